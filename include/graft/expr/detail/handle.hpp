@@ -1,0 +1,172 @@
+// The handle types and the operations on them. The operations call one another, so they are declared here once and
+// defined in this folder. Include <graft/expr/expr.hpp>, which brings all of them.
+#pragma once
+
+#include <graft/expr/interval.hpp>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace graft {
+
+class arena;
+
+enum class expr_kind : std::uint8_t {
+  unknown, constant, symbol, sum, product, floor_div, mod, min, max, select,
+  // Conditions. The first three compare their one operand with zero.
+  zero, non_zero, non_negative, all, any
+};
+
+/// Where a symbol comes from: an input's dim, a size that the data decides, or a size that graft could not follow.
+enum class symbol_origin : std::uint8_t { input, data, lost };
+
+namespace detail {
+struct expr_node;
+}
+
+/// A symbolic integer: an interned polynomial plus a constant. It is as cheap to copy as two words, and lives as long
+/// as the arena of its symbols. A default-made `expr` is *unknown*, as is the result of an overflow, of a division by
+/// zero, of passing the size limit, and of any operation on an unknown.
+class expr {
+ public:
+  constexpr expr() = default;
+  template <std::integral Int> requires(!std::same_as<Int, bool>)
+  constexpr expr(Int value) : bits_(std::in_range<std::int64_t>(value) ? 0 : unknown_bits), offset_(static_cast<std::int64_t>(value)) {}
+  expr(const detail::expr_node* node, std::int64_t offset) : bits_(reinterpret_cast<std::uintptr_t>(node)), offset_(offset) {}
+
+  [[nodiscard]] constexpr bool known() const { return bits_ != unknown_bits; }
+  [[nodiscard]] constexpr bool is_constant() const { return bits_ == 0; }
+  [[nodiscard]] constexpr std::optional<std::int64_t> constant() const { return is_constant() ? std::optional(offset_) : std::nullopt; }
+
+  /// True if both are known and have the same canonical form. False means "not proved", never "different".
+  friend constexpr bool operator==(expr a, expr b) { return a.known() && a.bits_ == b.bits_ && a.offset_ == b.offset_; }
+
+  // The representation, for the algebra. Hosts walk an expression with `decompose`.
+  [[nodiscard]] const detail::expr_node* node() const {
+    return known() ? reinterpret_cast<const detail::expr_node*>(bits_) : nullptr;  // NOLINT(performance-no-int-to-ptr)
+  }
+  [[nodiscard]] constexpr std::int64_t offset() const { return offset_; }
+
+ private:
+  // A tag rather than a sentinel's address, which would differ between shared libraries.
+  static constexpr std::uintptr_t unknown_bits = 1;
+  std::uintptr_t bits_ = unknown_bits;
+  std::int64_t offset_ = 0;
+};
+
+/// A truth value in symbols. It does not convert to `bool`: ask whether it is `proved` or `refuted`.
+class condition {
+ public:
+  constexpr condition() = default;
+  template <std::same_as<bool> Bool> constexpr condition(Bool value) : form_(value ? 1 : 0) {}
+  constexpr explicit condition(expr form) : form_(form) {}
+
+  [[nodiscard]] constexpr bool known() const { return form_.known(); }
+  /// The representation: 0, 1, or a node of one of the condition kinds. `as_integer` gives a number to compute with.
+  [[nodiscard]] constexpr expr form() const { return form_; }
+  friend constexpr bool operator==(condition, condition) = default;
+
+ private:
+  expr form_;
+};
+
+[[nodiscard]] constexpr bool proved(condition c) { return c.form() == 1; }
+[[nodiscard]] constexpr bool refuted(condition c) { return c.form() == 0; }
+
+[[nodiscard]] expr operator+(expr a, expr b);
+[[nodiscard]] expr operator-(expr a, expr b);
+[[nodiscard]] expr operator-(expr a);
+[[nodiscard]] expr operator*(expr a, expr b);
+
+/// Python's `//` and `%`: the quotient rounds down, and the remainder has the divisor's sign.
+[[nodiscard]] expr floor_div(expr a, expr b);
+[[nodiscard]] expr floor_mod(expr a, expr b);
+
+[[nodiscard]] expr min(expr a, expr b);
+[[nodiscard]] expr max(expr a, expr b);
+[[nodiscard]] expr select(condition c, expr if_true, expr if_false);
+
+[[nodiscard]] condition equal(expr a, expr b);
+[[nodiscard]] condition operator>=(expr a, expr b);
+[[nodiscard]] condition operator!(condition c);
+[[nodiscard]] condition operator&&(condition a, condition b);
+[[nodiscard]] condition operator||(condition a, condition b);
+
+/// A range that holds every value of `e`, given the symbols' ranges and the arena's assumptions.
+[[nodiscard]] interval bounds(expr e);
+
+/// `e` rebuilt with all that its arena has been told since it was made.
+[[nodiscard]] expr simplified(expr e);
+
+namespace detail {
+
+struct term {
+  const expr_node* factor;  // an atom or a product of atoms
+  std::int64_t coefficient;
+  friend bool operator==(term, term) = default;
+};
+
+struct expr_node {
+  expr_kind kind = expr_kind::symbol;
+  symbol_origin origin = symbol_origin::input;  // the least certain among its symbols
+  bool partial = false;                         // it divides by something that may be zero
+  std::uint8_t depth = 1;
+  std::uint16_t size = 1;
+  std::uint16_t branches = 0;  // operands of the min, max and select atoms inside
+  std::uint32_t id = 0;        // order of creation
+  std::uint64_t symbols = 0;   // one bit per symbol, modulo 64
+  arena* owner = nullptr;
+  std::span<const expr> operands{};
+  std::span<const term> terms{};  // of a sum, leading term first
+  term itself{};                  // lets any other node be read as a sum of one term
+  term primitive{};               // of a sum: itself as a multiple of a node with coprime coefficients, the first positive
+  std::string_view name{};
+  interval declared{};
+
+  // What the arena has been told about this node.
+  mutable interval assumed{};
+  mutable expr replacement{};
+  mutable bool exact = false;  // a floor division of a symbol that leaves no remainder
+
+  // Caches, each valid for one revision of the arena.
+  mutable std::uint64_t bounds_revision = 0;
+  mutable std::uint64_t simplified_revision = 0;
+  mutable interval cached_bounds{};
+  mutable expr cached_simplified{};
+};
+
+[[nodiscard]] inline std::span<const term> terms_of(expr e) {
+  const expr_node* node = e.node();
+  if (node == nullptr) return {};
+  return node->kind == expr_kind::sum ? node->terms : std::span(&node->itself, 1);
+}
+
+[[nodiscard]] inline expr whole(const expr_node* node) { return {node, 0}; }
+
+/// The node of `e`, if `e` is just one node of this kind.
+[[nodiscard]] inline const expr_node* match(expr e, expr_kind kind) {
+  return e.node() != nullptr && e.offset() == 0 && e.node()->kind == kind ? e.node() : nullptr;
+}
+
+[[nodiscard]] inline bool is_partial(expr e) { return e.node() != nullptr && e.node()->partial; }
+
+[[nodiscard]] inline bool is_piecewise(const expr_node* node) {
+  return node->kind == expr_kind::min || node->kind == expr_kind::max || node->kind == expr_kind::select;
+}
+
+/// The divisor of a floor division by a constant, which is at least 2; otherwise 0.
+[[nodiscard]] inline std::int64_t constant_divisor(const expr_node* node) {
+  return node->kind == expr_kind::floor_div ? node->operands[1].constant().value_or(0) : 0;
+}
+
+/// The canonical order of the operands of min, max, and, or.
+[[nodiscard]] inline bool created_before(expr a, expr b) {
+  const auto key = [](expr e) { return std::pair(e.node() != nullptr ? e.node()->id : ~0U, e.offset()); };
+  return key(a) < key(b);
+}
+
+}  // namespace detail
+}  // namespace graft

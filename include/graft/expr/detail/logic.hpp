@@ -1,0 +1,190 @@
+// Comparisons, and their combinations in negation normal form.
+#pragma once
+
+#include <graft/expr/detail/polynomial.hpp>
+
+namespace graft {
+namespace detail {
+
+/// `e` without the factors that are known to be positive, which do not change its sign.
+[[nodiscard]] inline expr drop_positive_factors(expr e) {
+  for (const expr factor : common_factors(e)) {
+    if (bounds(factor).lo >= 1) e = divide_exactly(e, factor);
+  }
+  return e;
+}
+
+/// The one min, max or select among the terms of `e`, if a comparison of `e` is simpler case by case.
+[[nodiscard]] inline const term* sole_piecewise_term(expr e) {
+  const term* found = nullptr;
+  for (const term& part : terms_of(e)) {
+    if (part.factor->branches == 0) continue;
+    if (found != nullptr || !is_piecewise(part.factor)) return nullptr;
+    found = &part;
+  }
+  return e.node()->partial || e.node()->branches > 12 ? nullptr : found;
+}
+
+/// Applies `test` to each branch of `rest + k*select(...)`; unknown unless that decides a branch.
+template <class Test> [[nodiscard]] condition test_branches(expr rest, term part, Test test) {
+  const condition choice(part.factor->operands[0]);
+  const condition first = test(add_multiple(rest, part.coefficient, part.factor->operands[1]));
+  const condition second = test(add_multiple(rest, part.coefficient, part.factor->operands[2]));
+  if (first.form().is_constant()) return proved(first) ? choice || second : !choice && second;
+  if (second.form().is_constant()) return proved(second) ? !choice || first : choice && first;
+  return {};
+}
+
+[[nodiscard, gnu::noinline]] inline condition non_negative(expr e) {
+  if (!e.known()) return {};
+  const interval range = bounds(e);
+  if (range.lo >= 0 || range.hi < 0) return range.lo >= 0;
+  if (const std::int64_t common = content(e); common > 1) {
+    return non_negative(divide_exactly(whole(e.node()), common) + divide_down(e.offset(), common));
+  }
+  if (const expr reduced = drop_positive_factors(e); reduced != e) return non_negative(reduced);
+  if (const expr reduced = drop_positive_factors(e + 1) - 1; reduced.known() && reduced != e) return non_negative(reduced);
+
+  const term first = terms_of(e).front();
+  if (const std::int64_t divisor = constant_divisor(first.factor); divisor != 0 && terms_of(e).size() == 1 && !first.factor->exact) {
+    const expr numerator = first.factor->operands[0];
+    const expr opened = (first.coefficient > 0 ? numerator : divisor - 1 - numerator) + expr(e.offset()) * divisor;
+    if (opened.known()) return non_negative(opened);
+  }
+  if (const term* part = sole_piecewise_term(e)) {
+    const expr rest = without(e, *part);
+    condition opened;
+    if (part->factor->kind == expr_kind::select) {
+      opened = test_branches(rest, *part, non_negative);
+    } else {
+      const bool every = (part->factor->kind == expr_kind::min) == (part->coefficient > 0);
+      opened = every;
+      for (const expr operand : part->factor->operands) {
+        const condition holds = non_negative(add_multiple(rest, part->coefficient, operand));
+        opened = every ? opened && holds : opened || holds;
+      }
+    }
+    if (opened.known()) return opened;
+  }
+  return condition(make_atom(expr_kind::non_negative, {e}));
+}
+
+[[nodiscard, gnu::noinline]] inline condition is_zero(expr e) {
+  if (!e.known()) return {};
+  const interval range = bounds(e);
+  if (!range.contains(0) || range.is_point()) return range.contains(0);
+  if (const std::int64_t common = e.node()->primitive.coefficient; common != 1) {
+    return e.offset() % content(e) != 0 ? condition(false) : is_zero(divide_exactly(e, common));
+  }
+  if (const expr reduced = drop_positive_factors(e); reduced != e) return is_zero(reduced);
+  // At the edge of its range an equality is an inequality, which opens further and merges with its neighbours.
+  if ((range.lo == 0 || range.hi == 0) && (terms_of(e).size() == 1 || e.node()->branches != 0)) {
+    return non_negative(range.lo == 0 ? -e : e);
+  }
+  if (const term* part = sole_piecewise_term(e)) {
+    const expr rest = without(e, *part);
+    condition opened;
+    if (part->factor->kind == expr_kind::select) {
+      opened = test_branches(rest, *part, is_zero);
+    } else if (part->factor->operands.size() == 2) {
+      // Where one operand can never give zero, the other must, and must be the one chosen.
+      for (const std::size_t k : {0U, 1U}) {
+        const expr chosen = part->factor->operands[k];
+        const expr other = add_multiple(rest, part->coefficient, part->factor->operands[1 - k]);
+        const bool least = (part->factor->kind == expr_kind::min) == (part->coefficient > 0);
+        if (proved(non_negative((least ? other : -other) - 1))) opened = is_zero(add_multiple(rest, part->coefficient, chosen));
+      }
+    }
+    if (opened.known()) return opened;
+  }
+  return condition(make_atom(expr_kind::zero, {e}));
+}
+
+/// A cheap test that `a` implies `b`: it compares two comparisons, and looks one level into `and` and `or`.
+[[nodiscard]] inline bool implies(condition a, condition b) {
+  if (a == b) return true;
+  const expr_node* from = a.form().node();
+  const expr_node* to = b.form().node();
+  if (from == nullptr || to == nullptr || (from->symbols & to->symbols) == 0) return false;
+  const auto gives = [&](expr part) { return implies(condition(part), b); };
+  const auto follows = [&](expr part) { return implies(a, condition(part)); };
+  if (from->kind == expr_kind::any) return std::all_of(from->operands.begin(), from->operands.end(), gives);
+  if (to->kind == expr_kind::all) return std::all_of(to->operands.begin(), to->operands.end(), follows);
+  if (from->kind == expr_kind::all) return std::any_of(from->operands.begin(), from->operands.end(), gives);
+  if (to->kind == expr_kind::any) return std::any_of(to->operands.begin(), to->operands.end(), follows);
+  if (from->kind == expr_kind::non_zero || from->partial || to->partial) return false;
+
+  const expr given = from->operands[0];
+  const expr asked = to->operands[0];
+  const auto at_least = [&](expr e, std::int64_t least) {
+    return bounds(e - given).lo >= least || (from->kind == expr_kind::zero && bounds(e + given).lo >= least);
+  };
+  if (to->kind == expr_kind::non_zero) return at_least(asked, 1) || at_least(-asked, 1);
+  return at_least(asked, 0) && (to->kind == expr_kind::non_negative || at_least(-asked, 0));
+}
+
+/// `a and b` for the kind `all`, `a or b` for `any`.
+[[nodiscard, gnu::noinline]] inline condition connect(expr_kind kind, condition a, condition b) {
+  const bool every = kind == expr_kind::all;
+  const condition neutral = every;
+  const condition absorbing = !every;
+  if (a == absorbing || b == absorbing) return absorbing;
+  if (!a.known() || !b.known()) return {};
+  if (a == neutral || b == neutral) return a == neutral ? b : a;
+
+  const auto parts_of = [&](condition c) {
+    const expr_node* node = match(c.form(), kind);
+    return node != nullptr ? factor_list(node->operands) : factor_list{c.form()};
+  };
+  const auto covers = [&](condition kept, condition other) { return every ? implies(kept, other) : implies(other, kept); };
+  factor_list parts = parts_of(a);
+  for (const expr form : parts_of(b)) {
+    const condition next(form);
+    if (std::any_of(parts.begin(), parts.end(), [&](expr old) { return covers(condition(old), next); })) continue;
+    const condition opposite = next.form().node()->size <= 40 ? !next : condition();
+    for (std::size_t k = parts.size(); k-- > 0;) {
+      if (covers(condition(parts[k]), opposite)) return absorbing;
+      if (covers(next, condition(parts[k]))) parts.erase(k);
+    }
+    parts.push_back(form);
+  }
+  if (parts.overflowed()) return {};
+  // The order of operands that may divide by zero matters: the earlier ones protect the later.
+  if (std::none_of(parts.begin(), parts.end(), is_partial)) std::sort(parts.begin(), parts.end(), created_before);
+  return condition(parts.size() == 1 ? parts[0] : make_atom(kind, parts));
+}
+
+}  // namespace detail
+
+inline condition equal(expr a, expr b) { return a == b || (a.is_constant() && b.is_constant()) ? condition(a == b) : detail::is_zero(a - b); }
+
+inline condition operator>=(expr a, expr b) {
+  if (a.is_constant() && b.is_constant()) return a.offset() >= b.offset();
+  if (!a.known() || !b.known()) return {};
+  // Ranges first: they settle comparisons with huge constants, whose difference would overflow.
+  const interval left = bounds(a);
+  const interval right = bounds(b);
+  if (right.bounded_above() && left.lo >= right.hi) return true;
+  if (left.bounded_above() && left.hi < right.lo) return false;
+  return detail::non_negative(a - b);
+}
+
+[[gnu::noinline]] inline condition operator!(condition c) {
+  const detail::expr_node* node = c.form().node();
+  if (node == nullptr) return c.known() ? condition(refuted(c)) : c;
+  switch (node->kind) {
+    case expr_kind::zero: return condition(detail::make_atom(expr_kind::non_zero, node->operands));
+    case expr_kind::non_zero: return condition(detail::make_atom(expr_kind::zero, node->operands));
+    case expr_kind::non_negative: return detail::non_negative(-1 - node->operands[0]);
+    default: break;
+  }
+  const bool every = node->kind == expr_kind::any;
+  condition opposite = every;
+  for (const expr part : node->operands) opposite = detail::connect(every ? expr_kind::all : expr_kind::any, opposite, !condition(part));
+  return opposite;
+}
+
+inline condition operator&&(condition a, condition b) { return detail::connect(expr_kind::all, a, b); }
+inline condition operator||(condition a, condition b) { return detail::connect(expr_kind::any, a, b); }
+
+}  // namespace graft

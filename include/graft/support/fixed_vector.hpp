@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <new>
+#include <span>
+#include <type_traits>
+
+namespace graft {
+
+/// A vector with inline room for `Capacity` items and no destructor, which keeps rules quick to compile and to run.
+/// Items past the capacity are dropped and `overflowed()` says so; an index past the end reads as `T{}`. A rule that
+/// meets an invalid model can therefore run on to its end and report the fault there.
+template <class T, std::size_t Capacity> requires std::is_trivially_copyable_v<T>
+class fixed_vector {
+ public:
+  using value_type = T;
+
+  fixed_vector() {}  // NOLINT(modernize-use-equals-default): the items stay uninitialized
+  fixed_vector(std::initializer_list<T> items) { append(items); }
+  fixed_vector(std::span<const T> items) { append(items); }
+  fixed_vector(const fixed_vector& other) : overflowed_(other.overflowed_) { append(other); }
+  fixed_vector& operator=(const fixed_vector& other) {
+    if (this == &other) return *this;
+    size_ = 0;
+    overflowed_ = other.overflowed_;
+    append(other);
+    return *this;
+  }
+
+  [[nodiscard]] static fixed_vector filled(std::size_t count, T item) {
+    fixed_vector out;
+    for (std::size_t k = 0; k < std::min(count, Capacity + 1); ++k) out.push_back(item);
+    return out;
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] bool overflowed() const { return overflowed_; }
+  [[nodiscard]] T* begin() { return items_; }
+  [[nodiscard]] T* end() { return items_ + size_; }
+  [[nodiscard]] const T* begin() const { return items_; }
+  [[nodiscard]] const T* end() const { return items_ + size_; }
+  [[nodiscard]] T operator[](std::size_t index) const { return index < size_ ? items_[index] : T{}; }
+  [[nodiscard]] T& operator[](std::size_t index) { return index < size_ ? items_[index] : *new (items_ + Capacity) T{}; }
+  [[nodiscard]] T back() const { return (*this)[size_ - 1]; }
+  [[nodiscard]] bool contains(T item) const { return std::find(begin(), end(), item) != end(); }
+
+  void push_back(T item) {
+    if (size_ == Capacity) {
+      overflowed_ = true;
+    } else {
+      new (items_ + size_++) T(item);
+    }
+  }
+  [[gnu::noinline]] void append(std::span<const T> items) {
+    for (const T& item : items) push_back(item);
+  }
+  void insert(std::size_t index, T item) {
+    push_back(item);
+    if (index < size_) std::rotate(begin() + index, end() - 1, end());
+  }
+  void erase(std::size_t index) {
+    if (index >= size_) return;
+    std::copy(begin() + index + 1, end(), begin() + index);
+    --size_;
+  }
+
+ private:
+  std::size_t size_ = 0;
+  bool overflowed_ = false;
+  union {
+    T items_[Capacity + 1];  // the last takes writes past the end
+  };
+};
+
+}  // namespace graft

@@ -1,0 +1,19 @@
+// Every fixed limit of the library. docs/limits.md says what happens past each.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace graft::limits {
+
+inline constexpr std::size_t rank = 32;
+inline constexpr std::size_t nesting = 64;  // of graphs, attributes, types and function calls
+inline constexpr std::size_t json_nesting = 512;
+inline constexpr std::size_t expression_size = 1000;  // symbols and operations, written out as a tree
+inline constexpr std::size_t expression_depth = 100;
+inline constexpr std::size_t nested_nodes = 1'000'000;  // visits inside function bodies and subgraphs, per analysis
+inline constexpr std::int64_t unrolled_iterations = 64;
+inline constexpr std::size_t sequence_items = 1024;  // longer sequences are summarized
+inline constexpr std::int64_t tiles = 4096;
+
+}  // namespace graft::limits

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace graft::detail {
+
+/// Bump allocation for objects without destructors. Everything is freed with the pool, and nothing moves before.
+class pool {
+ public:
+  template <class T> requires std::is_trivially_destructible_v<T>
+  [[nodiscard]] std::span<T> make(std::size_t count) {
+    T* first = static_cast<T*>(allocate(count * sizeof(T)));
+    std::uninitialized_value_construct_n(first, count);
+    return {first, count};
+  }
+
+  template <class T> requires std::is_trivially_destructible_v<T>
+  [[nodiscard]] std::span<T> copy(std::span<const T> items) {
+    T* first = static_cast<T*>(allocate(items.size_bytes()));
+    std::uninitialized_copy(items.begin(), items.end(), first);
+    return {first, items.size()};
+  }
+
+  [[nodiscard]] std::string_view copy(std::string_view text) { return {copy(std::span(text.data(), text.size())).data(), text.size()}; }
+
+ private:
+  struct release {
+    void operator()(void* block) const { ::operator delete(block); }
+  };
+
+  void* allocate(std::size_t bytes) {
+    constexpr std::size_t alignment = alignof(void*);
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    if (bytes > room_) grow(bytes);
+    room_ -= bytes;
+    next_ += bytes;
+    return next_ - bytes;
+  }
+
+  [[gnu::noinline]] void grow(std::size_t bytes) {
+    room_ = std::max(bytes, std::size_t{4096} << std::min<std::size_t>(blocks_.size(), 8));
+    next_ = static_cast<std::byte*>(blocks_.emplace_back(::operator new(room_)).get());
+  }
+
+  std::vector<std::unique_ptr<void, release>> blocks_;
+  std::byte* next_ = nullptr;
+  std::size_t room_ = 0;
+};
+
+}  // namespace graft::detail

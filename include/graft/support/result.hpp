@@ -1,0 +1,56 @@
+// Errors as values.
+#pragma once
+
+#include <cassert>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace graft {
+
+/// Why a call failed, as one line that a person can act on.
+struct error {
+  std::string message;
+};
+
+/// A `T`, or the error that stood in its way. Test it before reading either.
+template <class T = void> class [[nodiscard]] result {
+ public:
+  result(const T& value) : value_(value) {}
+  result(T&& value) : value_(std::move(value)) {}
+  result(graft::error failure) : error_(std::move(failure)) {}
+
+  explicit operator bool() const { return value_.has_value(); }
+  [[nodiscard]] T& operator*() & { return *operator->(); }
+  [[nodiscard]] const T& operator*() const& { return *operator->(); }
+  [[nodiscard]] T operator*() && { return std::move(*operator->()); }
+  T* operator->() {
+    assert(value_);
+    return &*value_;
+  }
+  const T* operator->() const {
+    assert(value_);
+    return &*value_;
+  }
+  [[nodiscard]] const graft::error& error() const { return error_; }
+
+ private:
+  std::optional<T> value_;
+  graft::error error_;
+};
+
+template <> class [[nodiscard]] result<void> {
+ public:
+  result() = default;
+  result(graft::error failure) : error_(std::move(failure)), failed_(true) {}
+
+  explicit operator bool() const { return !failed_; }
+  [[nodiscard]] const graft::error& error() const { return error_; }
+
+ private:
+  graft::error error_;
+  bool failed_ = false;
+};
+
+}  // namespace graft

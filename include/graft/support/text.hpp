@@ -1,0 +1,77 @@
+// Building messages without iostreams, which would add a static initializer.
+#pragma once
+
+#include <graft/support/result.hpp>
+#include <concepts>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace graft {
+
+/// One piece of a message: text, an integer, or anything with a `to_string`. It borrows its argument and is printed
+/// only on demand, so a message that is never needed costs next to nothing.
+class text_part {
+ public:
+  text_part(const char* text) : object_(text), append_(append_literal) {}
+  template <class T> requires(!std::is_array_v<T> && !std::is_pointer_v<T>)
+  text_part(const T& object) : object_(&object), append_(append_object<T>) {}
+
+  void append_to(std::string& out) const { append_(out, object_); }
+
+ private:
+  static void append_literal(std::string& out, const void* text) { out += static_cast<const char*>(text); }
+  template <class T> static void append_object(std::string& out, const void* erased) {
+    const T& object = *static_cast<const T*>(erased);
+    if constexpr (std::convertible_to<T, std::string_view>) {
+      out += std::string_view(object);
+    } else if constexpr (std::integral<T>) {
+      out += std::to_string(object);
+    } else {
+      out += to_string(object);
+    }
+  }
+
+  const void* object_;
+  void (*append_)(std::string&, const void*);
+};
+
+using text_parts = std::initializer_list<text_part>;
+
+[[nodiscard, gnu::noinline]] inline std::string concat(text_parts parts) {
+  std::string out;
+  for (const text_part& part : parts) part.append_to(out);
+  return out;
+}
+
+[[nodiscard, gnu::cold]] inline error failure(text_parts parts) { return {concat(parts)}; }
+
+template <class Range> [[nodiscard]] std::string join(const Range& items, std::string_view separator = ", ") {
+  std::string out;
+  std::string_view pending;
+  for (const auto& item : items) {
+    out += std::exchange(pending, separator);
+    text_part(item).append_to(out);
+  }
+  return out;
+}
+
+/// `text` with its control characters spelled out, so that a name from a model cannot break a line or drive a terminal.
+[[nodiscard]] inline std::string printable(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string out;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code < 0x20 || code == 0x7f) {
+      out += {'\\', 'x', digits[code >> 4U], digits[code & 15U]};
+    } else {
+      out += letter;
+    }
+  }
+  return out;
+}
+
+[[nodiscard]] inline std::string quote(std::string_view name) { return "'" + printable(name) + "'"; }
+
+}  // namespace graft
