@@ -1,0 +1,102 @@
+// Loading and saving by the extension of the file's name.
+#pragma once
+
+#include <graft/formats/dot.hpp>
+#include <graft/formats/external.hpp>
+#include <graft/formats/json.hpp>
+#include <graft/formats/om.hpp>
+#include <graft/formats/onnx_reader.hpp>
+#include <graft/formats/onnx_writer.hpp>
+
+namespace graft {
+
+struct save_options {
+  /// Where a model's weights add up to more, they go to external files. The default leaves room under protobuf's 2 GB.
+  std::size_t most_inline_bytes = 1'900'000'000;
+  /// Of the same model: it labels the edges of a `.dot` file.
+  const analysis* shapes = nullptr;
+};
+
+namespace detail {
+[[nodiscard]] inline std::string extension_of(const std::filesystem::path& path) {
+  std::string out = path.extension().native();
+  for (char& letter : out) if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  return out;
+}
+
+[[nodiscard]] inline std::size_t weight_bytes(model& source, bool count_external) {
+  std::size_t total = 0;
+  edit_tensors(source, [&](tensor& data) { total += count_external ? or_throw(data.bytes()).size() : data.data.size(); });
+  return total;
+}
+
+inline constexpr std::size_t smallest_external = 1024;
+
+/// Moves to `NAME.data` the weights that do not fit, and the external ones that `path` could not reach.
+inline void place_beside(model& target, const std::filesystem::path& path, const save_options& options, staged_files& files) {
+  constexpr std::size_t alignment = 4096;
+  const std::string folder = folder_source::beside(path)->folder().native(), name = path.filename().native() + ".data";
+  const bool spills = weight_bytes(target, false) > options.most_inline_bytes;
+  bool moves = spills;
+  edit_tensors(target, [&](tensor& data) { moves = moves || (data.source && !data.source->reads_from(folder)); });
+  std::size_t offset = 0;
+  if (moves) edit_tensors(target, [&](tensor& data) {
+    if (!data.source && (!spills || data.data.size() < smallest_external)) return;
+    const blob bytes = or_throw(data.bytes());
+    const std::string gap(bytes.size() >= alignment ? (alignment - offset % alignment) % alignment : 0, '\0');
+    for (const std::string_view part : {std::string_view(gap), bytes.view()}) or_throw(files.append(path.parent_path() / name, part));
+    data.external = {{"location", name}, {"offset", std::to_string(offset + gap.size())}, {"length", std::to_string(bytes.size())}};
+    data.storage = tensor_storage::external;
+    data.data = {};
+    offset += gap.size() + bytes.size();
+  });
+}
+
+/// GE's way: one file for each Const, under `air_weight/NAME/`.
+inline void place_weight_files(model& target, const std::filesystem::path& path, const save_options& options, staged_files& files) {
+  if (target.dialect != dialect::ge || weight_bytes(target, true) <= options.most_inline_bytes) return;
+  const std::filesystem::path folder = "air_weight" / path.filename();
+  std::error_code ignored;  // writing the first file reports it
+  std::filesystem::create_directories(path.parent_path() / folder, ignored);
+  std::size_t count = 0;
+  for_each_ge_node(target, [&](node& op) {
+    const blob bytes = const_value(op) != nullptr ? or_throw(const_value(op)->bytes()) : blob();
+    if (bytes.size() < smallest_external) return;
+    const std::filesystem::path location = folder / concat({"Const_", count++, "_file"});
+    or_throw(files.append(path.parent_path() / location, bytes.view()));
+    const tensor& full = *const_value(op);
+    op.attributes.set("value", tensor{.type = full.type, .dims = full.dims, .ge = full.ge, .rest = full.rest});
+    op.attributes.set("location", location.native());
+    op.attributes.set("length", to_signed(bytes.size()));
+  });
+}
+}  // namespace detail
+
+/// Reads `.onnx`, `.air`, `.om` or `.json`. The model borrows its weights from the mapped file.
+inline result<model> load_model(const std::filesystem::path& path, om_contents contents = om_contents::unpacked) {
+  const result<blob> file = map_file(path);
+  if (!file) return file.error();
+  const std::string extension = detail::extension_of(path);
+  const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
+  if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json") return failure({"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
+  if (file->view().starts_with("version https://git-lfs")) return failure({quote(path.native()), " is a Git LFS pointer, not the model itself"});
+  result<model> out = extension == ".onnx" ? read_onnx(*file, source) : extension == ".air" ? read_air(*file, source) : extension == ".om" ? read_om(*file, contents) : read_json(file->view(), source);
+  if (!out) return failure({quote(path.native()), " is not a valid ", extension, " model: ", out.error().message});
+  return out;
+}
+
+/// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old file is as it was.
+inline result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options = {}) {
+  const std::string extension = detail::extension_of(path);
+  if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot") return failure({"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
+  return catch_faults<void>([&] {
+    staged_files files;
+    model placed = source;
+    if (extension == ".air") detail::place_weight_files(placed, path, options, files);
+    else if (extension != ".dot") detail::place_beside(placed, path, options, files);
+    or_throw(files.append(path, extension == ".dot" ? write_dot(source, options.shapes) : or_throw(extension == ".onnx" ? write_onnx(placed) : extension == ".air" ? write_air(placed) : write_json(placed))));
+    or_throw(files.commit());
+  });
+}
+
+}  // namespace graft

@@ -1,0 +1,79 @@
+// The result of inference on a model.
+#pragma once
+
+#include <graft/infer/rules.hpp>
+#include <graft/ir/model.hpp>
+#include <unordered_map>
+
+namespace graft {
+
+struct inference_options {
+  /// Dims, as numbers or names, in place of those that the model declares.
+  std::map<std::string, std::vector<dimension>, std::less<>> inputs{};
+  bindings sizes{};
+  /// Conditions on the input sizes, such as `height % 32 == 0`. One that admits 0, `n >= 0`, lets that size be 0.
+  std::vector<std::string> assumptions{};
+  value_limits limits{};
+  /// Whether to keep facts about the values inside subgraphs, for `analysis::facts_in`.
+  bool keep_subgraphs = false;
+};
+
+/// Why a node's outputs are not fully known.
+struct loss {
+  std::string reason;
+  value_id blamed = value_id::none;  // the input whose rank or value was missed
+};
+
+namespace detail { class inference_pass; }
+
+/// It refers to the model, which must outlive it and stay as it is. Use each analysis from one thread at a time.
+class analysis {
+ public:
+  [[nodiscard]] const model& source() const { return *source_; }
+  [[nodiscard]] workspace& space() const { return *space_; }
+
+  /// Of a value of the main graph.
+  [[nodiscard]] const fact& operator[](value_id id) const { return to_index(id) < facts_.size() ? facts_[to_index(id)] : unknown; }
+  [[nodiscard]] const fact& operator[](std::string_view name) const { return (*this)[source_->main.values.find(name)]; }
+
+  /// By value, what holds on every run of a graph; empty for a subgraph that cannot run, or without `keep_subgraphs`.
+  [[nodiscard]] std::span<const fact> facts_in(const graph& part) const {
+    if (&part == &source_->main) return facts_;
+    const auto found = subgraphs_.find(&part);
+    return found != subgraphs_.end() ? found->second : std::span<const fact>();
+  }
+
+  [[nodiscard]] const std::vector<guard>& guards() const { return space_->guards; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return space_->warnings; }
+  /// The nodes of the main graph in topological order.
+  [[nodiscard]] std::span<const node_id> order() const { return order_; }
+  [[nodiscard]] const loss* loss_at(node_id id) const {
+    const auto found = losses_.find(id);
+    return found != losses_.end() ? &found->second : nullptr;
+  }
+
+  /// An error that names the first guard which these sizes break, and its node. Guards on other symbols pass.
+  result<> check(const bindings& sizes) const {
+    for (const guard& needed : guards()) {
+      if (evaluate(needed.holds, sizes).value_or(true)) continue;
+      std::vector<std::string> given;
+      for (const expr symbol : symbols_of(needed.holds.form()))
+        if (const std::optional<std::int64_t> size = evaluate(symbol, sizes)) given.push_back(concat({symbol_name(symbol), " = ", *size}));
+      return failure({needed.node, " needs ", needed.holds, ", but ", join(given)});
+    }
+    return {};
+  }
+
+ private:
+  friend class detail::inference_pass;
+  static constexpr fact unknown{};
+
+  const model* source_ = nullptr;
+  std::unique_ptr<workspace> space_ = std::make_unique<workspace>();
+  std::vector<fact> facts_;
+  std::vector<node_id> order_;
+  std::unordered_map<node_id, loss> losses_;
+  std::unordered_map<const graph*, std::vector<fact>> subgraphs_;
+};
+
+}  // namespace graft

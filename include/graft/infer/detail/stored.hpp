@@ -1,0 +1,71 @@
+// The shapes that a file stores: used where no rule can answer, and compared with what is proved everywhere else.
+#pragma once
+
+#include <graft/infer/detail/inputs.hpp>
+#include <graft/ir/ge.hpp>
+
+namespace graft::detail {
+
+/// For each value, its stored type or null.
+[[nodiscard]] inline std::vector<const value_type*> stored_types(const graph& source) {
+  std::vector<const value_type*> out(source.values.size());
+  for (const std::vector<declaration>* list : {&source.value_info, &source.outputs})
+    for (const declaration& stored : *list)
+      if (stored.value != value_id::none && stored.type.kind != value_kind::absent && (stored.type.dims || out[to_index(stored.value)] == nullptr)) out[to_index(stored.value)] = &stored.type;
+  return out;
+}
+
+
+
+/// A stored name counts only as a formula in the symbols that exist; any other says nothing about the size.
+[[nodiscard]] inline fact trusted_fact(workspace& space, const value_type& stored) {
+  fact out = declared_fact(space, stored, [&](const dimension& dim, std::size_t) {
+    if (!is_named(dim)) return dim.size >= 0 ? expr(*dim.size) : expr();
+    const auto input_symbol = [&](std::string_view name) {
+      const expr symbol = space.symbols.find_symbol(name);
+      return origin_of(symbol) == symbol_origin::input ? symbol : expr();
+    };
+    const expr renamed = input_symbol(to_identifier(*dim.name));
+    const result<expr> formula = renamed.known() ? renamed : parse_expr(*dim.name, input_symbol);
+    return formula ? *formula : expr();
+  });
+  out.trusted = true;
+  name_unknown_dims(space, out);
+  return out;
+}
+
+[[nodiscard]] inline bool contradicts(const value_type& stored, const fact& proved) {
+  if (stored.kind != value_kind::tensor || proved.kind != value_kind::tensor || proved.trusted) return false;
+  if (stored.type != proved.type && stored.type != dtype::undefined && proved.type != dtype::undefined) return true;
+  if (!stored.dims || !proved.ranked) return false;
+  return !std::equal(stored.dims->begin(), stored.dims->end(), proved.dims.begin(), proved.dims.end(), [](const dimension& dim, expr size) {
+    return !(dim.size >= 0) || size == *dim.size || origin_of(size) != symbol_origin::input;
+  });
+}
+
+inline void warn_of_stale_shapes(const graph& source, std::span<const fact> facts, std::vector<std::string>& warnings) {
+  constexpr std::size_t named = 3;
+  std::size_t stale = 0;
+  for (const std::vector<declaration>* list : {&source.outputs, &source.value_info}) {
+    for (const declaration& stored : *list) {
+      if (stored.value == value_id::none || !contradicts(stored.type, facts[to_index(stored.value)]) || ++stale > named) continue;
+      std::vector<std::string> dims;
+      for (const dimension& dim : stored.type.dims.value_or(std::vector<dimension>())) dims.push_back(dim.size ? std::to_string(*dim.size) : printable(dim.name.value_or("?")));
+      warnings.push_back(concat({"the file stores ", quote(source.values.name(stored.value)), " as ", stored.type.type, "[", join(dims), "], but it is ", facts[to_index(stored.value)]}));
+    }
+  }
+  if (stale > named) warnings.push_back(concat({stale - named, " more stored shapes are stale"}));
+}
+
+/// Whether a GE compiler has laid out a port's tensor differently from the origin format that rules are written for.
+[[nodiscard]] inline bool has_storage_layout(const node& op) {
+  const auto relaid = [](const descriptor& port) {
+    const auto* origin_shape = port.attributes.get<std::vector<std::int64_t>>("origin_shape");
+    const auto* origin = port.attributes.get<std::string>("origin_format");
+    if (port.layout.starts_with("FRACTAL") || port.layout.find("C0") != std::string::npos) return true;
+    return origin != nullptr && *origin != port.layout && origin_shape != nullptr && port.dims != *origin_shape;
+  };
+  return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), relaid) || std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), relaid));
+}
+
+}  // namespace graft::detail

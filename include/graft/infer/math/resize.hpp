@@ -1,0 +1,70 @@
+// Resampling by scales or to sizes.
+#pragma once
+
+#include <graft/infer/math/arithmetic.hpp>
+#include <graft/infer/math/dense.hpp>
+
+namespace graft::math {
+
+struct resize_spec {
+  std::size_t scales = 2, sizes = 3;  // the ports
+  integer_list axes{};
+  std::string_view mode = "nearest", coordinates = "half_pixel", rounding = "round_prefer_floor", aspect = "stretch";
+  bool antialias = false;
+  fixed_vector<double, limits::rank> stated_scales{};  // where they are attributes
+};
+
+/// For each dim, its new size and, where that was given by a known scale, the scale; otherwise 0.
+struct resize_plan {
+  shape dims;
+  fixed_vector<double, limits::rank> scales;
+};
+
+namespace detail {
+/// One scale for all axes, so that the image fits into `sizes` or covers them.
+inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_inside, resize_plan& plan) {
+  std::optional<float> scale;
+  bool known = true;
+  for (const std::int64_t axis : axes) {
+    const std::optional<std::int64_t> from = input[to_index(axis)].constant(), to = plan.dims[to_index(axis)].constant();
+    known = known && from > 0 && to && *to < 1 << 30 && *from < 1 << 30;
+    const float ratio = known ? static_cast<float>(*to) / static_cast<float>(*from) : 0;
+    scale = !scale ? ratio : fit_inside ? std::min(*scale, ratio) : std::max(*scale, ratio);
+  }
+  for (const std::int64_t axis : axes) {
+    plan.dims[to_index(axis)] = known ? expr(std::llround(*scale * static_cast<float>(input[to_index(axis)].offset()))) : expr();
+    plan.scales[to_index(axis)] = known ? static_cast<double>(*scale) : 0;
+  }
+}
+}  // namespace detail
+
+[[nodiscard]] inline resize_plan plan_resize(node_context c, const resize_spec& spec) {
+  const shape input = c.dims(0);
+  const integer_list axes = spec.axes.empty() ? count_up(0, input.size()) : c.axes(spec.axes, input.size());
+  resize_plan plan{input, fixed_vector<double, limits::rank>::filled(input.size(), 1)};
+  if (c.has(spec.sizes) && c.input(spec.sizes).count() != 0) {
+    const shape sizes = c.input(spec.sizes).count() ? as_dims(c, c.integers(spec.sizes)) : shape::filled(axes.size(), expr());
+    c.check(sizes.size() == axes.size(), {"expected ", axes.size(), " sizes, found ", sizes});
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      plan.dims[to_index(axes[k])] = sizes[k];
+      plan.scales[to_index(axes[k])] = 0;
+    }
+    if (spec.aspect != "stretch" && c.ok()) detail::keep_aspect(input, axes, spec.aspect == "not_larger", plan);
+    return plan;
+  }
+  const bool stated = !spec.stated_scales.empty(), listed = !stated && c.has_value(spec.scales);
+  c.check(stated || c.has(spec.scales), {"expected scales or sizes, found neither"});
+  const std::size_t count = stated ? spec.stated_scales.size() : listed ? c.value(spec.scales).size() : axes.size();
+  c.check(count == axes.size(), {"expected ", axes.size(), " scales, found ", count});
+  if (!stated && !listed) (void)c.single(spec.scales);  // so that `explain` blames them
+  for (std::size_t k = 0; k < axes.size() && c.ok(); ++k) {
+    const std::size_t axis = to_index(axes[k]);
+    const std::optional<double> scale = stated ? spec.stated_scales[k] : listed ? c.value(spec.scales)[k].literal() : std::nullopt;
+    c.check(!scale || *scale > 0, {"expected positive scales"});
+    plan.scales[axis] = scale.value_or(0);
+    if (scale != 1.0) plan.dims[axis] = scale ? scaled_size(input[axis], *scale) : expr();
+  }
+  return plan;
+}
+
+}  // namespace graft::math

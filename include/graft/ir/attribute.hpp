@@ -1,0 +1,121 @@
+// Typed attributes: GE's 22 kinds, and the five that ONNX adds.
+#pragma once
+
+#include <graft/ir/value_type.hpp>
+#include <algorithm>
+
+namespace graft {
+
+struct graph;
+struct named_attributes;
+
+/// Inside an ONNX function: stands for the calling node's attribute of this name.
+struct attribute_reference {
+  std::string name;
+  std::int32_t onnx_type = 0;
+};
+
+enum class attribute_kind : std::uint8_t {
+  none, boolean, integer, real, string, bytes, type, descriptor, tensor, graph, named,
+  booleans, integers, reals, strings, bytes_list, types, descriptors, tensors, graphs, named_list,
+  integer_rows, real_rows, sparse_tensor, sparse_tensors, value_type, value_types, reference
+};
+
+[[nodiscard]] constexpr std::string_view to_string(attribute_kind kind) {
+  constexpr std::array names{"none", "bool", "int", "float", "string", "bytes", "dtype", "descriptor", "tensor", "graph", "named",
+    "bools", "ints", "floats", "strings", "bytes_list", "dtypes", "descriptors", "tensors", "graphs", "named_list",
+    "int_rows", "float_rows", "sparse_tensor", "sparse_tensors", "value_type", "value_types", "reference"};
+  return names[static_cast<std::size_t>(kind)];
+}
+
+namespace detail {
+template <class T, class... Listed> [[nodiscard]] constexpr attribute_kind position_among() {
+  constexpr std::array matches{std::same_as<T, Listed>...};
+  for (std::size_t k = 0; k < matches.size(); ++k) if (matches[k]) return static_cast<attribute_kind>(k + 1);
+  return attribute_kind::none;
+}
+}  // namespace detail
+
+/// The types stand in the order of `attribute_kind`.
+template <class T> inline constexpr attribute_kind kind_of = detail::position_among<T, bool, std::int64_t, float, std::string, blob, dtype, descriptor, tensor, graph, named_attributes,
+  std::vector<bool>, std::vector<std::int64_t>, std::vector<float>, std::vector<std::string>, std::vector<blob>, std::vector<dtype>, std::vector<descriptor>, std::vector<tensor>, std::vector<graph>, std::vector<named_attributes>,
+  std::vector<std::vector<std::int64_t>>, std::vector<std::vector<float>>, sparse_tensor, std::vector<sparse_tensor>, value_type, std::vector<value_type>, attribute_reference>();
+
+template <class T> concept attribute_type = kind_of<T> != attribute_kind::none;
+
+/// An immutable value of one of the kinds. Copies share it.
+class attribute_value {
+ public:
+  attribute_value() = default;
+  attribute_value(int value) : attribute_value(std::int64_t{value}) {}
+  attribute_value(const char* value) : attribute_value(std::string(value)) {}
+  template <attribute_type T> attribute_value(T value) : kind_(kind_of<T>) {
+    if constexpr (std::same_as<T, std::int64_t>) integer_ = value; else shared_ = std::make_shared<const T>(std::move(value));
+  }
+
+  [[nodiscard]] attribute_kind kind() const { return kind_; }
+
+  /// Null if the value is of another kind.
+  template <attribute_type T> [[nodiscard]] const T* get() const {
+    if (kind_ != kind_of<T>) return nullptr;
+    if constexpr (std::same_as<T, std::int64_t>) return &integer_; else return static_cast<const T*>(shared_.get());
+  }
+
+ private:
+  attribute_kind kind_ = attribute_kind::none;
+  std::int64_t integer_ = 0;  // by far the commonest kind needs no allocation
+  std::shared_ptr<const void> shared_;
+};
+
+/// Files have more than one way to spell the same attribute.
+enum class attribute_spelling : std::uint8_t { plain, untyped, value_omitted };
+
+struct attribute {
+  std::string name;
+  attribute_value value;
+  attribute_spelling spelling = attribute_spelling::plain;
+  residue rest{};
+};
+
+/// Attributes in the order in which they were set.
+class attribute_list : public std::vector<attribute> {
+ public:
+  using vector::vector;
+
+  [[nodiscard]] const attribute* find(std::string_view name) const {
+    for (const attribute& entry : *this) if (entry.name == name) return &entry;
+    return nullptr;
+  }
+
+  /// Null if there is no such attribute, or it is of another kind.
+  template <attribute_type T> [[nodiscard]] const T* get(std::string_view name) const {
+    const attribute* found = find(name);
+    return found != nullptr ? found->value.get<T>() : nullptr;
+  }
+
+  void set(std::string_view name, attribute_value value) {
+    const attribute* old = find(name);
+    (old != nullptr ? (*this)[to_index(old - data())] : emplace_back()) = {std::string(name), std::move(value)};
+  }
+
+  void remove(std::string_view name) { std::erase_if(*this, [&](const attribute& entry) { return entry.name == name; }); }
+};
+
+struct named_attributes {
+  std::string name;
+  attribute_list attributes{};
+  residue rest{};
+};
+
+/// GE's description of a tensor at a port. Origin shapes and formats are among its attributes.
+struct descriptor {
+  dtype type = dtype::undefined;
+  std::optional<std::vector<std::int64_t>> dims{};  // -1 is an unknown extent, and {-2} an unknown rank
+  std::string layout{};
+  attribute_list attributes{};
+  std::vector<std::string> symbolic_shape{}, symbolic_value{};  // in GE's spelling
+  std::string name{};
+  residue rest{};
+};
+
+}  // namespace graft

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <graft/ir/graph.hpp>
+
+namespace graft {
+
+enum class dialect : std::uint8_t { onnx, ge };
+
+inline constexpr std::string_view ge_domain = "ge";
+
+/// The default domain has two spellings; this is the empty one.
+[[nodiscard]] constexpr std::string_view canonical_domain(std::string_view domain) { return domain == "ai.onnx" ? std::string_view() : domain; }
+
+struct opset_import {
+  std::string domain;
+  std::int64_t version = 0;
+  residue rest{};
+};
+
+/// An operator that an ONNX model defines by a graph.
+struct function {
+  std::string domain, name, overload;
+  graph body;
+  std::vector<std::string> parameters;
+  attribute_list defaults;
+  std::vector<opset_import> opsets;
+  residue rest;
+};
+
+struct model {
+  graft::dialect dialect = dialect::onnx;
+  graph main{};
+  std::int64_t ir_version = 10;
+  std::vector<opset_import> opsets{};
+  std::vector<function> functions{};
+  std::string producer{}, producer_version{}, doc{};
+  text_pairs metadata{};
+  // GE only:
+  std::string name{};
+  std::vector<graph> subgraphs{};
+  attribute_list attributes{};
+
+  residue rest{};
+};
+
+[[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports, std::string_view domain) {
+  if (domain == ge_domain) return 1;
+  for (const opset_import& entry : imports) if (canonical_domain(entry.domain) == canonical_domain(domain)) return entry.version;
+  return std::nullopt;
+}
+
+/// From IR version 4 on, a caller may feed an initializer that is also an input, so its data proves nothing.
+[[nodiscard]] inline bool initializers_are_overridable(const model& source) { return source.ir_version >= 4; }
+
+}  // namespace graft

@@ -1,0 +1,47 @@
+// Kinds of operator whose rules are all alike. An operator gets them by deriving from one of these, and its own
+// specialization of a trait prevails.
+#pragma once
+
+#include <graft/slice/math/elementwise.hpp>
+#include <graft/slice/math/reshape.hpp>
+
+namespace graft {
+
+namespace category {
+/// Output 0 has the dims of input 0.
+struct same_shape {};
+/// Also, each element depends only on the element of input 0 at the same place, and on the other inputs as a whole.
+struct pointwise : same_shape {};
+/// All inputs broadcast against each other.
+struct elementwise {};
+/// Output 0 holds the elements of input 0 in their order. The operator has its own shape rule.
+struct reshaping {};
+}  // namespace category
+
+namespace math {
+struct same_shape_rule {
+  static void apply(node_context c) { c.set(0, c.dims(0)); }
+};
+struct broadcast_rule {
+  static void apply(node_context c) { broadcast_inputs(c); }
+};
+struct identity_rule {
+  static void apply(node_context c) { c.set(0, c.input(0)); }
+};
+}  // namespace math
+
+template <std::derived_from<category::same_shape> Op> struct shape_rule<Op> : math::same_shape_rule {};
+template <std::derived_from<category::pointwise> Op> struct slice_inferer<Op> : math::unary_inferer {};
+
+template <std::derived_from<category::elementwise> Op> struct shape_rule<Op> : math::broadcast_rule {};
+template <std::derived_from<category::elementwise> Op> struct slice_inferer<Op> : math::broadcast_inferer {};
+
+template <std::derived_from<category::reshaping> Op> struct symbolic_kernel<Op> {
+  static void apply(context<Op> c) {
+    shape_rule<Op>::apply(c);
+    math::keep_elements(c);
+  }
+};
+template <std::derived_from<category::reshaping> Op> struct slice_inferer<Op> : math::reshape_inferer {};
+
+}  // namespace graft

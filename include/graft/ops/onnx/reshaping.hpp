@@ -1,0 +1,81 @@
+// Operators that rearrange or repeat a whole tensor.
+#pragma once
+
+#include <graft/infer/math/tile.hpp>
+#include <graft/ops/onnx/common.hpp>
+#include <graft/slice/math/movement.hpp>
+
+namespace graft {
+
+namespace onnx {
+struct DepthToSpace { static constexpr schema decl = unary("DepthToSpace", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}}); };
+struct Expand { static constexpr schema decl{"", "Expand", {8}, {"input", "shape"}, {"output"}}; };
+struct Flatten : category::reshaping { static constexpr schema decl = unary("Flatten", 1, {{"axis", 1}}); };
+struct Reshape : category::reshaping { static constexpr schema decl{"", "Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}}}; };
+struct SpaceToDepth { static constexpr schema decl = unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer)}); };
+struct Squeeze : category::reshaping { static constexpr schema decl{"", "Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}}}; };
+struct Tile { static constexpr schema decl{"", "Tile", {6}, {"input", "repeats"}, {"output"}}; };
+struct Transpose { static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}}); };
+struct Unsqueeze : category::reshaping { static constexpr schema decl{"", "Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}}}; };
+}  // namespace onnx
+
+template <> struct shape_rule<onnx::Tile> {
+  static void apply(context<onnx::Tile> c) { math::tile_shape(c, c.input(1).count() ? c.integers(1) : expr_list::filled(c.rank(0), expr()), math::rank_alignment::exact); }
+};
+template <> struct symbolic_kernel<onnx::Tile> {
+  static void apply(context<onnx::Tile> c) { math::tile_elements(c, math::rank_alignment::exact); }
+};
+template <> struct slice_inferer<onnx::Tile> : math::tile_inferer {};
+
+template <> struct shape_rule<onnx::Expand> : math::expand_rule {};
+template <> struct symbolic_kernel<onnx::Expand> : math::expand_kernel {};
+template <> struct slice_inferer<onnx::Expand> : math::expand_inferer {};
+
+template <> struct shape_rule<onnx::Flatten> {
+  static void apply(context<onnx::Flatten> c) { math::flatten(c, c.integer("axis")); }
+};
+
+template <> struct shape_rule<onnx::Reshape> {
+  static void apply(context<onnx::Reshape> c) { math::reshape(c, c.integers(1), c.flag("allowzero")); }
+};
+
+template <> struct shape_rule<onnx::Squeeze> {
+  static void apply(context<onnx::Squeeze> c) { math::squeeze(c, onnx::attribute_or_input(c, c.list("axes"), 1)); }
+};
+
+template <> struct shape_rule<onnx::Unsqueeze> {
+  static void apply(context<onnx::Unsqueeze> c) {
+  c.check(c.has(1) || c.given("axes"), {"expected axes, found none"});
+  math::unsqueeze(c, onnx::attribute_or_input(c, c.list("axes"), 1));
+}
+};
+
+template <> struct shape_rule<onnx::Transpose> {
+  static void apply(context<onnx::Transpose> c) { math::transpose_shape(c, c.list("perm")); }
+};
+template <> struct symbolic_kernel<onnx::Transpose> {
+  static void apply(context<onnx::Transpose> c) { math::transpose_elements(c, c.list("perm")); }
+};
+template <> struct slice_inferer<onnx::Transpose> {
+  static void apply(slice_context<onnx::Transpose> c) { math::slice_transpose(c, c.list("perm")); }
+};
+
+template <> struct shape_rule<onnx::DepthToSpace> {
+  static void apply(context<onnx::DepthToSpace> c) { math::depth_to_space(c, c.integer("blocksize")); }
+};
+template <> struct slice_inferer<onnx::DepthToSpace> {
+  static void apply(slice_context<onnx::DepthToSpace> c) { math::slice_depth_to_space(c, c.integer("blocksize"), c.text("mode") == "CRD"); }
+};
+
+template <> struct shape_rule<onnx::SpaceToDepth> {
+  static void apply(context<onnx::SpaceToDepth> c) { math::space_to_depth(c, c.integer("blocksize")); }
+};
+template <> struct slice_inferer<onnx::SpaceToDepth> {
+  static void apply(slice_context<onnx::SpaceToDepth> c) { math::slice_space_to_depth(c, c.integer("blocksize")); }
+};
+
+namespace onnx {
+struct reshaping_family : family<DepthToSpace, Expand, Flatten, Reshape, SpaceToDepth, Squeeze, Tile, Transpose, Unsqueeze> {};
+}  // namespace onnx
+
+}  // namespace graft

@@ -1,0 +1,58 @@
+// The trait that says how an attribute is stored.
+#pragma once
+
+#include <graft/ir/graph.hpp>
+#include <graft/registry/trait.hpp>
+#include <graft/serial/json.hpp>
+
+namespace graft {
+
+/// For a type of your own, specialize it with
+///
+///     static constexpr std::string_view name;
+///     static attribute_list save(const T&);
+///     static result<T> load(const attribute_list&);
+///
+/// The value is then stored as named attributes, which GE and any graft can carry. GE's 22 types have instead a
+/// `wire_tag tag`, and `write`, `read`, `to_json` and `from_json`.
+template <class T> struct serializer : unspecialized {};
+
+/// Where a value stands in GE's AttrDef: its case and, for the list case, the type of the elements.
+struct wire_tag {
+  std::uint32_t wire_case = 0;
+  std::int64_t element = 0;
+  friend constexpr bool operator==(wire_tag, wire_tag) = default;
+};
+
+inline constexpr std::uint32_t list_case = 1;
+
+template <class T> concept wire_serializable = requires(const T& value, wire_writer& out, wire_reader& in, const json_cursor& at) {
+  { serializer<T>::tag } -> std::convertible_to<wire_tag>;
+  serializer<T>::write(out, 1U, value);
+  { serializer<T>::read(in) } -> std::same_as<T>;
+  { serializer<T>::to_json(value) } -> std::same_as<json>;
+  { serializer<T>::from_json(at) } -> std::same_as<T>;
+};
+
+template <class T> concept user_serializable = requires(const T& value, const attribute_list& saved) {
+  { serializer<T>::name } -> std::convertible_to<std::string_view>;
+  { serializer<T>::save(value) } -> std::same_as<attribute_list>;
+  { serializer<T>::load(saved) } -> std::same_as<result<T>>;
+};
+
+namespace detail {
+// Attributes contain graphs, which contain attributes. serial/attributes.hpp defines these.
+void write_attribute_map(wire_writer& out, std::uint32_t field, const attribute_list& attributes);
+void read_attribute_entry(wire_reader entry, attribute_list& into);
+[[nodiscard]] json value_to_json(const attribute_value& value);
+[[nodiscard]] attribute_value value_from_json(attribute_kind kind, const json_cursor& in);
+
+/// Puts the entries of a protobuf map in order. Of two with one key, the later counts.
+inline void settle_map(attribute_list& entries) {
+  std::reverse(entries.begin(), entries.end());
+  std::stable_sort(entries.begin(), entries.end(), [](const attribute& a, const attribute& b) { return a.name < b.name; });
+  entries.erase(std::unique(entries.begin(), entries.end(), [](const attribute& a, const attribute& b) { return a.name == b.name; }), entries.end());
+}
+}  // namespace detail
+
+}  // namespace graft

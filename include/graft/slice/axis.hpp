@@ -1,0 +1,68 @@
+// Along which axes an operator can be cut, and what a cut means for its inputs.
+#pragma once
+
+#include <graft/infer/math/window.hpp>
+#include <graft/registry/trait.hpp>
+#include <graft/slice/region.hpp>
+
+namespace graft {
+
+/// How the results of the pieces make the whole result.
+enum class combine : std::uint8_t { none, concatenate, sum, max, min, weighted_mean, product, select_again };
+
+[[nodiscard]] constexpr std::string_view to_string(combine how) {
+  constexpr std::array names{"none", "concatenate", "sum", "max", "min", "weighted mean", "product", "select again"};
+  return names[static_cast<std::size_t>(how)];
+}
+
+/// The numbers that some kinds of axis need.
+struct axis_geometry {
+  window sweep{};
+  /// `grow` output positions stand for `shrink` input positions, and may read `halo` more on each side.
+  std::int64_t grow = 1, shrink = 1, halo = 0;
+};
+
+/// Specialize with `name`, `number`, `pieces` (a `combine`), and
+/// `static range input_range(range output, expr input_extent, const axis_geometry&)`, and
+/// `static constexpr bool overhangs = true` if that range may reach past the input.
+template <class Kind> struct axis_rule : unspecialized {};
+
+/// A kind at run time.
+struct axis_kind {
+  std::string_view name;
+  int number = 0;
+  combine pieces = combine::none;
+  range (*input_range)(range, expr, const axis_geometry&) = nullptr;
+  bool overhangs = false;
+};
+
+namespace detail {
+template <class Kind> concept has_axis_rule = requires(range part, expr extent, axis_geometry geometry) {
+  axis_kind{axis_rule<Kind>::name, axis_rule<Kind>::number, axis_rule<Kind>::pieces};
+  { axis_rule<Kind>::input_range(part, extent, geometry) } -> std::same_as<range>;
+};
+
+template <class Kind> [[nodiscard]] constexpr axis_kind make_axis_kind() {
+  static_assert(has_axis_rule<Kind>, "graft: a kind of axis needs an axis_rule with name, number, pieces and input_range");
+  if constexpr (has_axis_rule<Kind>) return {axis_rule<Kind>::name, axis_rule<Kind>::number, axis_rule<Kind>::pieces, &axis_rule<Kind>::input_range, requires { requires axis_rule<Kind>::overhangs; }};
+  return {};
+}
+}  // namespace detail
+
+template <class Kind> inline constexpr axis_kind axis_kind_of = detail::make_axis_kind<Kind>();
+
+/// A dim of the tensor at a port.
+struct cut {
+  std::size_t port = 0;
+  std::size_t dim = 0;
+  friend bool operator==(cut, cut) = default;
+};
+
+/// One axis of an operator. A tensor that is not listed lacks the axis, and every piece needs it whole.
+struct axis_description {
+  axis_kind kind;
+  std::vector<cut> inputs, outputs;
+  axis_geometry geometry{};
+};
+
+}  // namespace graft

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <graft/infer/fact.hpp>
+
+namespace graft {
+
+/// The positions from `begin` up to, but without, `end`.
+struct range {
+  expr begin, end;
+
+  [[nodiscard]] expr size() const { return end - begin; }
+  [[nodiscard]] bool known() const { return begin.known() && end.known(); }
+  [[nodiscard]] bool proved_empty() const { return proved(end <= begin); }
+  friend bool operator==(const range&, const range&) = default;
+};
+
+/// A box in a tensor: one range for each dim.
+using region = fixed_vector<range, limits::rank>;
+
+[[nodiscard]] inline range hull(range a, range b) { return {min(a.begin, b.begin), max(a.end, b.end)}; }
+
+/// The part of `wanted` that lies inside a dim of this extent. An end that is unknown becomes the dim's own.
+[[nodiscard]] inline range clip(range wanted, expr extent) {
+  const range out{max(wanted.begin, 0), min(wanted.end, extent)};
+  return {out.begin.known() ? out.begin : 0, out.end.known() ? out.end : extent};
+}
+
+[[nodiscard]] inline region whole(std::span<const expr> dims) {
+  region out;
+  for (const expr dim : dims) out.push_back({0, dim});
+  return out;
+}
+
+[[nodiscard]] inline std::string to_string(range part) { return concat({part.begin, ":", part.end}); }
+[[nodiscard]] inline std::string to_string(const region& box) { return "[" + join(box) + "]"; }
+
+}  // namespace graft
