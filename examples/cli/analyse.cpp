@@ -13,10 +13,7 @@ result<subject> analyse(const request& asked, bool keep_subgraphs) {
   options.keep_subgraphs = keep_subgraphs;
   known = new result<graft::analysis>(graft::infer(**source, rules(), options));
   if (!*known) return known->error();
-  constexpr std::size_t most_shown = 20;
-  const std::vector<std::string>& warnings = (*known)->warnings();
-  for (std::size_t k = 0; k < std::min(warnings.size(), most_shown); ++k) warn(warnings[k]);
-  if (warnings.size() > most_shown) warn(graft::concat({"and ", warnings.size() - most_shown, " more"}));
+  warn((*known)->warnings());
   return subject{**source, **known};
 }
 

@@ -15,8 +15,8 @@ struct request {
   bool all = false, embed_weights = false, keep_calls = false;
   std::string why, value, range, node, target = "ge";
   std::optional<std::int64_t> axis;
-  std::int64_t max_memory = 0;
-  std::vector<std::int64_t> tiles;
+  std::optional<std::int64_t> max_memory;
+  std::optional<std::array<std::int64_t, 2>> tiles;
 };
 
 /// What a command prints on standard output.
@@ -41,7 +41,7 @@ result<graft::model> load(const request& asked, bool unpack = true);
 result<> save(const graft::model& source, const request& asked, const graft::analysis* shapes = nullptr);
 result<graft::value_id> find_value(const graft::model& source, const std::string& name);
 
-void warn(std::string_view message);
+void warn(const std::vector<std::string>& messages);
 [[nodiscard]] std::string to_text(const json& document);
 /// Adds a member without looking for an older one, which would take quadratic time.
 void append_member(json& object, std::string_view key, json value);

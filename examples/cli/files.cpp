@@ -12,7 +12,7 @@ report convert(const request& asked) {
     const result<subject> drawn = analyse(asked);
     if (result<> saved = drawn ? save(drawn->source, asked, &drawn->known) : drawn.error(); !saved) return saved.error();
   } else {
-    if (sized) warn("convert copies the model as it is; 'graft infer -o' writes sizes into it");
+    if (sized) warn({"convert copies the model as it is; 'graft infer -o' writes sizes into it"});
     const result<graft::model> source = load(asked, asked.embed_weights);
     if (result<> saved = source ? save(*source, asked) : source.error(); !saved) return saved.error();
   }

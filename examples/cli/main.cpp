@@ -114,6 +114,20 @@ class command_line {
   }
 
   void add_rewrites() {
+    CLI::App& tile = *add_with_output("tile", "Rewrite a model to run piece by piece", cli::tile).add_option_group("plan")->require_option(1, 2);
+    tile.add_option("--max-memory", asked_.max_memory, "The most bytes of intermediate tensors")->type_name("BYTES")->check(CLI::NonNegativeNumber);
+    tile.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
+      const std::vector<std::string> counts = split(text, 'x');
+      if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1)) misuse("--tiles", "rows and columns, such as 4x4", text);
+      asked_.tiles = {*number(counts[0]), *number(counts[1])};
+    });
+
+    add_with_output("simplify", "Fold what shapes and constants decide", cli::simplify);
+
+    CLI::App& lower = add_with_output("lower", "Change the dialect", cli::lower);
+    lower.add_option("--to", asked_.target, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
+    lower.add_flag("--keep-calls", asked_.keep_calls, "Leave a PartitionedCall for each node that expands");
+
     add_with_output("convert", "Change the file format", cli::convert).add_flag("--embed-weights", asked_.embed_weights, "Put the weights of an .om into its Consts");
   }
 

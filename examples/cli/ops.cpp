@@ -14,6 +14,8 @@ report ops(const request& asked) {
     if (entry->rule != nullptr) traits.emplace_back("shape");
     if (entry->kernel != nullptr) traits.emplace_back("kernel");
     if (inferers().find(decl->domain, decl->name, decl->opsets.first).entry->inferer != nullptr) traits.emplace_back("slice");
+    if (lowerings().find(decl->domain, decl->name, decl->opsets.first).entry->apply != nullptr) traits.emplace_back("to-ge");
+    if (const auto raising = raisings().find(decl->domain, decl->name, decl->opsets.first); raising && raising.entry->apply != nullptr) traits.emplace_back("to-onnx");
     const std::string domain(decl->domain.empty() ? "ai.onnx" : decl->domain);
     rows.push_back({domain, std::string(decl->name), to_string(decl->opsets), join(traits, " ")});
     listed.push_back({{"domain", domain}, {"name", decl->name}, {"first_opset", decl->opsets.first}, {"last_opset", decl->opsets.last == opset_range::open ? json() : json(decl->opsets.last)}, {"traits", traits}});

@@ -3,7 +3,11 @@
 #include <nlohmann/json.hpp>
 
 namespace cli {
-void warn(std::string_view message) { (void)std::fputs(graft::concat({"graft: warning: ", message, "\n"}).c_str(), stderr); }
+void warn(const std::vector<std::string>& messages) {
+  constexpr std::size_t most_shown = 20;
+  for (std::size_t k = 0; k < std::min(messages.size(), most_shown + 1); ++k)
+    (void)std::fputs(graft::concat({"graft: warning: ", k < most_shown ? messages[k] : graft::concat({"and ", messages.size() - k, " more"}), "\n"}).c_str(), stderr);
+}
 
 std::string to_text(const json& document) { return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n"; }
 

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <graft/ops/microsoft/all.hpp>
-#include <graft/ops/npu/int8_transpose.hpp>
-#include <graft/ops/npu/one_hot.hpp>
+#include <graft/ops/npu/all.hpp>
+#include <graft/ops/ge/all.hpp>
 #include <graft/ops/onnx/all.hpp>
 
 namespace graft {
 
-struct npu_family : family<npu::Int8Transpose, npu::NPUOneHot, npu::DefaultDomainNPUOneHot> {};
-struct builtin : registry<onnx::all, microsoft::all, npu_family> {};
+struct builtin : registry<onnx::all, microsoft::all, npu::all, ge::all> {};
 
 }  // namespace graft

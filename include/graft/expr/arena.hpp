@@ -57,13 +57,13 @@ class arena {
   // The rest serves the algebra.
 
   /// The one node with these parts; null past the size limit.
-  [[nodiscard]] detail::expr_node* intern(expr_kind kind, std::span<const expr> operands, std::span<const detail::term> terms = {}) {
+  [[nodiscard]] detail::expr_node* intern(expr_kind kind, std::span<const expr> operands, std::span<const detail::summand> terms = {}) {
     auto hash = static_cast<std::uint64_t>(kind);
     const auto absorb = [&](const detail::expr_node* part, std::int64_t number) {
       hash = detail::mix(detail::mix(hash, part != nullptr ? part->id : ~0U), static_cast<std::uint64_t>(number));
     };
     for (const expr operand : operands) absorb(operand.node(), operand.offset());
-    for (const detail::term part : terms) absorb(part.factor, part.coefficient);
+    for (const detail::summand part : terms) absorb(part.factor, part.coefficient);
     const auto at = index_.find(hash, [&](std::uint32_t k) {
       const detail::expr_node& old = *nodes_[k];
       return old.kind == kind && std::equal(operands.begin(), operands.end(), old.operands.begin(), old.operands.end()) &&
@@ -86,7 +86,7 @@ class arena {
     bool exact;
   };
 
-  detail::expr_node* create(expr_kind kind, std::span<const expr> operands, std::span<const detail::term> terms, std::uint64_t hash) {
+  detail::expr_node* create(expr_kind kind, std::span<const expr> operands, std::span<const detail::summand> terms, std::uint64_t hash) {
     detail::expr_node node{.kind = kind};
     std::size_t size = 1;
     std::size_t branches = detail::is_piecewise(&node) ? operands.size() : 0;
@@ -100,7 +100,7 @@ class arena {
       node.symbols |= part->symbols;
     };
     for (const expr operand : operands) inherit(operand.node());
-    for (const detail::term part : terms) inherit(part.factor);
+    for (const detail::summand part : terms) inherit(part.factor);
     if (size > limits::expression_size || node.depth > limits::expression_depth) return nullptr;
     if ((kind == expr_kind::floor_div || kind == expr_kind::mod) && !operands[1].is_constant()) node.partial = true;
     node.size = static_cast<std::uint16_t>(size);

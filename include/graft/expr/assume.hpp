@@ -24,7 +24,7 @@ namespace detail {
 [[nodiscard]] inline bool narrow(expr e, interval range) {
   if (e.node() == nullptr) return !e.known() || range.contains(e.offset());
   if (e.offset() == int64_min) return true;
-  const term base = e.node()->primitive;
+  const summand base = e.node()->primitive;
   range = scale(add(range, {-e.offset(), -e.offset()}), base.coefficient < 0 ? -1 : 1);
   return narrow(*base.factor, unscale(range, std::abs(base.coefficient)));
 }
@@ -40,11 +40,11 @@ namespace detail {
 [[nodiscard]] inline bool solve(expr e) {
   const expr_node* best = nullptr;
   expr best_value;
-  for (const term part : terms_of(e)) {
+  for (const summand part : terms_of(e)) {
     const expr_node* symbol = part.factor;
     if (symbol->kind != expr_kind::symbol || std::abs(part.coefficient) != 1 || symbol->replacement.known()) continue;
     const expr value = without(e, part) * -part.coefficient;
-    if (const std::span<const term> rest = terms_of(value); rest.size() == 1 && value.offset() == 0) {
+    if (const std::span<const summand> rest = terms_of(value); rest.size() == 1 && value.offset() == 0) {
       // s == c*(s // c): from now on `s // c` stands as a symbol of its own.
       const expr_node* quotient = rest[0].factor;
       if (constant_divisor(quotient) == rest[0].coefficient && quotient->operands[0] == whole(symbol)) {
@@ -54,7 +54,7 @@ namespace detail {
       }
     }
     if (!value.known() || origin_of(value) > symbol->origin || mentions(value, whole(symbol))) continue;
-    const auto subtracts = [](term other) { return other.coefficient < 0; };
+    const auto subtracts = [](summand other) { return other.coefficient < 0; };
     const bool plain = std::none_of(terms_of(value).begin(), terms_of(value).end(), subtracts) && !is_partial(value);
     if (!plain && origin_of(value) == symbol->origin) continue;
     if (best == nullptr || std::pair(symbol->origin, symbol->id) > std::pair(best->origin, best->id)) {

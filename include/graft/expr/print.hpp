@@ -44,7 +44,7 @@ struct printed_term {
   return {concat({print(a).within(binding::product), sign, print(b).within(binding::atom)}), binding::quotient};
 }
 
-[[nodiscard]] inline printed_term print_term(term part) {
+[[nodiscard]] inline printed_term print_term(summand part) {
   printed_term out{part.coefficient, {}};
   for (const expr factor : factors_of(part.factor)) {
     // With `h` a multiple of 32, `2*(h // 32)` reads better as `h // 16`.
@@ -66,7 +66,7 @@ struct printed_term {
   std::vector<printed_term> out;
   for (bool found = true; found;) {
     found = false;
-    for (const term part : terms_of(e)) {
+    for (const summand part : terms_of(e)) {
       const std::int64_t divisor = constant_divisor(part.factor);
       if (divisor == 0 || part.coefficient % divisor != 0) continue;
       const expr numerator = part.factor->operands[0];
@@ -81,7 +81,7 @@ struct printed_term {
       break;
     }
   }
-  for (const term part : terms_of(e)) out.push_back(print_term(part));
+  for (const summand part : terms_of(e)) out.push_back(print_term(part));
   e = e.offset();
   return out;
 }
@@ -113,7 +113,7 @@ struct printed_term {
 [[nodiscard]] inline printed print_comparison(const expr_node& node) {
   expr constant = node.operands[0];
   // `seq <= 1` for a size that is at least 1 reads better as `seq == 1`.
-  const term first = terms_of(constant).front();
+  const summand first = terms_of(constant).front();
   const bool at_floor = terms_of(constant).size() == 1 && first.coefficient == -1 && first.factor->kind == expr_kind::symbol &&
                         first.factor->declared.lo == constant.offset();
   std::vector<printed_term> left;

@@ -22,10 +22,10 @@ struct expr_parts {
 [[nodiscard]] inline expr_parts decompose(expr e) {
   const detail::expr_node* node = e.node();
   if (node == nullptr) return {e.known() ? expr_kind::constant : expr_kind::unknown, e.offset()};
-  const std::span<const detail::term> terms = detail::terms_of(e);
+  const std::span<const detail::summand> terms = detail::terms_of(e);
   if (terms.size() > 1 || e.offset() != 0) {
     expr_parts sum{expr_kind::sum};
-    for (const detail::term part : terms) sum.operands.push_back(detail::value_of(part));
+    for (const detail::summand part : terms) sum.operands.push_back(detail::value_of(part));
     if (e.offset() != 0) sum.operands.emplace_back(e.offset());
     return sum;
   }
@@ -39,7 +39,7 @@ struct expr_parts {
   if (node == nullptr) return false;
   if (node->kind == expr_kind::symbol) return test(detail::whole(node));
   return std::any_of(node->operands.begin(), node->operands.end(), [&](expr part) { return any_symbol(part, test); }) ||
-         std::any_of(node->terms.begin(), node->terms.end(), [&](detail::term part) { return any_symbol(detail::whole(part.factor), test); });
+         std::any_of(node->terms.begin(), node->terms.end(), [&](detail::summand part) { return any_symbol(detail::whole(part.factor), test); });
 }
 
 [[nodiscard]] inline bool mentions(expr e, expr symbol) {

@@ -3,6 +3,7 @@
 
 #include <graft/infer/rules.hpp>
 #include <graft/ir/model.hpp>
+#include <set>
 #include <unordered_map>
 
 namespace graft {
@@ -13,6 +14,8 @@ struct inference_options {
   bindings sizes{};
   /// Conditions on the input sizes, such as `height % 32 == 0`. One that admits 0, `n >= 0`, lets that size be 0.
   std::vector<std::string> assumptions{};
+  /// Symbols that may be 0 besides; those that no input has are ignored.
+  std::set<std::string, std::less<>> may_be_zero{};
   value_limits limits{};
   /// Whether to keep facts about the values inside subgraphs, for `analysis::facts_in`.
   bool keep_subgraphs = false;

@@ -24,6 +24,8 @@ struct fact {
   const tensor* constant = nullptr;  // the data, for a constant of any size
   /// The smallest and the largest element of an integer tensor, unless it is empty.
   expr least{}, most{};
+  /// The same for each position of the last dim, as pairs, where the tensor is a list of coordinates.
+  std::span<const expr> coordinate_extremes{};
   /// Of a sequence; 0 or 1 for an optional.
   expr length{};
   /// One fact for each item of a sequence if their number equals `length`; otherwise one that covers them all.

@@ -8,7 +8,7 @@ namespace detail {
 /// Input sizes are positive until a rule finds a cache among them; then the pass starts again with that size widened.
 inline result<analysis> infer_widening(const model& source, const inference_table& rules, const inference_options& options) {
   constexpr int impatient_rounds = 2, most_rounds = 8;
-  name_set may_be_zero;
+  name_set may_be_zero = options.may_be_zero;
   for (int round = 0;; ++round) {
     const std::size_t known = may_be_zero.size();
     result<analysis> out = inference_pass(source, rules, options, round < impatient_rounds).run(may_be_zero);

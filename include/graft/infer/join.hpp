@@ -58,6 +58,7 @@ inline fact either(workspace& space, condition when, const fact& a, const fact& 
   out.items = items;
   out.length = change(known.length);
   out.least = out.most = {};
+  out.coordinate_extremes = {};
   return out;
 }
 

@@ -1,7 +1,8 @@
-// GE's conventions for the boundary of a graph.
+// GE's conventions for the boundary of a graph, for calls and for strings.
 #pragma once
 
 #include <graft/ir/model.hpp>
+#include <charconv>
 
 namespace graft {
 
@@ -10,6 +11,48 @@ inline constexpr std::string_view parent_index_attribute = "_parent_node_index";
 
 [[nodiscard]] inline bool is_ge_input(const node& op) { return op.ge && (op.type == "Data" || op.type == "RefData") && !op.outputs.empty() && op.outputs[0] != value_id::none; }
 [[nodiscard]] inline bool is_ge_output(const node& op) { return op.ge && op.type == "NetOutput"; }
+
+/// On a PartitionedCall that stands for an operator of another dialect: `domain::opset::type`.
+inline constexpr std::string_view original_type_attribute = "original_type";
+
+struct operator_name {
+  std::string_view domain, type;
+  std::optional<std::int64_t> opset;
+};
+
+[[nodiscard]] inline const std::string* original_type(const node& op) { return op.ge && op.type == "PartitionedCall" && op.ge->subgraphs.empty() ? op.attributes.get<std::string>(original_type_attribute) : nullptr; }
+
+/// The operator that a node applies, or that it stands for.
+[[nodiscard]] inline operator_name identify(const node& op, std::span<const opset_import> imports) {
+  const std::string_view key = original_type(op) != nullptr ? *original_type(op) : std::string_view();
+  const std::size_t first = key.find("::"), last = key.rfind("::");
+  if (first == std::string_view::npos || last < first + 2) return {canonical_domain(op.domain), op.type, opset_of(imports, op.domain)};
+  std::int64_t opset = 0;
+  std::from_chars(key.data() + first + 2, key.data() + last, opset);
+  return {canonical_domain(key.substr(0, first)), key.substr(last + 2), opset};
+}
+
+/// GE's form of a string tensor: an offset and a length for each string, then the strings, each ending in NUL.
+[[nodiscard]] inline std::string pack_ge_strings(const std::vector<std::string>& strings) {
+  std::vector<std::int64_t> heads;
+  std::string bodies;
+  for (const std::string& text : strings) {
+    heads.insert(heads.end(), {to_signed(16 * strings.size() + bodies.size()), to_signed(text.size())});
+    bodies.append(text).push_back('\0');
+  }
+  return std::string(make_vector(heads).data.view()) + bodies;
+}
+
+/// Stops at the first string that the bytes do not hold.
+[[nodiscard]] inline std::vector<std::string> unpack_ge_strings(std::string_view bytes, std::size_t count) {
+  std::vector<std::string> out;
+  for (std::size_t k = 0, left = bytes.size(); k < std::min(count, bytes.size() / 16); ++k) {
+    const std::size_t offset = to_index(read_element<std::int64_t>(bytes, 2 * k)), length = to_index(read_element<std::int64_t>(bytes, 2 * k + 1));
+    if (offset > bytes.size() || length > std::min(left, bytes.size() - offset)) break;
+    left -= out.emplace_back(bytes.substr(offset, length)).size();
+  }
+  return out;
+}
 
 /// The type that a descriptor states. A symbolic dim is named by its formula.
 [[nodiscard]] inline value_type to_value_type(const descriptor& port) {

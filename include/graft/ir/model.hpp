@@ -44,7 +44,7 @@ struct model {
 };
 
 [[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports, std::string_view domain) {
-  if (domain == ge_domain) return 1;
+  if (domain == ge_domain) return std::numeric_limits<std::int32_t>::max();  // GE has no versions
   for (const opset_import& entry : imports) if (canonical_domain(entry.domain) == canonical_domain(domain)) return entry.version;
   return std::nullopt;
 }

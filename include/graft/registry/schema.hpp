@@ -94,6 +94,7 @@ struct schema {
   input_ports inputs{};
   output_ports outputs{};
   attribute_specs attributes{};
+  bool random = false;  // its result may differ from run to run, so no rewrite merges, folds or drops it
 };
 
 /// An operator is a type with `static constexpr schema decl`.

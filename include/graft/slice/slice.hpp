@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/analysis.hpp>
+#include <graft/ir/ge.hpp>
 #include <graft/ir/order.hpp>
 #include <graft/slice/inferer.hpp>
 
@@ -15,8 +16,9 @@ namespace graft {
     return out;
   };
   std::vector<fact> inputs = facts_of(op.inputs), outputs = facts_of(op.outputs);
-  const std::int64_t opset = opset_of(known.source().opsets, op.domain).value_or(opset_range::open);
-  const slicing_table::row found = inferers.find(canonical_domain(op.domain), op.type, opset);
+  const operator_name name = identify(op, known.source().opsets);
+  const std::int64_t opset = name.opset.value_or(opset_range::open);
+  const slicing_table::row found = inferers.find(name.domain, name.type, opset);
   // An inferer relies on what the shape rule has checked, so it is not asked where a stored shape stood in for that.
   const bool checked = found && !outputs[port].trusted;
   call state{&known.space(), found.decl, opset, &op.attributes, inputs, outputs};

@@ -11,7 +11,7 @@ inline constexpr std::size_t largest_opened_sum = 60;
 inline constexpr std::size_t most_opened_branches = 10;
 
 /// The range of `rest + k*atom`, through the definition of `atom`.
-[[nodiscard]] inline interval bounds_by_opening(expr rest, term part) {
+[[nodiscard]] inline interval bounds_by_opening(expr rest, summand part) {
   const std::span<const expr> operands = part.factor->operands;
   const std::int64_t k = part.coefficient;
   if (const std::int64_t divisor = constant_divisor(part.factor); divisor != 0) {
@@ -36,7 +36,7 @@ inline constexpr std::size_t most_opened_branches = 10;
   interval range{0, 0};
   std::uint64_t seen = 0;
   std::uint64_t shared = 0;
-  for (const term part : sum.terms) {
+  for (const summand part : sum.terms) {
     range = add(range, scale(bounds(whole(part.factor)), part.coefficient));
     shared |= seen & part.factor->symbols;
     seen |= part.factor->symbols;
@@ -46,8 +46,8 @@ inline constexpr std::size_t most_opened_branches = 10;
   if (const expr common = make_monomial(common_factors(whole(&sum))); common != 1) {
     return intersect(range, multiply(bounds(common), bounds(divide_exactly(whole(&sum), common))));
   }
-  const term* deepest = nullptr;
-  for (const term& part : sum.terms) {
+  const summand* deepest = nullptr;
+  for (const summand& part : sum.terms) {
     const bool opens = constant_divisor(part.factor) != 0 || is_piecewise(part.factor);
     if (!opens || (part.factor->symbols & shared) == 0) continue;
     // Which side of a min or max is opened first decides what can be shown, so each gets its turn.

@@ -12,7 +12,7 @@ namespace detail {
 [[nodiscard]] inline expr divide_by_constant(expr a, std::int64_t divisor) {
   term_list inside;
   term_list outside;
-  for (const term part : terms_of(a)) {
+  for (const summand part : terms_of(a)) {
     if (part.coefficient % divisor == 0) {
       outside.push_back({part.factor, part.coefficient / divisor});
     } else {
@@ -26,7 +26,7 @@ namespace detail {
   if (const std::int64_t common = std::gcd(content(rest), divisor); common > 1) {
     return taken + floor_div(divide_exactly(whole(rest.node()), common) + rest.offset() / common, divisor / common);
   }
-  for (const term part : inside) {
+  for (const summand part : inside) {
     const std::int64_t inner = constant_divisor(part.factor);
     if (inner == 0 || part.factor->exact || std::abs(part.coefficient) != 1) continue;
     const expr numerator = part.factor->operands[0];

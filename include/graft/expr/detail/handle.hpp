@@ -103,10 +103,10 @@ class condition {
 
 namespace detail {
 
-struct term {
+struct summand {
   const expr_node* factor;  // an atom or a product of atoms
   std::int64_t coefficient;
-  friend bool operator==(term, term) = default;
+  friend bool operator==(summand, summand) = default;
 };
 
 struct expr_node {
@@ -120,9 +120,9 @@ struct expr_node {
   std::uint64_t symbols = 0;   // one bit per symbol, modulo 64
   arena* owner = nullptr;
   std::span<const expr> operands{};
-  std::span<const term> terms{};  // of a sum, leading term first
-  term itself{};                  // lets any other node be read as a sum of one term
-  term primitive{};               // of a sum: itself as a multiple of a node with coprime coefficients, the first positive
+  std::span<const summand> terms{};  // of a sum, leading summand first
+  summand itself{};                  // lets any other node be read as a sum of one summand
+  summand primitive{};               // of a sum: itself as a multiple of a node with coprime coefficients, the first positive
   std::string_view name{};
   interval declared{};
 
@@ -138,7 +138,7 @@ struct expr_node {
   mutable expr cached_simplified{};
 };
 
-[[nodiscard]] inline std::span<const term> terms_of(expr e) {
+[[nodiscard]] inline std::span<const summand> terms_of(expr e) {
   const expr_node* node = e.node();
   if (node == nullptr) return {};
   return node->kind == expr_kind::sum ? node->terms : std::span(&node->itself, 1);

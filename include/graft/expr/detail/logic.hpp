@@ -15,9 +15,9 @@ namespace detail {
 }
 
 /// The one min, max or select among the terms of `e`, if a comparison of `e` is simpler case by case.
-[[nodiscard]] inline const term* sole_piecewise_term(expr e) {
-  const term* found = nullptr;
-  for (const term& part : terms_of(e)) {
+[[nodiscard]] inline const summand* sole_piecewise_term(expr e) {
+  const summand* found = nullptr;
+  for (const summand& part : terms_of(e)) {
     if (part.factor->branches == 0) continue;
     if (found != nullptr || !is_piecewise(part.factor)) return nullptr;
     found = &part;
@@ -26,7 +26,7 @@ namespace detail {
 }
 
 /// Applies `test` to each branch of `rest + k*select(...)`; unknown unless that decides a branch.
-template <class Test> [[nodiscard]] condition test_branches(expr rest, term part, Test test) {
+template <class Test> [[nodiscard]] condition test_branches(expr rest, summand part, Test test) {
   const condition choice(part.factor->operands[0]);
   const condition first = test(add_multiple(rest, part.coefficient, part.factor->operands[1]));
   const condition second = test(add_multiple(rest, part.coefficient, part.factor->operands[2]));
@@ -45,13 +45,13 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, term part
   if (const expr reduced = drop_positive_factors(e); reduced != e) return non_negative(reduced);
   if (const expr reduced = drop_positive_factors(e + 1) - 1; reduced.known() && reduced != e) return non_negative(reduced);
 
-  const term first = terms_of(e).front();
+  const summand first = terms_of(e).front();
   if (const std::int64_t divisor = constant_divisor(first.factor); divisor != 0 && terms_of(e).size() == 1 && !first.factor->exact) {
     const expr numerator = first.factor->operands[0];
     const expr opened = (first.coefficient > 0 ? numerator : divisor - 1 - numerator) + expr(e.offset()) * divisor;
     if (opened.known()) return non_negative(opened);
   }
-  if (const term* part = sole_piecewise_term(e)) {
+  if (const summand* part = sole_piecewise_term(e)) {
     const expr rest = without(e, *part);
     condition opened;
     if (part->factor->kind == expr_kind::select) {
@@ -81,7 +81,7 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, term part
   if ((range.lo == 0 || range.hi == 0) && (terms_of(e).size() == 1 || e.node()->branches != 0)) {
     return non_negative(range.lo == 0 ? -e : e);
   }
-  if (const term* part = sole_piecewise_term(e)) {
+  if (const summand* part = sole_piecewise_term(e)) {
     const expr rest = without(e, *part);
     condition opened;
     if (part->factor->kind == expr_kind::select) {

@@ -33,7 +33,7 @@ namespace detail {
   };
   const expr_kind opposite = least ? expr_kind::max : expr_kind::min;
   for (const expr side : {a, b}) {
-    const std::span<const term> terms = terms_of(side);
+    const std::span<const summand> terms = terms_of(side);
     if (terms.size() == 1 && terms[0].factor->kind == (terms[0].coefficient > 0 ? kind : opposite)) {
       for (const expr operand : terms[0].factor->operands) offer(add_multiple(side.offset(), terms[0].coefficient, operand));
     } else {

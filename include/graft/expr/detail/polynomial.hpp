@@ -10,7 +10,7 @@
 namespace graft {
 namespace detail {
 
-using term_list = fixed_vector<term, 128>;
+using term_list = fixed_vector<summand, 128>;
 using factor_list = fixed_vector<expr, 64>;
 
 /// The atoms of a monomial in order of creation, repeated as often as their power says. Null is the monomial 1.
@@ -46,11 +46,11 @@ using factor_list = fixed_vector<expr, 64>;
   if (sum == nullptr) return {};
   if (sum->primitive.factor == sum) {
     std::int64_t common = 0;
-    for (const term part : terms) common = std::gcd(common, part.coefficient);
+    for (const summand part : terms) common = std::gcd(common, part.coefficient);
     if (terms[0].coefficient < 0) common = -common;
     if (common != 1) {
       term_list reduced = terms;
-      for (term& part : reduced) part.coefficient /= common;
+      for (summand& part : reduced) part.coefficient /= common;
       sum->primitive = {make_sum(reduced, 0).node(), common};
     }
   }
@@ -65,9 +65,9 @@ using factor_list = fixed_vector<expr, 64>;
   if (b.is_constant() || factor == 0) return {a.node(), saturate(offset)};
   if (a.is_constant() && factor == 1) return {b.node(), saturate(offset)};
   term_list merged;
-  const std::span<const term> left = terms_of(a);
+  const std::span<const summand> left = terms_of(a);
   auto next = left.begin();
-  for (const term part : terms_of(b)) {
+  for (const summand part : terms_of(b)) {
     while (next != left.end() && leads(next->factor, part.factor)) merged.push_back(*next++);
     wide coefficient = wide{factor} * part.coefficient;
     if (next != left.end() && next->factor == part.factor) coefficient += (next++)->coefficient;
@@ -78,8 +78,8 @@ using factor_list = fixed_vector<expr, 64>;
   return make_sum(merged, saturate(offset));
 }
 
-[[nodiscard]] inline expr value_of(term part) { return add_multiple(0, part.coefficient, expr(part.factor, part.factor != nullptr ? 0 : 1)); }
-[[nodiscard]] inline expr without(expr e, term part) { return add_multiple(e, -part.coefficient, whole(part.factor)); }
+[[nodiscard]] inline expr value_of(summand part) { return add_multiple(0, part.coefficient, expr(part.factor, part.factor != nullptr ? 0 : 1)); }
+[[nodiscard]] inline expr without(expr e, summand part) { return add_multiple(e, -part.coefficient, whole(part.factor)); }
 
 [[nodiscard]] inline expr multiply_monomials(const expr_node* a, const expr_node* b) {
   const factor_list left = factors_of(a);
@@ -90,7 +90,7 @@ using factor_list = fixed_vector<expr, 64>;
 }
 
 /// `dividend / divisor` if it is a monomial again; otherwise unknown.
-[[nodiscard]] inline expr divide_terms(term dividend, term divisor) {
+[[nodiscard]] inline expr divide_terms(summand dividend, summand divisor) {
   const factor_list above = factors_of(dividend.factor);
   const factor_list below = factors_of(divisor.factor);
   factor_list rest;
@@ -107,7 +107,7 @@ using factor_list = fixed_vector<expr, 64>;
     if (b == -1) return -a;
     if (!a.known() || content(a) % b.offset() != 0 || a.offset() % b.offset() != 0) return {};
     term_list reduced = terms_of(a);
-    for (term& part : reduced) part.coefficient /= b.offset();
+    for (summand& part : reduced) part.coefficient /= b.offset();
     return make_sum(reduced, a.offset() / b.offset());
   }
   expr quotient = 0;
@@ -123,7 +123,7 @@ using factor_list = fixed_vector<expr, 64>;
 [[nodiscard]] inline factor_list common_factors(expr e) {
   if (e.node() == nullptr || e.offset() != 0) return {};
   factor_list common = factors_of(terms_of(e).front().factor);
-  for (const term part : terms_of(e).subspan(1)) {
+  for (const summand part : terms_of(e).subspan(1)) {
     const factor_list here = factors_of(part.factor);
     factor_list both;
     std::set_intersection(common.begin(), common.end(), here.begin(), here.end(), std::back_inserter(both), created_before);
@@ -144,8 +144,8 @@ inline expr operator-(expr a) { return detail::add_multiple(0, -1, a); }
   expr product = detail::add_multiple(0, b.offset(), a);
   if (b.is_constant()) return product;
   product = detail::add_multiple(product, a.offset(), detail::whole(b.node()));
-  for (const detail::term left : detail::terms_of(a)) {
-    for (const detail::term right : detail::terms_of(b)) {
+  for (const detail::summand left : detail::terms_of(a)) {
+    for (const detail::summand right : detail::terms_of(b)) {
       const auto coefficient = checked_multiply(left.coefficient, right.coefficient);
       if (!coefficient || !product.known()) return {};
       product = detail::add_multiple(product, *coefficient, detail::multiply_monomials(left.factor, right.factor));

@@ -18,7 +18,7 @@ namespace detail {
   switch (node.kind) {
     case expr_kind::sum: {
       expr sum = 0;
-      for (const term part : node.terms) sum = add_multiple(sum, part.coefficient, change(whole(part.factor)));
+      for (const summand part : node.terms) sum = add_multiple(sum, part.coefficient, change(whole(part.factor)));
       return sum;
     }
     case expr_kind::product: return fold([](expr a, expr b) { return a * b; });

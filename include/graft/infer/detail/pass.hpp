@@ -147,14 +147,15 @@ class inference_pass final : private subgraph_runner {
 
   void dispatch(const frame& here, const node& op, call& state) {
     const node_context c(state);
-    const std::string_view domain = canonical_domain(op.domain);
-    std::optional<std::int64_t> opset = opset_of(here.opsets, domain);
+    const operator_name name = identify(op, here.opsets);
+    const std::string_view domain = name.domain;
+    std::optional<std::int64_t> opset = name.opset;
     if (!opset) opset = opset_of(model_.opsets, domain);
     state.opset = opset.value_or(opset_range::open);
-    const inference_table::row found = rules_.find(domain, op.type, state.opset);
+    const inference_table::row found = rules_.find(domain, name.type, state.opset);
     const function* callee = functions_.find(op);
     if (callee != nullptr && (!found || !domain.empty())) return call_function(*callee, state);
-    if (!found) return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::", printable(op.type), opset && !op.ge ? concat({" at opset ", *opset}) : ""});
+    if (!found) return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::", printable(name.type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
     if (!opset && domain.empty()) return c.invalid({"expected the model to import an opset of ai.onnx, found none"});
     if (has_storage_layout(op)) return c.unsupported({"its tensors are in a storage layout"});
     state.decl = found.decl;

@@ -62,7 +62,7 @@ inline void warn_of_stale_shapes(const graph& source, std::span<const fact> fact
   const auto relaid = [](const descriptor& port) {
     const auto* origin_shape = port.attributes.get<std::vector<std::int64_t>>("origin_shape");
     const auto* origin = port.attributes.get<std::string>("origin_format");
-    if (port.layout.starts_with("FRACTAL") || port.layout.find("C0") != std::string::npos) return true;
+    if (port.layout.starts_with("FRACTAL") || port.layout.ends_with("HWCN") || port.layout.find("C0") != std::string::npos) return true;
     return origin != nullptr && *origin != port.layout && origin_shape != nullptr && port.dims != *origin_shape;
   };
   return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), relaid) || std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), relaid));

@@ -90,6 +90,11 @@ struct fraction {
 }
 
 [[nodiscard]] inline element power(element a, element b, dtype type) {
+  if (b.literal() == 0.5 && a.literal() >= 0.0) {
+    // Only a whole root is the same in every runtime.
+    const double root = std::round(std::sqrt(*a.literal()));
+    return root * root == *a.literal() ? element::real(root) : element();
+  }
   const std::optional<std::int64_t> exponent = b.integer().constant();
   if (!exponent || *exponent < 0 || *exponent > (is_real(type) ? 2 : 62)) return {};
   element out = 1;

@@ -87,13 +87,19 @@ template <binary_function Combine> struct binary_kernel {
   static void apply(node_context c) { fold_elements(c, Combine); }
 };
 
-/// The shape rule of addition (`Sign` 1) and subtraction (-1), which also follows the extremes of shifted indices.
-template <int Sign> struct offset_rule {
+/// The shape rule of `+`, `-` and `*`, which also follows the extremes of computed indices.
+template <char Operation> struct index_arithmetic_rule {
   static void apply(node_context c) {
     broadcast_inputs(c);
-    if (!is_integer(c.type(0))) return;
-    if (c.input(0).least.known()) c.set_extremes(0, c.input(0).least + Sign * c.scalar(1), c.input(0).most + Sign * c.scalar(1));
-    else if (Sign > 0 && c.input(1).least.known()) c.set_extremes(0, c.input(1).least + c.scalar(0), c.input(1).most + c.scalar(0));
+    if (!is_integer(c.type(0)) || !c.ok()) return;
+    // Every pair of elements meets only if no dim runs through both inputs.
+    const shape a = c.dims(0), b = c.dims(1);
+    for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k) if (a[a.size() - k] != 1 && b[b.size() - k] != 1) return;
+    const auto [x_least, x_most] = extremes(c, 0);
+    const auto [y_least, y_most] = extremes(c, 1);
+    if constexpr (Operation == '+') c.set_extremes(0, x_least + y_least, x_most + y_most);
+    else if constexpr (Operation == '-') c.set_extremes(0, x_least - y_most, x_most - y_least);
+    else if (proved(x_least >= 0 && y_least >= 0)) c.set_extremes(0, x_least * y_least, x_most * y_most);
   }
 };
 

@@ -28,7 +28,14 @@ inline void concat_shape(node_context c, std::int64_t given_axis, port_run run =
     if (ports.size() > 1) c.allow_empty(port, axis);
     for (std::size_t k = 0; k < out.size(); ++k) out[k] = k == axis ? out[k] + dims[k] : c.same(out[k], dims[k], "sizes off the axis");
   }
-  c.set(0, out);
+  fact joined_tensor = c.space().tensor_of(c.output(0).type, out);
+  const auto is_coordinate = [&](std::size_t port) { return c.input(port).least.known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1; };
+  if (axis + 1 == out.size() && std::all_of(ports.begin(), ports.end(), is_coordinate)) {
+    std::vector<expr> pairs;
+    for (const std::size_t port : ports) pairs.insert(pairs.end(), {c.input(port).least, c.input(port).most});
+    joined_tensor.coordinate_extremes = c.space().keep<expr>(pairs);
+  }
+  c.set(0, joined_tensor);
 }
 
 inline void concat_elements(node_context c, std::int64_t given_axis, port_run run = {}) {

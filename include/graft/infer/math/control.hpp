@@ -91,7 +91,7 @@ class loop_analysis {
 
   /// Guesses that every size goes on changing as it did in the first iteration.
   [[nodiscard]] fact extrapolated(const fact& before, const fact& after) const {
-    const auto line = [&](expr a, expr b) { return a + (b - a) * index_; };
+    const auto line = [&](expr a, expr b) { return simplified(a + (b - a) * index_); };
     fact out = either(c_.space(), {}, before, after);
     out.length = line(before.length, after.length);
     if (before.length != after.length && !out.items.empty()) {

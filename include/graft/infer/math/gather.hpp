@@ -5,11 +5,11 @@
 
 namespace graft::math {
 
-/// Requires every index to lie in a dim of this extent, where the extremes of the indices are known.
-inline void require_indices_inside(node_context c, expr extent, std::size_t port = 1) {
-  const auto [least, most] = extremes(c, port);
-  if (!least.known() || !c.input(port).ranked) return;
-  c.require(equal(product(c.dims(port)), 0) || (least >= -extent && most < extent), {"expected indices inside a dim of ", extent, ", found ", least, " to ", most});
+/// Requires the indices, which reach from `least` to `most` if that is known, to lie in a dim of this extent.
+inline void require_indices_inside(node_context c, expr extent, std::pair<expr, expr> reach) {
+  const auto [least, most] = reach;
+  if (!least.known() || !c.input(1).ranked) return;
+  c.require(equal(product(c.dims(1)), 0) || (least >= -extent && most < extent), {"expected indices inside a dim of ", extent, ", found ", least, " to ", most});
 }
 
 /// A constant index as a position; -1 if it is not constant, or outside.
@@ -33,7 +33,7 @@ inline void require_indices_inside(node_context c, expr extent, std::size_t port
 inline void gather_shape(node_context c, std::int64_t given_axis) {
   const shape data = c.dims(0);
   const std::size_t axis = c.axis(given_axis, data.size());
-  require_indices_inside(c, data[axis]);
+  require_indices_inside(c, data[axis], extremes(c, 1));
   c.set(0, joined(joined(part_of(data, 0, axis), c.dims(1)), part_of(data, axis + 1)));
 }
 
@@ -55,7 +55,7 @@ inline std::size_t check_index_tensor(node_context c, std::int64_t given_axis) {
   const std::size_t axis = c.axis(given_axis, data.size());
   for (std::size_t k = 0; k < data.size(); ++k)
     if (k != axis) c.require(indices[k] <= data[k], {"expected indices no larger than the data off the axis, found ", indices, " and ", data});
-  require_indices_inside(c, data[axis]);
+  require_indices_inside(c, data[axis], extremes(c, 1));
   return axis;
 }
 
@@ -81,7 +81,11 @@ inline void take_elements(node_context c, std::int64_t given_axis) {
 
 inline void gather_nd_shape(node_context c, std::int64_t batch_dims) {
   const std::size_t batch = c.axis(batch_dims, c.rank(1));
-  c.set(0, joined(part_of(c.dims(1), 0, c.rank(1) - 1), part_of(c.dims(0), batch + index_depth(c, batch))));
+  const std::size_t depth = index_depth(c, batch);
+  const std::span<const expr> pairs = c.input(1).coordinate_extremes;
+  if (depth == 1) require_indices_inside(c, c.dims(0)[batch], extremes(c, 1));
+  for (std::size_t k = 0; k < pairs.size() / 2; ++k) require_indices_inside(c, c.dims(0)[batch + k], {pairs[2 * k], pairs[2 * k + 1]});
+  c.set(0, joined(part_of(c.dims(1), 0, c.rank(1) - 1), part_of(c.dims(0), batch + depth)));
 }
 
 /// The position in the data that `at`, a position in the gathered tensor, stands for; nothing if it is not constant.

@@ -15,7 +15,7 @@ struct normalizes_sum {};
 inline constexpr output_ports skip_outputs{"output", {"mean?", dtype::float32}, {"inv_std_var?", dtype::float32}, "input_skip_bias_sum?"};
 
 struct BiasAdd : category::elementwise { static constexpr schema decl = contrib("BiasAdd", {"X", "bias", "skip"}); };
-struct BiasDropout { static constexpr schema decl = contrib("BiasDropout", {"data", "bias", "residual?", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}}); };
+struct BiasDropout { static constexpr schema decl{"com.microsoft", "BiasDropout", {1}, {"data", "bias", "residual?", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}}, {}, true}; };
 struct BiasGelu : category::elementwise { static constexpr schema decl = contrib("BiasGelu", {"A", "B"}); };
 struct BiasSoftmax : category::same_shape { static constexpr schema decl = contrib("BiasSoftmax", {"data", "bias"}); };
 struct BiasSplitGelu { static constexpr schema decl = contrib("BiasSplitGelu", {"X", "bias"}); };

@@ -10,7 +10,7 @@ struct softmax_like : category::same_shape {};
 
 struct Celu : category::pointwise { static constexpr schema decl = unary("Celu", 12, {{"alpha", 1.0}}); };
 struct Clip : category::pointwise { static constexpr schema decl{"", "Clip", {1}, {"input", "min?", "max?"}, {"output"}, {{"min", attribute_kind::real}, {"max", attribute_kind::real}}}; };
-struct Dropout : category::pointwise { static constexpr schema decl{"", "Dropout", {1}, {"data", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}}, {{"ratio", 0.5}, {"seed", attribute_kind::integer}}}; };
+struct Dropout : category::pointwise { static constexpr schema decl{"", "Dropout", {1}, {"data", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}}, {{"ratio", 0.5}, {"seed", attribute_kind::integer}}, true}; };
 struct Elu : category::pointwise { static constexpr schema decl = unary("Elu", 1, {{"alpha", 1.0}}); };
 struct Gelu : category::pointwise { static constexpr schema decl = unary("Gelu", 20, {{"approximate", "none"}}); };
 struct HardSigmoid : category::pointwise { static constexpr schema decl = unary("HardSigmoid", 1, {{"alpha", 0.2}, {"beta", 0.5}}); };
@@ -59,7 +59,8 @@ template <> struct shape_rule<onnx::Dropout> {
 };
 
 template <> struct slice_inferer<onnx::Dropout> {
-  static void apply(slice_context<onnx::Dropout> c) { if (c.port() == 0) math::unary_inferer::apply(c); else c.skip(0); }
+  static void apply(slice_context<onnx::Dropout> c) { if (c.has(2) && c.scalar(2) != 0) return;  // a training mask is drawn for the whole tensor at once
+    if (c.port() == 0) math::unary_inferer::apply(c); else c.skip(0); }
 };
 
 template <> struct shape_rule<onnx::PRelu> {

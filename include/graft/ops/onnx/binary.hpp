@@ -33,8 +33,9 @@ struct Where : category::elementwise { static constexpr schema decl{"", "Where",
 struct Xor : category::elementwise { static constexpr schema decl = binary("Xor", 7); };
 }  // namespace onnx
 
-template <> struct shape_rule<onnx::Add> : math::offset_rule<1> {};
-template <> struct shape_rule<onnx::Sub> : math::offset_rule<-1> {};
+template <> struct shape_rule<onnx::Add> : math::index_arithmetic_rule<'+'> {};
+template <> struct shape_rule<onnx::Mul> : math::index_arithmetic_rule<'*'> {};
+template <> struct shape_rule<onnx::Sub> : math::index_arithmetic_rule<'-'> {};
 
 template <> struct symbolic_kernel<onnx::Add> : math::binary_kernel<math::add> {};
 template <> struct symbolic_kernel<onnx::And> : math::binary_kernel<math::both> {};

@@ -35,6 +35,29 @@ struct SplitToSequence { static constexpr schema decl{"", "SplitToSequence", {11
   if (!c.ok() || !c.input(0).lists_items() || !given.is_constant()) return std::nullopt;
   return to_index(given.offset() < 0 ? given.offset() + length.offset() : given.offset());
 }
+
+inline void split_to_sequence(node_context c, std::int64_t given_axis, bool keep_dims) {
+  shape dims = c.dims(0);
+  const std::size_t axis = c.axis(given_axis, dims.size());
+  const expr total = dims[axis];
+  const auto piece = [&](expr size) { return c.space().tensor_of(c.type(0), math::with(dims, axis, size)); };
+  std::vector<fact> items;
+  if (c.has(1) && c.rank(1) == 1) {
+    if (!c.has_value(1)) return c.set(0, sequence_like(c, c.dims(1)[0], piece({})));
+    for (const element size : c.value(1)) items.push_back(piece(math::as_dims(c, {size.integer()})[0]));
+    return c.set(0, container(c, value_kind::sequence, to_signed(items.size()), items));
+  }
+  const expr width = c.has(1) ? c.scalar(1) : 1, count = ceil_div(total, width);
+  c.require(width >= 1, {"expected a positive size, found ", width});
+  if (!c.has(1) && !keep_dims) {
+    dims.erase(axis);
+    return c.set(0, sequence_like(c, count, c.space().tensor_of(c.type(0), dims)));
+  }
+  if (!(count.constant() > 0) || to_index(count.offset()) > limits::sequence_items) return c.set(0, sequence_like(c, count, piece(count * width == total ? width : expr())));
+  items.assign(to_index(count.offset()), piece(width));
+  items.back() = piece(total - (count - 1) * width);
+  c.set(0, container(c, value_kind::sequence, count, items));
+}
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::SequenceConstruct> {
@@ -100,28 +123,7 @@ template <> struct shape_rule<onnx::ConcatFromSequence> {
 };
 
 template <> struct shape_rule<onnx::SplitToSequence> {
-  static void apply(context<onnx::SplitToSequence> c) {
-  shape dims = c.dims(0);
-  const std::size_t axis = c.axis(c.integer("axis"), dims.size());
-  const expr total = dims[axis];
-  const auto piece = [&](expr size) { return c.space().tensor_of(c.type(0), math::with(dims, axis, size)); };
-  std::vector<fact> items;
-  if (c.has(1) && c.rank(1) == 1) {
-    if (!c.has_value(1)) return c.set(0, onnx::sequence_like(c, c.dims(1)[0], piece({})));
-    for (const element size : c.value(1)) items.push_back(piece(math::as_dims(c, {size.integer()})[0]));
-    return c.set(0, onnx::container(c, value_kind::sequence, to_signed(items.size()), items));
-  }
-  const expr width = c.has(1) ? c.scalar(1) : 1, count = ceil_div(total, width);
-  c.require(width >= 1, {"expected a positive size, found ", width});
-  if (!c.has(1) && !c.flag("keepdims")) {
-    dims.erase(axis);
-    return c.set(0, onnx::sequence_like(c, count, c.space().tensor_of(c.type(0), dims)));
-  }
-  if (!(count.constant() > 0) || to_index(count.offset()) > limits::sequence_items) return c.set(0, onnx::sequence_like(c, count, piece(count * width == total ? width : expr())));
-  items.assign(to_index(count.offset()), piece(width));
-  items.back() = piece(total - (count - 1) * width);
-  c.set(0, onnx::container(c, value_kind::sequence, count, items));
-}
+  static void apply(context<onnx::SplitToSequence> c) { onnx::split_to_sequence(c, c.integer("axis"), c.flag("keepdims")); }
 };
 
 template <> struct shape_rule<onnx::SequenceMap> {

@@ -99,7 +99,10 @@ class loop_rule {
   const auto step = [&](expr, std::span<const fact> carried, condition when) {
     std::vector<fact> all = inputs;
     std::copy(carried.begin(), carried.end(), all.begin());
-    return math::run(c, body, all, refuted(when) ? condition() : when);
+    const std::span<const fact> results = math::run(c, body, all, refuted(when) ? condition() : when);
+    for (std::size_t k = 0; proved(when) && k < std::min(states, results.size()); ++k)
+      if (carried[k].ranked && results[k].ranked) math::same(c, carried[k].dims, results[k].dims);  // a state keeps its shape
+    return results;
   };
   const math::loop_analysis loop(c, std::span(inputs).first(states), length > 0, step);
   std::vector<fact> out;

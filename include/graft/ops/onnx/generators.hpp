@@ -7,12 +7,12 @@
 namespace graft {
 
 namespace onnx {
-/// Its result differs from run to run. It has the dims of input 0, or those that `shape` lists.
+/// Its result has the dims of input 0, or those that `shape` lists.
 struct random_source {};
 struct window_function {};
 
 [[nodiscard]] constexpr schema random(std::string_view name, int since, const input_ports& inputs, const attribute_specs& own) {
-  return {"", name, {since}, inputs, {typed_by_rule}, own.with({{"dtype", attribute_kind::integer}, {"seed", attribute_kind::real}})};
+  return {"", name, {since}, inputs, {typed_by_rule}, own.with({{"dtype", attribute_kind::integer}, {"seed", attribute_kind::real}}), true};
 }
 [[nodiscard]] constexpr schema window_of_size(std::string_view name) { return {"", name, {17}, {"size"}, {typed_by_rule}, {{"output_datatype", 1}, {"periodic", 1}}}; }
 

@@ -88,8 +88,8 @@ template <> struct slice_inferer<onnx::GroupNormalization> {
 template <> struct slice_inferer<onnx::LRN> {
   static void apply(slice_context<onnx::LRN> c) {
   math::slice_mixing(c, {1});
-  const expr reach = expr(c.integer("size")) - 1;
-  c.need(0, 1, {c.wanted()[1].begin - floor_div(reach, 2), c.wanted()[1].end + ceil_div(reach, 2)});
+  // Runtimes keep a running sum over the channels, through which rounding and NaN reach on from all earlier ones.
+    c.need(0, 1, {0, c.wanted()[1].end + floor_div(c.integer("size"), 2)});
 }
 };
 

@@ -1,6 +1,7 @@
 // GE's TensorDescriptor and TensorDef.
 #pragma once
 
+#include <graft/ir/ge.hpp>
 #include <graft/serial/serializer.hpp>
 
 namespace graft::detail {
@@ -83,16 +84,7 @@ inline void write_descriptor(wire_writer& out, std::uint32_t field, const descri
   return port;
 }
 
-/// GE's form of strings: an offset and a length for each, then the strings, each ending in NUL.
-[[nodiscard]] inline std::string pack_strings(const std::vector<std::string>& strings) {
-  std::vector<std::int64_t> heads;
-  std::string bodies;
-  for (const std::string& text : strings) {
-    heads.insert(heads.end(), {to_signed(16 * strings.size() + bodies.size()), to_signed(text.size())});
-    bodies.append(text).push_back('\0');
-  }
-  return std::string(make_vector(heads).data.view()) + bodies;
-}
+
 
 inline void write_ge_tensor(wire_writer& out, std::uint32_t field, const tensor& data) {
   descriptor port = data.ge ? *data.ge : descriptor{.dims = std::vector<std::int64_t>(), .layout = "ND"};
@@ -100,7 +92,7 @@ inline void write_ge_tensor(wire_writer& out, std::uint32_t field, const tensor&
   if (port.dims || !data.dims.empty()) port.dims = data.dims;
   out.message(field, [&] {
     write_descriptor(out, 1, port);
-    if (data.strings.empty()) out.text_if_any(2, or_throw(data.bytes()).view()); else out.text(2, pack_strings(data.strings));
+    if (data.strings.empty()) out.text_if_any(2, or_throw(data.bytes()).view()); else out.text(2, pack_ge_strings(data.strings));
     if (data.ge) out.raw(data.rest);
   });
 }

@@ -1,0 +1,169 @@
+// How a lowering builds its small graph. Ports and attributes are checked against the target's schemas while compiling.
+#pragma once
+
+#include <graft/infer/context.hpp>
+#include <graft/ir/graph.hpp>
+
+namespace graft {
+
+/// A value of the graph that is being built. `none` leaves an optional port out.
+enum class term : std::uint32_t { none = ~0U };
+using terms = std::vector<term>;
+
+/// The pass behind a builder.
+class graph_sink {
+ public:
+  /// Builds the contents of a subgraph from its parameters, and returns its results.
+  using contents = function_ref<terms(const terms& parameters)>;
+
+  [[nodiscard]] virtual const fact& about(term value) const = 0;
+  virtual term constant(tensor data) = 0;
+  virtual result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) = 0;
+  /// The outer values that the subgraphs of the current node read.
+  [[nodiscard]] virtual terms captured() const = 0;
+  /// Whether the analysis found that a graph of the source can run, and what it found about the graph's inputs.
+  [[nodiscard]] virtual std::optional<std::vector<fact>> inputs_of(const graph& body) const = 0;
+  [[nodiscard]] virtual const graph* subgraph(std::size_t position) const = 0;
+  /// Lowers a graph of the source in place. `outer` stands for `captured()`. For a GE graph, `inputs` are the caller's.
+  virtual terms expand(const graph& body, const terms& inputs, const terms& outer) = 0;
+  /// A subgraph, to be given as an attribute. Its parameters are its caller's inputs from `first_port` on.
+  virtual graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port, contents build) = 0;
+
+ protected:
+  ~graph_sink() = default;
+};
+
+/// The facts of the node's inputs and outputs are at hand as in a rule. `unsupported` says why it cannot be lowered.
+class builder : public node_context {
+ public:
+  builder(call& state, graph_sink& sink, const terms& inputs, terms& results) : node_context(state), decl_(state.decl), sink_(&sink), inputs_(&inputs), results_(&results) {}
+
+  [[nodiscard]] term in(std::size_t port) const { return port < inputs_->size() ? (*inputs_)[port] : term::none; }
+  [[nodiscard]] const terms& all_inputs() const { return *inputs_; }
+  [[nodiscard]] const fact& about(term value) const { return sink_->about(value); }
+  [[nodiscard]] graph_sink& sink() const { return *sink_; }
+
+  [[nodiscard]] term constant(tensor data) const { return sink_->constant(std::move(data)); }
+  /// An int64 list, and an int64 scalar.
+  [[nodiscard]] term constant(std::initializer_list<std::int64_t> numbers) const { return constant(integer_list(numbers)); }
+  [[nodiscard, gnu::noinline]] term constant(const integer_list& numbers) const { return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end()))); }
+  [[nodiscard, gnu::noinline]] term index(std::int64_t number) const { return constant(make_scalar(number)); }
+
+  /// Says which term is output `port` of the node.
+  void result(std::size_t port, term value) const { if (port < results_->size()) (*results_)[port] = value; }
+  void result(term value) const { result(0, value); }
+  void results(const terms& values) const { for (std::size_t k = 0; k < values.size(); ++k) result(k, values[k]); }
+
+  /// Unchecked while compiling; `emit` is the checked form. With no count, the outputs are those that are not optional.
+  [[gnu::noinline]] terms add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs = 0) const {
+    if (outputs == 0) outputs = std::max<std::size_t>(1, to_index(std::count_if(decl.outputs.begin(), decl.outputs.end(), [](const port& spec) { return !spec.optional; })));
+    if (!ok()) return terms(outputs, term::none);  // NOLINT(modernize-return-braced-init-list)
+    graft::result<terms> made = sink_->add(decl, inputs, std::move(attributes), outputs);
+    if (!made) unsupported({made.error().message});
+    return made ? std::move(*made) : terms(outputs, term::none);
+  }
+
+  /// The node's attributes, defaults included, that `target` has under the same name.
+  [[nodiscard, gnu::noinline]] attribute_list shared_attributes(const schema& target) const {
+    attribute_list out;
+    for (const attribute_spec& own : decl_->attributes) {
+      const attribute* given = attributes().find(own.name);
+      const attribute_value value = given != nullptr ? given->value : default_of(own);
+      const std::size_t twin = target.attributes.find(own.name);
+      if (twin < target.attributes.size() && value.kind() != attribute_kind::none) out.set(own.name, converted(value, target.attributes[twin].kind));
+    }
+    return out;
+  }
+
+  /// The node as one node of `target`, with the same ports. An attribute that the target lacks must be at its default.
+  [[gnu::noinline]] void become(const schema& target) const {
+    for (const attribute_spec& own : decl_->attributes) {
+      const attribute* given = attributes().find(own.name);
+      if (given != nullptr && target.attributes.find(own.name) == target.attributes.size() && !is_default(given->value, own))
+        unsupported({"its attribute ", quote(own.name), " has no counterpart in ", target.name});
+    }
+    const bool open_ended = target.outputs[target.outputs.size() - 1].optional;
+    results(add(target, *inputs_, shared_attributes(target), open_ended ? output_count() : 0));
+  }
+
+ private:
+  [[nodiscard]] static attribute_value default_of(const attribute_spec& spec) {
+    if (!spec.has_default) return {};
+    if (spec.kind == attribute_kind::string) return spec.text;
+    return spec.kind == attribute_kind::real ? attribute_value(static_cast<float>(spec.number)) : converted(static_cast<std::int64_t>(spec.number), spec.kind);
+  }
+
+  [[nodiscard]] static bool is_default(const attribute_value& value, const attribute_spec& spec) {
+    if (const auto* text = value.get<std::string>()) return *text == spec.text;
+    if (const auto* real = value.get<float>()) return spec.has_default && *real == static_cast<float>(spec.number);
+    const attribute_value number = converted(value, attribute_kind::integer);
+    return spec.has_default && number.get<std::int64_t>() != nullptr && *number.get<std::int64_t>() == static_cast<std::int64_t>(spec.number);
+  }
+
+  /// GE has bools where ONNX has integers.
+  [[nodiscard]] static attribute_value converted(const attribute_value& value, attribute_kind kind) {
+    if (value.get<std::int64_t>() != nullptr && kind == attribute_kind::boolean) return *value.get<std::int64_t>() != 0;
+    if (value.get<bool>() != nullptr && kind == attribute_kind::integer) return *value.get<bool>() ? 1 : 0;
+    return value;
+  }
+
+  const schema* decl_;
+  graph_sink* sink_;
+  const terms* inputs_;
+  terms* results_;
+};
+
+namespace detail {
+template <class Op> void the_schema_has_no_such_output();
+
+[[nodiscard]] constexpr bool takes(const input_ports& ports, std::size_t count) {
+  for (std::size_t k = count; k < ports.size(); ++k) if (!ports[k].optional) return false;
+  return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
+}
+
+template <class Op, std::size_t Count> struct check_input_count {
+  static_assert(takes(Op::decl.inputs, Count), "graft: this operator has other input ports than those given");
+};
+}  // namespace detail
+
+/// The inputs of an `Op`, in the order of its ports. Only one with a variadic port takes a list.
+template <operator_type Op> struct inputs_for {
+  template <std::convertible_to<term>... Term> inputs_for(const Term&... given) : values{term(given)...} { static_assert(sizeof(detail::check_input_count<Op, sizeof...(Term)>) != 0); }
+  inputs_for(terms given) requires(detail::takes(Op::decl.inputs, 100)) : values(std::move(given)) {}
+  terms values;
+};
+
+/// One attribute of an `Op`: `{"axis", 1}`.
+template <operator_type Op> struct setting {
+  setting(attribute_key<Op, std::int64_t> key, std::signed_integral auto given) : index(key.index), value(std::int64_t{given}) {}
+  setting(attribute_key<Op, bool> key, std::same_as<bool> auto given) : index(key.index), value(given) {}
+  setting(attribute_key<Op, float> key, std::floating_point auto given) : index(key.index), value(static_cast<float>(given)) {}
+  setting(attribute_key<Op, std::string_view> key, std::string_view given) : index(key.index), value(std::string(given)) {}
+  setting(attribute_key<Op, integer_list> key, const integer_list& given) : index(key.index), value(std::vector<std::int64_t>(given.begin(), given.end())) {}
+  setting(attribute_key<Op, dtype> key, dtype given) : index(key.index), value(given) {}
+  setting(attribute_key<Op, tensor> key, const tensor& given) : index(key.index), value(given) {}
+  setting(attribute_key<Op, graph> key, const graph& given) : index(key.index), value(given) {}
+  std::size_t index;
+  attribute_value value;
+};
+
+/// The outputs of an `Op`. As a term it is the first.
+template <operator_type Op> struct emitted {
+  struct output_name {
+    consteval output_name(const char* name) : index(Op::decl.outputs.find(name)) { if (index == Op::decl.outputs.size()) detail::the_schema_has_no_such_output<Op>(); }
+    std::size_t index;
+  };
+
+  operator term() const { return all[0]; }
+  [[nodiscard]] term operator[](output_name name) const { return name.index < all.size() ? all[name.index] : term::none; }
+  terms all;
+};
+
+/// Adds an `Op`. `outputs` counts those of an operator with optional or variadic ones.
+template <operator_type Op> emitted<Op> emit(builder c, const std::type_identity_t<inputs_for<Op>>& inputs, std::initializer_list<setting<Op>> settings = {}, std::size_t outputs = 0) {
+  attribute_list attributes;
+  for (const setting<Op>& entry : settings) attributes.set(Op::decl.attributes[entry.index].name, entry.value);
+  return {c.add(Op::decl, inputs.values, std::move(attributes), outputs)};
+}
+
+}  // namespace graft

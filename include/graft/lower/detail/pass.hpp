@@ -1,0 +1,272 @@
+// The walk that lowers a model node by node.
+#pragma once
+
+#include <graft/infer/detail/stored.hpp>
+#include <graft/ir/order.hpp>
+#include <graft/lower/detail/draft.hpp>
+#include <graft/lower/lowering.hpp>
+
+namespace graft::detail {
+
+struct lowering_job {
+  const analysis& known;
+  const inference_table& rules;
+  function_ref<std::pair<const schema*, erased_lowering>(const operator_name&)> find;
+  std::string_view domain;
+  std::int64_t opset;
+  bool keep_calls;
+};
+
+class lowering_pass final : private graph_sink {
+ public:
+  explicit lowering_pass(const lowering_job& job) : job_(job), source_(job.known.source()), space_(job.known.space()), ge_(job.domain == ge_domain), drafts_(ge_) {}
+
+  result<model> run() && {
+    const graph& main = source_.main;
+    for (std::size_t k = 0; k < main.values.size(); ++k) drafts_.value_names.reserve(main.values.name(static_cast<value_id>(k)));
+    out_ = {.dialect = ge_ ? dialect::ge : dialect::onnx, .ir_version = ge_ ? 0 : 10};
+    if (!ge_) out_.opsets.push_back({std::string(job_.domain), job_.opset});
+    if (ge_) out_.subgraphs = source_.subgraphs;
+    for (const graph& part : out_.subgraphs) graph_names_.reserve(part.name);
+    const std::string title = graph_names_.unique(main.name.empty() ? "main" : main.name);
+    draft top;
+    drafts_.current = &top;
+    terms inputs;
+    for (const declaration& input : main.inputs) inputs.push_back(drafts_.input(job_.known[input.value], std::string(main.values.name(input.value)), {}));
+    for (const term input : inputs) if (const dtype type = about(input).type; ge_ && info(type).ge_stored < 0) ++obstacles_[{"an input", concat({"GE has no type ", type})}];
+    const terms results = expand(main, inputs, {});
+    if (!obstacles_.empty()) return list_obstacles();
+    out_.main = drafts_.finish(std::move(top), title, results, false);
+    if (ge_) out_.name = title; else import_newer_types();
+    return std::move(out_);
+  }
+
+ private:
+  struct frame {
+    const graph* body;
+    std::span<const fact> facts;
+    terms values;
+    const node* current = nullptr;
+  };
+
+  /// The narrowest types came to ONNX after the opset that is otherwise written.
+  void import_newer_types() {
+    for (std::size_t k = 0; k < drafts_.term_count() && job_.domain.empty(); ++k) {
+      const dtype type = about(static_cast<term>(k)).type;
+      const std::int64_t needed = type == dtype::float4e2m1 ? 23 : type == dtype::float8e8m0 ? 24 : type == dtype::int2 || type == dtype::uint2 ? 25 : 0;
+      if (needed > out_.opsets[0].version) std::tie(out_.opsets[0].version, out_.ir_version) = std::pair(needed, needed - 12);
+    }
+  }
+
+  [[nodiscard]] error list_obstacles() const {
+    std::string text = "the model cannot be lowered:";
+    for (const auto& [what, count] : obstacles_) text += concat({"\n  ", count, " x ", what.first, ": ", what.second});
+    return {text};
+  }
+
+  [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
+  term constant(tensor data) override { return drafts_.constant(space_, std::move(data)); }
+
+  result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
+    if (ge_ && decl.domain != ge_domain) return failure({"its lowering emits ", decl, ", which is not a GE operator"});
+    if (!ge_ && !opset_of(out_.opsets, decl.domain)) out_.opsets.push_back({std::string(decl.domain), decl.domain.empty() ? onnx::target::opset : decl.opsets.first});
+    std::vector<fact> given, found(outputs);
+    for (const term value : inputs) given.push_back(about(value));
+    call state{&space_, &decl, opset_of(out_.opsets, decl.domain).value_or(1), &attributes, given, found};
+    const inference_table::row row = job_.rules.find(decl.domain, decl.name, state.opset);
+    apply_rules(row ? *row.entry : inference_entry{}, state);
+    if (state.state == status::invalid) return failure({"as ", decl.name, ", ", state.reason});
+    terms results;
+    for (const fact& known : found) results.push_back(drafts_.make(known));
+    terms fed = inputs;
+    while (!fed.empty() && fed.back() == term::none) fed.pop_back();
+    node& op = drafts_.append(decl.domain, decl.name, fed, results, std::move(attributes));
+    if (ge_) std::erase_if(op.attributes, [&](const attribute& entry) {
+      const auto* part = entry.value.get<graph>();
+      if (part != nullptr) op.ge.ensure().subgraphs.push_back(out_.subgraphs.emplace_back(*part).name);
+      return part != nullptr;
+    });
+    return results;
+  }
+
+  [[nodiscard]] std::vector<std::string_view> captured_names() const {
+    std::vector<std::string_view> names = captures(*frame_->current);
+    std::sort(names.begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+  }
+
+  [[nodiscard]] terms captured() const override {
+    terms out;
+    for (const std::string_view name : captured_names()) out.push_back(scope_.at(name));
+    return out;
+  }
+
+  [[nodiscard]] std::optional<std::vector<fact>> inputs_of(const graph& body) const override {
+    const std::span<const fact> facts = job_.known.facts_in(body);
+    if (facts.empty()) return std::nullopt;
+    std::vector<fact> out;
+    for (const declaration& input : body.inputs) out.push_back(facts[to_index(input.value)]);
+    return out;
+  }
+
+  [[nodiscard]] const graph* subgraph(std::size_t position) const override {
+    const node& op = *frame_->current;
+    for (const graph& part : source_.subgraphs) if (op.ge && position < op.ge->subgraphs.size() && part.name == op.ge->subgraphs[position]) return &part;
+    return nullptr;
+  }
+
+  graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port, contents build) override {
+    const std::string title = graph_names_.unique(concat({label_of(*frame_), "_", role}));
+    draft inner;
+    draft* const outer = std::exchange(drafts_.current, &inner);
+    terms inputs;
+    for (const fact& known : parameters) inputs.push_back(drafts_.input(known, drafts_.value_names.unique(concat({title, "/input", inputs.size()})), first_port + to_signed(inputs.size())));
+    terms results = build(inputs);
+    for (term& value : results) if (!ge_ && value != term::none) value = copy_of(value);  // ONNX wants them made inside
+    drafts_.current = outer;
+    return drafts_.finish(std::move(inner), title, results, true);
+  }
+
+  term copy_of(term value) {
+    const term copy = drafts_.make(about(value));
+    drafts_.append(ge_ ? ge_domain : "", "Identity", {value}, {copy}, {});
+    return copy;
+  }
+
+  [[nodiscard]] static std::string label_of(const frame& here) {
+    const node& op = *here.current;
+    return !op.name.empty() || op.outputs.empty() ? op.name : concat({op.type, "_", here.body->values.name(op.outputs[0])});
+  }
+
+  [[nodiscard]] std::string name_for(const frame& here, value_id id) {
+    const std::string name(here.body->values.name(id));
+    return here.body == &source_.main ? name : drafts_.value_names.unique(name);
+  }
+
+  void bind_givens(frame& here, const terms& inputs) {
+    const graph& body = *here.body;
+    for (std::size_t k = 0; k < std::min(inputs.size(), body.inputs.size()); ++k) here.values[to_index(body.inputs[k].value)] = inputs[k];
+    for (const node& op : body.nodes) {
+      const std::int64_t* port = is_ge_input(op) && &body != &source_.main ? op.attributes.get<std::int64_t>(parent_index_attribute) : nullptr;
+      if (port != nullptr && to_index(*port) < inputs.size()) here.values[to_index(op.outputs[0])] = inputs[to_index(*port)];
+    }
+    for (const std::string_view name : captures(body)) if (const value_id id = body.values.find(name); id != value_id::none) here.values[to_index(id)] = scope_.at(name);
+    for (const initializer& weight : body.initializers) {
+      if (weight.value == value_id::none) continue;
+      const term value = here.values[to_index(weight.value)] = constant(weight.data);
+      const std::string name = name_for(here, weight.value);
+      drafts_.name(value, name);
+      if (ge_) drafts_.current->nodes.back().name = drafts_.node_names.unique(name);
+      if (ge_ && info(weight.data.type).ge_stored < 0) ++obstacles_[{"an initializer", concat({"GE has no type ", weight.data.type})}];
+    }
+    if (!body.sparse_initializers.empty()) obstacles_[{"an initializer", "it is sparse"}] += body.sparse_initializers.size();
+  }
+
+  terms expand(const graph& body, const terms& inputs, const terms& outer) override {
+    frame here{&body, job_.known.facts_in(body), terms(body.values.size(), term::none)};
+    const result<std::vector<node_id>> order = topological_order(body);
+    if (!order || here.facts.size() != body.values.size() || depth_ >= limits::nesting) {
+      ++obstacles_[{"a subgraph", "the analysis did not reach it"}];
+      return terms(body.outputs.size(), term::none);  // NOLINT(modernize-return-braced-init-list)
+    }
+    const std::unordered_map<std::string_view, term> callers_scope = scope_;
+    const std::vector<std::string_view> names = frame_ != nullptr ? captured_names() : std::vector<std::string_view>();
+    for (std::size_t k = 0; k < std::min(names.size(), outer.size()); ++k) scope_[names[k]] = outer[k];
+    bind_givens(here, inputs);
+    std::vector<bool> read(body.values.size());
+    for (const node& op : body.nodes) for (const value_id id : op.inputs) if (id != value_id::none) read[to_index(id)] = true;
+    for (const declaration& output : body.outputs) read[to_index(output.value)] = true;
+    frame* const caller = std::exchange(frame_, &here);
+    ++depth_;
+    for (const node_id id : *order) {
+      here.current = &body.nodes[to_index(id)];
+      if (!is_ge_input(*here.current) && !is_ge_output(*here.current)) visit(here, read);
+    }
+    --depth_;
+    frame_ = caller;
+    scope_ = callers_scope;
+    terms results;
+    for (const declaration& output : body.outputs) results.push_back(here.values[to_index(output.value)]);
+    return results;
+  }
+
+  /// Puts into `scope_` what the subgraphs of the current node read, and nothing else.
+  void enter_scope(const frame& here, std::unordered_map<std::string_view, term>& outer) {
+    std::swap(outer, scope_);
+    for (const std::string_view name : captures(*here.current)) {
+      const value_id id = here.body->values.find(name);
+      scope_[name] = id != value_id::none ? here.values[to_index(id)] : outer.at(name);
+    }
+  }
+
+  void visit(frame& here, const std::vector<bool>& read) {
+    const node& op = *here.current;
+    constexpr fact absent{.kind = value_kind::absent};
+    terms inputs, results(op.outputs.size(), term::none);
+    std::vector<fact> given, wanted;
+    for (const value_id id : op.inputs) inputs.push_back(id == value_id::none ? term::none : here.values[to_index(id)]);
+    while (!inputs.empty() && op.inputs[inputs.size() - 1] == value_id::none) inputs.pop_back();
+    for (const term value : inputs) given.push_back(space_.refreshed(about(value)));
+    // A GE operator has all its outputs, whether or not anyone reads them.
+    for (const value_id id : op.outputs) wanted.push_back(id == value_id::none || (op.ge && !ge_ && !wanted.empty() && !read[to_index(id)]) ? absent : here.facts[to_index(id)]);
+    const std::size_t first_node = drafts_.current->nodes.size(), first_term = drafts_.term_count();
+    const operator_name name = identify(op, source_.opsets);
+    std::unordered_map<std::string_view, term> outer;
+    enter_scope(here, outer);
+    const std::string fault = translate(name, {&space_, nullptr, name.opset.value_or(opset_range::open), &op.attributes, given, wanted}, inputs, results);
+    scope_ = std::move(outer);
+    if (!fault.empty()) ++obstacles_[{concat({printable(name.domain), name.domain.empty() ? "" : "::", printable(name.type)}), fault}];
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      if (!wanted[k].present()) continue;
+      term value = fault.empty() ? results[k] : drafts_.make(wanted[k]);
+      if (static_cast<std::size_t>(value) < first_term || drafts_.is_named(value)) value = copy_of(value);
+      if (wanted[k].ranked || !about(value).ranked) drafts_.learn(value, wanted[k]);
+      drafts_.name(value, name_for(here, op.outputs[k]));
+      here.values[to_index(op.outputs[k])] = value;
+    }
+    std::vector<node>& made = drafts_.current->nodes;
+    for (std::size_t k = first_node; k < made.size(); ++k)
+      if (made[k].name.empty()) made[k].name = drafts_.node_names.unique(made.size() == first_node + 1 ? label_of(here) : concat({label_of(here), "/", made[k].type, "_", k - first_node}));
+  }
+
+  /// Returns why the node cannot be lowered, or nothing.
+  [[nodiscard]] std::string translate(const operator_name& name, call state, const terms& inputs, terms& results) {
+    const node& op = *frame_->current;
+    const auto verbatim = [&](std::string_view type, attribute_list attributes) -> node& {
+      for (std::size_t k = 0; k < results.size(); ++k) results[k] = drafts_.make(state.outputs[k]);
+      return drafts_.append(job_.domain, type, inputs, results, std::move(attributes));
+    };
+    if (name.domain == job_.domain) return verbatim(op.type, op.attributes).ge = op.ge, "";
+    const auto [decl, entry] = job_.find(name);
+    if (entry.apply == nullptr) return decl != nullptr ? "it has no lowering" : "graft does not know it at this opset";
+    if (const result<> verdict = verify(*decl, op.attributes); !verdict) return verdict.error().message;
+    if (op.ge && has_storage_layout(op)) return "its tensors are in a storage layout";
+    for (const fact& known : state.outputs) if (ge_ && info(known.type).ge_stored < 0) return concat({"GE has no type ", known.type});
+    const std::size_t first_node = drafts_.current->nodes.size(), subgraphs = out_.subgraphs.size();
+    state.decl = decl;
+    entry.apply(builder(state, *this, inputs, results));
+    if (state.state != status::answered) return state.reason;
+    for (std::size_t k = 0; k < results.size(); ++k) if (state.outputs[k].present() && results[k] == term::none) return concat({"its output ", k, " has no counterpart"});
+    if (job_.keep_calls && ge_ && depth_ == 1 && drafts_.current->nodes.size() > first_node + 1 && out_.subgraphs.size() == subgraphs) {
+      drafts_.current->nodes.resize(first_node);
+      const std::string key = !entry.original_type.empty() ? std::string(entry.original_type) : concat({name.domain.empty() ? "ai.onnx" : name.domain, "::", state.opset, "::", name.type});
+      verbatim("PartitionedCall", op.attributes).attributes.set(original_type_attribute, key);
+    }
+    return "";
+  }
+
+  const lowering_job& job_;
+  const model& source_;
+  workspace& space_;
+  bool ge_;
+  drafts drafts_;
+  name_pool graph_names_;
+  model out_;
+  frame* frame_ = nullptr;
+  std::size_t depth_ = 0;
+  std::unordered_map<std::string_view, term> scope_;
+  std::map<std::pair<std::string, std::string>, std::size_t> obstacles_;
+};
+
+}  // namespace graft::detail

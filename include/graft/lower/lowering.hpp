@@ -1,0 +1,66 @@
+// The lowering trait: what an operator becomes in another dialect.
+#pragma once
+
+#include <graft/lower/builder.hpp>
+#include <graft/registry/table.hpp>
+#include <graft/registry/trait.hpp>
+
+namespace graft {
+
+/// A dialect to lower into: the domain of its operators, and the opset that the result imports.
+template <class T> concept lowering_target = requires { std::string_view(T::domain); std::int64_t{T::opset}; };
+
+namespace ge {
+struct target {
+  static constexpr std::string_view domain = "ge";
+  static constexpr int opset = 1;
+};
+}  // namespace ge
+
+namespace onnx {
+struct target {
+  static constexpr std::string_view domain{};
+  static constexpr int opset = 21;
+};
+}  // namespace onnx
+
+template <operator_type Op> using lowering_context = operator_context<Op, builder>;
+
+/// Specialize in two stages, `static Settings read(context<Op>)` and `static void build(builder, const Settings&)`, or
+/// in one, `static void apply(lowering_context<Op>)`. A `static constexpr std::string_view original_type` fixes the key
+/// under which a kept call names the operator.
+template <class Op, class Target> struct lowering : unspecialized {};
+
+/// A lowering to one operator with the same ports; see `builder::become`.
+template <operator_type To> struct becomes {
+  static void apply(builder c) { c.become(To::decl); }
+};
+
+/// `has_trait<lowering_to<ge::target>::trait, Op>`
+template <lowering_target Target> struct lowering_to {
+  template <class Op> struct trait : lowering<Op, Target> {};
+};
+
+namespace detail {
+struct erased_lowering {
+  void (*apply)(builder) = nullptr;
+  std::string_view original_type{};
+};
+
+template <class Trait, class Op> concept has_two_stages = requires(context<Op> c, builder out) { Trait::build(out, Trait::read(c)); };
+}  // namespace detail
+
+template <lowering_target Target> struct lowering_entry : detail::erased_lowering {
+  template <operator_type Op> [[nodiscard]] static constexpr lowering_entry of() {
+    using trait = lowering<Op, Target>;
+    lowering_entry out;
+    if constexpr (detail::has_two_stages<trait, Op>) out.apply = [](builder c) { trait::build(c, trait::read(context<Op>(c))); };
+    else out.apply = detail::erase_trait<trait, lowering_context<Op>, builder>();
+    if constexpr (requires { trait::original_type; }) out.original_type = trait::original_type;
+    return out;
+  }
+};
+
+template <lowering_target Target> using lowering_table = table<lowering_entry<Target>>;
+
+}  // namespace graft

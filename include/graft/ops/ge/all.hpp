@@ -1,0 +1,23 @@
+// The GE operators that lowerings emit, and those for which GE has a symbolic kernel.
+#pragma once
+
+#include <graft/ops/ge/activations.hpp>
+#include <graft/ops/ge/binary.hpp>
+#include <graft/ops/ge/control.hpp>
+#include <graft/ops/ge/fused.hpp>
+#include <graft/ops/ge/generators.hpp>
+#include <graft/ops/ge/images.hpp>
+#include <graft/ops/ge/indexing.hpp>
+#include <graft/ops/ge/layers.hpp>
+#include <graft/ops/ge/pieces.hpp>
+#include <graft/ops/ge/reductions.hpp>
+#include <graft/ops/ge/reshaping.hpp>
+#include <graft/ops/ge/slices.hpp>
+#include <graft/ops/ge/unary.hpp>
+#include <graft/ops/ge/windows.hpp>
+
+namespace graft::ge {
+
+struct all : registry<activation_family, binary_family, control_family, fused_family, generator_family, image_family, indexing_family, layer_family, piece_family, reduction_family, reshaping_family, slice_family, unary_family, window_family> {};
+
+}  // namespace graft::ge

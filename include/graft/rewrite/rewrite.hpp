@@ -1,0 +1,77 @@
+// The rewriting trait.
+#pragma once
+
+#include <graft/rewrite/editor.hpp>
+
+namespace graft {
+
+/// A node as a rewrite sees it: as in a rule, and with the graph around it.
+class rewrite_site : public node_context {
+ public:
+  rewrite_site(call& state, graph_editor& editor, node& op) : node_context(state), editor_(&editor), op_(&op) {}
+
+  [[nodiscard]] graph_editor& editor() const { return *editor_; }
+  [[nodiscard]] const node& self() const { return *op_; }
+  [[nodiscard]] value_id in(std::size_t port) const { return port < op_->inputs.size() ? op_->inputs[port] : value_id::none; }
+
+  /// Output 0 is this value. Like every edit here, it does nothing once the site has met something unknown.
+  void replace_with(value_id value) const { if (ok()) editor_->replace(op_->outputs[0], value); }
+
+  /// The node becomes another of ai.onnx, with the same name and outputs.
+  void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const {
+    if (!ok()) return;
+    editor_->insert({std::string(type), std::move(inputs), op_->outputs, std::move(attributes), op_->name});
+    editor_->erase();
+  }
+
+ private:
+  graph_editor* editor_;
+  node* op_;
+};
+
+template <operator_type Op> using rewrite_context = operator_context<Op, rewrite_site>;
+
+/// Specialize with `static void apply(rewrite_context<Op>)`. `Pass` is any type that names a set of rewrites.
+template <class Op, class Pass> struct rewrite_rule : unspecialized {};
+
+/// The pass of `simplify`.
+struct simplification;
+
+template <class Pass> struct rewrite_entry {
+  void (*apply)(rewrite_site) = nullptr;
+
+  template <operator_type Op> [[nodiscard]] static constexpr rewrite_entry of() { return {detail::erase_trait<rewrite_rule<Op, Pass>, rewrite_context<Op>, rewrite_site>()}; }
+};
+
+template <class Pass> using rewrite_table = table<rewrite_entry<Pass>>;
+
+/// Whether a node may be merged, folded or dropped: graft knows it, and it gives the same result on every run.
+[[nodiscard]] inline bool is_pure(const graph_editor& editor, const node& op) {
+  const inference_table::row found = editor.operator_of(op);
+  bool pure = found && (!found.decl->random || (op.type == "Dropout" && op.inputs.size() < 3));
+  for_each_subgraph(op, [&](const graph& inner) { for (const node& part : inner.nodes) pure = pure && is_pure(editor, part); });
+  return pure;
+}
+
+namespace detail {
+/// Applies the rule of one node, unless what is known of it rests on stored shapes.
+template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_table<Pass>& rewrites, node& op) {
+  const std::int64_t opset = opset_of(editor.known().source().opsets, op.domain).value_or(opset_range::open);
+  const auto found = rewrites.find(canonical_domain(op.domain), op.type, opset);
+  if (!found || found.entry->apply == nullptr || !editor.operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none || editor.about(op.outputs[0]).trusted) return;
+  std::vector<fact> inputs, outputs;
+  for (const value_id id : op.inputs) inputs.push_back(editor.known().space().refreshed(editor.about(id)));
+  for (const value_id id : op.outputs) outputs.push_back(editor.about(id));
+  call state{&editor.known().space(), found.decl, opset, &op.attributes, inputs, outputs};
+  found.entry->apply(rewrite_site(state, editor, op));
+}
+}  // namespace detail
+
+/// The analysed ONNX model after one sweep of these rewrites, without what nothing reads any more.
+template <class Pass> [[nodiscard]] model rewrite(const analysis& known, const inference_table& rules, const rewrite_table<Pass>& rewrites) {
+  graph_editor editor(known, rules);
+  editor.sweep([&](node& op) { detail::apply_rewrite(editor, rewrites, op); });
+  return std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });
+}
+
+}  // namespace graft

@@ -1,0 +1,16 @@
+// Every lowering into GE.
+#pragma once
+
+#include <graft/targets/ge/arithmetic.hpp>
+#include <graft/targets/ge/attention.hpp>
+#include <graft/targets/ge/control.hpp>
+#include <graft/targets/ge/direct.hpp>
+#include <graft/targets/ge/generators.hpp>
+#include <graft/targets/ge/images.hpp>
+#include <graft/targets/ge/int8_transpose.hpp>
+#include <graft/targets/ge/layers.hpp>
+#include <graft/targets/ge/legacy.hpp>
+#include <graft/targets/ge/movement.hpp>
+#include <graft/targets/ge/one_hot.hpp>
+#include <graft/targets/ge/vendor.hpp>
+#include <graft/targets/ge/windows.hpp>

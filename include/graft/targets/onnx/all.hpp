@@ -1,0 +1,7 @@
+// Every raising from GE into ONNX. Each is written from the GE operator's own definition.
+#pragma once
+
+#include <graft/targets/onnx/arithmetic.hpp>
+#include <graft/targets/onnx/control.hpp>
+#include <graft/targets/onnx/layers.hpp>
+#include <graft/targets/onnx/movement.hpp>
