@@ -6,7 +6,10 @@ target_link_libraries(graft-tables PUBLIC graft-strict)
 target_include_directories(graft-tables PUBLIC .)
 target_compile_options(graft-tables PRIVATE -fno-rtti -fno-exceptions)
 
-add_executable(graft-cli main.cpp analyse.cpp files.cpp infer.cpp lower.cpp ops.cpp output.cpp rewrite.cpp slice.cpp)
+add_executable(graft-cli main.cpp analyse.cpp files.cpp heap.cpp infer.cpp lower.cpp ops.cpp output.cpp rewrite.cpp slice.cpp)
 target_link_libraries(graft-cli PRIVATE graft-tables)
 target_include_directories(graft-cli SYSTEM PRIVATE ${cli11})
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+  target_link_options(graft-cli PRIVATE -static-libstdc++ -static-libgcc)  # loading them takes a tenth of a short run
+endif()
 set_target_properties(graft-cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -12,7 +12,7 @@ struct request {
   std::string model, output;
   bool as_json = false;
   graft::inference_options sizes;
-  bool all = false, embed_weights = false, keep_calls = false;
+  bool all = false, embed_weights = false, keep_calls = false, exact = false;
   std::string why, value, range, node, target = "ge";
   std::optional<std::int64_t> axis;
   std::optional<std::int64_t> max_memory;
@@ -41,6 +41,7 @@ result<graft::model> load(const request& asked, bool unpack = true);
 result<> save(const graft::model& source, const request& asked, const graft::analysis* shapes = nullptr);
 result<graft::value_id> find_value(const graft::model& source, const std::string& name);
 
+void prepare_heap();
 void warn(const std::vector<std::string>& messages);
 [[nodiscard]] std::string to_text(const json& document);
 /// Adds a member without looking for an older one, which would take quadratic time.

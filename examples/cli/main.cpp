@@ -122,7 +122,7 @@ class command_line {
       asked_.tiles = {*number(counts[0]), *number(counts[1])};
     });
 
-    add_with_output("simplify", "Fold what shapes and constants decide", cli::simplify);
+    add_with_output("simplify", "Fold what shapes and constants decide", cli::simplify).add_flag("--exact", asked_.exact, "Fold nothing into weights, which would change roundings");
 
     CLI::App& lower = add_with_output("lower", "Change the dialect", cli::lower);
     lower.add_option("--to", asked_.target, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
@@ -138,6 +138,7 @@ class command_line {
 }  // namespace
 
 int main(int count, char** words) {
+  cli::prepare_heap();
   try {
     return command_line().run(count, words);
   } catch (const std::bad_alloc&) {

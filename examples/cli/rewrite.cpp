@@ -13,7 +13,7 @@ report simplify(const request& asked) {
   std::map<std::string, std::array<std::size_t, 2>> counts;
   for (const node& op : source->main.nodes) ++counts[op.type][0];
   const std::size_t before = source->main.nodes.size();
-  const result<model> out = graft::simplify(std::move(*source), rules(), simplifications(), {asked.sizes});
+  const result<model> out = graft::simplify(std::move(*source), rules(), simplifications(), {.sizes = asked.sizes, .exact = asked.exact});
   if (const result<> saved = out ? save(*out, asked) : out.error(); !saved) return saved.error();
   for (const node& op : out->main.nodes) ++counts[op.type][1];
   const std::string assumed = to_string(asked.sizes);

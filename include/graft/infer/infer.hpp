@@ -33,9 +33,10 @@ inline result<> find_broken_guard(const model& source, const inference_table& ru
 /// Infers every value of the main graph. Partial knowledge is success; an error means that the model cannot run.
 inline result<analysis> infer(const model& source, const inference_table& rules, const inference_options& options = {}) {
   result<analysis> out = detail::infer_widening(source, rules, options);
-  if (out || (options.sizes.empty() && options.inputs.empty())) return out;
-  const result<> guards = detail::find_broken_guard(source, rules, options);
-  return guards ? out.error() : guards.error();
+  // A rule may let constant sizes pass with a warning where it would guard symbolic ones.
+  if ((out && out->warnings().empty()) || (options.sizes.empty() && options.inputs.empty())) return out;
+  if (const result<> guards = detail::find_broken_guard(source, rules, options); !guards) return guards.error();
+  return out;
 }
 
 /// The analysis would outlive a temporary model.

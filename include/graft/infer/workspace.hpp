@@ -83,8 +83,9 @@ class workspace {
 
   /// `known` in the light of what is assumed now. It allocates only if something changes.
   [[nodiscard]] fact refreshed(fact known) {
+    if (known.constant != nullptr) return known;
     known.dims = refreshed(known.dims);
-    if (known.constant == nullptr) known.value = refreshed(known.value);
+    known.value = refreshed(known.value);
     if (known.length.known()) known.length = simplified(known.length);
     return known;
   }

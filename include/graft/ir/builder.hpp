@@ -14,6 +14,8 @@ class graph_builder {
   /// A value of an enclosing graph, or one that is defined later.
   [[nodiscard]] value_id value(std::string_view name) { return graph_.values[name]; }
 
+  [[nodiscard]] std::string_view name(value_id id) const { return graph_.values.name(id); }
+
   value_id constant(tensor data, std::string_view name = "constant") {
     return graph_.initializers.emplace_back(initializer{graph_.values.add_unique(name), std::move(data)}).value;
   }

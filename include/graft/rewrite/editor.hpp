@@ -30,6 +30,9 @@ class graph_editor {
     }
   }
 
+  /// Asks rewrites to leave every rounding of the model as it is.
+  bool exact = false;
+
   [[nodiscard]] const analysis& known() const { return known_; }
   [[nodiscard]] std::int64_t opset() const { return opset_of(out_.opsets, "").value_or(opset_range::open); }
   [[nodiscard]] std::string_view name(value_id id) const { return graph_.values.name(id); }

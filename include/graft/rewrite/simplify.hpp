@@ -14,6 +14,8 @@ struct simplify_options {
   inference_options sizes{};
   /// How many bytes larger one folded tensor may make the file.
   std::size_t most_growth = 65536;
+  /// Keeps the results the same to the last bit, by folding nothing into the weights of a convolution.
+  bool exact = false;
 };
 
 inline constexpr std::string_view assumptions_key = "graft.assumes";
@@ -35,9 +37,10 @@ namespace detail {
 [[nodiscard]] inline std::pair<std::size_t, std::size_t> bulk(const model& source) { return {source.main.nodes.size(), source.main.initializers.size()}; }
 
 /// Nothing if the sweep changes nothing.
-[[nodiscard]] inline std::optional<model> reduce_nodes(const analysis& known, const inference_table& rules, const rewrite_table<simplification>& rewrites, std::size_t growth) {
+[[nodiscard]] inline std::optional<model> reduce_nodes(const analysis& known, const inference_table& rules, const rewrite_table<simplification>& rewrites, const simplify_options& options) {
   graph_editor editor(known, rules);
-  folder constants(editor, growth);
+  editor.exact = options.exact;
+  folder constants(editor, options.most_growth);
   editor.sweep([&](node& op) {
     constants.share_constants(op);
     if (is_pure(editor, op) && (constants.fold(op) || constants.merge(op))) return;
@@ -77,7 +80,7 @@ inline result<model> simplify(model source, const inference_table& rules, const 
     // A cache stays one that may be empty, even if the node that showed it to be a cache goes.
     for (const declaration& input : round == 0 ? source.main.inputs : std::vector<declaration>())
       for (const expr dim : (*known)[input.value].dims) if (!symbol_name(dim).empty() && dim.node()->declared.lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
-    std::optional<model> next = round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options.most_growth) : std::nullopt;
+    std::optional<model> next = round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options) : std::nullopt;
     if (!next && round < most_rounds) next = detail::rebuild_sizes(*known, rules);
     if (!next) {
       model out = annotated(*known);

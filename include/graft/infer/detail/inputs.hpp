@@ -35,7 +35,10 @@ class input_binder {
       : graph_(source.main), options_(options), may_be_zero_(may_be_zero), space_(space) {}
 
   result<> bind(std::span<fact> facts) {
-    for (const declaration& input : graph_.inputs) if (input.type.dims) reserve(*input.type.dims);
+    for (const declaration& input : graph_.inputs) {
+      if (input.value == value_id::none) return failure({"an input has no name"});
+      if (input.type.dims) reserve(*input.type.dims);
+    }
     for (const auto& [name, dims] : options_.inputs) reserve(dims);
     if (result<> verdict = read_overrides(); !verdict) return verdict;
     for (const std::string& text : options_.assumptions) find_zero_sizes(text);

@@ -34,7 +34,7 @@ class inference_pass final : private subgraph_runner {
       for (const expr symbol : space_.may_be_zero) may_be_zero.emplace(symbol_name(symbol));
       if (!verdict) return verdict.error();
       const std::vector<bool> given = given_values(model_.main);
-      for (std::size_t k = 0; k < given.size(); ++k) if (!given[k]) top.facts[k] = space_.refreshed(top.facts[k]);
+      for (std::size_t k = 0; k < given.size(); ++k) if (!given[k] && top.facts[k].constant == nullptr) top.facts[k] = space_.refreshed(top.facts[k]);
     }
     settle_guards();
     if (options_.inputs.empty() && options_.sizes.empty()) warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
@@ -67,7 +67,9 @@ class inference_pass final : private subgraph_runner {
     const graph& body = *here.body;
     const auto [entry, added] = plans_.try_emplace(&body);
     prepared = &entry->second;
-    if (added) {
+    if (added && is_plainly_ordered(body)) {
+      for (std::size_t k = 0; k < body.nodes.size(); ++k) prepared->order.push_back(static_cast<node_id>(k));
+    } else if (added) {
       const result<> defined = verify_definitions(body);
       result<std::vector<node_id>> order = defined ? topological_order(body) : defined.error();
       if (!order) { plans_.erase(entry); return order.error(); }
@@ -116,6 +118,7 @@ class inference_pass final : private subgraph_runner {
     outputs.clear();
     for (const value_id input : op.inputs) inputs.push_back(input == value_id::none ? absent : space_.refreshed(here.facts[to_index(input)]));
     while (!inputs.empty() && !inputs.back().present()) inputs.pop_back();
+    for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k) view_as_stored(space_, inputs[k], op.ge->inputs[k]);
     for (const value_id output : op.outputs) outputs.push_back(output == value_id::none ? absent : fact{});
     const bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
     const std::size_t old_guards = space_.guards.size();

@@ -34,6 +34,12 @@ namespace graft::detail {
   return out;
 }
 
+/// GE's compiler removes Reshapes, and leaves the two ends of an edge with different dims for the same elements.
+inline void view_as_stored(workspace& space, fact& input, const descriptor& port) {
+  if (!port.dims || port.dims->empty() || !input.count() || checked_product(*port.dims) != input.count() || constant_dims(input) == port.dims) return;
+  input = trusted_fact(space, to_value_type(port));
+}
+
 [[nodiscard]] inline bool contradicts(const value_type& stored, const fact& proved) {
   if (stored.kind != value_kind::tensor || proved.kind != value_kind::tensor || proved.trusted) return false;
   if (stored.type != proved.type && stored.type != dtype::undefined && proved.type != dtype::undefined) return true;

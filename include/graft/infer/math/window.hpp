@@ -60,7 +60,7 @@ inline void share_padding(window& w, expr total, bool upper) {
 }
 }  // namespace detail
 
-/// Windows of `kernel` over the `spatial` dims. A pool may overhang its input by less than a stride.
+/// Windows of `kernel` over the `spatial` dims. 
 [[nodiscard]] inline windows slide(node_context c, const window_spec& spec, const shape& spatial, const shape& kernel, bool pool) {
   windows out = detail::declared_windows(c, spec, kernel);
   for (std::size_t k = 0; k < out.size(); ++k) {
@@ -72,9 +72,12 @@ inline void share_padding(window& w, expr total, bool upper) {
     }
     const expr room = spatial[k] + w.before + w.after - w.reach();
     const bool rounds_up = spec.ceil_mode && spec.auto_pad != "VALID";
-    c.require(room >= (rounds_up ? 1 - w.stride : pool ? -w.stride : 0), {"expected a window of ", w.reach(), " to fit into ", spatial[k] + w.before + w.after});
+    const bool overhangs = pool && !rounds_up && proved(room < 0 && room > -w.stride);
+    if (overhangs) c.warn({"a window of ", w.reach(), " does not fit into ", spatial[k] + w.before + w.after, "; onnxruntime takes one step all the same, and so does graft"});
+    else c.require(room >= (rounds_up ? 1 - w.stride : 0), {"expected a window of ", w.reach(), " to fit into ", spatial[k] + w.before + w.after});
     // Rounding up never adds a window that starts in the padding at the end.
     w.steps = rounds_up ? min(ceil_div(room, w.stride) + 1, ceil_div(spatial[k] + w.before, w.stride)) : floor_div(room, w.stride) + 1;
+    if (overhangs) w.steps = 1;
   }
   return out;
 }

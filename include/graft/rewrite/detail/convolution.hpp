@@ -20,7 +20,7 @@ class foldable_convolution {
   [[nodiscard]] static std::optional<foldable_convolution> behind(graph_editor& editor, value_id value) {
     std::optional<std::vector<node>> found = editor.match(value, {"Conv"});
     if (!found) found = editor.match(value, {"ConvTranspose"});
-    if (!found || editor.uses(value) != 1 || !editor.about(value).ranked) return std::nullopt;
+    if (!found || editor.exact || editor.uses(value) != 1 || !editor.about(value).ranked) return std::nullopt;
     const node& op = found->front();
     const fact &filter = editor.about(op.inputs[1]), &bias = editor.about(op.inputs.size() > 2 ? op.inputs[2] : value_id::none);
     const std::size_t channels = to_index(editor.about(value).dims[1].constant().value_or(0));

@@ -85,13 +85,20 @@ class tile_analysis {
   [[nodiscard]] std::int64_t size_of(value_id id, std::size_t direction) const { return dim_of(id, direction) ? known_[id].dims[*dim_of(id, direction)].offset() : 1; }
 
  private:
+  /// Runtimes disagree on an average that counts pads which are uneven, as those of a piece would be.
+  [[nodiscard]] static bool is_padded(const node& op) {
+    const auto* pads = op.attributes.get<std::vector<std::int64_t>>("pads");
+    const auto* mode = op.attributes.get<std::string>("auto_pad");
+    return (mode != nullptr && mode->starts_with("SAME")) || (pads != nullptr && std::any_of(pads->begin(), pads->end(), [](std::int64_t amount) { return amount != 0; }));
+  }
+
   [[nodiscard]] bool can_run_on_piece(const node& op) const {
     const auto flag = [&](std::string_view name) { return op.attributes.get<std::int64_t>(name) != nullptr && *op.attributes.get<std::int64_t>(name) != 0; };
     const auto sized = [&](value_id id) { return id == value_id::none || (constant_dims(known_[id]) && !known_[id].trusted); };
     // These say in an input or an attribute what the whole tensor is like, or are not the same on a piece of it.
     constexpr std::array<std::string_view, 8> whole_only{"Expand", "Tile", "Slice", "Split", "CenterCropPad", "Squeeze", "Bernoulli", "RotaryEmbedding"};
     return canonical_domain(op.domain).empty() && op.outputs.size() == 1 && op.outputs[0] != value_id::none && known_[op.outputs[0]].count() > 0 && std::all_of(op.inputs.begin(), op.inputs.end(), sized) &&
-           std::find(whole_only.begin(), whole_only.end(), op.type) == whole_only.end() && !(flag("ceil_mode") && flag("count_include_pad"));
+           std::find(whole_only.begin(), whole_only.end(), op.type) == whole_only.end() && !(flag("count_include_pad") && (flag("ceil_mode") || is_padded(op)));
   }
 
   [[nodiscard]] std::vector<axis_description> usable_axes(const node& op, const slicing_table& inferers) const {
@@ -101,7 +108,8 @@ class tile_analysis {
     constexpr std::array<std::string_view, 7> reshaping{"Conv", "ConvTranspose", "MaxPool", "AveragePool", "Pad", "Resize", "DepthToSpace"};
     std::erase_if(axes, [&](const axis_description& along) {
       const window& w = along.geometry.sweep;
-      const bool inside = along.kind.number != axis_kind_of<axis::sliding_window>.number || op.type == "Pad" || proved(w.before < w.reach() && w.after < w.reach());
+      const bool inside = along.kind.number != axis_kind_of<axis::sliding_window>.number || op.type == "Pad" ||
+          (proved(w.before < w.reach() && w.after < w.reach()) && (op.type == "Conv" || w.dilation == 1));  // a pool's pads must be less than its kernel
       return along.kind.pieces != combine::concatenate || along.outputs.empty() || along.inputs.empty() || !inside ||
              (along.kind.overhangs && std::find(reshaping.begin(), reshaping.end(), op.type) == reshaping.end());
     });

@@ -21,6 +21,16 @@ namespace onnx {
   return out;
 }
 
+/// Runtimes disagree on counting uneven pads, so where it comes to the same they are added beforehand.
+inline void average(builder c, math::window_spec spec, bool counts_padding) {
+  term x = c.in(0);
+  if (counts_padding && !spec.ceil_mode && spec.auto_pad == "NOTSET" && std::any_of(spec.pads.begin(), spec.pads.end(), [](std::int64_t amount) { return amount != 0; }))
+    x = emit<Pad>(c, {x, c.constant(std::exchange(spec.pads, {})), term::none, c.constant(math::count_up(2, c.rank(0)))});
+  attribute_list attributes = window_attributes_of(spec);
+  attributes.set("count_include_pad", counts_padding ? 1 : 0);
+  c.results(c.add(AveragePool::decl, {x}, attributes));
+}
+
 inline void product(builder c, math::matmul_spec spec) {
   const auto operand = [&](std::size_t port, bool flipped) -> term {
     if (!flipped) return c.in(port);
@@ -49,11 +59,14 @@ template <std::derived_from<ge::convolves> Op> struct lowering<Op, onnx::target>
 
 template <std::derived_from<ge::pools> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-  attribute_list attributes = onnx::window_attributes_of(ge::window_of(c));
-  if constexpr (declares<Op>("divisor_override")) if (c.flag("divisor_override")) c.unsupported({"it has its own divisor"});
-  if constexpr (declares<Op>("exclusive")) attributes.set("count_include_pad", c.template attr<bool>("exclusive") ? 0 : 1);
-  if constexpr (declares<Op>("count_include_pad")) attributes.set("count_include_pad", c.template attr<bool>("count_include_pad") ? 1 : 0);
-  c.results(c.add(declares<Op>("divisor_override") ? onnx::AveragePool::decl : onnx::MaxPool::decl, {c.in(0)}, attributes));
+  const math::window_spec spec = ge::window_of(c);
+  if constexpr (declares<Op>("divisor_override")) {
+    if (c.flag("divisor_override")) c.unsupported({"it has its own divisor"});
+    if constexpr (declares<Op>("exclusive")) onnx::average(c, spec, !c.template attr<bool>("exclusive"));
+    else onnx::average(c, spec, c.template attr<bool>("count_include_pad"));
+  } else {
+    c.results(c.add(onnx::MaxPool::decl, {c.in(0)}, onnx::window_attributes_of(spec)));
+  }
 }
 };
 

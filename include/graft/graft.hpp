@@ -1,0 +1,21 @@
+// All of graft. A translation unit that needs one part compiles much faster with that part's header.
+#pragma once
+
+#include <graft/builtin.hpp>
+#include <graft/expr/guards.hpp>
+#include <graft/expr/parse.hpp>
+#include <graft/formats/model_file.hpp>
+#include <graft/infer/annotate.hpp>
+#include <graft/infer/explain.hpp>
+#include <graft/infer/infer.hpp>
+#include <graft/ir/builder.hpp>
+#include <graft/lower/lower.hpp>
+#include <graft/rewrite/simplifications.hpp>
+#include <graft/rewrite/simplify.hpp>
+#include <graft/rewrite/tile.hpp>
+#include <graft/slice/ge_layout.hpp>
+#include <graft/slice/single.hpp>
+#include <graft/slice/slice.hpp>
+#include <graft/targets/ge/all.hpp>
+#include <graft/targets/onnx/all.hpp>
+#include <graft/version.hpp>

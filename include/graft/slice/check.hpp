@@ -1,0 +1,166 @@
+// A test helper: holds an operator's rule, kernel and slice inferer against a reference function.
+#pragma once
+
+#include <graft/expr/walk.hpp>
+#include <graft/infer/math/dense.hpp>
+#include <graft/slice/inferer.hpp>
+#include <random>
+
+namespace graft {
+
+/// A tensor of numbers, row-major.
+struct sample {
+  integer_list dims;
+  std::vector<double> values{};  // left empty, they are drawn at random; given, the input is a constant such as a list of axes
+  dtype type = dtype::float32;
+
+  [[nodiscard]] double at(const math::position& place) const {
+    std::int64_t flat = 0;
+    for (std::size_t k = 0; k < dims.size(); ++k) flat = flat * dims[k] + place[k];
+    return values[to_index(flat)];
+  }
+
+  /// A tensor of these dims, with `compute` of each position.
+  [[nodiscard]] static sample of(const integer_list& dims, function_ref<double(const math::position&)> compute) {
+    sample out{dims};
+    math::position place = math::position::filled(dims.size(), 0);
+    for (bool more = !dims.contains(0); more; more = math::advance(place, dims)) out.values.push_back(compute(place));
+    return out;
+  }
+};
+
+struct trial {
+  std::vector<sample> inputs;
+  attribute_list attributes{};
+};
+
+struct check_options {
+  std::uint64_t seed = 1;
+  std::size_t rounds = 100;
+  /// Whether a slice must also be no larger than what the reference depends on.
+  bool tight_slices = false;
+};
+
+/// Draws a number between two others, both included.
+using draw = function_ref<std::int64_t(std::int64_t, std::int64_t)>;
+/// Computes output 0.
+using reference_function = function_ref<sample(const trial&)>;
+
+namespace detail {
+class operator_checker {
+ public:
+  operator_checker(const schema& decl, inference_entry rules, slicing_entry inferer, trial given, draw between, reference_function reference)
+      : decl_(decl), rules_(rules), inferer_(inferer), trial_(std::move(given)), between_(between), reference_(reference) {
+    for (sample& input : trial_.inputs) {
+      fixed_.push_back(!input.values.empty() || input.dims.contains(0));
+      if (!fixed_.back()) input.values = sample::of(input.dims, [&](const math::position&) { return static_cast<double>(between_(1, 9)); }).values;
+    }
+    expected_ = reference_(trial_);
+  }
+
+  result<> run(bool tight) {
+    for (const form inputs : {form::dims, form::values, form::symbols}) if (result<> verdict = check_inference(inputs); !verdict) return verdict;
+    return expected_.values.empty() ? result<>() : check_slice(tight);
+  }
+
+ private:
+  enum class form : std::uint8_t { dims, values, symbols };
+
+  [[nodiscard]] operator_call call_in(workspace& space, form inputs, bindings& sizes) const {
+    operator_call out{{}, trial_.attributes};
+    for (const sample& input : trial_.inputs) {
+      const bool constant = fixed_[out.inputs.size()];
+      shape dims;
+      for (const std::int64_t dim : input.dims) dims.push_back(inputs == form::symbols && !constant ? space.symbols.symbol(sizes.emplace(concat({"n", sizes.size()}), dim).first->first) : dim);
+      std::vector<element> elements;
+      for (const double value : input.values) elements.push_back(element::real(value));
+      out.inputs.push_back(constant || inputs == form::values ? space.tensor_of(input.type, dims, elements) : space.tensor_of(input.type, dims));
+    }
+    return out;
+  }
+
+  [[nodiscard]] error fault(text_parts what) const {
+    std::vector<integer_list> dims;
+    for (const sample& input : trial_.inputs) dims.push_back(input.dims);
+    return failure({decl_, " on ", join(dims), ": ", concat(what)});
+  }
+
+  result<> check_inference(form inputs) const {
+    workspace space;
+    bindings sizes;
+    const result<std::vector<fact>> out = infer_call(space, decl_, rules_, call_in(space, inputs, sizes));
+    if (!out) return fault({out.error().message});
+    const fact& known = out->front();
+    const auto agrees = [&](expr dim, std::int64_t real) { return evaluate(dim, sizes).value_or(real) == real; };
+    if (known.ranked && !std::equal(known.dims.begin(), known.dims.end(), expected_.dims.begin(), expected_.dims.end(), agrees)) return fault({"the rule gives ", known, ", and the reference ", expected_.dims});
+    for (std::size_t k = 0; k < known.value.size(); ++k)
+      if (std::abs(known.value[k].literal().value_or(expected_.values[k]) - expected_.values[k]) > 1e-4) return fault({"the kernel and the reference differ in element ", k});
+    for (const guard& needed : space.guards) if (!evaluate(needed.holds, sizes).value_or(true)) return fault({"the guard ", needed.holds, " refuses sizes that the reference takes"});
+    return {};
+  }
+
+  /// The box around the elements of an input whose change shows in `wanted`.
+  [[nodiscard]] std::optional<region> dependence(std::size_t port, const region& wanted) {
+    std::optional<region> box;
+    std::size_t flat = 0;
+    (void)sample::of(trial_.inputs[port].dims, [&](const math::position& place) {
+      double& value = trial_.inputs[port].values[flat++];
+      value += 1000;
+      const sample changed = reference_(trial_);
+      value -= 1000;
+      const sample differs = sample::of(expected_.dims, [&](const math::position& at) {
+        const auto inside = [](std::int64_t index, range part) { return part.begin.offset() <= index && index < part.end.offset(); };
+        return std::equal(at.begin(), at.end(), wanted.begin(), inside) && changed.at(at) != expected_.at(at) ? 1 : 0;
+      });
+      if (std::count(differs.values.begin(), differs.values.end(), 1) == 0) return 0;
+      if (!box) box = region::filled(place.size(), {int64_max, 0});
+      for (std::size_t k = 0; k < place.size(); ++k) (*box)[k] = hull((*box)[k], {place[k], place[k] + 1});
+      return 0;
+    });
+    return box;
+  }
+
+  result<> check_slice(bool tight) {
+    workspace space;
+    bindings sizes;
+    region wanted;
+    for (const std::int64_t dim : expected_.dims) {
+      const std::int64_t begin = between_(0, dim - 1);
+      wanted.push_back({begin, between_(begin + 1, dim)});
+    }
+    const result<slice_answer> answer = slice_call(space, decl_, rules_, inferer_, call_in(space, form::dims, sizes), 0, wanted);
+    if (!answer) return fault({answer.error().message});
+    for (std::size_t port = 0; port < trial_.inputs.size(); ++port) {
+      if (fixed_[port]) continue;
+      const std::optional<region> real = dependence(port, wanted);
+      const input_need& given = answer->inputs[port];
+      const auto covers = [&](range needed, range part) { return tight ? needed == part : hull(needed, part) == part; };
+      if (real ? !given.needed || !std::equal(real->begin(), real->end(), given.part.begin(), covers) : tight && given.needed)
+        return fault({wanted, " depends on ", real ? to_string(*real) : "none", " of input ", port, ", but the inferer gives ", given.needed ? to_string(given.part) : "none"});
+    }
+    return {};
+  }
+
+  const schema& decl_;
+  inference_entry rules_;
+  slicing_entry inferer_;
+  trial trial_;
+  draw between_;
+  reference_function reference_;
+  std::vector<bool> fixed_;
+  sample expected_;
+};
+}  // namespace detail
+
+/// Runs seeded trials, with constant and with symbolic dims. The error describes the first disagreement.
+template <operator_type Op> result<> check_operator(function_ref<trial(draw)> make_trial, reference_function reference, const check_options& options = {}) {
+  std::mt19937_64 engine(options.seed);
+  const auto between = [&](std::int64_t least, std::int64_t most) { return least + static_cast<std::int64_t>(engine() % static_cast<std::uint64_t>(most - least + 1)); };
+  for (std::size_t round = 0; round < options.rounds; ++round) {
+    detail::operator_checker checker(Op::decl, inference_entry::of<Op>(), slicing_entry::of<Op>(), make_trial(between), between, reference);
+    if (result<> verdict = checker.run(options.tight_slices); !verdict) return verdict;
+  }
+  return {};
+}
+
+}  // namespace graft

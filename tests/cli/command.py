@@ -1,0 +1,89 @@
+"""The command as its users meet it. usage: command.py GRAFT"""
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+GRAFT = sys.argv.pop(1)
+MODELS = Path(__file__).resolve().parents[2] / "examples/models"
+LLAMA, RESNET, UNET = (MODELS / f"{name}.onnx" for name in ("llama", "resnet", "unet"))
+
+
+class Command(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def graft(self, *words, status=0):
+        done = subprocess.run([GRAFT, *map(str, words)], capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stderr if status else done.stdout
+
+    def ask(self, *words):
+        return json.loads(self.graft(*words, "--json"))
+
+    def shapes(self, *words):
+        return [value["shape"] for value in self.ask("infer", *words)["values"].values()]
+
+    def test_formulas_are_those_a_person_would_write(self):
+        self.assertIn(["batch", "seq", 24], self.shapes(LLAMA))
+        self.assertIn(["batch", 2, "past + seq", 6], self.shapes(LLAMA))
+        self.assertIn(["(height + 31) // 32", "(width + 31) // 32"], [shape[2:] for shape in self.shapes(RESNET)])
+        self.assertEqual(self.ask("infer", LLAMA)["guards"], ["total >= past + seq"])
+
+    def test_sizes_can_be_given(self):
+        self.assertIn([2, "n", 24], self.shapes(LLAMA, "--input", "ids=2,n"))
+        self.assertIn(["batch", 5, 24], self.shapes(LLAMA, "--bind=seq=5", "--bind", "past=0"))
+        self.assertIn(["height // 32", "(width + 31) // 32"], [s[2:] for s in self.shapes(RESNET, "--assume", "height % 32 == 0")])
+
+    def test_a_broken_guard_is_named_with_its_node(self):
+        said = self.graft("infer", LLAMA, "--bind=seq=5", "--bind=past=2", "--bind=total=6", status=1)
+        self.assertRegex(said, r"\(GatherND\) needs total >= past \+ seq, but")
+
+    def test_refusals_are_one_line(self):
+        (self.folder / "text.onnx").write_text("This is no model.")
+        for words in ([self.folder / "none.onnx"], [self.folder / "text.onnx"], [self.folder], [LLAMA, "--bind=x=1"], [LLAMA, "--why=x"]):
+            self.assertEqual(self.graft("infer", *words, status=1).count("\n"), 1)
+
+    def test_misuse_has_status_2(self):
+        for words in ([], ["infer"], ["infer", LLAMA, "--bind=seq"], ["slice", LLAMA, "--value=x"], ["tile", UNET, "-o", "x.onnx"]):
+            self.assertTrue(self.graft(*words, status=2))
+
+    def test_the_summary_counts_what_is_known(self):
+        self.assertRegex(self.graft("infer", LLAMA, "--all"), r"\n(\d+) of \1 values known exactly\n$")
+        self.assertIn("nothing was lost", self.graft("infer", LLAMA, "--why", "ids"))
+
+    def test_every_format_gives_the_same_shapes(self):
+        expected = self.ask("infer", UNET)["values"]
+        for command, source, target in (("convert", UNET, "a.json"), ("infer", "a.json", "b.onnx"), ("lower", "b.onnx", "c.air"), ("convert", "c.air", "d.json")):
+            self.graft(command, self.folder / source, "-o", self.folder / target)
+            found = self.ask("infer", self.folder / target)["values"]
+            self.assertEqual({name: found[name] for name in expected}, expected)
+        self.graft("convert", UNET, "-o", self.folder / "e.dot")
+        self.assertIn('label="float32[batch, 3, height, width]"', (self.folder / "e.dot").read_text())
+
+    def test_slices(self):
+        first = next(name for name, value in self.ask("infer", RESNET)["values"].items() if "(height + 1) // 2" in value["shape"])
+        needs = self.ask("slice", RESNET, f"--value={first}", "--axis=2", "--range=4:6", "--input=pixels=1,3,64,64")
+        self.assertEqual(needs["inputs"]["pixels"], [[0, 1], [0, 3], [5, 14], [0, 64]])
+        self.assertIn("SLIDINGWINDOW", self.graft("slice", RESNET, "--node", "node_Conv_663"))
+
+    def test_an_impossible_budget_names_one_that_works(self):
+        words = ["tile", UNET, "--input=pixels=1,3,24,24", "-o", self.folder / "tiled.onnx", "--max-memory"]
+        smallest = int(self.graft(*words, 1, status=1).split()[-1])
+        self.assertEqual(list(self.folder.iterdir()), [])
+        self.assertLessEqual(self.ask(*words, smallest)["after"]["peak_bytes"], smallest)
+
+    def test_simplifying_twice_changes_nothing_more(self):
+        once, twice = self.folder / "once.onnx", self.folder / "twice.onnx"
+        counts = self.ask("simplify", LLAMA, "-o", once)
+        self.assertLess(counts["nodes_after"], counts["nodes_before"])
+        self.graft("simplify", once, "-o", twice)
+        self.assertEqual(once.read_bytes(), twice.read_bytes())
+        self.assertIn("holds only where seq == 1", self.graft("simplify", LLAMA, "--bind=seq=1", "-o", once))
+
+
+unittest.main()

@@ -1,0 +1,34 @@
+"""Each mistake in mistakes.cpp fails to compile, and the first 15 lines name the offender, with both compilers."""
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SOURCE = HERE / "mistakes.cpp"
+
+
+def diagnostics(compiler, case):
+    command = [compiler, "-std=c++20", "-fsyntax-only", f"-I{HERE.parents[1] / 'include'}", f"-D{case}", SOURCE]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
+    return "\n".join(done.stderr.splitlines()[:15]) if done.returncode else ""
+
+
+def fault_of(job):
+    compiler, case, words = job
+    text = diagnostics(compiler, case)
+    # Lines of source that a compiler quotes do not count as naming anything.
+    said = "\n".join(line for line in text.splitlines() if re.match(r"\S+:\d*", line))
+    as_expected = all(word in said for word in words.split(", ")) if words else not text
+    return None if as_expected else f"{compiler}, {case}: expected {words or 'no error'}, found\n{text}"
+
+
+if __name__ == "__main__":
+    cases = [("NO_MISTAKE", ""), *re.findall(r"#ifdef (\w+) +// (.*)", SOURCE.read_text())]
+    jobs = [(compiler, *case) for compiler in ("g++", "clang++") for case in cases]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        faults = [fault for fault in pool.map(fault_of, jobs) if fault]
+    print(*faults, f"{len(jobs) - len(faults)} of {len(jobs)} as expected", sep="\n")
+    sys.exit(bool(faults))

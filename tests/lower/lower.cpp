@@ -1,0 +1,86 @@
+#include "support/text_graph.hpp"
+#include "tables.hpp"
+#include <doctest/doctest.h>
+#include <graft/formats/air.hpp>
+#include <graft/lower/lower.hpp>
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+/// Each node as `Type(operands){attributes}`, with a Const as its value; or the error.
+std::string listing(const result<lowered>& out) {
+  if (!out) return out.error().message;
+  const graph& main = out->model.main;
+  std::vector<std::string> text(main.values.size());
+  for (const node& op : main.nodes) {
+    std::vector<std::string> operands, attributes;
+    for (const value_id input : op.inputs) if (input != value_id::none) operands.push_back(text[to_index(input)]);
+    for (const attribute& entry : op.attributes) attributes.push_back(concat({entry.name, "=", entry.value.get<std::int64_t>() != nullptr ? std::to_string(*entry.value.get<std::int64_t>()) : entry.value.get<std::string>() != nullptr ? *entry.value.get<std::string>() : "..."}));
+    if (is_ge_output(op)) return join(operands);
+    workspace space;
+    const auto* data = op.attributes.get<tensor>("value");
+    text[to_index(op.outputs[0])] = is_ge_input(op) ? op.name : data != nullptr ? show(space.constant_of(*data)) : concat({op.type, "(", join(operands), ")", attributes.empty() ? "" : "{" + join(attributes) + "}"});
+  }
+  return "";
+}
+
+result<lowered> to_ge(const model& source, bool keep_calls = false) { return lower(source, cli::rules(), cli::lowerings(), {.keep_calls = keep_calls}); }
+std::string lowered_text(std::string_view text, bool keep_calls = false) { return listing(to_ge(parse_model(text), keep_calls)); }
+}  // namespace
+
+TEST_CASE("Int8Transpose becomes a Transpose by an int64 Const") {
+  const auto at = [](int opset, std::string_view rest, bool keep_calls = false) { return lowered_text(concat({"opset ", opset, "; x: int8[2, 3, 4]; y = Int8Transpose", rest}), keep_calls); };
+  CHECK(at(8, "(x) {axes=[1, 2, 0]}") == "Transpose(x, int64[3] = 1, 2, 0)");
+  CHECK(at(16, "(x)") == "Transpose(x, int64[3] = 2, 1, 0)");
+  CHECK(at(9, "(x)", true) == "PartitionedCall(x){original_type=ai.onnx::11::Int8Transpose}");
+  CHECK(contains(at(11, "(x) {axes=[0, 0, 1]}"), "(Int8Transpose): expected distinct axes"));
+  CHECK(contains(at(11, "(x) {axes=[1, 0]}"), "expected a permutation of 3 dims"));
+  CHECK(contains(at(11, "(x, x)"), "expected at most 1 inputs"));
+  for (const int opset : {7, 17}) CHECK(contains(at(opset, "(x)"), "1 x Int8Transpose: graft does not know it at this opset"));
+}
+
+TEST_CASE("NPUOneHot becomes OneHotD between Casts") {
+  const auto at = [](int opset, std::string_view rest, bool keep_calls = false) { return lowered_text(concat({"opset ", opset, "; x: int64[n]; y = ", rest}), keep_calls); };
+  const auto expansion = [](int on, int off, int axis) { return concat({"OneHotD(Cast(x){dst_type=3}, Cast(int32[] = ", on, "){dst_type=0}, Cast(int32[] = ", off, "){dst_type=0}){depth=5, axis=", axis, "}"}); };
+  for (const int opset : {11, 18}) CHECK(at(opset, "NPUOneHot(x) {depth=5}") == expansion(1, 0, -1));
+  CHECK(at(20, "npu::NPUOneHot(x) {depth=5, on_value=7, off_value=-2, num_classes=0}") == expansion(7, -2, 0));
+  CHECK(at(11, "NPUOneHot(x) {depth=5}", true) == "PartitionedCall(x){depth=5, original_type=npu::1::NPUOneHot}");
+  CHECK(at(11, "NPUOneHot(x)") == "the node of 'y' (NPUOneHot): expected the attribute 'depth', found none");
+  for (const int opset : {10, 19}) CHECK(contains(at(opset, "NPUOneHot(x) {depth=5}"), "does not know it at this opset"));
+  model newer = parse_model("x: int64[n]; y = npu::NPUOneHot(x) {depth=5}");
+  newer.opsets[1].version = 2;
+  CHECK(!to_ge(newer));
+}
+
+TEST_CASE("lowering kept calls finishes the job, and they can be inferred meanwhile") {
+  const model source = parse_model("opset 11; x: float32[n, 2, 3]; t = Int8Transpose(x); r = Relu(t); y = Softmax(r)");
+  const model halfway = *read_air(blob(*write_air(to_ge(source, true)->model)));
+  CHECK(types_of(halfway.main) == "Data PartitionedCall Relu PartitionedCall NetOutput");
+  CHECK(outcome(halfway) == "float32[3, 2, n]");
+  CHECK(listing(to_ge(halfway)) == listing(to_ge(source)));
+}
+
+TEST_CASE("lowering keeps ONNX's meaning where GE's own plugins depart from it") {
+  CHECK(lowered_text("x: int64[n]; y = Mod(x, x)") == "FloorMod(x, x)");
+  CHECK(lowered_text("x: int64[n]; y = Div(x, x)") == "TruncateDiv(x, x)");
+  CHECK(lowered_text("x: float32[a, b]; y = Transpose(x)") == "Transpose(x, int64[2] = 1, 0)");
+  CHECK(lowered_text("x: float32[n]; y = Clip(x)") == "Identity(x)");
+  CHECK(lowered_text("x: float32[2, 2]; y = Gemm(x, x) {alpha=2.0}").ends_with(", float32[] = 2)"));
+  CHECK(contains(lowered_text("x: float32[1, 1, 2, 2, 2]; y = GlobalMaxPool(x)"), "int64[3] = 2, 3, 4"));
+  CHECK(lowered_text("x: float32[a, b]; y = Shape(x) {start=1}").starts_with("StridedSliceV2(Shape(x)"));
+}
+
+TEST_CASE("names of values and dims survive, and two runs give the same bytes") {
+  const model source = parse_model("x: float32[batch, 4]; s = Softmax(x); y = Concat(s, s) {axis=0}");
+  const std::string bytes = *write_air(to_ge(source)->model);
+  CHECK(bytes == *write_air(to_ge(source)->model));
+  const model stored = *read_air(blob(bytes));
+  CHECK(to_string((*infer(stored, cli::rules()))["y"]) == "float32[2*batch, 4]");
+  CHECK(stored.main.nodes.at(2).ge->outputs.at(0).symbolic_shape == std::vector<std::string>{"(2 * batch)", "4"});
+}
+
+TEST_CASE("all that is in the way is listed once, with counts and reasons") {
+  CHECK(lowered_text("x: float32[n, 4, 1]; a = DFT(x); b = DFT(a); c = acme::Mystery(b); y = Cast(x) {to=21}") ==
+        "the model cannot be lowered:\n  1 x Cast: GE has no type uint4\n  2 x DFT: it has no lowering\n  1 x acme::Mystery: graft does not know it at this opset");
+}

@@ -1,0 +1,32 @@
+#!/bin/sh
+# usage: run.sh BUILD_FOLDER
+# Builds projects outside the checkout: the host compiler from the CPack tarball, and a consumer from a git URL.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+root=$here/../..
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+(cd "$1" && cpack -B "$work/pack")
+cd "$work"
+mkdir prefix && tar -xzf pack/graft-*.tar.gz -C prefix --strip-components=1
+cp -r "$root/examples/host_compiler" host
+cmake -S host -B host/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Wconversion -Werror -fno-rtti"
+cmake --build host/build --parallel 2
+prefix/bin/graft convert host/model.json -o model.onnx
+host/build/host_compiler model.onnx >model.c
+cc -Wall -Werror -fsanitize=address model.c "$here/check_numbers.c" -o model
+./model
+
+c++ -std=c++20 -fsyntax-only $(PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --cflags graft) "$root/examples/custom_operator.cpp"
+
+git init -q -b main origin
+cp -r "$root/CMakeLists.txt" "$root/LICENSE" "$root/.cmake" "$root/include" "$root/examples" "$root/tests" origin
+git -C origin add -A
+git -C origin -c user.name=test -c user.email=test@example.invalid commit -qm "Copy graft"
+mkdir consumer && cp "$here/CMakeLists.txt" "$root/examples/custom_registry.cpp" consumer
+cmake -S consumer -B consumer/build -DGRAFT_URL="file://$work/origin"
+cmake --build consumer/build
+consumer/build/consumer
+
+cmake -S origin -B bare -DCMAKE_FIND_ROOT_PATH="$work" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY 2>&1 | grep libboost-dev

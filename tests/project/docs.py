@@ -1,0 +1,76 @@
+"""The generated parts of the docs are current. usage: docs.py GRAFT [--update]
+
+A fenced block after `<!-- code: FILE NAME -->` is the part of FILE between `[NAME]` and `[end]`; one after
+`<!-- run: ARGUMENTS -->` is what the command prints; one after `<!-- error: CASE -->` is from the compiler.
+C++ may be shown in no other way, so all of it is compiled.
+"""
+import json
+import re
+import shlex
+import subprocess
+import sys
+import textwrap
+from collections import defaultdict
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests/compile_fail"))
+from run import diagnostics  # noqa: E402
+
+GRAFT = Path(sys.argv[1]).resolve()
+
+
+def graft(*words):
+    done = subprocess.run([GRAFT, *words], cwd=ROOT, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def code(path, name):
+    text = (ROOT / path).read_text()
+    return textwrap.dedent(re.search(rf"\[{name}\]\n(.*?)\n[^\n]*\[end\]", text, re.S)[1]) + "\n"
+
+
+def run(*words):
+    return f"$ graft {shlex.join(words)}\n" + graft(*words)
+
+
+def error(case):
+    """clang's wording varies by version, so only graft's own sentence and the offender are shown."""
+    text = diagnostics("clang++", case)
+    sentence = re.search(r'graft: [^"\n]*|the_schema_\w+<\w+>', text)[0]
+    place = re.search(r"check_\w+<[^'\n]*>|of_operator<\w+>|make_axis_kind<\w+>", text)
+    return (f"{place[0]}\n" if place else "") + sentence + "\n"
+
+
+def operator_table():
+    domains = defaultdict(lambda: defaultdict(list))
+    for row in json.loads(graft("ops", "--json"))["operators"]:
+        first, last = row["first_opset"], row["last_opset"]
+        opsets = "" if row["domain"] == "ge" else f" {first}+" if last is None else f" {first}" if last == first else f" {first}-{last}"
+        domains[row["domain"]][", ".join(row["traits"])].append(row["name"] + opsets)
+    text = ""
+    for domain, groups in domains.items():
+        text += f"\n## {domain}\n\n| Traits | Operators |\n|---|---|\n"
+        text += "".join(f"| {traits} | {', '.join(names)} |\n" for traits, names in sorted(groups.items()))
+    return text
+
+
+def refreshed(text):
+    makers = {"code": code, "run": run, "error": error}
+    text = re.sub(r"(<!-- (code|run|error): (.*) -->\n```\w*\n)(?s:.*?)```", lambda m: m[1] + makers[m[2]](*shlex.split(m[3])) + "```", text)
+    return re.sub(r"(<!-- operators -->\n)(?s:.*)", lambda m: m[1] + operator_table(), text)
+
+
+faults = []
+for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+    old = page.read_text()
+    new = refreshed(old)
+    if "--update" in sys.argv:
+        page.write_text(new)
+    elif new != old:
+        faults.append(f"{page.name} is out of date; run tests/project/docs.py build/graft --update")
+    if re.search(r"(?<!-->)\n```cpp", new):
+        faults.append(f"{page.name} shows C++ that is not compiled")
+    faults += [f"{page.name} links to {link}, which is missing" for link in re.findall(r"\]\(([^):#]+)", new) if not (page.parent / link).exists()]
+print(*faults, sep="\n")
+sys.exit(bool(faults))
