@@ -31,7 +31,8 @@ int main() {
   const auto& rules = graft::table_of<graft::inference_entry, operators>;
   const auto& lowerings = graft::table_of<graft::lowering_entry<graft::ge::target>, operators>;
   graft::workspace space;
-  const auto out = graft::lower_operator<Power>(rules, lowerings, {{space.tensor_of(graft::dtype::float32, {4})}, {{"exponent", 3}}});
+  const auto out = graft::lower_operator<Power>(rules, lowerings,
+                                                {{space.tensor_of(graft::dtype::float32, {4})}, {{"exponent", 3}}});
   // [end]
   if (!out) return 1;
   for (const graft::node& op : out->model.main.nodes) std::puts(op.type.c_str());

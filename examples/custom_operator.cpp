@@ -26,10 +26,14 @@ int main() {
   // [call]
   graft::workspace space;
   const graft::expr n = space.symbols.symbol("n");
-  const auto out = graft::infer_operator<Stutter>(space, {{space.tensor_of(graft::dtype::float32, {n})}, {{"times", 3}}});
+  const auto out =
+      graft::infer_operator<Stutter>(space, {{space.tensor_of(graft::dtype::float32, {n})}, {{"times", 3}}});
   std::puts(out ? to_string(out->front()).c_str() : out.error().message.c_str());  // float32[3*n]
   // [end]
   const std::array<graft::element, 2> sizes{n, 7};
   const auto valued = graft::infer_operator<Stutter>(space, {{space.tensor_of(graft::dtype::int64, {2}, sizes)}});
-  return out && out->front().dims[0] == 3 * n && valued && valued->front().value[1] == n && valued->front().value[2] == 7 ? 0 : 1;
+  return out && out->front().dims[0] == 3 * n && valued && valued->front().value[1] == n &&
+                 valued->front().value[2] == 7
+             ? 0
+             : 1;
 }

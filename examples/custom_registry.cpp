@@ -28,7 +28,7 @@ int main() {
 
   const graft::result<graft::analysis> known = graft::infer(model, rules);
   if (!known) return 1;
-  std::puts(to_string((*known)[y]).c_str());                          // float32[batch, 4]
+  std::puts(to_string((*known)[y]).c_str());                        // float32[batch, 4]
   std::puts(known->check({{"width", 8}}).error().message.c_str());  // ... needs width == 16, but width = 8
   // [end]
   return to_string((*known)[y]) == "float32[batch, 4]" && !known->check({{"width", 8}}) ? 0 : 1;

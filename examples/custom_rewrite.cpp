@@ -26,7 +26,8 @@ int main() {
   const auto& rules = graft::table_of<graft::inference_entry, operators>;
   const graft::result<graft::analysis> known = graft::infer(model, rules);
   if (!known) return 1;
-  const graft::model rewritten = graft::rewrite(*known, rules, graft::table_of<graft::rewrite_entry<my_pass>, operators>);
+  const graft::model rewritten =
+      graft::rewrite(*known, rules, graft::table_of<graft::rewrite_entry<my_pass>, operators>);
   // [end]
   for (const graft::node& op : rewritten.main.nodes) std::puts(op.type.c_str());
   return rewritten.main.nodes.size() == 1 ? 0 : 1;

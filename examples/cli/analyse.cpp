@@ -1,6 +1,6 @@
+#include <graft/infer/infer.hpp>
 #include "commands.hpp"
 #include "tables.hpp"
-#include <graft/infer/infer.hpp>
 
 namespace cli {
 result<subject> analyse(const request& asked, bool keep_subgraphs) {
@@ -19,7 +19,8 @@ result<subject> analyse(const request& asked, bool keep_subgraphs) {
 
 result<graft::value_id> find_value(const graft::model& source, const std::string& name) {
   const graft::value_id found = source.main.values.find(name);
-  if (found == graft::value_id::none) return graft::failure({"the model has no value ", graft::quote(name), "; 'graft infer --all' lists them"});
+  if (found == graft::value_id::none)
+    return graft::failure({"the model has no value ", graft::quote(name), "; 'graft infer --all' lists them"});
   return found;
 }
 }  // namespace cli

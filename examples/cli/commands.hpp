@@ -1,7 +1,7 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <graft/infer/analysis.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 namespace cli {
 using graft::result;

@@ -1,8 +1,8 @@
-#include "commands.hpp"
-#include <nlohmann/json.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/explain.hpp>
 #include <graft/ir/ge.hpp>
+#include <nlohmann/json.hpp>
+#include "commands.hpp"
 
 namespace cli {
 namespace {
@@ -12,7 +12,9 @@ std::vector<value_id> node_outputs(const analysis& known) {
   std::vector<value_id> out;
   for (const node_id id : known.order()) {
     const node& op = known.source().main.nodes[to_index(id)];
-    if (!is_ge_input(op) && !is_ge_output(op)) std::copy_if(op.outputs.begin(), op.outputs.end(), std::back_inserter(out), [](value_id value) { return value != value_id::none; });
+    if (!is_ge_input(op) && !is_ge_output(op))
+      std::copy_if(op.outputs.begin(), op.outputs.end(), std::back_inserter(out),
+                   [](value_id value) { return value != value_id::none; });
   }
   return out;
 }
@@ -24,12 +26,14 @@ std::vector<value_id> values_of(const std::vector<declaration>& ports) {
 }
 
 bool has_integers(const fact& known) {
-  return known.has_value && std::all_of(known.value.begin(), known.value.end(), [](element item) { return origin_of(item.integer()) != symbol_origin::lost; });
+  return known.has_value && std::all_of(known.value.begin(), known.value.end(),
+                                        [](element item) { return origin_of(item.integer()) != symbol_origin::lost; });
 }
 
 json describe_fact(const fact& known) {
   const bool is_tensor = known.kind == value_kind::tensor || known.kind == value_kind::unknown;
-  json out{{"dtype", is_tensor && known.type != dtype::undefined ? json(to_string(known.type)) : json()}, {"shape", known.ranked ? json::array() : json()}};
+  json out{{"dtype", is_tensor && known.type != dtype::undefined ? json(to_string(known.type)) : json()},
+           {"shape", known.ranked ? json::array() : json()}};
   for (const expr dim : known.dims) out["shape"].push_back(to_json(dim));
   if (has_integers(known)) {
     json& value = out["value"] = json::array();
@@ -55,7 +59,11 @@ std::string as_json(const analysis& known, const std::string& why) {
     guards.push_back(to_string(needed.holds));
     guard_nodes.push_back(needed.node);
   }
-  json out{{"values", nullptr}, {"guards", guards}, {"guard_nodes", guard_nodes}, {"warnings", known.warnings()}, {"why", why.empty() ? json() : json(why)}};
+  json out{{"values", nullptr},
+           {"guards", guards},
+           {"guard_nodes", guard_nodes},
+           {"warnings", known.warnings()},
+           {"why", why.empty() ? json() : json(why)}};
   out["values"] = std::move(values);
   return to_text(out);
 }
@@ -67,7 +75,8 @@ std::string section(const analysis& known, const char* title, const std::vector<
     const fact& about = known[id];
     const std::string text = to_string(about);
     const std::size_t bracket = about.items.empty() ? std::min(text.find('['), text.size()) : text.find(' ');
-    std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{std::string(known.source().main.values.name(id)), text.substr(0, bracket), text.substr(bracket)});
+    std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{
+        std::string(known.source().main.values.name(id)), text.substr(0, bracket), text.substr(bracket)});
     if (has_integers(about) && about.value.size() <= most_elements) {
       expr_list elements;
       for (const element item : about.value) elements.push_back(item.integer());
@@ -75,19 +84,29 @@ std::string section(const analysis& known, const char* title, const std::vector<
     }
     if (about.trusted) row.back() += " (on trust)";
   }
-  return rows.empty() ? "" : concat({title, "\n", columns(rows), rows.size() < values.size() ? concat({"  and ", values.size() - rows.size(), " more; --all lists them\n"}) : ""});
+  return rows.empty() ? ""
+                      : concat({title, "\n", columns(rows),
+                                rows.size() < values.size()
+                                    ? concat({"  and ", values.size() - rows.size(), " more; --all lists them\n"})
+                                    : ""});
 }
 
 std::string as_text(const analysis& known, bool everything) {
   const graph& main = known.source().main;
   const std::vector<value_id> computed = node_outputs(known);
-  std::string out = section(known, "inputs", values_of(main.inputs), everything) + section(known, "values", everything ? computed : std::vector<value_id>(), true) + section(known, "outputs", values_of(main.outputs), everything);
+  std::string out = section(known, "inputs", values_of(main.inputs), everything) +
+                    section(known, "values", everything ? computed : std::vector<value_id>(), true) +
+                    section(known, "outputs", values_of(main.outputs), everything);
   std::vector<std::vector<std::string>> guards;
   for (const guard& needed : known.guards()) guards.push_back({to_string(needed.holds), needed.node});
   if (!guards.empty()) out += "guards\n" + columns(guards);
   const auto exact = [&](value_id id) { return is_exact(known[id]); };
-  out += concat({std::count_if(computed.begin(), computed.end(), exact), " of ", computed.size(), " values known exactly"});
-  if (const auto trusted = std::count_if(computed.begin(), computed.end(), [&](value_id id) { return known[id].trusted; }); trusted > 0) out += concat({"; ", trusted, " rest on stored shapes"});
+  out += concat(
+      {std::count_if(computed.begin(), computed.end(), exact), " of ", computed.size(), " values known exactly"});
+  if (const auto trusted =
+          std::count_if(computed.begin(), computed.end(), [&](value_id id) { return known[id].trusted; });
+      trusted > 0)
+    out += concat({"; ", trusted, " rest on stored shapes"});
   const auto vague = std::find_if_not(computed.begin(), computed.end(), exact);
   return out + (vague != computed.end() ? "\n" + explain(known, *vague) + "\n" : "\n");
 }

@@ -1,8 +1,8 @@
 // The graft command: its arguments, and its exit status.
-#include "commands.hpp"
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <graft/version.hpp>
+#include "commands.hpp"
 
 namespace {
 std::optional<std::int64_t> number(std::string_view text) {
@@ -13,7 +13,8 @@ std::optional<std::int64_t> number(std::string_view text) {
 
 std::string trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(' ');
-  return std::string(first == std::string_view::npos ? std::string_view() : text.substr(first, text.find_last_not_of(' ') + 1 - first));
+  return std::string(first == std::string_view::npos ? std::string_view()
+                                                     : text.substr(first, text.find_last_not_of(' ') + 1 - first));
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -26,7 +27,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return out;
 }
 
-[[noreturn]] void misuse(const char* option, const char* expected, const std::string& found) { throw CLI::ValidationError(option, graft::concat({"expected ", expected, ", found ", graft::quote(found)})); }
+[[noreturn]] void misuse(const char* option, const char* expected, const std::string& found) {
+  throw CLI::ValidationError(option, graft::concat({"expected ", expected, ", found ", graft::quote(found)}));
+}
 
 void add_input(graft::inference_options& sizes, const std::string& text) {
   constexpr const char* form = "NAME=D,D,... where each D is a size or a name";
@@ -34,7 +37,9 @@ void add_input(graft::inference_options& sizes, const std::string& text) {
   if (equals == std::string::npos) misuse("--input", form, text);
   std::vector<graft::dimension> dims;
   for (const std::string& dim : split(std::string_view(text).substr(equals + 1), ',')) {
-    if (dim.empty() || (!(number(dim) >= -1) && dim != "?" && std::isalpha(static_cast<unsigned char>(dim[0])) == 0 && dim[0] != '_')) misuse("--input", form, text);
+    if (dim.empty() ||
+        (!(number(dim) >= -1) && dim != "?" && std::isalpha(static_cast<unsigned char>(dim[0])) == 0 && dim[0] != '_'))
+      misuse("--input", form, text);
     dims.push_back(number(dim) ? graft::dimension(*number(dim)) : graft::dimension(dim));
   }
   if (!sizes.inputs.emplace(text.substr(0, equals), dims).second) misuse("--input", "each input once", text);
@@ -42,9 +47,11 @@ void add_input(graft::inference_options& sizes, const std::string& text) {
 
 void add_binding(graft::inference_options& sizes, const std::string& text) {
   const std::size_t equals = text.rfind('=');
-  const std::optional<std::int64_t> size = equals == std::string::npos ? std::nullopt : number(trimmed(std::string_view(text).substr(equals + 1)));
+  const std::optional<std::int64_t> size =
+      equals == std::string::npos ? std::nullopt : number(trimmed(std::string_view(text).substr(equals + 1)));
   if (!(size >= 0)) misuse("--bind", "SYMBOL=N with a size N", text);
-  if (sizes.sizes.emplace(trimmed(std::string_view(text).substr(0, equals)), *size).first->second != *size) misuse("--bind", "one size for each symbol", text);
+  if (sizes.sizes.emplace(trimmed(std::string_view(text).substr(0, equals)), *size).first->second != *size)
+    misuse("--bind", "one size for each symbol", text);
 }
 
 class command_line {
@@ -64,8 +71,12 @@ class command_line {
       return app_.exit(fault) == 0 ? 0 : 2;
     }
     const cli::report printed = chosen_(asked_);
-    if (printed && std::fwrite(printed->data(), 1, printed->size(), stdout) == printed->size() && std::fflush(stdout) == 0) return 0;
-    (void)std::fputs(graft::concat({"graft: ", printed ? "cannot write to standard output" : printed.error().message, "\n"}).c_str(), stderr);
+    if (printed && std::fwrite(printed->data(), 1, printed->size(), stdout) == printed->size() &&
+        std::fflush(stdout) == 0)
+      return 0;
+    (void)std::fputs(
+        graft::concat({"graft: ", printed ? "cannot write to standard output" : printed.error().message, "\n"}).c_str(),
+        stderr);
     return 1;
   }
 
@@ -81,13 +92,16 @@ class command_line {
 
   CLI::App& add_with_model(const char* name, const char* summary, command action) {
     CLI::App& added = add(name, summary, action);
-    const auto repeatable = [&](const char* option, const char* form, const char* help, void (*take)(graft::inference_options&, const std::string&)) {
-      added.add_option(option)->description(help)->type_name(form)->take_all()->each([this, take](const std::string& text) { take(asked_.sizes, text); });
+    const auto repeatable = [&](const char* option, const char* form, const char* help,
+                                void (*take)(graft::inference_options&, const std::string&)) {
+      added.add_option(option)->description(help)->type_name(form)->take_all()->each(
+          [this, take](const std::string& text) { take(asked_.sizes, text); });
     };
     added.add_option("MODEL", asked_.model, "An .onnx, .air, .om or .json file")->required();
     repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_input);
     repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_binding);
-    repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'", [](graft::inference_options& sizes, const std::string& text) { sizes.assumptions.push_back(text); });
+    repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",
+               [](graft::inference_options& sizes, const std::string& text) { sizes.assumptions.push_back(text); });
     return added;
   }
 
@@ -108,27 +122,36 @@ class command_line {
     CLI::Option* value = question.add_option("--value", asked_.value, "The value");
     question.add_option("--node", asked_.node, "List the axes of this node instead");
     value->needs(slice.add_option("--axis", asked_.axis, "The axis of the value"));
-    value->needs(slice.add_option("--range", asked_.range, "Half-open; either end may be a formula")->type_name("B:E")->each([](const std::string& text) {
-      if (text.find(':') == std::string::npos) misuse("--range", "B:E", text);
-    }));
+    value->needs(slice.add_option("--range", asked_.range, "Half-open; either end may be a formula")
+                     ->type_name("B:E")
+                     ->each([](const std::string& text) {
+                       if (text.find(':') == std::string::npos) misuse("--range", "B:E", text);
+                     }));
   }
 
   void add_rewrites() {
-    CLI::App& tile = *add_with_output("tile", "Rewrite a model to run piece by piece", cli::tile).add_option_group("plan")->require_option(1, 2);
-    tile.add_option("--max-memory", asked_.max_memory, "The most bytes of intermediate tensors")->type_name("BYTES")->check(CLI::NonNegativeNumber);
+    CLI::App& tile = *add_with_output("tile", "Rewrite a model to run piece by piece", cli::tile)
+                          .add_option_group("plan")
+                          ->require_option(1, 2);
+    tile.add_option("--max-memory", asked_.max_memory, "The most bytes of intermediate tensors")
+        ->type_name("BYTES")
+        ->check(CLI::NonNegativeNumber);
     tile.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
       const std::vector<std::string> counts = split(text, 'x');
-      if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1)) misuse("--tiles", "rows and columns, such as 4x4", text);
+      if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1))
+        misuse("--tiles", "rows and columns, such as 4x4", text);
       asked_.tiles = {*number(counts[0]), *number(counts[1])};
     });
 
-    add_with_output("simplify", "Fold what shapes and constants decide", cli::simplify).add_flag("--exact", asked_.exact, "Fold nothing into weights, which would change roundings");
+    add_with_output("simplify", "Fold what shapes and constants decide", cli::simplify)
+        .add_flag("--exact", asked_.exact, "Fold nothing into weights, which would change roundings");
 
     CLI::App& lower = add_with_output("lower", "Change the dialect", cli::lower);
     lower.add_option("--to", asked_.target, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
     lower.add_flag("--keep-calls", asked_.keep_calls, "Leave a PartitionedCall for each node that expands");
 
-    add_with_output("convert", "Change the file format", cli::convert).add_flag("--embed-weights", asked_.embed_weights, "Put the weights of an .om into its Consts");
+    add_with_output("convert", "Change the file format", cli::convert)
+        .add_flag("--embed-weights", asked_.embed_weights, "Put the weights of an .om into its Consts");
   }
 
   CLI::App app_{"graft: symbolic shapes, slices and lowering for ONNX and GE models", "graft"};

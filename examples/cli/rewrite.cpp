@@ -1,8 +1,8 @@
 // The commands simplify and tile.
+#include <graft/rewrite/tile.hpp>
+#include <nlohmann/json.hpp>
 #include "commands.hpp"
 #include "tables.hpp"
-#include <nlohmann/json.hpp>
-#include <graft/rewrite/tile.hpp>
 
 namespace cli {
 using namespace graft;
@@ -13,7 +13,8 @@ report simplify(const request& asked) {
   std::map<std::string, std::array<std::size_t, 2>> counts;
   for (const node& op : source->main.nodes) ++counts[op.type][0];
   const std::size_t before = source->main.nodes.size();
-  const result<model> out = graft::simplify(std::move(*source), rules(), simplifications(), {.sizes = asked.sizes, .exact = asked.exact});
+  const result<model> out =
+      graft::simplify(std::move(*source), rules(), simplifications(), {.sizes = asked.sizes, .exact = asked.exact});
   if (const result<> saved = out ? save(*out, asked) : out.error(); !saved) return saved.error();
   for (const node& op : out->main.nodes) ++counts[op.type][1];
   const std::string assumed = to_string(asked.sizes);
@@ -24,13 +25,21 @@ report simplify(const request& asked) {
     rows.push_back({type, std::to_string(count[0]), std::to_string(count[1])});
   }
   rows.push_back({"total", std::to_string(before), std::to_string(out->main.nodes.size())});
-  if (asked.as_json) return to_text({{"output", asked.output}, {"nodes_before", before}, {"nodes_after", out->main.nodes.size()}, {"operators", operators}, {"assumes", assumed}});
-  return concat({columns(rows), "wrote ", asked.output, assumed.empty() ? "" : ", which holds only where ", printable(assumed), "\n"});
+  if (asked.as_json)
+    return to_text({{"output", asked.output},
+                    {"nodes_before", before},
+                    {"nodes_after", out->main.nodes.size()},
+                    {"operators", operators},
+                    {"assumes", assumed}});
+  return concat({columns(rows), "wrote ", asked.output, assumed.empty() ? "" : ", which holds only where ",
+                 printable(assumed), "\n"});
 }
 
 report tile(const request& asked) {
   const result<model> source = load(asked);
-  const result<tiled> out = source ? graft::tile(*source, rules(), inferers(), simplifications(), {asked.sizes, asked.max_memory, asked.tiles}) : source.error();
+  const result<tiled> out = source ? graft::tile(*source, rules(), inferers(), simplifications(),
+                                                 {asked.sizes, asked.max_memory, asked.tiles})
+                                   : source.error();
   if (const result<> saved = out ? save(out->model, asked) : out.error(); !saved) return saved.error();
   json stretches = json::array();
   std::vector<std::vector<std::string>> rows;
@@ -38,9 +47,21 @@ report tile(const request& asked) {
     stretches.push_back({{"first", part.first}, {"last", part.last}, {"rows", part.rows}, {"columns", part.columns}});
     rows.push_back({concat({part.rows, "x", part.columns}), concat({"from ", part.first, " to ", part.last})});
   }
-  const auto figures = [](const run_cost& cost) { return json{{"peak_bytes", cost.peak_bytes}, {"multiply_adds", cost.multiply_adds}}; };
-  if (asked.as_json) return to_text({{"output", asked.output}, {"before", figures(out->before)}, {"after", figures(out->after)}, {"stretches", stretches}});
-  const auto row = [&](const char* title, std::int64_t run_cost::*figure) { return std::vector<std::string>{title, std::to_string(out->before.*figure), std::to_string(out->after.*figure)}; };
-  return concat({rows.empty() ? "nothing was tiled\n" : "tiles\n" + columns(rows), "cost\n", columns({{"", "before", "after"}, row("peak bytes", &run_cost::peak_bytes), row("multiply-adds", &run_cost::multiply_adds)}), "wrote ", asked.output, "\n"});
+  const auto figures = [](const run_cost& cost) {
+    return json{{"peak_bytes", cost.peak_bytes}, {"multiply_adds", cost.multiply_adds}};
+  };
+  if (asked.as_json)
+    return to_text({{"output", asked.output},
+                    {"before", figures(out->before)},
+                    {"after", figures(out->after)},
+                    {"stretches", stretches}});
+  const auto row = [&](const char* title, std::int64_t run_cost::*figure) {
+    return std::vector<std::string>{title, std::to_string(out->before.*figure), std::to_string(out->after.*figure)};
+  };
+  return concat({rows.empty() ? "nothing was tiled\n" : "tiles\n" + columns(rows), "cost\n",
+                 columns({{"", "before", "after"},
+                          row("peak bytes", &run_cost::peak_bytes),
+                          row("multiply-adds", &run_cost::multiply_adds)}),
+                 "wrote ", asked.output, "\n"});
 }
 }  // namespace cli

@@ -1,4 +1,6 @@
-#include "tables.hpp"
 #include <graft/rewrite/simplifications.hpp>
+#include "tables.hpp"
 
-const graft::rewrite_table<graft::simplification>& cli::simplifications() { return graft::table_of<graft::rewrite_entry<graft::simplification>, graft::simplified_operators>; }
+const graft::rewrite_table<graft::simplification>& cli::simplifications() {
+  return graft::table_of<graft::rewrite_entry<graft::simplification>, graft::simplified_operators>;
+}

@@ -18,11 +18,18 @@ struct Gain : graft::category::pointwise {
   static constexpr graft::schema decl{"acme", "Gain", {1}, {"x"}, {"y"}, {{"gain", 1.0}}};
 };
 
-struct Dot { static constexpr graft::schema decl{"host", "Dot", {1}, {"a", "b"}, {"y"}}; };
-struct Plus : graft::category::elementwise { static constexpr graft::schema decl{"host", "Plus", {1}, {"a", "b"}, {"y"}}; };
-struct Stack { static constexpr graft::schema decl{"host", "Stack", {1}, {"top", "bottom"}, {"y"}}; };
+struct Dot {
+  static constexpr graft::schema decl{"host", "Dot", {1}, {"a", "b"}, {"y"}};
+};
+struct Plus : graft::category::elementwise {
+  static constexpr graft::schema decl{"host", "Plus", {1}, {"a", "b"}, {"y"}};
+};
+struct Stack {
+  static constexpr graft::schema decl{"host", "Stack", {1}, {"top", "bottom"}, {"y"}};
+};
 struct Curve : graft::category::pointwise {
-  static constexpr graft::schema decl{"host", "Curve", {1}, {"x"}, {"y"}, {graft::required("curve", graft::attribute_kind::named)}};
+  static constexpr graft::schema decl{"host", "Curve", {1},
+                                      {"x"},  {"y"},   {graft::required("curve", graft::attribute_kind::named)}};
 };
 }  // namespace host
 
@@ -46,14 +53,17 @@ template <> struct shape_rule<host::Stack> {
 };
 
 namespace {
-void apply_curve(builder c, host::curve own) { c.result(emit<host::Curve>(c, {c.in(0)}, {{"curve", *to_attribute(own).get<named_attributes>()}})); }
+void apply_curve(builder c, host::curve own) {
+  c.result(emit<host::Curve>(c, {c.in(0)}, {{"curve", *to_attribute(own).get<named_attributes>()}}));
+}
 }  // namespace
 
 template <> struct lowering<onnx::MatMul, host::target> : becomes<host::Dot> {};
 
 template <> struct lowering<onnx::Add, host::target> {
   static void apply(lowering_context<onnx::Add> c) {
-    if (c.dims(0).back() != c.dims(1).back() || (c.rank(1) == 2 && c.dims(1)[0] != c.dims(0)[0])) c.unsupported({"the host broadcasts only a row"});
+    if (c.dims(0).back() != c.dims(1).back() || (c.rank(1) == 2 && c.dims(1)[0] != c.dims(0)[0]))
+      c.unsupported({"the host broadcasts only a row"});
     c.result(emit<host::Plus>(c, {c.in(0), c.in(1)}));
   }
 };
@@ -82,7 +92,10 @@ struct one_operation {
 };
 
 template <> struct codegen<Dot> {
-  static std::string element(const site& s) { return graft::concat({"dot(&", s.at(0, "r", "0"), ", &", s.at(1, "0", "c"), ", ", to_c(s.inputs[0].columns), ", ", to_c(s.output.columns), ")"}); }
+  static std::string element(const site& s) {
+    return graft::concat({"dot(&", s.at(0, "r", "0"), ", &", s.at(1, "0", "c"), ", ", to_c(s.inputs[0].columns), ", ",
+                          to_c(s.output.columns), ")"});
+  }
   static graft::expr cost(const site& s) { return 2 * s.inputs[0].columns; }
 };
 
@@ -91,24 +104,32 @@ template <> struct codegen<Plus> : one_operation {
 };
 
 template <> struct codegen<Stack> : one_operation {
-  static std::string element(const site& s) { return graft::concat({"r < ", to_c(s.inputs[0].rows), " ? ", s.at(0, "r", "c"), " : ", s.at(1, "r - " + to_c(s.inputs[0].rows), "c")}); }
+  static std::string element(const site& s) {
+    return graft::concat({"r < ", to_c(s.inputs[0].rows), " ? ", s.at(0, "r", "c"), " : ",
+                          s.at(1, "r - " + to_c(s.inputs[0].rows), "c")});
+  }
 };
 
 template <> struct codegen<Curve> : one_operation {
   static std::string element(const site& s) {
     const curve own = *graft::get_attribute<curve>(s.attributes, "curve");
-    return graft::concat({own.rectifies ? s.at(0, "r", "c") + " < 0 ? 0 : " : "", graft::json(own.gain).dump(), " * ", s.at(0, "r", "c")});
+    return graft::concat({own.rectifies ? s.at(0, "r", "c") + " < 0 ? 0 : " : "", graft::json(own.gain).dump(), " * ",
+                          s.at(0, "r", "c")});
   }
 };
 
 // [registry]
-struct sources : graft::registry<graft::family<graft::onnx::Add, graft::onnx::Concat, graft::onnx::MatMul, graft::onnx::Relu, Gain>> {};
+struct sources
+    : graft::registry<
+          graft::family<graft::onnx::Add, graft::onnx::Concat, graft::onnx::MatMul, graft::onnx::Relu, Gain>> {};
 struct own_dialect : graft::registry<graft::family<Curve, Dot, Plus, Stack>> {};
 
 static_assert(graft::all_have<graft::lowering_to<target>::trait, sources>);
 static_assert(graft::all_have<codegen, own_dialect>);
 
-const graft::inference_table& rules() { return graft::table_of<graft::inference_entry, graft::registry<sources, own_dialect>>; }
+const graft::inference_table& rules() {
+  return graft::table_of<graft::inference_entry, graft::registry<sources, own_dialect>>;
+}
 const graft::lowering_table<target>& lowerings() { return graft::table_of<graft::lowering_entry<target>, sources>; }
 const graft::table<codegen_entry>& generators() { return graft::table_of<codegen_entry, own_dialect>; }
 // [end]

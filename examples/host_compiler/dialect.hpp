@@ -1,9 +1,9 @@
 // What the rest of the host sees of its operators: three tables.
 #pragma once
 
-#include "program.hpp"
-#include <graft/lower/lowering.hpp>
 #include <graft/infer/rules.hpp>
+#include <graft/lower/lowering.hpp>
+#include "program.hpp"
 
 namespace host {
 // [target]
@@ -22,7 +22,9 @@ struct site {
 
   /// Element `[row][column]` of an input, whose rows broadcast.
   [[nodiscard]] std::string at(std::size_t port, const std::string& row, const std::string& column) const {
-    return graft::concat({names[port], "[", inputs[port].rows == 1 ? "0" : "(" + row + ") * " + to_c(inputs[port].columns), " + ", column, "]"});
+    return graft::concat({names[port], "[",
+                          inputs[port].rows == 1 ? "0" : "(" + row + ") * " + to_c(inputs[port].columns), " + ", column,
+                          "]"});
   }
 };
 

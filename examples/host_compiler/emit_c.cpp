@@ -1,8 +1,8 @@
-#include "program.hpp"
-#include <graft/expr/walk.hpp>
-#include <graft/support/text.hpp>
 #include <array>
 #include <cstdio>
+#include <graft/expr/walk.hpp>
+#include <graft/support/text.hpp>
+#include "program.hpp"
 
 namespace host {
 // [walk]
@@ -54,7 +54,8 @@ std::string declare(const program& compiled, std::size_t index) {
   const buffer& own = compiled.buffers[index];
   if (index == compiled.input) return graft::concat({"  const float* b", index, " = input;\n"});
   if (index == compiled.output) return graft::concat({"  float* b", index, " = output;\n"});
-  if (own.data.empty()) return graft::concat({"  float* b", index, " = malloc(sizeof(float) * ", to_c(own.rows * own.columns), ");\n"});
+  if (own.data.empty())
+    return graft::concat({"  float* b", index, " = malloc(sizeof(float) * ", to_c(own.rows * own.columns), ");\n"});
   std::string numbers;
   for (const float number : own.data) {
     std::array<char, 32> text{};
@@ -73,9 +74,12 @@ std::string to_c(const program& compiled) {
   for (std::size_t k = 0; k < compiled.buffers.size(); ++k) out += declare(compiled, k);
   for (const step& next : compiled.steps) {
     const buffer& result = compiled.buffers[next.result];
-    out += graft::concat({"  for (long r = 0; r < ", to_c(result.rows), "; ++r)\n    for (long c = 0; c < ", to_c(result.columns), "; ++c) b", next.result, "[r * ", to_c(result.columns), " + c] = ", next.element, ";\n"});
+    out += graft::concat({"  for (long r = 0; r < ", to_c(result.rows), "; ++r)\n    for (long c = 0; c < ",
+                          to_c(result.columns), "; ++c) b", next.result, "[r * ", to_c(result.columns),
+                          " + c] = ", next.element, ";\n"});
   }
-  for (const step& done : compiled.steps) if (done.result != compiled.output) out += graft::concat({"  free(b", done.result, ");\n"});
+  for (const step& done : compiled.steps)
+    if (done.result != compiled.output) out += graft::concat({"  free(b", done.result, ");\n"});
   const buffer& result = compiled.buffers[compiled.output];
   return out + "  return " + to_c(result.rows * result.columns) + ";\n}\n";
 }

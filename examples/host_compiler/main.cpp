@@ -1,23 +1,32 @@
 // Compiles an ONNX model of float32 matrices, with one input and one output, to C on standard output.
-#include "dialect.hpp"
 #include <cstdio>
 #include <graft/formats/file.hpp>
 #include <graft/formats/onnx_reader.hpp>
 #include <graft/lower/lower.hpp>
+#include "dialect.hpp"
 
 namespace {
 using graft::result;
 
 result<host::program> import(const graft::analysis& known) {
   const graft::graph& source = known.source().main;
-  if (source.inputs.size() != 1 || source.outputs.size() != 1) return graft::failure({"expected one input and one output"});
-  host::program out{.sizes = {}, .guards = {}, .buffers = {}, .steps = {}, .input = to_index(source.inputs[0].value), .output = to_index(source.outputs[0].value)};
-  for (const graft::expr dim : known[source.inputs[0].value].dims) if (!dim.is_constant()) out.sizes.emplace_back(symbol_name(dim));
+  if (source.inputs.size() != 1 || source.outputs.size() != 1)
+    return graft::failure({"expected one input and one output"});
+  host::program out{.sizes = {},
+                    .guards = {},
+                    .buffers = {},
+                    .steps = {},
+                    .input = to_index(source.inputs[0].value),
+                    .output = to_index(source.outputs[0].value)};
+  for (const graft::expr dim : known[source.inputs[0].value].dims)
+    if (!dim.is_constant()) out.sizes.emplace_back(symbol_name(dim));
   for (const graft::guard& needed : known.guards()) out.guards.push_back(needed.holds);
   for (std::size_t k = 0; k < source.values.size(); ++k) {
     const graft::fact& value = known[static_cast<graft::value_id>(k)];
-    if (!is_exact(value) || value.type != graft::dtype::float32 || value.dims.empty() || value.dims.size() > 2) return graft::failure({"expected float32 matrices, found ", value});
-    const result<std::vector<float>> data = value.constant != nullptr ? graft::elements_of<float>(*value.constant) : std::vector<float>();
+    if (!is_exact(value) || value.type != graft::dtype::float32 || value.dims.empty() || value.dims.size() > 2)
+      return graft::failure({"expected float32 matrices, found ", value});
+    const result<std::vector<float>> data =
+        value.constant != nullptr ? graft::elements_of<float>(*value.constant) : std::vector<float>();
     if (!data) return data.error();
     out.buffers.push_back({value.dims.size() == 2 ? value.dims[0] : 1, value.dims.back(), *data});
   }

@@ -1,9 +1,9 @@
 // Every operator that graft knows. Include this in one translation unit, and pass tables to the others.
 #pragma once
 
+#include <graft/ops/ge/all.hpp>
 #include <graft/ops/microsoft/all.hpp>
 #include <graft/ops/npu/all.hpp>
-#include <graft/ops/ge/all.hpp>
 #include <graft/ops/onnx/all.hpp>
 
 namespace graft {

@@ -1,6 +1,5 @@
 #pragma once
 
-
 namespace graft {
 
 inline constexpr int version_major = 0;

@@ -2,7 +2,6 @@
 //
 //     graft-bench SHAPE NODES [OUT.onnx]    SHAPE is long, wide, nested or symbols
 //     graft-bench FILE.onnx
-#include "tables.hpp"
 #include <chrono>
 #include <cstdio>
 #include <graft/formats/file.hpp>
@@ -11,6 +10,7 @@
 #include <graft/lower/lower.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
+#include "tables.hpp"
 
 namespace {
 using namespace graft;
@@ -28,7 +28,10 @@ graph nested(std::size_t depth, std::size_t nodes) {
   for (std::size_t k = 0; k < nodes / 5; ++k) x = block(g, x, rest);
   graph_builder other("other");
   other.output(other.add("Neg", {other.value("x")}));
-  if (depth > 0) x = g.add("Add", {x, g.add("If", {g.value("flag")}, {{"then_branch", nested(depth - 1, nodes)}, {"else_branch", std::move(other).finish()}})});
+  if (depth > 0)
+    x = g.add("Add",
+              {x, g.add("If", {g.value("flag")},
+                        {{"then_branch", nested(depth - 1, nodes)}, {"else_branch", std::move(other).finish()}})});
   g.output(x);
   return std::move(g).finish();
 }
@@ -39,11 +42,14 @@ model generate(std::string_view kind, std::size_t nodes) {
   value_id x = g.input("x", dtype::float32, {"n", 8});
   const value_id rest = g.integers({8});
   value_list ends;
-  if (kind == "nested") x = g.add("If", {g.input("flag", dtype::boolean, {})}, {{"then_branch", nested(depth, nodes / depth)}, {"else_branch", nested(0, 5)}});
+  if (kind == "nested")
+    x = g.add("If", {g.input("flag", dtype::boolean, {})},
+              {{"then_branch", nested(depth, nodes / depth)}, {"else_branch", nested(0, 5)}});
   for (std::size_t k = 0; k < nodes / 5 && kind != "nested"; ++k) {
     if (kind == "long") x = block(g, x, rest);
     if (kind == "wide") ends.push_back(g.add("LeakyRelu", {block(g, x, rest)}, {{"alpha", static_cast<float>(k)}}));
-    if (kind == "symbols") g.output(block(g, g.input(concat({"x", k}), dtype::float32, {concat({"n", k}), concat({"m", k})}), rest));
+    if (kind == "symbols")
+      g.output(block(g, g.input(concat({"x", k}), dtype::float32, {concat({"n", k}), concat({"m", k})}), rest));
   }
   g.output(ends.empty() ? x : g.add("Concat", ends, {{"axis", 0}}));
   return std::move(g).finish(21);
@@ -53,7 +59,8 @@ template <class Work> auto timed(const char* label, Work work) {
   const auto start = std::chrono::steady_clock::now();
   auto out = work();
   if (!out) throw std::runtime_error(out.error().message);
-  std::printf("%s %.1f ms  ", label, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  std::printf("%s %.1f ms  ", label,
+              std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   return out;
 }
 

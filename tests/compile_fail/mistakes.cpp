@@ -5,9 +5,15 @@
 
 using namespace graft;
 
-struct Blur { static constexpr schema decl{"acme", "Blur", {1, 5}, {"x"}, {"y"}, {{"radius", 1}}}; };
-struct NewBlur { static constexpr schema decl{"acme", "Blur", {5}, {"x"}, {"y"}}; };
-struct Sharpen { static constexpr schema decl{"acme", "Sharpen", {1}, {"x"}, {"y"}}; };
+struct Blur {
+  static constexpr schema decl{"acme", "Blur", {1, 5}, {"x"}, {"y"}, {{"radius", 1}}};
+};
+struct NewBlur {
+  static constexpr schema decl{"acme", "Blur", {5}, {"x"}, {"y"}};
+};
+struct Sharpen {
+  static constexpr schema decl{"acme", "Sharpen", {1}, {"x"}, {"y"}};
+};
 struct replaced : registry<family<Blur>, family<replacing<NewBlur>>> {};
 
 #ifdef REGISTERED_TWICE  // Blur, registered twice
@@ -28,12 +34,16 @@ struct vague : family<Vague> {};
 #endif
 
 #ifdef MISSING_MEMBER  // Blur, the trait needs
-template <> struct graft::shape_rule<Blur> { static void infer(context<Blur>) {} };
+template <> struct graft::shape_rule<Blur> {
+  static void infer(context<Blur>) {}
+};
 const auto& rules = table_of<inference_entry, registry<family<Blur>>>;
 #endif
 
 #ifdef WRONG_SIGNATURE  // Blur, the trait needs
-template <> struct graft::slice_inferer<Blur> { static void apply(slice_context<Sharpen>, int) {} };
+template <> struct graft::slice_inferer<Blur> {
+  static void apply(slice_context<Sharpen>, int) {}
+};
 const auto& inferers = table_of<slicing_entry, registry<family<Blur>>>;
 #endif
 
@@ -46,7 +56,9 @@ auto read(context<Blur> c) { return c.attr<float>("radius"); }
 #endif
 
 #ifdef LACKS_TRAIT  // Sharpen, lacks the trait
-template <> struct graft::shape_rule<Blur> { static void apply(context<Blur>) {} };
+template <> struct graft::shape_rule<Blur> {
+  static void apply(context<Blur>) {}
+};
 static_assert(all_have<shape_rule, registry<family<Blur, Sharpen>>>);
 #endif
 

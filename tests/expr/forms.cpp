@@ -47,7 +47,8 @@ TEST_CASE("comparisons open divisions and extrema") {
   CHECK(reduced({"(h - 3) // 2 >= 1"}) == "h >= 5");
   CHECK(reduced({"b*h == b*w"}) == "h == w");
   CHECK(reduced({"1 <= n <= 8", "n <= 4"}) == "n <= 4");
-  CHECK(reduced({"total == past + seq or total == 1 or past + seq == 1", "total <= past + seq"}) == "total == 1 or total == past + seq");
+  CHECK(reduced({"total == past + seq or total == 1 or past + seq == 1", "total <= past + seq"}) ==
+        "total == 1 or total == past + seq");
 }
 
 TEST_CASE("assumptions simplify") {

@@ -38,15 +38,23 @@ class generator {
     const expr q = y.formula;
     using value = std::optional<std::int64_t>;
     switch (dice_.below(12)) {
-      case 0: case 1: return combine(p + q, x, y, [](std::int64_t a, std::int64_t b) { return checked_add(a, b); });
+      case 0:
+      case 1: return combine(p + q, x, y, [](std::int64_t a, std::int64_t b) { return checked_add(a, b); });
       case 2: return combine(p - q, x, y, [](std::int64_t a, std::int64_t b) { return checked_add(a, -b); });
       case 3: return combine(p * q, x, y, [](std::int64_t a, std::int64_t b) { return checked_multiply(a, b); });
-      case 4: case 5: return combine(floor_div(p, q), x, y, [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : round_down(a, b); });
-      case 6: return combine(floor_mod(p, q), x, y, [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : ((a % b) + b) % b; });
+      case 4:
+      case 5:
+        return combine(floor_div(p, q), x, y,
+                       [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : round_down(a, b); });
+      case 6:
+        return combine(floor_mod(p, q), x, y,
+                       [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : ((a % b) + b) % b; });
       case 7: return combine(min(p, q), x, y, [](std::int64_t a, std::int64_t b) { return std::min(a, b); });
       case 8: return combine(max(p, q), x, y, [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
-      case 9: return combine(trunc_div(p, q), x, y, [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : a / b; });
-      case 10: return combine(trunc_mod(p, q), x, y, [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : a % b; });
+      case 9:
+        return combine(trunc_div(p, q), x, y, [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : a / b; });
+      case 10:
+        return combine(trunc_mod(p, q), x, y, [](std::int64_t a, std::int64_t b) { return b == 0 ? value() : a % b; });
       default: break;
     }
     const subject test = truth(depth - 1);
@@ -64,12 +72,15 @@ class generator {
       const subject y = truth(depth - 1);
       const condition p(x.formula);
       const condition q(y.formula);
-      if (dice_.coin()) return combine((p && !q).form(), x, y, [&](std::int64_t a, std::int64_t b) { return flag(a != 0 && b == 0); });
+      if (dice_.coin())
+        return combine((p && !q).form(), x, y, [&](std::int64_t a, std::int64_t b) { return flag(a != 0 && b == 0); });
       return combine((p || q).form(), x, y, [](std::int64_t a, std::int64_t b) { return a | b; });
     }
     const subject x = number(depth);
     const subject y = number(std::min(depth, 1));
-    if (dice_.coin()) return combine(equal(x.formula, y.formula).form(), x, y, [&](std::int64_t a, std::int64_t b) { return flag(a == b); });
+    if (dice_.coin())
+      return combine(equal(x.formula, y.formula).form(), x, y,
+                     [&](std::int64_t a, std::int64_t b) { return flag(a == b); });
     return combine((x.formula < y.formula).form(), x, y, [&](std::int64_t a, std::int64_t b) { return flag(a < b); });
   }
 
@@ -80,7 +91,8 @@ class generator {
       if (!expected[k]) continue;
       ++checked;
       if (evaluate(formula, points_[k]) == expected[k] && bounds(formula).contains(*expected[k])) continue;
-      FAIL(to_string(formula), " is not ", *expected[k], " at a=", points_[k].at("a"), " b=", points_[k].at("b"), " c=", points_[k].at("c"));
+      FAIL(to_string(formula), " is not ", *expected[k], " at a=", points_[k].at("a"), " b=", points_[k].at("b"),
+           " c=", points_[k].at("c"));
     }
     return checked;
   }
@@ -91,12 +103,14 @@ class generator {
   subject leaf() {
     subject out{dice_.coin() ? expr(dice_.between(-4, 8)) : dice_.pick(leaves_), {}};
     for (const bindings& point : points_) {
-      out.values.push_back(out.formula.is_constant() ? out.formula.constant() : point.find(symbol_name(out.formula))->second);
+      out.values.push_back(out.formula.is_constant() ? out.formula.constant()
+                                                     : point.find(symbol_name(out.formula))->second);
     }
     return out;
   }
 
-  static subject combine(expr formula, const subject& x, const subject& y, function_ref<std::optional<std::int64_t>(std::int64_t, std::int64_t)> operation) {
+  static subject combine(expr formula, const subject& x, const subject& y,
+                         function_ref<std::optional<std::int64_t>(std::int64_t, std::int64_t)> operation) {
     subject out{formula, samples(x.values.size())};
     for (std::size_t k = 0; k < out.values.size(); ++k) {
       if (x.values[k] && y.values[k]) out.values[k] = operation(*x.values[k], *y.values[k]);

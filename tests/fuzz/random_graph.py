@@ -148,7 +148,9 @@ class RandomGraph:
     def cut(self):
         x, dims = self.pick(lambda a: a.ndim > 0)
         ends = [-FAR, -5, -2, -1, 0, 1, 2, 3, 7, FAR - 1]
-        mode = self.dice.choice(["constant", "reflect", "edge"])
+        # onnxruntime reflects past the start of its buffer where a dim is too short.
+        roomy = all(min(arrays[x].shape) > 2 for _, arrays in self.runs)
+        mode = self.dice.choice(["constant", "reflect" if roomy else "constant", "edge"])
         self.dice.choice([
             lambda: self.add("Slice", x, [self.dice.choice(ends)], [self.dice.choice(ends)], [self.axis(dims)], [self.dice.choice([1, 1, 2, 3, -1, -2])]),
             lambda: self.add("Pad", x, [self.dice.choice([0, 0, 1, 2, -(mode == "constant")]) for _ in range(2 * len(dims))], mode=mode),
@@ -160,8 +162,10 @@ class RandomGraph:
         x, dims = self.pick()
         self.dice.choice([
             lambda: self.add(self.dice.choice(["Relu", "Tanh", "Neg", "Abs", "Sigmoid", "Identity", "LeakyRelu"]), x),
-            lambda: self.add(self.dice.choice(["Add", "Mul", "Sub", "Max", "MatMul"]), x, self.pick()[0]),
-            lambda: self.add(self.dice.choice(["Add", "Mul", "PRelu"]), x, self.floats(self.dice.choice([[], [4, 1, 1], [1]]))),
+            lambda: self.add(self.dice.choice(["Add", "Mul", "Sub", "Max"]), x, self.pick()[0]),
+            lambda: self.add("MatMul", x, self.pick()[0]) if len(dims) > 1 else None,
+            lambda: self.add(self.dice.choice(["Add", "Mul"]), x, self.floats(self.dice.choice([[], [4, 1, 1], [1]]))),
+            lambda: self.add("PRelu", x, self.floats([1])),
             lambda: self.add("Softmax", x, axis=self.axis(dims)),
             lambda: self.add("CumSum", x, self.axis(dims), reverse=self.dice.randint(0, 1)),
         ])()

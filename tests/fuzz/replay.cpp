@@ -1,7 +1,7 @@
-#include "fuzz/target.hpp"
-#include "support/random.hpp"
 #include <doctest/doctest.h>
 #include <graft/formats/file.hpp>
+#include "fuzz/target.hpp"
+#include "support/random.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -10,7 +10,8 @@ TEST_CASE("the inputs that fuzzing found are refused, but for those named as acc
   std::size_t count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(GRAFT_SOURCE "/tests/fuzz/found")) {
     INFO(entry.path().native());
-    CHECK(read_and_infer(entry.path().extension().native().substr(1), map_file(entry.path())->view()) == entry.path().stem().native().ends_with("accepted"));
+    CHECK(read_and_infer(entry.path().extension().native().substr(1), map_file(entry.path())->view()) ==
+          entry.path().stem().native().ends_with("accepted"));
     ++count;
   }
   CHECK(count > 0);

@@ -1,13 +1,13 @@
 // What the fuzzers do with their bytes: read them, and go on into inference.
 #pragma once
 
-#include "tables.hpp"
 #include <graft/expr/parse.hpp>
 #include <graft/formats/json.hpp>
 #include <graft/formats/om.hpp>
 #include <graft/formats/onnx_reader.hpp>
 #include <graft/formats/onnx_writer.hpp>
 #include <graft/infer/infer.hpp>
+#include "tables.hpp"
 
 namespace graft::test {
 
@@ -21,7 +21,10 @@ inline bool read_and_infer(std::string_view reader, std::string_view bytes) {
     return formula && parse_expr(to_string(simplified(*formula)), symbols);
   }
   const blob file(nullptr, bytes);
-  const result<model> read = reader == "onnx" ? read_onnx(file) : reader == "air" ? read_air(file) : reader == "om" ? read_om(file) : read_json(bytes);
+  const result<model> read = reader == "onnx"  ? read_onnx(file)
+                             : reader == "air" ? read_air(file)
+                             : reader == "om"  ? read_om(file)
+                                               : read_json(bytes);
   return read && infer(*read, cli::rules());
 }
 

@@ -1,10 +1,10 @@
-#include "support/text_graph.hpp"
-#include "tables.hpp"
 #include <doctest/doctest.h>
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/explain.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/ir/builder.hpp>
+#include "support/text_graph.hpp"
+#include "tables.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -25,7 +25,8 @@ TEST_CASE("dims without a usable name each get their own symbol") {
 }
 
 TEST_CASE("an input that is concatenated may be empty, and others only on request") {
-  CHECK(outcome("x: float32[p]; n: float32[1]; i = Identity(x); c = Concat(i, n) {axis=0}; y = Slice(x, [0], [1])") == "float32[min(p, 1)]");
+  CHECK(outcome("x: float32[p]; n: float32[1]; i = Identity(x); c = Concat(i, n) {axis=0}; y = Slice(x, [0], [1])") ==
+        "float32[min(p, 1)]");
   CHECK(outcome("x: float32[p]; y = Slice(x, [0], [1])") == "float32[1]");
   CHECK(outcome("x: float32[p]; y = Slice(x, [0], [1])", {.assumptions = {"p >= 0"}}) == "float32[min(p, 1)]");
   CHECK(outcome("x: float32[p]; y = Slice(x, [0], [9])", {.assumptions = {"p <= 4"}}) == "float32[p]");
@@ -57,25 +58,32 @@ TEST_CASE("an initializer that a caller may override proves nothing") {
 TEST_CASE("a stored shape never overrides what is proved, and is trusted only after an unknown operator") {
   model source = parse_model("x: float32[n]; a = Relu(x); b = acme::Mystery(a); y = Neg(b)");
   CHECK(outcome(source) == "?[...]");
-  source.main.value_info = {{source.main.values.find("a"), tensor_type(dtype::float32, {5})}, {source.main.values.find("b"), tensor_type(dtype::int32, {"2*n", "m"})}};
+  source.main.value_info = {{source.main.values.find("a"), tensor_type(dtype::float32, {5})},
+                            {source.main.values.find("b"), tensor_type(dtype::int32, {"2*n", "m"})}};
   CHECK(outcome(source) == "int32[2*n, unknown0]");
   CHECK((*infer(source, cli::rules()))["y"].trusted);
   CHECK(warnings_of(source) == "the file stores 'a' as float32[5], but it is float32[n]");
 }
 
 TEST_CASE("where onnxruntime departs from the specification, there is a warning") {
-  for (const std::string_view text : {"x: float32[1, 1, n]; y = MaxPool(x) {kernel_shape=[2], dilations=[2], auto_pad=SAME_UPPER}",
-                        "x: float32[1, 1, n]; y = MaxPool(x) {kernel_shape=[3], strides=[2], ceil_mode=1, auto_pad=VALID}",
-                        "x: float32[h]; y = Resize(x, [0.0, 0.5], [2.0]) {coordinate_transformation_mode=tf_crop_and_resize}",
-                        "x: float32[n]; y = Slice(x, [-1], [9223372036854775807], [0], [-1])"})
+  for (const std::string_view text :
+       {"x: float32[1, 1, n]; y = MaxPool(x) {kernel_shape=[2], dilations=[2], auto_pad=SAME_UPPER}",
+        "x: float32[1, 1, n]; y = MaxPool(x) {kernel_shape=[3], strides=[2], ceil_mode=1, auto_pad=VALID}",
+        "x: float32[h]; y = Resize(x, [0.0, 0.5], [2.0]) {coordinate_transformation_mode=tf_crop_and_resize}",
+        "x: float32[n]; y = Slice(x, [-1], [9223372036854775807], [0], [-1])"})
     CHECK(contains(warnings_of(parse_model(text)), "onnxruntime differs"));
-  CHECK(warnings_of(parse_model("opset 99; x: float32[n]; y = Relu(x)")) == "opset 99 is newer than 26, whose rules are used");
+  CHECK(warnings_of(parse_model("opset 99; x: float32[n]; y = Relu(x)")) ==
+        "opset 99 is newer than 26, whose rules are used");
 }
 
 TEST_CASE("explain names the first node at which knowledge was lost") {
-  CHECK(why("x: float32[n]; a = Mystery(x); y = Neg(a)", "y") == "'y' is ?[...]; knowledge was lost at the node of 'a' (Mystery): graft does not know the operator Mystery at opset 26");
-  CHECK(why("x: float32[6]; t: int64[2]; u = Abs(t); y = Reshape(x, u)", "y").ends_with("it needs the value of 'u', and its elements depend on the data of input 't'"));
-  CHECK(why("f = Sin([1.0]); t = Cast(f) {to=7}; y = ConstantOfShape(t)", "y").ends_with("not followed through the node of 'f' (Sin)"));
+  CHECK(why("x: float32[n]; a = Mystery(x); y = Neg(a)", "y") ==
+        "'y' is ?[...]; knowledge was lost at the node of 'a' (Mystery): graft does not know the operator Mystery at "
+        "opset 26");
+  CHECK(why("x: float32[6]; t: int64[2]; u = Abs(t); y = Reshape(x, u)", "y")
+            .ends_with("it needs the value of 'u', and its elements depend on the data of input 't'"));
+  CHECK(why("f = Sin([1.0]); t = Cast(f) {to=7}; y = ConstantOfShape(t)", "y")
+            .ends_with("not followed through the node of 'f' (Sin)"));
   CHECK(why("x: float32; y = Neg(x)", "y").ends_with("does not declare the whole type of input 'x'"));
 }
 
@@ -98,9 +106,11 @@ TEST_CASE("a long chain of broadcasts stays a small formula") {
 
 TEST_CASE("a host infers an operator by name, without a graph") {
   workspace space;
-  const fact a = space.tensor_of(dtype::float32, {space.symbols.symbol("m"), space.symbols.symbol("k")}), b = space.tensor_of(dtype::float32, {4, 5});
+  const fact a = space.tensor_of(dtype::float32, {space.symbols.symbol("m"), space.symbols.symbol("k")}),
+             b = space.tensor_of(dtype::float32, {4, 5});
   CHECK(to_string(infer_operator(space, cli::rules(), "", "MatMul", {{a, b}})->front()) == "float32[m, 5]");
   CHECK(evaluate(space.guards.at(0).holds, {{"k", 3}}) == false);
-  CHECK(infer_operator(space, cli::rules(), "", "MatMul", {{b, b}}).error().message == "MatMul: expected equal inner dims, found 5 and 4");
+  CHECK(infer_operator(space, cli::rules(), "", "MatMul", {{b, b}}).error().message ==
+        "MatMul: expected equal inner dims, found 5 and 4");
   CHECK(!infer_operator(space, cli::rules(), "", "Mystery", {{b}}));
 }

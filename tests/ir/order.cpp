@@ -1,13 +1,14 @@
-#include "support/text_graph.hpp"
 #include <doctest/doctest.h>
 #include <graft/ir/builder.hpp>
 #include <graft/ir/splice.hpp>
+#include "support/text_graph.hpp"
 
 using namespace graft;
 using namespace graft::test;
 
 TEST_CASE("nodes are sorted after what they read, from inside subgraphs too") {
-  model source = parse_model("c: bool[]; y = If(c) {then_branch={t = Neg(b)}, else_branch={e = Neg(c)}}; b = Abs(a); a = Relu(c); return y");
+  model source = parse_model(
+      "c: bool[]; y = If(c) {then_branch={t = Neg(b)}, else_branch={e = Neg(c)}}; b = Abs(a); a = Relu(c); return y");
   REQUIRE(verify(source.main));
   REQUIRE(sort_nodes(source.main));
   CHECK(types_of(source.main) == "Relu Abs If");
@@ -15,7 +16,8 @@ TEST_CASE("nodes are sorted after what they read, from inside subgraphs too") {
 
 TEST_CASE("the verifier names cycles, and values that are defined twice or never") {
   CHECK(contains(verify(parse_model("a = Neg(b); b = Neg(a)").main).error().message, "depends on its own output"));
-  CHECK(contains(verify(parse_model("x: bool[]; a = Not(x); a = Not(x)").main).error().message, "'a', which is already defined"));
+  CHECK(contains(verify(parse_model("x: bool[]; a = Not(x); a = Not(x)").main).error().message,
+                 "'a', which is already defined"));
   CHECK(verify(parse_model("a = Neg(x)").main).error().message == "'x' is read, but nothing defines it");
   CHECK(contains(outcome("c: bool[]; y = If(c) {then_branch={t = Neg(z)}, else_branch={e = Not(c)}}"), "'z' is read"));
 }

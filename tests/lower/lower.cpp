@@ -1,8 +1,8 @@
-#include "support/text_graph.hpp"
-#include "tables.hpp"
 #include <doctest/doctest.h>
 #include <graft/formats/air.hpp>
 #include <graft/lower/lower.hpp>
+#include "support/text_graph.hpp"
+#include "tables.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -15,39 +15,62 @@ std::string listing(const result<lowered>& out) {
   std::vector<std::string> text(main.values.size());
   for (const node& op : main.nodes) {
     std::vector<std::string> operands, attributes;
-    for (const value_id input : op.inputs) if (input != value_id::none) operands.push_back(text[to_index(input)]);
-    for (const attribute& entry : op.attributes) attributes.push_back(concat({entry.name, "=", entry.value.get<std::int64_t>() != nullptr ? std::to_string(*entry.value.get<std::int64_t>()) : entry.value.get<std::string>() != nullptr ? *entry.value.get<std::string>() : "..."}));
+    for (const value_id input : op.inputs)
+      if (input != value_id::none) operands.push_back(text[to_index(input)]);
+    for (const attribute& entry : op.attributes)
+      attributes.push_back(
+          concat({entry.name, "=",
+                  entry.value.get<std::int64_t>() != nullptr  ? std::to_string(*entry.value.get<std::int64_t>())
+                  : entry.value.get<std::string>() != nullptr ? *entry.value.get<std::string>()
+                                                              : "..."}));
     if (is_ge_output(op)) return join(operands);
     workspace space;
     const auto* data = op.attributes.get<tensor>("value");
-    text[to_index(op.outputs[0])] = is_ge_input(op) ? op.name : data != nullptr ? show(space.constant_of(*data)) : concat({op.type, "(", join(operands), ")", attributes.empty() ? "" : "{" + join(attributes) + "}"});
+    text[to_index(op.outputs[0])] =
+        is_ge_input(op) ? op.name
+        : data != nullptr
+            ? show(space.constant_of(*data))
+            : concat({op.type, "(", join(operands), ")", attributes.empty() ? "" : "{" + join(attributes) + "}"});
   }
   return "";
 }
 
-result<lowered> to_ge(const model& source, bool keep_calls = false) { return lower(source, cli::rules(), cli::lowerings(), {.keep_calls = keep_calls}); }
-std::string lowered_text(std::string_view text, bool keep_calls = false) { return listing(to_ge(parse_model(text), keep_calls)); }
+result<lowered> to_ge(const model& source, bool keep_calls = false) {
+  return lower(source, cli::rules(), cli::lowerings(), {.keep_calls = keep_calls});
+}
+std::string lowered_text(std::string_view text, bool keep_calls = false) {
+  return listing(to_ge(parse_model(text), keep_calls));
+}
 }  // namespace
 
 TEST_CASE("Int8Transpose becomes a Transpose by an int64 Const") {
-  const auto at = [](int opset, std::string_view rest, bool keep_calls = false) { return lowered_text(concat({"opset ", opset, "; x: int8[2, 3, 4]; y = Int8Transpose", rest}), keep_calls); };
+  const auto at = [](int opset, std::string_view rest, bool keep_calls = false) {
+    return lowered_text(concat({"opset ", opset, "; x: int8[2, 3, 4]; y = Int8Transpose", rest}), keep_calls);
+  };
   CHECK(at(8, "(x) {axes=[1, 2, 0]}") == "Transpose(x, int64[3] = 1, 2, 0)");
   CHECK(at(16, "(x)") == "Transpose(x, int64[3] = 2, 1, 0)");
   CHECK(at(9, "(x)", true) == "PartitionedCall(x){original_type=ai.onnx::11::Int8Transpose}");
   CHECK(contains(at(11, "(x) {axes=[0, 0, 1]}"), "(Int8Transpose): expected distinct axes"));
   CHECK(contains(at(11, "(x) {axes=[1, 0]}"), "expected a permutation of 3 dims"));
   CHECK(contains(at(11, "(x, x)"), "expected at most 1 inputs"));
-  for (const int opset : {7, 17}) CHECK(contains(at(opset, "(x)"), "1 x Int8Transpose: graft does not know it at this opset"));
+  for (const int opset : {7, 17})
+    CHECK(contains(at(opset, "(x)"), "1 x Int8Transpose: graft does not know it at this opset"));
 }
 
 TEST_CASE("NPUOneHot becomes OneHotD between Casts") {
-  const auto at = [](int opset, std::string_view rest, bool keep_calls = false) { return lowered_text(concat({"opset ", opset, "; x: int64[n]; y = ", rest}), keep_calls); };
-  const auto expansion = [](int on, int off, int axis) { return concat({"OneHotD(Cast(x){dst_type=3}, Cast(int32[] = ", on, "){dst_type=0}, Cast(int32[] = ", off, "){dst_type=0}){depth=5, axis=", axis, "}"}); };
+  const auto at = [](int opset, std::string_view rest, bool keep_calls = false) {
+    return lowered_text(concat({"opset ", opset, "; x: int64[n]; y = ", rest}), keep_calls);
+  };
+  const auto expansion = [](int on, int off, int axis) {
+    return concat({"OneHotD(Cast(x){dst_type=3}, Cast(int32[] = ", on, "){dst_type=0}, Cast(int32[] = ", off,
+                   "){dst_type=0}){depth=5, axis=", axis, "}"});
+  };
   for (const int opset : {11, 18}) CHECK(at(opset, "NPUOneHot(x) {depth=5}") == expansion(1, 0, -1));
   CHECK(at(20, "npu::NPUOneHot(x) {depth=5, on_value=7, off_value=-2, num_classes=0}") == expansion(7, -2, 0));
   CHECK(at(11, "NPUOneHot(x) {depth=5}", true) == "PartitionedCall(x){depth=5, original_type=npu::1::NPUOneHot}");
   CHECK(at(11, "NPUOneHot(x)") == "the node of 'y' (NPUOneHot): expected the attribute 'depth', found none");
-  for (const int opset : {10, 19}) CHECK(contains(at(opset, "NPUOneHot(x) {depth=5}"), "does not know it at this opset"));
+  for (const int opset : {10, 19})
+    CHECK(contains(at(opset, "NPUOneHot(x) {depth=5}"), "does not know it at this opset"));
   model newer = parse_model("x: int64[n]; y = npu::NPUOneHot(x) {depth=5}");
   newer.opsets[1].version = 2;
   CHECK(!to_ge(newer));
@@ -82,5 +105,6 @@ TEST_CASE("names of values and dims survive, and two runs give the same bytes") 
 
 TEST_CASE("all that is in the way is listed once, with counts and reasons") {
   CHECK(lowered_text("x: float32[n, 4, 1]; a = DFT(x); b = DFT(a); c = acme::Mystery(b); y = Cast(x) {to=21}") ==
-        "the model cannot be lowered:\n  1 x Cast: GE has no type uint4\n  2 x DFT: it has no lowering\n  1 x acme::Mystery: graft does not know it at this opset");
+        "the model cannot be lowered:\n  1 x Cast: GE has no type uint4\n  2 x DFT: it has no lowering\n  1 x "
+        "acme::Mystery: graft does not know it at this opset");
 }

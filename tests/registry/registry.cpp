@@ -1,14 +1,22 @@
-#include "tables.hpp"
 #include <doctest/doctest.h>
 #include <graft/registry/registry.hpp>
+#include "tables.hpp"
 
 using namespace graft;
 
 namespace {
-struct OldBlur { static constexpr schema decl{"acme", "Blur", {1, 4}, {"x"}, {"y"}}; };
-struct Blur { static constexpr schema decl{"acme", "Blur", {5}, {"x"}, {"y"}}; };
-struct PatchedBlur { static constexpr schema decl{"acme", "Blur", {7, 8}, {"x"}, {"y"}}; };
-struct OwnRelu { static constexpr schema decl{"", "Relu", {14}, {"x"}, {"y"}}; };
+struct OldBlur {
+  static constexpr schema decl{"acme", "Blur", {1, 4}, {"x"}, {"y"}};
+};
+struct Blur {
+  static constexpr schema decl{"acme", "Blur", {5}, {"x"}, {"y"}};
+};
+struct PatchedBlur {
+  static constexpr schema decl{"acme", "Blur", {7, 8}, {"x"}, {"y"}};
+};
+struct OwnRelu {
+  static constexpr schema decl{"", "Relu", {14}, {"x"}, {"y"}};
+};
 struct blurs : registry<family<OldBlur, Blur>> {};
 struct patched_blurs : registry<blurs, family<replacing<PatchedBlur>>> {};
 static_assert(blurs::contains<Blur> && !blurs::contains<PatchedBlur> && patched_blurs::contains<PatchedBlur>);
@@ -24,8 +32,10 @@ TEST_CASE("an operator is found by domain, name and opset, and a replacement cov
 }
 
 TEST_CASE("a table lies over the built-in one, and replaces an entry only by saying so") {
-  CHECK(table_of<inference_entry, registry<family<OwnRelu>>>.over(cli::rules()).error().message == "Relu is already registered for opsets 1+");
-  const result<inference_table> both = table_of<inference_entry, registry<family<replacing<OwnRelu>>>>.over(cli::rules());
+  CHECK(table_of<inference_entry, registry<family<OwnRelu>>>.over(cli::rules()).error().message ==
+        "Relu is already registered for opsets 1+");
+  const result<inference_table> both =
+      table_of<inference_entry, registry<family<replacing<OwnRelu>>>>.over(cli::rules());
   REQUIRE(both);
   CHECK(both->find("", "Relu", 14).decl == &OwnRelu::decl);
   CHECK(both->find("", "Relu", 13).decl == cli::rules().find("", "Relu", 13).decl);

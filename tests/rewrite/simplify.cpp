@@ -1,7 +1,7 @@
-#include "support/text_graph.hpp"
-#include "tables.hpp"
 #include <doctest/doctest.h>
 #include <graft/rewrite/tile.hpp>
+#include "support/text_graph.hpp"
+#include "tables.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -11,24 +11,36 @@ model simple(const model& source, const simplify_options& options = {}) {
   const result<model> out = simplify(source, cli::rules(), cli::simplifications(), options);
   REQUIRE_MESSAGE(out, out.error().message);
   REQUIRE(verify(out->main));
-  for (std::size_t k = 0; k < source.main.outputs.size(); ++k) CHECK(out->main.values.name(out->main.outputs.at(k).value) == source.main.values.name(source.main.outputs[k].value));
+  for (std::size_t k = 0; k < source.main.outputs.size(); ++k)
+    CHECK(out->main.values.name(out->main.outputs.at(k).value) ==
+          source.main.values.name(source.main.outputs[k].value));
   return *out;
 }
 
-std::string left_of(std::string_view text, const simplify_options& options = {}) { return types_of(simple(parse_model(text), options).main); }
+std::string left_of(std::string_view text, const simplify_options& options = {}) {
+  return types_of(simple(parse_model(text), options).main);
+}
 
 template <class T> std::vector<T> operand_of(const model& source, std::size_t port) {
-  for (const initializer& weight : source.main.initializers) if (weight.value == source.main.nodes.back().inputs.at(port)) return *elements_of<T>(weight.data);
+  for (const initializer& weight : source.main.initializers)
+    if (weight.value == source.main.nodes.back().inputs.at(port)) return *elements_of<T>(weight.data);
   return {};
 }
 
-result<tiled> tile_with(std::string_view text, const tile_options& options) { return tile(parse_model(text), cli::rules(), cli::inferers(), cli::simplifications(), options); }
+result<tiled> tile_with(std::string_view text, const tile_options& options) {
+  return tile(parse_model(text), cli::rules(), cli::inferers(), cli::simplifications(), options);
+}
 }  // namespace
 
 TEST_CASE("what provably does nothing goes") {
-  for (const std::string_view no_op : {"Identity(r)", "Cast(r) {to=1}", "CastLike(r, x)", "Slice(r, [0], [9223372036854775807])", "Expand(r, [1, 4])", "Reshape(r, [-1, 4])", "Mul(r, 1.0)", "Pad(r, [0, 0, 0, 0])", "Concat(r) {axis=0}", "Dropout(r)", "Tile(r, [1, 1])"})
+  for (const std::string_view no_op :
+       {"Identity(r)", "Cast(r) {to=1}", "CastLike(r, x)", "Slice(r, [0], [9223372036854775807])", "Expand(r, [1, 4])",
+        "Reshape(r, [-1, 4])", "Mul(r, 1.0)", "Pad(r, [0, 0, 0, 0])", "Concat(r) {axis=0}", "Dropout(r)",
+        "Tile(r, [1, 1])"})
     CHECK(left_of(concat({"x: float32[n, 4]; r = Relu(x); y = ", no_op})) == "Relu");
-  CHECK(left_of("x: float32[a, b, c]; t = Transpose(x) {perm=[1, 2, 0]}; u = Transpose(t) {perm=[2, 0, 1]}; y = Relu(u)") == "Relu");
+  CHECK(left_of(
+            "x: float32[a, b, c]; t = Transpose(x) {perm=[1, 2, 0]}; u = Transpose(t) {perm=[2, 0, 1]}; y = Relu(u)") ==
+        "Relu");
   CHECK(left_of("x: float32[n]; y = Identity(x)") == "Identity");
 }
 
@@ -40,15 +52,20 @@ TEST_CASE("what only looks like nothing stays") {
 }
 
 TEST_CASE("a Reshape gets a constant target only where that is the same for an empty cache too") {
-  const std::string start = "x: float32[b, p, 6]; s = Shape(x) {end=2}; t = Concat(s, [2, 3]) {axis=0}; y = Reshape(x, t)";
+  const std::string start =
+      "x: float32[b, p, 6]; s = Shape(x) {end=2}; t = Concat(s, [2, 3]) {axis=0}; y = Reshape(x, t)";
   CHECK(operand_of<std::int64_t>(simple(parse_model(start)), 1) == std::vector<std::int64_t>{0, 0, 2, 3});
-  const std::string_view swapped = "x: float32[p, n]; s = Shape(x); t = Gather(s, [0, 1]); u = Concat(t, [1]) {axis=0}; v = Gather(u, [0, 2, 1]); y = Reshape(x, v) {allowzero=1}";
+  const std::string_view swapped =
+      "x: float32[p, n]; s = Shape(x); t = Gather(s, [0, 1]); u = Concat(t, [1]) {axis=0}; v = Gather(u, [0, 2, 1]); y "
+      "= Reshape(x, v) {allowzero=1}";
   CHECK(left_of(swapped) == "Reshape");
   CHECK(left_of(swapped, {.sizes = {.assumptions = {"p >= 0"}}}) != "Reshape");
 }
 
 TEST_CASE("a size is computed once, and not at all where it is fixed") {
-  const std::string_view text = "x: float32[a, b]; r = Relu(x); s = Shape(r); g = Gather(s, 1); h = Shape(x); i = Gather(h, -1); p = Range(0, g, 1); q = Range(1, i, 1); return p, q";
+  const std::string_view text =
+      "x: float32[a, b]; r = Relu(x); s = Shape(r); g = Gather(s, 1); h = Shape(x); i = Gather(h, -1); p = Range(0, g, "
+      "1); q = Range(1, i, 1); return p, q";
   CHECK(left_of(text) == "Shape Gather Range Range");
   const model bound = simple(parse_model(text), {.sizes = {.sizes = {{"b", 3}}}});
   CHECK(types_of(bound.main) == "Constant Constant");
@@ -56,14 +73,17 @@ TEST_CASE("a size is computed once, and not at all where it is fixed") {
 }
 
 TEST_CASE("constants fold unless they would make the file much larger") {
-  CHECK(left_of("x: float32[n]; c = ConstantOfShape([2000]) {value=tensor[2.0]}; d = Neg(c); y = Concat(x, d) {axis=0}") == "Concat");
+  CHECK(left_of(
+            "x: float32[n]; c = ConstantOfShape([2000]) {value=tensor[2.0]}; d = Neg(c); y = Concat(x, d) {axis=0}") ==
+        "Concat");
   CHECK(left_of("x: float32[n]; c = ConstantOfShape([20000]); y = Concat(x, c) {axis=0}") == "ConstantOfShape Concat");
 }
 
 TEST_CASE("equal nodes merge and dead ones go, but not random or unknown ones") {
   CHECK(left_of("x: float32[n]; d = Sin(x); a = Add(x, 2.0); b = Add(x, 2.0); y = Mul(a, b)") == "Add Mul");
   CHECK(left_of("x: float32[n]; a = Elu(x) {alpha=1.0}; b = Elu(x) {alpha=2.0}; y = Mul(a, b)") == "Elu Elu Mul");
-  CHECK(left_of("x: float32[n]; d = Mystery(x); a = RandomNormalLike(x); b = RandomNormalLike(x); y = Mul(a, b)") == "Mystery RandomNormalLike RandomNormalLike Mul");
+  CHECK(left_of("x: float32[n]; d = Mystery(x); a = RandomNormalLike(x); b = RandomNormalLike(x); y = Mul(a, b)") ==
+        "Mystery RandomNormalLike RandomNormalLike Mul");
 }
 
 TEST_CASE("an initializer that a caller may override is not folded") {
@@ -73,13 +93,17 @@ TEST_CASE("an initializer that a caller may override is not folded") {
 }
 
 TEST_CASE("a decided If is inlined, and values that a subgraph reads keep their names") {
-  CHECK(left_of("x: float32[n]; s = Size(x); c = Greater(s, 0); y = If(c) {then_branch={t = Add(x, 2.0)}, else_branch={e = Neg(x)}}") == "Add");
-  CHECK(left_of("x: float32[n]; c: bool[]; r = Relu(x); i = Identity(r); y = If(c) {then_branch={t = Abs(i)}, else_branch={e = Neg(i)}}") == "Relu If");
+  CHECK(left_of("x: float32[n]; s = Size(x); c = Greater(s, 0); y = If(c) {then_branch={t = Add(x, 2.0)}, "
+                "else_branch={e = Neg(x)}}") == "Add");
+  CHECK(left_of("x: float32[n]; c: bool[]; r = Relu(x); i = Identity(r); y = If(c) {then_branch={t = Abs(i)}, "
+                "else_branch={e = Neg(i)}}") == "Relu If");
 }
 
 TEST_CASE("padding, normalization and scales fold into a convolution") {
-  const model source = parse_model("x: float32[1, 1, n]; p = Pad(x, [0, 0, 1, 0, 0, 2]); c = Conv(p, [1.0, 2.0]as[2, 1, 1]);"
-                                   "b = BatchNormalization(c, [4.0, 6.0], [1.0, 0.0], [0.0, 1.0], [4.0, 4.0]) {epsilon=0.0}; y = Mul(b, [1.0, 10.0]as[2, 1])");
+  const model source = parse_model(
+      "x: float32[1, 1, n]; p = Pad(x, [0, 0, 1, 0, 0, 2]); c = Conv(p, [1.0, 2.0]as[2, 1, 1]);"
+      "b = BatchNormalization(c, [4.0, 6.0], [1.0, 0.0], [0.0, 1.0], [4.0, 4.0]) {epsilon=0.0}; y = Mul(b, [1.0, "
+      "10.0]as[2, 1])");
   const model folded = simple(source);
   REQUIRE(types_of(folded.main) == "Conv");
   CHECK(*folded.main.nodes[0].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{1, 2});
@@ -90,7 +114,8 @@ TEST_CASE("padding, normalization and scales fold into a convolution") {
 }
 
 TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
-  const result<tiled> out = tile_with("x: float32[1, 1, 9]; y = MaxPool(x) {kernel_shape=[3], pads=[1, 1]}", {.grid = {{2, 1}}});
+  const result<tiled> out =
+      tile_with("x: float32[1, 1, 9]; y = MaxPool(x) {kernel_shape=[3], pads=[1, 1]}", {.grid = {{2, 1}}});
   REQUIRE(types_of(out->model.main) == "Slice MaxPool Slice MaxPool Concat");
   const analysis known = *infer(out->model, cli::rules());
   const std::vector<node>& nodes = out->model.main.nodes;
@@ -100,8 +125,11 @@ TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
 }
 
 TEST_CASE("tiling meets a budget in stretches that a global pool divides, and keeps the output's shape") {
-  const std::string_view text = "x: float32[1, 1, 31, 33]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 1, 1]; t: float32[1, 16, 2, 2]; p = Pad(x, [0, 0, 1, 1, 0, 0, 1, 1]) {mode=reflect}; a = Conv(p, k); b = Conv(a, j);"
-                  "g = GlobalAveragePool(b); m = Mul(b, g); c = ConvTranspose(m, t) {strides=[2, 2]}; d = DepthToSpace(c) {blocksize=4}; y = Resize(d, _, _, [1, 1, 496, 264]) {mode=linear}";
+  const std::string_view text =
+      "x: float32[1, 1, 31, 33]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 1, 1]; t: float32[1, 16, 2, 2]; p = Pad(x, "
+      "[0, 0, 1, 1, 0, 0, 1, 1]) {mode=reflect}; a = Conv(p, k); b = Conv(a, j);"
+      "g = GlobalAveragePool(b); m = Mul(b, g); c = ConvTranspose(m, t) {strides=[2, 2]}; d = DepthToSpace(c) "
+      "{blocksize=4}; y = Resize(d, _, _, [1, 1, 496, 264]) {mode=linear}";
   const result<tiled> out = tile_with(text, {.max_memory = 600'000, .grid = {}});
   REQUIRE_MESSAGE(out, out.error().message);
   CHECK(out->before.peak_bytes == 2 * 4 * 16 * 62 * 66);
@@ -109,12 +137,16 @@ TEST_CASE("tiling meets a budget in stretches that a global pool divides, and ke
   const result<tiled> forced = tile_with(text, {.grid = {{3, 2}}});
   CHECK(forced->stretches.size() == 2);
   CHECK(outcome(forced->model) == "float32[1, 1, 496, 264]");
-  CHECK(contains(tile_with("x: float32[n]; a = Neg(x); y = Neg(a)", {.max_memory = 9}).error().message, "give the size of every input"));
+  CHECK(contains(tile_with("x: float32[n]; a = Neg(x); y = Neg(a)", {.max_memory = 9}).error().message,
+                 "give the size of every input"));
   CHECK(!tile_with(text, {.grid = {{100, 100}}}));
 }
 
 TEST_CASE("a budget is met by a grid that repeats little work") {
-  const result<tiled> out = tile_with("x: float32[1, 1, 64, 64]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 3, 3]; a = Conv(x, k); r = Relu(a); y = Conv(r, j)", {.max_memory = 100'000});
+  const result<tiled> out = tile_with(
+      "x: float32[1, 1, 64, 64]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 3, 3]; a = Conv(x, k); r = Relu(a); y = "
+      "Conv(r, j)",
+      {.max_memory = 100'000});
   REQUIRE_MESSAGE(out, out.error().message);
   CHECK(out->after.peak_bytes <= 100'000);
   CHECK(out->after.multiply_adds * 10 < out->before.multiply_adds * 11);

@@ -18,7 +18,9 @@ class scratch {
   ~scratch() { std::filesystem::remove_all(path_); }
 
   [[nodiscard]] std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
-  void write(const std::string& name, std::string_view bytes) const { std::ofstream(path_ / name, std::ios::binary) << bytes; }
+  void write(const std::string& name, std::string_view bytes) const {
+    std::ofstream(path_ / name, std::ios::binary) << bytes;
+  }
   [[nodiscard]] std::string read(const std::string& name) const { return std::string(map_file(path_ / name)->view()); }
 
  private:
@@ -29,7 +31,8 @@ class scratch {
 [[nodiscard]] inline std::string from_hex(std::string digits) {
   std::erase(digits, ' ');
   std::string out;
-  for (std::size_t k = 0; k < digits.size(); k += 2) out += static_cast<char>(std::stoi(digits.substr(k, 2), nullptr, 16));
+  for (std::size_t k = 0; k < digits.size(); k += 2)
+    out += static_cast<char>(std::stoi(digits.substr(k, 2), nullptr, 16));
   return out;
 }
 }  // namespace graft::test

@@ -1,8 +1,8 @@
 #include "support/text_graph.hpp"
-#include "tables.hpp"
-#include <stdexcept>
 #include <graft/infer/infer.hpp>
 #include <graft/ir/builder.hpp>
+#include <stdexcept>
+#include "tables.hpp"
 
 namespace graft::test {
 namespace {
@@ -14,11 +14,15 @@ class parser {
     graph_builder g;
     value_list results;
     do {
-      if (take("opset ")) opset = std::stoi(word());
-      else if (take("return ")) results = operands(g);
-      else statement(g, results);
+      if (take("opset "))
+        opset = std::stoi(word());
+      else if (take("return "))
+        results = operands(g);
+      else
+        statement(g, results);
     } while (take(";"));
-    for (const value_id id : results) if (id != value_id::none) g.output(id);
+    for (const value_id id : results)
+      if (id != value_id::none) g.output(id);
     return std::move(g).finish();
   }
 
@@ -42,16 +46,21 @@ class parser {
 
   std::vector<std::string> words() {
     std::vector<std::string> out;
-    while (!take("]")) if (!take(",")) out.push_back(word(",]"));
+    while (!take("]"))
+      if (!take(",")) out.push_back(word(",]"));
     return out;
   }
 
   static bool is_number(const std::string& text) { return text.find_first_not_of("-.0123456789") == std::string::npos; }
-  static bool is_real(const std::vector<std::string>& items) { return std::any_of(items.begin(), items.end(), [](const std::string& item) { return item.find('.') != std::string::npos; }); }
+  static bool is_real(const std::vector<std::string>& items) {
+    return std::any_of(items.begin(), items.end(),
+                       [](const std::string& item) { return item.find('.') != std::string::npos; });
+  }
 
   template <class T> static std::vector<T> numbers(const std::vector<std::string>& items) {
     std::vector<T> out(items.size());
-    std::transform(items.begin(), items.end(), out.begin(), [](const std::string& item) { return static_cast<T>(std::stold(item)); });
+    std::transform(items.begin(), items.end(), out.begin(),
+                   [](const std::string& item) { return static_cast<T>(std::stold(item)); });
     return out;
   }
 
@@ -68,7 +77,9 @@ class parser {
       const bool list = take("[");
       const std::vector<std::string> items = list ? words() : std::vector{word()};
       if (!list && items[0].empty()) break;
-      out.push_back(list || is_number(items[0]) ? g.constant(literal(items, list)) : items[0] == "_" ? value_id::none : g.value(items[0]));
+      out.push_back(list || is_number(items[0]) ? g.constant(literal(items, list))
+                    : items[0] == "_"           ? value_id::none
+                                                : g.value(items[0]));
     } while (take(","));
     return out;
   }
@@ -88,7 +99,10 @@ class parser {
     }
     const bool list = take("[");
     const std::vector<std::string> items = list ? words() : std::vector{word()};
-    if (!items.empty() && !is_number(items[0])) return list ? attribute_value(items) : items[0] == "true" || items[0] == "false" ? attribute_value(items[0] == "true") : items[0];
+    if (!items.empty() && !is_number(items[0]))
+      return list                                        ? attribute_value(items)
+             : items[0] == "true" || items[0] == "false" ? attribute_value(items[0] == "true")
+                                                         : items[0];
     if (is_real(items)) return list ? attribute_value(numbers<float>(items)) : numbers<float>(items)[0];
     return list ? attribute_value(numbers<std::int64_t>(items)) : numbers<std::int64_t>(items)[0];
   }
@@ -97,7 +111,8 @@ class parser {
     value_type out{value_kind::tensor, parse_dtype(word()).value()};
     if (!take("[")) return out;
     out.dims.emplace();
-    for (const std::string& dim : words()) out.dims->push_back(is_number(dim) ? dimension(std::stoll(dim)) : dimension(dim));
+    for (const std::string& dim : words())
+      out.dims->push_back(is_number(dim) ? dimension(std::stoll(dim)) : dimension(dim));
     return out;
   }
 
@@ -128,7 +143,8 @@ model parse_model(std::string_view text) {
   parser in(text);
   model out{.main = in.read_graph(), .opsets = {{"", in.opset}}};
   if (!in.text_.empty()) throw std::invalid_argument(std::string(in.text_));
-  for (const node& op : out.main.nodes) if (!opset_of(out.opsets, op.domain)) out.opsets.push_back({op.domain, op.domain == "ai.onnx.ml" ? 5 : 1});
+  for (const node& op : out.main.nodes)
+    if (!opset_of(out.opsets, op.domain)) out.opsets.push_back({op.domain, op.domain == "ai.onnx.ml" ? 5 : 1});
   return out;
 }
 
@@ -149,7 +165,9 @@ std::string outcome(const model& source, const inference_options& options) {
   return out;
 }
 
-std::string outcome(std::string_view text, const inference_options& options) { return outcome(parse_model(text), options); }
+std::string outcome(std::string_view text, const inference_options& options) {
+  return outcome(parse_model(text), options);
+}
 
 std::string types_of(const graph& source) {
   std::vector<std::string> types;

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <graft/expr/detail/handle.hpp>
 #include <graft/support/hash_index.hpp>
 #include <graft/support/limits.hpp>
 #include <graft/support/pool.hpp>
-#include <algorithm>
-#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +21,8 @@ class arena {
   ~arena() = default;
 
   /// The symbol of this name, made on first use. `name` is printed as it is, so it should be an identifier.
-  [[nodiscard]] expr symbol(std::string_view name, interval range = {1, int64_max}, symbol_origin origin = symbol_origin::input) {
+  [[nodiscard]] expr symbol(std::string_view name, interval range = {1, int64_max},
+                            symbol_origin origin = symbol_origin::input) {
     if (const expr found = find_symbol(name); found.known()) return found;
     return detail::whole(add({.origin = origin,
                               .symbols = std::uint64_t{1} << (symbol_count_++ % 64),
@@ -57,7 +58,8 @@ class arena {
   // The rest serves the algebra.
 
   /// The one node with these parts; null past the size limit.
-  [[nodiscard]] detail::expr_node* intern(expr_kind kind, std::span<const expr> operands, std::span<const detail::summand> terms = {}) {
+  [[nodiscard]] detail::expr_node* intern(expr_kind kind, std::span<const expr> operands,
+                                          std::span<const detail::summand> terms = {}) {
     auto hash = static_cast<std::uint64_t>(kind);
     const auto absorb = [&](const detail::expr_node* part, std::int64_t number) {
       hash = detail::mix(detail::mix(hash, part != nullptr ? part->id : ~0U), static_cast<std::uint64_t>(number));
@@ -66,7 +68,8 @@ class arena {
     for (const detail::summand part : terms) absorb(part.factor, part.coefficient);
     const auto at = index_.find(hash, [&](std::uint32_t k) {
       const detail::expr_node& old = *nodes_[k];
-      return old.kind == kind && std::equal(operands.begin(), operands.end(), old.operands.begin(), old.operands.end()) &&
+      return old.kind == kind &&
+             std::equal(operands.begin(), operands.end(), old.operands.begin(), old.operands.end()) &&
              std::equal(terms.begin(), terms.end(), old.terms.begin(), old.terms.end());
     });
     return at != detail::hash_index::none ? nodes_[at] : create(kind, operands, terms, hash);
@@ -86,7 +89,8 @@ class arena {
     bool exact;
   };
 
-  detail::expr_node* create(expr_kind kind, std::span<const expr> operands, std::span<const detail::summand> terms, std::uint64_t hash) {
+  detail::expr_node* create(expr_kind kind, std::span<const expr> operands, std::span<const detail::summand> terms,
+                            std::uint64_t hash) {
     detail::expr_node node{.kind = kind};
     std::size_t size = 1;
     std::size_t branches = detail::is_piecewise(&node) ? operands.size() : 0;

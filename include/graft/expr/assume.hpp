@@ -74,7 +74,8 @@ namespace detail {
   const expr tested = node->operands[0];
   switch (node->kind) {
     case expr_kind::all:
-      return std::all_of(node->operands.begin(), node->operands.end(), [](expr part) { return assume(condition(part)); });
+      return std::all_of(node->operands.begin(), node->operands.end(),
+                         [](expr part) { return assume(condition(part)); });
     case expr_kind::zero: return detail::narrow(tested, {0, 0}) && detail::solve(tested);
     case expr_kind::non_negative:
       if (bounds(tested).hi == 0) return detail::narrow(tested, {0, 0}) && detail::solve(tested);

@@ -37,7 +37,9 @@ inline expr& operator*=(expr& a, expr b) { return a = a * b; }
   return bounds(b).lo >= 0 && proved(a <= 0) ? -floor_div(-a, b) : select(same_sign, floor_div(a, b), ceil_div(a, b));
 }
 
-[[nodiscard]] inline expr trunc_mod(expr a, expr b) { return select(a >= 0, floor_mod(a, abs(b)), -floor_mod(-a, abs(b))); }
+[[nodiscard]] inline expr trunc_mod(expr a, expr b) {
+  return select(a >= 0, floor_mod(a, abs(b)), -floor_mod(-a, abs(b)));
+}
 
 [[nodiscard]] inline expr product(std::span<const expr> factors) {
   if (std::find(factors.begin(), factors.end(), expr(0)) != factors.end()) return 0;

@@ -23,7 +23,8 @@ namespace graft {
   switch (parts.kind) {
     case expr_kind::constant: return std::to_string(parts.value);
     case expr_kind::symbol: return std::string(parts.name);
-    case expr_kind::sum: case expr_kind::product:
+    case expr_kind::sum:
+    case expr_kind::product:
       std::sort(operands.begin(), operands.end());
       return "(" + join(operands, parts.kind == expr_kind::sum ? " + " : " * ") + ")";
     case expr_kind::floor_div: return concat({"Floor((", operands[0], " / (", operands[1], ")))"});

@@ -21,7 +21,8 @@ inline constexpr std::size_t guard_neighbours = 24;
       const arena::scope scope(symbols);
       if (!assume(condition(one_case))) return true;
       const condition rest = simplified(goal);
-      return proved(rest) || (depth > 0 && rest.form().node() != nullptr && follows_by_cases(rest, others.subspan(k + 1), depth - 1));
+      return proved(rest) ||
+             (depth > 0 && rest.form().node() != nullptr && follows_by_cases(rest, others.subspan(k + 1), depth - 1));
     };
     if (std::all_of(cases->operands.begin(), cases->operands.end(), settles)) return true;
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <graft/support/checked.hpp>
 #include <algorithm>
+#include <graft/support/checked.hpp>
 
 namespace graft {
 
@@ -18,12 +18,16 @@ struct interval {
   friend constexpr bool operator==(interval, interval) = default;
 };
 
-[[nodiscard]] constexpr interval intersect(interval a, interval b) { return {std::max(a.lo, b.lo), std::min(a.hi, b.hi)}; }
+[[nodiscard]] constexpr interval intersect(interval a, interval b) {
+  return {std::max(a.lo, b.lo), std::min(a.hi, b.hi)};
+}
 [[nodiscard]] constexpr interval hull(interval a, interval b) { return {std::min(a.lo, b.lo), std::max(a.hi, b.hi)}; }
 
 namespace detail {
 
-[[nodiscard]] constexpr std::int64_t saturate(wide value) { return static_cast<std::int64_t>(std::clamp<wide>(value, int64_min, int64_max)); }
+[[nodiscard]] constexpr std::int64_t saturate(wide value) {
+  return static_cast<std::int64_t>(std::clamp<wide>(value, int64_min, int64_max));
+}
 
 [[nodiscard]] constexpr interval add(interval a, interval b) {
   return {a.bounded_below() && b.bounded_below() ? saturate(wide{a.lo} + b.lo) : int64_min,
@@ -42,14 +46,20 @@ namespace detail {
   return {lo, hi};
 }
 
-[[nodiscard]] constexpr interval scale(interval a, std::int64_t factor) { return factor == 1 ? a : multiply(a, {factor, factor}); }
+[[nodiscard]] constexpr interval scale(interval a, std::int64_t factor) {
+  return factor == 1 ? a : multiply(a, {factor, factor});
+}
 
 /// The range of `x // y` for `x` in `a` and `y` in `b`, where `b.lo >= 1`.
 [[nodiscard]] constexpr interval divide_by_positive(interval a, interval b) {
   const std::int64_t farthest_lo = b.bounded_above() ? divide_down(a.lo, b.hi) : 0;
   const std::int64_t farthest_hi = b.bounded_above() ? divide_down(a.hi, b.hi) : -1;
-  return {!a.bounded_below() ? int64_min : a.lo < 0 ? divide_down(a.lo, b.lo) : farthest_lo,
-          !a.bounded_above() ? int64_max : a.hi < 0 ? farthest_hi : divide_down(a.hi, b.lo)};
+  return {!a.bounded_below() ? int64_min
+          : a.lo < 0         ? divide_down(a.lo, b.lo)
+                             : farthest_lo,
+          !a.bounded_above() ? int64_max
+          : a.hi < 0         ? farthest_hi
+                             : divide_down(a.hi, b.lo)};
 }
 
 /// The integers `x` for which `x * factor` lies in `a`, where `factor >= 1`.

@@ -1,11 +1,11 @@
 // Reads the subset of Python that expressions print as.
 #pragma once
 
-#include <graft/expr/expr.hpp>
-#include <graft/support/text.hpp>
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <graft/expr/expr.hpp>
+#include <graft/support/text.hpp>
 #include <string>
 
 namespace graft {
@@ -16,7 +16,9 @@ using symbol_lookup = function_ref<expr(std::string_view)>;
 namespace detail {
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-[[nodiscard]] constexpr bool is_word_letter(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+[[nodiscard]] constexpr bool is_word_letter(char c) {
+  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
 
 /// Recursive descent. Truth values travel as 0 and 1, as in Python.
 class expr_parser {
@@ -25,7 +27,11 @@ class expr_parser {
 
   [[nodiscard]] result<expr> run() {
     const expr value = choice();
-    if (!peek().empty()) fail({"unexpected ", quote(peek()), peek() == "/" ? " (floor division is '//')" : peek() == "=" ? " (equality is '==')" : ""});
+    if (!peek().empty())
+      fail({"unexpected ", quote(peek()),
+            peek() == "/"   ? " (floor division is '//')"
+            : peek() == "=" ? " (equality is '==')"
+                            : ""});
     if (!value.known()) fail({"it divides by zero, overflows or is too large"});
     if (problem_.empty()) return value;
     return failure({"cannot read ", quote(text_.substr(0, 200)), ": ", problem_});
@@ -63,8 +69,12 @@ class expr_parser {
     for (std::string_view sign = peek(); std::find(signs.begin(), signs.end(), sign) != signs.end(); sign = peek()) {
       expect(sign);
       const expr right = sum();
-      const condition link = sign == "==" ? equal(left, right) : sign == "!=" ? not_equal(left, right) : sign == "<=" ? left <= right
-                             : sign == ">=" ? left >= right : sign == "<" ? left < right : left > right;
+      const condition link = sign == "=="   ? equal(left, right)
+                             : sign == "!=" ? not_equal(left, right)
+                             : sign == "<=" ? left <= right
+                             : sign == ">=" ? left >= right
+                             : sign == "<"  ? left < right
+                                            : left > right;
       chain = chain.value_or(true) && link;
       left = right;
     }
@@ -110,7 +120,8 @@ class expr_parser {
     if (is_digit(word[0])) {
       std::int64_t number = 0;
       const auto [end, code] = std::from_chars(word.data(), word.data() + word.size(), number);
-      return code == std::errc() && end == word.data() + word.size() ? number : fail({quote(word), " is not a 64-bit integer"});
+      return code == std::errc() && end == word.data() + word.size() ? number
+                                                                     : fail({quote(word), " is not a 64-bit integer"});
     }
     if (word == "True" || word == "False") return word == "True" ? 1 : 0;
     if (word == "min" || word == "max") return extremum(word == "min" ? expr_kind::min : expr_kind::max);
@@ -171,7 +182,9 @@ class expr_parser {
 
 }  // namespace detail
 
-[[nodiscard]] inline result<expr> parse_expr(std::string_view text, symbol_lookup lookup) { return detail::expr_parser(text, lookup).run(); }
+[[nodiscard]] inline result<expr> parse_expr(std::string_view text, symbol_lookup lookup) {
+  return detail::expr_parser(text, lookup).run();
+}
 
 /// Names that are new to `symbols` become input sizes.
 [[nodiscard]] inline result<expr> parse_expr(std::string_view text, arena& symbols) {
@@ -190,10 +203,12 @@ class expr_parser {
 /// The nearest name that both this parser and Python read as a symbol.
 [[nodiscard]] inline std::string to_identifier(std::string_view name) {
   constexpr std::string_view reserved =
-      " False None True and as assert async await break class continue def del elif else except finally for from global "
+      " False None True and as assert async await break class continue def del elif else except finally for from "
+      "global "
       "if import in is lambda max min nonlocal not or pass raise return try while with yield ";
   std::string out(name);
-  std::replace_if(out.begin(), out.end(), [](char c) { return !detail::is_word_letter(c); }, '_');
+  std::replace_if(
+      out.begin(), out.end(), [](char c) { return !detail::is_word_letter(c); }, '_');
   if (out.empty() || detail::is_digit(out[0]) || out[0] == '_') out.insert(0, "d");
   return reserved.find(" " + out + " ") != std::string_view::npos ? out + "_" : out;
 }

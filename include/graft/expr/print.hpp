@@ -2,9 +2,9 @@
 // not depend on the order in which things were made.
 #pragma once
 
+#include <algorithm>
 #include <graft/expr/expr.hpp>
 #include <graft/support/text.hpp>
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -75,7 +75,8 @@ struct printed_term {
       if (!rest.known() || terms_of(rest).size() + terms_of(numerator).size() + 1 != terms_of(e).size()) continue;
       // (x + c - 1) % c is c - 1 - (-x % c), and the second is how padding is written.
       const bool padding = numerator.offset() == divisor - 1 && (rest + expr(multiple) * (divisor - 1)).offset() == 0;
-      out.push_back({padding ? -multiple : multiple, {print_division(padding ? divisor - 1 - numerator : numerator, " % ", divisor)}});
+      out.push_back({padding ? -multiple : multiple,
+                     {print_division(padding ? divisor - 1 - numerator : numerator, " % ", divisor)}});
       e = padding ? rest + expr(multiple) * (divisor - 1) : rest;
       found = true;
       break;
@@ -91,7 +92,8 @@ struct printed_term {
   if (terms.size() == 1 && constant == 0 && terms[0].coefficient > 0) return terms[0].magnitude();
   std::vector<std::string> added;
   std::vector<std::string> subtracted;
-  for (const printed_term& part : terms) (part.coefficient > 0 ? added : subtracted).push_back(part.magnitude().within(binding::quotient));
+  for (const printed_term& part : terms)
+    (part.coefficient > 0 ? added : subtracted).push_back(part.magnitude().within(binding::quotient));
   std::sort(added.begin(), added.end());
   std::sort(subtracted.begin(), subtracted.end());
   if (added.empty() && constant <= 0) {
@@ -105,7 +107,8 @@ struct printed_term {
   const bool constant_leads = added.empty();
   std::string text = constant_leads ? std::to_string(constant) : join(added, " + ");
   for (const std::string& word : subtracted) text += " - " + word;
-  if (constant != 0 && !constant_leads) text += constant > 0 ? " + " + std::to_string(constant) : " - " + std::to_string(constant).substr(1);
+  if (constant != 0 && !constant_leads)
+    text += constant > 0 ? " + " + std::to_string(constant) : " - " + std::to_string(constant).substr(1);
   return {text, terms.size() == 1 && constant == 0 ? binding::product : binding::sum};
 }
 
@@ -114,8 +117,8 @@ struct printed_term {
   expr constant = node.operands[0];
   // `seq <= 1` for a size that is at least 1 reads better as `seq == 1`.
   const summand first = terms_of(constant).front();
-  const bool at_floor = terms_of(constant).size() == 1 && first.coefficient == -1 && first.factor->kind == expr_kind::symbol &&
-                        first.factor->declared.lo == constant.offset();
+  const bool at_floor = terms_of(constant).size() == 1 && first.coefficient == -1 &&
+                        first.factor->kind == expr_kind::symbol && first.factor->declared.lo == constant.offset();
   std::vector<printed_term> left;
   std::vector<printed_term> right;
   for (printed_term& part : take_terms(constant)) {
@@ -123,10 +126,17 @@ struct printed_term {
     part.coefficient = std::abs(part.coefficient);
     (added ? left : right).push_back(std::move(part));
   }
-  if (constant == int64_min) return {print(node.operands[0]).text + (node.kind == expr_kind::zero ? " == 0" : node.kind == expr_kind::non_zero ? " != 0" : " >= 0"), binding::comparison};
+  if (constant == int64_min)
+    return {print(node.operands[0]).text + (node.kind == expr_kind::zero       ? " == 0"
+                                            : node.kind == expr_kind::non_zero ? " != 0"
+                                                                               : " >= 0"),
+            binding::comparison};
   const bool swapped = left.empty() || (!right.empty() && right.size() < left.size());
   if (swapped) std::swap(left, right);
-  const std::string_view sign = node.kind == expr_kind::non_zero ? " != " : node.kind == expr_kind::zero || at_floor ? " == " : swapped ? " <= " : " >= ";
+  const std::string_view sign = node.kind == expr_kind::non_zero           ? " != "
+                                : node.kind == expr_kind::zero || at_floor ? " == "
+                                : swapped                                  ? " <= "
+                                                                           : " >= ";
   return {concat({print_sum(left, 0).within(binding::sum), sign,
                   print_sum(right, swapped ? constant.offset() : -constant.offset()).within(binding::sum)}),
           binding::comparison};
@@ -162,7 +172,9 @@ inline printed print(expr e) {
     case expr_kind::all: return {print_operands(*node, binding::comparison, " and "), binding::all};
     case expr_kind::any: return {print_operands(*node, binding::comparison, " or "), binding::any};
     case expr_kind::select:
-      return {concat({print(operands[1]).within(binding::any), " if ", print(operands[0]).text, " else ", print(operands[2]).text}), binding::choice};
+      return {concat({print(operands[1]).within(binding::any), " if ", print(operands[0]).text, " else ",
+                      print(operands[2]).text}),
+              binding::choice};
     default: return print_comparison(*node);
   }
 }

@@ -1,8 +1,8 @@
 // Looking into an expression: its parts, its symbols, and its value at given sizes.
 #pragma once
 
-#include <graft/expr/expr.hpp>
 #include <functional>
+#include <graft/expr/expr.hpp>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,7 +13,7 @@ namespace graft {
 struct expr_parts {
   expr_kind kind = expr_kind::unknown;
   std::int64_t value = 0;   // of a constant
-  std::string_view name{};       // of a symbol
+  std::string_view name{};  // of a symbol
   /// Two or more for a sum, product, min, max, `all` and `any`; two for `floor_div` and `mod`; one for a comparison
   /// with zero; for a select, its condition's form and then its two branches.
   std::vector<expr> operands{};
@@ -29,7 +29,8 @@ struct expr_parts {
     if (e.offset() != 0) sum.operands.emplace_back(e.offset());
     return sum;
   }
-  if (node->kind == expr_kind::sum) return {expr_kind::product, 0, {}, {terms[0].coefficient, detail::whole(terms[0].factor)}};
+  if (node->kind == expr_kind::sum)
+    return {expr_kind::product, 0, {}, {terms[0].coefficient, detail::whole(terms[0].factor)}};
   return {node->kind, 0, node->name, {node->operands.begin(), node->operands.end()}};
 }
 
@@ -39,7 +40,8 @@ struct expr_parts {
   if (node == nullptr) return false;
   if (node->kind == expr_kind::symbol) return test(detail::whole(node));
   return std::any_of(node->operands.begin(), node->operands.end(), [&](expr part) { return any_symbol(part, test); }) ||
-         std::any_of(node->terms.begin(), node->terms.end(), [&](detail::summand part) { return any_symbol(detail::whole(part.factor), test); });
+         std::any_of(node->terms.begin(), node->terms.end(),
+                     [&](detail::summand part) { return any_symbol(detail::whole(part.factor), test); });
 }
 
 [[nodiscard]] inline bool mentions(expr e, expr symbol) {
@@ -79,10 +81,12 @@ using bindings = std::map<std::string, std::int64_t, std::less<>>;
 
 /// Nothing if a needed symbol is unbound, a divisor is zero, or the arithmetic overflows.
 [[nodiscard]] inline std::optional<std::int64_t> evaluate(expr e, const bindings& sizes) {
-  return substitute(e, [&](expr symbol) {
-    const auto found = sizes.find(symbol_name(symbol));
-    return found != sizes.end() ? expr(found->second) : expr();
-  }).constant();
+  return substitute(e,
+                    [&](expr symbol) {
+                      const auto found = sizes.find(symbol_name(symbol));
+                      return found != sizes.end() ? expr(found->second) : expr();
+                    })
+      .constant();
 }
 
 [[nodiscard]] inline std::optional<bool> evaluate(condition c, const bindings& sizes) {

@@ -13,7 +13,10 @@ namespace detail {
   std::string out;
   for (const std::string_view line : lines) {
     if (!out.empty() && !line.empty()) out += "\\n";
-    for (const char letter : printable(line)) out += letter == '&' ? std::string("&amp;") : letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
+    for (const char letter : printable(line))
+      out += letter == '&'                     ? std::string("&amp;")
+             : letter == '"' || letter == '\\' ? std::string{'\\', letter}
+                                               : std::string{letter};
   }
   return "label=\"" + out + "\"";
 }
@@ -27,16 +30,19 @@ namespace detail {
   std::unordered_map<std::string_view, std::size_t> by_name;
   const auto edge = [&](value_id value, const std::string& to) {
     if (value == value_id::none || origin[to_index(value)].empty()) return;
-    out += concat({"  ", origin[to_index(value)], " -> ", to, " [", detail::dot_label({known != nullptr ? to_string((*known)[value]) : ""}), "];\n"});
+    out += concat({"  ", origin[to_index(value)], " -> ", to, " [",
+                   detail::dot_label({known != nullptr ? to_string((*known)[value]) : ""}), "];\n"});
   };
   for (std::size_t k = 0; k < main.inputs.size() && source.dialect == dialect::onnx; ++k) {
     if (main.inputs[k].value == value_id::none) continue;
     origin[to_index(main.inputs[k].value)] = concat({"in", k});
-    out += concat({"  in", k, " [shape=ellipse, ", detail::dot_label({main.values.name(main.inputs[k].value)}), "];\n"});
+    out +=
+        concat({"  in", k, " [shape=ellipse, ", detail::dot_label({main.values.name(main.inputs[k].value)}), "];\n"});
   }
   for (std::size_t k = 0; k < main.nodes.size(); ++k) {
     by_name[main.nodes[k].name] = k;
-    for (const value_id output : main.nodes[k].outputs) if (output != value_id::none) origin[to_index(output)] = concat({"n", k});
+    for (const value_id output : main.nodes[k].outputs)
+      if (output != value_id::none) origin[to_index(output)] = concat({"n", k});
     out += concat({"  n", k, " [", detail::dot_label({main.nodes[k].type, main.nodes[k].name}), "];\n"});
   }
   for (std::size_t k = 0; k < main.nodes.size(); ++k) {
@@ -45,7 +51,8 @@ namespace detail {
       if (by_name.contains(name)) out += concat({"  n", by_name[name], " -> n", k, " [style=dashed];\n"});
   }
   for (std::size_t k = 0; k < main.outputs.size() && source.dialect == dialect::onnx; ++k) {
-    out += concat({"  out", k, " [shape=ellipse, ", detail::dot_label({main.values.name(main.outputs[k].value)}), "];\n"});
+    out +=
+        concat({"  out", k, " [shape=ellipse, ", detail::dot_label({main.values.name(main.outputs[k].value)}), "];\n"});
     edge(main.outputs[k].value, concat({"out", k}));
   }
   return out + "}\n";

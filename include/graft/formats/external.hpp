@@ -2,10 +2,10 @@
 #pragma once
 
 #include <charconv>
-#include <map>
-#include <mutex>
 #include <graft/formats/file.hpp>
 #include <graft/ir/tensor.hpp>
+#include <map>
+#include <mutex>
 
 namespace graft {
 
@@ -17,7 +17,8 @@ class folder_source final : public tensor_source {
   /// The source for a model at `path`.
   [[nodiscard]] static std::shared_ptr<const folder_source> beside(const std::filesystem::path& path) {
     std::error_code ignored;  // a folder that cannot be resolved holds no file either
-    return std::make_shared<const folder_source>(std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored).parent_path(), ignored));
+    return std::make_shared<const folder_source>(
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored).parent_path(), ignored));
   }
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
@@ -28,12 +29,15 @@ class folder_source final : public tensor_source {
     for (const auto& [key, text] : wanted.external) {
       if (key == "location") location = text;
       if (key != "offset" && key != "length") continue;
-      const auto parsed = std::from_chars(text.data(), text.data() + text.size(), (key == "offset" ? offset : length).emplace());
-      if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) return failure({"expected a number as the ", key, " of external data, found ", quote(text)});
+      const auto parsed =
+          std::from_chars(text.data(), text.data() + text.size(), (key == "offset" ? offset : length).emplace());
+      if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size())
+        return failure({"expected a number as the ", key, " of external data, found ", quote(text)});
     }
     const result<blob> file = open(location);
     if (!file) return file.error();
-    if (offset > file->size() || length > file->size() - offset.value_or(0)) return failure({"external data runs past the end of ", quote(location)});
+    if (offset > file->size() || length > file->size() - offset.value_or(0))
+      return failure({"external data runs past the end of ", quote(location)});
     return file->share(file->view().substr(offset.value_or(0), length.value_or(std::string_view::npos)));
   }
 
@@ -46,7 +50,8 @@ class folder_source final : public tensor_source {
     std::error_code code;
     const std::filesystem::path path = std::filesystem::weakly_canonical(folder_ / location, code);
     const std::filesystem::path inner = path.lexically_relative(folder_);
-    if (code || inner.empty() || *inner.begin() == ".." || location.find('\0') != std::string_view::npos) return failure({"external data ", quote(location), " is outside the model's folder"});
+    if (code || inner.empty() || *inner.begin() == ".." || location.find('\0') != std::string_view::npos)
+      return failure({"external data ", quote(location), " is outside the model's folder"});
     result<blob> file = map_file(path);
     if (file) files_.emplace(location, *file);
     return file;

@@ -8,10 +8,10 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <system_error>
-#include <vector>
 #include <graft/support/blob.hpp>
 #include <graft/support/text.hpp>
+#include <system_error>
+#include <vector>
 
 namespace graft {
 
@@ -37,7 +37,8 @@ inline result<blob> map_file(const std::filesystem::path& path) {
   if (size == 0) return blob();
   void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, ::fileno(file.get()), 0);
   if (start == MAP_FAILED) return detail::system_failure("read", path);  // NOLINT(performance-no-int-to-ptr)
-  return blob(std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); }), {static_cast<const char*>(start), size});
+  return blob(std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); }),
+              {static_cast<const char*>(start), size});
 }
 
 /// Files that are written beside their targets, and take their places only on `commit`.
@@ -46,20 +47,25 @@ class staged_files {
   staged_files() = default;
   staged_files(const staged_files&) = delete;
   staged_files& operator=(const staged_files&) = delete;
-  ~staged_files() { for (const entry& file : files_) (void)std::remove(file.temporary.c_str()); }
+  ~staged_files() {
+    for (const entry& file : files_) (void)std::remove(file.temporary.c_str());
+  }
 
   /// Appends to `target`, which is either the file of the last call or a new one.
   result<> append(const std::filesystem::path& target, std::string_view bytes) {
     if (files_.empty() || files_.back().target != target) {
       if (result<> opened = open(target); !opened) return opened;
     }
-    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), open_.get()) != bytes.size()) return detail::system_failure("write", target);
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), open_.get()) != bytes.size())
+      return detail::system_failure("write", target);
     return {};
   }
 
   result<> commit() {
     if (result<> closed = close(); !closed) return closed;
-    for (const entry& file : files_) if (std::rename(file.temporary.c_str(), file.real.c_str()) != 0) return detail::system_failure("write", file.target);
+    for (const entry& file : files_)
+      if (std::rename(file.temporary.c_str(), file.real.c_str()) != 0)
+        return detail::system_failure("write", file.target);
     files_.clear();
     return {};
   }
@@ -72,12 +78,16 @@ class staged_files {
   result<> open(const std::filesystem::path& target) {
     if (result<> closed = close(); !closed) return closed;
     std::error_code code;
-    const std::filesystem::path real = std::filesystem::weakly_canonical(target, code);  // a link keeps pointing to the file
+    const std::filesystem::path real =
+        std::filesystem::weakly_canonical(target, code);  // a link keeps pointing to the file
     struct stat old {};
     const bool exists = ::stat(real.c_str(), &old) == 0;
     if (code) return detail::system_failure("write", target, code.value());
-    if (exists && !S_ISREG(old.st_mode)) return failure({"cannot write ", quote(target.native()), ": not a regular file"});
-    const std::filesystem::path temporary = real.parent_path() / concat({".graft-", ::getpid(), "-", reinterpret_cast<std::uintptr_t>(this), "-", files_.size()});
+    if (exists && !S_ISREG(old.st_mode))
+      return failure({"cannot write ", quote(target.native()), ": not a regular file"});
+    const std::filesystem::path temporary =
+        real.parent_path() /
+        concat({".graft-", ::getpid(), "-", reinterpret_cast<std::uintptr_t>(this), "-", files_.size()});
     open_.reset(std::fopen(temporary.c_str(), "wbxe"));
     if (!open_) return detail::system_failure("write", target);
     files_.push_back({target, real, temporary});

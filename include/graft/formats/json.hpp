@@ -25,7 +25,8 @@ class json_screen : public nlohmann::json_sax<json> {
   bool key(std::string& name) override {
     constexpr std::size_t most_members = 64;
     std::vector<std::string>& keys = levels_.back();
-    if (std::find(keys.begin(), keys.end(), name) != keys.end()) fail(concat({"the member ", quote(name), " is given twice"}));
+    if (std::find(keys.begin(), keys.end(), name) != keys.end())
+      fail(concat({"the member ", quote(name), " is given twice"}));
     if (keys.size() == most_members) fail("an object has more members than any in a graft model");
     keys.push_back(name);
     return true;
@@ -46,7 +47,8 @@ class json_screen : public nlohmann::json_sax<json> {
 
   [[noreturn]] void fail(const std::string& what) const {
     std::string path;
-    for (std::size_t k = 0; k + 1 < levels_.size() && path.size() < 100; ++k) if (!levels_[k].empty()) path += "/" + levels_[k].back();
+    for (std::size_t k = 0; k + 1 < levels_.size() && path.size() < 100; ++k)
+      if (!levels_[k].empty()) path += "/" + levels_[k].back();
     throw failure({"under ", path.empty() ? "the top" : printable(path), ": ", what});
   }
 
@@ -65,14 +67,19 @@ class json_screen : public nlohmann::json_sax<json> {
 
 /// What is short stands on one line, so that a diff shows one changed node as one changed line.
 inline void print_json(std::string& out, const json& value, std::size_t indent) {
-  if (!value.is_structured() || value.empty()) { out += value.dump(-1, ' ', false, json::error_handler_t::replace); return; }
+  if (!value.is_structured() || value.empty()) {
+    out += value.dump(-1, ' ', false, json::error_handler_t::replace);
+    return;
+  }
   std::int64_t room = 140;
-  const bool flat = fits_on_line(value, room) || std::all_of(value.begin(), value.end(), [](const json& item) { return item.is_number(); });
+  const bool flat = fits_on_line(value, room) ||
+                    std::all_of(value.begin(), value.end(), [](const json& item) { return item.is_number(); });
   out += value.is_object() ? '{' : '[';
   for (auto item = value.begin(); item != value.end(); ++item) {
     if (item != value.begin()) out += flat ? ", " : ",";
     if (!flat) out.append("\n").append(indent + 2, ' ');
-    if (value.is_object()) out.append(json(item.key()).dump(-1, ' ', false, json::error_handler_t::replace)).append(": ");
+    if (value.is_object())
+      out.append(json(item.key()).dump(-1, ' ', false, json::error_handler_t::replace)).append(": ");
     print_json(out, *item, indent + 2);
   }
   if (!flat) out.append("\n").append(indent, ' ');
@@ -87,7 +94,9 @@ inline result<model> read_json(std::string_view text, const std::shared_ptr<cons
     json::sax_parse(text, &screen);
     const json document = json::parse(text);
     model out = detail::json_reader::of<model>(json_cursor(document));
-    edit_tensors(out, [&](tensor& data) { if (data.storage == tensor_storage::external) data.source = source; });
+    edit_tensors(out, [&](tensor& data) {
+      if (data.storage == tensor_storage::external) data.source = source;
+    });
     return out;
   });
 }

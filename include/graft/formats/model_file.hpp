@@ -20,40 +20,48 @@ struct save_options {
 namespace detail {
 [[nodiscard]] inline std::string extension_of(const std::filesystem::path& path) {
   std::string out = path.extension().native();
-  for (char& letter : out) if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  for (char& letter : out)
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   return out;
 }
 
 [[nodiscard]] inline std::size_t weight_bytes(model& source, bool count_external) {
   std::size_t total = 0;
-  edit_tensors(source, [&](tensor& data) { total += count_external ? or_throw(data.bytes()).size() : data.data.size(); });
+  edit_tensors(source,
+               [&](tensor& data) { total += count_external ? or_throw(data.bytes()).size() : data.data.size(); });
   return total;
 }
 
 inline constexpr std::size_t smallest_external = 1024;
 
 /// Moves to `NAME.data` the weights that do not fit, and the external ones that `path` could not reach.
-inline void place_beside(model& target, const std::filesystem::path& path, const save_options& options, staged_files& files) {
+inline void place_beside(model& target, const std::filesystem::path& path, const save_options& options,
+                         staged_files& files) {
   constexpr std::size_t alignment = 4096;
   const std::string folder = folder_source::beside(path)->folder().native(), name = path.filename().native() + ".data";
   const bool spills = weight_bytes(target, false) > options.most_inline_bytes;
   bool moves = spills;
   edit_tensors(target, [&](tensor& data) { moves = moves || (data.source && !data.source->reads_from(folder)); });
   std::size_t offset = 0;
-  if (moves) edit_tensors(target, [&](tensor& data) {
-    if (!data.source && (!spills || data.data.size() < smallest_external)) return;
-    const blob bytes = or_throw(data.bytes());
-    const std::string gap(bytes.size() >= alignment ? (alignment - offset % alignment) % alignment : 0, '\0');
-    for (const std::string_view part : {std::string_view(gap), bytes.view()}) or_throw(files.append(path.parent_path() / name, part));
-    data.external = {{"location", name}, {"offset", std::to_string(offset + gap.size())}, {"length", std::to_string(bytes.size())}};
-    data.storage = tensor_storage::external;
-    data.data = {};
-    offset += gap.size() + bytes.size();
-  });
+  if (moves)
+    edit_tensors(target, [&](tensor& data) {
+      if (!data.source && (!spills || data.data.size() < smallest_external)) return;
+      const blob bytes = or_throw(data.bytes());
+      const std::string gap(bytes.size() >= alignment ? (alignment - offset % alignment) % alignment : 0, '\0');
+      for (const std::string_view part : {std::string_view(gap), bytes.view()})
+        or_throw(files.append(path.parent_path() / name, part));
+      data.external = {{"location", name},
+                       {"offset", std::to_string(offset + gap.size())},
+                       {"length", std::to_string(bytes.size())}};
+      data.storage = tensor_storage::external;
+      data.data = {};
+      offset += gap.size() + bytes.size();
+    });
 }
 
 /// GE's way: one file for each Const, under `air_weight/NAME/`.
-inline void place_weight_files(model& target, const std::filesystem::path& path, const save_options& options, staged_files& files) {
+inline void place_weight_files(model& target, const std::filesystem::path& path, const save_options& options,
+                               staged_files& files) {
   if (target.dialect != dialect::ge || weight_bytes(target, true) <= options.most_inline_bytes) return;
   const std::filesystem::path folder = "air_weight" / path.filename();
   std::error_code ignored;  // writing the first file reports it
@@ -78,9 +86,14 @@ inline result<model> load_model(const std::filesystem::path& path, om_contents c
   if (!file) return file.error();
   const std::string extension = detail::extension_of(path);
   const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
-  if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json") return failure({"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
-  if (file->view().starts_with("version https://git-lfs")) return failure({quote(path.native()), " is a Git LFS pointer, not the model itself"});
-  result<model> out = extension == ".onnx" ? read_onnx(*file, source) : extension == ".air" ? read_air(*file, source) : extension == ".om" ? read_om(*file, contents) : read_json(file->view(), source);
+  if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json")
+    return failure({"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
+  if (file->view().starts_with("version https://git-lfs"))
+    return failure({quote(path.native()), " is a Git LFS pointer, not the model itself"});
+  result<model> out = extension == ".onnx"  ? read_onnx(*file, source)
+                      : extension == ".air" ? read_air(*file, source)
+                      : extension == ".om"  ? read_om(*file, contents)
+                                            : read_json(file->view(), source);
   if (!out) return failure({quote(path.native()), " is not a valid ", extension, " model: ", out.error().message});
   return out;
 }
@@ -88,13 +101,19 @@ inline result<model> load_model(const std::filesystem::path& path, om_contents c
 /// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old file is as it was.
 inline result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options = {}) {
   const std::string extension = detail::extension_of(path);
-  if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot") return failure({"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
+  if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot")
+    return failure({"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
   return catch_faults<void>([&] {
     staged_files files;
     model placed = source;
-    if (extension == ".air") detail::place_weight_files(placed, path, options, files);
-    else if (extension != ".dot") detail::place_beside(placed, path, options, files);
-    or_throw(files.append(path, extension == ".dot" ? write_dot(source, options.shapes) : or_throw(extension == ".onnx" ? write_onnx(placed) : extension == ".air" ? write_air(placed) : write_json(placed))));
+    if (extension == ".air")
+      detail::place_weight_files(placed, path, options, files);
+    else if (extension != ".dot")
+      detail::place_beside(placed, path, options, files);
+    or_throw(files.append(path, extension == ".dot" ? write_dot(source, options.shapes)
+                                                    : or_throw(extension == ".onnx"  ? write_onnx(placed)
+                                                               : extension == ".air" ? write_air(placed)
+                                                                                     : write_json(placed))));
     or_throw(files.commit());
   });
 }

@@ -5,7 +5,8 @@
 
 namespace graft {
 
-/// Whether a compiled model is taken as it is stored, or with its weights in its Consts and its attribute names spelled out.
+/// Whether a compiled model is taken as it is stored, or with its weights in its Consts and its attribute names spelled
+/// out.
 enum class om_contents : std::uint8_t { as_stored, unpacked };
 
 namespace detail {
@@ -24,16 +25,20 @@ struct om_partitions {
   const std::size_t length = long_length != 0 ? long_length : number(short_length_at, std::uint32_t{});
   const std::size_t count = number(header, std::uint32_t{});
   if (file[encrypted_at] == 1) throw failure({"at byte ", encrypted_at, ": the model is encrypted"});
-  if (length != file.size() - header) throw failure({"at byte ", header, ": expected a body of ", length, " bytes, found ", file.size() - header});
+  if (length != file.size() - header)
+    throw failure({"at byte ", header, ": expected a body of ", length, " bytes, found ", file.size() - header});
   const bool long_form = long_length != 0 || file[kind_at] == 3;
   const std::size_t table = header + (long_form ? 8 : 4), entry = long_form ? 24 : 12;
   om_partitions out;
   // As in GE, partitions follow each other, whatever their stated offsets.
   for (std::size_t k = 0, start = table + count * entry; k < count; ++k) {
     const std::size_t at = table + k * entry;
-    const std::size_t type = number(at, std::uint32_t{}), size = long_form ? number(at + 16, std::uint64_t{}) : number(at + 8, std::uint32_t{});
-    if (start > file.size() || size > file.size() - start) throw failure({"at byte ", at, ": partition ", k, " runs past the end"});
-    if (std::optional<std::string_view>& slot = type == 0 ? out.definition : out.weights; type <= 1 && !slot) slot = file.substr(start, size);
+    const std::size_t type = number(at, std::uint32_t{}),
+                      size = long_form ? number(at + 16, std::uint64_t{}) : number(at + 8, std::uint32_t{});
+    if (start > file.size() || size > file.size() - start)
+      throw failure({"at byte ", at, ": partition ", k, " runs past the end"});
+    if (std::optional<std::string_view>& slot = type == 0 ? out.definition : out.weights; type <= 1 && !slot)
+      slot = file.substr(start, size);
     start += size;
   }
   if (!out.definition) throw failure({"at byte ", header, ": no partition holds a graph"});
@@ -47,11 +52,13 @@ inline void embed_weight(node& op, const blob& weights) {
   const auto stated = [&](std::uint32_t field, std::string_view name) {
     if (const auto* older = data.ge->attributes.get<std::int64_t>(name)) return to_index(*older);
     const blob rest(nullptr, data.ge->rest);
-    for (wire_reader in(rest); in.next(); in.skip()) if (in.field() == field) return to_index(in.integer());
+    for (wire_reader in(rest); in.next(); in.skip())
+      if (in.field() == field) return to_index(in.integer());
     return std::size_t{0};
   };
   const std::size_t offset = stated(offset_field, "data_offset"), size = stated(size_field, "weight_size");
-  if (offset > weights.size() || size > weights.size() - offset) throw failure({"the weights of ", quote(op.name), " run past the end of their partition"});
+  if (offset > weights.size() || size > weights.size() - offset)
+    throw failure({"the weights of ", quote(op.name), " run past the end of their partition"});
   data.data = weights.share(weights.view().substr(offset, size));
   op.attributes.set("value", std::move(data));
 }
@@ -59,13 +66,17 @@ inline void embed_weight(node& op, const blob& weights) {
 /// A compressed model numbers its attribute names, and some string values.
 class name_expander {
  public:
-  explicit name_expander(const attribute_list& tables) : names_(tables.get<std::vector<std::string>>("attr_name_enum")), values_(tables.get<std::vector<std::string>>("attr_value_enum")), numbered_(tables.get<std::vector<bool>>("attrs_use_string_value")) {}
+  explicit name_expander(const attribute_list& tables)
+      : names_(tables.get<std::vector<std::string>>("attr_name_enum")),
+        values_(tables.get<std::vector<std::string>>("attr_value_enum")),
+        numbered_(tables.get<std::vector<bool>>("attrs_use_string_value")) {}
 
   void expand(attribute_list& attributes) const {
     for (attribute& entry : attributes) {
       if (!entry.name.starts_with('\0')) continue;
       std::size_t index = 0;
-      for (std::size_t k = entry.name.size(); k-- > 1;) index = index * 127 + static_cast<unsigned char>(entry.name[k]) - 1;
+      for (std::size_t k = entry.name.size(); k-- > 1;)
+        index = index * 127 + static_cast<unsigned char>(entry.name[k]) - 1;
       entry.name = at(names_, index);
       if (numbered_ == nullptr || index >= numbered_->size() || !(*numbered_)[index]) continue;
       if (const auto* one = entry.value.get<std::int64_t>()) entry.value = at(values_, to_index(*one));
@@ -79,7 +90,8 @@ class name_expander {
 
  private:
   [[nodiscard]] static const std::string& at(const std::vector<std::string>* table, std::size_t index) {
-    if (table == nullptr || index >= table->size()) throw failure({"a compressed attribute refers to entry ", index, ", which the model lacks"});
+    if (table == nullptr || index >= table->size())
+      throw failure({"a compressed attribute refers to entry ", index, ", which the model lacks"});
     return (*table)[index];
   }
 
@@ -93,7 +105,8 @@ inline void unpack_compiled(model& target, const blob& weights) {
   for_each_ge_node(target, [&](node& op) {
     if (compressed) {
       names.expand(op.attributes);
-      for (std::vector<descriptor>* ports : {&op.ge->inputs, &op.ge->outputs}) for (descriptor& port : *ports) names.expand(port.attributes);
+      for (std::vector<descriptor>* ports : {&op.ge->inputs, &op.ge->outputs})
+        for (descriptor& port : *ports) names.expand(port.attributes);
     }
     if (!weights.empty()) embed_weight(op, weights);
   });

@@ -18,7 +18,10 @@ class reader {
         case model_field::producer: read_text(in, out.producer, out.rest); break;
         case model_field::producer_version: read_text(in, out.producer_version, out.rest); break;
         case model_field::doc: read_text(in, out.doc, out.rest); break;
-        case model_field::graph: out.main = read_graph(in.message()); has_graph = true; break;
+        case model_field::graph:
+          out.main = read_graph(in.message());
+          has_graph = true;
+          break;
         case model_field::opset: out.opsets.push_back(read_opset(in.message())); break;
         case model_field::metadata: out.metadata.push_back(read_pair(in.message())); break;
         case model_field::function: out.functions.push_back(read_function(in.message())); break;
@@ -33,7 +36,12 @@ class reader {
   [[nodiscard]] static opset_import read_opset(wire_reader in) {
     opset_import out;
     while (in.next()) {
-      if (in.field() == 1) read_text(in, out.domain, out.rest); else if (in.field() == 2) out.version = read_number(in, out.rest); else out.rest += in.skip();
+      if (in.field() == 1)
+        read_text(in, out.domain, out.rest);
+      else if (in.field() == 2)
+        out.version = read_number(in, out.rest);
+      else
+        out.rest += in.skip();
     }
     return out;
   }
@@ -41,7 +49,12 @@ class reader {
   [[nodiscard]] static declaration read_declaration(wire_reader in, value_table& values) {
     declaration out;
     while (in.next()) {
-      if (in.field() == 1) out.value = values[in.text()]; else if (in.field() == 2) out.type = read_type(in.message()); else out.rest += in.skip();
+      if (in.field() == 1)
+        out.value = values[in.text()];
+      else if (in.field() == 2)
+        out.type = read_type(in.message());
+      else
+        out.rest += in.skip();
     }
     return out;
   }
@@ -77,8 +90,11 @@ class reader {
     std::vector<value_type> value_types;
 
     void move_into(attribute_value& value) {
-      const auto take = [&](auto& list) { if (!list.empty()) value = std::move(list); };
-      std::apply([&](auto&... list) { (take(list), ...); }, std::tie(reals, integers, strings, tensors, graphs, sparse_tensors, value_types));
+      const auto take = [&](auto& list) {
+        if (!list.empty()) value = std::move(list);
+      };
+      std::apply([&](auto&... list) { (take(list), ...); },
+                 std::tie(reals, integers, strings, tensors, graphs, sparse_tensors, value_types));
     }
   };
 
@@ -91,7 +107,9 @@ class reader {
       switch (in.field()) {
         case attribute_field::name: read_text(in, out.name, out.rest); break;
         case attribute_field::type: type = read_number(in, out.rest); break;
-        case attribute_field::reference: if (reference = in.text(); reference->empty()) out.rest += in.consumed(); break;
+        case attribute_field::reference:
+          if (reference = in.text(); reference->empty()) out.rest += in.consumed();
+          break;
         case attribute_field::real: out.value = in.real(); break;
         case attribute_field::integer: out.value = in.integer(); break;
         case attribute_field::string: out.value = std::string(in.text()); break;
@@ -110,7 +128,8 @@ class reader {
       }
     }
     lists.move_into(out.value);
-    if (to_index(type) >= attribute_kinds.size()) in.fail({"attribute ", quote(out.name), " has the unknown type ", type});
+    if (to_index(type) >= attribute_kinds.size())
+      in.fail({"attribute ", quote(out.name), " has the unknown type ", type});
     const attribute_kind kind = attribute_kinds[to_index(type)];
     if (reference && !reference->empty()) {
       out.value = attribute_reference{std::string(*reference), static_cast<std::int32_t>(type)};
@@ -154,9 +173,12 @@ class reader {
         case graph_field::input: out.inputs.push_back(read_declaration(in.message(), out.values)); break;
         case graph_field::output: out.outputs.push_back(read_declaration(in.message(), out.values)); break;
         case graph_field::value_info: out.value_info.push_back(read_declaration(in.message(), out.values)); break;
-        case graph_field::sparse_initializer: (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), source_)).values.name]; break;
+        case graph_field::sparse_initializer:
+          (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), source_)).values.name];
+          break;
         case graph_field::initializer: {
-          initializer& weight = out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), source_)});
+          initializer& weight =
+              out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), source_)});
           weight.value = out.values[std::exchange(weight.data.name, {})];
           break;
         }
@@ -193,7 +215,8 @@ class reader {
 
 /// The model in the bytes of an `.onnx` file, from which it borrows its weights. `source` fetches external data.
 inline result<model> read_onnx(const blob& file, std::shared_ptr<const tensor_source> source = nullptr) {
-  return catch_faults<model>([&] { return detail::onnx_proto::reader(std::move(source)).read_model(wire_reader(file)); });
+  return catch_faults<model>(
+      [&] { return detail::onnx_proto::reader(std::move(source)).read_model(wire_reader(file)); });
 }
 
 }  // namespace graft

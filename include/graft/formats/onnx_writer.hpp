@@ -25,9 +25,14 @@ class writer {
 
  private:
   template <std::invocable Body> void message(std::uint32_t field, const residue& rest, Body body) {
-    out_.message(field, [&] { out_.raw(rest); body(); });
+    out_.message(field, [&] {
+      out_.raw(rest);
+      body();
+    });
   }
-  void number(std::uint32_t field, std::int64_t value) { if (value != 0) out_.integer(field, value); }
+  void number(std::uint32_t field, std::int64_t value) {
+    if (value != 0) out_.integer(field, value);
+  }
   void element_type(std::uint32_t field, dtype type) {
     if (type >= dtype::dual_sub_int8) throw failure({"ONNX has no type ", type});
     number(field, static_cast<std::int64_t>(type));
@@ -36,14 +41,27 @@ class writer {
   void put(std::uint32_t field, std::int64_t value) { out_.integer(field, value); }
   void put(std::uint32_t field, float value) { out_.real(field, value); }
   void put(std::uint32_t field, const std::string& value) { out_.text(field, value); }
-  template <class T> void put(std::uint32_t field, const std::vector<T>& items) { for (const T& item : items) put(field, item); }
+  template <class T> void put(std::uint32_t field, const std::vector<T>& items) {
+    for (const T& item : items) put(field, item);
+  }
 
-  void put(std::uint32_t field, const text_pairs::value_type& entry) { out_.message(field, [&] { put(1, entry.first); put(2, entry.second); }); }
-  void put(std::uint32_t field, const opset_import& entry) { message(field, entry.rest, [&] { out_.text_if_any(1, entry.domain); number(2, entry.version); }); }
+  void put(std::uint32_t field, const text_pairs::value_type& entry) {
+    out_.message(field, [&] {
+      put(1, entry.first);
+      put(2, entry.second);
+    });
+  }
+  void put(std::uint32_t field, const opset_import& entry) {
+    message(field, entry.rest, [&] {
+      out_.text_if_any(1, entry.domain);
+      number(2, entry.version);
+    });
+  }
 
   void typed_elements(const tensor& data) {
     const std::uint32_t field = typed_field(data.type);
-    if (field == tensor_field::floats || field == tensor_field::doubles) return out_.text_if_any(field, data.data.view());
+    if (field == tensor_field::floats || field == tensor_field::doubles)
+      return out_.text_if_any(field, data.data.view());
     std::vector<std::int64_t> numbers(data.data.size() / varint_width(data.type));
     for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = read_integer(data.type, data.data.view(), k);
     out_.packed(field, numbers);
@@ -56,14 +74,22 @@ class writer {
       element_type(tensor_field::type, data.type);
       out_.text_if_any(tensor_field::name, name);
       put(tensor_field::strings, data.strings);
-      if (data.storage == tensor_storage::typed) typed_elements(data);
-      else if (!data.data.empty() || (data.storage == tensor_storage::raw && data.type != dtype::string)) out_.text(tensor_field::raw, data.data.view());
+      if (data.storage == tensor_storage::typed)
+        typed_elements(data);
+      else if (!data.data.empty() || (data.storage == tensor_storage::raw && data.type != dtype::string))
+        out_.text(tensor_field::raw, data.data.view());
       put(tensor_field::external, data.external);
       if (data.storage == tensor_storage::external) out_.integer(tensor_field::location, 1);
     });
   }
 
-  void put(std::uint32_t field, const sparse_tensor& data) { message(field, data.rest, [&] { put(1, data.values); put(2, data.indices); put(3, data.dims); }); }
+  void put(std::uint32_t field, const sparse_tensor& data) {
+    message(field, data.rest, [&] {
+      put(1, data.values);
+      put(2, data.indices);
+      put(3, data.dims);
+    });
+  }
 
   void put(std::uint32_t field, const dimension& dim) {
     message(field, dim.rest, [&] {
@@ -76,29 +102,40 @@ class writer {
     if (type.kind == value_kind::absent) return;
     message(field, type.rest, [&] {
       for (const auto& [inner, kind] : type_fields) {
-        if (kind == type.kind) message(inner, type.inner_rest, [&] {
-          if (type.kind != value_kind::sequence && type.kind != value_kind::optional) element_type(1, type.type);
-          if (type.dims) out_.message(2, [&] { put(1, *type.dims); });
-          if (type.item) put(type.kind == value_kind::map ? 2 : 1, *type.item);
-        });
+        if (kind == type.kind)
+          message(inner, type.inner_rest, [&] {
+            if (type.kind != value_kind::sequence && type.kind != value_kind::optional) element_type(1, type.type);
+            if (type.dims) out_.message(2, [&] { put(1, *type.dims); });
+            if (type.item) put(type.kind == value_kind::map ? 2 : 1, *type.item);
+          });
       }
     });
   }
 
   void declarations(std::uint32_t field, const std::vector<declaration>& list, const graph& owner) {
-    for (const declaration& entry : list) message(field, entry.rest, [&] { out_.text(1, owner.values.name(entry.value)); put(2, entry.type); });
+    for (const declaration& entry : list)
+      message(field, entry.rest, [&] {
+        out_.text(1, owner.values.name(entry.value));
+        put(2, entry.type);
+      });
   }
 
-  template <attribute_type T> void held(std::uint32_t field, const attribute_value& value) { if (const T* item = value.get<T>()) put(field, *item); }
+  template <attribute_type T> void held(std::uint32_t field, const attribute_value& value) {
+    if (const T* item = value.get<T>()) put(field, *item);
+  }
 
   void put(std::uint32_t field, const attribute& entry) {
     const auto* reference = entry.value.get<attribute_reference>();
-    const auto type = std::find(attribute_kinds.begin(), attribute_kinds.end(), entry.value.kind()) - attribute_kinds.begin();
-    if (reference == nullptr && type == std::ssize(attribute_kinds)) throw failure({"ONNX cannot store attribute ", quote(entry.name), ", a ", entry.value.kind(), "; use .json or .air"});
+    const auto type =
+        std::find(attribute_kinds.begin(), attribute_kinds.end(), entry.value.kind()) - attribute_kinds.begin();
+    if (reference == nullptr && type == std::ssize(attribute_kinds))
+      throw failure(
+          {"ONNX cannot store attribute ", quote(entry.name), ", a ", entry.value.kind(), "; use .json or .air"});
     message(field, entry.rest, [&] {
       out_.text_if_any(attribute_field::name, entry.name);
       if (reference != nullptr) put(attribute_field::reference, reference->name);
-      if (entry.spelling != attribute_spelling::untyped) number(attribute_field::type, reference != nullptr ? reference->onnx_type : type);
+      if (entry.spelling != attribute_spelling::untyped)
+        number(attribute_field::type, reference != nullptr ? reference->onnx_type : type);
       if (entry.spelling != attribute_spelling::value_omitted || !is_default(entry.value)) value(entry.value);
     });
   }
@@ -129,22 +166,24 @@ class writer {
   }
 
   void nodes(std::uint32_t field, const graph& owner) {
-    for (const node& op : owner.nodes) message(field, op.rest, [&] {
-      for (const value_id input : op.inputs) out_.text(node_field::input, owner.values.name(input));
-      for (const value_id output : op.outputs) out_.text(node_field::output, owner.values.name(output));
-      out_.text_if_any(node_field::name, op.name);
-      out_.text_if_any(node_field::type, op.type);
-      put<attribute>(node_field::attribute, op.attributes);
-      out_.text_if_any(node_field::domain, op.domain);
-      if (op.overload) put(node_field::overload, *op.overload);
-    });
+    for (const node& op : owner.nodes)
+      message(field, op.rest, [&] {
+        for (const value_id input : op.inputs) out_.text(node_field::input, owner.values.name(input));
+        for (const value_id output : op.outputs) out_.text(node_field::output, owner.values.name(output));
+        out_.text_if_any(node_field::name, op.name);
+        out_.text_if_any(node_field::type, op.type);
+        put<attribute>(node_field::attribute, op.attributes);
+        out_.text_if_any(node_field::domain, op.domain);
+        if (op.overload) put(node_field::overload, *op.overload);
+      });
   }
 
   void put(std::uint32_t field, const graph& source) {
     message(field, source.rest, [&] {
       nodes(graph_field::node, source);
       out_.text_if_any(graph_field::name, source.name);
-      for (const initializer& weight : source.initializers) put(graph_field::initializer, weight.data, source.values.name(weight.value));
+      for (const initializer& weight : source.initializers)
+        put(graph_field::initializer, weight.data, source.values.name(weight.value));
       declarations(graph_field::input, source.inputs, source);
       declarations(graph_field::output, source.outputs, source);
       declarations(graph_field::value_info, source.value_info, source);
@@ -155,8 +194,10 @@ class writer {
   void put(std::uint32_t field, const function& source) {
     message(field, source.rest, [&] {
       out_.text_if_any(function_field::name, source.name);
-      for (const declaration& input : source.body.inputs) out_.text(function_field::input, source.body.values.name(input.value));
-      for (const declaration& output : source.body.outputs) out_.text(function_field::output, source.body.values.name(output.value));
+      for (const declaration& input : source.body.inputs)
+        out_.text(function_field::input, source.body.values.name(input.value));
+      for (const declaration& output : source.body.outputs)
+        out_.text(function_field::output, source.body.values.name(output.value));
       put(function_field::parameter, source.parameters);
       nodes(function_field::node, source.body);
       put(function_field::opset, source.opsets);
@@ -172,6 +213,8 @@ class writer {
 }  // namespace detail::onnx_proto
 
 /// The bytes of an `.onnx` file. References to external data are written as they are; `save_model` also moves the data.
-inline result<std::string> write_onnx(const model& source) { return catch_faults<std::string>([&] { return detail::onnx_proto::writer().write_model(source); }); }
+inline result<std::string> write_onnx(const model& source) {
+  return catch_faults<std::string>([&] { return detail::onnx_proto::writer().write_model(source); });
+}
 
 }  // namespace graft

@@ -27,7 +27,9 @@ struct loss {
   value_id blamed = value_id::none;  // the input whose rank or value was missed
 };
 
-namespace detail { class inference_pass; }
+namespace detail {
+class inference_pass;
+}
 
 /// It refers to the model, which must outlive it and stay as it is. Use each analysis from one thread at a time.
 class analysis {
@@ -36,7 +38,9 @@ class analysis {
   [[nodiscard]] workspace& space() const { return *space_; }
 
   /// Of a value of the main graph.
-  [[nodiscard]] const fact& operator[](value_id id) const { return to_index(id) < facts_.size() ? facts_[to_index(id)] : unknown; }
+  [[nodiscard]] const fact& operator[](value_id id) const {
+    return to_index(id) < facts_.size() ? facts_[to_index(id)] : unknown;
+  }
   [[nodiscard]] const fact& operator[](std::string_view name) const { return (*this)[source_->main.values.find(name)]; }
 
   /// By value, what holds on every run of a graph; empty for a subgraph that cannot run, or without `keep_subgraphs`.
@@ -61,7 +65,8 @@ class analysis {
       if (evaluate(needed.holds, sizes).value_or(true)) continue;
       std::vector<std::string> given;
       for (const expr symbol : symbols_of(needed.holds.form()))
-        if (const std::optional<std::int64_t> size = evaluate(symbol, sizes)) given.push_back(concat({symbol_name(symbol), " = ", *size}));
+        if (const std::optional<std::int64_t> size = evaluate(symbol, sizes))
+          given.push_back(concat({symbol_name(symbol), " = ", *size}));
       return failure({needed.node, " needs ", needed.holds, ", but ", join(given)});
     }
     return {};

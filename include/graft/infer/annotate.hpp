@@ -14,7 +14,9 @@ namespace graft {
   if (known.ranked) {
     out.dims.emplace();
     for (const expr dim : known.dims)
-      out.dims->push_back(dim.is_constant() ? dimension(dim.offset()) : origin_of(dim) == symbol_origin::lost ? dimension() : dimension(to_string(dim)));
+      out.dims->push_back(dim.is_constant()                       ? dimension(dim.offset())
+                          : origin_of(dim) == symbol_origin::lost ? dimension()
+                                                                  : dimension(to_string(dim)));
   }
   if (known.kind == value_kind::tensor || known.kind == value_kind::unknown) return out;
   if (known.items.empty()) return {};
@@ -28,7 +30,8 @@ inline void describe_port(descriptor& port, const fact& known) {
   const auto spelled = [](const auto& items) {
     std::vector<std::string> out;
     for (const element item : items) {
-      const std::optional<std::string> text = origin_of(item.integer()) != symbol_origin::lost ? to_ge_string(item.integer()) : std::nullopt;
+      const std::optional<std::string> text =
+          origin_of(item.integer()) != symbol_origin::lost ? to_ge_string(item.integer()) : std::nullopt;
       if (!text) return std::vector<std::string>();
       out.push_back(*text);
     }
@@ -38,7 +41,9 @@ inline void describe_port(descriptor& port, const fact& known) {
   port.dims = std::vector<std::int64_t>(known.ranked ? 0 : 1, -2);
   for (const expr dim : known.dims) port.dims->push_back(dim.constant().value_or(-1));
   port.symbolic_shape = constant_dims(known) ? std::vector<std::string>() : spelled(known.dims);
-  port.symbolic_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank ? spelled(known.value) : std::vector<std::string>();
+  port.symbolic_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank
+                            ? spelled(known.value)
+                            : std::vector<std::string>();
 }
 
 /// A copy of the analysed model with the inferred types on its inputs, its outputs and all values between.
@@ -63,7 +68,8 @@ inline void describe_port(descriptor& port, const fact& known) {
       const fact& about = known[op.outputs[k]];
       if (op.ge && k < op.ge->outputs.size() && about.ranked && !about.trusted) describe_port(op.ge->outputs[k], about);
       if (op.outputs[k] == value_id::none || op.ge || declared[to_index(op.outputs[k])]) continue;
-      if (value_type inferred = to_value_type(known[op.outputs[k]]); inferred.kind != value_kind::absent) target.value_info.push_back({op.outputs[k], std::move(inferred)});
+      if (value_type inferred = to_value_type(known[op.outputs[k]]); inferred.kind != value_kind::absent)
+        target.value_info.push_back({op.outputs[k], std::move(inferred)});
     }
   }
   return out;

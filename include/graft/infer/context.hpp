@@ -13,7 +13,8 @@ enum class status : std::uint8_t { answered, unsupported, invalid };
 class subgraph_runner {
  public:
   /// The outputs of `body` on these inputs, supposing that it runs exactly where `when` holds.
-  [[nodiscard]] virtual result<std::span<const fact>> run(const graph& body, std::span<const fact> inputs, condition when) = 0;
+  [[nodiscard]] virtual result<std::span<const fact>> run(const graph& body, std::span<const fact> inputs,
+                                                          condition when) = 0;
   /// The GE subgraph that the current node names at this position, or null.
   [[nodiscard]] virtual const graph* subgraph(std::size_t position) const = 0;
   /// False once nested graphs have used up their share of work.
@@ -51,8 +52,12 @@ class node_context {
   [[gnu::cold]] void unsupported(text_parts why) const { fail(status::unsupported, why); }
   /// The model is wrong. Say what was expected and what was found.
   [[gnu::cold]] void invalid(text_parts why) const { fail(status::invalid, why); }
-  void check(bool holds, text_parts otherwise) const { if (!holds) invalid(otherwise); }
-  [[gnu::cold]] void warn(text_parts message) const { if (ok()) space().warnings.push_back(concat(message)); }
+  void check(bool holds, text_parts otherwise) const {
+    if (!holds) invalid(otherwise);
+  }
+  [[gnu::cold]] void warn(text_parts message) const {
+    if (ok()) space().warnings.push_back(concat(message));
+  }
 
   /// The node runs only where `needed` holds. If that is undecided it becomes a guard, and is assumed from here on.
   [[gnu::noinline]] void require(condition needed, text_parts otherwise) const {
@@ -75,19 +80,27 @@ class node_context {
 
   [[nodiscard]] std::size_t input_count() const { return call_->inputs.size(); }
   [[nodiscard]] std::span<const fact> inputs() const { return call_->inputs; }
-  [[nodiscard]] const fact& input(std::size_t port) const { return port < input_count() ? call_->inputs[port] : nothing; }
+  [[nodiscard]] const fact& input(std::size_t port) const {
+    return port < input_count() ? call_->inputs[port] : nothing;
+  }
   [[nodiscard]] bool has(std::size_t port) const { return input(port).present(); }
   [[nodiscard]] dtype type(std::size_t port) const { return input(port).type; }
 
   [[nodiscard, gnu::noinline]] shape dims(std::size_t port) const {
-    if (!has(port)) invalid({"expected input ", port, ", found none"});
-    else if (!input(port).ranked) missed(port, "rank");
+    if (!has(port))
+      invalid({"expected input ", port, ", found none"});
+    else if (!input(port).ranked)
+      missed(port, "rank");
     return input(port).dims;
   }
   /// The dims of an input whose rank must lie between `least` and `most`.
   [[nodiscard, gnu::noinline]] shape dims(std::size_t port, std::size_t least, std::size_t most = limits::rank) const {
     const shape out = dims(port);
-    check(least <= out.size() && out.size() <= most, {"expected input ", port, " to have rank ", least, least == most ? "" : most == limits::rank ? " or more" : " or a little more", ", found ", out});
+    check(least <= out.size() && out.size() <= most, {"expected input ", port, " to have rank ", least,
+                                                      least == most          ? ""
+                                                      : most == limits::rank ? " or more"
+                                                                             : " or a little more",
+                                                      ", found ", out});
     return out;
   }
   [[nodiscard]] std::size_t rank(std::size_t port) const { return dims(port).size(); }
@@ -124,7 +137,8 @@ class node_context {
     return out;
   }
   [[nodiscard]] bool is_constant(std::size_t port) const {
-    return has_value(port) && std::all_of(value(port).begin(), value(port).end(), [](element item) { return item.literal().has_value(); });
+    return has_value(port) &&
+           std::all_of(value(port).begin(), value(port).end(), [](element item) { return item.literal().has_value(); });
   }
   /// The one element of an input, or unknown.
   [[nodiscard, gnu::noinline]] element single(std::size_t port) const {
@@ -161,14 +175,20 @@ class node_context {
   // Outputs. Their element types start as the schema says. A dim that is left unknown becomes a fresh symbol.
 
   [[nodiscard]] std::size_t output_count() const { return call_->outputs.size(); }
-  [[nodiscard]] const fact& output(std::size_t port) const { return port < output_count() ? call_->outputs[port] : nothing; }
+  [[nodiscard]] const fact& output(std::size_t port) const {
+    return port < output_count() ? call_->outputs[port] : nothing;
+  }
 
-  [[gnu::noinline]] void set(std::size_t port, const fact& known) const { if (ok() && output(port).present()) call_->outputs[port] = known; }
+  [[gnu::noinline]] void set(std::size_t port, const fact& known) const {
+    if (ok() && output(port).present()) call_->outputs[port] = known;
+  }
   [[gnu::noinline]] void set(std::size_t port, const shape& dims) const {
     if (dims.overflowed()) unsupported({"the rank is above ", limits::rank});
     if (output(port).present()) set(port, space().tensor_of(output(port).type, dims));
   }
-  void set_type(std::size_t port, dtype type) const { if (output(port).present()) call_->outputs[port].type = type; }
+  void set_type(std::size_t port, dtype type) const {
+    if (output(port).present()) call_->outputs[port].type = type;
+  }
 
   /// Gives an output its dims, and returns its elements to be filled in: none if it is too large, or after a fault.
   [[nodiscard, gnu::noinline]] std::span<element> set_value(std::size_t port, const shape& dims) const {
@@ -192,7 +212,8 @@ class node_context {
   /// A size that the data decides.
   [[nodiscard, gnu::noinline]] expr data_size(std::string_view hint, expr most = {}, std::int64_t least = 0) const {
     if (most == least) return most;
-    const expr size = space().fresh(hint, symbol_origin::data, {least, most.known() ? std::max(least, bounds(most).hi) : int64_max});
+    const expr size =
+        space().fresh(hint, symbol_origin::data, {least, most.known() ? std::max(least, bounds(most).hi) : int64_max});
     if (most.known()) (void)assume(size <= most);
     return size;
   }
@@ -230,7 +251,8 @@ template <class Op> void the_schema_gives_this_attribute_another_type();
 template <operator_type Op, class T> struct attribute_key {
   consteval attribute_key(const char* name) : index(Op::decl.attributes.find(name)) {
     if (index == Op::decl.attributes.size()) detail::the_schema_has_no_such_attribute<Op>();
-    if (!std::is_void_v<T> && Op::decl.attributes[index].kind != kind_of<typename detail::stored_as<T>::type>) detail::the_schema_gives_this_attribute_another_type<Op>();
+    if (!std::is_void_v<T> && Op::decl.attributes[index].kind != kind_of<typename detail::stored_as<T>::type>)
+      detail::the_schema_gives_this_attribute_another_type<Op>();
   }
   std::size_t index;
 };
@@ -241,7 +263,9 @@ template <operator_type Op, std::derived_from<node_context> Base> class operator
   using op = Op;
   explicit operator_context(Base base) : Base(base) {}
 
-  [[nodiscard]] bool given(attribute_key<Op, void> key) const { return this->attributes().find(Op::decl.attributes[key.index].name) != nullptr; }
+  [[nodiscard]] bool given(attribute_key<Op, void> key) const {
+    return this->attributes().find(Op::decl.attributes[key.index].name) != nullptr;
+  }
 
   /// The attribute as the node stores it, or null.
   template <attribute_type T> [[nodiscard]] const T* find(std::type_identity_t<attribute_key<Op, T>> key) const {
@@ -251,21 +275,28 @@ template <operator_type Op, std::derived_from<node_context> Base> class operator
   /// A number, a `std::string_view` or an `integer_list`: the node's, or else the default, or else empty.
   template <class T> [[nodiscard]] T attr(std::type_identity_t<attribute_key<Op, T>> key) const {
     const attribute_spec& spec = Op::decl.attributes[key.index];
-    if (const auto* found = this->attributes().template get<typename detail::stored_as<T>::type>(spec.name)) return T(*found);
-    if constexpr (std::is_arithmetic_v<T>) return static_cast<T>(spec.number);
-    else if constexpr (std::same_as<T, std::string_view>) return spec.text;
-    else return {};
+    if (const auto* found = this->attributes().template get<typename detail::stored_as<T>::type>(spec.name))
+      return T(*found);
+    if constexpr (std::is_arithmetic_v<T>)
+      return static_cast<T>(spec.number);
+    else if constexpr (std::same_as<T, std::string_view>)
+      return spec.text;
+    else
+      return {};
   }
 
   [[nodiscard]] std::int64_t integer(attribute_key<Op, std::int64_t> key) const { return attr<std::int64_t>(key); }
   [[nodiscard]] bool flag(attribute_key<Op, std::int64_t> key) const { return attr<std::int64_t>(key) != 0; }
-  [[nodiscard]] std::string_view text(attribute_key<Op, std::string_view> key) const { return attr<std::string_view>(key); }
+  [[nodiscard]] std::string_view text(attribute_key<Op, std::string_view> key) const {
+    return attr<std::string_view>(key);
+  }
   [[nodiscard]] integer_list list(attribute_key<Op, integer_list> key) const { return attr<integer_list>(key); }
 };
 
 template <operator_type Op> using context = operator_context<Op, node_context>;
 
 /// Any of the contexts, for a helper that reads attributes.
-template <class C> concept any_context = std::derived_from<C, node_context> && operator_type<typename C::op>;
+template <class C>
+concept any_context = std::derived_from<C, node_context> && operator_type<typename C::op>;
 
 }  // namespace graft

@@ -45,9 +45,11 @@ struct fact {
 /// `float32[batch, 3]`, `int64[...]` or `sequence of float32[n]`.
 [[nodiscard]] inline std::string to_string(const fact& known) {
   if (known.kind == value_kind::tensor || known.kind == value_kind::unknown)
-    return concat({known.type == dtype::undefined ? "?" : to_string(known.type), "[", known.ranked ? join(known.dims) : "...", "]"});
+    return concat({known.type == dtype::undefined ? "?" : to_string(known.type), "[",
+                   known.ranked ? join(known.dims) : "...", "]"});
   if (known.items.empty()) return std::string(to_string(known.kind));
-  return concat({known.kind, " of ", join(known.items.first(std::min<std::size_t>(known.items.size(), 4))), known.items.size() > 4 ? ", ..." : ""});
+  return concat({known.kind, " of ", join(known.items.first(std::min<std::size_t>(known.items.size(), 4))),
+                 known.items.size() > 4 ? ", ..." : ""});
 }
 
 /// The dims, if all are constants.
@@ -63,8 +65,11 @@ struct fact {
 /// Whether the type and every dim are known, in terms of input sizes and sizes that the data decides.
 [[nodiscard]] inline bool is_exact(const fact& known) {
   if (known.kind == value_kind::tensor)
-    return known.type != dtype::undefined && known.ranked && std::none_of(known.dims.begin(), known.dims.end(), [](expr dim) { return origin_of(dim) == symbol_origin::lost; });
-  return known.kind != value_kind::unknown && std::all_of(known.items.begin(), known.items.end(), [](const fact& item) { return is_exact(item); });
+    return known.type != dtype::undefined && known.ranked &&
+           std::none_of(known.dims.begin(), known.dims.end(),
+                        [](expr dim) { return origin_of(dim) == symbol_origin::lost; });
+  return known.kind != value_kind::unknown &&
+         std::all_of(known.items.begin(), known.items.end(), [](const fact& item) { return is_exact(item); });
 }
 
 }  // namespace graft

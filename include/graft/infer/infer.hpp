@@ -6,7 +6,8 @@ namespace graft {
 
 namespace detail {
 /// Input sizes are positive until a rule finds a cache among them; then the pass starts again with that size widened.
-inline result<analysis> infer_widening(const model& source, const inference_table& rules, const inference_options& options) {
+inline result<analysis> infer_widening(const model& source, const inference_table& rules,
+                                       const inference_options& options) {
   constexpr int impatient_rounds = 2, most_rounds = 8;
   name_set may_be_zero = options.may_be_zero;
   for (int round = 0;; ++round) {
@@ -24,14 +25,16 @@ inline result<> find_broken_guard(const model& source, const inference_table& ru
   bindings sizes = options.sizes;
   for (const auto& [name, dims] : options.inputs) {
     const std::span<const expr> declared = (*general)[name].dims;
-    for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k) if (dims[k].size) sizes.emplace(symbol_name(declared[k]), *dims[k].size);
+    for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k)
+      if (dims[k].size) sizes.emplace(symbol_name(declared[k]), *dims[k].size);
   }
   return general->check(sizes);
 }
 }  // namespace detail
 
 /// Infers every value of the main graph. Partial knowledge is success; an error means that the model cannot run.
-inline result<analysis> infer(const model& source, const inference_table& rules, const inference_options& options = {}) {
+inline result<analysis> infer(const model& source, const inference_table& rules,
+                              const inference_options& options = {}) {
   result<analysis> out = detail::infer_widening(source, rules, options);
   // A rule may let constant sizes pass with a warning where it would guard symbolic ones.
   if ((out && out->warnings().empty()) || (options.sizes.empty() && options.inputs.empty())) return out;

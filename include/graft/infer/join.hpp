@@ -6,7 +6,9 @@
 namespace graft {
 
 /// `a` where `when` holds and `b` elsewhere. If `when` is unknown, only what they agree on.
-[[nodiscard]] inline expr either(condition when, expr a, expr b) { return a == b ? a : when.known() && a.known() && b.known() ? select(when, a, b) : expr(); }
+[[nodiscard]] inline expr either(condition when, expr a, expr b) {
+  return a == b ? a : when.known() && a.known() && b.known() ? select(when, a, b) : expr();
+}
 
 [[nodiscard]] fact either(workspace& space, condition when, const fact& a, const fact& b);
 
@@ -38,7 +40,8 @@ inline fact either(workspace& space, condition when, const fact& a, const fact& 
   out.dims = dims;
   if (!a.has_value || !b.has_value || !std::equal(a.dims.begin(), a.dims.end(), b.dims.begin())) return out;
   const std::span<element> value = space.keep(a.value);
-  for (std::size_t k = 0; k < value.size(); ++k) if (a.value[k] != b.value[k]) value[k] = either(when, a.value[k].integer(), b.value[k].integer());
+  for (std::size_t k = 0; k < value.size(); ++k)
+    if (a.value[k] != b.value[k]) value[k] = either(when, a.value[k].integer(), b.value[k].integer());
   out.has_value = std::any_of(value.begin(), value.end(), [](element item) { return item.known(); });
   if (out.has_value) out.value = value;
   return out;
@@ -50,7 +53,8 @@ inline fact either(workspace& space, condition when, const fact& a, const fact& 
   const std::span<expr> dims = space.keep(known.dims);
   for (expr& dim : dims) dim = change(dim);
   const std::span<element> value = space.keep(known.value);
-  for (element& item : value) if (!item.literal()) item = change(item.integer());
+  for (element& item : value)
+    if (!item.literal()) item = change(item.integer());
   const std::span<fact> items = space.keep(known.items);
   for (fact& item : items) item = transformed(space, item, change);
   out.dims = dims;

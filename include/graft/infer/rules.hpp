@@ -11,7 +11,8 @@ namespace graft {
 template <class Op> struct shape_rule : unspecialized {};
 
 /// Specialize with `static void apply(context<Op>)`, which sets dims and elements. It is tried before the shape rule,
-/// and only if all inputs have constant dims and some a value, unless it declares `static constexpr bool reads_values = false`.
+/// and only if all inputs have constant dims and some a value, unless it declares `static constexpr bool reads_values =
+/// false`.
 template <class Op> struct symbolic_kernel : unspecialized {};
 
 struct inference_entry {
@@ -20,21 +21,30 @@ struct inference_entry {
   bool reads_values = true;
 
   template <operator_type Op> [[nodiscard]] static constexpr inference_entry of() {
-    return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(), detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(),
-            !requires { requires !symbolic_kernel<Op>::reads_values; }};
+    return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(),
+            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(),
+            !requires {requires !symbolic_kernel<Op>::reads_values;
   }
 };
+}  // namespace graft
+}
+;
 
 using inference_table = table<inference_entry>;
 
 namespace detail {
 inline void check_ports(const call& state, node_context c) {
   const schema& decl = *state.decl;
-  const auto fits = [](const auto& ports, std::size_t count) { return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic); };
-  c.check(fits(decl.inputs, c.input_count()), {"expected at most ", decl.inputs.size(), " inputs, found ", c.input_count()});
-  c.check(fits(decl.outputs, c.output_count()), {"expected at most ", decl.outputs.size(), " outputs, found ", c.output_count()});
+  const auto fits = [](const auto& ports, std::size_t count) {
+    return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
+  };
+  c.check(fits(decl.inputs, c.input_count()),
+          {"expected at most ", decl.inputs.size(), " inputs, found ", c.input_count()});
+  c.check(fits(decl.outputs, c.output_count()),
+          {"expected at most ", decl.outputs.size(), " outputs, found ", c.output_count()});
   for (std::size_t k = 0; k < decl.inputs.size(); ++k)
-    if (!decl.inputs[k].optional && !c.has(k)) c.invalid({"expected input ", k, " (", decl.inputs[k].name, "), found none"});
+    if (!decl.inputs[k].optional && !c.has(k))
+      c.invalid({"expected input ", k, " (", decl.inputs[k].name, "), found none"});
   if (const result<> verdict = verify(decl, *state.attributes); !verdict) c.invalid({verdict.error().message});
 }
 
@@ -52,7 +62,8 @@ inline void reset_outputs(call& state) {
 inline void name_unknown_dims(workspace& space, fact& known) {
   if (std::all_of(known.dims.begin(), known.dims.end(), [](expr dim) { return dim.known(); })) return;
   const std::span<expr> dims = space.keep(known.dims);
-  for (expr& dim : dims) if (!dim.known()) dim = space.fresh("unknown", symbol_origin::lost);
+  for (expr& dim : dims)
+    if (!dim.known()) dim = space.fresh("unknown", symbol_origin::lost);
   known.dims = dims;
 }
 }  // namespace detail
@@ -63,9 +74,13 @@ inline void apply_rules(const inference_entry& entry, call& state) {
   detail::check_ports(state, c);
   if (!c.ok()) return;
   const auto valued = [](const fact& input) { return input.has_value || input.constant != nullptr; };
-  const auto bounded = [](const fact& input) { return !input.present() || (input.ranked && std::all_of(input.dims.begin(), input.dims.end(), [](expr dim) { return dim.is_constant(); })); };
+  const auto bounded = [](const fact& input) {
+    return !input.present() || (input.ranked && std::all_of(input.dims.begin(), input.dims.end(),
+                                                            [](expr dim) { return dim.is_constant(); }));
+  };
   const bool computes = entry.kernel != nullptr && (!entry.reads_values || entry.rule == nullptr ||
-      (std::all_of(state.inputs.begin(), state.inputs.end(), bounded) && std::any_of(state.inputs.begin(), state.inputs.end(), valued)));
+                                                    (std::all_of(state.inputs.begin(), state.inputs.end(), bounded) &&
+                                                     std::any_of(state.inputs.begin(), state.inputs.end(), valued)));
   detail::reset_outputs(state);
   if (computes) entry.kernel(c);
   if (entry.rule != nullptr && (!computes || state.state == status::unsupported)) {
@@ -76,8 +91,10 @@ inline void apply_rules(const inference_entry& entry, call& state) {
   }
   if (entry.rule == nullptr && entry.kernel == nullptr) c.unsupported({"the operator has no shape rule"});
   for (fact& output : state.outputs) {
-    if (!c.ok() && output.has_value) output = {.kind = value_kind::tensor, .type = output.type};  // it may be half filled
-    if (!output.value.empty() && std::none_of(output.value.begin(), output.value.end(), [](element item) { return item.known(); })) {
+    if (!c.ok() && output.has_value)
+      output = {.kind = value_kind::tensor, .type = output.type};  // it may be half filled
+    if (!output.value.empty() &&
+        std::none_of(output.value.begin(), output.value.end(), [](element item) { return item.known(); })) {
       output.has_value = false;
       output.value = {};
     }
@@ -96,8 +113,13 @@ struct operator_call {
 namespace detail {
 /// A `call` with the storage that it points into. `given` must outlive it.
 struct owned_call {
-  owned_call(workspace& space, const schema& decl, const operator_call& given) : inputs(given.inputs), outputs(given.outputs),
-      state{&space, &decl, std::min<std::int64_t>(given.opset, decl.opsets.last), &given.attributes, inputs, outputs} {}
+  owned_call(workspace& space, const schema& decl, const operator_call& given)
+      : inputs(given.inputs), outputs(given.outputs), state{&space,
+                                                            &decl,
+                                                            std::min<std::int64_t>(given.opset, decl.opsets.last),
+                                                            &given.attributes,
+                                                            inputs,
+                                                            outputs} {}
   owned_call(const owned_call&) = delete;
   owned_call& operator=(const owned_call&) = delete;
   ~owned_call() = default;
@@ -108,7 +130,8 @@ struct owned_call {
   call state;
 };
 
-inline result<std::vector<fact>> infer_call(workspace& space, const schema& decl, const inference_entry& entry, const operator_call& given) {
+inline result<std::vector<fact>> infer_call(workspace& space, const schema& decl, const inference_entry& entry,
+                                            const operator_call& given) {
   owned_call one(space, decl, given);
   const std::size_t known_guards = space.guards.size();
   apply_rules(entry, one.state);
@@ -123,7 +146,8 @@ template <operator_type Op> result<std::vector<fact>> infer_operator(workspace& 
   return detail::infer_call(space, Op::decl, inference_entry::of<Op>(), given);
 }
 
-inline result<std::vector<fact>> infer_operator(workspace& space, const inference_table& rules, std::string_view domain, std::string_view name, const operator_call& given) {
+inline result<std::vector<fact>> infer_operator(workspace& space, const inference_table& rules, std::string_view domain,
+                                                std::string_view name, const operator_call& given) {
   const inference_table::row found = rules.find(domain, name, given.opset);
   if (!found) return failure({"unknown operator ", quote(name)});
   return detail::infer_call(space, *found.decl, *found.entry, given);

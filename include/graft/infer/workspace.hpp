@@ -25,18 +25,26 @@ class workspace {
   std::vector<guard> guards;
   std::vector<std::string> warnings;
 
-  template <class T> requires std::is_trivially_copyable_v<T> [[nodiscard]] std::span<T> make(std::size_t count) { return memory_.make<T>(count); }
-  template <class T> requires std::is_trivially_copyable_v<T> [[nodiscard]] std::span<T> keep(std::span<const T> items) { return memory_.copy(items); }
+  template <class T>
+  requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::span<T> make(std::size_t count) { return memory_.make<T>(count); }
+  template <class T>
+  requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::span<T> keep(std::span<const T> items) { return memory_.copy(items); }
 
   /// A symbol that stands for no other size, named `hint` and a number.
   [[nodiscard]] expr fresh(std::string_view hint, symbol_origin origin, interval range = {0, int64_max}) {
     std::string name;
-    do name = concat({hint, next_number_[static_cast<std::size_t>(origin)]++}); while (symbols.find_symbol(name).known());
+    do name = concat({hint, next_number_[static_cast<std::size_t>(origin)]++});
+    while (symbols.find_symbol(name).known());
     return symbols.symbol(name, range, origin);
   }
 
   [[nodiscard]] fact tensor_of(dtype type, const shape& dims) {
-    return {.kind = value_kind::tensor, .type = type, .ranked = !dims.overflowed(), .dims = keep<expr>(dims.overflowed() ? shape() : dims)};
+    return {.kind = value_kind::tensor,
+            .type = type,
+            .ranked = !dims.overflowed(),
+            .dims = keep<expr>(dims.overflowed() ? shape() : dims)};
   }
 
   [[nodiscard]] fact tensor_of(dtype type, const shape& dims, std::span<const element> elements) {
@@ -48,10 +56,10 @@ class workspace {
 
   /// `data` must outlive the fact. Only what is likely to be a size is read now; `with_value` reads the rest.
   [[nodiscard]] fact constant_of(const tensor& data) {
-    shape dims;
-    for (const std::int64_t dim : data.dims) dims.push_back(dim >= 0 ? dim : expr());
-    fact out = tensor_of(data.type, dims);
-    out.constant = &data;
+    fact out{.kind = value_kind::tensor, .type = data.type, .ranked = data.dims.size() <= graft::limits::rank, .constant = &data};
+    const std::span<expr> dims = make<expr>(out.ranked ? data.dims.size() : 0);
+    for (std::size_t k = 0; k < dims.size(); ++k) if (data.dims[k] >= 0) dims[k] = data.dims[k];
+    out.dims = dims;
     const bool sizes = data.type == dtype::int64 || data.type == dtype::int32 || data.type == dtype::boolean;
     return !data.source && (sizes || data.data.size() <= 32) ? with_value(out) : out;
   }
@@ -63,7 +71,8 @@ class workspace {
       if (!dim.is_constant() || to_index(dim.offset()) > limits.elements) return std::nullopt;
       count = checked_multiply(count, dim.offset()).value_or(int64_max);
     }
-    return dims.size() <= limits.rank && to_index(count) <= limits.elements ? std::optional(to_index(count)) : std::nullopt;
+    return dims.size() <= limits.rank && to_index(count) <= limits.elements ? std::optional(to_index(count))
+                                                                            : std::nullopt;
   }
 
   /// `known` with the elements of its constant, if it has a small one.
@@ -71,11 +80,12 @@ class workspace {
     if (known.has_value || known.constant == nullptr || !known.ranked || !has_elements(known.type)) return known;
     const std::optional<std::size_t> count = small_count(known.dims);
     if (!count) return known;
-    const result<blob> bytes = known.constant->bytes();
-    if (!bytes) warnings.push_back(bytes.error().message);
-    if (!bytes || known.constant->byte_size() != to_signed(bytes->size())) return known;
+    const result<blob> fetched = known.constant->storage == tensor_storage::external ? known.constant->bytes() : blob();
+    if (!fetched) warnings.push_back(fetched.error().message);
+    const std::string_view bytes = fetched && !fetched->empty() ? fetched->view() : known.constant->data.view();
+    if (bytes.size() != *count * to_index(info(known.type).bits / 8)) return known;
     const std::span<element> elements = make<element>(*count);
-    for (std::size_t k = 0; k < *count; ++k) elements[k] = decode_element(known.type, bytes->view(), k);
+    for (std::size_t k = 0; k < *count; ++k) elements[k] = decode_element(known.type, bytes, k);
     known.value = elements;
     known.has_value = true;
     return known;

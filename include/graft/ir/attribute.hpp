@@ -1,8 +1,8 @@
 // Typed attributes: GE's 22 kinds, and the five that ONNX adds.
 #pragma once
 
-#include <graft/ir/value_type.hpp>
 #include <algorithm>
+#include <graft/ir/value_type.hpp>
 
 namespace graft {
 
@@ -16,32 +16,66 @@ struct attribute_reference {
 };
 
 enum class attribute_kind : std::uint8_t {
-  none, boolean, integer, real, string, bytes, type, descriptor, tensor, graph, named,
-  booleans, integers, reals, strings, bytes_list, types, descriptors, tensors, graphs, named_list,
-  integer_rows, real_rows, sparse_tensor, sparse_tensors, value_type, value_types, reference
+  none,
+  boolean,
+  integer,
+  real,
+  string,
+  bytes,
+  type,
+  descriptor,
+  tensor,
+  graph,
+  named,
+  booleans,
+  integers,
+  reals,
+  strings,
+  bytes_list,
+  types,
+  descriptors,
+  tensors,
+  graphs,
+  named_list,
+  integer_rows,
+  real_rows,
+  sparse_tensor,
+  sparse_tensors,
+  value_type,
+  value_types,
+  reference
 };
 
 [[nodiscard]] constexpr std::string_view to_string(attribute_kind kind) {
-  constexpr std::array names{"none", "bool", "int", "float", "string", "bytes", "dtype", "descriptor", "tensor", "graph", "named",
-    "bools", "ints", "floats", "strings", "bytes_list", "dtypes", "descriptors", "tensors", "graphs", "named_list",
-    "int_rows", "float_rows", "sparse_tensor", "sparse_tensors", "value_type", "value_types", "reference"};
+  constexpr std::array names{"none",           "bool",       "int",         "float",      "string",     "bytes",
+                             "dtype",          "descriptor", "tensor",      "graph",      "named",      "bools",
+                             "ints",           "floats",     "strings",     "bytes_list", "dtypes",     "descriptors",
+                             "tensors",        "graphs",     "named_list",  "int_rows",   "float_rows", "sparse_tensor",
+                             "sparse_tensors", "value_type", "value_types", "reference"};
   return names[static_cast<std::size_t>(kind)];
 }
 
 namespace detail {
 template <class T, class... Listed> [[nodiscard]] constexpr attribute_kind position_among() {
   constexpr std::array matches{std::same_as<T, Listed>...};
-  for (std::size_t k = 0; k < matches.size(); ++k) if (matches[k]) return static_cast<attribute_kind>(k + 1);
+  for (std::size_t k = 0; k < matches.size(); ++k)
+    if (matches[k]) return static_cast<attribute_kind>(k + 1);
   return attribute_kind::none;
 }
 }  // namespace detail
 
 /// The types stand in the order of `attribute_kind`.
-template <class T> inline constexpr attribute_kind kind_of = detail::position_among<T, bool, std::int64_t, float, std::string, blob, dtype, descriptor, tensor, graph, named_attributes,
-  std::vector<bool>, std::vector<std::int64_t>, std::vector<float>, std::vector<std::string>, std::vector<blob>, std::vector<dtype>, std::vector<descriptor>, std::vector<tensor>, std::vector<graph>, std::vector<named_attributes>,
-  std::vector<std::vector<std::int64_t>>, std::vector<std::vector<float>>, sparse_tensor, std::vector<sparse_tensor>, value_type, std::vector<value_type>, attribute_reference>();
+template <class T>
+inline constexpr attribute_kind kind_of = detail::position_among<
+    T, bool, std::int64_t, float, std::string, blob, dtype, descriptor, tensor, graph, named_attributes,
+    std::vector<bool>, std::vector<std::int64_t>, std::vector<float>, std::vector<std::string>, std::vector<blob>,
+    std::vector<dtype>, std::vector<descriptor>, std::vector<tensor>, std::vector<graph>, std::vector<named_attributes>,
+    std::vector<std::vector<std::int64_t>>, std::vector<std::vector<float>>, sparse_tensor, std::vector<sparse_tensor>,
+    value_type, std::vector<value_type>, attribute_reference>();
 
-template <class T> concept attribute_type = kind_of<T> != attribute_kind::none;
+template <class T>
+concept attribute_type = kind_of<T>
+!= attribute_kind::none;
 
 /// An immutable value of one of the kinds. Copies share it.
 class attribute_value {
@@ -50,7 +84,10 @@ class attribute_value {
   attribute_value(int value) : attribute_value(std::int64_t{value}) {}
   attribute_value(const char* value) : attribute_value(std::string(value)) {}
   template <attribute_type T> attribute_value(T value) : kind_(kind_of<T>) {
-    if constexpr (std::same_as<T, std::int64_t>) integer_ = value; else shared_ = std::make_shared<const T>(std::move(value));
+    if constexpr (std::same_as<T, std::int64_t>)
+      integer_ = value;
+    else
+      shared_ = std::make_shared<const T>(std::move(value));
   }
 
   [[nodiscard]] attribute_kind kind() const { return kind_; }
@@ -58,7 +95,10 @@ class attribute_value {
   /// Null if the value is of another kind.
   template <attribute_type T> [[nodiscard]] const T* get() const {
     if (kind_ != kind_of<T>) return nullptr;
-    if constexpr (std::same_as<T, std::int64_t>) return &integer_; else return static_cast<const T*>(shared_.get());
+    if constexpr (std::same_as<T, std::int64_t>)
+      return &integer_;
+    else
+      return static_cast<const T*>(shared_.get());
   }
 
  private:
@@ -83,7 +123,8 @@ class attribute_list : public std::vector<attribute> {
   using vector::vector;
 
   [[nodiscard]] const attribute* find(std::string_view name) const {
-    for (const attribute& entry : *this) if (entry.name == name) return &entry;
+    for (const attribute& entry : *this)
+      if (entry.name == name) return &entry;
     return nullptr;
   }
 
@@ -98,7 +139,9 @@ class attribute_list : public std::vector<attribute> {
     (old != nullptr ? (*this)[to_index(old - data())] : emplace_back()) = {std::string(name), std::move(value)};
   }
 
-  void remove(std::string_view name) { std::erase_if(*this, [&](const attribute& entry) { return entry.name == name; }); }
+  void remove(std::string_view name) {
+    std::erase_if(*this, [&](const attribute& entry) { return entry.name == name; });
+  }
 };
 
 struct named_attributes {

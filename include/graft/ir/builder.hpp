@@ -9,8 +9,12 @@ class graph_builder {
  public:
   explicit graph_builder(std::string name = "main") { graph_.name = std::move(name); }
 
-  value_id input(std::string_view name, value_type type) { return graph_.inputs.emplace_back(declaration{graph_.values[name], std::move(type)}).value; }
-  value_id input(std::string_view name, dtype type, std::vector<dimension> dims) { return input(name, tensor_type(type, std::move(dims))); }
+  value_id input(std::string_view name, value_type type) {
+    return graph_.inputs.emplace_back(declaration{graph_.values[name], std::move(type)}).value;
+  }
+  value_id input(std::string_view name, dtype type, std::vector<dimension> dims) {
+    return input(name, tensor_type(type, std::move(dims)));
+  }
   /// A value of an enclosing graph, or one that is defined later.
   [[nodiscard]] value_id value(std::string_view name) { return graph_.values[name]; }
 
@@ -31,7 +35,12 @@ class graph_builder {
   void add(std::string_view type, value_list inputs, attribute_list attributes, value_list outputs) {
     const std::size_t split = type.rfind("::");
     const bool qualified = split != std::string_view::npos;
-    graph_.nodes.push_back({std::string(qualified ? type.substr(split + 2) : type), std::move(inputs), std::move(outputs), std::move(attributes), {}, std::string(type.substr(0, qualified ? split : 0))});
+    graph_.nodes.push_back({std::string(qualified ? type.substr(split + 2) : type),
+                            std::move(inputs),
+                            std::move(outputs),
+                            std::move(attributes),
+                            {},
+                            std::string(type.substr(0, qualified ? split : 0))});
   }
 
   void output(value_id value) { graph_.outputs.push_back({value}); }
@@ -41,7 +50,8 @@ class graph_builder {
   /// An ONNX model of this opset, which imports version 1 of every other domain that its nodes use.
   [[nodiscard]] model finish(std::int64_t opset) && {
     model out{.main = std::move(graph_), .opsets = {{"", opset}}};
-    for (const node& op : out.main.nodes) if (!opset_of(out.opsets, op.domain)) out.opsets.push_back({op.domain, 1});
+    for (const node& op : out.main.nodes)
+      if (!opset_of(out.opsets, op.domain)) out.opsets.push_back({op.domain, 1});
     return out;
   }
 

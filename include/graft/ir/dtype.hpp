@@ -11,10 +11,51 @@ namespace graft {
 
 /// Types that ONNX has carry its numbers; those that only GE has follow from 100.
 enum class dtype : std::int32_t {
-  undefined, float32, uint8, int8, uint16, int16, int32, int64, string, boolean, float16, float64, uint32, uint64, complex64, complex128, bfloat16,
-  float8e4m3fn, float8e4m3fnuz, float8e5m2, float8e5m2fnuz, uint4, int4, float4e2m1, float8e8m0, uint2, int2,
-  dual_sub_int8 = 100, dual_sub_uint8, qint8, qint16, qint32, quint8, quint16, resource, string_ref, dual, variant, uint1, complex32, hifloat8,
-  float6e3m2, float6e2m3, float4e1m2, hifloat4
+  undefined,
+  float32,
+  uint8,
+  int8,
+  uint16,
+  int16,
+  int32,
+  int64,
+  string,
+  boolean,
+  float16,
+  float64,
+  uint32,
+  uint64,
+  complex64,
+  complex128,
+  bfloat16,
+  float8e4m3fn,
+  float8e4m3fnuz,
+  float8e5m2,
+  float8e5m2fnuz,
+  uint4,
+  int4,
+  float4e2m1,
+  float8e8m0,
+  uint2,
+  int2,
+  dual_sub_int8 = 100,
+  dual_sub_uint8,
+  qint8,
+  qint16,
+  qint32,
+  quint8,
+  quint16,
+  resource,
+  string_ref,
+  dual,
+  variant,
+  uint1,
+  complex32,
+  hifloat8,
+  float6e3m2,
+  float6e2m3,
+  float4e1m2,
+  hifloat4
 };
 
 struct dtype_info {
@@ -26,18 +67,51 @@ struct dtype_info {
 };
 
 inline constexpr auto dtypes = std::to_array<dtype_info>({
-  {dtype::undefined, "undefined", 0, 0, 28}, {dtype::float32, "float32", 32, 1, 0}, {dtype::uint8, "uint8", 8, 4, 4}, {dtype::int8, "int8", 8, 3, 2},
-  {dtype::uint16, "uint16", 16, 6, 7}, {dtype::int16, "int16", 16, 5, 6}, {dtype::int32, "int32", 32, 7, 3}, {dtype::int64, "int64", 64, 8, 9},
-  {dtype::string, "string", 0, 13, 13}, {dtype::boolean, "bool", 8, 11, 12}, {dtype::float16, "float16", 16, 2, 1}, {dtype::float64, "float64", 64, 12, 11},
-  {dtype::uint32, "uint32", 32, 9, 8}, {dtype::uint64, "uint64", 64, 10, 10}, {dtype::complex64, "complex64", 64, 16, 16}, {dtype::complex128, "complex128", 128, 17, 17},
-  {dtype::bfloat16, "bfloat16", 16, 27, 27}, {dtype::float8e4m3fn, "float8e4m3fn", 8, 35, 36}, {dtype::float8e4m3fnuz, "float8e4m3fnuz", 8, -1, -1},
-  {dtype::float8e5m2, "float8e5m2", 8, 34, 35}, {dtype::float8e5m2fnuz, "float8e5m2fnuz", 8, -1, -1}, {dtype::uint4, "uint4", 4, -1, -1}, {dtype::int4, "int4", 4, 28, 29},
-  {dtype::float4e2m1, "float4e2m1", 4, 39, 40}, {dtype::float8e8m0, "float8e8m0", 8, 36, 37}, {dtype::uint2, "uint2", 2, 31, 32}, {dtype::int2, "int2", 2, 30, 31},
-  {dtype::dual_sub_int8, "dual_sub_int8", 8, 14, 14}, {dtype::dual_sub_uint8, "dual_sub_uint8", 8, 15, 15}, {dtype::qint8, "qint8", 8, 18, 18},
-  {dtype::qint16, "qint16", 16, 19, 19}, {dtype::qint32, "qint32", 32, 20, 20}, {dtype::quint8, "quint8", 8, 21, 21}, {dtype::quint16, "quint16", 16, 22, 22},
-  {dtype::resource, "resource", 0, 23, 23}, {dtype::string_ref, "string_ref", 0, 24, 24}, {dtype::dual, "dual", 0, 25, 25}, {dtype::variant, "variant", 0, 26, 26},
-  {dtype::uint1, "uint1", 1, 29, 30}, {dtype::complex32, "complex32", 32, 32, 33}, {dtype::hifloat8, "hifloat8", 8, 33, 34}, {dtype::float6e3m2, "float6e3m2", 6, 37, 38},
-  {dtype::float6e2m3, "float6e2m3", 6, 38, 39}, {dtype::float4e1m2, "float4e1m2", 4, 40, 41}, {dtype::hifloat4, "hifloat4", 4, 41, 42},
+    {dtype::undefined, "undefined", 0, 0, 28},
+    {dtype::float32, "float32", 32, 1, 0},
+    {dtype::uint8, "uint8", 8, 4, 4},
+    {dtype::int8, "int8", 8, 3, 2},
+    {dtype::uint16, "uint16", 16, 6, 7},
+    {dtype::int16, "int16", 16, 5, 6},
+    {dtype::int32, "int32", 32, 7, 3},
+    {dtype::int64, "int64", 64, 8, 9},
+    {dtype::string, "string", 0, 13, 13},
+    {dtype::boolean, "bool", 8, 11, 12},
+    {dtype::float16, "float16", 16, 2, 1},
+    {dtype::float64, "float64", 64, 12, 11},
+    {dtype::uint32, "uint32", 32, 9, 8},
+    {dtype::uint64, "uint64", 64, 10, 10},
+    {dtype::complex64, "complex64", 64, 16, 16},
+    {dtype::complex128, "complex128", 128, 17, 17},
+    {dtype::bfloat16, "bfloat16", 16, 27, 27},
+    {dtype::float8e4m3fn, "float8e4m3fn", 8, 35, 36},
+    {dtype::float8e4m3fnuz, "float8e4m3fnuz", 8, -1, -1},
+    {dtype::float8e5m2, "float8e5m2", 8, 34, 35},
+    {dtype::float8e5m2fnuz, "float8e5m2fnuz", 8, -1, -1},
+    {dtype::uint4, "uint4", 4, -1, -1},
+    {dtype::int4, "int4", 4, 28, 29},
+    {dtype::float4e2m1, "float4e2m1", 4, 39, 40},
+    {dtype::float8e8m0, "float8e8m0", 8, 36, 37},
+    {dtype::uint2, "uint2", 2, 31, 32},
+    {dtype::int2, "int2", 2, 30, 31},
+    {dtype::dual_sub_int8, "dual_sub_int8", 8, 14, 14},
+    {dtype::dual_sub_uint8, "dual_sub_uint8", 8, 15, 15},
+    {dtype::qint8, "qint8", 8, 18, 18},
+    {dtype::qint16, "qint16", 16, 19, 19},
+    {dtype::qint32, "qint32", 32, 20, 20},
+    {dtype::quint8, "quint8", 8, 21, 21},
+    {dtype::quint16, "quint16", 16, 22, 22},
+    {dtype::resource, "resource", 0, 23, 23},
+    {dtype::string_ref, "string_ref", 0, 24, 24},
+    {dtype::dual, "dual", 0, 25, 25},
+    {dtype::variant, "variant", 0, 26, 26},
+    {dtype::uint1, "uint1", 1, 29, 30},
+    {dtype::complex32, "complex32", 32, 32, 33},
+    {dtype::hifloat8, "hifloat8", 8, 33, 34},
+    {dtype::float6e3m2, "float6e3m2", 6, 37, 38},
+    {dtype::float6e2m3, "float6e2m3", 6, 38, 39},
+    {dtype::float4e1m2, "float4e1m2", 4, 40, 41},
+    {dtype::hifloat4, "hifloat4", 4, 41, 42},
 });
 
 namespace detail {
@@ -46,32 +120,46 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 
 [[nodiscard]] constexpr dtype from_ge(int dtype_info::*numbering, std::int64_t number) {
   if (number < 0 || number >= unlisted_ge_type) return dtype::undefined;
-  for (const dtype_info& row : dtypes) if (row.*numbering == number) return row.type;
+  for (const dtype_info& row : dtypes)
+    if (row.*numbering == number) return row.type;
   return static_cast<dtype>(unlisted_ge_type + number);
 }
 }  // namespace detail
 
 [[nodiscard]] constexpr dtype_info info(dtype type) {
-  for (const dtype_info& row : dtypes) if (row.type == type) return row;
-  const int unlisted = static_cast<int>(type) < detail::unlisted_ge_type ? -1 : static_cast<int>(type) - detail::unlisted_ge_type;
+  if (type >= dtype::undefined && type <= dtype::int2) return dtypes[static_cast<std::size_t>(type)];
+  for (const dtype_info& row : dtypes)
+    if (row.type == type) return row;
+  const int unlisted =
+      static_cast<int>(type) < detail::unlisted_ge_type ? -1 : static_cast<int>(type) - detail::unlisted_ge_type;
   return {type, "", 0, unlisted, unlisted};
 }
 
-[[nodiscard]] constexpr dtype from_ge_number(std::int64_t number) { return detail::from_ge(&dtype_info::ge_number, number); }
-[[nodiscard]] constexpr dtype from_ge_stored(std::int64_t number) { return detail::from_ge(&dtype_info::ge_stored, number); }
+[[nodiscard]] constexpr dtype from_ge_number(std::int64_t number) {
+  return detail::from_ge(&dtype_info::ge_number, number);
+}
+[[nodiscard]] constexpr dtype from_ge_stored(std::int64_t number) {
+  return detail::from_ge(&dtype_info::ge_stored, number);
+}
 
 [[nodiscard]] inline std::string to_string(dtype type) {
   return info(type).name.empty() ? "type" + std::to_string(static_cast<int>(type)) : std::string(info(type).name);
 }
 
 [[nodiscard]] constexpr std::optional<dtype> parse_dtype(std::string_view name) {
-  for (const dtype_info& row : dtypes) if (row.name == name) return row.type;
+  for (const dtype_info& row : dtypes)
+    if (row.name == name) return row.type;
   return std::nullopt;
 }
 
-[[nodiscard]] constexpr bool is_unsigned(dtype type) { return type == dtype::uint8 || type == dtype::uint16 || type == dtype::uint32 || type == dtype::uint64; }
+[[nodiscard]] constexpr bool is_unsigned(dtype type) {
+  return type == dtype::uint8 || type == dtype::uint16 || type == dtype::uint32 || type == dtype::uint64;
+}
 /// An integer of whole bytes.
-[[nodiscard]] constexpr bool is_integer(dtype type) { return type == dtype::int64 || type == dtype::int32 || type == dtype::int16 || type == dtype::int8 || is_unsigned(type); }
+[[nodiscard]] constexpr bool is_integer(dtype type) {
+  return type == dtype::int64 || type == dtype::int32 || type == dtype::int16 || type == dtype::int8 ||
+         is_unsigned(type);
+}
 /// float32 or float64: the real types that graft computes with.
 [[nodiscard]] constexpr bool is_real(dtype type) { return type == dtype::float32 || type == dtype::float64; }
 

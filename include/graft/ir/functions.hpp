@@ -9,13 +9,15 @@ namespace graft {
 class function_index {
  public:
   explicit function_index(const model& source) {
-    for (const function& entry : source.functions) by_name_[{canonical_domain(entry.domain), entry.name, entry.overload}] = &entry;
+    for (const function& entry : source.functions)
+      by_name_[{canonical_domain(entry.domain), entry.name, entry.overload}] = &entry;
   }
 
   /// Null if the model defines no function for this node.
   [[nodiscard]] const function* find(const node& op) const {
     if (by_name_.empty()) return nullptr;
-    const auto found = by_name_.find({canonical_domain(op.domain), op.type, op.overload ? std::string_view(*op.overload) : std::string_view()});
+    const auto found = by_name_.find(
+        {canonical_domain(op.domain), op.type, op.overload ? std::string_view(*op.overload) : std::string_view()});
     return found != by_name_.end() ? found->second : nullptr;
   }
 
@@ -24,7 +26,9 @@ class function_index {
 };
 
 /// `attributes` with each reference replaced by the caller's argument, or else the default, or else left out.
-[[nodiscard]] inline attribute_list resolve_references(const attribute_list& attributes, const attribute_list& arguments, const attribute_list& defaults) {
+[[nodiscard]] inline attribute_list resolve_references(const attribute_list& attributes,
+                                                       const attribute_list& arguments,
+                                                       const attribute_list& defaults) {
   attribute_list out;
   for (const attribute& entry : attributes) {
     const attribute* source = &entry;

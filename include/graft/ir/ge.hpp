@@ -1,15 +1,17 @@
 // GE's conventions for the boundary of a graph, for calls and for strings.
 #pragma once
 
-#include <graft/ir/model.hpp>
 #include <charconv>
+#include <graft/ir/model.hpp>
 
 namespace graft {
 
 /// On a subgraph's Data, the input of the calling operator; on the inputs of its NetOutput, the output.
 inline constexpr std::string_view parent_index_attribute = "_parent_node_index";
 
-[[nodiscard]] inline bool is_ge_input(const node& op) { return op.ge && (op.type == "Data" || op.type == "RefData") && !op.outputs.empty() && op.outputs[0] != value_id::none; }
+[[nodiscard]] inline bool is_ge_input(const node& op) {
+  return op.ge && (op.type == "Data" || op.type == "RefData") && !op.outputs.empty() && op.outputs[0] != value_id::none;
+}
 [[nodiscard]] inline bool is_ge_output(const node& op) { return op.ge && op.type == "NetOutput"; }
 
 /// On a PartitionedCall that stands for an operator of another dialect: `domain::opset::type`.
@@ -20,13 +22,18 @@ struct operator_name {
   std::optional<std::int64_t> opset;
 };
 
-[[nodiscard]] inline const std::string* original_type(const node& op) { return op.ge && op.type == "PartitionedCall" && op.ge->subgraphs.empty() ? op.attributes.get<std::string>(original_type_attribute) : nullptr; }
+[[nodiscard]] inline const std::string* original_type(const node& op) {
+  return op.ge && op.type == "PartitionedCall" && op.ge->subgraphs.empty()
+             ? op.attributes.get<std::string>(original_type_attribute)
+             : nullptr;
+}
 
 /// The operator that a node applies, or that it stands for.
 [[nodiscard]] inline operator_name identify(const node& op, std::span<const opset_import> imports) {
   const std::string_view key = original_type(op) != nullptr ? *original_type(op) : std::string_view();
   const std::size_t first = key.find("::"), last = key.rfind("::");
-  if (first == std::string_view::npos || last < first + 2) return {canonical_domain(op.domain), op.type, opset_of(imports, op.domain)};
+  if (first == std::string_view::npos || last < first + 2)
+    return {canonical_domain(op.domain), op.type, opset_of(imports, op.domain)};
   std::int64_t opset = 0;
   std::from_chars(key.data() + first + 2, key.data() + last, opset);
   return {canonical_domain(key.substr(0, first)), key.substr(last + 2), opset};
@@ -47,7 +54,8 @@ struct operator_name {
 [[nodiscard]] inline std::vector<std::string> unpack_ge_strings(std::string_view bytes, std::size_t count) {
   std::vector<std::string> out;
   for (std::size_t k = 0, left = bytes.size(); k < std::min(count, bytes.size() / 16); ++k) {
-    const std::size_t offset = to_index(read_element<std::int64_t>(bytes, 2 * k)), length = to_index(read_element<std::int64_t>(bytes, 2 * k + 1));
+    const std::size_t offset = to_index(read_element<std::int64_t>(bytes, 2 * k)),
+                      length = to_index(read_element<std::int64_t>(bytes, 2 * k + 1));
     if (offset > bytes.size() || length > std::min(left, bytes.size() - offset)) break;
     left -= out.emplace_back(bytes.substr(offset, length)).size();
   }
@@ -59,18 +67,26 @@ struct operator_name {
   value_type out{value_kind::tensor, port.type};
   if (!port.dims || *port.dims == std::vector<std::int64_t>{-2}) return out;
   out.dims.emplace(port.dims->begin(), port.dims->end());
-  for (std::size_t k = 0; k < out.dims->size() && port.symbolic_shape.size() == out.dims->size(); ++k) if ((*port.dims)[k] < 0) (*out.dims)[k] = port.symbolic_shape[k];
+  for (std::size_t k = 0; k < out.dims->size() && port.symbolic_shape.size() == out.dims->size(); ++k)
+    if ((*port.dims)[k] < 0) (*out.dims)[k] = port.symbolic_shape[k];
   return out;
 }
 
 /// Sets the inputs and outputs of a GE graph from its Data and NetOutput operators.
 inline void declare_ge_boundary(graph& target) {
   std::vector<std::pair<std::int64_t, declaration>> inputs, outputs;
-  const auto index_in = [](const attribute_list& attributes, std::string_view name, std::size_t otherwise) { return attributes.get<std::int64_t>(name) != nullptr ? *attributes.get<std::int64_t>(name) : to_signed(otherwise); };
+  const auto index_in = [](const attribute_list& attributes, std::string_view name, std::size_t otherwise) {
+    return attributes.get<std::int64_t>(name) != nullptr ? *attributes.get<std::int64_t>(name) : to_signed(otherwise);
+  };
   for (const node& op : target.nodes) {
-    if (is_ge_input(op)) inputs.push_back({index_in(op.attributes, "index", inputs.size()), {op.outputs[0], op.ge->outputs.empty() ? value_type() : to_value_type(op.ge->outputs[0])}});
+    if (is_ge_input(op))
+      inputs.push_back({index_in(op.attributes, "index", inputs.size()),
+                        {op.outputs[0], op.ge->outputs.empty() ? value_type() : to_value_type(op.ge->outputs[0])}});
     for (std::size_t k = 0; is_ge_output(op) && k < op.inputs.size(); ++k)
-      if (op.inputs[k] != value_id::none) outputs.push_back({k < op.ge->inputs.size() ? index_in(op.ge->inputs[k].attributes, parent_index_attribute, k) : to_signed(k), {op.inputs[k]}});
+      if (op.inputs[k] != value_id::none)
+        outputs.push_back(
+            {k < op.ge->inputs.size() ? index_in(op.ge->inputs[k].attributes, parent_index_attribute, k) : to_signed(k),
+             {op.inputs[k]}});
   }
   for (auto [found, declared] : {std::pair(&inputs, &target.inputs), std::pair(&outputs, &target.outputs)}) {
     std::stable_sort(found->begin(), found->end(), [](const auto& a, const auto& b) { return a.first < b.first; });

@@ -68,9 +68,14 @@ class value_table {
   }
 
   [[nodiscard]] value_id find(std::string_view name) const { return find(name, std::hash<std::string_view>{}(name)); }
-  [[nodiscard]] std::string_view name(value_id id) const { return id == value_id::none ? std::string_view() : names_[to_index(id)]; }
+  [[nodiscard]] std::string_view name(value_id id) const {
+    return id == value_id::none ? std::string_view() : names_[to_index(id)];
+  }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
-  void reserve(std::size_t count) { names_.reserve(count); index_.reserve(count); }
+  void reserve(std::size_t count) {
+    names_.reserve(count);
+    index_.reserve(count);
+  }
 
  private:
   [[nodiscard]] value_id find(std::string_view name, std::size_t hash) const {
@@ -90,7 +95,8 @@ struct graph {
   std::vector<declaration> inputs{}, outputs{}, value_info{};
   std::vector<initializer> initializers{};
   std::vector<sparse_tensor> sparse_initializers{};
-  std::vector<std::string> listed_inputs{}, listed_outputs{};  // GE's own lists of `node:index`, which it may leave empty
+  std::vector<std::string> listed_inputs{},
+      listed_outputs{};  // GE's own lists of `node:index`, which it may leave empty
   attribute_list attributes{};
   residue rest{};
 };
@@ -98,7 +104,8 @@ struct graph {
 /// How messages name a node: `node 'attention/scores' (MatMul)`.
 [[nodiscard]] inline std::string describe(const graph& owner, const node& op) {
   const bool by_output = op.name.empty() && !op.outputs.empty();
-  return concat({by_output ? "the node of " : "node ", quote(by_output ? owner.values.name(op.outputs[0]) : op.name), " (", printable(op.type), ")"});
+  return concat({by_output ? "the node of " : "node ", quote(by_output ? owner.values.name(op.outputs[0]) : op.name),
+                 " (", printable(op.type), ")"});
 }
 
 /// Calls `visit` with each graph among the attributes of `op`.

@@ -9,7 +9,9 @@ enum class dialect : std::uint8_t { onnx, ge };
 inline constexpr std::string_view ge_domain = "ge";
 
 /// The default domain has two spellings; this is the empty one.
-[[nodiscard]] constexpr std::string_view canonical_domain(std::string_view domain) { return domain == "ai.onnx" ? std::string_view() : domain; }
+[[nodiscard]] constexpr std::string_view canonical_domain(std::string_view domain) {
+  return domain == "ai.onnx" ? std::string_view() : domain;
+}
 
 struct opset_import {
   std::string domain;
@@ -43,9 +45,11 @@ struct model {
   residue rest{};
 };
 
-[[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports, std::string_view domain) {
+[[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports,
+                                                          std::string_view domain) {
   if (domain == ge_domain) return std::numeric_limits<std::int32_t>::max();  // GE has no versions
-  for (const opset_import& entry : imports) if (canonical_domain(entry.domain) == canonical_domain(domain)) return entry.version;
+  for (const opset_import& entry : imports)
+    if (canonical_domain(entry.domain) == canonical_domain(domain)) return entry.version;
   return std::nullopt;
 }
 

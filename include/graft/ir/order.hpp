@@ -10,14 +10,17 @@ namespace graft {
 [[nodiscard]] inline std::vector<node_id> producers(const graph& source) {
   std::vector<node_id> out(source.values.size(), node_id::none);
   for (std::size_t k = 0; k < source.nodes.size(); ++k)
-    for (const value_id output : source.nodes[k].outputs) if (output != value_id::none) out[to_index(output)] = static_cast<node_id>(k);
+    for (const value_id output : source.nodes[k].outputs)
+      if (output != value_id::none) out[to_index(output)] = static_cast<node_id>(k);
   return out;
 }
 
 /// For each value, whether it is an input or an initializer.
 [[nodiscard]] inline std::vector<bool> given_values(const graph& source) {
   std::vector<bool> out(source.values.size());
-  const auto mark = [&](value_id id) { if (id != value_id::none) out[to_index(id)] = true; };
+  const auto mark = [&](value_id id) {
+    if (id != value_id::none) out[to_index(id)] = true;
+  };
   for (const declaration& input : source.inputs) mark(input.value);
   for (const initializer& weight : source.initializers) mark(weight.value);
   for (const sparse_tensor& weight : source.sparse_initializers) mark(source.values.find(weight.values.name));
@@ -29,7 +32,9 @@ namespace graft {
 /// The names that `source` reads but does not define, each once.
 [[nodiscard]] inline std::vector<std::string_view> captures(const graph& source) {
   std::vector<bool> settled = given_values(source);
-  for (const node& op : source.nodes) for (const value_id output : op.outputs) if (output != value_id::none) settled[to_index(output)] = true;
+  for (const node& op : source.nodes)
+    for (const value_id output : op.outputs)
+      if (output != value_id::none) settled[to_index(output)] = true;
   std::vector<std::string_view> out;
   const auto read = [&](value_id id) {
     if (id == value_id::none || settled[to_index(id)]) return;
@@ -39,7 +44,10 @@ namespace graft {
   for (const node& op : source.nodes) {
     std::for_each(op.inputs.begin(), op.inputs.end(), read);
     for (const std::string_view name : captures(op)) {
-      if (const value_id id = source.values.find(name); id != value_id::none) read(id); else out.push_back(name);
+      if (const value_id id = source.values.find(name); id != value_id::none)
+        read(id);
+      else
+        out.push_back(name);
     }
   }
   for (const declaration& output : source.outputs) read(output.value);
@@ -51,7 +59,9 @@ namespace graft {
 /// The outer names that the subgraphs of `op` read.
 inline std::vector<std::string_view> captures(const node& op) {
   std::vector<std::string_view> out;
-  for_each_subgraph(op, [&](const graph& inner) { for (const std::string_view name : captures(inner)) out.push_back(name); });
+  for_each_subgraph(op, [&](const graph& inner) {
+    for (const std::string_view name : captures(inner)) out.push_back(name);
+  });
   return out;
 }
 
@@ -67,7 +77,8 @@ inline std::vector<std::string_view> captures(const node& op) {
 [[nodiscard]] inline result<std::vector<node_id>> topological_order(const graph& source) {
   const std::vector<node_id> producer = producers(source);
   std::unordered_map<std::string_view, node_id> by_name;
-  for (std::size_t k = 0; k < source.nodes.size(); ++k) if (source.nodes[k].ge) by_name[source.nodes[k].name] = static_cast<node_id>(k);
+  for (std::size_t k = 0; k < source.nodes.size(); ++k)
+    if (source.nodes[k].ge) by_name[source.nodes[k].name] = static_cast<node_id>(k);
   enum class mark : std::uint8_t { unseen, open, done };
   std::vector<mark> marks(source.nodes.size());
   std::vector<node_id> order, pending;
@@ -90,7 +101,9 @@ inline std::vector<std::string_view> captures(const node& op) {
         if (marks[to_index(before)] == mark::unseen) pending.push_back(before);
       };
       for (const value_id input : values_read(source, op)) wait_for(producer[to_index(input)]);
-      if (op.ge) for (const std::string& name : op.ge->control_inputs) if (const auto found = by_name.find(name); found != by_name.end()) wait_for(found->second);
+      if (op.ge)
+        for (const std::string& name : op.ge->control_inputs)
+          if (const auto found = by_name.find(name); found != by_name.end()) wait_for(found->second);
       if (cyclic) return failure({describe(source, op), " depends on its own output"});
     }
   }
@@ -103,7 +116,8 @@ inline std::vector<std::string_view> captures(const node& op) {
   std::vector<bool> defined = given_values(source);
   const auto is_defined = [&](value_id id) { return id != value_id::none && defined[to_index(id)]; };
   for (const node& op : source.nodes) {
-    bool plain = !op.ge && std::all_of(op.inputs.begin(), op.inputs.end(), [&](value_id id) { return id == value_id::none || is_defined(id); });
+    bool plain = !op.ge && std::all_of(op.inputs.begin(), op.inputs.end(),
+                                       [&](value_id id) { return id == value_id::none || is_defined(id); });
     for_each_subgraph(op, [&](const graph&) { plain = false; });
     for (const value_id output : op.outputs) {
       plain = plain && !is_defined(output);
@@ -112,7 +126,8 @@ inline std::vector<std::string_view> captures(const node& op) {
     if (!plain) return false;
   }
   const auto declared = [&](const declaration& port) { return is_defined(port.value); };
-  return std::all_of(source.inputs.begin(), source.inputs.end(), declared) && std::all_of(source.outputs.begin(), source.outputs.end(), declared);
+  return std::all_of(source.inputs.begin(), source.inputs.end(), declared) &&
+         std::all_of(source.outputs.begin(), source.outputs.end(), declared);
 }
 
 /// Puts the nodes in topological order.
@@ -133,26 +148,34 @@ inline result<> verify_definitions(const graph& source) {
     for (const value_id output : op.outputs) {
       if (output == value_id::none) continue;
       // A GE graph's inputs are defined by its Data nodes.
-      if (defined[to_index(output)] && !op.ge) return failure({describe(source, op), " defines ", quote(source.values.name(output)), ", which is already defined"});
+      if (defined[to_index(output)] && !op.ge)
+        return failure(
+            {describe(source, op), " defines ", quote(source.values.name(output)), ", which is already defined"});
       defined[to_index(output)] = true;
     }
   }
   for (const std::vector<declaration>* list : {&source.inputs, &source.outputs})
-    for (const declaration& port : *list) if (port.value == value_id::none) return failure({"graph ", quote(source.name), " has an input or output without a name"});
+    for (const declaration& port : *list)
+      if (port.value == value_id::none)
+        return failure({"graph ", quote(source.name), " has an input or output without a name"});
   return {};
 }
 
 inline result<> verify_nested(const graph& source) {
   result<> verdict = verify_definitions(source);
   if (const auto order = topological_order(source); !order) return order.error();
-  for (const node& op : source.nodes) for_each_subgraph(op, [&](const graph& inner) { if (verdict) verdict = verify_nested(inner); });
+  for (const node& op : source.nodes)
+    for_each_subgraph(op, [&](const graph& inner) {
+      if (verdict) verdict = verify_nested(inner);
+    });
   return verdict;
 }
 }  // namespace detail
 
 /// Checks that every value is defined exactly once and that there is no cycle, in subgraphs too.
 inline result<> verify(const graph& source) {
-  if (const std::vector<std::string_view> missing = captures(source); !missing.empty()) return failure({quote(missing[0]), " is read, but nothing defines it"});
+  if (const std::vector<std::string_view> missing = captures(source); !missing.empty())
+    return failure({quote(missing[0]), " is read, but nothing defines it"});
   return detail::verify_nested(source);
 }
 

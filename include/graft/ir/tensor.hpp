@@ -1,11 +1,11 @@
 #pragma once
 
+#include <bit>
+#include <cstring>
 #include <graft/ir/dtype.hpp>
 #include <graft/support/blob.hpp>
 #include <graft/support/checked.hpp>
 #include <graft/support/text.hpp>
-#include <bit>
-#include <cstring>
 #include <vector>
 
 namespace graft {
@@ -34,7 +34,7 @@ enum class tensor_storage : std::uint8_t { raw, typed, external };
 struct tensor {
   dtype type = dtype::undefined;
   std::vector<std::int64_t> dims{};
-  blob data{};  // row-major and little-endian, whatever the storage
+  blob data{};                         // row-major and little-endian, whatever the storage
   std::vector<std::string> strings{};  // the elements of an ONNX string tensor
   tensor_storage storage = tensor_storage::raw;
   text_pairs external{};  // location, offset and length
@@ -46,14 +46,16 @@ struct tensor {
   /// The elements, fetched now if they are external.
   [[nodiscard]] result<blob> bytes() const {
     if (source) return source->load(*this);
-    if (storage == tensor_storage::external) return failure({"a tensor has external data, but its model has no folder"});
+    if (storage == tensor_storage::external)
+      return failure({"a tensor has external data, but its model has no folder"});
     return data;
   }
 
   /// What the type and dims call for; nothing for strings, or where the size overflows.
   [[nodiscard]] std::optional<std::int64_t> byte_size() const {
     const std::optional<std::int64_t> count = checked_product(dims);
-    const std::optional<std::int64_t> bits = count && info(type).bits != 0 ? checked_multiply(*count, info(type).bits) : std::nullopt;
+    const std::optional<std::int64_t> bits =
+        count && info(type).bits != 0 ? checked_multiply(*count, info(type).bits) : std::nullopt;
     return bits ? std::optional(detail::divide_up<std::int64_t>(*bits, 8)) : std::nullopt;
   }
 };
@@ -71,19 +73,26 @@ template <> inline constexpr dtype dtype_of<std::uint8_t> = dtype::uint8;
 template <> inline constexpr dtype dtype_of<std::int32_t> = dtype::int32;
 template <> inline constexpr dtype dtype_of<std::int64_t> = dtype::int64;
 
-template <class T> concept tensor_element = dtype_of<T> != dtype::undefined;
+template <class T>
+concept tensor_element = dtype_of<T>
+!= dtype::undefined;
 
-template <tensor_element T> [[nodiscard]] tensor make_tensor(std::vector<std::int64_t> dims, const std::vector<T>& elements) {
+template <tensor_element T>
+[[nodiscard]] tensor make_tensor(std::vector<std::int64_t> dims, const std::vector<T>& elements) {
   const std::string_view bytes(reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(T));
   return {dtype_of<T>, std::move(dims), blob(std::string(bytes))};
 }
 
 /// A tensor of rank 1.
-template <tensor_element T> [[nodiscard]] tensor make_vector(const std::vector<T>& elements) { return make_tensor({to_signed(elements.size())}, elements); }
+template <tensor_element T> [[nodiscard]] tensor make_vector(const std::vector<T>& elements) {
+  return make_tensor({to_signed(elements.size())}, elements);
+}
 template <tensor_element T> [[nodiscard]] tensor make_scalar(T element) { return make_tensor<T>({}, {element}); }
 
 /// Element `index` of bytes that need not be aligned.
-template <class T> requires std::is_arithmetic_v<T> [[nodiscard]] T read_element(std::string_view bytes, std::size_t index) {
+template <class T>
+requires std::is_arithmetic_v<T>
+[[nodiscard]] T read_element(std::string_view bytes, std::size_t index) {
   T element{};
   std::memcpy(&element, bytes.data() + index * sizeof(T), sizeof(T));
   return element;
@@ -95,9 +104,12 @@ template <class T> requires std::is_arithmetic_v<T> [[nodiscard]] T read_element
     case dtype::int8: return read_element<std::int8_t>(bytes, index);
     case dtype::int16: return read_element<std::int16_t>(bytes, index);
     case dtype::int32: return read_element<std::int32_t>(bytes, index);
-    case dtype::int64: case dtype::uint64: return read_element<std::int64_t>(bytes, index);
+    case dtype::int64:
+    case dtype::uint64: return read_element<std::int64_t>(bytes, index);
     case dtype::uint32: return read_element<std::uint32_t>(bytes, index);
-    default: return info(type).bits == 16 ? read_element<std::uint16_t>(bytes, index) : read_element<std::uint8_t>(bytes, index);
+    default:
+      return info(type).bits == 16 ? read_element<std::uint16_t>(bytes, index)
+                                   : read_element<std::uint8_t>(bytes, index);
   }
 }
 
@@ -105,7 +117,8 @@ template <class T> requires std::is_arithmetic_v<T> [[nodiscard]] T read_element
 template <tensor_element T> [[nodiscard]] result<std::vector<T>> elements_of(const tensor& source) {
   const result<blob> bytes = source.bytes();
   if (!bytes) return bytes.error();
-  if (source.type != dtype_of<T> || source.byte_size() != to_signed(bytes->size())) return failure({"expected the data of a ", dtype_of<T>, " tensor"});
+  if (source.type != dtype_of<T> || source.byte_size() != to_signed(bytes->size()))
+    return failure({"expected the data of a ", dtype_of<T>, " tensor"});
   std::vector<T> out(bytes->size() / sizeof(T));
   for (std::size_t k = 0; k < out.size(); ++k) out[k] = read_element<T>(bytes->view(), k);
   return out;

@@ -13,10 +13,15 @@ void edit_tensors(attribute_list& attributes, tensor_edit edit);
 
 namespace detail {
 inline void edit_inside(tensor& target, tensor_edit edit) { edit(target); }
-inline void edit_inside(sparse_tensor& target, tensor_edit edit) { edit(target.values); edit(target.indices); }
+inline void edit_inside(sparse_tensor& target, tensor_edit edit) {
+  edit(target.values);
+  edit(target.indices);
+}
 inline void edit_inside(graph& target, tensor_edit edit) { edit_tensors(target, edit); }
 inline void edit_inside(named_attributes& target, tensor_edit edit) { edit_tensors(target.attributes, edit); }
-template <class T> void edit_inside(std::vector<T>& items, tensor_edit edit) { for (T& item : items) edit_inside(item, edit); }
+template <class T> void edit_inside(std::vector<T>& items, tensor_edit edit) {
+  for (T& item : items) edit_inside(item, edit);
+}
 
 /// Attribute values are shared, so an edit goes to a copy.
 template <class... T> void edit_value(attribute_value& value, tensor_edit edit) {
@@ -31,7 +36,8 @@ template <class... T> void edit_value(attribute_value& value, tensor_edit edit) 
 }  // namespace detail
 
 inline void edit_tensors(attribute_list& attributes, tensor_edit edit) {
-  for (attribute& entry : attributes) detail::edit_value<tensor, sparse_tensor, graph, named_attributes>(entry.value, edit);
+  for (attribute& entry : attributes)
+    detail::edit_value<tensor, sparse_tensor, graph, named_attributes>(entry.value, edit);
 }
 
 inline void edit_tensors(graph& target, tensor_edit edit) {

@@ -28,7 +28,9 @@ struct value_type {
   residue rest{}, inner_rest{};
 };
 
-[[nodiscard]] inline value_type tensor_type(dtype type, std::vector<dimension> dims) { return {value_kind::tensor, type, std::move(dims)}; }
+[[nodiscard]] inline value_type tensor_type(dtype type, std::vector<dimension> dims) {
+  return {value_kind::tensor, type, std::move(dims)};
+}
 
 [[nodiscard]] constexpr std::string_view to_string(value_kind kind) {
   constexpr std::array names{"absent", "unknown", "tensor", "sparse_tensor", "sequence", "optional", "map"};

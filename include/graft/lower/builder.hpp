@@ -18,7 +18,8 @@ class graph_sink {
 
   [[nodiscard]] virtual const fact& about(term value) const = 0;
   virtual term constant(tensor data) = 0;
-  virtual result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) = 0;
+  virtual result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes,
+                            std::size_t outputs) = 0;
   /// The outer values that the subgraphs of the current node read.
   [[nodiscard]] virtual terms captured() const = 0;
   /// Whether the analysis found that a graph of the source can run, and what it found about the graph's inputs.
@@ -27,7 +28,8 @@ class graph_sink {
   /// Lowers a graph of the source in place. `outer` stands for `captured()`. For a GE graph, `inputs` are the caller's.
   virtual terms expand(const graph& body, const terms& inputs, const terms& outer) = 0;
   /// A subgraph, to be given as an attribute. Its parameters are its caller's inputs from `first_port` on.
-  virtual graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port, contents build) = 0;
+  virtual graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
+                     contents build) = 0;
 
  protected:
   ~graph_sink() = default;
@@ -36,7 +38,8 @@ class graph_sink {
 /// The facts of the node's inputs and outputs are at hand as in a rule. `unsupported` says why it cannot be lowered.
 class builder : public node_context {
  public:
-  builder(call& state, graph_sink& sink, const terms& inputs, terms& results) : node_context(state), decl_(state.decl), sink_(&sink), inputs_(&inputs), results_(&results) {}
+  builder(call& state, graph_sink& sink, const terms& inputs, terms& results)
+      : node_context(state), decl_(state.decl), sink_(&sink), inputs_(&inputs), results_(&results) {}
 
   [[nodiscard]] term in(std::size_t port) const { return port < inputs_->size() ? (*inputs_)[port] : term::none; }
   [[nodiscard]] const terms& all_inputs() const { return *inputs_; }
@@ -45,19 +48,30 @@ class builder : public node_context {
 
   [[nodiscard]] term constant(tensor data) const { return sink_->constant(std::move(data)); }
   /// An int64 list, and an int64 scalar.
-  [[nodiscard]] term constant(std::initializer_list<std::int64_t> numbers) const { return constant(integer_list(numbers)); }
-  [[nodiscard, gnu::noinline]] term constant(const integer_list& numbers) const { return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end()))); }
+  [[nodiscard]] term constant(std::initializer_list<std::int64_t> numbers) const {
+    return constant(integer_list(numbers));
+  }
+  [[nodiscard, gnu::noinline]] term constant(const integer_list& numbers) const {
+    return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end())));
+  }
   [[nodiscard, gnu::noinline]] term index(std::int64_t number) const { return constant(make_scalar(number)); }
 
   /// Says which term is output `port` of the node.
-  void result(std::size_t port, term value) const { if (port < results_->size()) (*results_)[port] = value; }
+  void result(std::size_t port, term value) const {
+    if (port < results_->size()) (*results_)[port] = value;
+  }
   void result(term value) const { result(0, value); }
-  void results(const terms& values) const { for (std::size_t k = 0; k < values.size(); ++k) result(k, values[k]); }
+  void results(const terms& values) const {
+    for (std::size_t k = 0; k < values.size(); ++k) result(k, values[k]);
+  }
 
   /// Unchecked while compiling; `emit` is the checked form. With no count, the outputs are those that are not optional.
-  [[gnu::noinline]] terms add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs = 0) const {
-    if (outputs == 0) outputs = std::max<std::size_t>(1, to_index(std::count_if(decl.outputs.begin(), decl.outputs.end(), [](const port& spec) { return !spec.optional; })));
-    if (!ok()) return terms(outputs, term::none);  // NOLINT(modernize-return-braced-init-list)
+  [[gnu::noinline]] terms add(const schema& decl, const terms& inputs, attribute_list attributes,
+                              std::size_t outputs = 0) const {
+    if (outputs == 0)
+      outputs = std::max<std::size_t>(1, to_index(std::count_if(decl.outputs.begin(), decl.outputs.end(),
+                                                                [](const port& spec) { return !spec.optional; })));
+    if (!ok()) return terms(outputs, term::none);
     graft::result<terms> made = sink_->add(decl, inputs, std::move(attributes), outputs);
     if (!made) unsupported({made.error().message});
     return made ? std::move(*made) : terms(outputs, term::none);
@@ -70,7 +84,8 @@ class builder : public node_context {
       const attribute* given = attributes().find(own.name);
       const attribute_value value = given != nullptr ? given->value : default_of(own);
       const std::size_t twin = target.attributes.find(own.name);
-      if (twin < target.attributes.size() && value.kind() != attribute_kind::none) out.set(own.name, converted(value, target.attributes[twin].kind));
+      if (twin < target.attributes.size() && value.kind() != attribute_kind::none)
+        out.set(own.name, converted(value, target.attributes[twin].kind));
     }
     return out;
   }
@@ -79,7 +94,8 @@ class builder : public node_context {
   [[gnu::noinline]] void become(const schema& target) const {
     for (const attribute_spec& own : decl_->attributes) {
       const attribute* given = attributes().find(own.name);
-      if (given != nullptr && target.attributes.find(own.name) == target.attributes.size() && !is_default(given->value, own))
+      if (given != nullptr && target.attributes.find(own.name) == target.attributes.size() &&
+          !is_default(given->value, own))
         unsupported({"its attribute ", quote(own.name), " has no counterpart in ", target.name});
     }
     const bool open_ended = target.outputs[target.outputs.size() - 1].optional;
@@ -90,14 +106,16 @@ class builder : public node_context {
   [[nodiscard]] static attribute_value default_of(const attribute_spec& spec) {
     if (!spec.has_default) return {};
     if (spec.kind == attribute_kind::string) return spec.text;
-    return spec.kind == attribute_kind::real ? attribute_value(static_cast<float>(spec.number)) : converted(static_cast<std::int64_t>(spec.number), spec.kind);
+    return spec.kind == attribute_kind::real ? attribute_value(static_cast<float>(spec.number))
+                                             : converted(static_cast<std::int64_t>(spec.number), spec.kind);
   }
 
   [[nodiscard]] static bool is_default(const attribute_value& value, const attribute_spec& spec) {
     if (const auto* text = value.get<std::string>()) return *text == spec.text;
     if (const auto* real = value.get<float>()) return spec.has_default && *real == static_cast<float>(spec.number);
     const attribute_value number = converted(value, attribute_kind::integer);
-    return spec.has_default && number.get<std::int64_t>() != nullptr && *number.get<std::int64_t>() == static_cast<std::int64_t>(spec.number);
+    return spec.has_default && number.get<std::int64_t>() != nullptr &&
+           *number.get<std::int64_t>() == static_cast<std::int64_t>(spec.number);
   }
 
   /// GE has bools where ONNX has integers.
@@ -117,7 +135,8 @@ namespace detail {
 template <class Op> void the_schema_has_no_such_output();
 
 [[nodiscard]] constexpr bool takes(const input_ports& ports, std::size_t count) {
-  for (std::size_t k = count; k < ports.size(); ++k) if (!ports[k].optional) return false;
+  for (std::size_t k = count; k < ports.size(); ++k)
+    if (!ports[k].optional) return false;
   return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
 }
 
@@ -128,18 +147,24 @@ template <class Op, std::size_t Count> struct check_input_count {
 
 /// The inputs of an `Op`, in the order of its ports. Only one with a variadic port takes a list.
 template <operator_type Op> struct inputs_for {
-  template <std::convertible_to<term>... Term> inputs_for(const Term&... given) : values{term(given)...} { static_assert(sizeof(detail::check_input_count<Op, sizeof...(Term)>) != 0); }
+  template <std::convertible_to<term>... Term> inputs_for(const Term&... given) : values{term(given)...} {
+    static_assert(sizeof(detail::check_input_count<Op, sizeof...(Term)>) != 0);
+  }
   inputs_for(terms given) requires(detail::takes(Op::decl.inputs, 100)) : values(std::move(given)) {}
   terms values;
 };
 
 /// One attribute of an `Op`: `{"axis", 1}`.
 template <operator_type Op> struct setting {
-  setting(attribute_key<Op, std::int64_t> key, std::signed_integral auto given) : index(key.index), value(std::int64_t{given}) {}
+  setting(attribute_key<Op, std::int64_t> key, std::signed_integral auto given)
+      : index(key.index), value(std::int64_t{given}) {}
   setting(attribute_key<Op, bool> key, std::same_as<bool> auto given) : index(key.index), value(given) {}
-  setting(attribute_key<Op, float> key, std::floating_point auto given) : index(key.index), value(static_cast<float>(given)) {}
-  setting(attribute_key<Op, std::string_view> key, std::string_view given) : index(key.index), value(std::string(given)) {}
-  setting(attribute_key<Op, integer_list> key, const integer_list& given) : index(key.index), value(std::vector<std::int64_t>(given.begin(), given.end())) {}
+  setting(attribute_key<Op, float> key, std::floating_point auto given)
+      : index(key.index), value(static_cast<float>(given)) {}
+  setting(attribute_key<Op, std::string_view> key, std::string_view given)
+      : index(key.index), value(std::string(given)) {}
+  setting(attribute_key<Op, integer_list> key, const integer_list& given)
+      : index(key.index), value(std::vector<std::int64_t>(given.begin(), given.end())) {}
   setting(attribute_key<Op, dtype> key, dtype given) : index(key.index), value(given) {}
   setting(attribute_key<Op, tensor> key, const tensor& given) : index(key.index), value(given) {}
   setting(attribute_key<Op, named_attributes> key, const named_attributes& given) : index(key.index), value(given) {}
@@ -151,17 +176,23 @@ template <operator_type Op> struct setting {
 /// The outputs of an `Op`. As a term it is the first.
 template <operator_type Op> struct emitted {
   struct output_name {
-    consteval output_name(const char* name) : index(Op::decl.outputs.find(name)) { if (index == Op::decl.outputs.size()) detail::the_schema_has_no_such_output<Op>(); }
+    consteval output_name(const char* name) : index(Op::decl.outputs.find(name)) {
+      if (index == Op::decl.outputs.size()) detail::the_schema_has_no_such_output<Op>();
+    }
     std::size_t index;
   };
 
   operator term() const { return all[0]; }
-  [[nodiscard]] term operator[](output_name name) const { return name.index < all.size() ? all[name.index] : term::none; }
+  [[nodiscard]] term operator[](output_name name) const {
+    return name.index < all.size() ? all[name.index] : term::none;
+  }
   terms all;
 };
 
 /// Adds an `Op`. `outputs` counts those of an operator with optional or variadic ones.
-template <operator_type Op> emitted<Op> emit(builder c, const std::type_identity_t<inputs_for<Op>>& inputs, std::initializer_list<setting<Op>> settings = {}, std::size_t outputs = 0) {
+template <operator_type Op>
+emitted<Op> emit(builder c, const std::type_identity_t<inputs_for<Op>>& inputs,
+                 std::initializer_list<setting<Op>> settings = {}, std::size_t outputs = 0) {
   attribute_list attributes;
   for (const setting<Op>& entry : settings) attributes.set(Op::decl.attributes[entry.index].name, entry.value);
   return {c.add(Op::decl, inputs.values, std::move(attributes), outputs)};

@@ -8,7 +8,11 @@
 namespace graft {
 
 /// A dialect to lower into: the domain of its operators, and the opset that the result imports.
-template <class T> concept lowering_target = requires { std::string_view(T::domain); std::int64_t{T::opset}; };
+template <class T>
+concept lowering_target = requires {
+  std::string_view(T::domain);
+  std::int64_t{T::opset};
+};
 
 namespace ge {
 struct target {
@@ -47,15 +51,20 @@ struct erased_lowering {
   std::string_view original_type{};
 };
 
-template <class Trait, class Op> concept has_two_stages = requires(context<Op> c, builder out) { Trait::build(out, Trait::read(c)); };
+template <class Trait, class Op>
+concept has_two_stages = requires(context<Op> c, builder out) {
+  Trait::build(out, Trait::read(c));
+};
 }  // namespace detail
 
 template <lowering_target Target> struct lowering_entry : detail::erased_lowering {
   template <operator_type Op> [[nodiscard]] static constexpr lowering_entry of() {
     using trait = lowering<Op, Target>;
     lowering_entry out;
-    if constexpr (detail::has_two_stages<trait, Op>) out.apply = [](builder c) { trait::build(c, trait::read(context<Op>(c))); };
-    else out.apply = detail::erase_trait<trait, lowering_context<Op>, builder>();
+    if constexpr (detail::has_two_stages<trait, Op>)
+      out.apply = [](builder c) { trait::build(c, trait::read(context<Op>(c))); };
+    else
+      out.apply = detail::erase_trait<trait, lowering_context<Op>, builder>();
     if constexpr (requires { trait::original_type; }) out.original_type = trait::original_type;
     return out;
   }

@@ -10,8 +10,14 @@ namespace graft {
 template <operator_type Op> struct replacing;
 
 namespace detail {
-template <class Item> struct unwrap { using type = Item; static constexpr bool replaces = false; };
-template <class Op> struct unwrap<replacing<Op>> { using type = Op; static constexpr bool replaces = true; };
+template <class Item> struct unwrap {
+  using type = Item;
+  static constexpr bool replaces = false;
+};
+template <class Op> struct unwrap<replacing<Op>> {
+  using type = Op;
+  static constexpr bool replaces = true;
+};
 
 template <class Item> using operator_entry = map_entry<typename unwrap<Item>::type, Item>;
 
@@ -21,18 +27,23 @@ template <class Op> struct check_operator {
 
 struct list_operators {
   template <class... Pair> constexpr auto operator()(Pair...) const {
-    return std::array<registration, sizeof...(Pair)>{registration{&Pair::key::decl, unwrap<typename Pair::value>::replaces}...};
+    return std::array<registration, sizeof...(Pair)>{
+        registration{&Pair::key::decl, unwrap<typename Pair::value>::replaces}...};
   }
 };
 
 template <class Entry> struct list_entries {
-  template <class... Pair> constexpr std::array<Entry, sizeof...(Pair)> operator()(Pair...) const { return {Entry::template of<typename Pair::key>()...}; }
+  template <class... Pair> constexpr std::array<Entry, sizeof...(Pair)> operator()(Pair...) const {
+    return {Entry::template of<typename Pair::key>()...};
+  }
 };
 
 template <class T, std::size_t... Size> [[nodiscard]] constexpr auto concatenate(const std::array<T, Size>&... parts) {
   std::array<T, (Size + ... + 0)> out{};
   std::size_t at = 0;
-  const auto append = [&](const auto& part) { for (const T& item : part) out[at++] = item; };
+  const auto append = [&](const auto& part) {
+    for (const T& item : part) out[at++] = item;
+  };
   (append(parts), ...);
   return out;
 }
@@ -44,7 +55,8 @@ template <std::size_t Count> struct operator_index {
 };
 
 /// Later operators go in first, so that a lookup meets a replacement before what it replaces.
-template <std::size_t Count> [[nodiscard]] constexpr operator_index<Count> index_operators(const std::array<registration, Count>& operators) {
+template <std::size_t Count>
+[[nodiscard]] constexpr operator_index<Count> index_operators(const std::array<registration, Count>& operators) {
   operator_index<Count> out;
   out.slots.fill(empty_slot);
   for (std::size_t k = Count; k-- > 0;) {
@@ -88,6 +100,7 @@ template <class... Part> struct registry {
 };
 
 /// The table of one pass. Naming it compiles that pass's trait for every operator of the registry, and no other trait.
-template <class Entry, class Registry> inline constexpr table<Entry> table_of{Registry::operators, Registry::template entries<Entry>, Registry::index.slots};
+template <class Entry, class Registry>
+inline constexpr table<Entry> table_of{Registry::operators, Registry::template entries<Entry>, Registry::index.slots};
 
 }  // namespace graft

@@ -11,23 +11,31 @@ struct opset_range {
   int first = 1;
   int last = open;
 
-  [[nodiscard]] constexpr bool contains(std::int64_t opset) const { return first <= opset && (opset <= last || last == open); }
+  [[nodiscard]] constexpr bool contains(std::int64_t opset) const {
+    return first <= opset && (opset <= last || last == open);
+  }
   [[nodiscard]] constexpr bool overlaps(opset_range other) const { return first <= other.last && other.first <= last; }
 };
 
 /// Says that an output has the element type of this input.
-struct like { std::size_t input; };
+struct like {
+  std::size_t input;
+};
 
 /// A name ending in `?` is optional, and one ending in `...` takes all remaining values, if any.
 /// An output has the element type of input 0 unless it says otherwise; `dtype::undefined` leaves it to the rule.
 struct port {
   constexpr port() = default;
-  constexpr port(const char* spelling, like source = {0}) : name(spelling), type_source(static_cast<std::int8_t>(source.input)) {
+  constexpr port(const char* spelling, like source = {0})
+      : name(spelling), type_source(static_cast<std::int8_t>(source.input)) {
     variadic = name.ends_with("...");
     optional = variadic || name.ends_with('?');
     name.remove_suffix(variadic ? 3 : optional ? 1 : 0);
   }
-  constexpr port(const char* spelling, dtype fixed) : port(spelling) { type = fixed; type_source = -1; }
+  constexpr port(const char* spelling, dtype fixed) : port(spelling) {
+    type = fixed;
+    type_source = -1;
+  }
 
   std::string_view name;
   dtype type = dtype::undefined;
@@ -39,10 +47,14 @@ struct port {
 struct attribute_spec {
   constexpr attribute_spec() = default;
   constexpr attribute_spec(const char* key, attribute_kind type) : name(key), kind(type) {}
-  constexpr attribute_spec(const char* key, int value) : name(key), number(value), kind(attribute_kind::integer), has_default(true) {}
-  constexpr attribute_spec(const char* key, bool value) : name(key), number(value ? 1 : 0), kind(attribute_kind::boolean), has_default(true) {}
-  constexpr attribute_spec(const char* key, double value) : name(key), number(value), kind(attribute_kind::real), has_default(true) {}
-  constexpr attribute_spec(const char* key, const char* value) : name(key), text(value), kind(attribute_kind::string), has_default(true) {}
+  constexpr attribute_spec(const char* key, int value)
+      : name(key), number(value), kind(attribute_kind::integer), has_default(true) {}
+  constexpr attribute_spec(const char* key, bool value)
+      : name(key), number(value ? 1 : 0), kind(attribute_kind::boolean), has_default(true) {}
+  constexpr attribute_spec(const char* key, double value)
+      : name(key), number(value), kind(attribute_kind::real), has_default(true) {}
+  constexpr attribute_spec(const char* key, const char* value)
+      : name(key), text(value), kind(attribute_kind::string), has_default(true) {}
 
   std::string_view name;
   const char* text = "";
@@ -61,7 +73,9 @@ struct attribute_spec {
 template <class T, std::size_t Capacity> class constant_list {
  public:
   constexpr constant_list() = default;
-  constexpr constant_list(std::initializer_list<T> items) { for (const T& item : items) items_[size_++] = item; }
+  constexpr constant_list(std::initializer_list<T> items) {
+    for (const T& item : items) items_[size_++] = item;
+  }
   [[nodiscard]] constexpr constant_list with(std::initializer_list<T> more) const {
     constant_list out = *this;
     for (const T& item : more) out.items_[out.size_++] = item;
@@ -98,11 +112,16 @@ struct schema {
 };
 
 /// An operator is a type with `static constexpr schema decl`.
-template <class Op> concept operator_type = std::same_as<decltype(Op::decl), const schema>;
+template <class Op>
+concept operator_type = std::same_as<decltype(Op::decl), const schema>;
 
-template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_view attribute) { return Op::decl.attributes.find(attribute) < Op::decl.attributes.size(); }
+template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_view attribute) {
+  return Op::decl.attributes.find(attribute) < Op::decl.attributes.size();
+}
 
-[[nodiscard]] inline std::string to_string(const schema& decl) { return concat({decl.domain, decl.domain.empty() ? "" : "::", decl.name}); }
+[[nodiscard]] inline std::string to_string(const schema& decl) {
+  return concat({decl.domain, decl.domain.empty() ? "" : "::", decl.name});
+}
 [[nodiscard]] inline std::string to_string(opset_range range) {
   if (range.last == opset_range::open) return concat({range.first, "+"});
   return range.first == range.last ? concat({range.first}) : concat({range.first, "-", range.last});
@@ -111,9 +130,12 @@ template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_vi
 /// Checks the kinds of the attributes that `decl` lists, and that the required ones are there. Others are ignored.
 inline result<> verify(const schema& decl, const attribute_list& given) {
   for (const attribute_spec& spec : decl.attributes) {
+    if (given.empty() && !spec.required) continue;
     const attribute* found = given.find(spec.name);
-    if (found == nullptr && spec.required) return failure({"expected the attribute ", quote(spec.name), ", found none"});
-    if (found != nullptr && found->value.kind() != spec.kind) return failure({"expected attribute ", quote(spec.name), " to be ", spec.kind, ", found ", found->value.kind()});
+    if (found == nullptr && spec.required)
+      return failure({"expected the attribute ", quote(spec.name), ", found none"});
+    if (found != nullptr && found->value.kind() != spec.kind)
+      return failure({"expected attribute ", quote(spec.name), " to be ", spec.kind, ", found ", found->value.kind()});
   }
   return {};
 }

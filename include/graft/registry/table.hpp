@@ -12,7 +12,9 @@ namespace detail {
   return hash;
 }
 
-[[nodiscard]] constexpr bool clash(const schema& a, const schema& b) { return a.name == b.name && a.domain == b.domain && a.opsets.overlaps(b.opsets); }
+[[nodiscard]] constexpr bool clash(const schema& a, const schema& b) {
+  return a.name == b.name && a.domain == b.domain && a.opsets.overlaps(b.opsets);
+}
 
 inline constexpr std::uint16_t empty_slot = 0xffff;
 }  // namespace detail
@@ -31,7 +33,9 @@ template <class Entry> class table {
     explicit constexpr operator bool() const { return decl != nullptr; }
   };
 
-  constexpr table(std::span<const registration> operators, std::span<const Entry> entries, std::span<const std::uint16_t> slots) : operators_(operators), entries_(entries), slots_(slots) {}
+  constexpr table(std::span<const registration> operators, std::span<const Entry> entries,
+                  std::span<const std::uint16_t> slots)
+      : operators_(operators), entries_(entries), slots_(slots) {}
 
   [[nodiscard]] constexpr row find(std::string_view domain, std::string_view name, std::int64_t opset) const {
     for (std::size_t at = detail::name_hash(name);; ++at) {
@@ -54,7 +58,8 @@ template <class Entry> class table {
     if (base_ != nullptr) return failure({"the table already lies over another"});
     for (const row& old : base.rows())
       for (const registration& added : operators_)
-        if (!added.replaces && detail::clash(*added.decl, *old.decl)) return failure({*added.decl, " is already registered for opsets ", old.decl->opsets});
+        if (!added.replaces && detail::clash(*added.decl, *old.decl))
+          return failure({*added.decl, " is already registered for opsets ", old.decl->opsets});
     table out = *this;
     out.base_ = &base;
     return out;

@@ -9,13 +9,18 @@ namespace graft {
 struct unspecialized {};
 
 /// `static_assert(has_trait<shape_rule, MyOp>)`
-template <template <class> class Trait, class Op> concept has_trait = !std::derived_from<Trait<Op>, unspecialized>;
+template <template <class> class Trait, class Op>
+concept has_trait = !std::derived_from<Trait<Op>, unspecialized>;
 
 namespace detail {
-template <class Trait, class Context> concept applies_to = requires(Context c) { { Trait::apply(c) } -> std::same_as<void>; };
+template <class Trait, class Context>
+concept applies_to = requires(Context c) {
+  { Trait::apply(c) } -> std::same_as<void>;
+};
 
 template <class Trait, class Context> struct check_trait {
-  static_assert(applies_to<Trait, Context>, "graft: the trait needs `static void apply(Context)`, with the context of its operator");
+  static_assert(applies_to<Trait, Context>,
+                "graft: the trait needs `static void apply(Context)`, with the context of its operator");
 };
 
 /// The trait's `apply` behind a signature that names no operator; null if it is not specialized.

@@ -1,9 +1,9 @@
 // Editing a model's main graph in one sweep, with the analysis at hand.
 #pragma once
 
+#include <deque>
 #include <graft/infer/analysis.hpp>
 #include <graft/ir/splice.hpp>
-#include <deque>
 
 namespace graft {
 
@@ -16,7 +16,8 @@ struct pattern {
 /// Builds an edited copy; the analysed model stays as it is. Values keep their ids, and new ones get facts at once.
 class graph_editor {
  public:
-  graph_editor(const analysis& known, const inference_table& rules) : known_(known), rules_(rules), out_(known.source()), graph_(out_.main), functions_(known.source()) {
+  graph_editor(const analysis& known, const inference_table& rules)
+      : known_(known), rules_(rules), out_(known.source()), graph_(out_.main), functions_(known.source()) {
     const graph& source = known.source().main;
     graph_.nodes.clear();
     for (std::size_t k = 0; k < source.values.size(); ++k) values_.push_back({known[static_cast<value_id>(k)]});
@@ -36,11 +37,16 @@ class graph_editor {
   [[nodiscard]] const analysis& known() const { return known_; }
   [[nodiscard]] std::int64_t opset() const { return opset_of(out_.opsets, "").value_or(opset_range::open); }
   [[nodiscard]] std::string_view name(value_id id) const { return graph_.values.name(id); }
-  [[nodiscard]] const fact& about(value_id id) const { return id == value_id::none ? absent : to_index(id) < values_.size() ? values_[to_index(id)].known : unknown; }
+  [[nodiscard]] const fact& about(value_id id) const {
+    return id == value_id::none ? absent : to_index(id) < values_.size() ? values_[to_index(id)].known : unknown;
+  }
   /// Never less than the number of readers that will be left.
   [[nodiscard]] std::size_t uses(value_id id) { return at(id).uses; }
   /// Among the nodes visited so far; null for an input or a constant. Valid until the next edit.
-  [[nodiscard]] const node* producer(value_id id) { return id != value_id::none && at(id).producer != node_id::none ? &graph_.nodes[to_index(at(id).producer)] : nullptr; }
+  [[nodiscard]] const node* producer(value_id id) {
+    return id != value_id::none && at(id).producer != node_id::none ? &graph_.nodes[to_index(at(id).producer)]
+                                                                    : nullptr;
+  }
   /// Whether a value is an output of the graph, or is read from a subgraph.
   [[nodiscard]] bool keeps_name(value_id id) { return at(id).keeps_name; }
   [[nodiscard]] bool changed() const { return changed_; }
@@ -48,7 +54,8 @@ class graph_editor {
   /// The operator of a node; nothing for one that graft does not know, and for a call of a function.
   [[nodiscard]] inference_table::row operator_of(const node& op) const {
     if (functions_.find(op) != nullptr) return {};
-    return rules_.find(canonical_domain(op.domain), op.type, opset_of(out_.opsets, op.domain).value_or(opset_range::open));
+    return rules_.find(canonical_domain(op.domain), op.type,
+                       opset_of(out_.opsets, op.domain).value_or(opset_range::open));
   }
 
   /// If `wanted` computes `value`, copies of its nodes, outermost first. Its types are those of ai.onnx.
@@ -65,10 +72,15 @@ class graph_editor {
       for (value_id& input : op.inputs) input = current(input);
       erased_ = false;
       visit(op);
-      const auto replaced = [&](value_id output) { return output == value_id::none || at(output).replacement != value_id::none; };
-      if (!erased_ && (op.outputs.empty() || !std::all_of(op.outputs.begin(), op.outputs.end(), replaced))) append(std::move(op));
-      else changed_ = true;
-      for (const value_id output : known_.source().main.nodes[to_index(id)].outputs) if (output != value_id::none) restore_name(output);
+      const auto replaced = [&](value_id output) {
+        return output == value_id::none || at(output).replacement != value_id::none;
+      };
+      if (!erased_ && (op.outputs.empty() || !std::all_of(op.outputs.begin(), op.outputs.end(), replaced)))
+        append(std::move(op));
+      else
+        changed_ = true;
+      for (const value_id output : known_.source().main.nodes[to_index(id)].outputs)
+        if (output != value_id::none) restore_name(output);
     }
   }
 
@@ -92,14 +104,17 @@ class graph_editor {
     changed_ = true;
     std::vector<fact> inputs, outputs(op.outputs.size());
     for (const value_id id : op.inputs) inputs.push_back(about(id));
-    for (const value_id id : op.inputs) if (id != value_id::none) ++at(id).uses;
+    for (const value_id id : op.inputs)
+      if (id != value_id::none) ++at(id).uses;
     if (const inference_table::row found = operator_of(op)) {
-      call state{&known_.space(), found.decl, opset_of(out_.opsets, op.domain).value_or(opset_range::open), &op.attributes, inputs, outputs};
+      call state{&known_.space(), found.decl, opset_of(out_.opsets, op.domain).value_or(opset_range::open),
+                 &op.attributes,  inputs,     outputs};
       const std::size_t guards = known_.space().guards.size();
       apply_rules(*found.entry, state);
       known_.space().guards.resize(guards);
     }
-    for (std::size_t k = 0; k < outputs.size(); ++k) if (op.outputs[k] != value_id::none && !about(op.outputs[k]).ranked) at(op.outputs[k]).known = outputs[k];
+    for (std::size_t k = 0; k < outputs.size(); ++k)
+      if (op.outputs[k] != value_id::none && !about(op.outputs[k]).ranked) at(op.outputs[k]).known = outputs[k];
     append(std::move(op));
   }
 
@@ -114,12 +129,17 @@ class graph_editor {
     data.name.clear();
     const value_id id = new_value(hint);
     at(id).known = known_.space().constant_of(constants_.emplace_back(data));
-    
+
     // Before IR version 4 an initializer had to be an input too.
-    if (initializers_are_overridable(out_)) graph_.initializers.push_back({id, std::move(data)}); else append({"Constant", {}, {id}, {{"value", std::move(data)}}});
+    if (initializers_are_overridable(out_))
+      graph_.initializers.push_back({id, std::move(data)});
+    else
+      append({"Constant", {}, {id}, {{"value", std::move(data)}}});
     return id;
   }
-  value_id integers(const integer_list& numbers) { return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end()))); }
+  value_id integers(const integer_list& numbers) {
+    return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end())));
+  }
 
   /// Puts the contents of a subgraph of the visited node `op` in its place.
   void inline_graph(const node& op, const graph& body) {
@@ -129,7 +149,8 @@ class graph_editor {
 
   /// Whether a node is an Identity that has to stay, because both its input and its output need their names.
   [[nodiscard]] bool is_renaming(const node& op) {
-    if (op.type != "Identity" || !operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none) return false;
+    if (op.type != "Identity" || !operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none)
+      return false;
     return keeps_name(op.outputs[0]) && (keeps_name(op.inputs[0]) || producer(op.inputs[0]) == nullptr);
   }
 
@@ -137,11 +158,13 @@ class graph_editor {
   [[nodiscard]] model finish(function_ref<bool(const node&)> disposable) && {
     merge_renamings();
     std::vector<bool> needed(graph_.values.size());
-    for (const std::vector<declaration>* ports : {&graph_.inputs, &graph_.outputs}) for (const declaration& port : *ports) needed[to_index(port.value)] = true;
+    for (const std::vector<declaration>* ports : {&graph_.inputs, &graph_.outputs})
+      for (const declaration& port : *ports) needed[to_index(port.value)] = true;
     const auto is_needed = [&](value_id id) { return id != value_id::none && needed[to_index(id)]; };
     std::vector<node> live;
     for (auto op = graph_.nodes.rbegin(); op != graph_.nodes.rend(); ++op) {
-      if (op->type.empty() || (std::none_of(op->outputs.begin(), op->outputs.end(), is_needed) && disposable(*op))) continue;
+      if (op->type.empty() || (std::none_of(op->outputs.begin(), op->outputs.end(), is_needed) && disposable(*op)))
+        continue;
       for (const value_id id : values_read(graph_, *op)) needed[to_index(id)] = true;
       live.push_back(std::move(*op));
     }
@@ -164,7 +187,9 @@ class graph_editor {
     if (to_index(id) >= values_.size()) values_.resize(graph_.values.size());
     return values_[to_index(id)];
   }
-  [[nodiscard]] value_id current(value_id id) { return id != value_id::none && at(id).replacement != value_id::none ? at(id).replacement : id; }
+  [[nodiscard]] value_id current(value_id id) {
+    return id != value_id::none && at(id).replacement != value_id::none ? at(id).replacement : id;
+  }
 
   void append(node op) {
     for (value_id& output : op.outputs) {
@@ -187,21 +212,26 @@ class graph_editor {
     for (const std::size_t index : renamings_) {
       node& copy = graph_.nodes[index];
       const value_id from = copy.inputs[0];
-      if (at(from).producer == node_id::none || at(from).keeps_name || renamed[to_index(from)] != value_id::none) continue;
+      if (at(from).producer == node_id::none || at(from).keeps_name || renamed[to_index(from)] != value_id::none)
+        continue;
       renamed[to_index(from)] = copy.outputs[0];
       copy = {};
     }
     for (node& op : graph_.nodes)
       for (value_list* ports : {&op.inputs, &op.outputs})
-        for (value_id& id : *ports) if (id != value_id::none && renamed[to_index(id)] != value_id::none) id = renamed[to_index(id)];
+        for (value_id& id : *ports)
+          if (id != value_id::none && renamed[to_index(id)] != value_id::none) id = renamed[to_index(id)];
   }
 
   bool collect(value_id value, const pattern& wanted, std::vector<node>& found) {
     if (wanted.type.empty()) return true;
     const node* op = producer(value);
-    if (op == nullptr || op->type != wanted.type || !canonical_domain(op->domain).empty() || op->inputs.size() < wanted.inputs.size()) return false;
+    if (op == nullptr || op->type != wanted.type || !canonical_domain(op->domain).empty() ||
+        op->inputs.size() < wanted.inputs.size())
+      return false;
     found.push_back(*op);
-    for (std::size_t k = 0; k < wanted.inputs.size(); ++k) if (!collect(op->inputs[k], wanted.inputs[k], found)) return false;
+    for (std::size_t k = 0; k < wanted.inputs.size(); ++k)
+      if (!collect(op->inputs[k], wanted.inputs[k], found)) return false;
     return true;
   }
 

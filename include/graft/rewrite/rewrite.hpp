@@ -12,10 +12,14 @@ class rewrite_site : public node_context {
 
   [[nodiscard]] graph_editor& editor() const { return *editor_; }
   [[nodiscard]] const node& self() const { return *op_; }
-  [[nodiscard]] value_id in(std::size_t port) const { return port < op_->inputs.size() ? op_->inputs[port] : value_id::none; }
+  [[nodiscard]] value_id in(std::size_t port) const {
+    return port < op_->inputs.size() ? op_->inputs[port] : value_id::none;
+  }
 
   /// Output 0 is this value. Like every edit here, it does nothing once the site has met something unknown.
-  void replace_with(value_id value) const { if (ok()) editor_->replace(op_->outputs[0], value); }
+  void replace_with(value_id value) const {
+    if (ok()) editor_->replace(op_->outputs[0], value);
+  }
 
   /// The node becomes another of ai.onnx, with the same name and outputs.
   void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const {
@@ -40,7 +44,9 @@ struct simplification;
 template <class Pass> struct rewrite_entry {
   void (*apply)(rewrite_site) = nullptr;
 
-  template <operator_type Op> [[nodiscard]] static constexpr rewrite_entry of() { return {detail::erase_trait<rewrite_rule<Op, Pass>, rewrite_context<Op>, rewrite_site>()}; }
+  template <operator_type Op> [[nodiscard]] static constexpr rewrite_entry of() {
+    return {detail::erase_trait<rewrite_rule<Op, Pass>, rewrite_context<Op>, rewrite_site>()};
+  }
 };
 
 template <class Pass> using rewrite_table = table<rewrite_entry<Pass>>;
@@ -49,7 +55,9 @@ template <class Pass> using rewrite_table = table<rewrite_entry<Pass>>;
 [[nodiscard]] inline bool is_pure(const graph_editor& editor, const node& op) {
   const inference_table::row found = editor.operator_of(op);
   bool pure = found && (!found.decl->random || (op.type == "Dropout" && op.inputs.size() < 3));
-  for_each_subgraph(op, [&](const graph& inner) { for (const node& part : inner.nodes) pure = pure && is_pure(editor, part); });
+  for_each_subgraph(op, [&](const graph& inner) {
+    for (const node& part : inner.nodes) pure = pure && is_pure(editor, part);
+  });
   return pure;
 }
 
@@ -58,7 +66,9 @@ namespace detail {
 template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_table<Pass>& rewrites, node& op) {
   const std::int64_t opset = opset_of(editor.known().source().opsets, op.domain).value_or(opset_range::open);
   const auto found = rewrites.find(canonical_domain(op.domain), op.type, opset);
-  if (!found || found.entry->apply == nullptr || !editor.operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none || editor.about(op.outputs[0]).trusted) return;
+  if (!found || found.entry->apply == nullptr || !editor.operator_of(op) || op.outputs.empty() ||
+      op.outputs[0] == value_id::none || editor.about(op.outputs[0]).trusted)
+    return;
   std::vector<fact> inputs, outputs;
   for (const value_id id : op.inputs) inputs.push_back(editor.known().space().refreshed(editor.about(id)));
   for (const value_id id : op.outputs) outputs.push_back(editor.about(id));
@@ -68,7 +78,8 @@ template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_tab
 }  // namespace detail
 
 /// The analysed ONNX model after one sweep of these rewrites, without what nothing reads any more.
-template <class Pass> [[nodiscard]] model rewrite(const analysis& known, const inference_table& rules, const rewrite_table<Pass>& rewrites) {
+template <class Pass>
+[[nodiscard]] model rewrite(const analysis& known, const inference_table& rules, const rewrite_table<Pass>& rewrites) {
   graph_editor editor(known, rules);
   editor.sweep([&](node& op) { detail::apply_rewrite(editor, rewrites, op); });
   return std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });

@@ -6,7 +6,10 @@
 
 namespace graft {
 
-struct simplified_operators : registry<family<onnx::Add, onnx::And, onnx::BatchNormalization, onnx::Cast, onnx::CastLike, onnx::Concat, onnx::Conv, onnx::Div, onnx::Dropout, onnx::Expand, onnx::Flatten,
-  onnx::Identity, onnx::If, onnx::Mul, onnx::Or, onnx::Pad, onnx::Reshape, onnx::Slice, onnx::Squeeze, onnx::Sub, onnx::Tile, onnx::Transpose, onnx::Unsqueeze, onnx::Where>> {};
+struct simplified_operators
+    : registry<family<onnx::Add, onnx::And, onnx::BatchNormalization, onnx::Cast, onnx::CastLike, onnx::Concat,
+                      onnx::Conv, onnx::Div, onnx::Dropout, onnx::Expand, onnx::Flatten, onnx::Identity, onnx::If,
+                      onnx::Mul, onnx::Or, onnx::Pad, onnx::Reshape, onnx::Slice, onnx::Squeeze, onnx::Sub, onnx::Tile,
+                      onnx::Transpose, onnx::Unsqueeze, onnx::Where>> {};
 
 }  // namespace graft

@@ -7,8 +7,6 @@
 
 namespace graft {
 
-
-
 struct simplify_options {
   /// Facts that the result may rely on. They are recorded in its metadata, under `assumptions_key`.
   inference_options sizes{};
@@ -34,10 +32,14 @@ inline constexpr std::string_view assumptions_key = "graft.assumes";
 }
 
 namespace detail {
-[[nodiscard]] inline std::pair<std::size_t, std::size_t> bulk(const model& source) { return {source.main.nodes.size(), source.main.initializers.size()}; }
+[[nodiscard]] inline std::pair<std::size_t, std::size_t> bulk(const model& source) {
+  return {source.main.nodes.size(), source.main.initializers.size()};
+}
 
 /// Nothing if the sweep changes nothing.
-[[nodiscard]] inline std::optional<model> reduce_nodes(const analysis& known, const inference_table& rules, const rewrite_table<simplification>& rewrites, const simplify_options& options) {
+[[nodiscard]] inline std::optional<model> reduce_nodes(const analysis& known, const inference_table& rules,
+                                                       const rewrite_table<simplification>& rewrites,
+                                                       const simplify_options& options) {
   graph_editor editor(known, rules);
   editor.exact = options.exact;
   folder constants(editor, options.most_growth);
@@ -57,30 +59,40 @@ namespace detail {
   size_builder sizes(editor);
   editor.sweep([&](node& op) { sizes.visit(op); });
   model out = std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });
-  const auto computing = [](const model& m) { return std::count_if(m.main.nodes.begin(), m.main.nodes.end(), [](const node& op) { return op.type != "Constant"; }); };
+  const auto computing = [](const model& m) {
+    return std::count_if(m.main.nodes.begin(), m.main.nodes.end(),
+                         [](const node& op) { return op.type != "Constant"; });
+  };
   return computing(out) < computing(known.source()) ? std::optional(std::move(out)) : std::nullopt;
 }
 
 inline void record_assumptions(model& target, const std::string& facts) {
   if (facts.empty()) return;
-  const auto old = std::find_if(target.metadata.begin(), target.metadata.end(), [](const auto& entry) { return entry.first == assumptions_key; });
-  if (old == target.metadata.end()) target.metadata.emplace_back(assumptions_key, facts);
-  else if (old->second.find(facts) == std::string::npos) old->second += "; " + facts;
+  const auto old = std::find_if(target.metadata.begin(), target.metadata.end(),
+                                [](const auto& entry) { return entry.first == assumptions_key; });
+  if (old == target.metadata.end())
+    target.metadata.emplace_back(assumptions_key, facts);
+  else if (old->second.find(facts) == std::string::npos)
+    old->second += "; " + facts;
 }
 }  // namespace detail
 
 /// An ONNX model that computes the same wherever `source` runs, with its shapes written in.
-inline result<model> simplify(model source, const inference_table& rules, const rewrite_table<simplification>& rewrites, const simplify_options& options = {}) {
+inline result<model> simplify(model source, const inference_table& rules, const rewrite_table<simplification>& rewrites,
+                              const simplify_options& options = {}) {
   constexpr std::size_t most_rounds = 2 * limits::nesting;
-  if (source.dialect != dialect::onnx) return failure({"only ONNX models can be simplified; lower this one to ONNX first"});
+  if (source.dialect != dialect::onnx)
+    return failure({"only ONNX models can be simplified; lower this one to ONNX first"});
   inference_options sizes = options.sizes;
   for (std::size_t round = 0;; ++round) {
     const result<analysis> known = infer(source, rules, sizes);
     if (!known) return known.error();
     // A cache stays one that may be empty, even if the node that showed it to be a cache goes.
     for (const declaration& input : round == 0 ? source.main.inputs : std::vector<declaration>())
-      for (const expr dim : (*known)[input.value].dims) if (!symbol_name(dim).empty() && dim.node()->declared.lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
-    std::optional<model> next = round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options) : std::nullopt;
+      for (const expr dim : (*known)[input.value].dims)
+        if (!symbol_name(dim).empty() && dim.node()->declared.lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
+    std::optional<model> next =
+        round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options) : std::nullopt;
     if (!next && round < most_rounds) next = detail::rebuild_sizes(*known, rules);
     if (!next) {
       model out = annotated(*known);

@@ -25,7 +25,9 @@ template <class Self, class T> struct as_varint {
 
 template <class T, std::uint32_t Case> struct rows_serializer : ge_serializer<std::vector<std::vector<T>>, Case> {
   static void write(wire_writer& out, std::uint32_t field, const std::vector<std::vector<T>>& rows) {
-    out.message(field, [&] { for (const std::vector<T>& row : rows) write_row(out, 1, row); });
+    out.message(field, [&] {
+      for (const std::vector<T>& row : rows) write_row(out, 1, row);
+    });
   }
   static std::vector<std::vector<T>> read(wire_reader& in) {
     std::vector<std::vector<T>> rows;
@@ -42,12 +44,15 @@ template <> struct serializer<bool> : detail::ge_serializer<bool, 5, 5, 4>, deta
   static bool from_number(std::int64_t number) { return number != 0; }
 };
 
-template <> struct serializer<std::int64_t> : detail::ge_serializer<std::int64_t, 3, 3, 2>, detail::as_varint<serializer<std::int64_t>, std::int64_t> {
+template <>
+struct serializer<std::int64_t> : detail::ge_serializer<std::int64_t, 3, 3, 2>,
+                                  detail::as_varint<serializer<std::int64_t>, std::int64_t> {
   static std::int64_t to_number(std::int64_t value) { return value; }
   static std::int64_t from_number(std::int64_t number) { return number; }
 };
 
-template <> struct serializer<dtype> : detail::ge_serializer<dtype, 15, 12, 10>, detail::as_varint<serializer<dtype>, dtype> {
+template <>
+struct serializer<dtype> : detail::ge_serializer<dtype, 15, 12, 10>, detail::as_varint<serializer<dtype>, dtype> {
   static std::int64_t to_number(dtype value) { return detail::ge_type(value, &dtype_info::ge_number); }
   static dtype from_number(std::int64_t number) { return from_ge_number(number); }
 };
@@ -68,17 +73,23 @@ template <> struct serializer<blob> : detail::ge_serializer<blob, 7, 7, 5> {
 };
 
 template <> struct serializer<descriptor> : detail::ge_serializer<descriptor, 11, 8, 6> {
-  static void write(wire_writer& out, std::uint32_t field, const descriptor& value) { detail::write_descriptor(out, field, value); }
+  static void write(wire_writer& out, std::uint32_t field, const descriptor& value) {
+    detail::write_descriptor(out, field, value);
+  }
   static descriptor read(wire_reader& in) { return detail::read_descriptor(in.message()); }
 };
 
 template <> struct serializer<tensor> : detail::ge_serializer<tensor, 12, 9, 7> {
-  static void write(wire_writer& out, std::uint32_t field, const tensor& value) { detail::write_ge_tensor(out, field, value); }
+  static void write(wire_writer& out, std::uint32_t field, const tensor& value) {
+    detail::write_ge_tensor(out, field, value);
+  }
   static tensor read(wire_reader& in) { return detail::read_ge_tensor(in.message()); }
 };
 
 template <> struct serializer<graph> : detail::ge_serializer<graph, 13, 10, 8> {
-  static void write(wire_writer& out, std::uint32_t field, const graph& value) { detail::write_ge_graph(out, field, value); }
+  static void write(wire_writer& out, std::uint32_t field, const graph& value) {
+    detail::write_ge_graph(out, field, value);
+  }
   static graph read(wire_reader& in) { return detail::read_ge_graph(in.message()); }
 };
 
@@ -93,9 +104,12 @@ template <> struct serializer<named_attributes> : detail::ge_serializer<named_at
   static named_attributes read(wire_reader& in) {
     named_attributes out;
     for (wire_reader fields = in.message(); fields.next();) {
-      if (fields.field() == 1) out.name = fields.text();
-      else if (fields.field() == 2) detail::read_attribute_entry(fields.nested(), out.attributes);
-      else out.rest += fields.skip();
+      if (fields.field() == 1)
+        out.name = fields.text();
+      else if (fields.field() == 2)
+        detail::read_attribute_entry(fields.nested(), out.attributes);
+      else
+        out.rest += fields.skip();
     }
     detail::settle_map(out.attributes);
     return out;
@@ -106,7 +120,9 @@ template <> struct serializer<std::vector<std::vector<std::int64_t>>> : detail::
 template <> struct serializer<std::vector<std::vector<float>>> : detail::rows_serializer<float, 16> {};
 
 /// A list of any of the ten single types. Its tag is written even when it is empty, which keeps its type.
-template <class T> requires(serializer<T>::list_tag > 0) struct serializer<std::vector<T>> : detail::ge_serializer<std::vector<T>, list_case> {
+template <class T>
+requires(serializer<T>::list_tag > 0) struct serializer<std::vector<T>>
+    : detail::ge_serializer<std::vector<T>, list_case> {
   using item = serializer<T>;
   static constexpr wire_tag tag{list_case, item::list_tag};
   static constexpr std::uint32_t item_field = item::list_field;
@@ -131,13 +147,19 @@ template <class T> requires(serializer<T>::list_tag > 0) struct serializer<std::
     std::vector<T> values;
     std::vector<std::int64_t> numbers;
     for (wire_reader list = in.message(); list.next();) {
-      if (list.field() == detail::list_type_field) list.skip();
-      else if (list.field() != item_field) list.fail({"a list of ", kind_of<T>, " also has the field ", list.field()});
-      else if constexpr (varints) list.integers(numbers);
-      else if constexpr (std::same_as<T, float>) list.reals(values);
-      else values.push_back(item::read(list));
+      if (list.field() == detail::list_type_field)
+        list.skip();
+      else if (list.field() != item_field)
+        list.fail({"a list of ", kind_of<T>, " also has the field ", list.field()});
+      else if constexpr (varints)
+        list.integers(numbers);
+      else if constexpr (std::same_as<T, float>)
+        list.reals(values);
+      else
+        values.push_back(item::read(list));
     }
-    if constexpr (varints) for (const std::int64_t number : numbers) values.push_back(item::from_number(number));
+    if constexpr (varints)
+      for (const std::int64_t number : numbers) values.push_back(item::from_number(number));
     return values;
   }
 };

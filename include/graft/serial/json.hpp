@@ -3,8 +3,8 @@
 
 #include <charconv>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <graft/serial/wire.hpp>
+#include <nlohmann/json.hpp>
 
 namespace graft {
 
@@ -26,18 +26,28 @@ class json_cursor {
 
   [[nodiscard]] const json& object() const { return expect(value_->is_object(), "an object"); }
   [[nodiscard]] bool boolean() const { return expect(value_->is_boolean(), "true or false").get<bool>(); }
-  [[nodiscard]] const std::string& string() const { return expect(value_->is_string(), "a string").get_ref<const std::string&>(); }
+  [[nodiscard]] const std::string& string() const {
+    return expect(value_->is_string(), "a string").get_ref<const std::string&>();
+  }
   [[nodiscard]] std::int64_t integer() const {
-    return expect(value_->is_number_integer() && (!value_->is_number_unsigned() || value_->get<std::uint64_t>() <= std::uint64_t{int64_max}), "an integer of 64 bits").get<std::int64_t>();
+    return expect(value_->is_number_integer() &&
+                      (!value_->is_number_unsigned() || value_->get<std::uint64_t>() <= std::uint64_t{int64_max}),
+                  "an integer of 64 bits")
+        .get<std::int64_t>();
   }
 
-  [[noreturn, gnu::cold]] void fail(text_parts what) const { throw failure({"at ", parent_ != nullptr ? path() : "the top", ": ", concat(what)}); }
+  [[noreturn, gnu::cold]] void fail(text_parts what) const {
+    throw failure({"at ", parent_ != nullptr ? path() : "the top", ": ", concat(what)});
+  }
 
  private:
-  json_cursor(const json& value, const json_cursor* parent, const char* key, std::size_t index) : value_(&value), parent_(parent), key_(key), index_(index) {}
+  json_cursor(const json& value, const json_cursor* parent, const char* key, std::size_t index)
+      : value_(&value), parent_(parent), key_(key), index_(index) {}
 
-  [[nodiscard]] std::string path() const { return parent_ == nullptr ? "" : concat({parent_->path(), "/", key_ != nullptr ? key_ : std::to_string(index_)}); }
-  const json& expect(bool holds, const char* what) const {  // NOLINT(modernize-use-nodiscard): it also checks
+  [[nodiscard]] std::string path() const {
+    return parent_ == nullptr ? "" : concat({parent_->path(), "/", key_ != nullptr ? key_ : std::to_string(index_)});
+  }
+  const json& expect(bool holds, const char* what) const {
     if (!holds) fail({"expected ", what, ", found ", value_->is_number() ? value_->dump() : value_->type_name()});
     return *value_;
   }
@@ -56,7 +66,8 @@ inline constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabc
   for (std::size_t k = 0; k < bytes.size(); k += 3) {
     const std::size_t count = std::min<std::size_t>(3, bytes.size() - k);
     std::uint32_t group = 0;
-    for (std::size_t b = 0; b < 3; ++b) group = group << 8U | (b < count ? static_cast<unsigned char>(bytes[k + b]) : 0U);
+    for (std::size_t b = 0; b < 3; ++b)
+      group = group << 8U | (b < count ? static_cast<unsigned char>(bytes[k + b]) : 0U);
     for (std::size_t d = 0; d < 4; ++d) out += d <= count ? base64_digits[group >> (18 - 6 * d) & 63U] : '=';
   }
   return out;
@@ -77,7 +88,8 @@ inline constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabc
 }
 
 [[nodiscard]] inline bool is_utf8(const std::string& text) {
-  if (std::all_of(text.begin(), text.end(), [](char letter) { return static_cast<unsigned char>(letter) < 0x80; })) return true;
+  if (std::all_of(text.begin(), text.end(), [](char letter) { return static_cast<unsigned char>(letter) < 0x80; }))
+    return true;
   try {
     return !json(text).dump().empty();
   } catch (const json::type_error&) {
@@ -85,18 +97,28 @@ inline constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabc
   }
 }
 
-[[nodiscard]] inline json text_to_json(const std::string& text) { return is_utf8(text) ? json(text) : json{{"base64", bytes_to_json(text)}}; }
-[[nodiscard]] inline std::string text_from_json(const json_cursor& in) { return in.value().is_object() ? bytes_from_json(in["base64"]) : in.string(); }
+[[nodiscard]] inline json text_to_json(const std::string& text) {
+  return is_utf8(text) ? json(text) : json{{"base64", bytes_to_json(text)}};
+}
+[[nodiscard]] inline std::string text_from_json(const json_cursor& in) {
+  return in.value().is_object() ? bytes_from_json(in["base64"]) : in.string();
+}
 
 inline constexpr std::uint32_t plain_nan = 0x7fc00000;
 
 /// The shortest number that reads back; `"inf"`, `"-inf"` and `"nan"`; or the bits of any other NaN.
 [[nodiscard]] inline json real_to_json(float value) {
-  if (std::isnan(value)) return std::bit_cast<std::uint32_t>(value) == plain_nan ? json("nan") : json{{"bits", std::bit_cast<std::uint32_t>(value)}};
+  if (std::isnan(value))
+    return std::bit_cast<std::uint32_t>(value) == plain_nan ? json("nan")
+                                                            : json{{"bits", std::bit_cast<std::uint32_t>(value)}};
   if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
   std::array<char, 32> digits{};
-  const double shortest = json::parse(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::scientific).ptr).get<double>();
-  const bool reads_back = std::abs(shortest) <= static_cast<double>(std::numeric_limits<float>::max()) && static_cast<float>(shortest) == value;
+  const double shortest =
+      json::parse(digits.data(),
+                  std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::scientific).ptr)
+          .get<double>();
+  const bool reads_back = std::abs(shortest) <= static_cast<double>(std::numeric_limits<float>::max()) &&
+                          static_cast<float>(shortest) == value;
   return reads_back ? shortest : static_cast<double>(value);
 }
 
@@ -106,7 +128,8 @@ inline constexpr std::uint32_t plain_nan = 0x7fc00000;
   if (in.value() == "nan") return std::bit_cast<float>(plain_nan);
   if (in.value() == "inf" || in.value() == "-inf") return in.value() == "inf" ? infinity : -infinity;
   // Up to half a step above the largest float still rounds to it.
-  if (!in.value().is_number() || std::abs(in.value().get<double>()) >= 0x1.ffffffp127) in.fail({"expected a float32, found ", in.value().is_number() ? in.value().dump() : in.value().type_name()});
+  if (!in.value().is_number() || std::abs(in.value().get<double>()) >= 0x1.ffffffp127)
+    in.fail({"expected a float32, found ", in.value().is_number() ? in.value().dump() : in.value().type_name()});
   constexpr auto largest = static_cast<double>(std::numeric_limits<float>::max());
   return static_cast<float>(std::clamp(in.value().get<double>(), -largest, largest));
 }

@@ -26,7 +26,8 @@ struct wire_tag {
 
 inline constexpr std::uint32_t list_case = 1;
 
-template <class T> concept wire_serializable = requires(const T& value, wire_writer& out, wire_reader& in, const json_cursor& at) {
+template <class T>
+concept wire_serializable = requires(const T& value, wire_writer& out, wire_reader& in, const json_cursor& at) {
   { serializer<T>::tag } -> std::convertible_to<wire_tag>;
   serializer<T>::write(out, 1U, value);
   { serializer<T>::read(in) } -> std::same_as<T>;
@@ -34,7 +35,8 @@ template <class T> concept wire_serializable = requires(const T& value, wire_wri
   { serializer<T>::from_json(at) } -> std::same_as<T>;
 };
 
-template <class T> concept user_serializable = requires(const T& value, const attribute_list& saved) {
+template <class T>
+concept user_serializable = requires(const T& value, const attribute_list& saved) {
   { serializer<T>::name } -> std::convertible_to<std::string_view>;
   { serializer<T>::save(value) } -> std::same_as<attribute_list>;
   { serializer<T>::load(saved) } -> std::same_as<result<T>>;
@@ -50,8 +52,11 @@ void read_attribute_entry(wire_reader entry, attribute_list& into);
 /// Puts the entries of a protobuf map in order. Of two with one key, the later counts.
 inline void settle_map(attribute_list& entries) {
   std::reverse(entries.begin(), entries.end());
-  std::stable_sort(entries.begin(), entries.end(), [](const attribute& a, const attribute& b) { return a.name < b.name; });
-  entries.erase(std::unique(entries.begin(), entries.end(), [](const attribute& a, const attribute& b) { return a.name == b.name; }), entries.end());
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](const attribute& a, const attribute& b) { return a.name < b.name; });
+  entries.erase(std::unique(entries.begin(), entries.end(),
+                            [](const attribute& a, const attribute& b) { return a.name == b.name; }),
+                entries.end());
 }
 }  // namespace detail
 

@@ -1,17 +1,21 @@
-// The protobuf wire format, on protozero. Faults are thrown, and turned into values by `catch_faults` at each entry point.
+// The protobuf wire format, on protozero. Faults are thrown, and turned into values by `catch_faults` at each entry
+// point.
 #pragma once
 
-#include <protozero/pbf_reader.hpp>
-#include <protozero/pbf_writer.hpp>
 #include <graft/ir/tensor.hpp>
 #include <graft/support/limits.hpp>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 
 namespace graft {
 
 /// Runs `work`, which returns a `T` or throws an `error`.
 template <class T, std::invocable Work> result<T> catch_faults(Work work) {
   try {
-    if constexpr (std::is_void_v<T>) return work(), result<>(); else return work();
+    if constexpr (std::is_void_v<T>)
+      return work(), result<>();
+    else
+      return work();
   } catch (const error& fault) {
     return fault;
   } catch (const std::bad_alloc&) {
@@ -31,18 +35,26 @@ class wire_reader {
   using type = protozero::pbf_wire_type;
 
   /// `file` must outlive the reader. `message` lies inside it.
-  wire_reader(const blob& file, std::string_view message, std::size_t depth = 0) : file_(&file), fields_(message.data(), message.size()), start_(message.data()), depth_(depth) {}
+  wire_reader(const blob& file, std::string_view message, std::size_t depth = 0)
+      : file_(&file), fields_(message.data(), message.size()), start_(message.data()), depth_(depth) {}
   explicit wire_reader(const blob& file) : wire_reader(file, file.view()) {}
 
   [[nodiscard]] bool next() {
     start_ = fields_.data().data();
-    return guarded([&] { return fields_.next(); });
+    if (!guarded([&] { return fields_.next(); })) return false;
+    field_ = fields_.tag();
+    return true;
   }
-  [[nodiscard]] std::uint32_t field() const { return fields_.tag(); }
+  /// Also after the field has been read, when protozero no longer says.
+  [[nodiscard]] std::uint32_t field() const { return field_; }
   [[nodiscard]] bool is(type wanted) const { return fields_.wire_type() == wanted; }
 
-  std::int64_t integer() { return expect(type::varint), guarded([&] { return fields_.get_int64(); }); }
-  float real() { return expect(type::fixed32), guarded([&] { return fields_.get_float(); }); }
+  std::int64_t integer() {
+    return expect(type::varint), guarded([&] { return fields_.get_int64(); });
+  }
+  float real() {
+    return expect(type::fixed32), guarded([&] { return fields_.get_float(); });
+  }
   std::string_view text() {
     expect(type::length_delimited);
     const protozero::data_view view = guarded([&] { return fields_.get_view(); });
@@ -59,11 +71,15 @@ class wire_reader {
   /// Appends a repeated number, whether or not it is packed.
   void integers(std::vector<std::int64_t>& out) {
     if (!is(type::length_delimited)) return out.push_back(integer());
-    guarded([&] { for (const std::int64_t item : fields_.get_packed_int64()) out.push_back(item); });
+    guarded([&] {
+      for (const std::int64_t item : fields_.get_packed_int64()) out.push_back(item);
+    });
   }
   void reals(std::vector<float>& out) {
     if (!is(type::length_delimited)) return out.push_back(real());
-    guarded([&] { for (const float item : fields_.get_packed_float()) out.push_back(item); });
+    guarded([&] {
+      for (const float item : fields_.get_packed_float()) out.push_back(item);
+    });
   }
 
   /// Passes over the field, and returns it whole.
@@ -74,10 +90,14 @@ class wire_reader {
   /// The field that has just been read, with its tag.
   [[nodiscard]] std::string_view consumed() const { return {start_, fields_.data().data()}; }
 
-  [[noreturn, gnu::cold]] void fail(text_parts what) const { throw failure({"at byte ", start_ - file_->view().data(), ": ", concat(what)}); }
+  [[noreturn, gnu::cold]] void fail(text_parts what) const {
+    throw failure({"at byte ", start_ - file_->view().data(), ": ", concat(what)});
+  }
 
  private:
-  void expect(type wanted) const { if (!is(wanted)) fail({"field ", field(), " has the wrong wire type"}); }
+  void expect(type wanted) const {
+    if (!is(wanted)) fail({"field ", field(), " has the wrong wire type"});
+  }
 
   template <std::invocable Step> std::invoke_result_t<Step> guarded(Step step) {
     try {
@@ -93,6 +113,7 @@ class wire_reader {
   protozero::pbf_reader fields_;
   const char* start_;
   std::size_t depth_;
+  std::uint32_t field_ = 0;
 };
 
 /// The most that protobuf libraries read in one message.
@@ -107,9 +128,15 @@ class wire_writer {
     check_size(value.size());
     protozero::pbf_writer(out_).add_bytes(field, value.data(), value.size());
   }
-  void text_if_any(std::uint32_t field, std::string_view value) { if (!value.empty()) text(field, value); }
-  void packed(std::uint32_t field, std::span<const std::int64_t> values) { protozero::pbf_writer(out_).add_packed_int64(field, values.begin(), values.end()); }
-  void packed(std::uint32_t field, std::span<const float> values) { protozero::pbf_writer(out_).add_packed_float(field, values.begin(), values.end()); }
+  void text_if_any(std::uint32_t field, std::string_view value) {
+    if (!value.empty()) text(field, value);
+  }
+  void packed(std::uint32_t field, std::span<const std::int64_t> values) {
+    protozero::pbf_writer(out_).add_packed_int64(field, values.begin(), values.end());
+  }
+  void packed(std::uint32_t field, std::span<const float> values) {
+    protozero::pbf_writer(out_).add_packed_float(field, values.begin(), values.end());
+  }
   void raw(std::string_view fields) { out_ += fields; }
 
   template <std::invocable Body> void message(std::uint32_t field, Body body) {
@@ -125,7 +152,9 @@ class wire_writer {
   [[nodiscard]] std::string finish() && { return std::move(out_); }
 
  private:
-  void check_size(std::size_t more) const { if (out_.size() + more > largest_message) throw failure({"the model is larger than protobuf's limit of 2 GB"}); }
+  void check_size(std::size_t more) const {
+    if (out_.size() + more > largest_message) throw failure({"the model is larger than protobuf's limit of 2 GB"});
+  }
 
   std::string out_;
 };

@@ -37,16 +37,22 @@ struct axis_kind {
 };
 
 namespace detail {
-template <class Kind> concept has_axis_rule = requires(range part, expr extent, axis_geometry geometry) {
+template <class Kind>
+concept has_axis_rule = requires(range part, expr extent, axis_geometry geometry) {
   axis_kind{axis_rule<Kind>::name, axis_rule<Kind>::number, axis_rule<Kind>::pieces};
   { axis_rule<Kind>::input_range(part, extent, geometry) } -> std::same_as<range>;
 };
 
 template <class Kind> [[nodiscard]] constexpr axis_kind make_axis_kind() {
-  static_assert(has_axis_rule<Kind>, "graft: a kind of axis needs an axis_rule with name, number, pieces and input_range");
-  if constexpr (has_axis_rule<Kind>) return {axis_rule<Kind>::name, axis_rule<Kind>::number, axis_rule<Kind>::pieces, &axis_rule<Kind>::input_range, requires { requires axis_rule<Kind>::overhangs; }};
-  return {};
+  static_assert(has_axis_rule<Kind>,
+                "graft: a kind of axis needs an axis_rule with name, number, pieces and input_range");
+  if constexpr (has_axis_rule<Kind>)
+    return {axis_rule<Kind>::name, axis_rule<Kind>::number, axis_rule<Kind>::pieces, &axis_rule<Kind>::input_range,
+            requires {requires axis_rule<Kind>::overhangs;
 }
+};  // namespace detail
+return {};
+}  // namespace graft
 }  // namespace detail
 
 template <class Kind> inline constexpr axis_kind axis_kind_of = detail::make_axis_kind<Kind>();

@@ -11,7 +11,8 @@ namespace graft {
 /// A tensor of numbers, row-major.
 struct sample {
   integer_list dims;
-  std::vector<double> values{};  // left empty, they are drawn at random; given, the input is a constant such as a list of axes
+  std::vector<double>
+      values{};  // left empty, they are drawn at random; given, the input is a constant such as a list of axes
   dtype type = dtype::float32;
 
   [[nodiscard]] double at(const math::position& place) const {
@@ -49,17 +50,26 @@ using reference_function = function_ref<sample(const trial&)>;
 namespace detail {
 class operator_checker {
  public:
-  operator_checker(const schema& decl, inference_entry rules, slicing_entry inferer, trial given, draw between, reference_function reference)
-      : decl_(decl), rules_(rules), inferer_(inferer), trial_(std::move(given)), between_(between), reference_(reference) {
+  operator_checker(const schema& decl, inference_entry rules, slicing_entry inferer, trial given, draw between,
+                   reference_function reference)
+      : decl_(decl),
+        rules_(rules),
+        inferer_(inferer),
+        trial_(std::move(given)),
+        between_(between),
+        reference_(reference) {
     for (sample& input : trial_.inputs) {
       fixed_.push_back(!input.values.empty() || input.dims.contains(0));
-      if (!fixed_.back()) input.values = sample::of(input.dims, [&](const math::position&) { return static_cast<double>(between_(1, 9)); }).values;
+      if (!fixed_.back())
+        input.values =
+            sample::of(input.dims, [&](const math::position&) { return static_cast<double>(between_(1, 9)); }).values;
     }
     expected_ = reference_(trial_);
   }
 
   result<> run(bool tight) {
-    for (const form inputs : {form::dims, form::values, form::symbols}) if (result<> verdict = check_inference(inputs); !verdict) return verdict;
+    for (const form inputs : {form::dims, form::values, form::symbols})
+      if (result<> verdict = check_inference(inputs); !verdict) return verdict;
     return expected_.values.empty() ? result<>() : check_slice(tight);
   }
 
@@ -71,10 +81,14 @@ class operator_checker {
     for (const sample& input : trial_.inputs) {
       const bool constant = fixed_[out.inputs.size()];
       shape dims;
-      for (const std::int64_t dim : input.dims) dims.push_back(inputs == form::symbols && !constant ? space.symbols.symbol(sizes.emplace(concat({"n", sizes.size()}), dim).first->first) : dim);
+      for (const std::int64_t dim : input.dims)
+        dims.push_back(inputs == form::symbols && !constant
+                           ? space.symbols.symbol(sizes.emplace(concat({"n", sizes.size()}), dim).first->first)
+                           : dim);
       std::vector<element> elements;
       for (const double value : input.values) elements.push_back(element::real(value));
-      out.inputs.push_back(constant || inputs == form::values ? space.tensor_of(input.type, dims, elements) : space.tensor_of(input.type, dims));
+      out.inputs.push_back(constant || inputs == form::values ? space.tensor_of(input.type, dims, elements)
+                                                              : space.tensor_of(input.type, dims));
     }
     return out;
   }
@@ -92,10 +106,15 @@ class operator_checker {
     if (!out) return fault({out.error().message});
     const fact& known = out->front();
     const auto agrees = [&](expr dim, std::int64_t real) { return evaluate(dim, sizes).value_or(real) == real; };
-    if (known.ranked && !std::equal(known.dims.begin(), known.dims.end(), expected_.dims.begin(), expected_.dims.end(), agrees)) return fault({"the rule gives ", known, ", and the reference ", expected_.dims});
+    if (known.ranked &&
+        !std::equal(known.dims.begin(), known.dims.end(), expected_.dims.begin(), expected_.dims.end(), agrees))
+      return fault({"the rule gives ", known, ", and the reference ", expected_.dims});
     for (std::size_t k = 0; k < known.value.size(); ++k)
-      if (std::abs(known.value[k].literal().value_or(expected_.values[k]) - expected_.values[k]) > 1e-4) return fault({"the kernel and the reference differ in element ", k});
-    for (const guard& needed : space.guards) if (!evaluate(needed.holds, sizes).value_or(true)) return fault({"the guard ", needed.holds, " refuses sizes that the reference takes"});
+      if (std::abs(known.value[k].literal().value_or(expected_.values[k]) - expected_.values[k]) > 1e-4)
+        return fault({"the kernel and the reference differ in element ", k});
+    for (const guard& needed : space.guards)
+      if (!evaluate(needed.holds, sizes).value_or(true))
+        return fault({"the guard ", needed.holds, " refuses sizes that the reference takes"});
     return {};
   }
 
@@ -109,7 +128,9 @@ class operator_checker {
       const sample changed = reference_(trial_);
       value -= 1000;
       const sample differs = sample::of(expected_.dims, [&](const math::position& at) {
-        const auto inside = [](std::int64_t index, range part) { return part.begin.offset() <= index && index < part.end.offset(); };
+        const auto inside = [](std::int64_t index, range part) {
+          return part.begin.offset() <= index && index < part.end.offset();
+        };
         return std::equal(at.begin(), at.end(), wanted.begin(), inside) && changed.at(at) != expected_.at(at) ? 1 : 0;
       });
       if (std::count(differs.values.begin(), differs.values.end(), 1) == 0) return 0;
@@ -128,15 +149,18 @@ class operator_checker {
       const std::int64_t begin = between_(0, dim - 1);
       wanted.push_back({begin, between_(begin + 1, dim)});
     }
-    const result<slice_answer> answer = slice_call(space, decl_, rules_, inferer_, call_in(space, form::dims, sizes), 0, wanted);
+    const result<slice_answer> answer =
+        slice_call(space, decl_, rules_, inferer_, call_in(space, form::dims, sizes), 0, wanted);
     if (!answer) return fault({answer.error().message});
     for (std::size_t port = 0; port < trial_.inputs.size(); ++port) {
       if (fixed_[port]) continue;
       const std::optional<region> real = dependence(port, wanted);
       const input_need& given = answer->inputs[port];
       const auto covers = [&](range needed, range part) { return tight ? needed == part : hull(needed, part) == part; };
-      if (real ? !given.needed || !std::equal(real->begin(), real->end(), given.part.begin(), covers) : tight && given.needed)
-        return fault({wanted, " depends on ", real ? to_string(*real) : "none", " of input ", port, ", but the inferer gives ", given.needed ? to_string(given.part) : "none"});
+      if (real ? !given.needed || !std::equal(real->begin(), real->end(), given.part.begin(), covers)
+               : tight && given.needed)
+        return fault({wanted, " depends on ", real ? to_string(*real) : "none", " of input ", port,
+                      ", but the inferer gives ", given.needed ? to_string(given.part) : "none"});
     }
     return {};
   }
@@ -153,11 +177,16 @@ class operator_checker {
 }  // namespace detail
 
 /// Runs seeded trials, with constant and with symbolic dims. The error describes the first disagreement.
-template <operator_type Op> result<> check_operator(function_ref<trial(draw)> make_trial, reference_function reference, const check_options& options = {}) {
+template <operator_type Op>
+result<> check_operator(function_ref<trial(draw)> make_trial, reference_function reference,
+                        const check_options& options = {}) {
   std::mt19937_64 engine(options.seed);
-  const auto between = [&](std::int64_t least, std::int64_t most) { return least + static_cast<std::int64_t>(engine() % static_cast<std::uint64_t>(most - least + 1)); };
+  const auto between = [&](std::int64_t least, std::int64_t most) {
+    return least + static_cast<std::int64_t>(engine() % static_cast<std::uint64_t>(most - least + 1));
+  };
   for (std::size_t round = 0; round < options.rounds; ++round) {
-    detail::operator_checker checker(Op::decl, inference_entry::of<Op>(), slicing_entry::of<Op>(), make_trial(between), between, reference);
+    detail::operator_checker checker(Op::decl, inference_entry::of<Op>(), slicing_entry::of<Op>(), make_trial(between),
+                                     between, reference);
     if (result<> verdict = checker.run(options.tight_slices); !verdict) return verdict;
   }
   return {};

@@ -9,10 +9,12 @@
 namespace graft {
 
 /// What `wanted`, a part of output `port` of a node of the main graph, needs of that node's inputs.
-[[nodiscard]] inline slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op, std::size_t port, const region& wanted) {
+[[nodiscard]] inline slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op,
+                                             std::size_t port, const region& wanted) {
   const auto facts_of = [&](const value_list& values) {
     std::vector<fact> out;
-    for (const value_id id : values) out.push_back(id == value_id::none ? fact{.kind = value_kind::absent} : known.space().refreshed(known[id]));
+    for (const value_id id : values)
+      out.push_back(id == value_id::none ? fact{.kind = value_kind::absent} : known.space().refreshed(known[id]));
     return out;
   };
   std::vector<fact> inputs = facts_of(op.inputs), outputs = facts_of(op.outputs);
@@ -30,7 +32,8 @@ namespace graft {
 }
 
 /// The axes along which a node can be cut, as seen from its first output.
-[[nodiscard]] inline std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers, const node& op) {
+[[nodiscard]] inline std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers,
+                                                           const node& op) {
   if (op.outputs.empty() || op.outputs[0] == value_id::none) return {};
   return slice_node(known, inferers, op, 0, whole(known[op.outputs[0]].dims)).axes;
 }
@@ -40,13 +43,16 @@ class needs {
  public:
   explicit needs(std::size_t values) : parts_(values) {}
 
-  [[nodiscard]] std::optional<region> operator[](value_id id) const { return parts_[to_index(id)] ? std::optional<region>(std::span<const range>(*parts_[to_index(id)])) : std::nullopt; }
+  [[nodiscard]] std::optional<region> operator[](value_id id) const {
+    return parts_[to_index(id)] ? std::optional<region>(std::span<const range>(*parts_[to_index(id)])) : std::nullopt;
+  }
 
   void add(value_id id, const region& part) {
     if (id == value_id::none) return;
     std::optional<std::vector<range>>& known = parts_[to_index(id)];
     if (!known) known.emplace(part.begin(), part.end());
-    for (std::size_t k = 0; k < known->size(); ++k) if ((*known)[k] != part[k]) (*known)[k] = hull((*known)[k], part[k]);
+    for (std::size_t k = 0; k < known->size(); ++k)
+      if ((*known)[k] != part[k]) (*known)[k] = hull((*known)[k], part[k]);
   }
 
  private:
@@ -59,7 +65,9 @@ inline result<needs> slice(const analysis& known, const slicing_table& inferers,
   const fact target = known.space().refreshed(known[value]);
   if (!target.ranked) return failure({"the rank of ", quote(source.values.name(value)), " is not known"});
   const arena::scope supposed(known.space().symbols);
-  const auto inside = [](range part, expr extent) { return assume(part.begin >= 0) && assume(part.begin <= part.end) && assume(part.end <= extent); };
+  const auto inside = [](range part, expr extent) {
+    return assume(part.begin >= 0) && assume(part.begin <= part.end) && assume(part.end <= extent);
+  };
   if (!std::equal(wanted.begin(), wanted.end(), target.dims.begin(), target.dims.end(), inside))
     return failure({wanted, " is not a part of ", quote(source.values.name(value)), ", which is ", target});
   needs out(source.values.size());
@@ -73,7 +81,8 @@ inline result<needs> slice(const analysis& known, const slicing_table& inferers,
       if (!part) continue;
       for (std::size_t k = 0; k < part->size(); ++k) (*part)[k] = clip((*part)[k], known[op.outputs[port]].dims[k]);
       const slice_answer answer = slice_node(known, inferers, op, port, *part);
-      for (std::size_t k = 0; k < op.inputs.size(); ++k) if (answer.inputs[k].needed) out.add(op.inputs[k], answer.inputs[k].part);
+      for (std::size_t k = 0; k < op.inputs.size(); ++k)
+        if (answer.inputs[k].needed) out.add(op.inputs[k], answer.inputs[k].part);
       for (const std::string_view name : captures(op)) out.add(source.values.find(name), whole(known[name].dims));
     }
   }

@@ -12,7 +12,8 @@ namespace graft {
 /// A vector with inline room for `Capacity` items and no destructor, which keeps rules quick to compile and to run.
 /// Items past the capacity are dropped and `overflowed()` says so; an index past the end reads as `T{}`. A rule that
 /// meets an invalid model can therefore run on to its end and report the fault there.
-template <class T, std::size_t Capacity> requires std::is_trivially_copyable_v<T>
+template <class T, std::size_t Capacity>
+requires std::is_trivially_copyable_v<T>
 class fixed_vector {
  public:
   using value_type = T;
@@ -43,7 +44,9 @@ class fixed_vector {
   [[nodiscard]] const T* begin() const { return items_; }
   [[nodiscard]] const T* end() const { return items_ + size_; }
   [[nodiscard]] T operator[](std::size_t index) const { return index < size_ ? items_[index] : T{}; }
-  [[nodiscard]] T& operator[](std::size_t index) { return index < size_ ? items_[index] : *new (items_ + Capacity) T{}; }
+  [[nodiscard]] T& operator[](std::size_t index) {
+    return index < size_ ? items_[index] : *new (items_ + Capacity) T{};
+  }
   [[nodiscard]] T back() const { return (*this)[size_ - 1]; }
   [[nodiscard]] bool contains(T item) const { return std::find(begin(), end(), item) != end(); }
 

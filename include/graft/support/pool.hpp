@@ -13,21 +13,25 @@ namespace graft::detail {
 /// Bump allocation for objects without destructors. Everything is freed with the pool, and nothing moves before.
 class pool {
  public:
-  template <class T> requires std::is_trivially_destructible_v<T>
+  template <class T>
+  requires std::is_trivially_destructible_v<T>
   [[nodiscard]] std::span<T> make(std::size_t count) {
     T* first = static_cast<T*>(allocate(count * sizeof(T)));
     std::uninitialized_value_construct_n(first, count);
     return {first, count};
   }
 
-  template <class T> requires std::is_trivially_destructible_v<T>
+  template <class T>
+  requires std::is_trivially_destructible_v<T>
   [[nodiscard]] std::span<T> copy(std::span<const T> items) {
     T* first = static_cast<T*>(allocate(items.size_bytes()));
     std::uninitialized_copy(items.begin(), items.end(), first);
     return {first, items.size()};
   }
 
-  [[nodiscard]] std::string_view copy(std::string_view text) { return {copy(std::span(text.data(), text.size())).data(), text.size()}; }
+  [[nodiscard]] std::string_view copy(std::string_view text) {
+    return {copy(std::span(text.data(), text.size())).data(), text.size()};
+  }
 
  private:
   struct release {

@@ -1,8 +1,8 @@
 // Building messages without iostreams, which would add a static initializer.
 #pragma once
 
-#include <graft/support/result.hpp>
 #include <concepts>
+#include <graft/support/result.hpp>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -15,8 +15,9 @@ namespace graft {
 class text_part {
  public:
   text_part(const char* text) : object_(text), append_(append_literal) {}
-  template <class T> requires(!std::is_array_v<T> && !std::is_pointer_v<T>)
-  text_part(const T& object) : object_(&object), append_(append_object<T>) {}
+  template <class T>
+  requires(!std::is_array_v<T> && !std::is_pointer_v<T>) text_part(const T& object)
+      : object_(&object), append_(append_object<T>) {}
 
   void append_to(std::string& out) const { append_(out, object_); }
 

@@ -28,8 +28,11 @@ template <> struct boost::hana::second_impl<graft::detail::map_entry_tag> {
 namespace graft::detail {
 template <class... Entry> using type_map = boost::hana::map<Entry...>;
 
-template <class Key, class Map> inline constexpr bool has_key = decltype(boost::hana::contains(Map{}, boost::hana::type_c<Key>))::value;
-template <class Key, class Map> using value_at = typename decltype(+boost::hana::at_key(Map{}, boost::hana::type_c<Key>))::type;
+template <class Key, class Map>
+inline constexpr bool has_key = decltype(boost::hana::contains(Map{}, boost::hana::type_c<Key>))::value;
+template <class Key, class Map>
+using value_at = typename decltype(+boost::hana::at_key(Map{}, boost::hana::type_c<Key>))::type;
 
-template <class Key, class... Listed> inline constexpr int occurrences = (0 + ... + (std::is_same_v<Key, Listed> ? 1 : 0));
+template <class Key, class... Listed>
+inline constexpr int occurrences = (0 + ... + (std::is_same_v<Key, Listed> ? 1 : 0));
 }  // namespace graft::detail

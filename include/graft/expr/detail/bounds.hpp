@@ -61,7 +61,8 @@ inline constexpr std::size_t most_opened_branches = 10;
 }
 
 [[nodiscard]] inline interval bounds_of_quotient(interval above, interval below) {
-  if (below.lo >= 0) return divide_by_positive(above, {std::max<std::int64_t>(below.lo, 1), std::max<std::int64_t>(below.hi, 1)});
+  if (below.lo >= 0)
+    return divide_by_positive(above, {std::max<std::int64_t>(below.lo, 1), std::max<std::int64_t>(below.hi, 1)});
   if (below.hi <= 0) return bounds_of_quotient(scale(above, -1), scale(below, -1));
   return hull(above, scale(above, -1));
 }
@@ -84,8 +85,10 @@ inline constexpr std::size_t most_opened_branches = 10;
     case expr_kind::product: return fold(multiply);
     case expr_kind::floor_div: return fold(bounds_of_quotient);
     case expr_kind::mod: return fold(bounds_of_remainder);
-    case expr_kind::min: return fold([](interval a, interval b) { return interval{std::min(a.lo, b.lo), std::min(a.hi, b.hi)}; });
-    case expr_kind::max: return fold([](interval a, interval b) { return interval{std::max(a.lo, b.lo), std::max(a.hi, b.hi)}; });
+    case expr_kind::min:
+      return fold([](interval a, interval b) { return interval{std::min(a.lo, b.lo), std::min(a.hi, b.hi)}; });
+    case expr_kind::max:
+      return fold([](interval a, interval b) { return interval{std::max(a.lo, b.lo), std::max(a.hi, b.hi)}; });
     case expr_kind::select: return hull(bounds(operands[1]), bounds(operands[2]));
     default: return {0, 1};
   }

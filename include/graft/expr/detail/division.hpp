@@ -42,7 +42,8 @@ namespace detail {
   const factor_list above = common_factors(a);
   const factor_list below = common_factors(b);
   factor_list both;
-  std::set_intersection(above.begin(), above.end(), below.begin(), below.end(), std::back_inserter(both), created_before);
+  std::set_intersection(above.begin(), above.end(), below.begin(), below.end(), std::back_inserter(both),
+                        created_before);
   if (a.offset() == int64_min || b.offset() == int64_min) return 1;
   return make_monomial(both) * std::gcd(std::gcd(content(a), a.offset()), std::gcd(content(b), b.offset()));
 }

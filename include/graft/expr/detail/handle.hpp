@@ -2,9 +2,9 @@
 // defined in this folder. Include <graft/expr/expr.hpp>, which brings all of them.
 #pragma once
 
-#include <graft/expr/interval.hpp>
 #include <concepts>
 #include <cstdint>
+#include <graft/expr/interval.hpp>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -15,9 +15,22 @@ namespace graft {
 class arena;
 
 enum class expr_kind : std::uint8_t {
-  unknown, constant, symbol, sum, product, floor_div, mod, min, max, select,
+  unknown,
+  constant,
+  symbol,
+  sum,
+  product,
+  floor_div,
+  mod,
+  min,
+  max,
+  select,
   // Conditions. The first three compare their one operand with zero.
-  zero, non_zero, non_negative, all, any
+  zero,
+  non_zero,
+  non_negative,
+  all,
+  any
 };
 
 /// Where a symbol comes from: an input's dim, a size that the data decides, or a size that graft could not follow.
@@ -33,13 +46,17 @@ struct expr_node;
 class expr {
  public:
   constexpr expr() = default;
-  template <std::integral Int> requires(!std::same_as<Int, bool>)
-  constexpr expr(Int value) : bits_(std::in_range<std::int64_t>(value) ? 0 : unknown_bits), offset_(static_cast<std::int64_t>(value)) {}
-  expr(const detail::expr_node* node, std::int64_t offset) : bits_(reinterpret_cast<std::uintptr_t>(node)), offset_(offset) {}
+  template <std::integral Int>
+  requires(!std::same_as<Int, bool>) constexpr expr(Int value)
+      : bits_(std::in_range<std::int64_t>(value) ? 0 : unknown_bits), offset_(static_cast<std::int64_t>(value)) {}
+  expr(const detail::expr_node* node, std::int64_t offset)
+      : bits_(reinterpret_cast<std::uintptr_t>(node)), offset_(offset) {}
 
   [[nodiscard]] constexpr bool known() const { return bits_ != unknown_bits; }
   [[nodiscard]] constexpr bool is_constant() const { return bits_ == 0; }
-  [[nodiscard]] constexpr std::optional<std::int64_t> constant() const { return is_constant() ? std::optional(offset_) : std::nullopt; }
+  [[nodiscard]] constexpr std::optional<std::int64_t> constant() const {
+    return is_constant() ? std::optional(offset_) : std::nullopt;
+  }
 
   /// True if both are known and have the same canonical form. False means "not proved", never "different".
   friend constexpr bool operator==(expr a, expr b) { return a.known() && a.bits_ == b.bits_ && a.offset_ == b.offset_; }
@@ -122,7 +139,7 @@ struct expr_node {
   std::span<const expr> operands{};
   std::span<const summand> terms{};  // of a sum, leading summand first
   summand itself{};                  // lets any other node be read as a sum of one summand
-  summand primitive{};               // of a sum: itself as a multiple of a node with coprime coefficients, the first positive
+  summand primitive{};  // of a sum: itself as a multiple of a node with coprime coefficients, the first positive
   std::string_view name{};
   interval declared{};
 

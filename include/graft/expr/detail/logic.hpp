@@ -43,10 +43,12 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
     return non_negative(divide_exactly(whole(e.node()), common) + divide_down(e.offset(), common));
   }
   if (const expr reduced = drop_positive_factors(e); reduced != e) return non_negative(reduced);
-  if (const expr reduced = drop_positive_factors(e + 1) - 1; reduced.known() && reduced != e) return non_negative(reduced);
+  if (const expr reduced = drop_positive_factors(e + 1) - 1; reduced.known() && reduced != e)
+    return non_negative(reduced);
 
   const summand first = terms_of(e).front();
-  if (const std::int64_t divisor = constant_divisor(first.factor); divisor != 0 && terms_of(e).size() == 1 && !first.factor->exact) {
+  if (const std::int64_t divisor = constant_divisor(first.factor);
+      divisor != 0 && terms_of(e).size() == 1 && !first.factor->exact) {
     const expr numerator = first.factor->operands[0];
     const expr opened = (first.coefficient > 0 ? numerator : divisor - 1 - numerator) + expr(e.offset()) * divisor;
     if (opened.known()) return non_negative(opened);
@@ -92,7 +94,8 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
         const expr chosen = part->factor->operands[k];
         const expr other = add_multiple(rest, part->coefficient, part->factor->operands[1 - k]);
         const bool least = (part->factor->kind == expr_kind::min) == (part->coefficient > 0);
-        if (proved(non_negative((least ? other : -other) - 1))) opened = is_zero(add_multiple(rest, part->coefficient, chosen));
+        if (proved(non_negative((least ? other : -other) - 1)))
+          opened = is_zero(add_multiple(rest, part->coefficient, chosen));
       }
     }
     if (opened.known()) return opened;
@@ -136,7 +139,9 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
     const expr_node* node = match(c.form(), kind);
     return node != nullptr ? factor_list(node->operands) : factor_list{c.form()};
   };
-  const auto covers = [&](condition kept, condition other) { return every ? implies(kept, other) : implies(other, kept); };
+  const auto covers = [&](condition kept, condition other) {
+    return every ? implies(kept, other) : implies(other, kept);
+  };
   factor_list parts = parts_of(a);
   for (const expr form : parts_of(b)) {
     const condition next(form);
@@ -156,7 +161,9 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
 
 }  // namespace detail
 
-inline condition equal(expr a, expr b) { return a == b || (a.is_constant() && b.is_constant()) ? condition(a == b) : detail::is_zero(a - b); }
+inline condition equal(expr a, expr b) {
+  return a == b || (a.is_constant() && b.is_constant()) ? condition(a == b) : detail::is_zero(a - b);
+}
 
 inline condition operator>=(expr a, expr b) {
   if (a.is_constant() && b.is_constant()) return a.offset() >= b.offset();
@@ -180,7 +187,8 @@ inline condition operator>=(expr a, expr b) {
   }
   const bool every = node->kind == expr_kind::any;
   condition opposite = every;
-  for (const expr part : node->operands) opposite = detail::connect(every ? expr_kind::all : expr_kind::any, opposite, !condition(part));
+  for (const expr part : node->operands)
+    opposite = detail::connect(every ? expr_kind::all : expr_kind::any, opposite, !condition(part));
   return opposite;
 }
 

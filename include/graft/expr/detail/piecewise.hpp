@@ -35,7 +35,8 @@ namespace detail {
   for (const expr side : {a, b}) {
     const std::span<const summand> terms = terms_of(side);
     if (terms.size() == 1 && terms[0].factor->kind == (terms[0].coefficient > 0 ? kind : opposite)) {
-      for (const expr operand : terms[0].factor->operands) offer(add_multiple(side.offset(), terms[0].coefficient, operand));
+      for (const expr operand : terms[0].factor->operands)
+        offer(add_multiple(side.offset(), terms[0].coefficient, operand));
     } else {
       offer(side);
     }
@@ -56,10 +57,12 @@ inline expr max(expr a, expr b) { return detail::extremum(expr_kind::max, a, b);
   if (!c.known() || !if_true.known() || !if_false.known()) return {};
   const detail::expr_node* test = c.form().node();
   if (test->kind == expr_kind::non_zero) return select(!c, if_false, if_true);
-  if (const auto* inner = detail::match(if_true, expr_kind::select); inner != nullptr && inner->operands[0] == c.form()) {
+  if (const auto* inner = detail::match(if_true, expr_kind::select);
+      inner != nullptr && inner->operands[0] == c.form()) {
     return select(c, inner->operands[1], if_false);
   }
-  if (const auto* inner = detail::match(if_false, expr_kind::select); inner != nullptr && inner->operands[0] == c.form()) {
+  if (const auto* inner = detail::match(if_false, expr_kind::select);
+      inner != nullptr && inner->operands[0] == c.form()) {
     return select(c, if_true, inner->operands[2]);
   }
   const bool comparison = test->kind == expr_kind::zero || test->kind == expr_kind::non_negative;
@@ -67,7 +70,8 @@ inline expr max(expr a, expr b) { return detail::extremum(expr_kind::max, a, b);
     const expr tested = test->operands[0];
     const expr gap = if_true - if_false;
     // Where `c` holds only at `tested == 0`, branches that differ by a multiple of `tested` agree.
-    if ((test->kind == expr_kind::zero || bounds(tested).hi == 0) && detail::divide_exactly(gap, tested).known()) return if_false;
+    if ((test->kind == expr_kind::zero || bounds(tested).hi == 0) && detail::divide_exactly(gap, tested).known())
+      return if_false;
     if (test->kind == expr_kind::non_negative) {
       if (bounds(tested).lo == -1 && detail::divide_exactly(gap, tested + 1).known()) return if_true;
       for (const expr boundary : {tested, tested + 1}) {

@@ -1,9 +1,9 @@
 // Sums and products, and the exact division of one polynomial by another.
 #pragma once
 
+#include <algorithm>
 #include <graft/expr/arena.hpp>
 #include <graft/support/fixed_vector.hpp>
-#include <algorithm>
 #include <iterator>
 #include <numeric>
 
@@ -31,11 +31,14 @@ using factor_list = fixed_vector<expr, 64>;
   const std::size_t b_degree = b->kind == expr_kind::product ? b->operands.size() : 1;
   if (a_degree != b_degree) return a_degree > b_degree;
   if (a_degree == 1) return a->id < b->id;
-  return std::lexicographical_compare(a->operands.begin(), a->operands.end(), b->operands.begin(), b->operands.end(), created_before);
+  return std::lexicographical_compare(a->operands.begin(), a->operands.end(), b->operands.begin(), b->operands.end(),
+                                      created_before);
 }
 
 /// The greatest common divisor of the coefficients, leaving out the constant; 0 for a constant.
-[[nodiscard]] inline std::int64_t content(expr e) { return e.node() != nullptr ? std::abs(e.node()->primitive.coefficient) : 0; }
+[[nodiscard]] inline std::int64_t content(expr e) {
+  return e.node() != nullptr ? std::abs(e.node()->primitive.coefficient) : 0;
+}
 
 /// `terms` are in order, with coefficients other than 0 and `int64_min`.
 [[nodiscard]] inline expr make_sum(const term_list& terms, std::int64_t offset) {
@@ -78,8 +81,12 @@ using factor_list = fixed_vector<expr, 64>;
   return make_sum(merged, saturate(offset));
 }
 
-[[nodiscard]] inline expr value_of(summand part) { return add_multiple(0, part.coefficient, expr(part.factor, part.factor != nullptr ? 0 : 1)); }
-[[nodiscard]] inline expr without(expr e, summand part) { return add_multiple(e, -part.coefficient, whole(part.factor)); }
+[[nodiscard]] inline expr value_of(summand part) {
+  return add_multiple(0, part.coefficient, expr(part.factor, part.factor != nullptr ? 0 : 1));
+}
+[[nodiscard]] inline expr without(expr e, summand part) {
+  return add_multiple(e, -part.coefficient, whole(part.factor));
+}
 
 [[nodiscard]] inline expr multiply_monomials(const expr_node* a, const expr_node* b) {
   const factor_list left = factors_of(a);
@@ -126,7 +133,8 @@ using factor_list = fixed_vector<expr, 64>;
   for (const summand part : terms_of(e).subspan(1)) {
     const factor_list here = factors_of(part.factor);
     factor_list both;
-    std::set_intersection(common.begin(), common.end(), here.begin(), here.end(), std::back_inserter(both), created_before);
+    std::set_intersection(common.begin(), common.end(), here.begin(), here.end(), std::back_inserter(both),
+                          created_before);
     common = both;
   }
   return common;

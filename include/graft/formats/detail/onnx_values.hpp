@@ -19,13 +19,18 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
 
 [[nodiscard]] inline dtype read_dtype(wire_reader& in, residue& rest) {
   const std::int64_t number = read_number(in, rest);
-  if (number < 0 || number >= static_cast<std::int64_t>(dtype::dual_sub_int8)) in.fail({"expected an element type, found ", number});
+  if (number < 0 || number >= static_cast<std::int64_t>(dtype::dual_sub_int8))
+    in.fail({"expected an element type, found ", number});
   return static_cast<dtype>(number);
 }
 
 [[nodiscard]] inline text_pairs::value_type read_pair(wire_reader in) {
   text_pairs::value_type out;
-  while (in.next()) if (in.field() > 2) in.skip(); else (in.field() == 1 ? out.first : out.second) = in.text();
+  while (in.next())
+    if (in.field() > 2)
+      in.skip();
+    else
+      (in.field() == 1 ? out.first : out.second) = in.text();
   return out;
 }
 
@@ -36,11 +41,16 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
   std::string bytes;
   std::vector<std::int64_t> numbers;
   while (in.next()) {
-    if (in.field() != field) in.skip();
-    else if (!reals) in.integers(numbers);
-    else if (!in.is(wire_reader::type::length_delimited)) bytes += in.skip().substr(1);
-    else if (bytes.empty() && out.data.empty()) out.data = in.bytes();  // the usual case needs no copy
-    else bytes += in.text();
+    if (in.field() != field)
+      in.skip();
+    else if (!reals)
+      in.integers(numbers);
+    else if (!in.is(wire_reader::type::length_delimited))
+      bytes += in.skip().substr(1);
+    else if (bytes.empty() && out.data.empty())
+      out.data = in.bytes();  // the usual case needs no copy
+    else
+      bytes += in.text();
   }
   const std::size_t width = varint_width(out.type);
   for (std::size_t k = 0; k < numbers.size(); ++k) {
@@ -66,25 +76,34 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
         out.data = in.bytes();
         if (out.storage == tensor_storage::typed) out.storage = tensor_storage::raw;
         break;
-      case tensor_field::location: if (read_number(in, out.rest) != 0) out.storage = tensor_storage::external; break;
-      case tensor_field::floats: case tensor_field::int32s: case tensor_field::int64s: case tensor_field::doubles: case tensor_field::uint64s:
-        typed.emplace_back(field, in.skip());
+      case tensor_field::location:
+        if (read_number(in, out.rest) != 0) out.storage = tensor_storage::external;
         break;
+      case tensor_field::floats:
+      case tensor_field::int32s:
+      case tensor_field::int64s:
+      case tensor_field::doubles:
+      case tensor_field::uint64s: typed.emplace_back(field, in.skip()); break;
       default: out.rest += in.skip();
     }
   }
   if (out.storage == tensor_storage::external) out.source = source;
-  const bool decoded = !typed.empty() && out.storage == tensor_storage::typed && out.type != dtype::string && read_typed_elements(start, out);
-  for (const auto& [field, bytes] : typed) if (!decoded || field != typed_field(out.type)) out.rest += bytes;
+  const bool decoded = !typed.empty() && out.storage == tensor_storage::typed && out.type != dtype::string &&
+                       read_typed_elements(start, out);
+  for (const auto& [field, bytes] : typed)
+    if (!decoded || field != typed_field(out.type)) out.rest += bytes;
   return out;
 }
 
 [[nodiscard]] inline sparse_tensor read_sparse(wire_reader in, const std::shared_ptr<const tensor_source>& source) {
   sparse_tensor out;
   while (in.next()) {
-    if (in.field() <= 2) (in.field() == 1 ? out.values : out.indices) = read_tensor(in.message(), source);
-    else if (in.field() == 3) in.integers(out.dims);
-    else out.rest += in.skip();
+    if (in.field() <= 2)
+      (in.field() == 1 ? out.values : out.indices) = read_tensor(in.message(), source);
+    else if (in.field() == 3)
+      in.integers(out.dims);
+    else
+      out.rest += in.skip();
   }
   return out;
 }
@@ -95,7 +114,12 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
     if (in.field() != 1) in.fail({"a shape has the unknown field ", in.field()});
     dimension& dim = out.emplace_back();
     for (wire_reader fields = in.message(); fields.next();) {
-      if (fields.field() == 1) dim.size = fields.integer(); else if (fields.field() == 2) dim.name = fields.text(); else dim.rest += fields.skip();
+      if (fields.field() == 1)
+        dim.size = fields.integer();
+      else if (fields.field() == 2)
+        dim.name = fields.text();
+      else
+        dim.rest += fields.skip();
     }
   }
   return out;
@@ -104,15 +128,23 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
 [[nodiscard]] inline value_type read_type(wire_reader in) {
   value_type out{value_kind::unknown};
   while (in.next()) {
-    const auto* entry = std::find_if(type_fields.data(), type_fields.data() + type_fields.size(), [&](const auto& known) { return known.first == in.field(); });
-    if (entry == type_fields.data() + type_fields.size()) { out.rest += in.skip(); continue; }
+    const auto* entry = std::find_if(type_fields.data(), type_fields.data() + type_fields.size(),
+                                     [&](const auto& known) { return known.first == in.field(); });
+    if (entry == type_fields.data() + type_fields.size()) {
+      out.rest += in.skip();
+      continue;
+    }
     out.kind = entry->second;
     const bool wraps = out.kind == value_kind::sequence || out.kind == value_kind::optional;
     for (wire_reader inner = in.message(); inner.next();) {
-      if (inner.field() == (wraps ? 1U : 2U) && (wraps || out.kind == value_kind::map)) out.item = read_type(inner.nested());
-      else if (inner.field() == 1) out.type = read_dtype(inner, out.inner_rest);
-      else if (inner.field() == 2 && !wraps) out.dims = read_dims(inner.message());
-      else out.inner_rest += inner.skip();
+      if (inner.field() == (wraps ? 1U : 2U) && (wraps || out.kind == value_kind::map))
+        out.item = read_type(inner.nested());
+      else if (inner.field() == 1)
+        out.type = read_dtype(inner, out.inner_rest);
+      else if (inner.field() == 2 && !wraps)
+        out.dims = read_dims(inner.message());
+      else
+        out.inner_rest += inner.skip();
     }
   }
   return out;

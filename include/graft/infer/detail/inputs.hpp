@@ -9,10 +9,13 @@ namespace graft::detail {
 
 using name_set = std::set<std::string, std::less<>>;
 
-[[nodiscard]] inline bool is_named(const dimension& dim) { return !dim.size && dim.name && !dim.name->empty() && *dim.name != "?" && *dim.name != "-1"; }
+[[nodiscard]] inline bool is_named(const dimension& dim) {
+  return !dim.size && dim.name && !dim.name->empty() && *dim.name != "?" && *dim.name != "-1";
+}
 
 /// The fact that a declared type states. `dim_of` gives each dim of the outermost tensor.
-[[nodiscard]] inline fact declared_fact(workspace& space, const value_type& type, function_ref<expr(const dimension&, std::size_t)> dim_of) {
+[[nodiscard]] inline fact declared_fact(workspace& space, const value_type& type,
+                                        function_ref<expr(const dimension&, std::size_t)> dim_of) {
   fact out{.kind = type.kind == value_kind::absent ? value_kind::unknown : type.kind, .type = type.type};
   if (type.kind == value_kind::sparse_tensor) out.kind = value_kind::tensor;
   if (type.dims) {
@@ -22,8 +25,11 @@ using name_set = std::set<std::string, std::less<>>;
   }
   if (type.item) {
     // The items of a sequence may differ in every dim that is not a number.
-    const auto numbers_only = [](const dimension& dim, std::size_t) { return dim.size >= 0 ? expr(*dim.size) : expr(); };
-    const fact item = type.kind == value_kind::optional ? declared_fact(space, *type.item, dim_of) : declared_fact(space, *type.item, numbers_only);
+    const auto numbers_only = [](const dimension& dim, std::size_t) {
+      return dim.size >= 0 ? expr(*dim.size) : expr();
+    };
+    const fact item = type.kind == value_kind::optional ? declared_fact(space, *type.item, dim_of)
+                                                        : declared_fact(space, *type.item, numbers_only);
     out.items = space.keep(std::span(&item, 1));
   }
   return out;
@@ -47,11 +53,14 @@ class input_binder {
       value_type type = input.type;
       if (const auto given = options_.inputs.find(name); given != options_.inputs.end()) type.dims = given->second;
       fact& out = facts[to_index(input.value)];
-      out = declared_fact(space_, type, [&](const dimension& dim, std::size_t axis) { return size_of(dim, name, axis); });
+      out =
+          declared_fact(space_, type, [&](const dimension& dim, std::size_t axis) { return size_of(dim, name, axis); });
       out.input_dims = out.dims.data();
     }
     for (const auto& [name, size] : options_.sizes) {
-      if (!used_.contains(name)) return failure({"no input has a dim named ", quote(name), used_.empty() ? "" : "; there are ", printable(join(used_))});
+      if (!used_.contains(name))
+        return failure(
+            {"no input has a dim named ", quote(name), used_.empty() ? "" : "; there are ", printable(join(used_))});
       if (size < 0) return failure({"expected a size for ", quote(name), ", found ", size});
     }
     return assume_all();
@@ -59,7 +68,8 @@ class input_binder {
 
  private:
   void reserve(const std::vector<dimension>& dims) {
-    for (const dimension& dim : dims) if (is_named(dim) && to_identifier(*dim.name) == *dim.name) taken_.insert(*dim.name);
+    for (const dimension& dim : dims)
+      if (is_named(dim) && to_identifier(*dim.name) == *dim.name) taken_.insert(*dim.name);
   }
 
   /// A name that the user replaces in one input is replaced in those that the user does not mention, too.
@@ -71,7 +81,8 @@ class input_binder {
       if (input == by_name.end()) return failure({"the model has no input ", quote(name)});
       const std::optional<std::vector<dimension>>& declared = input->second->type.dims;
       if (!declared) continue;
-      if (declared->size() != dims.size()) return failure({"input ", quote(name), " has ", declared->size(), " dims, but ", dims.size(), " were given"});
+      if (declared->size() != dims.size())
+        return failure({"input ", quote(name), " has ", declared->size(), " dims, but ", dims.size(), " were given"});
       for (std::size_t k = 0; k < dims.size(); ++k) {
         if (is_named((*declared)[k])) renamed_.emplace(*(*declared)[k].name, dims[k]);
         if (is_named(dims[k])) renamed_.insert_or_assign(*dims[k].name, dims[k]);
@@ -83,9 +94,11 @@ class input_binder {
   /// Finds the symbols whose lower bound an assumption sets to 0.
   void find_zero_sizes(std::string_view text) {
     arena scratch;
-    const result<condition> stated = parse_condition(text, [&](std::string_view name) { return scratch.symbol(name, {}); });
+    const result<condition> stated =
+        parse_condition(text, [&](std::string_view name) { return scratch.symbol(name, {}); });
     if (!stated || !assume(*stated)) return;
-    for (const expr symbol : symbols_of(stated->form())) if (bounds(simplified(symbol)).lo == 0) zero_by_request_.emplace(symbol_name(symbol));
+    for (const expr symbol : symbols_of(stated->form()))
+      if (bounds(simplified(symbol)).lo == 0) zero_by_request_.emplace(symbol_name(symbol));
   }
 
   [[nodiscard]] std::string identifier_for(const std::string& name) {
@@ -104,12 +117,14 @@ class input_binder {
     const auto renamed = is_named(declared) ? renamed_.find(*declared.name) : renamed_.end();
     const dimension& dim = renamed != renamed_.end() ? renamed->second : declared;
     if (dim.size >= 0) return *dim.size;
-    const std::string name = is_named(dim) ? identifier_for(*dim.name) : unused(to_identifier(concat({input, "_", axis})));
+    const std::string name =
+        is_named(dim) ? identifier_for(*dim.name) : unused(to_identifier(concat({input, "_", axis})));
     for (const std::string& spelling : {name, dim.name.value_or(name)}) {
       used_.insert(spelling);
       if (const auto bound = options_.sizes.find(spelling); bound != options_.sizes.end()) return bound->second;
     }
-    return space_.symbols.symbol(name, {may_be_zero_.contains(name) || zero_by_request_.contains(name) ? 0 : 1, int64_max});
+    return space_.symbols.symbol(name,
+                                 {may_be_zero_.contains(name) || zero_by_request_.contains(name) ? 0 : 1, int64_max});
   }
 
   result<> assume_all() {

@@ -25,19 +25,23 @@ class inference_pass final : private subgraph_runner {
   /// Adds to `may_be_zero` the sizes that turn out to belong there. If there are any, the result is worthless.
   result<analysis> run(name_set& may_be_zero) && {
     frame top{&model_.main, std::vector<fact>(model_.main.values.size()), nullptr, model_.opsets};
-    if (result<> bound = input_binder(model_, options_, may_be_zero, space_).bind(top.facts); !bound) return bound.error();
+    if (result<> bound = input_binder(model_, options_, may_be_zero, space_).bind(top.facts); !bound)
+      return bound.error();
     if (const std::int64_t opset = opset_of(model_.opsets, "").value_or(0); opset > newest_onnx_opset)
-      space_.warnings.push_back(concat({"opset ", opset, " is newer than ", newest_onnx_opset, ", whose rules are used"}));
+      space_.warnings.push_back(
+          concat({"opset ", opset, " is newer than ", newest_onnx_opset, ", whose rules are used"}));
     {
       const arena::scope guards_assumed(space_.symbols);
       const result<> verdict = walk(top);
       for (const expr symbol : space_.may_be_zero) may_be_zero.emplace(symbol_name(symbol));
       if (!verdict) return verdict.error();
       const std::vector<bool> given = given_values(model_.main);
-      for (std::size_t k = 0; k < given.size(); ++k) if (!given[k] && top.facts[k].constant == nullptr) top.facts[k] = space_.refreshed(top.facts[k]);
+      for (std::size_t k = 0; k < given.size(); ++k)
+        if (!given[k] && top.facts[k].constant == nullptr) top.facts[k] = space_.refreshed(top.facts[k]);
     }
     settle_guards();
-    if (options_.inputs.empty() && options_.sizes.empty()) warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
+    if (options_.inputs.empty() && options_.sizes.empty())
+      warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
     name_set seen;
     std::erase_if(space_.warnings, [&](const std::string& warning) { return !seen.insert(warning).second; });
     out_.facts_ = std::move(top.facts);
@@ -72,24 +76,30 @@ class inference_pass final : private subgraph_runner {
     } else if (added) {
       const result<> defined = verify_definitions(body);
       result<std::vector<node_id>> order = defined ? topological_order(body) : defined.error();
-      if (!order) { plans_.erase(entry); return order.error(); }
+      if (!order) {
+        plans_.erase(entry);
+        return order.error();
+      }
       *prepared = {std::move(*order), captures(body), {}};
     }
     for (const std::string_view name : prepared->captured) {
       const frame* owner = here.outer;
       while (owner != nullptr && owner->body->values.find(name) == value_id::none) owner = owner->outer;
       if (owner == nullptr) return failure({quote(name), " is read, but nothing defines it"});
-      if (const value_id local = body.values.find(name); local != value_id::none) here.facts[to_index(local)] = owner->facts[to_index(owner->body->values.find(name))];
+      if (const value_id local = body.values.find(name); local != value_id::none)
+        here.facts[to_index(local)] = owner->facts[to_index(owner->body->values.find(name))];
     }
     for (const initializer& weight : body.initializers) {
       if (weight.value == value_id::none) continue;
       fact& known = here.facts[to_index(weight.value)];
-      if (known.kind == value_kind::unknown || !initializers_are_overridable(model_)) known = space_.constant_of(weight.data);
+      if (known.kind == value_kind::unknown || !initializers_are_overridable(model_))
+        known = space_.constant_of(weight.data);
     }
     for (const sparse_tensor& weight : body.sparse_initializers) {
       shape dims;
       for (const std::int64_t dim : weight.dims) dims.push_back(dim >= 0 ? dim : expr());
-      if (const value_id id = body.values.find(weight.values.name); id != value_id::none) here.facts[to_index(id)] = space_.tensor_of(weight.values.type, dims);
+      if (const value_id id = body.values.find(weight.values.name); id != value_id::none)
+        here.facts[to_index(id)] = space_.tensor_of(weight.values.type, dims);
     }
     return {};
   }
@@ -116,21 +126,27 @@ class inference_pass final : private subgraph_runner {
     constexpr fact absent{.kind = value_kind::absent};
     inputs.clear();
     outputs.clear();
-    for (const value_id input : op.inputs) inputs.push_back(input == value_id::none ? absent : space_.refreshed(here.facts[to_index(input)]));
+    for (const value_id input : op.inputs)
+      inputs.push_back(input == value_id::none ? absent : space_.refreshed(here.facts[to_index(input)]));
     while (!inputs.empty() && !inputs.back().present()) inputs.pop_back();
-    for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k) view_as_stored(space_, inputs[k], op.ge->inputs[k]);
+    for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
+      view_as_stored(space_, inputs[k], op.ge->inputs[k]);
     for (const value_id output : op.outputs) outputs.push_back(output == value_id::none ? absent : fact{});
     const bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
     const std::size_t old_guards = space_.guards.size();
     const std::size_t old_warnings = space_.warnings.size();
 
     // Facts may point to a tensor among these attributes; its owner is the model, so they need not outlive the call.
-    const attribute_list resolved = here.arguments != nullptr ? resolve_references(op.attributes, *here.arguments, *here.defaults) : attribute_list();
+    const attribute_list resolved = here.arguments != nullptr
+                                        ? resolve_references(op.attributes, *here.arguments, *here.defaults)
+                                        : attribute_list();
     call state{&space_, nullptr, 0, here.arguments != nullptr ? &resolved : &op.attributes, inputs, outputs, this};
     dispatch(here, op, state);
 
-    for (std::size_t k = old_guards; k < space_.guards.size(); ++k) if (space_.guards[k].node.empty()) space_.guards[k].node = describe(*here.body, op);
-    for (std::size_t k = old_warnings; k < space_.warnings.size(); ++k) space_.warnings[k].insert(0, describe(*here.body, op) + ": ");
+    for (std::size_t k = old_guards; k < space_.guards.size(); ++k)
+      if (space_.guards[k].node.empty()) space_.guards[k].node = describe(*here.body, op);
+    for (std::size_t k = old_warnings; k < space_.warnings.size(); ++k)
+      space_.warnings[k].insert(0, describe(*here.body, op) + ": ");
     if (state.state == status::invalid) {
       const error fault = failure({describe(*here.body, op), ": ", state.reason});
       if (!trusted) return fault;
@@ -141,12 +157,12 @@ class inference_pass final : private subgraph_runner {
       outputs[k].trusted = outputs[k].trusted || trusted;
       if (outputs[k].present()) here.facts[to_index(op.outputs[k])] = outputs[k];
     }
-    if (here.body == &model_.main && !std::all_of(outputs.begin(), outputs.end(), [](const fact& output) { return is_exact(output); }))
-      out_.losses_[id] = {state.reason, state.blamed && *state.blamed < op.inputs.size() ? op.inputs[*state.blamed] : value_id::none};
+    if (here.body == &model_.main &&
+        !std::all_of(outputs.begin(), outputs.end(), [](const fact& output) { return is_exact(output); }))
+      out_.losses_[id] = {state.reason,
+                          state.blamed && *state.blamed < op.inputs.size() ? op.inputs[*state.blamed] : value_id::none};
     return {};
   }
-
-  
 
   void dispatch(const frame& here, const node& op, call& state) {
     const node_context c(state);
@@ -158,7 +174,9 @@ class inference_pass final : private subgraph_runner {
     const inference_table::row found = rules_.find(domain, name.type, state.opset);
     const function* callee = functions_.find(op);
     if (callee != nullptr && (!found || !domain.empty())) return call_function(*callee, state);
-    if (!found) return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::", printable(name.type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
+    if (!found)
+      return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::",
+                            printable(name.type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
     if (!opset && domain.empty()) return c.invalid({"expected the model to import an opset of ai.onnx, found none"});
     if (has_storage_layout(op)) return c.unsupported({"its tensors are in a storage layout"});
     state.decl = found.decl;
@@ -170,18 +188,22 @@ class inference_pass final : private subgraph_runner {
     if (steps.stored.empty()) steps.stored = stored_types(*here.body);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (!outputs[k].present() || outputs[k].ranked) continue;
-      if (op.ge && k < op.ge->outputs.size()) outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
-      else if (const value_type* stored = steps.stored[to_index(op.outputs[k])]) outputs[k] = trusted_fact(space_, *stored);
+      if (op.ge && k < op.ge->outputs.size())
+        outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
+      else if (const value_type* stored = steps.stored[to_index(op.outputs[k])])
+        outputs[k] = trusted_fact(space_, *stored);
     }
   }
 
   void call_function(const function& callee, call& state) {
     const node_context c(state);
     c.check(c.input_count() <= callee.body.inputs.size() && c.output_count() <= callee.body.outputs.size(),
-            {"expected at most ", callee.body.inputs.size(), " inputs and ", callee.body.outputs.size(), " outputs, found ", c.input_count(), " and ", c.output_count()});
+            {"expected at most ", callee.body.inputs.size(), " inputs and ", callee.body.outputs.size(),
+             " outputs, found ", c.input_count(), " and ", c.output_count()});
     if (!has_budget()) c.unsupported({"functions nest or expand past graft's limits"});
     if (!c.ok()) return;
-    const result<std::span<const fact>> results = enter({&callee.body, {}, nullptr, callee.opsets, state.attributes, &callee.defaults}, state.inputs);
+    const result<std::span<const fact>> results =
+        enter({&callee.body, {}, nullptr, callee.opsets, state.attributes, &callee.defaults}, state.inputs);
     if (!results) return c.invalid({results.error().message});
     for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, (*results)[k].present() ? (*results)[k] : fact{});
   }
@@ -193,19 +215,23 @@ class inference_pass final : private subgraph_runner {
     nested_work_ += body.nodes.size() + body.values.size() / 8 + 1;
     inner.facts.resize(body.values.size());
     for (std::size_t k = 0; k < body.inputs.size(); ++k)
-      if (body.inputs[k].value != value_id::none) inner.facts[to_index(body.inputs[k].value)] = k < inputs.size() ? inputs[k] : fact{.kind = value_kind::absent};
+      if (body.inputs[k].value != value_id::none)
+        inner.facts[to_index(body.inputs[k].value)] = k < inputs.size() ? inputs[k] : fact{.kind = value_kind::absent};
     for (const node& op : body.nodes) {
       const std::int64_t* port = is_ge_input(op) ? op.attributes.get<std::int64_t>(parent_index_attribute) : nullptr;
-      if (port != nullptr) inner.facts[to_index(op.outputs[0])] = to_index(*port) < inputs.size() ? inputs[to_index(*port)] : fact{};
+      if (port != nullptr)
+        inner.facts[to_index(op.outputs[0])] = to_index(*port) < inputs.size() ? inputs[to_index(*port)] : fact{};
     }
     ++depth_;
     const result<> verdict = walk(inner);
     --depth_;
     if (!verdict) return verdict.error();
-    for (std::size_t k = 0; k < results.size(); ++k) results[k] = space_.refreshed(inner.facts[to_index(body.outputs[k].value)]);
+    for (std::size_t k = 0; k < results.size(); ++k)
+      results[k] = space_.refreshed(inner.facts[to_index(body.outputs[k].value)]);
     if (options_.keep_subgraphs) {
       const auto [kept, first] = out_.subgraphs_.try_emplace(&body, inner.facts);
-      for (std::size_t k = 0; !first && k < inner.facts.size(); ++k) kept->second[k] = either(space_, {}, kept->second[k], inner.facts[k]);
+      for (std::size_t k = 0; !first && k < inner.facts.size(); ++k)
+        kept->second[k] = either(space_, {}, kept->second[k], inner.facts[k]);
     }
     return std::span<const fact>(results);
   }
@@ -233,11 +259,14 @@ class inference_pass final : private subgraph_runner {
 
   [[nodiscard]] const graph* subgraph(std::size_t position) const override {
     const node& op = *frame_->current;
-    const auto found = op.ge && position < op.ge->subgraphs.size() ? ge_subgraphs_.find(op.ge->subgraphs[position]) : ge_subgraphs_.end();
+    const auto found = op.ge && position < op.ge->subgraphs.size() ? ge_subgraphs_.find(op.ge->subgraphs[position])
+                                                                   : ge_subgraphs_.end();
     return found != ge_subgraphs_.end() ? found->second : nullptr;
   }
 
-  [[nodiscard]] bool has_budget() const override { return depth_ < limits::nesting && nested_work_ < limits::nested_nodes; }
+  [[nodiscard]] bool has_budget() const override {
+    return depth_ < limits::nesting && nested_work_ < limits::nested_nodes;
+  }
 
   /// Drops the guards that others imply, and those on sizes that nobody can know. The rest stay assumed.
   void settle_guards() {

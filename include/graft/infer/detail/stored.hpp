@@ -11,11 +11,11 @@ namespace graft::detail {
   std::vector<const value_type*> out(source.values.size());
   for (const std::vector<declaration>* list : {&source.value_info, &source.outputs})
     for (const declaration& stored : *list)
-      if (stored.value != value_id::none && stored.type.kind != value_kind::absent && (stored.type.dims || out[to_index(stored.value)] == nullptr)) out[to_index(stored.value)] = &stored.type;
+      if (stored.value != value_id::none && stored.type.kind != value_kind::absent &&
+          (stored.type.dims || out[to_index(stored.value)] == nullptr))
+        out[to_index(stored.value)] = &stored.type;
   return out;
 }
-
-
 
 /// A stored name counts only as a formula in the symbols that exist; any other says nothing about the size.
 [[nodiscard]] inline fact trusted_fact(workspace& space, const value_type& stored) {
@@ -36,7 +36,9 @@ namespace graft::detail {
 
 /// GE's compiler removes Reshapes, and leaves the two ends of an edge with different dims for the same elements.
 inline void view_as_stored(workspace& space, fact& input, const descriptor& port) {
-  if (!port.dims || port.dims->empty() || !input.count() || checked_product(*port.dims) != input.count() || constant_dims(input) == port.dims) return;
+  if (!port.dims || port.dims->empty() || !input.count() || checked_product(*port.dims) != input.count() ||
+      constant_dims(input) == port.dims)
+    return;
   input = trusted_fact(space, to_value_type(port));
 }
 
@@ -44,9 +46,10 @@ inline void view_as_stored(workspace& space, fact& input, const descriptor& port
   if (stored.kind != value_kind::tensor || proved.kind != value_kind::tensor || proved.trusted) return false;
   if (stored.type != proved.type && stored.type != dtype::undefined && proved.type != dtype::undefined) return true;
   if (!stored.dims || !proved.ranked) return false;
-  return !std::equal(stored.dims->begin(), stored.dims->end(), proved.dims.begin(), proved.dims.end(), [](const dimension& dim, expr size) {
-    return !(dim.size >= 0) || size == *dim.size || origin_of(size) != symbol_origin::input;
-  });
+  return !std::equal(stored.dims->begin(), stored.dims->end(), proved.dims.begin(), proved.dims.end(),
+                     [](const dimension& dim, expr size) {
+                       return !(dim.size >= 0) || size == *dim.size || origin_of(size) != symbol_origin::input;
+                     });
 }
 
 inline void warn_of_stale_shapes(const graph& source, std::span<const fact> facts, std::vector<std::string>& warnings) {
@@ -54,10 +57,13 @@ inline void warn_of_stale_shapes(const graph& source, std::span<const fact> fact
   std::size_t stale = 0;
   for (const std::vector<declaration>* list : {&source.outputs, &source.value_info}) {
     for (const declaration& stored : *list) {
-      if (stored.value == value_id::none || !contradicts(stored.type, facts[to_index(stored.value)]) || ++stale > named) continue;
+      if (stored.value == value_id::none || !contradicts(stored.type, facts[to_index(stored.value)]) || ++stale > named)
+        continue;
       std::vector<std::string> dims;
-      for (const dimension& dim : stored.type.dims.value_or(std::vector<dimension>())) dims.push_back(dim.size ? std::to_string(*dim.size) : printable(dim.name.value_or("?")));
-      warnings.push_back(concat({"the file stores ", quote(source.values.name(stored.value)), " as ", stored.type.type, "[", join(dims), "], but it is ", facts[to_index(stored.value)]}));
+      for (const dimension& dim : stored.type.dims.value_or(std::vector<dimension>()))
+        dims.push_back(dim.size ? std::to_string(*dim.size) : printable(dim.name.value_or("?")));
+      warnings.push_back(concat({"the file stores ", quote(source.values.name(stored.value)), " as ", stored.type.type,
+                                 "[", join(dims), "], but it is ", facts[to_index(stored.value)]}));
     }
   }
   if (stale > named) warnings.push_back(concat({stale - named, " more stored shapes are stale"}));
@@ -68,10 +74,13 @@ inline void warn_of_stale_shapes(const graph& source, std::span<const fact> fact
   const auto relaid = [](const descriptor& port) {
     const auto* origin_shape = port.attributes.get<std::vector<std::int64_t>>("origin_shape");
     const auto* origin = port.attributes.get<std::string>("origin_format");
-    if (port.layout.starts_with("FRACTAL") || port.layout.ends_with("HWCN") || port.layout.find("C0") != std::string::npos) return true;
+    if (port.layout.starts_with("FRACTAL") || port.layout.ends_with("HWCN") ||
+        port.layout.find("C0") != std::string::npos)
+      return true;
     return origin != nullptr && *origin != port.layout && origin_shape != nullptr && port.dims != *origin_shape;
   };
-  return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), relaid) || std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), relaid));
+  return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), relaid) ||
+                   std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), relaid));
 }
 
 }  // namespace graft::detail

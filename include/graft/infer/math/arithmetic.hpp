@@ -16,7 +16,9 @@ namespace graft::math {
 }
 
 [[nodiscard]] inline element rounded(double value, dtype type) {
-  if (type == dtype::float32 && std::isfinite(value) && std::abs(value) > static_cast<double>(std::numeric_limits<float>::max())) return {};
+  if (type == dtype::float32 && std::isfinite(value) &&
+      std::abs(value) > static_cast<double>(std::numeric_limits<float>::max()))
+    return {};
   return element::real(type == dtype::float32 ? static_cast<double>(static_cast<float>(value)) : value);
 }
 
@@ -27,7 +29,8 @@ struct fraction {
 
   explicit fraction(element e) {
     constexpr double largest_top = 64;
-    if (const expr below = e.denominator(); below.is_constant() && std::has_single_bit(static_cast<std::uint64_t>(below.offset()))) {
+    if (const expr below = e.denominator();
+        below.is_constant() && std::has_single_bit(static_cast<std::uint64_t>(below.offset()))) {
       top = e.numerator();
       bottom = below;
     }
@@ -48,8 +51,13 @@ struct fraction {
 
 /// An expression with the sign of `a - b`.
 [[nodiscard]] inline expr difference(element a, element b) {
-  if (a.integer().is_constant() && b.integer().is_constant()) return a.integer().offset() < b.integer().offset() ? -1 : a == b ? 0 : 1;
-  if (a.literal() && b.literal()) return *a.literal() < *b.literal() ? -1 : *a.literal() > *b.literal() ? 1 : *a.literal() == *b.literal() ? 0 : expr();
+  if (a.integer().is_constant() && b.integer().is_constant())
+    return a.integer().offset() < b.integer().offset() ? -1 : a == b ? 0 : 1;
+  if (a.literal() && b.literal())
+    return *a.literal() < *b.literal()    ? -1
+           : *a.literal() > *b.literal()  ? 1
+           : *a.literal() == *b.literal() ? 0
+                                          : expr();
   if (a.integer().known() && b.integer().known()) return a.integer() - b.integer();
   const fraction x(a), y(b);
   return x.top * y.bottom - y.top * x.bottom;
@@ -67,12 +75,18 @@ struct fraction {
   if (!is_real(type)) return fit(a.integer() * b.integer(), type);
   if (a.literal() && b.literal()) return rounded(*a.literal() * *b.literal(), type);
   const detail::fraction x(a), y(b);
-  const auto modest = [](expr factor) { return factor.is_constant() && (std::abs(factor.offset()) <= 64 || std::has_single_bit(static_cast<std::uint64_t>(factor.offset()))); };
-  return type == dtype::float64 || modest(x.top) || modest(y.top) ? detail::ratio(x.top * y.top, x.bottom * y.bottom) : element();
+  const auto modest = [](expr factor) {
+    return factor.is_constant() &&
+           (std::abs(factor.offset()) <= 64 || std::has_single_bit(static_cast<std::uint64_t>(factor.offset())));
+  };
+  return type == dtype::float64 || modest(x.top) || modest(y.top) ? detail::ratio(x.top * y.top, x.bottom * y.bottom)
+                                                                  : element();
 }
 
 [[nodiscard]] inline element negate(element a, dtype type) { return multiply(a, -1, type); }
-[[nodiscard]] inline element subtract(element a, element b, dtype type) { return is_real(type) ? add(a, negate(b, type), type) : fit(a.integer() - b.integer(), type); }
+[[nodiscard]] inline element subtract(element a, element b, dtype type) {
+  return is_real(type) ? add(a, negate(b, type), type) : fit(a.integer() - b.integer(), type);
+}
 
 /// Integers round towards zero.
 [[nodiscard]] inline element divide(element a, element b, dtype type) {
@@ -83,7 +97,9 @@ struct fraction {
 }
 
 /// With the sign of the divisor, and with that of the dividend.
-[[nodiscard]] inline element modulo(element a, element b, dtype type) { return fit(floor_mod(a.integer(), b.integer()), type); }
+[[nodiscard]] inline element modulo(element a, element b, dtype type) {
+  return fit(floor_mod(a.integer(), b.integer()), type);
+}
 [[nodiscard]] inline element remainder(element a, element b, dtype type) {
   if (is_real(type) && a.literal() && b.literal()) return rounded(std::fmod(*a.literal(), *b.literal()), type);
   return is_real(type) ? trunc_mod(a.integer(), b.integer()) : fit(trunc_mod(a.integer(), b.integer()), type);
@@ -103,41 +119,57 @@ struct fraction {
   return std::abs(out.literal().value_or(0)) < 0x1p53 ? out : element();
 }
 
-[[nodiscard]] inline condition truth(element a) { return a.literal() ? condition(*a.literal() != 0) : not_equal(a.numerator(), 0); }
+[[nodiscard]] inline condition truth(element a) {
+  return a.literal() ? condition(*a.literal() != 0) : not_equal(a.numerator(), 0);
+}
 
 [[nodiscard]] inline element choose(condition when, element a, element b) {
   if (proved(when) || a == b) return a;
   return refuted(when) ? b : select(when, a.integer(), b.integer());
 }
 
-[[nodiscard]] inline element is_equal(element a, element b, dtype) { return as_integer(equal(detail::difference(a, b), 0)); }
+[[nodiscard]] inline element is_equal(element a, element b, dtype) {
+  return as_integer(equal(detail::difference(a, b), 0));
+}
 [[nodiscard]] inline element is_less(element a, element b, dtype) { return as_integer(detail::difference(a, b) < 0); }
-[[nodiscard]] inline element is_at_most(element a, element b, dtype) { return as_integer(detail::difference(a, b) <= 0); }
+[[nodiscard]] inline element is_at_most(element a, element b, dtype) {
+  return as_integer(detail::difference(a, b) <= 0);
+}
 [[nodiscard]] inline element is_greater(element a, element b, dtype type) { return is_less(b, a, type); }
 [[nodiscard]] inline element is_at_least(element a, element b, dtype type) { return is_at_most(b, a, type); }
 [[nodiscard]] inline element both(element a, element b, dtype) { return as_integer(truth(a) && truth(b)); }
 [[nodiscard]] inline element at_least_one(element a, element b, dtype) { return as_integer(truth(a) || truth(b)); }
-[[nodiscard]] inline element exactly_one(element a, element b, dtype) { return as_integer((truth(a) && !truth(b)) || (!truth(a) && truth(b))); }
+[[nodiscard]] inline element exactly_one(element a, element b, dtype) {
+  return as_integer((truth(a) && !truth(b)) || (!truth(a) && truth(b)));
+}
 [[nodiscard]] inline element is_false(element a, dtype) { return as_integer(!truth(a)); }
 
 [[nodiscard]] inline element smaller(element a, element b, dtype) {
-  return a.integer().known() && b.integer().known() ? min(a.integer(), b.integer()) : choose(detail::difference(a, b) <= 0, a, b);
+  return a.integer().known() && b.integer().known() ? min(a.integer(), b.integer())
+                                                    : choose(detail::difference(a, b) <= 0, a, b);
 }
 [[nodiscard]] inline element larger(element a, element b, dtype) {
-  return a.integer().known() && b.integer().known() ? max(a.integer(), b.integer()) : choose(detail::difference(a, b) >= 0, a, b);
+  return a.integer().known() && b.integer().known() ? max(a.integer(), b.integer())
+                                                    : choose(detail::difference(a, b) >= 0, a, b);
 }
 
-[[nodiscard]] inline element magnitude(element a, dtype type) { return is_real(type) && a.literal() ? element::real(std::abs(*a.literal())) : larger(a, negate(a, type), type); }
+[[nodiscard]] inline element magnitude(element a, dtype type) {
+  return is_real(type) && a.literal() ? element::real(std::abs(*a.literal())) : larger(a, negate(a, type), type);
+}
 [[nodiscard]] inline element sign(element a, dtype) { return clamp(detail::difference(a, 0), -1, 1); }
 [[nodiscard]] inline element rectify(element a, dtype type) { return larger(a, 0, type); }
 [[nodiscard]] inline element reciprocal(element a, dtype type) { return divide(1, a, type); }
-[[nodiscard]] inline element square_root(element a, dtype type) { return a.literal() >= 0.0 && is_real(type) ? rounded(std::sqrt(*a.literal()), type) : element(); }
+[[nodiscard]] inline element square_root(element a, dtype type) {
+  return a.literal() >= 0.0 && is_real(type) ? rounded(std::sqrt(*a.literal()), type) : element();
+}
 
 [[nodiscard]] inline element round_down(element a, dtype) {
-  return a.numerator().known() || !a.literal() ? floor_div(a.numerator(), a.denominator()) : element::real(std::floor(*a.literal()));
+  return a.numerator().known() || !a.literal() ? floor_div(a.numerator(), a.denominator())
+                                               : element::real(std::floor(*a.literal()));
 }
 [[nodiscard]] inline element round_up(element a, dtype) {
-  return a.numerator().known() || !a.literal() ? ceil_div(a.numerator(), a.denominator()) : element::real(std::ceil(*a.literal()));
+  return a.numerator().known() || !a.literal() ? ceil_div(a.numerator(), a.denominator())
+                                               : element::real(std::ceil(*a.literal()));
 }
 /// Halves go to the even neighbour.
 [[nodiscard]] inline element round_nearest(element a, dtype) {
@@ -148,14 +180,19 @@ struct fraction {
   return select(equal(floor_mod(2 * x.top + x.bottom, 2 * x.bottom), 0), up - floor_mod(up, 2), up);
 }
 
-[[nodiscard]] inline element shift_left(element a, element b, dtype type) { return multiply(a, power(2, b, dtype::int64), type); }
-[[nodiscard]] inline element shift_right(element a, element b, dtype) { return floor_div(a.integer(), power(2, b, dtype::int64).integer()); }
+[[nodiscard]] inline element shift_left(element a, element b, dtype type) {
+  return multiply(a, power(2, b, dtype::int64), type);
+}
+[[nodiscard]] inline element shift_right(element a, element b, dtype) {
+  return floor_div(a.integer(), power(2, b, dtype::int64).integer());
+}
 
 [[nodiscard]] inline element cast(element a, dtype from, dtype to) {
   if (!has_elements(to) || !a.known()) return {};
   if (to == dtype::boolean) return as_integer(truth(a));
   if (is_real(to)) {
-    if (a.integer().is_constant() && to == dtype::float32) return element::real(static_cast<double>(static_cast<float>(a.integer().offset())));
+    if (a.integer().is_constant() && to == dtype::float32)
+      return element::real(static_cast<double>(static_cast<float>(a.integer().offset())));
     return a.literal() ? rounded(*a.literal(), to) : from == to || detail::fraction(a).top.known() ? a : element();
   }
   if (a.numerator().known()) return fit(trunc_div(a.numerator(), a.denominator()), to);
@@ -165,8 +202,12 @@ struct fraction {
 /// `size * scale`, multiplied in float32 and rounded down, as runtimes resize.
 [[nodiscard]] inline expr scaled_size(expr size, double scale) {
   if (!(scale > 0 && scale < 0x1p30)) return {};
-  if (size.is_constant()) return cast(rounded(static_cast<double>(static_cast<float>(size.offset())) * scale, dtype::float32), dtype::float32, dtype::int64).integer();
-  // A float32 near top/bottom behaves as that ratio, unless it falls so far short of it that a whole product rounds down.
+  if (size.is_constant())
+    return cast(rounded(static_cast<double>(static_cast<float>(size.offset())) * scale, dtype::float32), dtype::float32,
+                dtype::int64)
+        .integer();
+  // A float32 near top/bottom behaves as that ratio, unless it falls so far short of it that a whole product rounds
+  // down.
   for (std::int64_t bottom = 1; bottom <= 1024; bottom += bottom < 32 ? 1 : bottom) {
     const double top = std::round(scale * static_cast<double>(bottom));
     const double excess = top > 0 ? scale * static_cast<double>(bottom) / top - 1 : 1;

@@ -18,7 +18,7 @@ inline void stretch(node_context c, expr size, expr target) {
   if (a == 1) return b;
   const bool a_wins = refuted(equal(a, 1));
   if (a_wins || refuted(equal(b, 1))) {
-    stretch(c, a_wins ? b : a, a_wins ? a : b);
+    c.require(equal(a, b) || equal(a_wins ? b : a, 1), {"expected sizes that broadcast, found ", a, " and ", b});
     return simplified(a_wins ? a : b);
   }
   c.require(equal(a, b) || equal(a, 1) || equal(b, 1), {"expected sizes that broadcast, found ", a, " and ", b});
@@ -29,7 +29,8 @@ inline void stretch(node_context c, expr size, expr target) {
 
 [[nodiscard, gnu::noinline]] inline shape broadcast(node_context c, const shape& a, const shape& b) {
   shape out = a.size() >= b.size() ? a : b;
-  for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k) out[out.size() - k] = broadcast(c, a[a.size() - k], b[b.size() - k]);
+  for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k)
+    out[out.size() - k] = broadcast(c, a[a.size() - k], b[b.size() - k]);
   return out;
 }
 
@@ -37,7 +38,8 @@ inline void stretch(node_context c, expr size, expr target) {
 inline void stretch(node_context c, std::size_t port, const shape& target) {
   if (!c.input(port).ranked) return;
   const shape dims = c.dims(port);
-  for (std::size_t k = 1; k <= dims.size(); ++k) stretch(c, dims[dims.size() - k], k <= target.size() ? target[target.size() - k] : 1);
+  for (std::size_t k = 1; k <= dims.size(); ++k)
+    stretch(c, dims[dims.size() - k], k <= target.size() ? target[target.size() - k] : 1);
 }
 
 inline void broadcast_inputs(node_context c) {
@@ -80,7 +82,9 @@ inline void fold_elements(node_context c, binary_function combine) {
 }
 
 template <unary_function Compute> struct unary_kernel {
-  static void apply(node_context c) { map_elements(c, [&](element a) { return Compute(a, c.type(0)); }); }
+  static void apply(node_context c) {
+    map_elements(c, [&](element a) { return Compute(a, c.type(0)); });
+  }
 };
 
 template <binary_function Combine> struct binary_kernel {
@@ -94,12 +98,16 @@ template <char Operation> struct index_arithmetic_rule {
     if (!is_integer(c.type(0)) || !c.ok()) return;
     // Every pair of elements meets only if no dim runs through both inputs.
     const shape a = c.dims(0), b = c.dims(1);
-    for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k) if (a[a.size() - k] != 1 && b[b.size() - k] != 1) return;
+    for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k)
+      if (a[a.size() - k] != 1 && b[b.size() - k] != 1) return;
     const auto [x_least, x_most] = extremes(c, 0);
     const auto [y_least, y_most] = extremes(c, 1);
-    if constexpr (Operation == '+') c.set_extremes(0, x_least + y_least, x_most + y_most);
-    else if constexpr (Operation == '-') c.set_extremes(0, x_least - y_most, x_most - y_least);
-    else if (proved(x_least >= 0 && y_least >= 0)) c.set_extremes(0, x_least * y_least, x_most * y_most);
+    if constexpr (Operation == '+')
+      c.set_extremes(0, x_least + y_least, x_most + y_most);
+    else if constexpr (Operation == '-')
+      c.set_extremes(0, x_least - y_most, x_most - y_least);
+    else if (proved(x_least >= 0 && y_least >= 0))
+      c.set_extremes(0, x_least * y_least, x_most * y_most);
   }
 };
 

@@ -26,10 +26,13 @@ inline void concat_shape(node_context c, std::int64_t given_axis, port_run run =
   for (const std::size_t port : ports) {
     const shape dims = c.input(port).ranked ? c.dims(port, out.size(), out.size()) : shape();
     if (ports.size() > 1) c.allow_empty(port, axis);
-    for (std::size_t k = 0; k < out.size(); ++k) out[k] = k == axis ? out[k] + dims[k] : c.same(out[k], dims[k], "sizes off the axis");
+    for (std::size_t k = 0; k < out.size(); ++k)
+      out[k] = k == axis ? out[k] + dims[k] : c.same(out[k], dims[k], "sizes off the axis");
   }
   fact joined_tensor = c.space().tensor_of(c.output(0).type, out);
-  const auto is_coordinate = [&](std::size_t port) { return c.input(port).least.known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1; };
+  const auto is_coordinate = [&](std::size_t port) {
+    return c.input(port).least.known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1;
+  };
   if (axis + 1 == out.size() && std::all_of(ports.begin(), ports.end(), is_coordinate)) {
     std::vector<expr> pairs;
     for (const std::size_t port : ports) pairs.insert(pairs.end(), {c.input(port).least, c.input(port).most});
@@ -47,8 +50,10 @@ inline void concat_elements(node_context c, std::int64_t given_axis, port_run ru
   std::size_t column = 0;
   for (const std::size_t port : ports_of(c, run)) {
     const std::size_t width = to_index(c.space().refreshed(c.input(port)).count().value_or(0)) / rows;
-    if (!c.input(port).count() || column + width > out.size() / rows) return c.unsupported({"input ", port, " is not a small tensor"});
-    for (std::size_t k = 0; c.has_value(port) && k < rows * width; ++k) out[k / width * (out.size() / rows) + column + k % width] = c.value(port)[k];
+    if (!c.input(port).count() || column + width > out.size() / rows)
+      return c.unsupported({"input ", port, " is not a small tensor"});
+    for (std::size_t k = 0; c.has_value(port) && k < rows * width; ++k)
+      out[k / width * (out.size() / rows) + column + k % width] = c.value(port)[k];
     column += width;
   }
 }
@@ -71,7 +76,9 @@ struct split_plan {
 /// With `ragged`, the last piece is the shorter one where the size does not divide.
 [[nodiscard]] inline std::vector<expr> equal_sizes(node_context c, expr total, bool ragged) {
   const std::int64_t count = to_signed(c.output_count());
-  if (!ragged) c.require(equal(floor_mod(total, count), 0), {"expected a size that divides into ", count, " pieces, found ", total});
+  if (!ragged)
+    c.require(equal(floor_mod(total, count), 0),
+              {"expected a size that divides into ", count, " pieces, found ", total});
   std::vector<expr> out(c.output_count(), ragged ? ceil_div(total, count) : floor_div(total, count));
   if (ragged && count > 0) out.back() = total - out[0] * (count - 1);
   return out;
@@ -110,7 +117,8 @@ struct padding {
 };
 
 /// `amounts` holds the beginnings of all `axes`, then their ends.
-[[nodiscard]] inline padding padding_of(node_context c, const expr_list& amounts, const integer_list& axes, std::string_view mode) {
+[[nodiscard]] inline padding padding_of(node_context c, const expr_list& amounts, const integer_list& axes,
+                                        std::string_view mode) {
   padding out{shape::filled(c.rank(0), 0), shape::filled(c.rank(0), 0), mode};
   c.check(amounts.size() == 2 * axes.size(), {"expected ", 2 * axes.size(), " pads, found ", amounts.size()});
   for (std::size_t k = 0; k < axes.size(); ++k) {
@@ -132,7 +140,8 @@ inline void pad_shape(node_context c, const padding& pads) {
 inline void pad_elements(node_context c, const padding& pads, element filler) {
   pad_shape(c, pads);
   if (pads.mode != "constant") c.unsupported({"only constant padding is followed"});
-  for (const expr amount : pads.before) if (!amount.is_constant() || std::abs(amount.offset()) > 1 << 30) c.unsupported({"the pads are not constant"});
+  for (const expr amount : pads.before)
+    if (!amount.is_constant() || std::abs(amount.offset()) > 1 << 30) c.unsupported({"the pads are not constant"});
   const dense in(c, 0);
   fill(c, 0, [&](position at) {
     for (std::size_t k = 0; k < at.size(); ++k) {

@@ -9,7 +9,8 @@
 namespace graft::math {
 
 /// The facts that `body` returns, or none after a fault.
-[[nodiscard]] inline std::span<const fact> run(node_context c, const graph* body, std::span<const fact> inputs, condition when) {
+[[nodiscard]] inline std::span<const fact> run(node_context c, const graph* body, std::span<const fact> inputs,
+                                               condition when) {
   if (c.subgraphs() == nullptr) c.unsupported({"there is no graph to look into"});
   if (body == nullptr) c.invalid({"expected a subgraph, found none"});
   if (!c.ok()) return {};
@@ -22,7 +23,8 @@ namespace graft::math {
 }
 
 inline void set_all(node_context c, std::span<const fact> results) {
-  c.check(results.size() >= c.output_count(), {"expected ", c.output_count(), " results from the subgraph, found ", results.size()});
+  c.check(results.size() >= c.output_count(),
+          {"expected ", c.output_count(), " results from the subgraph, found ", results.size()});
   for (std::size_t k = 0; k < c.output_count() && c.ok(); ++k) c.set(k, results[k].present() ? results[k] : fact{});
 }
 
@@ -30,7 +32,8 @@ inline void set_all(node_context c, std::span<const fact> results) {
 inline void branch(node_context c, const graph* if_true, const graph* if_false, std::span<const fact> inputs) {
   const condition when = simplified(truth(c.single(0)));
   if (proved(when) || refuted(when)) return set_all(c, run(c, proved(when) ? if_true : if_false, inputs, true));
-  if (c.subgraphs() == nullptr || if_true == nullptr || if_false == nullptr) return c.unsupported({"there is no graph to look into"});
+  if (c.subgraphs() == nullptr || if_true == nullptr || if_false == nullptr)
+    return c.unsupported({"there is no graph to look into"});
   const result<std::span<const fact>> a = c.subgraphs()->run(*if_true, inputs, when);
   const result<std::span<const fact>> b = c.subgraphs()->run(*if_false, inputs, !when);
   if (!a && !b) return c.invalid({a.error().message});
@@ -39,7 +42,8 @@ inline void branch(node_context c, const graph* if_true, const graph* if_false, 
     return set_all(c, a ? *a : *b);
   }
   std::vector<fact> out;
-  for (std::size_t k = 0; k < std::min(a->size(), b->size()); ++k) out.push_back(either(c.space(), when, (*a)[k], (*b)[k]));
+  for (std::size_t k = 0; k < std::min(a->size(), b->size()); ++k)
+    out.push_back(either(c.space(), when, (*a)[k], (*b)[k]));
   set_all(c, out);
 }
 
@@ -50,8 +54,11 @@ class loop_analysis {
   using iteration = function_ref<std::span<const fact>(expr index, std::span<const fact> carried, condition when)>;
 
   /// `entered` says where the body runs at least once.
-  loop_analysis(node_context c, std::span<const fact> initial, condition entered, iteration iterate) : c_(c), first_new_(c.space().fresh("mark", symbol_origin::lost)),
-      index_(c.space().fresh("iteration", symbol_origin::lost)), carried_(initial.begin(), initial.end()) {
+  loop_analysis(node_context c, std::span<const fact> initial, condition entered, iteration iterate)
+      : c_(c),
+        first_new_(c.space().fresh("mark", symbol_origin::lost)),
+        index_(c.space().fresh("iteration", symbol_origin::lost)),
+        carried_(initial.begin(), initial.end()) {
     results_ = iterate(0, initial, entered);
     if (!has_results()) return;
     for (std::size_t k = 0; k < carried_.size(); ++k) carried_[k] = extrapolated(initial[k], outside(results_[k]));
@@ -68,19 +75,23 @@ class loop_analysis {
   /// A carried value after `trips` iterations, which may be unknown.
   [[nodiscard]] fact carried(std::size_t k, expr trips) const { return at(carried_[k], trips); }
   /// Result `k` of the body, as far as it is the same in every iteration.
-  [[nodiscard]] fact invariant(std::size_t k) const { return k < results_.size() ? at(outside(results_[k]), expr()) : fact{}; }
+  [[nodiscard]] fact invariant(std::size_t k) const {
+    return k < results_.size() ? at(outside(results_[k]), expr()) : fact{};
+  }
   /// Result `k` of the body as a formula in `index()`.
   [[nodiscard]] fact varying(std::size_t k) const { return k < results_.size() ? outside(results_[k]) : fact{}; }
   [[nodiscard]] expr index() const { return index_; }
 
  private:
   [[nodiscard]] bool has_results() const {
-    c_.check(results_.size() >= carried_.size(), {"expected the body to return ", carried_.size(), " carried values, found ", results_.size()});
+    c_.check(results_.size() >= carried_.size(),
+             {"expected the body to return ", carried_.size(), " carried values, found ", results_.size()});
     return c_.ok();
   }
 
   [[nodiscard]] fact at(const fact& known, expr trips) const {
-    return transformed(c_.space(), known, [&](expr e) { return mentions(e, index_) ? substitute(e, index_, trips) : e; });
+    return transformed(c_.space(), known,
+                       [&](expr e) { return mentions(e, index_) ? substitute(e, index_, trips) : e; });
   }
 
   /// Without the symbols that were born inside the body, which stand for another size in each iteration.
@@ -104,7 +115,8 @@ class loop_analysis {
     out.dims = c_.space().keep<expr>(dims);
     if (before.has_value && after.has_value && out.count() && is_integer(out.type)) {
       const std::span<element> value = c_.space().keep(before.value);
-      for (std::size_t k = 0; k < value.size(); ++k) value[k] = line(before.value[k].integer(), after.value[k].integer());
+      for (std::size_t k = 0; k < value.size(); ++k)
+        value[k] = line(before.value[k].integer(), after.value[k].integer());
       out.value = value;
       out.has_value = true;
     }
@@ -127,7 +139,9 @@ class loop_analysis {
   /// A count that falls whenever `either` gives something up.
   [[nodiscard]] static std::size_t knowledge(const fact& known) {
     std::size_t count = known.kind == value_kind::unknown ? 0 : 1;
-    for (const bool has : {known.type != dtype::undefined, known.ranked, known.length.known(), known.constant != nullptr}) count += has ? 1 : 0;
+    for (const bool has :
+         {known.type != dtype::undefined, known.ranked, known.length.known(), known.constant != nullptr})
+      count += has ? 1 : 0;
     for (const expr dim : known.dims) count += dim.known() ? 1U : 0U;
     for (const element item : known.value) count += item.known() ? 1U : 0U;
     for (const fact& item : known.items) count += knowledge(item);
@@ -148,8 +162,12 @@ class loop_analysis {
   return c.space().tensor_of(item.type, dims);
 }
 
-[[nodiscard]] inline fact scalar_of(node_context c, dtype type, element value) { return c.space().tensor_of(type, {}, std::span(&value, 1)); }
-[[nodiscard]] inline condition truth(const fact& known) { return known.value.size() == 1 ? truth(known.value[0]) : condition(); }
+[[nodiscard]] inline fact scalar_of(node_context c, dtype type, element value) {
+  return c.space().tensor_of(type, {}, std::span(&value, 1));
+}
+[[nodiscard]] inline condition truth(const fact& known) {
+  return known.value.size() == 1 ? truth(known.value[0]) : condition();
+}
 
 /// The first `index` from 0 on at which `goes_on` fails, if it is a bound that `index` runs into; `never` if it holds.
 [[nodiscard]] inline expr first_failure(condition goes_on, expr index, expr never) {

@@ -72,14 +72,16 @@ inline void keep_elements(node_context c) {
   const fact& in = c.input(port);
   if (!is_integer(in.type) || !c.has_value(port) || in.value.empty()) return {in.least, in.most};
   std::pair out{in.value[0].integer(), in.value[0].integer()};
-  for (const element item : in.value.subspan(1)) out = {min(out.first, item.integer()), max(out.second, item.integer())};
+  for (const element item : in.value.subspan(1))
+    out = {min(out.first, item.integer()), max(out.second, item.integer())};
   return out;
 }
 
 /// Output 0 has these dims, and each element of input 0 occurs in it unless it is empty.
 inline void rearrange(node_context c, const shape& dims) {
   c.set(0, dims);
-  const auto [least, most] = c.input(0).has_value && !c.output(0).count() ? extremes(c, 0) : std::pair(c.input(0).least, c.input(0).most);
+  const auto [least, most] =
+      c.input(0).has_value && !c.output(0).count() ? extremes(c, 0) : std::pair(c.input(0).least, c.input(0).most);
   c.set_extremes(0, least, most);
 }
 

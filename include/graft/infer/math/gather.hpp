@@ -9,7 +9,8 @@ namespace graft::math {
 inline void require_indices_inside(node_context c, expr extent, std::pair<expr, expr> reach) {
   const auto [least, most] = reach;
   if (!least.known() || !c.input(1).ranked) return;
-  c.require(equal(product(c.dims(1)), 0) || (least >= -extent && most < extent), {"expected indices inside a dim of ", extent, ", found ", least, " to ", most});
+  c.require(equal(product(c.dims(1)), 0) || (least >= -extent && most < extent),
+            {"expected indices inside a dim of ", extent, ", found ", least, " to ", most});
 }
 
 /// A constant index as a position; -1 if it is not constant, or outside.
@@ -26,7 +27,8 @@ inline void require_indices_inside(node_context c, expr extent, std::pair<expr, 
   if (at[axis] >= 0) return data(at);
   if (extent > longest_select || !index.integer().known() || index.integer().is_constant()) return {};
   element out;
-  for (at[axis] = 0; at[axis] < extent; ++at[axis]) out = at[axis] == 0 ? data(at) : choose(equal(floor_mod(index.integer(), extent), at[axis]), data(at), out);
+  for (at[axis] = 0; at[axis] < extent; ++at[axis])
+    out = at[axis] == 0 ? data(at) : choose(equal(floor_mod(index.integer(), extent), at[axis]), data(at), out);
   return out;
 }
 
@@ -54,7 +56,9 @@ inline std::size_t check_index_tensor(node_context c, std::int64_t given_axis) {
   const shape data = c.dims(0), indices = c.dims(1, data.size(), data.size());
   const std::size_t axis = c.axis(given_axis, data.size());
   for (std::size_t k = 0; k < data.size(); ++k)
-    if (k != axis) c.require(indices[k] <= data[k], {"expected indices no larger than the data off the axis, found ", indices, " and ", data});
+    if (k != axis)
+      c.require(indices[k] <= data[k],
+                {"expected indices no larger than the data off the axis, found ", indices, " and ", data});
   require_indices_inside(c, data[axis], extremes(c, 1));
   return axis;
 }
@@ -75,7 +79,8 @@ inline void take_elements(node_context c, std::int64_t given_axis) {
 [[nodiscard]] inline std::size_t index_depth(node_context c, std::size_t batch) {
   const expr depth = c.dims(1, batch + 1).back();
   if (!depth.is_constant()) c.unsupported({"the rank depends on ", depth});
-  c.check(to_index(depth.offset()) <= c.dims(0, batch).size() - batch, {"expected indices of at most ", c.rank(0) - batch, " coordinates, found ", depth});
+  c.check(to_index(depth.offset()) <= c.dims(0, batch).size() - batch,
+          {"expected indices of at most ", c.rank(0) - batch, " coordinates, found ", depth});
   return c.ok() ? to_index(depth.offset()) : 0;
 }
 
@@ -84,15 +89,18 @@ inline void gather_nd_shape(node_context c, std::int64_t batch_dims) {
   const std::size_t depth = index_depth(c, batch);
   const std::span<const expr> pairs = c.input(1).coordinate_extremes;
   if (depth == 1) require_indices_inside(c, c.dims(0)[batch], extremes(c, 1));
-  for (std::size_t k = 0; k < pairs.size() / 2; ++k) require_indices_inside(c, c.dims(0)[batch + k], {pairs[2 * k], pairs[2 * k + 1]});
+  for (std::size_t k = 0; k < pairs.size() / 2; ++k)
+    require_indices_inside(c, c.dims(0)[batch + k], {pairs[2 * k], pairs[2 * k + 1]});
   c.set(0, joined(part_of(c.dims(1), 0, c.rank(1) - 1), part_of(c.dims(0), batch + depth)));
 }
 
 /// The position in the data that `at`, a position in the gathered tensor, stands for; nothing if it is not constant.
-[[nodiscard]] inline std::optional<position> locate_nd(const dense& data, const dense& indices, const position& at, std::size_t batch) {
+[[nodiscard]] inline std::optional<position> locate_nd(const dense& data, const dense& indices, const position& at,
+                                                       std::size_t batch) {
   const std::size_t outer = indices.dims().size() - 1;
   position source = std::span(at.begin(), batch), index = std::span(at.begin(), outer);
-  for (index.push_back(0); index[outer] < indices.dims()[outer]; ++index[outer]) source.push_back(position_of(indices(index), data.dims()[source.size()]));
+  for (index.push_back(0); index[outer] < indices.dims()[outer]; ++index[outer])
+    source.push_back(position_of(indices(index), data.dims()[source.size()]));
   source.append(std::span(at.begin() + outer, at.end()));
   return source.contains(-1) ? std::nullopt : std::optional(source);
 }
@@ -107,8 +115,13 @@ inline void gather_nd_elements(node_context c, std::int64_t batch_dims) {
 }
 
 /// The data with each update merged in at the place that `locate` gives it.
-inline void scatter(node_context c, std::string_view reduction, function_ref<std::optional<position>(const position&)> locate) {
-  const binary_function merge = reduction == "add" ? add : reduction == "mul" ? multiply : reduction == "max" ? larger : reduction == "min" ? smaller : nullptr;
+inline void scatter(node_context c, std::string_view reduction,
+                    function_ref<std::optional<position>(const position&)> locate) {
+  const binary_function merge = reduction == "add"   ? add
+                                : reduction == "mul" ? multiply
+                                : reduction == "max" ? larger
+                                : reduction == "min" ? smaller
+                                                     : nullptr;
   const dense data(c, 0), updates(c, 2);
   if (!c.space().small_count(c.dims(2))) c.unsupported({"the updates are not a small tensor"});
   const std::span<element> out = c.set_value(0, c.dims(0));

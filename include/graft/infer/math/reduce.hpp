@@ -11,7 +11,8 @@ struct reduction {
 };
 
 /// No axes means all of them, or none if `empty_is_noop`.
-[[nodiscard]] inline reduction reduction_of(node_context c, const integer_list& given, bool keep_dims, bool empty_is_noop = false) {
+[[nodiscard]] inline reduction reduction_of(node_context c, const integer_list& given, bool keep_dims,
+                                            bool empty_is_noop = false) {
   reduction out{given.empty() && !empty_is_noop ? count_up(0, c.rank(0)) : integer_list(), keep_dims};
   for (const std::int64_t axis : given) out.axes.push_back(to_signed(c.axis(axis, c.rank(0))));
   return out;
@@ -21,8 +22,10 @@ inline void reduce_shape(node_context c, const reduction& how) {
   const shape dims = c.dims(0);
   shape out;
   for (std::size_t k = 0; k < dims.size(); ++k) {
-    if (!how.axes.contains(to_signed(k))) out.push_back(dims[k]);
-    else if (how.keep_dims) out.push_back(1);
+    if (!how.axes.contains(to_signed(k)))
+      out.push_back(dims[k]);
+    else if (how.keep_dims)
+      out.push_back(1);
   }
   c.set(0, out);
 }
@@ -32,7 +35,8 @@ inline void reduce_shape(node_context c, const reduction& how) {
   if (!c.has(1) || c.is_constant(1) || c.input(1).count() == 0) return false;
   shape out = c.dims(0);
   const std::size_t count = keep_dims && !c.input(1).count() ? 0 : c.integers(1).size();
-  for (expr& dim : out) if (dim != 1) dim = {};
+  for (expr& dim : out)
+    if (dim != 1) dim = {};
   c.set(0, keep_dims ? out : shape::filled(out.size() - std::min(count, out.size()), expr()));
   return true;
 }
@@ -43,7 +47,10 @@ inline void reduce_elements(node_context c, const reduction& how, binary_functio
   const std::span<const element> elements = c.value(0);
   const dense in(c, 0);
   const bool ordered = is_real(c.type(0)) && (combine == add || combine == multiply);
-  if (ordered && !std::all_of(elements.begin(), elements.end(), [](element item) { return item.integer().known() && std::abs(item.literal().value_or(0)) < 4096; })) c.unsupported({"the result depends on rounding"});
+  if (ordered && !std::all_of(elements.begin(), elements.end(), [](element item) {
+        return item.integer().known() && std::abs(item.literal().value_or(0)) < 4096;
+      }))
+    c.unsupported({"the result depends on rounding"});
   const std::span<element> out = c.set_value(0, c.output(0).dims);
   if (out.empty()) return;
   std::fill(out.begin(), out.end(), identity);
@@ -52,8 +59,10 @@ inline void reduce_elements(node_context c, const reduction& how, binary_functio
     std::int64_t flat = 0;
     bool first = true;
     for (std::size_t k = 0; k < at.size(); ++k) {
-      if (how.axes.contains(to_signed(k))) first = first && at[k] == 0;
-      else flat = flat * in.dims()[k] + at[k];
+      if (how.axes.contains(to_signed(k)))
+        first = first && at[k] == 0;
+      else
+        flat = flat * in.dims()[k] + at[k];
     }
     out[to_index(flat)] = first ? item : combine(out[to_index(flat)], item, c.type(0));
     advance(at, in.dims());
@@ -61,14 +70,16 @@ inline void reduce_elements(node_context c, const reduction& how, binary_functio
 }
 
 /// A running total along the axis in input 1.
-inline void accumulate_elements(node_context c, binary_function combine, element identity, bool exclusive, bool reverse) {
+inline void accumulate_elements(node_context c, binary_function combine, element identity, bool exclusive,
+                                bool reverse) {
   const dense in(c, 0);
   const std::size_t axis = c.axis(c.constants(1)[0], in.dims().size());
   c.set(0, c.dims(0));
   fill(c, 0, [&](position at) {
     const std::int64_t step = reverse ? -1 : 1, stop = at[axis] + (exclusive ? 0 : step);
     element total = identity;
-    for (at[axis] = reverse ? in.dims()[axis] - 1 : 0; at[axis] != stop; at[axis] += step) total = combine(total, in(at), c.type(0));
+    for (at[axis] = reverse ? in.dims()[axis] - 1 : 0; at[axis] != stop; at[axis] += step)
+      total = combine(total, in(at), c.type(0));
     return total;
   });
 }
@@ -77,8 +88,10 @@ inline void accumulate_elements(node_context c, binary_function combine, element
 inline void top_k_shape(node_context c, std::int64_t given_axis, expr k) {
   const shape dims = c.dims(0);
   const std::size_t axis = c.axis(given_axis, dims.size());
-  if (!k.known()) k = c.data_size("top", dims[axis]);
-  else c.require(k >= 0 && k <= dims[axis], {"expected k to be at most ", dims[axis], ", found ", k});
+  if (!k.known())
+    k = c.data_size("top", dims[axis]);
+  else
+    c.require(k >= 0 && k <= dims[axis], {"expected k to be at most ", dims[axis], ", found ", k});
   c.set(0, with(dims, axis, k));
   c.set(1, with(dims, axis, k));
 }

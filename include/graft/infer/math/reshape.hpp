@@ -11,7 +11,9 @@ namespace detail {
   const expr total = product(dims), rest = product(others);
   if (rest == 0) return {};
   const expr size = floor_div(total, rest);
-  if (size * rest != total) c.require(rest > 0 && equal(floor_mod(total, rest), 0), {"expected the elements of ", dims, " to divide by ", rest});
+  if (size * rest != total)
+    c.require(rest > 0 && equal(floor_mod(total, rest), 0),
+              {"expected the elements of ", dims, " to divide by ", rest});
   return simplified(size);
 }
 }  // namespace detail
@@ -32,8 +34,11 @@ inline void reshape(node_context c, const expr_list& target, bool literal_zero) 
       open = k;
     }
     if (!literal_zero && !refuted(equal(size, 0))) {
-      if (ranked && k >= dims.size()) c.require(not_equal(size, 0), {"expected a 0 in the target shape to copy a dim of ", dims, ", found it at ", k});
-      else if (size != dims[k]) size = size == 0 ? dims[k] : select(equal(size, 0), dims[k], size);
+      if (ranked && k >= dims.size())
+        c.require(not_equal(size, 0),
+                  {"expected a 0 in the target shape to copy a dim of ", dims, ", found it at ", k});
+      else if (size != dims[k])
+        size = size == 0 ? dims[k] : select(equal(size, 0), dims[k], size);
     }
     out.push_back(size);
   }
@@ -41,16 +46,20 @@ inline void reshape(node_context c, const expr_list& target, bool literal_zero) 
     shape others = out;
     others.erase(*open);
     const expr size = out[*open];
-    if (size == -1) out[*open] = ranked ? detail::missing_size(c, dims, others) : expr();
-    else out[*open] = select(equal(size, -1), ranked ? floor_div(product(dims), product(others)) : expr(), size);
+    if (size == -1)
+      out[*open] = ranked ? detail::missing_size(c, dims, others) : expr();
+    else
+      out[*open] = select(equal(size, -1), ranked ? floor_div(product(dims), product(others)) : expr(), size);
   } else if (ranked) {
     // One entry whose value is unknown is what remains, whatever it says.
     if (std::count_if(out.begin(), out.end(), [](expr size) { return !size.known(); }) == 1) {
-      const std::size_t k = to_index(std::find_if(out.begin(), out.end(), [](expr size) { return !size.known(); }) - out.begin());
+      const std::size_t k =
+          to_index(std::find_if(out.begin(), out.end(), [](expr size) { return !size.known(); }) - out.begin());
       const shape others = with(out, k, 1);
       if (proved(product(others) > 0)) out[k] = detail::missing_size(c, dims, others);
     } else {
-      c.require(equal(product(dims), product(out)), {"expected the ", product(dims), " elements of ", dims, " to fill ", out});
+      c.require(equal(product(dims), product(out)),
+                {"expected the ", product(dims), " elements of ", dims, " to fill ", out});
     }
   }
   rearrange(c, out);
@@ -70,9 +79,12 @@ inline void squeeze(node_context c, const integer_list& axes) {
   shape out;
   for (std::size_t k = 0; k < dims.size(); ++k) {
     const condition unit = equal(dims[k], 1);
-    if (axes.empty() && !proved(unit) && !refuted(unit)) c.unsupported({"the rank depends on whether ", dims[k], " is 1"});
-    if (dropped.contains(to_signed(k))) c.require(unit, {"expected dim ", k, " to be 1, found ", dims});
-    else if (!axes.empty() || !proved(unit)) out.push_back(dims[k]);
+    if (axes.empty() && !proved(unit) && !refuted(unit))
+      c.unsupported({"the rank depends on whether ", dims[k], " is 1"});
+    if (dropped.contains(to_signed(k)))
+      c.require(unit, {"expected dim ", k, " to be 1, found ", dims});
+    else if (!axes.empty() || !proved(unit))
+      out.push_back(dims[k]);
   }
   rearrange(c, out);
 }
@@ -81,7 +93,8 @@ inline void unsqueeze(node_context c, const integer_list& axes) {
   const shape dims = c.dims(0);
   const integer_list added = c.axes(axes, dims.size() + axes.size());
   shape out;
-  for (std::size_t k = 0, next = 0; k < dims.size() + axes.size(); ++k) out.push_back(added.contains(to_signed(k)) ? 1 : dims[next++]);
+  for (std::size_t k = 0, next = 0; k < dims.size() + axes.size(); ++k)
+    out.push_back(added.contains(to_signed(k)) ? 1 : dims[next++]);
   rearrange(c, out);
 }
 
@@ -116,7 +129,8 @@ inline void transpose_elements(node_context c, const integer_list& given) {
 inline void space_to_depth(node_context c, std::int64_t block) {
   const shape x = c.dims(0, 4, 4);
   c.check(block > 0, {"expected a positive block size, found ", block});
-  for (const expr size : {x[2], x[3]}) c.require(equal(floor_mod(size, block), 0), {"expected a multiple of ", block, ", found ", size});
+  for (const expr size : {x[2], x[3]})
+    c.require(equal(floor_mod(size, block), 0), {"expected a multiple of ", block, ", found ", size});
   c.set(0, {x[0], x[1] * block * block, floor_div(x[2], block), floor_div(x[3], block)});
 }
 

@@ -26,13 +26,15 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   std::optional<float> scale;
   bool known = true;
   for (const std::int64_t axis : axes) {
-    const std::optional<std::int64_t> from = input[to_index(axis)].constant(), to = plan.dims[to_index(axis)].constant();
+    const std::optional<std::int64_t> from = input[to_index(axis)].constant(),
+                                      to = plan.dims[to_index(axis)].constant();
     known = known && from > 0 && to && *to < 1 << 30 && *from < 1 << 30;
     const float ratio = known ? static_cast<float>(*to) / static_cast<float>(*from) : 0;
     scale = !scale ? ratio : fit_inside ? std::min(*scale, ratio) : std::max(*scale, ratio);
   }
   for (const std::int64_t axis : axes) {
-    plan.dims[to_index(axis)] = known ? expr(std::llround(*scale * static_cast<float>(input[to_index(axis)].offset()))) : expr();
+    plan.dims[to_index(axis)] =
+        known ? expr(std::llround(*scale * static_cast<float>(input[to_index(axis)].offset()))) : expr();
     plan.scales[to_index(axis)] = known ? static_cast<double>(*scale) : 0;
   }
 }
@@ -43,7 +45,8 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   const integer_list axes = spec.axes.empty() ? count_up(0, input.size()) : c.axes(spec.axes, input.size());
   resize_plan plan{input, fixed_vector<double, limits::rank>::filled(input.size(), 1)};
   if (c.has(spec.sizes) && c.input(spec.sizes).count() != 0) {
-    const shape sizes = c.input(spec.sizes).count() ? as_dims(c, c.integers(spec.sizes)) : shape::filled(axes.size(), expr());
+    const shape sizes =
+        c.input(spec.sizes).count() ? as_dims(c, c.integers(spec.sizes)) : shape::filled(axes.size(), expr());
     c.check(sizes.size() == axes.size(), {"expected ", axes.size(), " sizes, found ", sizes});
     for (std::size_t k = 0; k < axes.size(); ++k) {
       plan.dims[to_index(axes[k])] = sizes[k];
@@ -59,7 +62,9 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   if (!stated && !listed) (void)c.single(spec.scales);  // so that `explain` blames them
   for (std::size_t k = 0; k < axes.size() && c.ok(); ++k) {
     const std::size_t axis = to_index(axes[k]);
-    const std::optional<double> scale = stated ? spec.stated_scales[k] : listed ? c.value(spec.scales)[k].literal() : std::nullopt;
+    const std::optional<double> scale = stated   ? spec.stated_scales[k]
+                                        : listed ? c.value(spec.scales)[k].literal()
+                                                 : std::nullopt;
     c.check(!scale || *scale > 0, {"expected positive scales"});
     plan.scales[axis] = scale.value_or(0);
     if (scale != 1.0) plan.dims[axis] = scale ? scaled_size(input[axis], *scale) : expr();

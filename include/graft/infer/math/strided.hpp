@@ -22,22 +22,26 @@ inline constexpr std::int64_t past_any_end = std::numeric_limits<std::int32_t>::
   const auto place = [&](expr index, expr least, expr most) {
     if (!extent.is_constant() && proved(index >= past_any_end)) return most;
     if (!extent.is_constant() && proved(index <= -past_any_end)) return min(least, most);
-    if (index.is_constant() && extent.is_constant()) index = std::clamp(index.offset(), -extent.offset() - 1, extent.offset());
+    if (index.is_constant() && extent.is_constant())
+      index = std::clamp(index.offset(), -extent.offset() - 1, extent.offset());
     return clamp(select(index < 0, index + extent, index), least, most);
   };
-  if (step.is_constant() && extent.is_constant()) step = std::clamp(step.offset(), -extent.offset() - 1, std::min(extent.offset(), int64_max - 1) + 1);
+  if (step.is_constant() && extent.is_constant())
+    step = std::clamp(step.offset(), -extent.offset() - 1, std::min(extent.offset(), int64_max - 1) + 1);
   const expr first = place(start, 0, forward ? extent : extent - 1);
   const expr stop = forward ? place(end, 0, extent) : place(end, -1, extent - 1);
   return {first, step, max(forward ? ceil_div(stop - first, step) : ceil_div(first - stop, -step), 0)};
 }
 
 /// One progression for each dim of input 0. No `axes` means the leading dims, and no `steps` means 1.
-[[nodiscard]] inline progressions slice_plan(node_context c, const expr_list& starts, const expr_list& ends, integer_list axes, expr_list steps) {
+[[nodiscard]] inline progressions slice_plan(node_context c, const expr_list& starts, const expr_list& ends,
+                                             integer_list axes, expr_list steps) {
   const shape dims = c.dims(0);
   axes = c.axes(axes.empty() ? count_up(0, starts.size()) : axes, dims.size());
   if (steps.empty()) steps = expr_list::filled(starts.size(), 1);
   c.check(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
-          {"expected as many ends, axes and steps as the ", starts.size(), " starts, found ", ends.size(), ", ", axes.size(), " and ", steps.size()});
+          {"expected as many ends, axes and steps as the ", starts.size(), " starts, found ", ends.size(), ", ",
+           axes.size(), " and ", steps.size()});
   progressions out;
   for (const expr dim : dims) out.push_back({0, 1, dim});
   for (std::size_t k = 0; k < axes.size() && c.ok(); ++k) {
@@ -49,7 +53,8 @@ inline constexpr std::int64_t past_any_end = std::numeric_limits<std::int32_t>::
 
 /// Inputs 1 to 4 are starts, ends, and optional axes and steps.
 [[nodiscard]] inline progressions slice_plan(node_context c) {
-  return slice_plan(c, c.integers(1), c.integers(2), c.has(3) ? c.constants(3) : integer_list(), c.has(4) ? c.integers(4) : expr_list());
+  return slice_plan(c, c.integers(1), c.integers(2), c.has(3) ? c.constants(3) : integer_list(),
+                    c.has(4) ? c.integers(4) : expr_list());
 }
 
 inline void slice_shape(node_context c, const progressions& plan) {
@@ -78,7 +83,8 @@ struct range_rule {
     c.require(truth(delta), {"expected a delta other than 0"});
     expr count = ceil_div(limit.integer() - start.integer(), delta.integer());
     // Runtimes subtract in the type of the inputs, and divide in double.
-    if (!count.known()) count = round_up(divide(subtract(limit, start, c.type(0)), delta, dtype::float64), dtype::float64).integer();
+    if (!count.known())
+      count = round_up(divide(subtract(limit, start, c.type(0)), delta, dtype::float64), dtype::float64).integer();
     c.set(0, {max(count, 0)});
     const expr last = start.integer() + (count - 1) * delta.integer();
     if (is_integer(c.type(0)) && proved(delta.integer() > 0)) c.set_extremes(0, start.integer(), last);
@@ -110,8 +116,10 @@ inline void size_element(node_context c) {
 inline void full(node_context c, element filler) {
   const shape dims = as_dims(c, c.integers(0));
   c.set(0, dims);
-  if (filler.known() && c.space().small_count(dims)) fill(c, 0, [&](const position&) { return filler; });
-  else if (is_integer(c.output(0).type)) c.set_extremes(0, filler.integer(), filler.integer());
+  if (filler.known() && c.space().small_count(dims))
+    fill(c, 0, [&](const position&) { return filler; });
+  else if (is_integer(c.output(0).type))
+    c.set_extremes(0, filler.integer(), filler.integer());
 }
 
 }  // namespace graft::math

@@ -14,7 +14,8 @@ inline constexpr std::size_t most_tile_multiples = 8;
 /// Input 0 repeated by `multiples`.
 inline void tile_shape(node_context c, expr_list multiples, rank_alignment alignment) {
   shape dims = c.dims(0);
-  c.check(alignment == rank_alignment::pad || multiples.size() == dims.size(), {"expected ", dims.size(), " multiples, found ", multiples.size()});
+  c.check(alignment == rank_alignment::pad || multiples.size() == dims.size(),
+          {"expected ", dims.size(), " multiples, found ", multiples.size()});
   while (dims.size() < std::min(multiples.size(), limits::rank)) dims.insert(0, 1);
   while (multiples.size() < dims.size()) multiples.insert(0, 1);
   shape out;
@@ -29,7 +30,8 @@ inline void tile_shape(node_context c, expr_list multiples, rank_alignment align
 inline void tile_elements(node_context c, rank_alignment alignment) {
   if (!c.has_value(0)) return c.unsupported({"the input has no value"});
   if (c.rank(1) != 1 || !c.is_constant(1)) return c.unsupported({"the multiples are not a constant list"});
-  if (c.value(1).size() > most_tile_multiples) return c.unsupported({"there are more than ", most_tile_multiples, " multiples"});
+  if (c.value(1).size() > most_tile_multiples)
+    return c.unsupported({"there are more than ", most_tile_multiples, " multiples"});
   tile_shape(c, c.integers(1), alignment);
   const dense in(c, 0);
   fill(c, 0, [&](position at) {
@@ -43,7 +45,8 @@ inline void tile_elements(node_context c, rank_alignment alignment) {
 struct expand_rule {
   static void apply(node_context c) {
     shape target = as_dims(c, c.integers(1));
-    for (expr& size : target) if (!size.known()) size = c.space().fresh("unknown", symbol_origin::lost);
+    for (expr& size : target)
+      if (!size.known()) size = c.space().fresh("unknown", symbol_origin::lost);
     rearrange(c, broadcast(c, c.dims(0), target));
   }
 };

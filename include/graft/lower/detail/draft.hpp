@@ -2,10 +2,10 @@
 // which turns out to be a node's output can take that output's name.
 #pragma once
 
+#include <deque>
 #include <graft/infer/annotate.hpp>
 #include <graft/ir/ge.hpp>
 #include <graft/lower/builder.hpp>
-#include <deque>
 #include <unordered_set>
 
 namespace graft::detail {
@@ -41,7 +41,9 @@ class drafts {
   name_pool value_names, node_names;
   draft* current = nullptr;
 
-  [[nodiscard]] const fact& about(term value) const { return value == term::none ? absent : values_[static_cast<std::size_t>(value)].known; }
+  [[nodiscard]] const fact& about(term value) const {
+    return value == term::none ? absent : values_[static_cast<std::size_t>(value)].known;
+  }
   void learn(term value, const fact& known) { values_[static_cast<std::size_t>(value)].known = known; }
   [[nodiscard]] bool is_named(term value) const { return !values_[static_cast<std::size_t>(value)].name.empty(); }
   void name(term value, std::string text) { values_[static_cast<std::size_t>(value)].name = std::move(text); }
@@ -52,17 +54,29 @@ class drafts {
     return static_cast<term>(values_.size() - 1);
   }
 
-  node& append(std::string_view domain, std::string_view type, const terms& inputs, const terms& outputs, attribute_list attributes) {
-    node& op = current->nodes.emplace_back(node{std::string(type), {}, {}, std::move(attributes), {}, std::string(domain)});
+  node& append(std::string_view domain, std::string_view type, const terms& inputs, const terms& outputs,
+               attribute_list attributes) {
+    node& op =
+        current->nodes.emplace_back(node{std::string(type), {}, {}, std::move(attributes), {}, std::string(domain)});
     for (const term value : inputs) op.inputs.push_back(as_id(value));
     for (const term value : outputs) op.outputs.push_back(as_id(value));
     return op;
   }
 
   term constant(workspace& space, tensor data) {
-    if (ge_ || data.ge) data = {data.type, data.dims, data.data, data.strings, data.source ? tensor_storage::external : tensor_storage::raw, data.external, data.source};
+    if (ge_ || data.ge)
+      data = {data.type,
+              data.dims,
+              data.data,
+              data.strings,
+              data.source ? tensor_storage::external : tensor_storage::raw,
+              data.external,
+              data.source};
     const term value = make(space.constant_of(tensors_.emplace_back(data)));
-    if (ge_) append(ge_domain, "Const", {}, {value}, {{"value", std::move(data)}}); else current->weights.push_back({as_id(value), std::move(data)});
+    if (ge_)
+      append(ge_domain, "Const", {}, {value}, {{"value", std::move(data)}});
+    else
+      current->weights.push_back({as_id(value), std::move(data)});
     return value;
   }
 
@@ -80,15 +94,20 @@ class drafts {
   [[nodiscard]] graph finish(draft done, const std::string& title, const terms& results, bool nested) {
     graph out{.name = title, .nodes = std::move(done.nodes), .initializers = std::move(done.weights)};
     if (ge_) {
-      node& sink = out.nodes.emplace_back(node{"NetOutput", {}, {}, {}, node_names.unique("Node_Output"), std::string(ge_domain)});
+      node& sink = out.nodes.emplace_back(
+          node{"NetOutput", {}, {}, {}, node_names.unique("Node_Output"), std::string(ge_domain)});
       for (const term value : results) sink.inputs.push_back(as_id(value));
     }
     for (node& op : out.nodes) {
       if (op.name.empty()) op.name = node_names.unique(concat({title, "/", op.type}));
       if (ge_ && (!op.ge || op.ge->outputs.empty())) describe_ports(op);
-      for (std::size_t k = 0; k < op.outputs.size(); ++k) if (op.outputs[k] != value_id::none && !is_named(as_term(op.outputs[k]))) name(as_term(op.outputs[k]), value_names.unique(concat({op.name, ":", k})));
+      for (std::size_t k = 0; k < op.outputs.size(); ++k)
+        if (op.outputs[k] != value_id::none && !is_named(as_term(op.outputs[k])))
+          name(as_term(op.outputs[k]), value_names.unique(concat({op.name, ":", k})));
     }
-    for (node& op : out.nodes) for (value_list* ports : {&op.inputs, &op.outputs}) for (value_id& id : *ports) id = place(out, as_term(id));
+    for (node& op : out.nodes)
+      for (value_list* ports : {&op.inputs, &op.outputs})
+        for (value_id& id : *ports) id = place(out, as_term(id));
     for (initializer& weight : out.initializers) weight.value = place(out, as_term(weight.value));
     if (ge_) return with_ge_boundary(std::move(out), nested);
     for (const term value : done.inputs) out.inputs.push_back({place(out, value), declared(value, nested)});
@@ -134,8 +153,10 @@ class drafts {
 
   [[nodiscard]] static graph with_ge_boundary(graph out, bool nested) {
     std::vector<descriptor>& results = out.nodes.back().ge->inputs;
-    for (std::size_t k = 0; nested && k < results.size(); ++k) results[k].attributes.set(parent_index_attribute, to_signed(k));
-    for (const node& op : out.nodes) if (is_ge_input(op)) out.listed_inputs.push_back(op.name + ":0");
+    for (std::size_t k = 0; nested && k < results.size(); ++k)
+      results[k].attributes.set(parent_index_attribute, to_signed(k));
+    for (const node& op : out.nodes)
+      if (is_ge_input(op)) out.listed_inputs.push_back(op.name + ":0");
     declare_ge_boundary(out);
     return out;
   }

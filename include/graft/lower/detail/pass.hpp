@@ -19,11 +19,13 @@ struct lowering_job {
 
 class lowering_pass final : private graph_sink {
  public:
-  explicit lowering_pass(const lowering_job& job) : job_(job), source_(job.known.source()), space_(job.known.space()), ge_(job.domain == ge_domain), drafts_(ge_) {}
+  explicit lowering_pass(const lowering_job& job)
+      : job_(job), source_(job.known.source()), space_(job.known.space()), ge_(job.domain == ge_domain), drafts_(ge_) {}
 
   result<model> run() && {
     const graph& main = source_.main;
-    for (std::size_t k = 0; k < main.values.size(); ++k) drafts_.value_names.reserve(main.values.name(static_cast<value_id>(k)));
+    for (std::size_t k = 0; k < main.values.size(); ++k)
+      drafts_.value_names.reserve(main.values.name(static_cast<value_id>(k)));
     out_ = {.dialect = ge_ ? dialect::ge : dialect::onnx, .ir_version = ge_ ? 0 : 10};
     if (!ge_) out_.opsets.push_back({std::string(job_.domain), job_.opset});
     if (ge_) out_.subgraphs = source_.subgraphs;
@@ -32,12 +34,18 @@ class lowering_pass final : private graph_sink {
     draft top;
     drafts_.current = &top;
     terms inputs;
-    for (const declaration& input : main.inputs) inputs.push_back(drafts_.input(job_.known[input.value], std::string(main.values.name(input.value)), {}));
-    for (const term input : inputs) if (const dtype type = about(input).type; ge_ && info(type).ge_stored < 0) ++obstacles_[{"an input", concat({"GE has no type ", type})}];
+    for (const declaration& input : main.inputs)
+      inputs.push_back(drafts_.input(job_.known[input.value], std::string(main.values.name(input.value)), {}));
+    for (const term input : inputs)
+      if (const dtype type = about(input).type; ge_ && info(type).ge_stored < 0)
+        ++obstacles_[{"an input", concat({"GE has no type ", type})}];
     const terms results = expand(main, inputs, {});
     if (!obstacles_.empty()) return list_obstacles();
     out_.main = drafts_.finish(std::move(top), title, results, false);
-    if (ge_) out_.name = title; else import_newer_types();
+    if (ge_)
+      out_.name = title;
+    else
+      import_newer_types();
     return std::move(out_);
   }
 
@@ -53,8 +61,12 @@ class lowering_pass final : private graph_sink {
   void import_newer_types() {
     for (std::size_t k = 0; k < drafts_.term_count() && job_.domain.empty(); ++k) {
       const dtype type = about(static_cast<term>(k)).type;
-      const std::int64_t needed = type == dtype::float4e2m1 ? 23 : type == dtype::float8e8m0 ? 24 : type == dtype::int2 || type == dtype::uint2 ? 25 : 0;
-      if (needed > out_.opsets[0].version) std::tie(out_.opsets[0].version, out_.ir_version) = std::pair(needed, needed - 12);
+      const std::int64_t needed = type == dtype::float4e2m1                     ? 23
+                                  : type == dtype::float8e8m0                   ? 24
+                                  : type == dtype::int2 || type == dtype::uint2 ? 25
+                                                                                : 0;
+      if (needed > out_.opsets[0].version)
+        std::tie(out_.opsets[0].version, out_.ir_version) = std::pair(needed, needed - 12);
     }
   }
 
@@ -69,7 +81,8 @@ class lowering_pass final : private graph_sink {
 
   result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
     if (ge_ && decl.domain != ge_domain) return failure({"its lowering emits ", decl, ", which is not a GE operator"});
-    if (!ge_ && !opset_of(out_.opsets, decl.domain)) out_.opsets.push_back({std::string(decl.domain), decl.domain.empty() ? onnx::target::opset : decl.opsets.first});
+    if (!ge_ && !opset_of(out_.opsets, decl.domain))
+      out_.opsets.push_back({std::string(decl.domain), decl.domain.empty() ? onnx::target::opset : decl.opsets.first});
     std::vector<fact> given, found(outputs);
     for (const term value : inputs) given.push_back(about(value));
     call state{&space_, &decl, opset_of(out_.opsets, decl.domain).value_or(1), &attributes, given, found};
@@ -81,11 +94,12 @@ class lowering_pass final : private graph_sink {
     terms fed = inputs;
     while (!fed.empty() && fed.back() == term::none) fed.pop_back();
     node& op = drafts_.append(decl.domain, decl.name, fed, results, std::move(attributes));
-    if (ge_) std::erase_if(op.attributes, [&](const attribute& entry) {
-      const auto* part = entry.value.get<graph>();
-      if (part != nullptr) op.ge.ensure().subgraphs.push_back(out_.subgraphs.emplace_back(*part).name);
-      return part != nullptr;
-    });
+    if (ge_)
+      std::erase_if(op.attributes, [&](const attribute& entry) {
+        const auto* part = entry.value.get<graph>();
+        if (part != nullptr) op.ge.ensure().subgraphs.push_back(out_.subgraphs.emplace_back(*part).name);
+        return part != nullptr;
+      });
     return results;
   }
 
@@ -112,18 +126,23 @@ class lowering_pass final : private graph_sink {
 
   [[nodiscard]] const graph* subgraph(std::size_t position) const override {
     const node& op = *frame_->current;
-    for (const graph& part : source_.subgraphs) if (op.ge && position < op.ge->subgraphs.size() && part.name == op.ge->subgraphs[position]) return &part;
+    for (const graph& part : source_.subgraphs)
+      if (op.ge && position < op.ge->subgraphs.size() && part.name == op.ge->subgraphs[position]) return &part;
     return nullptr;
   }
 
-  graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port, contents build) override {
+  graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
+             contents build) override {
     const std::string title = graph_names_.unique(concat({label_of(*frame_), "_", role}));
     draft inner;
     draft* const outer = std::exchange(drafts_.current, &inner);
     terms inputs;
-    for (const fact& known : parameters) inputs.push_back(drafts_.input(known, drafts_.value_names.unique(concat({title, "/input", inputs.size()})), first_port + to_signed(inputs.size())));
+    for (const fact& known : parameters)
+      inputs.push_back(drafts_.input(known, drafts_.value_names.unique(concat({title, "/input", inputs.size()})),
+                                     first_port + to_signed(inputs.size())));
     terms results = build(inputs);
-    for (term& value : results) if (!ge_ && value != term::none) value = copy_of(value);  // ONNX wants them made inside
+    for (term& value : results)
+      if (!ge_ && value != term::none) value = copy_of(value);  // ONNX wants them made inside
     drafts_.current = outer;
     return drafts_.finish(std::move(inner), title, results, true);
   }
@@ -136,7 +155,8 @@ class lowering_pass final : private graph_sink {
 
   [[nodiscard]] static std::string label_of(const frame& here) {
     const node& op = *here.current;
-    return !op.name.empty() || op.outputs.empty() ? op.name : concat({op.type, "_", here.body->values.name(op.outputs[0])});
+    return !op.name.empty() || op.outputs.empty() ? op.name
+                                                  : concat({op.type, "_", here.body->values.name(op.outputs[0])});
   }
 
   [[nodiscard]] std::string name_for(const frame& here, value_id id) {
@@ -146,21 +166,27 @@ class lowering_pass final : private graph_sink {
 
   void bind_givens(frame& here, const terms& inputs) {
     const graph& body = *here.body;
-    for (std::size_t k = 0; k < std::min(inputs.size(), body.inputs.size()); ++k) here.values[to_index(body.inputs[k].value)] = inputs[k];
+    for (std::size_t k = 0; k < std::min(inputs.size(), body.inputs.size()); ++k)
+      here.values[to_index(body.inputs[k].value)] = inputs[k];
     for (const node& op : body.nodes) {
-      const std::int64_t* port = is_ge_input(op) && &body != &source_.main ? op.attributes.get<std::int64_t>(parent_index_attribute) : nullptr;
-      if (port != nullptr && to_index(*port) < inputs.size()) here.values[to_index(op.outputs[0])] = inputs[to_index(*port)];
+      const std::int64_t* port =
+          is_ge_input(op) && &body != &source_.main ? op.attributes.get<std::int64_t>(parent_index_attribute) : nullptr;
+      if (port != nullptr && to_index(*port) < inputs.size())
+        here.values[to_index(op.outputs[0])] = inputs[to_index(*port)];
     }
-    for (const std::string_view name : captures(body)) if (const value_id id = body.values.find(name); id != value_id::none) here.values[to_index(id)] = scope_.at(name);
+    for (const std::string_view name : captures(body))
+      if (const value_id id = body.values.find(name); id != value_id::none) here.values[to_index(id)] = scope_.at(name);
     for (const initializer& weight : body.initializers) {
       if (weight.value == value_id::none) continue;
       const term value = here.values[to_index(weight.value)] = constant(weight.data);
       const std::string name = name_for(here, weight.value);
       drafts_.name(value, name);
       if (ge_) drafts_.current->nodes.back().name = drafts_.node_names.unique(name);
-      if (ge_ && info(weight.data.type).ge_stored < 0) ++obstacles_[{"an initializer", concat({"GE has no type ", weight.data.type})}];
+      if (ge_ && info(weight.data.type).ge_stored < 0)
+        ++obstacles_[{"an initializer", concat({"GE has no type ", weight.data.type})}];
     }
-    if (!body.sparse_initializers.empty()) obstacles_[{"an initializer", "it is sparse"}] += body.sparse_initializers.size();
+    if (!body.sparse_initializers.empty())
+      obstacles_[{"an initializer", "it is sparse"}] += body.sparse_initializers.size();
   }
 
   terms expand(const graph& body, const terms& inputs, const terms& outer) override {
@@ -168,14 +194,16 @@ class lowering_pass final : private graph_sink {
     const result<std::vector<node_id>> order = topological_order(body);
     if (!order || here.facts.size() != body.values.size() || depth_ >= limits::nesting) {
       ++obstacles_[{"a subgraph", "the analysis did not reach it"}];
-      return terms(body.outputs.size(), term::none);  // NOLINT(modernize-return-braced-init-list)
+      return terms(body.outputs.size(), term::none);
     }
     const std::unordered_map<std::string_view, term> callers_scope = scope_;
     const std::vector<std::string_view> names = frame_ != nullptr ? captured_names() : std::vector<std::string_view>();
     for (std::size_t k = 0; k < std::min(names.size(), outer.size()); ++k) scope_[names[k]] = outer[k];
     bind_givens(here, inputs);
     std::vector<bool> read(body.values.size());
-    for (const node& op : body.nodes) for (const value_id id : op.inputs) if (id != value_id::none) read[to_index(id)] = true;
+    for (const node& op : body.nodes)
+      for (const value_id id : op.inputs)
+        if (id != value_id::none) read[to_index(id)] = true;
     for (const declaration& output : body.outputs) read[to_index(output.value)] = true;
     frame* const caller = std::exchange(frame_, &here);
     ++depth_;
@@ -209,14 +237,20 @@ class lowering_pass final : private graph_sink {
     while (!inputs.empty() && op.inputs[inputs.size() - 1] == value_id::none) inputs.pop_back();
     for (const term value : inputs) given.push_back(space_.refreshed(about(value)));
     // A GE operator has all its outputs, whether or not anyone reads them.
-    for (const value_id id : op.outputs) wanted.push_back(id == value_id::none || (op.ge && !ge_ && !wanted.empty() && !read[to_index(id)]) ? absent : here.facts[to_index(id)]);
+    for (const value_id id : op.outputs)
+      wanted.push_back(id == value_id::none || (op.ge && !ge_ && !wanted.empty() && !read[to_index(id)])
+                           ? absent
+                           : here.facts[to_index(id)]);
     const std::size_t first_node = drafts_.current->nodes.size(), first_term = drafts_.term_count();
     const operator_name name = identify(op, source_.opsets);
     std::unordered_map<std::string_view, term> outer;
     enter_scope(here, outer);
-    const std::string fault = translate(name, {&space_, nullptr, name.opset.value_or(opset_range::open), &op.attributes, given, wanted}, inputs, results);
+    const std::string fault =
+        translate(name, {&space_, nullptr, name.opset.value_or(opset_range::open), &op.attributes, given, wanted},
+                  inputs, results);
     scope_ = std::move(outer);
-    if (!fault.empty()) ++obstacles_[{concat({printable(name.domain), name.domain.empty() ? "" : "::", printable(name.type)}), fault}];
+    if (!fault.empty())
+      ++obstacles_[{concat({printable(name.domain), name.domain.empty() ? "" : "::", printable(name.type)}), fault}];
     for (std::size_t k = 0; k < results.size(); ++k) {
       if (!wanted[k].present()) continue;
       term value = fault.empty() ? results[k] : drafts_.make(wanted[k]);
@@ -227,7 +261,10 @@ class lowering_pass final : private graph_sink {
     }
     std::vector<node>& made = drafts_.current->nodes;
     for (std::size_t k = first_node; k < made.size(); ++k)
-      if (made[k].name.empty()) made[k].name = drafts_.node_names.unique(made.size() == first_node + 1 ? label_of(here) : concat({label_of(here), "/", made[k].type, "_", k - first_node}));
+      if (made[k].name.empty())
+        made[k].name = drafts_.node_names.unique(
+            made.size() == first_node + 1 ? label_of(here)
+                                          : concat({label_of(here), "/", made[k].type, "_", k - first_node}));
   }
 
   /// Returns why the node cannot be lowered, or nothing.
@@ -242,15 +279,22 @@ class lowering_pass final : private graph_sink {
     if (entry.apply == nullptr) return decl != nullptr ? "it has no lowering" : "graft does not know it at this opset";
     if (const result<> verdict = verify(*decl, op.attributes); !verdict) return verdict.error().message;
     if (op.ge && has_storage_layout(op)) return "its tensors are in a storage layout";
-    for (const fact& known : state.outputs) if (ge_ && info(known.type).ge_stored < 0) return concat({"GE has no type ", known.type});
+    for (const fact& known : state.outputs)
+      if (ge_ && info(known.type).ge_stored < 0) return concat({"GE has no type ", known.type});
     const std::size_t first_node = drafts_.current->nodes.size(), subgraphs = out_.subgraphs.size();
     state.decl = decl;
     entry.apply(builder(state, *this, inputs, results));
     if (state.state != status::answered) return state.reason;
-    for (std::size_t k = 0; k < results.size(); ++k) if (state.outputs[k].present() && results[k] == term::none) return concat({"its output ", k, " has no counterpart"});
-    if (job_.keep_calls && ge_ && depth_ == 1 && drafts_.current->nodes.size() > first_node + 1 && out_.subgraphs.size() == subgraphs) {
+    for (std::size_t k = 0; k < results.size(); ++k)
+      if (state.outputs[k].present() && results[k] == term::none)
+        return concat({"its output ", k, " has no counterpart"});
+    if (job_.keep_calls && ge_ && depth_ == 1 && drafts_.current->nodes.size() > first_node + 1 &&
+        out_.subgraphs.size() == subgraphs) {
       drafts_.current->nodes.resize(first_node);
-      const std::string key = !entry.original_type.empty() ? std::string(entry.original_type) : concat({name.domain.empty() ? "ai.onnx" : name.domain, "::", state.opset, "::", name.type});
+      const std::string key =
+          !entry.original_type.empty()
+              ? std::string(entry.original_type)
+              : concat({name.domain.empty() ? "ai.onnx" : name.domain, "::", state.opset, "::", name.type});
       verbatim("PartitionedCall", op.attributes).attributes.set(original_type_attribute, key);
     }
     return "";

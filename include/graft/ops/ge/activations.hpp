@@ -8,29 +8,73 @@ namespace graft {
 namespace ge {
 struct softmax_like : category::same_shape {};
 
-struct Celu : category::pointwise { static constexpr schema decl = unary("Celu", {{"alpha1", 1.0}, {"alpha2", 1.0}, {"alpha3", 1.0}}); };
-struct ClipByValue : mirrors<onnx::Clip> { static constexpr schema decl = op("ClipByValue", {"x", "clip_value_min", "clip_value_max"}); };
-struct Elu : mirrors<onnx::Elu> { static constexpr schema decl = unary("Elu", {{"alpha", 1.0}, {"scale", 1.0}, {"input_scale", 1.0}}); };
-struct FastGelu : category::pointwise { static constexpr schema decl = unary("FastGelu"); };
-struct GeluV2 : mirrors<onnx::Gelu> { static constexpr schema decl = unary("GeluV2", {{"approximate", "none"}}); };
-struct HardMax : mirrors<onnx::Hardmax> { static constexpr schema decl = unary("HardMax", {{"axis", -1}}); };
-struct HardSigmoid : mirrors<onnx::HardSigmoid> { static constexpr schema decl = op("HardSigmoid", {"input_x"}, {"output_y"}, {{"alpha", 0.16666666}, {"beta", 0.5}}); };
-struct HardSwish : mirrors<onnx::HardSwish> { static constexpr schema decl = unary("HardSwish"); };
-struct LeakyRelu : category::pointwise { static constexpr schema decl = unary("LeakyRelu", {{"negative_slope", 0.0}}); };
-struct LogSoftmaxV2 : softmax_like { static constexpr schema decl = op("LogSoftmaxV2", {"logits"}, {"logsoftmax"}, {{"axes", attribute_kind::integers}}); };
-struct Mish : mirrors<onnx::Mish> { static constexpr schema decl = unary("Mish"); };
-struct PRelu : category::same_shape { static constexpr schema decl = op("PRelu", {"x", "weight"}); };
-struct Relu : mirrors<onnx::Relu> { static constexpr schema decl = unary("Relu"); };
-struct Selu : mirrors<onnx::Selu> { static constexpr schema decl = unary("Selu"); };
-struct Shrink : mirrors<onnx::Shrink> { static constexpr schema decl = op("Shrink", {"input_x"}, {"output_y"}, {{"lambd", 0.5}, {"bias", 0.0}}); };
-struct Sigmoid : mirrors<onnx::Sigmoid> { static constexpr schema decl = unary("Sigmoid"); };
-struct SoftmaxV2 : softmax_like { static constexpr schema decl = unary("SoftmaxV2", {{"axes", attribute_kind::integers}}); };
-struct Softplus : mirrors<onnx::Softplus> { static constexpr schema decl = unary("Softplus"); };
-struct Softsign : mirrors<onnx::Softsign> { static constexpr schema decl = unary("Softsign"); };
-struct Swish : category::pointwise { static constexpr schema decl = unary("Swish", {{"scale", 1.0}}); };
-struct Tanh : mirrors<onnx::Tanh> { static constexpr schema decl = unary("Tanh"); };
+struct Celu : category::pointwise {
+  static constexpr schema decl = unary("Celu", {{"alpha1", 1.0}, {"alpha2", 1.0}, {"alpha3", 1.0}});
+};
+struct ClipByValue : mirrors<onnx::Clip> {
+  static constexpr schema decl = op("ClipByValue", {"x", "clip_value_min", "clip_value_max"});
+};
+struct Elu : mirrors<onnx::Elu> {
+  static constexpr schema decl = unary("Elu", {{"alpha", 1.0}, {"scale", 1.0}, {"input_scale", 1.0}});
+};
+struct FastGelu : category::pointwise {
+  static constexpr schema decl = unary("FastGelu");
+};
+struct GeluV2 : mirrors<onnx::Gelu> {
+  static constexpr schema decl = unary("GeluV2", {{"approximate", "none"}});
+};
+struct HardMax : mirrors<onnx::Hardmax> {
+  static constexpr schema decl = unary("HardMax", {{"axis", -1}});
+};
+struct HardSigmoid : mirrors<onnx::HardSigmoid> {
+  static constexpr schema decl = op("HardSigmoid", {"input_x"}, {"output_y"}, {{"alpha", 0.16666666}, {"beta", 0.5}});
+};
+struct HardSwish : mirrors<onnx::HardSwish> {
+  static constexpr schema decl = unary("HardSwish");
+};
+struct LeakyRelu : category::pointwise {
+  static constexpr schema decl = unary("LeakyRelu", {{"negative_slope", 0.0}});
+};
+struct LogSoftmaxV2 : softmax_like {
+  static constexpr schema decl = op("LogSoftmaxV2", {"logits"}, {"logsoftmax"}, {{"axes", attribute_kind::integers}});
+};
+struct Mish : mirrors<onnx::Mish> {
+  static constexpr schema decl = unary("Mish");
+};
+struct PRelu : category::same_shape {
+  static constexpr schema decl = op("PRelu", {"x", "weight"});
+};
+struct Relu : mirrors<onnx::Relu> {
+  static constexpr schema decl = unary("Relu");
+};
+struct Selu : mirrors<onnx::Selu> {
+  static constexpr schema decl = unary("Selu");
+};
+struct Shrink : mirrors<onnx::Shrink> {
+  static constexpr schema decl = op("Shrink", {"input_x"}, {"output_y"}, {{"lambd", 0.5}, {"bias", 0.0}});
+};
+struct Sigmoid : mirrors<onnx::Sigmoid> {
+  static constexpr schema decl = unary("Sigmoid");
+};
+struct SoftmaxV2 : softmax_like {
+  static constexpr schema decl = unary("SoftmaxV2", {{"axes", attribute_kind::integers}});
+};
+struct Softplus : mirrors<onnx::Softplus> {
+  static constexpr schema decl = unary("Softplus");
+};
+struct Softsign : mirrors<onnx::Softsign> {
+  static constexpr schema decl = unary("Softsign");
+};
+struct Swish : category::pointwise {
+  static constexpr schema decl = unary("Swish", {{"scale", 1.0}});
+};
+struct Tanh : mirrors<onnx::Tanh> {
+  static constexpr schema decl = unary("Tanh");
+};
 
-[[nodiscard]] integer_list softmax_axes(any_context auto c) { return c.axes(c.given("axes") ? c.list("axes") : integer_list{-1}, c.rank(0)); }
+[[nodiscard]] integer_list softmax_axes(any_context auto c) {
+  return c.axes(c.given("axes") ? c.list("axes") : integer_list{-1}, c.rank(0));
+}
 }  // namespace ge
 
 template <> struct slice_inferer<ge::ClipByValue> : math::broadcast_inferer {};
@@ -41,7 +85,9 @@ template <std::derived_from<ge::softmax_like> Op> struct slice_inferer<Op> {
 };
 
 namespace ge {
-struct activation_family : family<Celu, ClipByValue, Elu, FastGelu, GeluV2, HardMax, HardSigmoid, HardSwish, LeakyRelu, LogSoftmaxV2, Mish, PRelu, Relu, Selu, Shrink, Sigmoid, SoftmaxV2, Softplus, Softsign, Swish, Tanh> {};
+struct activation_family
+    : family<Celu, ClipByValue, Elu, FastGelu, GeluV2, HardMax, HardSigmoid, HardSwish, LeakyRelu, LogSoftmaxV2, Mish,
+             PRelu, Relu, Selu, Shrink, Sigmoid, SoftmaxV2, Softplus, Softsign, Swish, Tanh> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -18,6 +18,8 @@
 
 namespace graft::ge {
 
-struct all : registry<activation_family, binary_family, control_family, fused_family, generator_family, image_family, indexing_family, layer_family, piece_family, reduction_family, reshaping_family, slice_family, unary_family, window_family> {};
+struct all : registry<activation_family, binary_family, control_family, fused_family, generator_family, image_family,
+                      indexing_family, layer_family, piece_family, reduction_family, reshaping_family, slice_family,
+                      unary_family, window_family> {};
 
 }  // namespace graft::ge

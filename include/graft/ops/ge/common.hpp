@@ -6,19 +6,31 @@
 namespace graft {
 
 namespace ge {
-[[nodiscard]] constexpr schema op(std::string_view name, const input_ports& inputs, const output_ports& outputs = {"y"}, const attribute_specs& attributes = {}) { return {"ge", name, {}, inputs, outputs, attributes}; }
-[[nodiscard]] constexpr schema unary(std::string_view name, const attribute_specs& attributes = {}) { return op(name, {"x"}, {"y"}, attributes); }
-[[nodiscard]] constexpr schema binary(std::string_view name, port output = "y") { return op(name, {"x1", "x2"}, {output}); }
+[[nodiscard]] constexpr schema op(std::string_view name, const input_ports& inputs, const output_ports& outputs = {"y"},
+                                  const attribute_specs& attributes = {}) {
+  return {"ge", name, {}, inputs, outputs, attributes};
+}
+[[nodiscard]] constexpr schema unary(std::string_view name, const attribute_specs& attributes = {}) {
+  return op(name, {"x"}, {"y"}, attributes);
+}
+[[nodiscard]] constexpr schema binary(std::string_view name, port output = "y") {
+  return op(name, {"x1", "x2"}, {output});
+}
 
 inline constexpr port bool_output{"y", dtype::boolean};
 inline constexpr port typed_by_rule{"y", dtype::undefined};
 
 /// An operator with the ports and the meaning of an ONNX one. It shares that one's rule, kernel and inferer.
 template <operator_type Twin> struct mirrors { using twin = Twin; };
-template <class Op> concept mirror = requires { typename Op::twin; };
+template <class Op>
+concept mirror = requires {
+  typename Op::twin;
+};
 
 /// Rules are written for channels-first tensors.
-inline void expect_channels_first(node_context c, std::string_view format) { if (!format.starts_with("NC")) c.unsupported({"its data format is ", printable(format)}); }
+inline void expect_channels_first(node_context c, std::string_view format) {
+  if (!format.starts_with("NC")) c.unsupported({"its data format is ", printable(format)});
+}
 }  // namespace ge
 
 namespace detail {
@@ -26,11 +38,15 @@ template <class Trait, class Context, class Base> struct forwards_to {
   static constexpr bool reads_values = !requires { requires !Trait::reads_values; };
   static void apply(Base c) { Trait::apply(Context(c)); }
 };
-template <template <class> class Trait, class Twin, class Base> using twin_trait = std::conditional_t<has_trait<Trait, Twin>, forwards_to<Trait<Twin>, operator_context<Twin, Base>, Base>, unspecialized>;
+template <template <class> class Trait, class Twin, class Base>
+using twin_trait = std::conditional_t<has_trait<Trait, Twin>,
+                                      forwards_to<Trait<Twin>, operator_context<Twin, Base>, Base>, unspecialized>;
 }  // namespace detail
 
 template <ge::mirror Op> struct shape_rule<Op> : detail::twin_trait<shape_rule, typename Op::twin, node_context> {};
-template <ge::mirror Op> struct symbolic_kernel<Op> : detail::twin_trait<symbolic_kernel, typename Op::twin, node_context> {};
-template <ge::mirror Op> struct slice_inferer<Op> : detail::twin_trait<slice_inferer, typename Op::twin, region_context> {};
+template <ge::mirror Op>
+struct symbolic_kernel<Op> : detail::twin_trait<symbolic_kernel, typename Op::twin, node_context> {};
+template <ge::mirror Op>
+struct slice_inferer<Op> : detail::twin_trait<slice_inferer, typename Op::twin, region_context> {};
 
 }  // namespace graft

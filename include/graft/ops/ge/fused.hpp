@@ -6,16 +6,39 @@
 namespace graft {
 
 namespace ge {
-inline constexpr attribute_specs linear_quantization{required("scale", attribute_kind::real), required("offset", attribute_kind::real), {"sqrt_mode", false}};
+inline constexpr attribute_specs linear_quantization{
+    required("scale", attribute_kind::real), required("offset", attribute_kind::real), {"sqrt_mode", false}};
 
-struct AddRmsNorm { static constexpr schema decl = op("AddRmsNorm", {"x1", "x2", "gamma"}, {"y", {"rstd", dtype::float32}, "x"}, {{"epsilon", 1e-6}}); };
-struct AscendAntiQuant : category::pointwise { static constexpr schema decl = op("AscendAntiQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"dtype", 0}})); };
-struct AscendQuant : category::pointwise { static constexpr schema decl = op("AscendQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"round_mode", "Round"}, {"dst_type", 2}})); };
-struct DynamicQuant { static constexpr schema decl = op("DynamicQuant", {"x", "smooth_scales?", "group_index?"}, {{"y", dtype::int8}, {"scale", dtype::float32}}, {{"dst_type", 2}}); };
-struct GeGluV2 { static constexpr schema decl = op("GeGluV2", {"x"}, {"y", "gelu"}, {{"dim", -1}, {"approximate", 1}, {"activate_left", false}}); };
-struct GroupNormSilu { static constexpr schema decl = op("GroupNormSilu", {"x", "gamma?", "beta?"}, {"y", "mean", "rstd"}, {required("num_groups", attribute_kind::integer), {"eps", 1e-5}}); };
-struct RotaryMul : category::elementwise { static constexpr schema decl = op("RotaryMul", {"x", "r1", "r2"}); };
-struct SoftmaxCrossEntropyWithLogits { static constexpr schema decl = op("SoftmaxCrossEntropyWithLogits", {"features", "labels"}, {"loss", "backprop"}); };
+struct AddRmsNorm {
+  static constexpr schema decl =
+      op("AddRmsNorm", {"x1", "x2", "gamma"}, {"y", {"rstd", dtype::float32}, "x"}, {{"epsilon", 1e-6}});
+};
+struct AscendAntiQuant : category::pointwise {
+  static constexpr schema decl =
+      op("AscendAntiQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"dtype", 0}}));
+};
+struct AscendQuant : category::pointwise {
+  static constexpr schema decl =
+      op("AscendQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"round_mode", "Round"}, {"dst_type", 2}}));
+};
+struct DynamicQuant {
+  static constexpr schema decl = op("DynamicQuant", {"x", "smooth_scales?", "group_index?"},
+                                    {{"y", dtype::int8}, {"scale", dtype::float32}}, {{"dst_type", 2}});
+};
+struct GeGluV2 {
+  static constexpr schema decl =
+      op("GeGluV2", {"x"}, {"y", "gelu"}, {{"dim", -1}, {"approximate", 1}, {"activate_left", false}});
+};
+struct GroupNormSilu {
+  static constexpr schema decl = op("GroupNormSilu", {"x", "gamma?", "beta?"}, {"y", "mean", "rstd"},
+                                    {required("num_groups", attribute_kind::integer), {"eps", 1e-5}});
+};
+struct RotaryMul : category::elementwise {
+  static constexpr schema decl = op("RotaryMul", {"x", "r1", "r2"});
+};
+struct SoftmaxCrossEntropyWithLogits {
+  static constexpr schema decl = op("SoftmaxCrossEntropyWithLogits", {"features", "labels"}, {"loss", "backprop"});
+};
 
 inline void add_rms_norm_shape(node_context c) {
   const shape x = c.dims(0, c.rank(2));
@@ -51,16 +74,20 @@ template <> struct shape_rule<ge::AddRmsNorm> {
   static void apply(context<ge::AddRmsNorm> c) { ge::add_rms_norm_shape(c); }
 };
 template <> struct shape_rule<ge::AscendAntiQuant> {
-  static void apply(context<ge::AscendAntiQuant> c) { c.set(0, c.space().tensor_of(from_ge_number(c.integer("dtype")), c.dims(0))); }
+  static void apply(context<ge::AscendAntiQuant> c) {
+    c.set(0, c.space().tensor_of(from_ge_number(c.integer("dtype")), c.dims(0)));
+  }
 };
 template <> struct shape_rule<ge::AscendQuant> {
-  static void apply(context<ge::AscendQuant> c) { c.set(0, c.space().tensor_of(from_ge_number(c.integer("dst_type")), c.dims(0))); }
+  static void apply(context<ge::AscendQuant> c) {
+    c.set(0, c.space().tensor_of(from_ge_number(c.integer("dst_type")), c.dims(0)));
+  }
 };
 template <> struct shape_rule<ge::DynamicQuant> {
   static void apply(context<ge::DynamicQuant> c) {
-  c.set_type(0, from_ge_number(c.integer("dst_type")));
-  ge::dynamic_quant_shape(c);
-}
+    c.set_type(0, from_ge_number(c.integer("dst_type")));
+    ge::dynamic_quant_shape(c);
+  }
 };
 template <> struct shape_rule<ge::GeGluV2> {
   static void apply(context<ge::GeGluV2> c) { ge::gated_shape(c, c.integer("dim")); }
@@ -77,7 +104,8 @@ template <> struct slice_inferer<ge::RotaryMul> {
 };
 
 namespace ge {
-struct fused_family : family<AddRmsNorm, AscendAntiQuant, AscendQuant, DynamicQuant, GeGluV2, GroupNormSilu, RotaryMul, SoftmaxCrossEntropyWithLogits> {};
+struct fused_family : family<AddRmsNorm, AscendAntiQuant, AscendQuant, DynamicQuant, GeGluV2, GroupNormSilu, RotaryMul,
+                             SoftmaxCrossEntropyWithLogits> {};
 }  // namespace ge
 
 }  // namespace graft

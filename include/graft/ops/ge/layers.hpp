@@ -14,32 +14,92 @@ struct scales_channels {};
 
 inline constexpr input_ports product_inputs{"x1", "x2", "bias?", "offset_w?"};
 inline constexpr input_ports recurrent_inputs{"x", "w", "r", "b?", "sequence_lens?", "initial_h?"};
-inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attribute_kind::reals}, {"activation_beta", attribute_kind::reals}, {"activations", attribute_kind::strings}, {"clip", attribute_kind::real}, {"direction", "forward"}, required("hidden_size", attribute_kind::integer)};
+inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attribute_kind::reals},
+                                                      {"activation_beta", attribute_kind::reals},
+                                                      {"activations", attribute_kind::strings},
+                                                      {"clip", attribute_kind::real},
+                                                      {"direction", "forward"},
+                                                      required("hidden_size", attribute_kind::integer)};
 
-struct BatchMatMulV2 { static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}}); };
-struct BatchNorm { static constexpr schema decl = op("BatchNorm", {"x", "scale", "offset", "mean?", "variance?"}, {"y", {"batch_mean", like{1}}, {"batch_variance", like{1}}, {"reserve_space_1", like{1}}, {"reserve_space_2", like{1}}, {"reserve_space_3", like{1}}}, {{"epsilon", 1e-4}, {"data_format", "NHWC"}, {"is_training", true}}); };
-struct CommonGRU : mirrors<onnx::GRU> { static constexpr schema decl = op("CommonGRU", recurrent_inputs, {"y", "y_h"}, recurrent_attributes.with({{"linear_before_reset", 0}})); };
-struct CommonLSTM : mirrors<onnx::LSTM> { static constexpr schema decl = op("CommonLSTM", recurrent_inputs.with({"initial_c?", "p?"}), {"y", "y_h", "y_c"}, recurrent_attributes.with({{"input_forget", 0}})); };
-struct Einsum : mirrors<onnx::Einsum> { static constexpr schema decl = op("Einsum", {"x..."}, {"y"}, {required("equation", attribute_kind::string), required("N", attribute_kind::integer)}); };
-struct GroupNorm : scales_channels { static constexpr schema decl = op("GroupNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"}, {required("num_groups", attribute_kind::integer), {"data_format", "NCHW"}, {"eps", 1e-4}, {"is_training", true}}); };
-struct InstanceNorm : scales_channels { static constexpr schema decl = op("InstanceNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"}, {{"data_format", "NDHWC"}, {"epsilon", 1e-6}}); };
-struct LRN : category::same_shape { static constexpr schema decl = unary("LRN", {{"depth_radius", 5}, {"bias", 1.0}, {"alpha", 1.0}, {"beta", 0.5}, {"norm_region", "ACROSS_CHANNELS"}}); };
-struct LayerNormV3 { static constexpr schema decl = op("LayerNormV3", {"x", "gamma", "beta"}, {"y", "mean", "rstd"}, {{"begin_norm_axis", 0}, {"begin_params_axis", 0}, {"epsilon", 1e-5}}); };
-struct MVNV2 : mirrors<onnx::MeanVarianceNormalization> { static constexpr schema decl = unary("MVNV2", {{"eps", 1e-9}, {"axes", attribute_kind::integers}}); };
-struct MatMulV2 { static constexpr schema decl = op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}}); };
-struct MatrixDeterminant : mirrors<onnx::Det> { static constexpr schema decl = unary("MatrixDeterminant"); };
-struct NLLLoss { static constexpr schema decl = op("NLLLoss", {"x", "target", "weight?"}, {"y", "total_weight"}, {{"reduction", "mean"}, {"ignore_index", -100}}); };
-struct RmsNorm { static constexpr schema decl = op("RmsNorm", {"x", "gamma"}, {"y", {"rstd", dtype::float32}}, {{"epsilon", 1e-6}}); };
-struct SoftmaxCrossEntropyLoss : mirrors<onnx::SoftmaxCrossEntropyLoss> { static constexpr schema decl = op("SoftmaxCrossEntropyLoss", {"scores", "labels", "weights?"}, {"loss", "log_prop"}, {{"ignore_index", 0}, {"reduction", "mean"}}); };
+struct BatchMatMulV2 {
+  static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
+};
+struct BatchNorm {
+  static constexpr schema decl = op("BatchNorm", {"x", "scale", "offset", "mean?", "variance?"},
+                                    {"y",
+                                     {"batch_mean", like{1}},
+                                     {"batch_variance", like{1}},
+                                     {"reserve_space_1", like{1}},
+                                     {"reserve_space_2", like{1}},
+                                     {"reserve_space_3", like{1}}},
+                                    {{"epsilon", 1e-4}, {"data_format", "NHWC"}, {"is_training", true}});
+};
+struct CommonGRU : mirrors<onnx::GRU> {
+  static constexpr schema decl =
+      op("CommonGRU", recurrent_inputs, {"y", "y_h"}, recurrent_attributes.with({{"linear_before_reset", 0}}));
+};
+struct CommonLSTM : mirrors<onnx::LSTM> {
+  static constexpr schema decl = op("CommonLSTM", recurrent_inputs.with({"initial_c?", "p?"}), {"y", "y_h", "y_c"},
+                                    recurrent_attributes.with({{"input_forget", 0}}));
+};
+struct Einsum : mirrors<onnx::Einsum> {
+  static constexpr schema decl =
+      op("Einsum", {"x..."}, {"y"},
+         {required("equation", attribute_kind::string), required("N", attribute_kind::integer)});
+};
+struct GroupNorm : scales_channels {
+  static constexpr schema decl = op(
+      "GroupNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"},
+      {required("num_groups", attribute_kind::integer), {"data_format", "NCHW"}, {"eps", 1e-4}, {"is_training", true}});
+};
+struct InstanceNorm : scales_channels {
+  static constexpr schema decl = op("InstanceNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"},
+                                    {{"data_format", "NDHWC"}, {"epsilon", 1e-6}});
+};
+struct LRN : category::same_shape {
+  static constexpr schema decl = unary(
+      "LRN", {{"depth_radius", 5}, {"bias", 1.0}, {"alpha", 1.0}, {"beta", 0.5}, {"norm_region", "ACROSS_CHANNELS"}});
+};
+struct LayerNormV3 {
+  static constexpr schema decl = op("LayerNormV3", {"x", "gamma", "beta"}, {"y", "mean", "rstd"},
+                                    {{"begin_norm_axis", 0}, {"begin_params_axis", 0}, {"epsilon", 1e-5}});
+};
+struct MVNV2 : mirrors<onnx::MeanVarianceNormalization> {
+  static constexpr schema decl = unary("MVNV2", {{"eps", 1e-9}, {"axes", attribute_kind::integers}});
+};
+struct MatMulV2 {
+  static constexpr schema decl =
+      op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}});
+};
+struct MatrixDeterminant : mirrors<onnx::Det> {
+  static constexpr schema decl = unary("MatrixDeterminant");
+};
+struct NLLLoss {
+  static constexpr schema decl =
+      op("NLLLoss", {"x", "target", "weight?"}, {"y", "total_weight"}, {{"reduction", "mean"}, {"ignore_index", -100}});
+};
+struct RmsNorm {
+  static constexpr schema decl = op("RmsNorm", {"x", "gamma"}, {"y", {"rstd", dtype::float32}}, {{"epsilon", 1e-6}});
+};
+struct SoftmaxCrossEntropyLoss : mirrors<onnx::SoftmaxCrossEntropyLoss> {
+  static constexpr schema decl = op("SoftmaxCrossEntropyLoss", {"scores", "labels", "weights?"}, {"loss", "log_prop"},
+                                    {{"ignore_index", 0}, {"reduction", "mean"}});
+};
 
 template <any_context Context> [[nodiscard]] math::matmul_spec operands_of(Context c) {
-  if constexpr (declares<typename Context::op>("adj_x1")) return {0, 1, c.template attr<bool>("adj_x1"), c.template attr<bool>("adj_x2")};
-  else return {0, 1, c.template attr<bool>("transpose_x1"), c.template attr<bool>("transpose_x2")};
+  if constexpr (declares<typename Context::op>("adj_x1"))
+    return {0, 1, c.template attr<bool>("adj_x1"), c.template attr<bool>("adj_x2")};
+  else
+    return {0, 1, c.template attr<bool>("transpose_x1"), c.template attr<bool>("transpose_x2")};
 }
 
-[[nodiscard]] integer_list layer_axes(any_context auto c) { return math::count_up(c.axis(c.integer("begin_norm_axis"), c.rank(0)), c.rank(0)); }
+[[nodiscard]] integer_list layer_axes(any_context auto c) {
+  return math::count_up(c.axis(c.integer("begin_norm_axis"), c.rank(0)), c.rank(0));
+}
 /// The last dims, as many as the scale has.
-[[nodiscard]] inline integer_list scaled_axes(node_context c) { return math::count_up(c.dims(0, c.rank(1)).size() - c.rank(1), c.rank(0)); }
+[[nodiscard]] inline integer_list scaled_axes(node_context c) {
+  return math::count_up(c.dims(0, c.rank(1)).size() - c.rank(1), c.rank(0));
+}
 }  // namespace ge
 
 template <> struct shape_rule<ge::BatchMatMulV2> {
@@ -58,16 +118,23 @@ template <> struct slice_inferer<ge::MatMulV2> {
 
 template <> struct shape_rule<ge::BatchNorm> {
   static void apply(context<ge::BatchNorm> c) {
-  c.set(0, c.dims(0));
-  for (std::size_t port = 1; port <= 4; ++port) c.set(port, c.dims(1));
-}
+    c.set(0, c.dims(0));
+    for (std::size_t port = 1; port <= 4; ++port) c.set(port, c.dims(1));
+  }
 };
 template <> struct slice_inferer<ge::BatchNorm> {
-  static void apply(slice_context<ge::BatchNorm> c) { if (c.port() == 0 && !c.attr<bool>("is_training")) math::slice_per_channel(c, {}, c.text("data_format").starts_with("NC") ? 1 : c.rank(0) - 1, 1, 4); }
+  static void apply(slice_context<ge::BatchNorm> c) {
+    if (c.port() == 0 && !c.attr<bool>("is_training"))
+      math::slice_per_channel(c, {}, c.text("data_format").starts_with("NC") ? 1 : c.rank(0) - 1, 1, 4);
+  }
 };
 
 template <std::derived_from<ge::scales_channels> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { c.set(0, c.dims(0)); }
+  static void apply(context<Op> c) {
+    if (c.text("data_format").starts_with("NC") && c.input(1).dims.size() == 1)
+      math::expect_dims(c, 1, {c.dims(0, 2)[1]});
+    c.set(0, c.dims(0));
+  }
 };
 template <std::derived_from<ge::scales_channels> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { c.pass(0, 0, 0); }
@@ -89,13 +156,15 @@ template <> struct slice_inferer<ge::RmsNorm> {
 
 template <> struct shape_rule<ge::NLLLoss> {
   static void apply(context<ge::NLLLoss> c) {
-  math::loss_shape(c, c.text("reduction"));
-  c.set(1, shape());
-}
+    math::loss_shape(c, c.text("reduction"));
+    c.set(1, shape());
+  }
 };
 
 namespace ge {
-struct layer_family : family<BatchMatMulV2, BatchNorm, CommonGRU, CommonLSTM, Einsum, GroupNorm, InstanceNorm, LRN, LayerNormV3, MVNV2, MatMulV2, MatrixDeterminant, NLLLoss, RmsNorm, SoftmaxCrossEntropyLoss> {};
+struct layer_family
+    : family<BatchMatMulV2, BatchNorm, CommonGRU, CommonLSTM, Einsum, GroupNorm, InstanceNorm, LRN, LayerNormV3, MVNV2,
+             MatMulV2, MatrixDeterminant, NLLLoss, RmsNorm, SoftmaxCrossEntropyLoss> {};
 }  // namespace ge
 
 }  // namespace graft

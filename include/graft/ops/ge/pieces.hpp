@@ -11,20 +11,39 @@ struct concatenates {};
 
 inline constexpr attribute_specs concat_attributes{required("concat_dim", attribute_kind::integer), {"N", 1}};
 
-struct ConcatD : concatenates { static constexpr schema decl = op("ConcatD", {"x..."}, {"y"}, concat_attributes); };
-struct ConcatV2D : concatenates { static constexpr schema decl = op("ConcatV2D", {"x..."}, {"y"}, concat_attributes); };
-struct Pack { static constexpr schema decl = op("Pack", {"x..."}, {"y"}, {{"axis", 0}, {"N", 1}}); };
-struct PadV3 { static constexpr schema decl = op("PadV3", {"x", "paddings", "constant_values?"}, {"y"}, {{"mode", "constant"}, {"paddings_contiguous", true}}); };
-struct Split { static constexpr schema decl = op("Split", {"split_dim", "x"}, {{"y...", like{1}}}, {required("num_split", attribute_kind::integer)}); };
-struct SplitV { static constexpr schema decl = op("SplitV", {"x", "size_splits", "split_dim"}, {"y..."}, {required("num_split", attribute_kind::integer)}); };
-struct Unpack { static constexpr schema decl = op("Unpack", {"x"}, {"y..."}, {required("num", attribute_kind::integer), {"axis", 0}}); };
+struct ConcatD : concatenates {
+  static constexpr schema decl = op("ConcatD", {"x..."}, {"y"}, concat_attributes);
+};
+struct ConcatV2D : concatenates {
+  static constexpr schema decl = op("ConcatV2D", {"x..."}, {"y"}, concat_attributes);
+};
+struct Pack {
+  static constexpr schema decl = op("Pack", {"x..."}, {"y"}, {{"axis", 0}, {"N", 1}});
+};
+struct PadV3 {
+  static constexpr schema decl =
+      op("PadV3", {"x", "paddings", "constant_values?"}, {"y"}, {{"mode", "constant"}, {"paddings_contiguous", true}});
+};
+struct Split {
+  static constexpr schema decl =
+      op("Split", {"split_dim", "x"}, {{"y...", like{1}}}, {required("num_split", attribute_kind::integer)});
+};
+struct SplitV {
+  static constexpr schema decl =
+      op("SplitV", {"x", "size_splits", "split_dim"}, {"y..."}, {required("num_split", attribute_kind::integer)});
+};
+struct Unpack {
+  static constexpr schema decl = op("Unpack", {"x"}, {"y..."}, {required("num", attribute_kind::integer), {"axis", 0}});
+};
 
 /// Contiguous paddings give both ends of one dim after the other.
 [[nodiscard]] math::padding padding_of(any_context auto c) {
   const expr_list given = c.input(1).count() ? c.integers(1) : expr_list::filled(2 * c.rank(0), expr());
   expr_list amounts = given;
-  for (std::size_t k = 0; c.template attr<bool>("paddings_contiguous") && k < given.size(); ++k) amounts[k / 2 + k % 2 * given.size() / 2] = given[k];
-  return math::padding_of(c, amounts, math::count_up(0, c.rank(0)), c.text("mode") == "circular" ? "wrap" : c.text("mode"));
+  for (std::size_t k = 0; c.template attr<bool>("paddings_contiguous") && k < given.size(); ++k)
+    amounts[k / 2 + k % 2 * given.size() / 2] = given[k];
+  return math::padding_of(c, amounts, math::count_up(0, c.rank(0)),
+                          c.text("mode") == "circular" ? "wrap" : c.text("mode"));
 }
 
 [[nodiscard]] inline math::split_plan even_split(node_context c) {
@@ -54,42 +73,43 @@ template <std::derived_from<ge::concatenates> Op> struct slice_inferer<Op> {
 
 template <> struct shape_rule<ge::Pack> {
   static void apply(context<ge::Pack> c) {
-  shape out = c.dims(0);
-  for (std::size_t k = 1; k < c.input_count(); ++k) out = math::same(c, out, c.dims(k));
-  out.insert(c.axis(c.integer("axis"), out.size() + 1), to_signed(c.input_count()));
-  c.set(0, out);
-}
+    shape out = c.dims(0);
+    for (std::size_t k = 1; k < c.input_count(); ++k) out = math::same(c, out, c.dims(k));
+    out.insert(c.axis(c.integer("axis"), out.size() + 1), to_signed(c.input_count()));
+    c.set(0, out);
+  }
 };
 template <> struct symbolic_kernel<ge::Pack> {
   static void apply(context<ge::Pack> c) {
-  shape_rule<ge::Pack>::apply(c);
-  const std::size_t axis = c.axis(c.integer("axis"), c.rank(0) + 1);
-  math::fill(c, 0, [&](math::position at) {
-    const math::dense in(c, to_index(at[axis]));
-    at.erase(axis);
-    return in(at);
-  });
-}
+    shape_rule<ge::Pack>::apply(c);
+    const std::size_t axis = c.axis(c.integer("axis"), c.rank(0) + 1);
+    math::fill(c, 0, [&](math::position at) {
+      const math::dense in(c, to_index(at[axis]));
+      at.erase(axis);
+      return in(at);
+    });
+  }
 };
 
 template <> struct shape_rule<ge::Unpack> {
   static void apply(context<ge::Unpack> c) {
-  shape out = c.dims(0);
-  const std::size_t axis = c.axis(c.integer("axis"), out.size());
-  c.same(out[axis], to_signed(c.output_count()), "sizes of the axis and numbers of outputs");
-  out.erase(axis);
-  for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, out);
-}
+    shape out = c.dims(0);
+    const std::size_t axis = c.axis(c.integer("axis"), out.size());
+    c.same(out[axis], to_signed(c.output_count()), "sizes of the axis and numbers of outputs");
+    out.erase(axis);
+    for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, out);
+  }
 };
 template <> struct symbolic_kernel<ge::Unpack> {
   static void apply(context<ge::Unpack> c) {
-  shape_rule<ge::Unpack>::apply(c);
-  const math::dense in(c, 0);
-  for (std::size_t k = 0; k < c.output_count(); ++k) math::fill(c, k, [&](math::position at) {
-    at.insert(c.axis(c.integer("axis"), c.rank(0)), to_signed(k));
-    return in(at);
-  });
-}
+    shape_rule<ge::Unpack>::apply(c);
+    const math::dense in(c, 0);
+    for (std::size_t k = 0; k < c.output_count(); ++k)
+      math::fill(c, k, [&](math::position at) {
+        at.insert(c.axis(c.integer("axis"), c.rank(0)), to_signed(k));
+        return in(at);
+      });
+  }
 };
 
 template <> struct shape_rule<ge::PadV3> {

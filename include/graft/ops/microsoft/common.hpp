@@ -5,7 +5,8 @@
 
 namespace graft::microsoft {
 
-[[nodiscard]] constexpr schema contrib(std::string_view name, const input_ports& inputs, const output_ports& outputs = {"Y"}, const attribute_specs& attributes = {}) {
+[[nodiscard]] constexpr schema contrib(std::string_view name, const input_ports& inputs,
+                                       const output_ports& outputs = {"Y"}, const attribute_specs& attributes = {}) {
   return {"com.microsoft", name, {1}, inputs, outputs, attributes};
 }
 

@@ -12,36 +12,96 @@ namespace microsoft {
 /// A normalization of the sum of an input and a skip connection.
 struct normalizes_sum {};
 
-inline constexpr output_ports skip_outputs{"output", {"mean?", dtype::float32}, {"inv_std_var?", dtype::float32}, "input_skip_bias_sum?"};
+inline constexpr output_ports skip_outputs{
+    "output", {"mean?", dtype::float32}, {"inv_std_var?", dtype::float32}, "input_skip_bias_sum?"};
 
-struct BiasAdd : category::elementwise { static constexpr schema decl = contrib("BiasAdd", {"X", "bias", "skip"}); };
-struct BiasDropout { static constexpr schema decl{"com.microsoft", "BiasDropout", {1}, {"data", "bias", "residual?", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}}, {}, true}; };
-struct BiasGelu : category::elementwise { static constexpr schema decl = contrib("BiasGelu", {"A", "B"}); };
-struct BiasSoftmax : category::same_shape { static constexpr schema decl = contrib("BiasSoftmax", {"data", "bias"}); };
-struct BiasSplitGelu { static constexpr schema decl = contrib("BiasSplitGelu", {"X", "bias"}); };
-struct EmbedLayerNormalization { static constexpr schema decl = contrib("EmbedLayerNormalization", {"input_ids", "segment_ids?", "word_embedding", "position_embedding", "segment_embedding?", "gamma", "beta", "mask?", "position_ids?"}, {{"output", like{2}}, {"mask_index?", dtype::int32}, {"embedding_sum?", like{2}}}); };
-struct FastGelu : category::elementwise { static constexpr schema decl = contrib("FastGelu", {"X", "bias?"}); };
-struct FusedConv { static constexpr schema decl = contrib("FusedConv", {"X", "W", "B?", "Z?"}, {"Y"}, onnx::convolution_attributes); };
-struct FusedGemm { static constexpr schema decl = contrib("FusedGemm", {"A", "B", "C?"}, {"Y"}, {{"transA", 0}, {"transB", 0}}); };
-struct FusedMatMul { static constexpr schema decl = contrib("FusedMatMul", {"A", "B"}, {"Y"}, {{"transA", 0}, {"transB", 0}, {"transBatchA", 0}, {"transBatchB", 0}}); };
-struct Gelu : category::pointwise { static constexpr schema decl = contrib("Gelu", {"X"}); };
-struct GemmFastGelu : onnx::multiplies { static constexpr schema decl = contrib("GemmFastGelu", {"X", "W", "bias?"}); };
-struct GroupNorm : category::same_shape { static constexpr schema decl = contrib("GroupNorm", {"X", "gamma", "beta"}); };
-struct MoE : category::same_shape { static constexpr schema decl = contrib("MoE", {"input", "router_probs", "experts..."}); };
-struct QuickGelu : category::pointwise { static constexpr schema decl = contrib("QuickGelu", {"X"}); };
+struct BiasAdd : category::elementwise {
+  static constexpr schema decl = contrib("BiasAdd", {"X", "bias", "skip"});
+};
+struct BiasDropout {
+  static constexpr schema decl{"com.microsoft",
+                               "BiasDropout",
+                               {1},
+                               {"data", "bias", "residual?", "ratio?", "training_mode?"},
+                               {"output", {"mask?", dtype::boolean}},
+                               {},
+                               true};
+};
+struct BiasGelu : category::elementwise {
+  static constexpr schema decl = contrib("BiasGelu", {"A", "B"});
+};
+struct BiasSoftmax : category::same_shape {
+  static constexpr schema decl = contrib("BiasSoftmax", {"data", "bias"});
+};
+struct BiasSplitGelu {
+  static constexpr schema decl = contrib("BiasSplitGelu", {"X", "bias"});
+};
+struct EmbedLayerNormalization {
+  static constexpr schema decl =
+      contrib("EmbedLayerNormalization",
+              {"input_ids", "segment_ids?", "word_embedding", "position_embedding", "segment_embedding?", "gamma",
+               "beta", "mask?", "position_ids?"},
+              {{"output", like{2}}, {"mask_index?", dtype::int32}, {"embedding_sum?", like{2}}});
+};
+struct FastGelu : category::elementwise {
+  static constexpr schema decl = contrib("FastGelu", {"X", "bias?"});
+};
+struct FusedConv {
+  static constexpr schema decl = contrib("FusedConv", {"X", "W", "B?", "Z?"}, {"Y"}, onnx::convolution_attributes);
+};
+struct FusedGemm {
+  static constexpr schema decl = contrib("FusedGemm", {"A", "B", "C?"}, {"Y"}, {{"transA", 0}, {"transB", 0}});
+};
+struct FusedMatMul {
+  static constexpr schema decl =
+      contrib("FusedMatMul", {"A", "B"}, {"Y"}, {{"transA", 0}, {"transB", 0}, {"transBatchA", 0}, {"transBatchB", 0}});
+};
+struct Gelu : category::pointwise {
+  static constexpr schema decl = contrib("Gelu", {"X"});
+};
+struct GemmFastGelu : onnx::multiplies {
+  static constexpr schema decl = contrib("GemmFastGelu", {"X", "W", "bias?"});
+};
+struct GroupNorm : category::same_shape {
+  static constexpr schema decl = contrib("GroupNorm", {"X", "gamma", "beta"});
+};
+struct MoE : category::same_shape {
+  static constexpr schema decl = contrib("MoE", {"input", "router_probs", "experts..."});
+};
+struct QuickGelu : category::pointwise {
+  static constexpr schema decl = contrib("QuickGelu", {"X"});
+};
 /// onnxruntime puts this one into the default domain.
-struct SimplifiedLayerNormalization { static constexpr schema decl{"", "SimplifiedLayerNormalization", {1}, {"X", "scale"}, {{"Y", like{1}}, "inv_std_var?"}, onnx::layer_attributes}; };
-struct SkipGroupNorm { static constexpr schema decl = contrib("SkipGroupNorm", {"X", "gamma", "beta", "skip", "bias?"}, {"Y", "S?"}); };
-struct SkipLayerNormalization : normalizes_sum { static constexpr schema decl = contrib("SkipLayerNormalization", {"input", "skip", "gamma", "beta?", "bias?"}, skip_outputs); };
-struct SkipSimplifiedLayerNormalization : normalizes_sum { static constexpr schema decl = contrib("SkipSimplifiedLayerNormalization", {"input", "skip", "gamma", "bias?"}, skip_outputs); };
+struct SimplifiedLayerNormalization {
+  static constexpr schema decl{"",
+                               "SimplifiedLayerNormalization",
+                               {1},
+                               {"X", "scale"},
+                               {{"Y", like{1}}, "inv_std_var?"},
+                               onnx::layer_attributes};
+};
+struct SkipGroupNorm {
+  static constexpr schema decl = contrib("SkipGroupNorm", {"X", "gamma", "beta", "skip", "bias?"}, {"Y", "S?"});
+};
+struct SkipLayerNormalization : normalizes_sum {
+  static constexpr schema decl =
+      contrib("SkipLayerNormalization", {"input", "skip", "gamma", "beta?", "bias?"}, skip_outputs);
+};
+struct SkipSimplifiedLayerNormalization : normalizes_sum {
+  static constexpr schema decl =
+      contrib("SkipSimplifiedLayerNormalization", {"input", "skip", "gamma", "bias?"}, skip_outputs);
+};
 
 struct all_like_input {
-  static void apply(node_context c) { for (std::size_t port = 0; port < c.output_count(); ++port) c.set(port, c.dims(0)); }
+  static void apply(node_context c) {
+    for (std::size_t port = 0; port < c.output_count(); ++port) c.set(port, c.dims(0));
+  }
 };
 
 inline void embedding_shape(node_context c, bool counts_positions) {
   const shape ids = c.dims(0, 2, 2), out = math::joined(ids, {c.dims(2, 2, 2)[1]});
-  if (counts_positions) c.require(ids[1] <= c.dims(3, 2, 2)[0], {"expected at most ", c.dims(3)[0], " positions, found ", ids[1]});
+  if (counts_positions)
+    c.require(ids[1] <= c.dims(3, 2, 2)[0], {"expected at most ", c.dims(3)[0], " positions, found ", ids[1]});
   c.set(0, out);
   c.set(1, {ids[0]});
   c.set(2, out);
@@ -52,7 +112,9 @@ template <> struct shape_rule<microsoft::BiasDropout> : microsoft::all_like_inpu
 template <> struct shape_rule<microsoft::SkipGroupNorm> : microsoft::all_like_input {};
 
 template <> struct shape_rule<microsoft::BiasSplitGelu> {
-  static void apply(context<microsoft::BiasSplitGelu> c) { c.set(0, microsoft::ending_in(c.dims(0, 1), floor_div(c.dims(0).back(), 2))); }
+  static void apply(context<microsoft::BiasSplitGelu> c) {
+    c.set(0, microsoft::ending_in(c.dims(0, 1), floor_div(c.dims(0).back(), 2)));
+  }
 };
 
 template <> struct shape_rule<microsoft::EmbedLayerNormalization> {
@@ -64,40 +126,50 @@ template <> struct shape_rule<microsoft::FusedConv> {
 };
 
 template <> struct shape_rule<microsoft::FusedGemm> {
-  static void apply(context<microsoft::FusedGemm> c) { math::gemm_shape(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2); }
+  static void apply(context<microsoft::FusedGemm> c) {
+    math::gemm_shape(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2);
+  }
 };
 
 template <> struct shape_rule<microsoft::FusedMatMul> {
   static void apply(context<microsoft::FusedMatMul> c) {
-  const auto operand = [&](std::size_t port, bool rows_first) {
-    shape dims = c.dims(port, 1);
-    if (rows_first && dims.size() > 2) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
-    return dims;
-  };
-  c.set(0, math::matmul(c, operand(0, c.flag("transBatchA")), operand(1, c.flag("transBatchB")), {0, 1, c.flag("transA"), c.flag("transB")}));
-}
+    const auto operand = [&](std::size_t port, bool rows_first) {
+      shape dims = c.dims(port, 1);
+      if (rows_first && dims.size() > 2) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
+      return dims;
+    };
+    c.set(0, math::matmul(c, operand(0, c.flag("transBatchA")), operand(1, c.flag("transBatchB")),
+                          {0, 1, c.flag("transA"), c.flag("transB")}));
+  }
 };
 
 template <> struct shape_rule<microsoft::SimplifiedLayerNormalization> {
-  static void apply(context<microsoft::SimplifiedLayerNormalization> c) { onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type"))); }
+  static void apply(context<microsoft::SimplifiedLayerNormalization> c) {
+    onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type")));
+  }
 };
 template <> struct slice_inferer<microsoft::SimplifiedLayerNormalization> {
-  static void apply(slice_context<microsoft::SimplifiedLayerNormalization> c) { onnx::slice_layer(c, onnx::layer_axes(c)); }
+  static void apply(slice_context<microsoft::SimplifiedLayerNormalization> c) {
+    onnx::slice_layer(c, onnx::layer_axes(c));
+  }
 };
 
 template <std::derived_from<microsoft::normalizes_sum> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-  const shape x = c.dims(0, 1);
-  for (const std::size_t port : {0U, 3U}) c.set(port, x);
-  for (const std::size_t port : {1U, 2U}) c.set(port, microsoft::ending_in(x, 1));
-}
+    const shape x = c.dims(0, 1);
+    for (const std::size_t port : {0U, 3U}) c.set(port, x);
+    for (const std::size_t port : {1U, 2U}) c.set(port, microsoft::ending_in(x, 1));
+  }
 };
 template <std::derived_from<microsoft::normalizes_sum> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_broadcast(c, std::array<std::size_t, 2>{0, 1}, c.rank(0) - 1); }
 };
 
 namespace microsoft {
-struct fused_family : family<BiasAdd, BiasDropout, BiasGelu, BiasSoftmax, BiasSplitGelu, EmbedLayerNormalization, FastGelu, FusedConv, FusedGemm, FusedMatMul, Gelu, GemmFastGelu, GroupNorm, MoE, QuickGelu, SimplifiedLayerNormalization, SkipGroupNorm, SkipLayerNormalization, SkipSimplifiedLayerNormalization> {};
+struct fused_family
+    : family<BiasAdd, BiasDropout, BiasGelu, BiasSoftmax, BiasSplitGelu, EmbedLayerNormalization, FastGelu, FusedConv,
+             FusedGemm, FusedMatMul, Gelu, GemmFastGelu, GroupNorm, MoE, QuickGelu, SimplifiedLayerNormalization,
+             SkipGroupNorm, SkipLayerNormalization, SkipSimplifiedLayerNormalization> {};
 }  // namespace microsoft
 
 }  // namespace graft

@@ -15,32 +15,100 @@ struct quantized_binary {};
 struct packed_product {};
 
 inline constexpr input_ports quantized_input{"X", "X_scale", "X_zero_point?", "Y_scale", "Y_zero_point?"};
-inline constexpr input_ports quantized_pair{"A", "A_scale", "A_zero_point?", "B", "B_scale", "B_zero_point?", "C_scale", "C_zero_point?"};
-inline constexpr attribute_specs matrix_size{required("K", attribute_kind::integer), required("N", attribute_kind::integer), {"transB", 1}};
+inline constexpr input_ports quantized_pair{"A",       "A_scale",       "A_zero_point?", "B",
+                                            "B_scale", "B_zero_point?", "C_scale",       "C_zero_point?"};
+inline constexpr attribute_specs matrix_size{
+    required("K", attribute_kind::integer), required("N", attribute_kind::integer), {"transB", 1}};
 
-struct DequantizeLinear : category::same_shape { static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}}); };
-struct DynamicQuantizeLSTM { static constexpr schema decl = contrib("DynamicQuantizeLSTM", onnx::recurrent_inputs.with({"initial_c?", "P?", "W_scale", "W_zero_point", "R_scale", "R_zero_point"}), {"Y?", "Y_h?", "Y_c?"}, onnx::recurrent_attributes); };
-struct DynamicQuantizeMatMul : onnx::multiplies { static constexpr schema decl = contrib("DynamicQuantizeMatMul", {"A", "B", "b_scale", "b_zero_point?", "bias?"}); };
-struct GatherBlockQuantized { static constexpr schema decl = contrib("GatherBlockQuantized", {"data", "indices", "scales", "zero_points?"}, {{"output", like{2}}}, {{"bits", 4}, {"gather_axis", 0}}); };
-struct MatMulBnb4 : packed_product { static constexpr schema decl = contrib("MatMulBnb4", {"A", "B", "absmax"}, {"Y"}, matrix_size); };
-struct MatMulIntegerToFloat : onnx::multiplies { static constexpr schema decl = contrib("MatMulIntegerToFloat", {"A", "B", "a_scale", "b_scale", "a_zero_point?", "b_zero_point?", "bias?"}, {{"Y", like{2}}}); };
-struct MatMulNBits : packed_product { static constexpr schema decl = contrib("MatMulNBits", {"A", "B", "scales", "zero_points?", "g_idx?", "bias?"}, {"Y"}, matrix_size); };
-struct NhwcMaxPool { static constexpr schema decl = contrib("NhwcMaxPool", {"x"}, {"y"}, onnx::pool_attributes); };
-struct QEmbedLayerNormalization { static constexpr schema decl = contrib("QEmbedLayerNormalization", {"input_ids", "segment_ids?", "word_embedding_quant", "position_embedding_quant", "parameters..."}, {{"layernorm_out", dtype::float32}, {"mask_index_out", dtype::int32}}); };
-struct QGemm { static constexpr schema decl = contrib("QGemm", {"A", "a_scale", "a_zero_point", "B", "b_scale", "b_zero_point", "C?", "y_scale?", "y_zero_point?"}, {{"Y", like{8}}}, {{"transA", 0}, {"transB", 0}}); };
-struct QLinearAdd : quantized_binary { static constexpr schema decl = contrib("QLinearAdd", quantized_pair); };
-struct QLinearAveragePool { static constexpr schema decl = contrib("QLinearAveragePool", quantized_input, {"Y"}, onnx::pool_attributes.with({{"channels_last", 0}})); };
-struct QLinearConcat { static constexpr schema decl = contrib("QLinearConcat", {"Y_scale", "Y_zero_point", "inputs..."}, {{"Y", like{1}}}, {required("axis", attribute_kind::integer)}); };
-struct QLinearConv { static constexpr schema decl = contrib("QLinearConv", onnx::quantized_convolution_inputs, {{"y", like{7}}}, onnx::convolution_attributes.with({{"channels_last", 0}})); };
-struct QLinearGlobalAveragePool { static constexpr schema decl = contrib("QLinearGlobalAveragePool", quantized_input, {"Y"}, {{"channels_last", 0}}); };
-struct QLinearLeakyRelu : category::pointwise { static constexpr schema decl = contrib("QLinearLeakyRelu", quantized_input); };
-struct QLinearMul : quantized_binary { static constexpr schema decl = contrib("QLinearMul", quantized_pair); };
-struct QLinearReduceMean { static constexpr schema decl = contrib("QLinearReduceMean", quantized_input, {"reduced"}, {required("axes", attribute_kind::integers), required("keepdims", attribute_kind::integer)}); };
-struct QLinearSigmoid : category::pointwise { static constexpr schema decl = contrib("QLinearSigmoid", quantized_input); };
-struct QLinearSoftmax : category::same_shape { static constexpr schema decl = contrib("QLinearSoftmax", quantized_input); };
-struct QLinearWhere { static constexpr schema decl = contrib("QLinearWhere", {"condition", "X", "x_scale", "x_zero_point", "Y", "y_scale", "y_zero_point", "z_scale", "z_zero_point"}, {{"Z", like{1}}}); };
-struct QMoE : category::same_shape { static constexpr schema decl = contrib("QMoE", {"input", "router_probs", "experts..."}); };
-struct QuantizeLinear { static constexpr schema decl = contrib("QuantizeLinear", {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}}); };
+struct DequantizeLinear : category::same_shape {
+  static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}});
+};
+struct DynamicQuantizeLSTM {
+  static constexpr schema decl =
+      contrib("DynamicQuantizeLSTM",
+              onnx::recurrent_inputs.with({"initial_c?", "P?", "W_scale", "W_zero_point", "R_scale", "R_zero_point"}),
+              {"Y?", "Y_h?", "Y_c?"}, onnx::recurrent_attributes);
+};
+struct DynamicQuantizeMatMul : onnx::multiplies {
+  static constexpr schema decl = contrib("DynamicQuantizeMatMul", {"A", "B", "b_scale", "b_zero_point?", "bias?"});
+};
+struct GatherBlockQuantized {
+  static constexpr schema decl = contrib("GatherBlockQuantized", {"data", "indices", "scales", "zero_points?"},
+                                         {{"output", like{2}}}, {{"bits", 4}, {"gather_axis", 0}});
+};
+struct MatMulBnb4 : packed_product {
+  static constexpr schema decl = contrib("MatMulBnb4", {"A", "B", "absmax"}, {"Y"}, matrix_size);
+};
+struct MatMulIntegerToFloat : onnx::multiplies {
+  static constexpr schema decl =
+      contrib("MatMulIntegerToFloat", {"A", "B", "a_scale", "b_scale", "a_zero_point?", "b_zero_point?", "bias?"},
+              {{"Y", like{2}}});
+};
+struct MatMulNBits : packed_product {
+  static constexpr schema decl =
+      contrib("MatMulNBits", {"A", "B", "scales", "zero_points?", "g_idx?", "bias?"}, {"Y"}, matrix_size);
+};
+struct NhwcMaxPool {
+  static constexpr schema decl = contrib("NhwcMaxPool", {"x"}, {"y"}, onnx::pool_attributes);
+};
+struct QEmbedLayerNormalization {
+  static constexpr schema decl =
+      contrib("QEmbedLayerNormalization",
+              {"input_ids", "segment_ids?", "word_embedding_quant", "position_embedding_quant", "parameters..."},
+              {{"layernorm_out", dtype::float32}, {"mask_index_out", dtype::int32}});
+};
+struct QGemm {
+  static constexpr schema decl = contrib(
+      "QGemm", {"A", "a_scale", "a_zero_point", "B", "b_scale", "b_zero_point", "C?", "y_scale?", "y_zero_point?"},
+      {{"Y", like{8}}}, {{"transA", 0}, {"transB", 0}});
+};
+struct QLinearAdd : quantized_binary {
+  static constexpr schema decl = contrib("QLinearAdd", quantized_pair);
+};
+struct QLinearAveragePool {
+  static constexpr schema decl =
+      contrib("QLinearAveragePool", quantized_input, {"Y"}, onnx::pool_attributes.with({{"channels_last", 0}}));
+};
+struct QLinearConcat {
+  static constexpr schema decl = contrib("QLinearConcat", {"Y_scale", "Y_zero_point", "inputs..."}, {{"Y", like{1}}},
+                                         {required("axis", attribute_kind::integer)});
+};
+struct QLinearConv {
+  static constexpr schema decl = contrib("QLinearConv", onnx::quantized_convolution_inputs, {{"y", like{7}}},
+                                         onnx::convolution_attributes.with({{"channels_last", 0}}));
+};
+struct QLinearGlobalAveragePool {
+  static constexpr schema decl = contrib("QLinearGlobalAveragePool", quantized_input, {"Y"}, {{"channels_last", 0}});
+};
+struct QLinearLeakyRelu : category::pointwise {
+  static constexpr schema decl = contrib("QLinearLeakyRelu", quantized_input);
+};
+struct QLinearMul : quantized_binary {
+  static constexpr schema decl = contrib("QLinearMul", quantized_pair);
+};
+struct QLinearReduceMean {
+  static constexpr schema decl =
+      contrib("QLinearReduceMean", quantized_input, {"reduced"},
+              {required("axes", attribute_kind::integers), required("keepdims", attribute_kind::integer)});
+};
+struct QLinearSigmoid : category::pointwise {
+  static constexpr schema decl = contrib("QLinearSigmoid", quantized_input);
+};
+struct QLinearSoftmax : category::same_shape {
+  static constexpr schema decl = contrib("QLinearSoftmax", quantized_input);
+};
+struct QLinearWhere {
+  static constexpr schema decl =
+      contrib("QLinearWhere",
+              {"condition", "X", "x_scale", "x_zero_point", "Y", "y_scale", "y_zero_point", "z_scale", "z_zero_point"},
+              {{"Z", like{1}}});
+};
+struct QMoE : category::same_shape {
+  static constexpr schema decl = contrib("QMoE", {"input", "router_probs", "experts..."});
+};
+struct QuantizeLinear {
+  static constexpr schema decl = contrib("QuantizeLinear", {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}});
+};
 }  // namespace microsoft
 
 template <std::derived_from<microsoft::quantized_binary> Op> struct shape_rule<Op> {
@@ -51,22 +119,28 @@ template <std::derived_from<microsoft::quantized_binary> Op> struct slice_infere
 };
 
 template <std::derived_from<microsoft::packed_product> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { c.set(0, math::matmul(c, c.dims(0, 1), math::as_dims(c, {c.integer("N"), c.integer("K")}), {.transpose_right = c.flag("transB")})); }
+  static void apply(context<Op> c) {
+    c.set(0, math::matmul(c, c.dims(0, 1), math::as_dims(c, {c.integer("N"), c.integer("K")}),
+                          {.transpose_right = c.flag("transB")}));
+  }
 };
 template <std::derived_from<microsoft::packed_product> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_broadcast(c, std::array<std::size_t, 1>{0}, c.rank(0) - 1); }
 };
 
 template <> struct shape_rule<microsoft::DynamicQuantizeLSTM> {
-  static void apply(context<microsoft::DynamicQuantizeLSTM> c) { math::recurrent_shape(c, c.text("direction"), c.given("hidden_size") ? c.integer("hidden_size") : c.dims(2, 3, 3)[1], false); }
+  static void apply(context<microsoft::DynamicQuantizeLSTM> c) {
+    math::recurrent_shape(c, c.text("direction"),
+                          c.given("hidden_size") ? c.integer("hidden_size") : c.dims(2, 3, 3)[1], false);
+  }
 };
 
 template <> struct shape_rule<microsoft::GatherBlockQuantized> {
   static void apply(context<microsoft::GatherBlockQuantized> c) {
-  math::gather_shape(c, c.integer("gather_axis"));
-  const shape out = c.output(0).dims;
-  if (c.type(0) == dtype::uint8) c.set(0, microsoft::ending_in(out, out.back() * floor_div(8, c.integer("bits"))));
-}
+    math::gather_shape(c, c.integer("gather_axis"));
+    const shape out = c.output(0).dims;
+    if (c.type(0) == dtype::uint8) c.set(0, microsoft::ending_in(out, out.back() * floor_div(8, c.integer("bits"))));
+  }
 };
 
 template <> struct shape_rule<microsoft::NhwcMaxPool> {
@@ -79,16 +153,20 @@ template <> struct shape_rule<microsoft::QEmbedLayerNormalization> {
 
 template <> struct shape_rule<microsoft::QGemm> {
   static void apply(context<microsoft::QGemm> c) {
-  if (!c.has(8)) c.set_type(0, dtype::float32);
-  math::gemm_shape(c, {0, 3, c.flag("transA"), c.flag("transB")}, 6);
-}
+    if (!c.has(8)) c.set_type(0, dtype::float32);
+    math::gemm_shape(c, {0, 3, c.flag("transA"), c.flag("transB")}, 6);
+  }
 };
 
 template <> struct shape_rule<microsoft::QLinearAveragePool> {
-  static void apply(context<microsoft::QLinearAveragePool> c) { math::pool_shape(c, onnx::window_of(c), c.flag("channels_last")); }
+  static void apply(context<microsoft::QLinearAveragePool> c) {
+    math::pool_shape(c, onnx::window_of(c), c.flag("channels_last"));
+  }
 };
 template <> struct slice_inferer<microsoft::QLinearAveragePool> {
-  static void apply(slice_context<microsoft::QLinearAveragePool> c) { math::slice_pool(c, onnx::window_of(c), c.flag("channels_last")); }
+  static void apply(slice_context<microsoft::QLinearAveragePool> c) {
+    math::slice_pool(c, onnx::window_of(c), c.flag("channels_last"));
+  }
 };
 
 template <> struct shape_rule<microsoft::QLinearConcat> {
@@ -99,33 +177,47 @@ template <> struct slice_inferer<microsoft::QLinearConcat> {
 };
 
 template <> struct shape_rule<microsoft::QLinearConv> {
-  static void apply(context<microsoft::QLinearConv> c) { math::convolution_shape(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")}); }
+  static void apply(context<microsoft::QLinearConv> c) {
+    math::convolution_shape(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")});
+  }
 };
 template <> struct slice_inferer<microsoft::QLinearConv> {
-  static void apply(slice_context<microsoft::QLinearConv> c) { math::slice_convolution(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")}); }
+  static void apply(slice_context<microsoft::QLinearConv> c) {
+    math::slice_convolution(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")});
+  }
 };
 
 template <> struct shape_rule<microsoft::QLinearGlobalAveragePool> {
-  static void apply(context<microsoft::QLinearGlobalAveragePool> c) { math::global_pool_shape(c, c.flag("channels_last")); }
+  static void apply(context<microsoft::QLinearGlobalAveragePool> c) {
+    math::global_pool_shape(c, c.flag("channels_last"));
+  }
 };
 
 template <> struct shape_rule<microsoft::QLinearReduceMean> {
-  static void apply(context<microsoft::QLinearReduceMean> c) { math::reduce_shape(c, math::reduction_of(c, c.list("axes"), c.flag("keepdims"))); }
+  static void apply(context<microsoft::QLinearReduceMean> c) {
+    math::reduce_shape(c, math::reduction_of(c, c.list("axes"), c.flag("keepdims")));
+  }
 };
 
 template <> struct shape_rule<microsoft::QLinearWhere> {
-  static void apply(context<microsoft::QLinearWhere> c) { c.set(0, math::broadcast(c, c.dims(0), math::broadcast(c, c.dims(1), c.dims(4)))); }
+  static void apply(context<microsoft::QLinearWhere> c) {
+    c.set(0, math::broadcast(c, c.dims(0), math::broadcast(c, c.dims(1), c.dims(4))));
+  }
 };
 
 template <> struct shape_rule<microsoft::QuantizeLinear> {
   static void apply(context<microsoft::QuantizeLinear> c) {
-  if (!c.has(2)) c.set_type(0, dtype::uint8);
-  c.set(0, c.dims(0));
-}
+    if (!c.has(2)) c.set_type(0, dtype::uint8);
+    c.set(0, c.dims(0));
+  }
 };
 
 namespace microsoft {
-struct quantized_family : family<DequantizeLinear, DynamicQuantizeLSTM, DynamicQuantizeMatMul, GatherBlockQuantized, MatMulBnb4, MatMulIntegerToFloat, MatMulNBits, NhwcMaxPool, QEmbedLayerNormalization, QGemm, QLinearAdd, QLinearAveragePool, QLinearConcat, QLinearConv, QLinearGlobalAveragePool, QLinearLeakyRelu, QLinearMul, QLinearReduceMean, QLinearSigmoid, QLinearSoftmax, QLinearWhere, QMoE, QuantizeLinear> {};
+struct quantized_family
+    : family<DequantizeLinear, DynamicQuantizeLSTM, DynamicQuantizeMatMul, GatherBlockQuantized, MatMulBnb4,
+             MatMulIntegerToFloat, MatMulNBits, NhwcMaxPool, QEmbedLayerNormalization, QGemm, QLinearAdd,
+             QLinearAveragePool, QLinearConcat, QLinearConv, QLinearGlobalAveragePool, QLinearLeakyRelu, QLinearMul,
+             QLinearReduceMean, QLinearSigmoid, QLinearSoftmax, QLinearWhere, QMoE, QuantizeLinear> {};
 }  // namespace microsoft
 
 }  // namespace graft

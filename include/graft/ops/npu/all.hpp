@@ -10,6 +10,8 @@ namespace graft::npu {
 template <class... Op> struct default_domain_family : family<in_default_domain<Op>...> {};
 
 struct all : registry<family<Int8Transpose, NPUOneHot>, caffe2_family, torch_family,
-  default_domain_family<NPUOneHot, NPUAddRmsNorm, NPUDynamicQuant, NPUFastGelu, NPUFormatCast, NPUGeglu, NPUGroupNormSilu, NPUIndexing, NPUMish, NPURmsNorm, NPURoiAlign, NPURotaryMul, NPUSlice, NPUSoftmaxCrossEntropyWithLogits>> {};
+                      default_domain_family<NPUOneHot, NPUAddRmsNorm, NPUDynamicQuant, NPUFastGelu, NPUFormatCast,
+                                            NPUGeglu, NPUGroupNormSilu, NPUIndexing, NPUMish, NPURmsNorm, NPURoiAlign,
+                                            NPURotaryMul, NPUSlice, NPUSoftmaxCrossEntropyWithLogits>> {};
 
 }  // namespace graft::npu

@@ -7,7 +7,9 @@ namespace graft {
 
 namespace npu {
 /// Without `axes` the dims are reversed.
-struct Int8Transpose { static constexpr schema decl{"", "Int8Transpose", {8, 16}, {"X"}, {"Y"}, {{"axes", attribute_kind::integers}}}; };
+struct Int8Transpose {
+  static constexpr schema decl{"", "Int8Transpose", {8, 16}, {"X"}, {"Y"}, {{"axes", attribute_kind::integers}}};
+};
 }  // namespace npu
 
 template <> struct shape_rule<npu::Int8Transpose> {

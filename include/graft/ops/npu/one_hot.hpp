@@ -9,7 +9,11 @@ namespace graft {
 
 namespace npu {
 /// `num_classes` is, despite its name, the axis.
-struct NPUOneHot { static constexpr schema decl = op("NPUOneHot", {"x"}, {{"y", dtype::float32}}, {required("depth", attribute_kind::integer), {"num_classes", -1}, {"on_value", 1}, {"off_value", 0}}); };
+struct NPUOneHot {
+  static constexpr schema decl =
+      op("NPUOneHot", {"x"}, {{"y", dtype::float32}},
+         {required("depth", attribute_kind::integer), {"num_classes", -1}, {"on_value", 1}, {"off_value", 0}});
+};
 }  // namespace npu
 
 template <std::derived_from<npu::NPUOneHot> Op> struct shape_rule<Op> {

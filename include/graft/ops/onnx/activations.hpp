@@ -8,28 +8,81 @@ namespace onnx {
 /// Works along `axis`; before opset 13, along all dims from there on.
 struct softmax_like : category::same_shape {};
 
-struct Celu : category::pointwise { static constexpr schema decl = unary("Celu", 12, {{"alpha", 1.0}}); };
-struct Clip : category::pointwise { static constexpr schema decl{"", "Clip", {1}, {"input", "min?", "max?"}, {"output"}, {{"min", attribute_kind::real}, {"max", attribute_kind::real}}}; };
-struct Dropout : category::pointwise { static constexpr schema decl{"", "Dropout", {1}, {"data", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}}, {{"ratio", 0.5}, {"seed", attribute_kind::integer}}, true}; };
-struct Elu : category::pointwise { static constexpr schema decl = unary("Elu", 1, {{"alpha", 1.0}}); };
-struct Gelu : category::pointwise { static constexpr schema decl = unary("Gelu", 20, {{"approximate", "none"}}); };
-struct HardSigmoid : category::pointwise { static constexpr schema decl = unary("HardSigmoid", 1, {{"alpha", 0.2}, {"beta", 0.5}}); };
-struct HardSwish : category::pointwise { static constexpr schema decl = unary("HardSwish", 14); };
-struct Hardmax : softmax_like { static constexpr schema decl = unary("Hardmax", 1, {{"axis", attribute_kind::integer}}); };
-struct LeakyRelu : category::pointwise { static constexpr schema decl = unary("LeakyRelu", 1, {{"alpha", 0.01}}); };
-struct LogSoftmax : softmax_like { static constexpr schema decl = unary("LogSoftmax", 1, {{"axis", attribute_kind::integer}}); };
-struct Mish : category::pointwise { static constexpr schema decl = unary("Mish", 18); };
-struct PRelu { static constexpr schema decl{"", "PRelu", {1}, {"X", "slope"}, {"Y"}}; };
-struct Relu : category::pointwise { static constexpr schema decl = unary("Relu", 1); };
-struct Selu : category::pointwise { static constexpr schema decl = unary("Selu", 1, {{"alpha", 1.67326319217681884765625}, {"gamma", 1.05070102214813232421875}}); };
-struct Shrink : category::pointwise { static constexpr schema decl = unary("Shrink", 9, {{"bias", 0.0}, {"lambd", 0.5}}); };
-struct Sigmoid : category::pointwise { static constexpr schema decl = unary("Sigmoid", 1); };
-struct Softmax : softmax_like { static constexpr schema decl = unary("Softmax", 1, {{"axis", attribute_kind::integer}}); };
-struct Softplus : category::pointwise { static constexpr schema decl = unary("Softplus", 1); };
-struct Softsign : category::pointwise { static constexpr schema decl = unary("Softsign", 1); };
-struct Swish : category::pointwise { static constexpr schema decl = unary("Swish", 24, {{"alpha", 1.0}}); };
-struct Tanh : category::pointwise { static constexpr schema decl = unary("Tanh", 1); };
-struct ThresholdedRelu : category::pointwise { static constexpr schema decl = unary("ThresholdedRelu", 10, {{"alpha", 1.0}}); };
+struct Celu : category::pointwise {
+  static constexpr schema decl = unary("Celu", 12, {{"alpha", 1.0}});
+};
+struct Clip : category::pointwise {
+  static constexpr schema decl{"",         "Clip",
+                               {1},        {"input", "min?", "max?"},
+                               {"output"}, {{"min", attribute_kind::real}, {"max", attribute_kind::real}}};
+};
+struct Dropout : category::pointwise {
+  static constexpr schema decl{"",
+                               "Dropout",
+                               {1},
+                               {"data", "ratio?", "training_mode?"},
+                               {"output", {"mask?", dtype::boolean}},
+                               {{"ratio", 0.5}, {"seed", attribute_kind::integer}},
+                               true};
+};
+struct Elu : category::pointwise {
+  static constexpr schema decl = unary("Elu", 1, {{"alpha", 1.0}});
+};
+struct Gelu : category::pointwise {
+  static constexpr schema decl = unary("Gelu", 20, {{"approximate", "none"}});
+};
+struct HardSigmoid : category::pointwise {
+  static constexpr schema decl = unary("HardSigmoid", 1, {{"alpha", 0.2}, {"beta", 0.5}});
+};
+struct HardSwish : category::pointwise {
+  static constexpr schema decl = unary("HardSwish", 14);
+};
+struct Hardmax : softmax_like {
+  static constexpr schema decl = unary("Hardmax", 1, {{"axis", attribute_kind::integer}});
+};
+struct LeakyRelu : category::pointwise {
+  static constexpr schema decl = unary("LeakyRelu", 1, {{"alpha", 0.01}});
+};
+struct LogSoftmax : softmax_like {
+  static constexpr schema decl = unary("LogSoftmax", 1, {{"axis", attribute_kind::integer}});
+};
+struct Mish : category::pointwise {
+  static constexpr schema decl = unary("Mish", 18);
+};
+struct PRelu {
+  static constexpr schema decl{"", "PRelu", {1}, {"X", "slope"}, {"Y"}};
+};
+struct Relu : category::pointwise {
+  static constexpr schema decl = unary("Relu", 1);
+};
+struct Selu : category::pointwise {
+  static constexpr schema decl =
+      unary("Selu", 1, {{"alpha", 1.67326319217681884765625}, {"gamma", 1.05070102214813232421875}});
+};
+struct Shrink : category::pointwise {
+  static constexpr schema decl = unary("Shrink", 9, {{"bias", 0.0}, {"lambd", 0.5}});
+};
+struct Sigmoid : category::pointwise {
+  static constexpr schema decl = unary("Sigmoid", 1);
+};
+struct Softmax : softmax_like {
+  static constexpr schema decl = unary("Softmax", 1, {{"axis", attribute_kind::integer}});
+};
+struct Softplus : category::pointwise {
+  static constexpr schema decl = unary("Softplus", 1);
+};
+struct Softsign : category::pointwise {
+  static constexpr schema decl = unary("Softsign", 1);
+};
+struct Swish : category::pointwise {
+  static constexpr schema decl = unary("Swish", 24, {{"alpha", 1.0}});
+};
+struct Tanh : category::pointwise {
+  static constexpr schema decl = unary("Tanh", 1);
+};
+struct ThresholdedRelu : category::pointwise {
+  static constexpr schema decl = unary("ThresholdedRelu", 10, {{"alpha", 1.0}});
+};
 
 [[nodiscard]] integer_list softmax_axes(any_context auto c) {
   const bool flattens = c.opset() < 13;
@@ -42,33 +95,45 @@ template <> struct symbolic_kernel<onnx::Relu> : math::unary_kernel<math::rectif
 
 template <> struct symbolic_kernel<onnx::Clip> {
   static void apply(context<onnx::Clip> c) {
-  if (!c.given("min") && !c.given("max")) return math::clip_kernel::apply(c);
-  math::map_elements(c, [&](element a) {
-    if (c.given("min")) a = math::larger(a, element::real(static_cast<double>(c.attr<float>("min"))), c.type(0));
-    return c.given("max") ? math::smaller(a, element::real(static_cast<double>(c.attr<float>("max"))), c.type(0)) : a;
-  });
-}
+    if (!c.given("min") && !c.given("max")) return math::clip_kernel::apply(c);
+    math::map_elements(c, [&](element a) {
+      if (c.given("min")) a = math::larger(a, element::real(static_cast<double>(c.attr<float>("min"))), c.type(0));
+      return c.given("max") ? math::smaller(a, element::real(static_cast<double>(c.attr<float>("max"))), c.type(0)) : a;
+    });
+  }
 };
 
 template <> struct shape_rule<onnx::Dropout> {
   static void apply(context<onnx::Dropout> c) {
-  if (c.opset() < 10) c.set_type(1, c.type(0));
-  c.set(0, c.dims(0));
-  c.set(1, c.dims(0));
-}
+    if (c.opset() < 10) c.set_type(1, c.type(0));
+    c.set(0, c.dims(0));
+    c.set(1, c.dims(0));
+  }
 };
 
 template <> struct slice_inferer<onnx::Dropout> {
-  static void apply(slice_context<onnx::Dropout> c) { if (c.has(2) && c.scalar(2) != 0) return;  // a training mask is drawn for the whole tensor at once
-    if (c.port() == 0) math::unary_inferer::apply(c); else c.skip(0); }
+  static void apply(slice_context<onnx::Dropout> c) {
+    if (c.has(2) && c.scalar(2) != 0) return;  // a training mask is drawn for the whole tensor at once
+    if (c.port() == 0)
+      math::unary_inferer::apply(c);
+    else
+      c.skip(0);
+  }
 };
 
 template <> struct shape_rule<onnx::PRelu> {
-  static void apply(context<onnx::PRelu> c) { c.set(0, c.opset() >= 7 && c.input(1).ranked ? math::broadcast(c, c.dims(0), c.dims(1)) : c.dims(0)); }
+  static void apply(context<onnx::PRelu> c) {
+    c.set(0, c.opset() >= 7 && c.input(1).ranked ? math::broadcast(c, c.dims(0), c.dims(1)) : c.dims(0));
+  }
 };
 
 template <> struct slice_inferer<onnx::PRelu> {
-  static void apply(slice_context<onnx::PRelu> c) { if (c.opset() >= 7) math::broadcast_inferer::apply(c); else math::unary_inferer::apply(c); }
+  static void apply(slice_context<onnx::PRelu> c) {
+    if (c.opset() >= 7)
+      math::broadcast_inferer::apply(c);
+    else
+      math::unary_inferer::apply(c);
+  }
 };
 
 template <std::derived_from<onnx::softmax_like> Op> struct slice_inferer<Op> {
@@ -76,7 +141,9 @@ template <std::derived_from<onnx::softmax_like> Op> struct slice_inferer<Op> {
 };
 
 namespace onnx {
-struct activation_family : family<Celu, Clip, Dropout, Elu, Gelu, HardSigmoid, HardSwish, Hardmax, LeakyRelu, LogSoftmax, Mish, PRelu, Relu, Selu, Shrink, Sigmoid, Softmax, Softplus, Softsign, Swish, Tanh, ThresholdedRelu> {};
+struct activation_family
+    : family<Celu, Clip, Dropout, Elu, Gelu, HardSigmoid, HardSwish, Hardmax, LeakyRelu, LogSoftmax, Mish, PRelu, Relu,
+             Selu, Shrink, Sigmoid, Softmax, Softplus, Softsign, Swish, Tanh, ThresholdedRelu> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -26,6 +26,9 @@
 
 namespace graft::onnx {
 
-struct all : registry<activation_family, attention_family, binary_family, cast_family, container_family, control_family, generator_family, image_family, indexing_family, legacy_family, linear_family, ml_family, normalization_family, piece_family, recurrent_family, reduction_family, reshaping_family, selection_family, string_family, training_family, unary_family, window_family> {};
+struct all : registry<activation_family, attention_family, binary_family, cast_family, container_family, control_family,
+                      generator_family, image_family, indexing_family, legacy_family, linear_family, ml_family,
+                      normalization_family, piece_family, recurrent_family, reduction_family, reshaping_family,
+                      selection_family, string_family, training_family, unary_family, window_family> {};
 
 }  // namespace graft::onnx

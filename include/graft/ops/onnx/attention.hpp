@@ -6,8 +6,26 @@
 namespace graft {
 
 namespace onnx {
-struct Attention { static constexpr schema decl{"", "Attention", {23}, {"Q", "K", "V", "attn_mask?", "past_key?", "past_value?", "nonpad_kv_seqlen?"}, {"Y", "present_key?", {"present_value?", like{2}}, "qk_matmul_output?"}, {{"is_causal", 0}, {"kv_num_heads", attribute_kind::integer}, {"q_num_heads", attribute_kind::integer}, {"qk_matmul_output_mode", 0}, {"scale", attribute_kind::real}, {"softcap", 0.0}, {"softmax_precision", attribute_kind::integer}}}; };
-struct RotaryEmbedding : category::same_shape { static constexpr schema decl{"", "RotaryEmbedding", {23}, {"X", "cos_cache", "sin_cache", "position_ids?"}, {"Y"}, {{"interleaved", 0}, {"num_heads", attribute_kind::integer}, {"rotary_embedding_dim", 0}}}; };
+struct Attention {
+  static constexpr schema decl{"",
+                               "Attention",
+                               {23},
+                               {"Q", "K", "V", "attn_mask?", "past_key?", "past_value?", "nonpad_kv_seqlen?"},
+                               {"Y", "present_key?", {"present_value?", like{2}}, "qk_matmul_output?"},
+                               {{"is_causal", 0},
+                                {"kv_num_heads", attribute_kind::integer},
+                                {"q_num_heads", attribute_kind::integer},
+                                {"qk_matmul_output_mode", 0},
+                                {"scale", attribute_kind::real},
+                                {"softcap", 0.0},
+                                {"softmax_precision", attribute_kind::integer}}};
+};
+struct RotaryEmbedding : category::same_shape {
+  static constexpr schema decl{
+      "",    "RotaryEmbedding",
+      {23},  {"X", "cos_cache", "sin_cache", "position_ids?"},
+      {"Y"}, {{"interleaved", 0}, {"num_heads", attribute_kind::integer}, {"rotary_embedding_dim", 0}}};
+};
 
 /// An input as [batch, heads, positions, head size]. One of rank 3 has `heads` side by side in its last dim.
 [[nodiscard]] inline shape split_heads(node_context c, std::size_t port, std::int64_t heads) {
@@ -28,7 +46,11 @@ struct RotaryEmbedding : category::same_shape { static constexpr schema decl{"",
 /// Narrows an input to `box`, which is in the layout of `split_heads`.
 inline void need_heads(region_context c, std::size_t port, const region& box, expr head_size) {
   if (!c.has(port)) return;
-  const region own = c.rank(port) == 4 ? box : region{box[0], box[2], {box[1].begin * head_size + box[3].begin, (box[1].end - 1) * head_size + box[3].end}};
+  const region own =
+      c.rank(port) == 4
+          ? box
+          : region{
+                box[0], box[2], {box[1].begin * head_size + box[3].begin, (box[1].end - 1) * head_size + box[3].end}};
   for (std::size_t dim = 0; dim < own.size(); ++dim) c.need(port, dim, own[dim]);
 }
 
@@ -36,8 +58,11 @@ struct attention_dims {
   shape query, key, value;
   expr past;
 
-  explicit attention_dims(any_context auto c) : query(split_heads(c, 0, c.integer("q_num_heads"))), key(split_heads(c, 1, c.integer("kv_num_heads"))),
-      value(split_heads(c, 2, c.integer("kv_num_heads"))), past(c.has(4) ? c.dims(4, 4, 4)[2] : 0) {}
+  explicit attention_dims(any_context auto c)
+      : query(split_heads(c, 0, c.integer("q_num_heads"))),
+        key(split_heads(c, 1, c.integer("kv_num_heads"))),
+        value(split_heads(c, 2, c.integer("kv_num_heads"))),
+        past(c.has(4) ? c.dims(4, 4, 4)[2] : 0) {}
   [[nodiscard]] expr total() const { return past + key[2]; }
 };
 
@@ -51,65 +76,77 @@ inline void need_cached(region_context c, std::size_t port, region box, expr pas
 
 template <> struct shape_rule<onnx::Attention> {
   static void apply(context<onnx::Attention> c) {
-  c.allow_empty(4, 2);
-  c.allow_empty(5, 2);
-  const onnx::attention_dims d(c);
-  const expr batch = c.same(c.same(d.query[0], d.key[0], "batch sizes"), d.value[0], "batch sizes");
-  math::same(c, math::part_of(d.key, 1, 3), math::part_of(d.value, 1, 3));
-  c.same(d.query[3], d.key[3], "head sizes");
-  c.require(equal(floor_mod(d.query[1], d.key[1]), 0), {"expected a multiple of ", d.key[1], " query heads, found ", d.query[1]});
-  math::expect_dims(c, 4, math::with(d.key, 2, d.past));
-  math::expect_dims(c, 5, math::with(d.value, 2, d.past));
-  c.set(0, c.rank(0) == 4 ? shape{batch, d.query[1], d.query[2], d.value[3]} : shape{batch, d.query[2], d.query[1] * d.value[3]});
-  c.set(1, math::with(d.key, 2, d.total()));
-  c.set(2, math::with(d.value, 2, d.total()));
-  c.set(3, {batch, d.query[1], d.query[2], d.total()});
-}
+    c.allow_empty(4, 2);
+    c.allow_empty(5, 2);
+    const onnx::attention_dims d(c);
+    const expr batch = c.same(c.same(d.query[0], d.key[0], "batch sizes"), d.value[0], "batch sizes");
+    math::same(c, math::part_of(d.key, 1, 3), math::part_of(d.value, 1, 3));
+    c.same(d.query[3], d.key[3], "head sizes");
+    c.require(equal(floor_mod(d.query[1], d.key[1]), 0),
+              {"expected a multiple of ", d.key[1], " query heads, found ", d.query[1]});
+    math::expect_dims(c, 4, math::with(d.key, 2, d.past));
+    math::expect_dims(c, 5, math::with(d.value, 2, d.past));
+    c.set(0, c.rank(0) == 4 ? shape{batch, d.query[1], d.query[2], d.value[3]}
+                            : shape{batch, d.query[2], d.query[1] * d.value[3]});
+    c.set(1, math::with(d.key, 2, d.total()));
+    c.set(2, math::with(d.value, 2, d.total()));
+    c.set(3, {batch, d.query[1], d.query[2], d.total()});
+  }
 };
 
 template <> struct slice_inferer<onnx::Attention> {
   static void apply(slice_context<onnx::Attention> c) {
-  const onnx::attention_dims d(c);
-  if (c.port() == 1 || c.port() == 2) {
-    for (std::size_t port = 0; port < c.input_count(); ++port) if (port != c.port() && port != c.port() + 3) c.skip(port);
-    return onnx::need_cached(c, c.port(), c.wanted(), d.past, (c.port() == 1 ? d.key : d.value)[3]);
+    const onnx::attention_dims d(c);
+    if (c.port() == 1 || c.port() == 2) {
+      for (std::size_t port = 0; port < c.input_count(); ++port)
+        if (port != c.port() && port != c.port() + 3) c.skip(port);
+      return onnx::need_cached(c, c.port(), c.wanted(), d.past, (c.port() == 1 ? d.key : d.value)[3]);
+    }
+    const bool scores = c.port() == 3;
+    const std::int64_t stage = scores ? c.integer("qk_matmul_output_mode") : 3;  // 3 is after the softmax
+    const region box = onnx::split_heads(c.wanted(), math::with(d.query, 3, d.value[3]));
+    const expr group = floor_div(d.query[1], d.key[1]);
+    const range heads{floor_div(box[1].begin, group), ceil_div(box[1].end, group)};
+    // Versions of the specification align the causal mask differently; this covers each.
+    const expr visible = c.flag("is_causal") && !c.has(6) ? box[2].end + d.past : d.total();
+    const range keys = stage < 3 ? box[3] : range{0, visible};
+    onnx::need_heads(c, 0, {box[0], box[1], box[2], {0, d.query[3]}}, d.query[3]);
+    onnx::need_cached(c, 1, {box[0], heads, keys, {0, d.key[3]}}, d.past, d.key[3]);
+    if (scores)
+      for (const std::size_t port : {2U, 5U}) c.skip(port);
+    else
+      onnx::need_cached(c, 2, {box[0], heads, keys, box[3]}, d.past, d.value[3]);
+    if (stage == 0) c.skip(3);
+    const shape mask = c.has(3) ? c.dims(3, 0, 4) : shape();
+    for (std::size_t dim = 0; dim < mask.size(); ++dim)
+      if (refuted(equal(mask[dim], 1))) c.need(3, dim, dim + 1 == mask.size() ? keys : box[dim + 4 - mask.size()]);
+    c.need(6, 0, box[0]);
   }
-  const bool scores = c.port() == 3;
-  const std::int64_t stage = scores ? c.integer("qk_matmul_output_mode") : 3;  // 3 is after the softmax
-  const region box = onnx::split_heads(c.wanted(), math::with(d.query, 3, d.value[3]));
-  const expr group = floor_div(d.query[1], d.key[1]);
-  const range heads{floor_div(box[1].begin, group), ceil_div(box[1].end, group)};
-  // Versions of the specification align the causal mask differently; this covers each.
-  const expr visible = c.flag("is_causal") && !c.has(6) ? box[2].end + d.past : d.total();
-  const range keys = stage < 3 ? box[3] : range{0, visible};
-  onnx::need_heads(c, 0, {box[0], box[1], box[2], {0, d.query[3]}}, d.query[3]);
-  onnx::need_cached(c, 1, {box[0], heads, keys, {0, d.key[3]}}, d.past, d.key[3]);
-  if (scores) for (const std::size_t port : {2U, 5U}) c.skip(port); else onnx::need_cached(c, 2, {box[0], heads, keys, box[3]}, d.past, d.value[3]);
-  if (stage == 0) c.skip(3);
-  const shape mask = c.has(3) ? c.dims(3, 0, 4) : shape();
-  for (std::size_t dim = 0; dim < mask.size(); ++dim) if (refuted(equal(mask[dim], 1))) c.need(3, dim, dim + 1 == mask.size() ? keys : box[dim + 4 - mask.size()]);
-  c.need(6, 0, box[0]);
-}
 };
 
 template <> struct slice_inferer<onnx::RotaryEmbedding> {
   static void apply(slice_context<onnx::RotaryEmbedding> c) {
-  const shape x = onnx::split_heads(c, 0, c.integer("num_heads"));
-  region box = onnx::split_heads(c.wanted(), x);
-  const expr rotated = c.integer("rotary_embedding_dim") > 0 ? c.integer("rotary_embedding_dim") : x[3], half = floor_div(rotated, 2);
-  // The pairs that the wanted channels belong to.
-  const range own = box[3], turned{own.begin, min(own.end, rotated)};
-  const range pairs = c.flag("interleaved") ? range{floor_div(turned.begin, 2), ceil_div(turned.end, 2)} : math::detail::box_of_run({2, half}, turned.begin, turned.end - 1)[1];
-  if (turned.proved_empty()) for (const std::size_t port : {1U, 2U, 3U}) c.skip(port);
-  else box[3] = hull(own, c.flag("interleaved") ? range{2 * pairs.begin, 2 * pairs.end} : range{pairs.begin, pairs.end + half});
-  onnx::need_heads(c, 0, box, x[3]);
-  for (const std::size_t port : {1U, 2U, 3U}) {
-    if (port < 3) c.need(port, c.rank(port) - 1, pairs);
-    if (c.has(3) != (port == 3)) continue;
-    if (refuted(equal(c.dims(port)[0], 1))) c.need(port, 0, box[0]);
-    c.need(port, 1, box[2]);
+    const shape x = onnx::split_heads(c, 0, c.integer("num_heads"));
+    region box = onnx::split_heads(c.wanted(), x);
+    const expr rotated = c.integer("rotary_embedding_dim") > 0 ? c.integer("rotary_embedding_dim") : x[3],
+               half = floor_div(rotated, 2);
+    // The pairs that the wanted channels belong to.
+    const range own = box[3], turned{own.begin, min(own.end, rotated)};
+    const range pairs = c.flag("interleaved") ? range{floor_div(turned.begin, 2), ceil_div(turned.end, 2)}
+                                              : math::detail::box_of_run({2, half}, turned.begin, turned.end - 1)[1];
+    if (turned.proved_empty())
+      for (const std::size_t port : {1U, 2U, 3U}) c.skip(port);
+    else
+      box[3] = hull(
+          own, c.flag("interleaved") ? range{2 * pairs.begin, 2 * pairs.end} : range{pairs.begin, pairs.end + half});
+    onnx::need_heads(c, 0, box, x[3]);
+    for (const std::size_t port : {1U, 2U, 3U}) {
+      if (port < 3) c.need(port, c.rank(port) - 1, pairs);
+      if (c.has(3) != (port == 3)) continue;
+      if (refuted(equal(c.dims(port)[0], 1))) c.need(port, 0, box[0]);
+      c.need(port, 1, box[2]);
+    }
   }
-}
 };
 
 namespace onnx {

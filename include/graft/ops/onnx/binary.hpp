@@ -6,31 +6,79 @@
 namespace graft {
 
 namespace onnx {
-[[nodiscard]] constexpr schema variadic(std::string_view name) { return {"", name, {1}, {"data_0", "more..."}, {"result"}}; }
+[[nodiscard]] constexpr schema variadic(std::string_view name) {
+  return {"", name, {1}, {"data_0", "more..."}, {"result"}};
+}
 
-struct Add : category::elementwise { static constexpr schema decl = binary("Add", 7); };
-struct And : category::elementwise { static constexpr schema decl = binary("And", 7); };
-struct BitShift : category::elementwise { static constexpr schema decl = binary("BitShift", 11, "Z", {required("direction", attribute_kind::string)}); };
-struct BitwiseAnd : category::elementwise { static constexpr schema decl = binary("BitwiseAnd", 18); };
-struct BitwiseOr : category::elementwise { static constexpr schema decl = binary("BitwiseOr", 18); };
-struct BitwiseXor : category::elementwise { static constexpr schema decl = binary("BitwiseXor", 18); };
-struct Div : category::elementwise { static constexpr schema decl = binary("Div", 7); };
-struct Equal : category::elementwise { static constexpr schema decl = binary("Equal", 7, bool_output); };
-struct Greater : category::elementwise { static constexpr schema decl = binary("Greater", 7, bool_output); };
-struct GreaterOrEqual : category::elementwise { static constexpr schema decl = binary("GreaterOrEqual", 12, bool_output); };
-struct Less : category::elementwise { static constexpr schema decl = binary("Less", 7, bool_output); };
-struct LessOrEqual : category::elementwise { static constexpr schema decl = binary("LessOrEqual", 12, bool_output); };
-struct Max : category::elementwise { static constexpr schema decl = variadic("Max"); };
-struct Mean : category::elementwise { static constexpr schema decl = variadic("Mean"); };
-struct Min : category::elementwise { static constexpr schema decl = variadic("Min"); };
-struct Mod : category::elementwise { static constexpr schema decl = binary("Mod", 10, "C", {{"fmod", 0}}); };
-struct Mul : category::elementwise { static constexpr schema decl = binary("Mul", 7); };
-struct Or : category::elementwise { static constexpr schema decl = binary("Or", 7); };
-struct Pow : category::elementwise { static constexpr schema decl = binary("Pow", 7); };
-struct Sub : category::elementwise { static constexpr schema decl = binary("Sub", 7); };
-struct Sum : category::elementwise { static constexpr schema decl = variadic("Sum"); };
-struct Where : category::elementwise { static constexpr schema decl{"", "Where", {9}, {"condition", "X", "Y"}, {{"output", like{1}}}}; };
-struct Xor : category::elementwise { static constexpr schema decl = binary("Xor", 7); };
+struct Add : category::elementwise {
+  static constexpr schema decl = binary("Add", 7);
+};
+struct And : category::elementwise {
+  static constexpr schema decl = binary("And", 7);
+};
+struct BitShift : category::elementwise {
+  static constexpr schema decl = binary("BitShift", 11, "Z", {required("direction", attribute_kind::string)});
+};
+struct BitwiseAnd : category::elementwise {
+  static constexpr schema decl = binary("BitwiseAnd", 18);
+};
+struct BitwiseOr : category::elementwise {
+  static constexpr schema decl = binary("BitwiseOr", 18);
+};
+struct BitwiseXor : category::elementwise {
+  static constexpr schema decl = binary("BitwiseXor", 18);
+};
+struct Div : category::elementwise {
+  static constexpr schema decl = binary("Div", 7);
+};
+struct Equal : category::elementwise {
+  static constexpr schema decl = binary("Equal", 7, bool_output);
+};
+struct Greater : category::elementwise {
+  static constexpr schema decl = binary("Greater", 7, bool_output);
+};
+struct GreaterOrEqual : category::elementwise {
+  static constexpr schema decl = binary("GreaterOrEqual", 12, bool_output);
+};
+struct Less : category::elementwise {
+  static constexpr schema decl = binary("Less", 7, bool_output);
+};
+struct LessOrEqual : category::elementwise {
+  static constexpr schema decl = binary("LessOrEqual", 12, bool_output);
+};
+struct Max : category::elementwise {
+  static constexpr schema decl = variadic("Max");
+};
+struct Mean : category::elementwise {
+  static constexpr schema decl = variadic("Mean");
+};
+struct Min : category::elementwise {
+  static constexpr schema decl = variadic("Min");
+};
+struct Mod : category::elementwise {
+  static constexpr schema decl = binary("Mod", 10, "C", {{"fmod", 0}});
+};
+struct Mul : category::elementwise {
+  static constexpr schema decl = binary("Mul", 7);
+};
+struct Or : category::elementwise {
+  static constexpr schema decl = binary("Or", 7);
+};
+struct Pow : category::elementwise {
+  static constexpr schema decl = binary("Pow", 7);
+};
+struct Sub : category::elementwise {
+  static constexpr schema decl = binary("Sub", 7);
+};
+struct Sum : category::elementwise {
+  static constexpr schema decl = variadic("Sum");
+};
+struct Where : category::elementwise {
+  static constexpr schema decl{"", "Where", {9}, {"condition", "X", "Y"}, {{"output", like{1}}}};
+};
+struct Xor : category::elementwise {
+  static constexpr schema decl = binary("Xor", 7);
+};
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::Add> : math::index_arithmetic_rule<'+'> {};
@@ -60,11 +108,15 @@ template <> struct symbolic_kernel<onnx::Mod> {
 };
 
 template <> struct symbolic_kernel<onnx::BitShift> {
-  static void apply(context<onnx::BitShift> c) { math::fold_elements(c, c.text("direction") == "LEFT" ? math::shift_left : math::shift_right); }
+  static void apply(context<onnx::BitShift> c) {
+    math::fold_elements(c, c.text("direction") == "LEFT" ? math::shift_left : math::shift_right);
+  }
 };
 
 namespace onnx {
-struct binary_family : family<Add, And, BitShift, BitwiseAnd, BitwiseOr, BitwiseXor, Div, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Max, Mean, Min, Mod, Mul, Or, Pow, Sub, Sum, Where, Xor> {};
+struct binary_family
+    : family<Add, And, BitShift, BitwiseAnd, BitwiseOr, BitwiseXor, Div, Equal, Greater, GreaterOrEqual, Less,
+             LessOrEqual, Max, Mean, Min, Mod, Mul, Or, Pow, Sub, Sum, Where, Xor> {};
 }  // namespace onnx
 
 }  // namespace graft

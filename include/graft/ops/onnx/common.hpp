@@ -7,16 +7,25 @@
 
 namespace graft::onnx {
 
-[[nodiscard]] constexpr schema unary(std::string_view name, int since, const attribute_specs& attributes = {}) { return {"", name, {since}, {"X"}, {"Y"}, attributes}; }
-[[nodiscard]] constexpr schema binary(std::string_view name, int since, port output = "C", const attribute_specs& attributes = {}) { return {"", name, {since}, {"A", "B"}, {output}, attributes}; }
+[[nodiscard]] constexpr schema unary(std::string_view name, int since, const attribute_specs& attributes = {}) {
+  return {"", name, {since}, {"X"}, {"Y"}, attributes};
+}
+[[nodiscard]] constexpr schema binary(std::string_view name, int since, port output = "C",
+                                      const attribute_specs& attributes = {}) {
+  return {"", name, {since}, {"A", "B"}, {output}, attributes};
+}
 
 inline constexpr port bool_output{"Y", dtype::boolean};
 inline constexpr port typed_by_rule{"output", dtype::undefined};
 
 /// The type that an attribute numbers, or `otherwise` where it is 0 or absent.
-[[nodiscard]] constexpr dtype type_or(std::int64_t number, dtype otherwise = dtype::undefined) { return number > 0 && number < 100 ? static_cast<dtype>(number) : otherwise; }
+[[nodiscard]] constexpr dtype type_or(std::int64_t number, dtype otherwise = dtype::undefined) {
+  return number > 0 && number < 100 ? static_cast<dtype>(number) : otherwise;
+}
 
 /// A list that was an attribute in early opsets and is an input now.
-[[nodiscard]] inline integer_list attribute_or_input(node_context c, const integer_list& attribute, std::size_t port) { return c.has(port) ? c.constants(port) : attribute; }
+[[nodiscard]] inline integer_list attribute_or_input(node_context c, const integer_list& attribute, std::size_t port) {
+  return c.has(port) ? c.constants(port) : attribute;
+}
 
 }  // namespace graft::onnx

@@ -7,19 +7,61 @@
 namespace graft {
 
 namespace onnx {
-struct If { static constexpr schema decl{"", "If", {1}, {"cond"}, {{"outputs...", dtype::undefined}}, {required("then_branch", attribute_kind::graph), required("else_branch", attribute_kind::graph)}}; };
-struct Loop { static constexpr schema decl{"", "Loop", {1}, {"M?", "cond?", "v_initial..."}, {{"v_final_and_scan_outputs...", dtype::undefined}}, {required("body", attribute_kind::graph)}}; };
-struct Scan { static constexpr schema decl{"", "Scan", {9}, {"initial_state_and_scan_inputs..."}, {{"final_state_and_scan_outputs...", dtype::undefined}}, {required("body", attribute_kind::graph), required("num_scan_inputs", attribute_kind::integer), {"scan_input_axes", attribute_kind::integers}, {"scan_input_directions", attribute_kind::integers}, {"scan_output_axes", attribute_kind::integers}, {"scan_output_directions", attribute_kind::integers}}}; };
+struct If {
+  static constexpr schema decl{
+      "",
+      "If",
+      {1},
+      {"cond"},
+      {{"outputs...", dtype::undefined}},
+      {required("then_branch", attribute_kind::graph), required("else_branch", attribute_kind::graph)}};
+};
+struct Loop {
+  static constexpr schema decl{"",
+                               "Loop",
+                               {1},
+                               {"M?", "cond?", "v_initial..."},
+                               {{"v_final_and_scan_outputs...", dtype::undefined}},
+                               {required("body", attribute_kind::graph)}};
+};
+struct Scan {
+  static constexpr schema decl{"",
+                               "Scan",
+                               {9},
+                               {"initial_state_and_scan_inputs..."},
+                               {{"final_state_and_scan_outputs...", dtype::undefined}},
+                               {required("body", attribute_kind::graph),
+                                required("num_scan_inputs", attribute_kind::integer),
+                                {"scan_input_axes", attribute_kind::integers},
+                                {"scan_input_directions", attribute_kind::integers},
+                                {"scan_output_axes", attribute_kind::integers},
+                                {"scan_output_directions", attribute_kind::integers}}};
+};
 /// Every tensor has a batch dim in front.
-struct Scan8 { static constexpr schema decl{"", "Scan", {8, 8}, {"sequence_lens?", "initial_state_and_scan_inputs..."}, {{"final_state_and_scan_outputs...", dtype::undefined}}, {required("body", attribute_kind::graph), required("num_scan_inputs", attribute_kind::integer), {"directions", attribute_kind::integers}}}; };
+struct Scan8 {
+  static constexpr schema decl{"",
+                               "Scan",
+                               {8, 8},
+                               {"sequence_lens?", "initial_state_and_scan_inputs..."},
+                               {{"final_state_and_scan_outputs...", dtype::undefined}},
+                               {required("body", attribute_kind::graph),
+                                required("num_scan_inputs", attribute_kind::integer),
+                                {"directions", attribute_kind::integers}}};
+};
 
 /// Follows a Loop, whose body maps (index, condition, carried...) to (condition, carried..., scanned...).
 class loop_rule {
  public:
-  loop_rule(node_context c, const graph* body) : c_(c), body_(body), initial_(c.inputs().subspan(std::min<std::size_t>(c.input_count(), 2))),
-      limit_(c.has(0) ? max(c.scalar(0), 0) : expr()), entered_(c.has(1) ? math::truth(c.single(1)) : condition(true)) {}
+  loop_rule(node_context c, const graph* body)
+      : c_(c),
+        body_(body),
+        initial_(c.inputs().subspan(std::min<std::size_t>(c.input_count(), 2))),
+        limit_(c.has(0) ? max(c.scalar(0), 0) : expr()),
+        entered_(c.has(1) ? math::truth(c.single(1)) : condition(true)) {}
 
-  void apply() const { if (!unrolled()) summarize(); }
+  void apply() const {
+    if (!unrolled()) summarize();
+  }
 
  private:
   /// The body's results, with its condition moved from the front to the back.
@@ -27,7 +69,9 @@ class loop_rule {
     std::vector<fact> inputs{math::scalar_of(c_, dtype::int64, index), math::scalar_of(c_, dtype::boolean, 1)};
     inputs.insert(inputs.end(), carried.begin(), carried.end());
     const std::span<fact> results = c_.space().keep(math::run(c_, body_, inputs, when));
-    c_.check(results.size() > std::max(carried.size(), c_.output_count()), {"expected the body to return a condition and ", c_.output_count(), " values, found ", results.size(), " in all"});
+    c_.check(results.size() > std::max(carried.size(), c_.output_count()),
+             {"expected the body to return a condition and ", c_.output_count(), " values, found ", results.size(),
+              " in all"});
     if (!c_.ok()) return {};
     std::rotate(results.begin(), results.begin() + 1, results.end());
     return results;
@@ -43,10 +87,12 @@ class loop_rule {
       if (!c_.ok()) return true;
       carried = results.first(carried.size());
       scanned.resize(results.size());
-      for (std::size_t k = carried.size(); k < results.size(); ++k) scanned[k] = trips == 1 ? results[k] : either(c_.space(), {}, scanned[k], results[k]);
+      for (std::size_t k = carried.size(); k < results.size(); ++k)
+        scanned[k] = trips == 1 ? results[k] : either(c_.space(), {}, scanned[k], results[k]);
       const condition goes_on = math::truth(results.back());
       if (limit_ == trips || (c_.has(1) && refuted(goes_on))) {
-        for (std::size_t k = 0; k < c_.output_count(); ++k) c_.set(k, k < carried.size() ? carried[k] : math::stacked(c_, scanned[k], trips));
+        for (std::size_t k = 0; k < c_.output_count(); ++k)
+          c_.set(k, k < carried.size() ? carried[k] : math::stacked(c_, scanned[k], trips));
         return true;
       }
       if (!proved(goes_on) || !c_.subgraphs()->has_budget()) break;
@@ -70,7 +116,8 @@ class loop_rule {
     if (!c_.has(1) && trips != limit_) trips = {};
     trips = refuted(entered_) ? 0 : either(entered_, trips, 0);
     if (!trips.known()) trips = c_.data_size("trips", limit_);
-    for (std::size_t k = 0; k < c_.output_count(); ++k) c_.set(k, k < initial_.size() ? loop.carried(k, trips) : math::stacked(c_, loop.invariant(k), trips));
+    for (std::size_t k = 0; k < c_.output_count(); ++k)
+      c_.set(k, k < initial_.size() ? loop.carried(k, trips) : math::stacked(c_, loop.invariant(k), trips));
   }
 
   node_context c_;
@@ -90,29 +137,38 @@ class loop_rule {
 }
 
 /// The last `count` of `inputs` are scanned, and the others are states.
-[[nodiscard]] inline std::vector<fact> scan(node_context c, const graph* body, std::vector<fact> inputs, std::int64_t count, const integer_list& input_axes, const integer_list& output_axes) {
-  c.check(count >= 1 && to_index(count) <= inputs.size(), {"expected between 1 and ", inputs.size(), " scanned inputs, found ", count});
+[[nodiscard]] inline std::vector<fact> scan(node_context c, const graph* body, std::vector<fact> inputs,
+                                            std::int64_t count, const integer_list& input_axes,
+                                            const integer_list& output_axes) {
+  c.check(count >= 1 && to_index(count) <= inputs.size(),
+          {"expected between 1 and ", inputs.size(), " scanned inputs, found ", count});
   if (!c.ok()) return {};
   const std::size_t states = inputs.size() - to_index(count);
   expr length;
-  for (std::size_t k = states; k < inputs.size(); ++k) inputs[k] = without_dim(c, inputs[k], input_axes[k - states], length);
+  for (std::size_t k = states; k < inputs.size(); ++k)
+    inputs[k] = without_dim(c, inputs[k], input_axes[k - states], length);
   const auto step = [&](expr, std::span<const fact> carried, condition when) {
     std::vector<fact> all = inputs;
     std::copy(carried.begin(), carried.end(), all.begin());
     const std::span<const fact> results = math::run(c, body, all, refuted(when) ? condition() : when);
     for (std::size_t k = 0; proved(when) && k < std::min(states, results.size()); ++k)
-      if (carried[k].ranked && results[k].ranked) math::same(c, carried[k].dims, results[k].dims);  // a state keeps its shape
+      if (carried[k].ranked && results[k].ranked)
+        math::same(c, carried[k].dims, results[k].dims);  // a state keeps its shape
     return results;
   };
   const math::loop_analysis loop(c, std::span(inputs).first(states), length > 0, step);
   std::vector<fact> out;
-  for (std::size_t k = 0; k < c.output_count() && c.ok(); ++k) out.push_back(k < states ? loop.carried(k, length) : math::stacked(c, loop.invariant(k), length, output_axes[k - states]));
+  for (std::size_t k = 0; k < c.output_count() && c.ok(); ++k)
+    out.push_back(k < states ? loop.carried(k, length)
+                             : math::stacked(c, loop.invariant(k), length, output_axes[k - states]));
   return out;
 }
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::If> {
-  static void apply(context<onnx::If> c) { math::branch(c, c.find<graph>("then_branch"), c.find<graph>("else_branch"), {}); }
+  static void apply(context<onnx::If> c) {
+    math::branch(c, c.find<graph>("then_branch"), c.find<graph>("else_branch"), {});
+  }
 };
 
 template <> struct shape_rule<onnx::Loop> {
@@ -120,18 +176,21 @@ template <> struct shape_rule<onnx::Loop> {
 };
 
 template <> struct shape_rule<onnx::Scan> {
-  static void apply(context<onnx::Scan> c) { math::set_all(c, onnx::scan(c, c.find<graph>("body"), {c.inputs().begin(), c.inputs().end()}, c.integer("num_scan_inputs"), c.list("scan_input_axes"), c.list("scan_output_axes"))); }
+  static void apply(context<onnx::Scan> c) {
+    math::set_all(c, onnx::scan(c, c.find<graph>("body"), {c.inputs().begin(), c.inputs().end()},
+                                c.integer("num_scan_inputs"), c.list("scan_input_axes"), c.list("scan_output_axes")));
+  }
 };
 
 template <> struct shape_rule<onnx::Scan8> {
   static void apply(context<onnx::Scan8> c) {
-  expr batch;
-  std::vector<fact> values;
-  for (std::size_t k = 1; k < c.input_count(); ++k) values.push_back(onnx::without_dim(c, c.input(k), 0, batch));
-  values = onnx::scan(c, c.find<graph>("body"), values, c.integer("num_scan_inputs"), {}, {});
-  for (fact& result : values) result = math::stacked(c, result, batch);
-  math::set_all(c, values);
-}
+    expr batch;
+    std::vector<fact> values;
+    for (std::size_t k = 1; k < c.input_count(); ++k) values.push_back(onnx::without_dim(c, c.input(k), 0, batch));
+    values = onnx::scan(c, c.find<graph>("body"), values, c.integer("num_scan_inputs"), {}, {});
+    for (fact& result : values) result = math::stacked(c, result, batch);
+    math::set_all(c, values);
+  }
 };
 
 namespace onnx {

@@ -11,81 +11,147 @@ namespace onnx {
 struct random_source {};
 struct window_function {};
 
-[[nodiscard]] constexpr schema random(std::string_view name, int since, const input_ports& inputs, const attribute_specs& own) {
-  return {"", name, {since}, inputs, {typed_by_rule}, own.with({{"dtype", attribute_kind::integer}, {"seed", attribute_kind::real}}), true};
+[[nodiscard]] constexpr schema random(std::string_view name, int since, const input_ports& inputs,
+                                      const attribute_specs& own) {
+  return {"",
+          name,
+          {since},
+          inputs,
+          {typed_by_rule},
+          own.with({{"dtype", attribute_kind::integer}, {"seed", attribute_kind::real}}),
+          true};
 }
-[[nodiscard]] constexpr schema window_of_size(std::string_view name) { return {"", name, {17}, {"size"}, {typed_by_rule}, {{"output_datatype", 1}, {"periodic", 1}}}; }
+[[nodiscard]] constexpr schema window_of_size(std::string_view name) {
+  return {"", name, {17}, {"size"}, {typed_by_rule}, {{"output_datatype", 1}, {"periodic", 1}}};
+}
 
-struct Bernoulli : random_source { static constexpr schema decl = random("Bernoulli", 15, {"input"}, {}); };
-struct BlackmanWindow : window_function { static constexpr schema decl = window_of_size("BlackmanWindow"); };
-struct Constant { static constexpr schema decl{"", "Constant", {1}, {}, {typed_by_rule}, {{"value", attribute_kind::tensor}, {"sparse_value", attribute_kind::sparse_tensor}, {"value_float", attribute_kind::real}, {"value_floats", attribute_kind::reals}, {"value_int", attribute_kind::integer}, {"value_ints", attribute_kind::integers}, {"value_string", attribute_kind::string}, {"value_strings", attribute_kind::strings}}}; };
-struct ConstantOfShape { static constexpr schema decl{"", "ConstantOfShape", {9}, {"input"}, {{"output", dtype::float32}}, {{"value", attribute_kind::tensor}}}; };
-struct EyeLike { static constexpr schema decl{"", "EyeLike", {9}, {"input"}, {"output"}, {{"dtype", attribute_kind::integer}, {"k", 0}}}; };
-struct HammingWindow : window_function { static constexpr schema decl = window_of_size("HammingWindow"); };
-struct HannWindow : window_function { static constexpr schema decl = window_of_size("HannWindow"); };
-struct Multinomial { static constexpr schema decl = random("Multinomial", 7, {"input"}, {{"sample_size", 1}}); };
-struct RandomNormal : random_source { static constexpr schema decl = random("RandomNormal", 1, {}, {{"mean", 0.0}, {"scale", 1.0}, required("shape", attribute_kind::integers)}); };
-struct RandomNormalLike : random_source { static constexpr schema decl = random("RandomNormalLike", 1, {"input"}, {{"mean", 0.0}, {"scale", 1.0}}); };
-struct RandomUniform : random_source { static constexpr schema decl = random("RandomUniform", 1, {}, {{"high", 1.0}, {"low", 0.0}, required("shape", attribute_kind::integers)}); };
-struct RandomUniformLike : random_source { static constexpr schema decl = random("RandomUniformLike", 1, {"input"}, {{"high", 1.0}, {"low", 0.0}}); };
-struct Range { static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}}; };
-struct Shape { static constexpr schema decl{"", "Shape", {1}, {"data"}, {{"shape", dtype::int64}}, {{"start", 0}, {"end", attribute_kind::integer}}}; };
-struct Size { static constexpr schema decl{"", "Size", {1}, {"data"}, {{"size", dtype::int64}}}; };
+struct Bernoulli : random_source {
+  static constexpr schema decl = random("Bernoulli", 15, {"input"}, {});
+};
+struct BlackmanWindow : window_function {
+  static constexpr schema decl = window_of_size("BlackmanWindow");
+};
+struct Constant {
+  static constexpr schema decl{"",
+                               "Constant",
+                               {1},
+                               {},
+                               {typed_by_rule},
+                               {{"value", attribute_kind::tensor},
+                                {"sparse_value", attribute_kind::sparse_tensor},
+                                {"value_float", attribute_kind::real},
+                                {"value_floats", attribute_kind::reals},
+                                {"value_int", attribute_kind::integer},
+                                {"value_ints", attribute_kind::integers},
+                                {"value_string", attribute_kind::string},
+                                {"value_strings", attribute_kind::strings}}};
+};
+struct ConstantOfShape {
+  static constexpr schema decl{
+      "", "ConstantOfShape", {9}, {"input"}, {{"output", dtype::float32}}, {{"value", attribute_kind::tensor}}};
+};
+struct EyeLike {
+  static constexpr schema decl{"",        "EyeLike",  {9},
+                               {"input"}, {"output"}, {{"dtype", attribute_kind::integer}, {"k", 0}}};
+};
+struct HammingWindow : window_function {
+  static constexpr schema decl = window_of_size("HammingWindow");
+};
+struct HannWindow : window_function {
+  static constexpr schema decl = window_of_size("HannWindow");
+};
+struct Multinomial {
+  static constexpr schema decl = random("Multinomial", 7, {"input"}, {{"sample_size", 1}});
+};
+struct RandomNormal : random_source {
+  static constexpr schema decl =
+      random("RandomNormal", 1, {}, {{"mean", 0.0}, {"scale", 1.0}, required("shape", attribute_kind::integers)});
+};
+struct RandomNormalLike : random_source {
+  static constexpr schema decl = random("RandomNormalLike", 1, {"input"}, {{"mean", 0.0}, {"scale", 1.0}});
+};
+struct RandomUniform : random_source {
+  static constexpr schema decl =
+      random("RandomUniform", 1, {}, {{"high", 1.0}, {"low", 0.0}, required("shape", attribute_kind::integers)});
+};
+struct RandomUniformLike : random_source {
+  static constexpr schema decl = random("RandomUniformLike", 1, {"input"}, {{"high", 1.0}, {"low", 0.0}});
+};
+struct Range {
+  static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}};
+};
+struct Shape {
+  static constexpr schema decl{
+      "", "Shape", {1}, {"data"}, {{"shape", dtype::int64}}, {{"start", 0}, {"end", attribute_kind::integer}}};
+};
+struct Size {
+  static constexpr schema decl{"", "Size", {1}, {"data"}, {{"size", dtype::int64}}};
+};
 
 template <class T> void set_literal(node_context c, const shape& dims, std::span<const T> numbers) {
   c.set_type(0, dtype_of<T>);
   c.set(0, dims);
   std::size_t next = 0;
-  if (c.space().small_count(dims)) math::fill(c, 0, [&](const math::position&) {
-    if constexpr (std::integral<T>) return element(numbers[next++]); else return element::real(static_cast<double>(numbers[next++]));
-  });
+  if (c.space().small_count(dims))
+    math::fill(c, 0, [&](const math::position&) {
+      if constexpr (std::integral<T>)
+        return element(numbers[next++]);
+      else
+        return element::real(static_cast<double>(numbers[next++]));
+    });
 }
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::Constant> {
   static void apply(context<onnx::Constant> c) {
-  if (const auto* data = c.find<tensor>("value")) return c.set(0, c.space().constant_of(*data));
-  if (const auto* one = c.find<std::int64_t>("value_int")) return onnx::set_literal(c, {}, std::span(one, 1));
-  if (const auto* one = c.find<float>("value_float")) return onnx::set_literal(c, {}, std::span(one, 1));
-  if (const auto* list = c.find<std::vector<std::int64_t>>("value_ints")) return onnx::set_literal<std::int64_t>(c, {to_signed(list->size())}, *list);
-  if (const auto* list = c.find<std::vector<float>>("value_floats")) return onnx::set_literal<float>(c, {to_signed(list->size())}, *list);
-  if (const auto* list = c.find<std::vector<std::string>>("value_strings")) return c.set(0, c.space().tensor_of(dtype::string, {to_signed(list->size())}));
-  if (c.given("value_string")) return c.set(0, c.space().tensor_of(dtype::string, {}));
-  const auto* sparse = c.find<sparse_tensor>("sparse_value");
-  if (sparse == nullptr) return c.invalid({"expected a value, found none"});
-  c.set(0, c.space().tensor_of(sparse->values.type, math::as_dims(c, math::as_exprs(std::span(sparse->dims)))));
-}
+    if (const auto* data = c.find<tensor>("value")) return c.set(0, c.space().constant_of(*data));
+    if (const auto* one = c.find<std::int64_t>("value_int")) return onnx::set_literal(c, {}, std::span(one, 1));
+    if (const auto* one = c.find<float>("value_float")) return onnx::set_literal(c, {}, std::span(one, 1));
+    if (const auto* list = c.find<std::vector<std::int64_t>>("value_ints"))
+      return onnx::set_literal<std::int64_t>(c, {to_signed(list->size())}, *list);
+    if (const auto* list = c.find<std::vector<float>>("value_floats"))
+      return onnx::set_literal<float>(c, {to_signed(list->size())}, *list);
+    if (const auto* list = c.find<std::vector<std::string>>("value_strings"))
+      return c.set(0, c.space().tensor_of(dtype::string, {to_signed(list->size())}));
+    if (c.given("value_string")) return c.set(0, c.space().tensor_of(dtype::string, {}));
+    const auto* sparse = c.find<sparse_tensor>("sparse_value");
+    if (sparse == nullptr) return c.invalid({"expected a value, found none"});
+    c.set(0, c.space().tensor_of(sparse->values.type, math::as_dims(c, math::as_exprs(std::span(sparse->dims)))));
+  }
 };
 
 template <> struct shape_rule<onnx::ConstantOfShape> {
   static void apply(context<onnx::ConstantOfShape> c) {
-  const auto* given = c.find<tensor>("value");
-  const fact filler = given != nullptr ? c.space().with_value(c.space().constant_of(*given)) : fact{};
-  if (given != nullptr) c.set_type(0, given->type);
-  math::full(c, given == nullptr ? element(0) : filler.value.size() == 1 ? filler.value[0] : element());
-}
+    const auto* given = c.find<tensor>("value");
+    const fact filler = given != nullptr ? c.space().with_value(c.space().constant_of(*given)) : fact{};
+    if (given != nullptr) c.set_type(0, given->type);
+    math::full(c, given == nullptr ? element(0) : filler.value.size() == 1 ? filler.value[0] : element());
+  }
 };
 
 template <> struct shape_rule<onnx::EyeLike> {
   static void apply(context<onnx::EyeLike> c) {
-  c.set_type(0, onnx::type_or(c.integer("dtype"), c.type(0)));
-  c.set(0, c.dims(0, 2, 2));
-}
+    c.set_type(0, onnx::type_or(c.integer("dtype"), c.type(0)));
+    c.set(0, c.dims(0, 2, 2));
+  }
 };
 template <> struct slice_inferer<onnx::EyeLike> : math::shape_only_inferer {};
 
 template <std::derived_from<onnx::window_function> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-  c.set_type(0, onnx::type_or(c.integer("output_datatype")));
-  c.set(0, math::as_dims(c, {c.scalar(0)}));
-}
+    c.set_type(0, onnx::type_or(c.integer("output_datatype")));
+    c.set(0, math::as_dims(c, {c.scalar(0)}));
+  }
 };
 
 template <std::derived_from<onnx::random_source> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-  c.set_type(0, onnx::type_or(c.integer("dtype"), c.has(0) ? c.type(0) : dtype::float32));
-  if constexpr (Op::decl.inputs.size() == 0) c.set(0, math::as_dims(c, math::as_exprs(c.list("shape")))); else c.set(0, c.dims(0));
-}
+    c.set_type(0, onnx::type_or(c.integer("dtype"), c.has(0) ? c.type(0) : dtype::float32));
+    if constexpr (Op::decl.inputs.size() == 0)
+      c.set(0, math::as_dims(c, math::as_exprs(c.list("shape"))));
+    else
+      c.set(0, c.dims(0));
+  }
 };
 template <> struct slice_inferer<onnx::Bernoulli> : math::unary_inferer {};
 template <> struct slice_inferer<onnx::RandomNormalLike> : math::shape_only_inferer {};
@@ -93,20 +159,26 @@ template <> struct slice_inferer<onnx::RandomUniformLike> : math::shape_only_inf
 
 template <> struct shape_rule<onnx::Multinomial> {
   static void apply(context<onnx::Multinomial> c) {
-  c.set_type(0, onnx::type_or(c.integer("dtype"), dtype::int32));
-  c.set(0, math::as_dims(c, {c.dims(0, 2, 2)[0], c.integer("sample_size")}));
-}
+    c.set_type(0, onnx::type_or(c.integer("dtype"), dtype::int32));
+    c.set(0, math::as_dims(c, {c.dims(0, 2, 2)[0], c.integer("sample_size")}));
+  }
 };
 
 template <> struct shape_rule<onnx::Range> : math::range_rule {};
 template <> struct symbolic_kernel<onnx::Range> : math::range_kernel {};
 
 template <> struct shape_rule<onnx::Shape> {
-  static void apply(context<onnx::Shape> c) { c.set(0, {math::slice_of(c.input(0).ranked ? to_signed(c.rank(0)) : expr(), c.integer("start"), c.given("end") ? c.integer("end") : int64_max, 1).count}); }
+  static void apply(context<onnx::Shape> c) {
+    c.set(0, {math::slice_of(c.input(0).ranked ? to_signed(c.rank(0)) : expr(), c.integer("start"),
+                             c.given("end") ? c.integer("end") : int64_max, 1)
+                  .count});
+  }
 };
 template <> struct symbolic_kernel<onnx::Shape> {
   static constexpr bool reads_values = false;
-  static void apply(context<onnx::Shape> c) { math::shape_elements(c, c.integer("start"), c.given("end") ? c.integer("end") : int64_max); }
+  static void apply(context<onnx::Shape> c) {
+    math::shape_elements(c, c.integer("start"), c.given("end") ? c.integer("end") : int64_max);
+  }
 };
 template <> struct slice_inferer<onnx::Shape> : math::shape_only_inferer {};
 
@@ -116,7 +188,9 @@ template <> struct symbolic_kernel<onnx::Size> {
 template <> struct slice_inferer<onnx::Size> : math::shape_only_inferer {};
 
 namespace onnx {
-struct generator_family : family<Bernoulli, BlackmanWindow, Constant, ConstantOfShape, EyeLike, HammingWindow, HannWindow, Multinomial, RandomNormal, RandomNormalLike, RandomUniform, RandomUniformLike, Range, Shape, Size> {};
+struct generator_family
+    : family<Bernoulli, BlackmanWindow, Constant, ConstantOfShape, EyeLike, HammingWindow, HannWindow, Multinomial,
+             RandomNormal, RandomNormalLike, RandomUniform, RandomUniformLike, Range, Shape, Size> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -10,23 +10,75 @@ namespace onnx {
 /// The early resizes, which take scales as input 1 or as an attribute.
 struct upsamples {};
 
-struct AffineGrid { static constexpr schema decl{"", "AffineGrid", {20}, {"theta", "size"}, {"grid"}, {{"align_corners", 0}}}; };
-struct GridSample { static constexpr schema decl{"", "GridSample", {16}, {"X", "grid"}, {"Y"}, {{"align_corners", 0}, {"mode", "linear"}, {"padding_mode", "zeros"}}}; };
-struct ImageDecoder { static constexpr schema decl{"", "ImageDecoder", {20}, {"encoded_stream"}, {"image"}, {{"pixel_format", "RGB"}}}; };
-struct MaxRoiPool { static constexpr schema decl{"", "MaxRoiPool", {1}, {"X", "rois"}, {"Y"}, {required("pooled_shape", attribute_kind::integers), {"spatial_scale", 1.0}}}; };
-struct Resize { static constexpr schema decl{"", "Resize", {11}, {"X", "roi?", "scales?", "sizes?"}, {"Y"}, {{"antialias", 0}, {"axes", attribute_kind::integers}, {"coordinate_transformation_mode", "half_pixel"}, {"cubic_coeff_a", -0.75}, {"exclude_outside", 0}, {"extrapolation_value", 0.0}, {"keep_aspect_ratio_policy", "stretch"}, {"mode", "nearest"}, {"nearest_mode", "round_prefer_floor"}}}; };
-struct Resize10 : upsamples { static constexpr schema decl{"", "Resize", {10, 10}, {"X", "scales"}, {"Y"}, {{"mode", "nearest"}}}; };
-struct RoiAlign { static constexpr schema decl{"", "RoiAlign", {10}, {"X", "rois", "batch_indices"}, {"Y"}, {{"coordinate_transformation_mode", "half_pixel"}, {"mode", "avg"}, {"output_height", 1}, {"output_width", 1}, {"sampling_ratio", 0}, {"spatial_scale", 1.0}}}; };
-struct Upsample : upsamples { static constexpr schema decl{"", "Upsample", {7}, {"X", "scales?"}, {"Y"}, {{"mode", "nearest"}, {"scales", attribute_kind::reals}}}; };
+struct AffineGrid {
+  static constexpr schema decl{"", "AffineGrid", {20}, {"theta", "size"}, {"grid"}, {{"align_corners", 0}}};
+};
+struct GridSample {
+  static constexpr schema decl{"",    "GridSample",
+                               {16},  {"X", "grid"},
+                               {"Y"}, {{"align_corners", 0}, {"mode", "linear"}, {"padding_mode", "zeros"}}};
+};
+struct ImageDecoder {
+  static constexpr schema decl{"", "ImageDecoder", {20}, {"encoded_stream"}, {"image"}, {{"pixel_format", "RGB"}}};
+};
+struct MaxRoiPool {
+  static constexpr schema decl{"",    "MaxRoiPool",
+                               {1},   {"X", "rois"},
+                               {"Y"}, {required("pooled_shape", attribute_kind::integers), {"spatial_scale", 1.0}}};
+};
+struct Resize {
+  static constexpr schema decl{"",
+                               "Resize",
+                               {11},
+                               {"X", "roi?", "scales?", "sizes?"},
+                               {"Y"},
+                               {{"antialias", 0},
+                                {"axes", attribute_kind::integers},
+                                {"coordinate_transformation_mode", "half_pixel"},
+                                {"cubic_coeff_a", -0.75},
+                                {"exclude_outside", 0},
+                                {"extrapolation_value", 0.0},
+                                {"keep_aspect_ratio_policy", "stretch"},
+                                {"mode", "nearest"},
+                                {"nearest_mode", "round_prefer_floor"}}};
+};
+struct Resize10 : upsamples {
+  static constexpr schema decl{"", "Resize", {10, 10}, {"X", "scales"}, {"Y"}, {{"mode", "nearest"}}};
+};
+struct RoiAlign {
+  static constexpr schema decl{"",
+                               "RoiAlign",
+                               {10},
+                               {"X", "rois", "batch_indices"},
+                               {"Y"},
+                               {{"coordinate_transformation_mode", "half_pixel"},
+                                {"mode", "avg"},
+                                {"output_height", 1},
+                                {"output_width", 1},
+                                {"sampling_ratio", 0},
+                                {"spatial_scale", 1.0}}};
+};
+struct Upsample : upsamples {
+  static constexpr schema decl{
+      "", "Upsample", {7}, {"X", "scales?"}, {"Y"}, {{"mode", "nearest"}, {"scales", attribute_kind::reals}}};
+};
 
 template <any_context Context> [[nodiscard]] math::resize_spec resize_of(Context c) {
   if constexpr (std::derived_from<typename Context::op, upsamples>) {
     math::resize_spec spec{.scales = 1, .mode = c.text("mode"), .coordinates = "asymmetric", .rounding = "legacy"};
     if constexpr (declares<typename Context::op>("scales"))
-      if (const auto* scales = c.template find<std::vector<float>>("scales")) for (const float scale : *scales) spec.stated_scales.push_back(static_cast<double>(scale));
+      if (const auto* scales = c.template find<std::vector<float>>("scales"))
+        for (const float scale : *scales) spec.stated_scales.push_back(static_cast<double>(scale));
     return spec;
   } else {
-    return {2, 3, c.list("axes"), c.text("mode"), c.text("coordinate_transformation_mode"), c.text("nearest_mode"), c.text("keep_aspect_ratio_policy"), c.flag("antialias")};
+    return {2,
+            3,
+            c.list("axes"),
+            c.text("mode"),
+            c.text("coordinate_transformation_mode"),
+            c.text("nearest_mode"),
+            c.text("keep_aspect_ratio_policy"),
+            c.flag("antialias")};
   }
 }
 
@@ -46,11 +98,12 @@ inline void crop_to_roi(node_context c, const math::resize_spec& spec, math::res
 
 template <> struct shape_rule<onnx::Resize> {
   static void apply(context<onnx::Resize> c) {
-  const math::resize_spec spec = onnx::resize_of(c);
-  math::resize_plan plan = math::plan_resize(c, spec);
-  if (spec.coordinates == "tf_crop_and_resize" && (!c.has(3) || c.input(3).count() == 0)) onnx::crop_to_roi(c, spec, plan);
-  c.set(0, plan.dims);
-}
+    const math::resize_spec spec = onnx::resize_of(c);
+    math::resize_plan plan = math::plan_resize(c, spec);
+    if (spec.coordinates == "tf_crop_and_resize" && (!c.has(3) || c.input(3).count() == 0))
+      onnx::crop_to_roi(c, spec, plan);
+    c.set(0, plan.dims);
+  }
 };
 template <> struct slice_inferer<onnx::Resize> {
   static void apply(slice_context<onnx::Resize> c) { math::slice_resize(c, onnx::resize_of(c)); }
@@ -65,16 +118,17 @@ template <std::derived_from<onnx::upsamples> Op> struct slice_inferer<Op> {
 
 template <> struct shape_rule<onnx::AffineGrid> {
   static void apply(context<onnx::AffineGrid> c) {
-  const shape size = math::as_dims(c, c.integers(1));
-  c.check(size.size() == 4 || size.size() == 5, {"expected 4 or 5 sizes, found ", size});
-  c.set(0, math::joined(math::joined({c.same(size[0], c.dims(0, 3, 3)[0], "batch sizes")}, math::part_of(size, 2)), {to_signed(size.size()) - 2}));
-}
+    const shape size = math::as_dims(c, c.integers(1));
+    c.check(size.size() == 4 || size.size() == 5, {"expected 4 or 5 sizes, found ", size});
+    c.set(0, math::joined(math::joined({c.same(size[0], c.dims(0, 3, 3)[0], "batch sizes")}, math::part_of(size, 2)),
+                          {to_signed(size.size()) - 2}));
+  }
 };
 template <> struct slice_inferer<onnx::AffineGrid> {
   static void apply(slice_context<onnx::AffineGrid> c) {
-  c.pass(0, 0, 0);
-  c.need(0, 1, c.wanted().back());
-}
+    c.pass(0, 0, 0);
+    c.need(0, 1, c.wanted().back());
+  }
 };
 
 template <> struct shape_rule<onnx::GridSample> {
@@ -82,31 +136,38 @@ template <> struct shape_rule<onnx::GridSample> {
 };
 template <> struct slice_inferer<onnx::GridSample> {
   static void apply(slice_context<onnx::GridSample> c) {
-  c.along<axis::elementwise>({{0, 0}, {1, 0}}, 0);
-  c.pass(0, 1, 1);
-  for (std::size_t dim = 2; dim < c.wanted().size(); ++dim) c.pass(1, dim - 1, dim);
-}
+    c.along<axis::elementwise>({{0, 0}, {1, 0}}, 0);
+    c.pass(0, 1, 1);
+    for (std::size_t dim = 2; dim < c.wanted().size(); ++dim) c.pass(1, dim - 1, dim);
+  }
 };
 
 template <> struct shape_rule<onnx::ImageDecoder> {
-  static void apply(context<onnx::ImageDecoder> c) { c.set(0, {c.data_size("rows", {}, 1), c.data_size("columns", {}, 1), c.text("pixel_format") == "Grayscale" ? 1 : 3}); }
+  static void apply(context<onnx::ImageDecoder> c) {
+    c.set(0,
+          {c.data_size("rows", {}, 1), c.data_size("columns", {}, 1), c.text("pixel_format") == "Grayscale" ? 1 : 3});
+  }
 };
 
 template <> struct shape_rule<onnx::MaxRoiPool> {
-  static void apply(context<onnx::MaxRoiPool> c) { c.set(0, math::joined({c.dims(1, 2, 2)[0], c.dims(0, 4, 4)[1]}, math::as_dims(c, math::as_exprs(c.list("pooled_shape"))))); }
+  static void apply(context<onnx::MaxRoiPool> c) {
+    c.set(0, math::joined({c.dims(1, 2, 2)[0], c.dims(0, 4, 4)[1]},
+                          math::as_dims(c, math::as_exprs(c.list("pooled_shape")))));
+  }
 };
 
 template <> struct shape_rule<onnx::RoiAlign> {
   static void apply(context<onnx::RoiAlign> c) {
-  math::expect_dims(c, 2, {c.dims(1, 2, 2)[0]});
-  c.set(0, math::as_dims(c, {c.dims(1)[0], c.dims(0, 4, 4)[1], c.integer("output_height"), c.integer("output_width")}));
-}
+    math::expect_dims(c, 2, {c.dims(1, 2, 2)[0]});
+    c.set(0,
+          math::as_dims(c, {c.dims(1)[0], c.dims(0, 4, 4)[1], c.integer("output_height"), c.integer("output_width")}));
+  }
 };
 template <> struct slice_inferer<onnx::RoiAlign> {
   static void apply(slice_context<onnx::RoiAlign> c) {
-  c.along<axis::elementwise>({{1, 0}, {2, 0}}, 0);
-  c.pass(0, 1, 1);
-}
+    c.along<axis::elementwise>({{1, 0}, {2, 0}}, 0);
+    c.pass(0, 1, 1);
+  }
 };
 
 namespace onnx {

@@ -9,23 +9,54 @@ namespace graft {
 namespace onnx {
 struct scatter_along_axis {};
 
-struct Gather { static constexpr schema decl{"", "Gather", {1}, {"data", "indices"}, {"output"}, {{"axis", 0}}}; };
-struct GatherElements { static constexpr schema decl{"", "GatherElements", {11}, {"data", "indices"}, {"output"}, {{"axis", 0}}}; };
-struct GatherND { static constexpr schema decl{"", "GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}}}; };
-struct OneHot { static constexpr schema decl{"", "OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}}}; };
-struct ReverseSequence : category::same_shape { static constexpr schema decl{"", "ReverseSequence", {10}, {"input", "sequence_lens"}, {"Y"}, {{"batch_axis", 1}, {"time_axis", 0}}}; };
-struct Scatter : scatter_along_axis { static constexpr schema decl{"", "Scatter", {9}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}, {"reduction", "none"}}}; };
-struct ScatterElements : scatter_along_axis { static constexpr schema decl{"", "ScatterElements", {11}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}, {"reduction", "none"}}}; };
-struct ScatterND : category::same_shape { static constexpr schema decl{"", "ScatterND", {11}, {"data", "indices", "updates"}, {"output"}, {{"reduction", "none"}}}; };
-struct TensorScatter : category::same_shape { static constexpr schema decl{"", "TensorScatter", {24}, {"past_cache", "update", "write_indices?"}, {"present_cache"}, {{"axis", -2}, {"mode", "linear"}}}; };
-struct Trilu : category::same_shape { static constexpr schema decl{"", "Trilu", {14}, {"input", "k?"}, {"output"}, {{"upper", 1}}}; };
+struct Gather {
+  static constexpr schema decl{"", "Gather", {1}, {"data", "indices"}, {"output"}, {{"axis", 0}}};
+};
+struct GatherElements {
+  static constexpr schema decl{"", "GatherElements", {11}, {"data", "indices"}, {"output"}, {{"axis", 0}}};
+};
+struct GatherND {
+  static constexpr schema decl{"", "GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}}};
+};
+struct OneHot {
+  static constexpr schema decl{
+      "", "OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}}};
+};
+struct ReverseSequence : category::same_shape {
+  static constexpr schema decl{
+      "", "ReverseSequence", {10}, {"input", "sequence_lens"}, {"Y"}, {{"batch_axis", 1}, {"time_axis", 0}}};
+};
+struct Scatter : scatter_along_axis {
+  static constexpr schema decl{
+      "", "Scatter", {9}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}, {"reduction", "none"}}};
+};
+struct ScatterElements : scatter_along_axis {
+  static constexpr schema decl{
+      "", "ScatterElements", {11}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}, {"reduction", "none"}}};
+};
+struct ScatterND : category::same_shape {
+  static constexpr schema decl{
+      "", "ScatterND", {11}, {"data", "indices", "updates"}, {"output"}, {{"reduction", "none"}}};
+};
+struct TensorScatter : category::same_shape {
+  static constexpr schema decl{"",
+                               "TensorScatter",
+                               {24},
+                               {"past_cache", "update", "write_indices?"},
+                               {"present_cache"},
+                               {{"axis", -2}, {"mode", "linear"}}};
+};
+struct Trilu : category::same_shape {
+  static constexpr schema decl{"", "Trilu", {14}, {"input", "k?"}, {"output"}, {{"upper", 1}}};
+};
 
 /// Input 0 passes through everywhere, and the `written` inputs are needed whole along `axis`.
 inline void slice_written(region_context c, std::int64_t given_axis, std::initializer_list<std::size_t> written) {
   const std::size_t axis = c.axis(given_axis, c.rank(0));
   for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
     c.need(0, dim, c.wanted()[dim]);
-    for (const std::size_t port : written) if (dim != axis) c.need(port, dim, c.wanted()[dim]);
+    for (const std::size_t port : written)
+      if (dim != axis) c.need(port, dim, c.wanted()[dim]);
   }
 }
 }  // namespace onnx
@@ -75,47 +106,55 @@ template <> struct symbolic_kernel<onnx::ScatterND> {
 };
 template <> struct slice_inferer<onnx::ScatterND> {
   static void apply(slice_context<onnx::ScatterND> c) {
-  const std::size_t depth = math::index_depth(c, 0);
-  for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
-    c.need(0, dim, c.wanted()[dim]);
-    if (dim >= depth) c.need(2, dim - depth + c.rank(1) - 1, c.wanted()[dim]);
+    const std::size_t depth = math::index_depth(c, 0);
+    for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
+      c.need(0, dim, c.wanted()[dim]);
+      if (dim >= depth) c.need(2, dim - depth + c.rank(1) - 1, c.wanted()[dim]);
+    }
   }
-}
 };
 
 template <> struct slice_inferer<onnx::TensorScatter> {
   static void apply(slice_context<onnx::TensorScatter> c) {
-  onnx::slice_written(c, c.integer("axis"), {1});
-  c.need(2, 0, c.wanted()[0]);
-}
+    onnx::slice_written(c, c.integer("axis"), {1});
+    c.need(2, 0, c.wanted()[0]);
+  }
 };
 
 template <> struct shape_rule<onnx::OneHot> {
-  static void apply(context<onnx::OneHot> c) { math::one_hot_shape(c, c.integer("axis"), math::cast(c.single(1), c.type(1), dtype::int64).integer()); }
+  static void apply(context<onnx::OneHot> c) {
+    math::one_hot_shape(c, c.integer("axis"), math::cast(c.single(1), c.type(1), dtype::int64).integer());
+  }
 };
 template <> struct slice_inferer<onnx::OneHot> {
   static void apply(slice_context<onnx::OneHot> c) { math::slice_one_hot(c, c.integer("axis")); }
 };
 
 template <> struct slice_inferer<onnx::ReverseSequence> {
-  static void apply(slice_context<onnx::ReverseSequence> c) { math::slice_per_channel(c, {to_signed(c.axis(c.integer("time_axis"), c.rank(0)))}, c.axis(c.integer("batch_axis"), c.rank(0)), 1, 1); }
+  static void apply(slice_context<onnx::ReverseSequence> c) {
+    math::slice_per_channel(c, {to_signed(c.axis(c.integer("time_axis"), c.rank(0)))},
+                            c.axis(c.integer("batch_axis"), c.rank(0)), 1, 1);
+  }
 };
 
 template <> struct slice_inferer<onnx::Trilu> {
   static void apply(slice_context<onnx::Trilu> c) {
-  const std::size_t row = c.dims(0, 2).size() - 2, column = row + 1;
-  for (std::size_t dim = 0; dim < row && c.ok(); ++dim) c.pass(0, dim, dim);
-  const expr k = c.has(1) ? c.scalar(1) : 0;
-  range rows = c.wanted()[row], columns = c.wanted()[column];
-  if (k.known() && c.flag("upper")) std::tie(rows.end, columns.begin) = std::pair(min(rows.end, columns.end - k), max(columns.begin, rows.begin + k));
-  else if (k.known()) std::tie(rows.begin, columns.end) = std::pair(max(rows.begin, columns.begin - k), min(columns.end, rows.end + k));
-  c.need(0, row, rows);
-  c.need(0, column, columns);
-}
+    const std::size_t row = c.dims(0, 2).size() - 2, column = row + 1;
+    for (std::size_t dim = 0; dim < row && c.ok(); ++dim) c.pass(0, dim, dim);
+    const expr k = c.has(1) ? c.scalar(1) : 0;
+    range rows = c.wanted()[row], columns = c.wanted()[column];
+    if (k.known() && c.flag("upper"))
+      std::tie(rows.end, columns.begin) = std::pair(min(rows.end, columns.end - k), max(columns.begin, rows.begin + k));
+    else if (k.known())
+      std::tie(rows.begin, columns.end) = std::pair(max(rows.begin, columns.begin - k), min(columns.end, rows.end + k));
+    c.need(0, row, rows);
+    c.need(0, column, columns);
+  }
 };
 
 namespace onnx {
-struct indexing_family : family<Gather, GatherElements, GatherND, OneHot, ReverseSequence, Scatter, ScatterElements, ScatterND, TensorScatter, Trilu> {};
+struct indexing_family : family<Gather, GatherElements, GatherND, OneHot, ReverseSequence, Scatter, ScatterElements,
+                                ScatterND, TensorScatter, Trilu> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -10,35 +10,97 @@ namespace graft {
 
 namespace onnx {
 /// Before opset 7, B was fitted into A.
-[[nodiscard]] constexpr schema one_sided(std::string_view name, port output = "C") { return {"", name, {1, 6}, {"A", "B"}, {output}, {{"axis", attribute_kind::integer}, {"broadcast", 0}}}; }
+[[nodiscard]] constexpr schema one_sided(std::string_view name, port output = "C") {
+  return {"", name, {1, 6}, {"A", "B"}, {output}, {{"axis", attribute_kind::integer}, {"broadcast", 0}}};
+}
 
-struct Add1 : category::pointwise { static constexpr schema decl = one_sided("Add"); };
-struct And1 : category::pointwise { static constexpr schema decl = one_sided("And"); };
-struct Div1 : category::pointwise { static constexpr schema decl = one_sided("Div"); };
-struct Equal1 : category::pointwise { static constexpr schema decl = one_sided("Equal", bool_output); };
-struct Greater1 : category::pointwise { static constexpr schema decl = one_sided("Greater", bool_output); };
-struct Less1 : category::pointwise { static constexpr schema decl = one_sided("Less", bool_output); };
-struct Mul1 : category::pointwise { static constexpr schema decl = one_sided("Mul"); };
-struct Or1 : category::pointwise { static constexpr schema decl = one_sided("Or"); };
-struct Pow1 : category::pointwise { static constexpr schema decl = one_sided("Pow"); };
-struct Sub1 : category::pointwise { static constexpr schema decl = one_sided("Sub"); };
-struct Xor1 : category::pointwise { static constexpr schema decl = one_sided("Xor"); };
-struct Cast1 : category::pointwise { static constexpr schema decl{"", "Cast", {1, 5}, {"input"}, {typed_by_rule}, {required("to", attribute_kind::string)}}; };
-struct Concat1 { static constexpr schema decl{"", "Concat", {1, 3}, {"inputs..."}, {"concat_result"}, {{"axis", 1}}}; };
-struct GlobalLpPool1 { static constexpr schema decl{"", "GlobalLpPool", {1, 1}, {"X"}, {"Y"}, {{"p", 2.0}}}; };
-struct LpPool1 { static constexpr schema decl{"", "LpPool", {1, 1}, {"X"}, {"Y"}, {{"auto_pad", "NOTSET"}, {"kernel_shape", attribute_kind::integers}, {"p", 2.0}, {"pads", attribute_kind::integers}, {"strides", attribute_kind::integers}}}; };
-struct Pad1 { static constexpr schema decl{"", "Pad", {1, 1}, {"data"}, {"output"}, {{"mode", "constant"}, required("paddings", attribute_kind::integers), {"value", 0.0}}}; };
-struct Reshape1 { static constexpr schema decl{"", "Reshape", {1, 4}, {"data"}, {"reshaped"}, {{"shape", attribute_kind::integers}}}; };
-struct Tile1 { static constexpr schema decl{"", "Tile", {1, 5}, {"input", "tiles", "axis"}, {"output"}}; };
-struct Upsample1 { static constexpr schema decl{"", "Upsample", {1, 6}, {"X"}, {"Y"}, {required("height_scale", attribute_kind::real), required("width_scale", attribute_kind::real), {"mode", "nearest"}}}; };
+struct Add1 : category::pointwise {
+  static constexpr schema decl = one_sided("Add");
+};
+struct And1 : category::pointwise {
+  static constexpr schema decl = one_sided("And");
+};
+struct Div1 : category::pointwise {
+  static constexpr schema decl = one_sided("Div");
+};
+struct Equal1 : category::pointwise {
+  static constexpr schema decl = one_sided("Equal", bool_output);
+};
+struct Greater1 : category::pointwise {
+  static constexpr schema decl = one_sided("Greater", bool_output);
+};
+struct Less1 : category::pointwise {
+  static constexpr schema decl = one_sided("Less", bool_output);
+};
+struct Mul1 : category::pointwise {
+  static constexpr schema decl = one_sided("Mul");
+};
+struct Or1 : category::pointwise {
+  static constexpr schema decl = one_sided("Or");
+};
+struct Pow1 : category::pointwise {
+  static constexpr schema decl = one_sided("Pow");
+};
+struct Sub1 : category::pointwise {
+  static constexpr schema decl = one_sided("Sub");
+};
+struct Xor1 : category::pointwise {
+  static constexpr schema decl = one_sided("Xor");
+};
+struct Cast1 : category::pointwise {
+  static constexpr schema decl{"",        "Cast",          {1, 5},
+                               {"input"}, {typed_by_rule}, {required("to", attribute_kind::string)}};
+};
+struct Concat1 {
+  static constexpr schema decl{"", "Concat", {1, 3}, {"inputs..."}, {"concat_result"}, {{"axis", 1}}};
+};
+struct GlobalLpPool1 {
+  static constexpr schema decl{"", "GlobalLpPool", {1, 1}, {"X"}, {"Y"}, {{"p", 2.0}}};
+};
+struct LpPool1 {
+  static constexpr schema decl{"",
+                               "LpPool",
+                               {1, 1},
+                               {"X"},
+                               {"Y"},
+                               {{"auto_pad", "NOTSET"},
+                                {"kernel_shape", attribute_kind::integers},
+                                {"p", 2.0},
+                                {"pads", attribute_kind::integers},
+                                {"strides", attribute_kind::integers}}};
+};
+struct Pad1 {
+  static constexpr schema decl{
+      "",       "Pad",      {1, 1},
+      {"data"}, {"output"}, {{"mode", "constant"}, required("paddings", attribute_kind::integers), {"value", 0.0}}};
+};
+struct Reshape1 {
+  static constexpr schema decl{"", "Reshape", {1, 4}, {"data"}, {"reshaped"}, {{"shape", attribute_kind::integers}}};
+};
+struct Tile1 {
+  static constexpr schema decl{"", "Tile", {1, 5}, {"input", "tiles", "axis"}, {"output"}};
+};
+struct Upsample1 {
+  static constexpr schema decl{"",
+                               "Upsample",
+                               {1, 6},
+                               {"X"},
+                               {"Y"},
+                               {required("height_scale", attribute_kind::real),
+                                required("width_scale", attribute_kind::real),
+                                {"mode", "nearest"}}};
+};
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::Cast1> {
   static void apply(context<onnx::Cast1> c) {
-  std::string name(c.text("to"));
-  for (char& letter : name) if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  math::cast_shape(c, name == "float" ? dtype::float32 : name == "double" ? dtype::float64 : parse_dtype(name).value_or(dtype::undefined));
-}
+    std::string name(c.text("to"));
+    for (char& letter : name)
+      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    math::cast_shape(c, name == "float"    ? dtype::float32
+                        : name == "double" ? dtype::float64
+                                           : parse_dtype(name).value_or(dtype::undefined));
+  }
 };
 
 template <> struct shape_rule<onnx::Concat1> {
@@ -50,11 +112,19 @@ template <> struct shape_rule<onnx::GlobalLpPool1> {
 };
 
 template <> struct shape_rule<onnx::LpPool1> {
-  static void apply(context<onnx::LpPool1> c) { math::pool_shape(c, {.kernel = c.list("kernel_shape"), .strides = c.list("strides"), .pads = c.list("pads"), .auto_pad = c.text("auto_pad")}); }
+  static void apply(context<onnx::LpPool1> c) {
+    math::pool_shape(c, {.kernel = c.list("kernel_shape"),
+                         .strides = c.list("strides"),
+                         .pads = c.list("pads"),
+                         .auto_pad = c.text("auto_pad")});
+  }
 };
 
 template <> struct shape_rule<onnx::Pad1> {
-  static void apply(context<onnx::Pad1> c) { math::pad_shape(c, math::padding_of(c, math::as_exprs(c.list("paddings")), math::count_up(0, c.rank(0)), c.text("mode"))); }
+  static void apply(context<onnx::Pad1> c) {
+    math::pad_shape(
+        c, math::padding_of(c, math::as_exprs(c.list("paddings")), math::count_up(0, c.rank(0)), c.text("mode")));
+  }
 };
 
 template <> struct shape_rule<onnx::Reshape1> {
@@ -63,18 +133,23 @@ template <> struct shape_rule<onnx::Reshape1> {
 
 template <> struct shape_rule<onnx::Tile1> {
   static void apply(context<onnx::Tile1> c) {
-  expr_list multiples = expr_list::filled(c.rank(0), 1);
-  multiples[c.axis(c.constants(2)[0], c.rank(0))] = c.scalar(1);
-  math::tile_shape(c, multiples, math::rank_alignment::exact);
-}
+    expr_list multiples = expr_list::filled(c.rank(0), 1);
+    multiples[c.axis(c.constants(2)[0], c.rank(0))] = c.scalar(1);
+    math::tile_shape(c, multiples, math::rank_alignment::exact);
+  }
 };
 
 template <> struct shape_rule<onnx::Upsample1> {
-  static void apply(context<onnx::Upsample1> c) { c.set(0, math::plan_resize(c, {.stated_scales = {1, 1, static_cast<double>(c.attr<float>("height_scale")), static_cast<double>(c.attr<float>("width_scale"))}}).dims); }
+  static void apply(context<onnx::Upsample1> c) {
+    c.set(0, math::plan_resize(c, {.stated_scales = {1, 1, static_cast<double>(c.attr<float>("height_scale")),
+                                                     static_cast<double>(c.attr<float>("width_scale"))}})
+                 .dims);
+  }
 };
 
 namespace onnx {
-struct legacy_family : family<Add1, And1, Div1, Equal1, Greater1, Less1, Mul1, Or1, Pow1, Sub1, Xor1, Cast1, Concat1, GlobalLpPool1, LpPool1, Pad1, Reshape1, Tile1, Upsample1> {};
+struct legacy_family : family<Add1, And1, Div1, Equal1, Greater1, Less1, Mul1, Or1, Pow1, Sub1, Xor1, Cast1, Concat1,
+                              GlobalLpPool1, LpPool1, Pad1, Reshape1, Tile1, Upsample1> {};
 }  // namespace onnx
 
 }  // namespace graft

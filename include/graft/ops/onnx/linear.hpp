@@ -8,24 +8,61 @@ namespace graft {
 
 namespace onnx {
 /// NumPy's `matmul` of the inputs that `operands` names.
-struct multiplies { static constexpr math::matmul_spec operands{}; };
+struct multiplies {
+  static constexpr math::matmul_spec operands{};
+};
 
-struct DFT { static constexpr schema decl{"", "DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"}, {{"axis", 1}, {"inverse", 0}, {"onesided", 0}}}; };
-struct Det { static constexpr schema decl = unary("Det", 11); };
-struct Einsum { static constexpr schema decl{"", "Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)}}; };
-struct Gemm { static constexpr schema decl{"", "Gemm", {1}, {"A", "B", "C?"}, {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}}}; };
-struct MatMul : multiplies { static constexpr schema decl = binary("MatMul", 1, "Y"); };
-struct MatMulInteger : multiplies { static constexpr schema decl{"", "MatMulInteger", {10}, {"A", "B", "a_zero_point?", "b_zero_point?"}, {{"Y", dtype::int32}}}; };
-struct MelWeightMatrix { static constexpr schema decl{"", "MelWeightMatrix", {17}, {"num_mel_bins", "dft_length", "sample_rate", "lower_edge_hertz", "upper_edge_hertz"}, {typed_by_rule}, {{"output_datatype", 1}}}; };
+struct DFT {
+  static constexpr schema decl{
+      "", "DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"}, {{"axis", 1}, {"inverse", 0}, {"onesided", 0}}};
+};
+struct Det {
+  static constexpr schema decl = unary("Det", 11);
+};
+struct Einsum {
+  static constexpr schema decl{
+      "", "Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)}};
+};
+struct Gemm {
+  static constexpr schema decl{
+      "", "Gemm", {1}, {"A", "B", "C?"}, {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}}};
+};
+struct MatMul : multiplies {
+  static constexpr schema decl = binary("MatMul", 1, "Y");
+};
+struct MatMulInteger : multiplies {
+  static constexpr schema decl{
+      "", "MatMulInteger", {10}, {"A", "B", "a_zero_point?", "b_zero_point?"}, {{"Y", dtype::int32}}};
+};
+struct MelWeightMatrix {
+  static constexpr schema decl{"",
+                               "MelWeightMatrix",
+                               {17},
+                               {"num_mel_bins", "dft_length", "sample_rate", "lower_edge_hertz", "upper_edge_hertz"},
+                               {typed_by_rule},
+                               {{"output_datatype", 1}}};
+};
 struct QLinearMatMul : multiplies {
-  static constexpr schema decl{"", "QLinearMatMul", {10}, {"a", "a_scale", "a_zero_point", "b", "b_scale", "b_zero_point", "y_scale", "y_zero_point"}, {{"y", like{7}}}};
+  static constexpr schema decl{
+      "",
+      "QLinearMatMul",
+      {10},
+      {"a", "a_scale", "a_zero_point", "b", "b_scale", "b_zero_point", "y_scale", "y_zero_point"},
+      {{"y", like{7}}}};
   static constexpr math::matmul_spec operands{.right = 3};
 };
-struct STFT { static constexpr schema decl{"", "STFT", {17}, {"signal", "frame_step", "window?", "frame_length?"}, {"output"}, {{"onesided", 1}}}; };
+struct STFT {
+  static constexpr schema decl{"",         "STFT",           {17}, {"signal", "frame_step", "window?", "frame_length?"},
+                               {"output"}, {{"onesided", 1}}};
+};
 
-[[nodiscard]] std::size_t transform_axis(any_context auto c) { return c.axis(c.opset() < 20 ? c.integer("axis") : c.has(2) ? c.constants(2)[0] : -2, c.rank(0)); }
+[[nodiscard]] std::size_t transform_axis(any_context auto c) {
+  return c.axis(c.opset() < 20 ? c.integer("axis") : c.has(2) ? c.constants(2)[0] : -2, c.rank(0));
+}
 
-[[nodiscard]] inline expr frame_length(node_context c) { return c.has(3) ? c.scalar(3) : c.has(2) ? c.dims(2, 1, 1)[0] : c.dims(0)[1]; }
+[[nodiscard]] inline expr frame_length(node_context c) {
+  return c.has(3) ? c.scalar(3) : c.has(2) ? c.dims(2, 1, 1)[0] : c.dims(0)[1];
+}
 }  // namespace onnx
 
 template <std::derived_from<onnx::multiplies> Op> struct shape_rule<Op> {
@@ -39,7 +76,9 @@ template <> struct shape_rule<onnx::Gemm> {
   static void apply(context<onnx::Gemm> c) { math::gemm_shape(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2); }
 };
 template <> struct slice_inferer<onnx::Gemm> {
-  static void apply(slice_context<onnx::Gemm> c) { math::slice_matmul(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2); }
+  static void apply(slice_context<onnx::Gemm> c) {
+    math::slice_matmul(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2);
+  }
 };
 
 template <> struct shape_rule<onnx::Einsum> {
@@ -53,44 +92,50 @@ template <> struct shape_rule<onnx::Det> {
   static void apply(context<onnx::Det> c) { math::determinant_shape(c); }
 };
 template <> struct slice_inferer<onnx::Det> {
-  static void apply(slice_context<onnx::Det> c) { math::slice_reduction<axis::unsplit>(c, math::reduction_of(c, {-2, -1}, false)); }
+  static void apply(slice_context<onnx::Det> c) {
+    math::slice_reduction<axis::unsplit>(c, math::reduction_of(c, {-2, -1}, false));
+  }
 };
 
 template <> struct shape_rule<onnx::DFT> {
   static void apply(context<onnx::DFT> c) {
-  shape out = c.dims(0, 2);
-  const std::size_t axis = onnx::transform_axis(c);
-  const bool to_real = c.flag("onesided") && c.flag("inverse");
-  const expr length = c.has(1) ? c.scalar(1) : to_real ? 2 * (out[axis] - 1) : out[axis];
-  c.require(length >= 1, {"expected a positive length, found ", length});
-  out[axis] = c.flag("onesided") && !to_real ? floor_div(length, 2) + 1 : length;
-  c.set(0, math::with(out, out.size() - 1, to_real ? 1 : 2));
-}
+    shape out = c.dims(0, 2);
+    const std::size_t axis = onnx::transform_axis(c);
+    const bool to_real = c.flag("onesided") && c.flag("inverse");
+    const expr length = c.has(1) ? c.scalar(1) : to_real ? 2 * (out[axis] - 1) : out[axis];
+    c.require(length >= 1, {"expected a positive length, found ", length});
+    out[axis] = c.flag("onesided") && !to_real ? floor_div(length, 2) + 1 : length;
+    c.set(0, math::with(out, out.size() - 1, to_real ? 1 : 2));
+  }
 };
 template <> struct slice_inferer<onnx::DFT> {
-  static void apply(slice_context<onnx::DFT> c) { math::slice_mixing(c, {to_signed(onnx::transform_axis(c)), to_signed(c.rank(0)) - 1}); }
+  static void apply(slice_context<onnx::DFT> c) {
+    math::slice_mixing(c, {to_signed(onnx::transform_axis(c)), to_signed(c.rank(0)) - 1});
+  }
 };
 
 template <> struct shape_rule<onnx::STFT> {
   static void apply(context<onnx::STFT> c) {
-  const shape signal = c.dims(0, 2, 3);
-  const expr frame = onnx::frame_length(c), step = c.scalar(1);
-  c.require(step >= 1 && frame >= 1 && frame <= signal[1], {"expected a frame of ", frame, " to fit into ", signal[1], ", with a positive step"});
-  c.set(0, {signal[0], floor_div(signal[1] - frame, step) + 1, c.flag("onesided") ? floor_div(frame, 2) + 1 : frame, 2});
-}
+    const shape signal = c.dims(0, 2, 3);
+    const expr frame = onnx::frame_length(c), step = c.scalar(1);
+    c.require(step >= 1 && frame >= 1 && frame <= signal[1],
+              {"expected a frame of ", frame, " to fit into ", signal[1], ", with a positive step"});
+    c.set(0,
+          {signal[0], floor_div(signal[1] - frame, step) + 1, c.flag("onesided") ? floor_div(frame, 2) + 1 : frame, 2});
+  }
 };
 template <> struct slice_inferer<onnx::STFT> {
   static void apply(slice_context<onnx::STFT> c) {
-  c.pass(0, 0, 0);
-  c.need(0, 1, {c.wanted()[1].begin * c.scalar(1), (c.wanted()[1].end - 1) * c.scalar(1) + onnx::frame_length(c)});
-}
+    c.pass(0, 0, 0);
+    c.need(0, 1, {c.wanted()[1].begin * c.scalar(1), (c.wanted()[1].end - 1) * c.scalar(1) + onnx::frame_length(c)});
+  }
 };
 
 template <> struct shape_rule<onnx::MelWeightMatrix> {
   static void apply(context<onnx::MelWeightMatrix> c) {
-  c.set_type(0, onnx::type_or(c.integer("output_datatype")));
-  c.set(0, math::as_dims(c, {floor_div(c.scalar(1), 2) + 1, c.scalar(0)}));
-}
+    c.set_type(0, onnx::type_or(c.integer("output_datatype")));
+    c.set(0, math::as_dims(c, {floor_div(c.scalar(1), 2) + 1, c.scalar(0)}));
+  }
 };
 
 namespace onnx {

@@ -9,32 +9,93 @@ namespace graft {
 namespace onnx {
 inline constexpr port float_output{"Y", dtype::float32};
 
-[[nodiscard]] constexpr schema ml(std::string_view name, const output_ports& outputs, const attribute_specs& attributes = {}, const input_ports& inputs = {"X"}, int since = 1) {
+[[nodiscard]] constexpr schema ml(std::string_view name, const output_ports& outputs,
+                                  const attribute_specs& attributes = {}, const input_ports& inputs = {"X"},
+                                  int since = 1) {
   return {"ai.onnx.ml", name, {since}, inputs, outputs, attributes};
 }
 inline constexpr output_ports labels_and_scores{{"Y", dtype::int64}, {"Z", dtype::float32}};
 
-struct ArrayFeatureExtractor { static constexpr schema decl = ml("ArrayFeatureExtractor", {"Z"}, {}, {"X", "Y"}); };
-struct Binarizer : category::pointwise { static constexpr schema decl = ml("Binarizer", {"Y"}, {{"threshold", 0.0}}); };
-struct CastMap { static constexpr schema decl = ml("CastMap", {float_output}, {{"cast_to", "TO_FLOAT"}, {"map_form", "DENSE"}, {"max_map", 1}}); };
-struct CategoryMapper : category::pointwise { static constexpr schema decl = ml("CategoryMapper", {typed_by_rule}); };
-struct DictVectorizer { static constexpr schema decl = ml("DictVectorizer", {typed_by_rule}, {{"int64_vocabulary", attribute_kind::integers}, {"string_vocabulary", attribute_kind::strings}}); };
-struct FeatureVectorizer { static constexpr schema decl = ml("FeatureVectorizer", {float_output}, {{"inputdimensions", attribute_kind::integers}}, {"X..."}); };
-struct Imputer : category::same_shape { static constexpr schema decl = ml("Imputer", {"Y"}); };
-struct LabelEncoder : category::pointwise { static constexpr schema decl = ml("LabelEncoder", {typed_by_rule}, {{"values_floats", attribute_kind::reals}, {"values_int64s", attribute_kind::integers}, {"values_strings", attribute_kind::strings}, {"values_tensor", attribute_kind::tensor}}); };
-struct LinearClassifier { static constexpr schema decl = ml("LinearClassifier", labels_and_scores, {{"classlabels_ints", attribute_kind::integers}, {"classlabels_strings", attribute_kind::strings}, {"intercepts", attribute_kind::reals}}); };
-struct LinearRegressor { static constexpr schema decl = ml("LinearRegressor", {float_output}, {{"targets", 1}}); };
-struct Normalizer : category::same_shape { static constexpr schema decl = ml("Normalizer", {float_output}, {{"norm", "MAX"}}); };
-struct OneHotEncoder { static constexpr schema decl = ml("OneHotEncoder", {float_output}, {{"cats_int64s", attribute_kind::integers}, {"cats_strings", attribute_kind::strings}}); };
-struct SVMClassifier { static constexpr schema decl = ml("SVMClassifier", labels_and_scores, {{"classlabels_ints", attribute_kind::integers}, {"classlabels_strings", attribute_kind::strings}, {"prob_a", attribute_kind::reals}, {"vectors_per_class", attribute_kind::integers}}); };
-struct SVMRegressor { static constexpr schema decl = ml("SVMRegressor", {float_output}); };
-struct Scaler : category::same_shape { static constexpr schema decl = ml("Scaler", {float_output}); };
-struct TreeEnsemble { static constexpr schema decl = ml("TreeEnsemble", {"Y"}, {{"n_targets", attribute_kind::integer}}, {"X"}, 5); };
-struct TreeEnsembleClassifier { static constexpr schema decl = ml("TreeEnsembleClassifier", labels_and_scores, {{"classlabels_int64s", attribute_kind::integers}, {"classlabels_strings", attribute_kind::strings}}); };
-struct TreeEnsembleRegressor { static constexpr schema decl = ml("TreeEnsembleRegressor", {float_output}, {{"n_targets", attribute_kind::integer}}); };
-struct ZipMap { static constexpr schema decl = ml("ZipMap", {typed_by_rule}, {{"classlabels_strings", attribute_kind::strings}}); };
+struct ArrayFeatureExtractor {
+  static constexpr schema decl = ml("ArrayFeatureExtractor", {"Z"}, {}, {"X", "Y"});
+};
+struct Binarizer : category::pointwise {
+  static constexpr schema decl = ml("Binarizer", {"Y"}, {{"threshold", 0.0}});
+};
+struct CastMap {
+  static constexpr schema decl =
+      ml("CastMap", {float_output}, {{"cast_to", "TO_FLOAT"}, {"map_form", "DENSE"}, {"max_map", 1}});
+};
+struct CategoryMapper : category::pointwise {
+  static constexpr schema decl = ml("CategoryMapper", {typed_by_rule});
+};
+struct DictVectorizer {
+  static constexpr schema decl =
+      ml("DictVectorizer", {typed_by_rule},
+         {{"int64_vocabulary", attribute_kind::integers}, {"string_vocabulary", attribute_kind::strings}});
+};
+struct FeatureVectorizer {
+  static constexpr schema decl =
+      ml("FeatureVectorizer", {float_output}, {{"inputdimensions", attribute_kind::integers}}, {"X..."});
+};
+struct Imputer : category::same_shape {
+  static constexpr schema decl = ml("Imputer", {"Y"});
+};
+struct LabelEncoder : category::pointwise {
+  static constexpr schema decl = ml("LabelEncoder", {typed_by_rule},
+                                    {{"values_floats", attribute_kind::reals},
+                                     {"values_int64s", attribute_kind::integers},
+                                     {"values_strings", attribute_kind::strings},
+                                     {"values_tensor", attribute_kind::tensor}});
+};
+struct LinearClassifier {
+  static constexpr schema decl = ml("LinearClassifier", labels_and_scores,
+                                    {{"classlabels_ints", attribute_kind::integers},
+                                     {"classlabels_strings", attribute_kind::strings},
+                                     {"intercepts", attribute_kind::reals}});
+};
+struct LinearRegressor {
+  static constexpr schema decl = ml("LinearRegressor", {float_output}, {{"targets", 1}});
+};
+struct Normalizer : category::same_shape {
+  static constexpr schema decl = ml("Normalizer", {float_output}, {{"norm", "MAX"}});
+};
+struct OneHotEncoder {
+  static constexpr schema decl =
+      ml("OneHotEncoder", {float_output},
+         {{"cats_int64s", attribute_kind::integers}, {"cats_strings", attribute_kind::strings}});
+};
+struct SVMClassifier {
+  static constexpr schema decl = ml("SVMClassifier", labels_and_scores,
+                                    {{"classlabels_ints", attribute_kind::integers},
+                                     {"classlabels_strings", attribute_kind::strings},
+                                     {"prob_a", attribute_kind::reals},
+                                     {"vectors_per_class", attribute_kind::integers}});
+};
+struct SVMRegressor {
+  static constexpr schema decl = ml("SVMRegressor", {float_output});
+};
+struct Scaler : category::same_shape {
+  static constexpr schema decl = ml("Scaler", {float_output});
+};
+struct TreeEnsemble {
+  static constexpr schema decl = ml("TreeEnsemble", {"Y"}, {{"n_targets", attribute_kind::integer}}, {"X"}, 5);
+};
+struct TreeEnsembleClassifier {
+  static constexpr schema decl =
+      ml("TreeEnsembleClassifier", labels_and_scores,
+         {{"classlabels_int64s", attribute_kind::integers}, {"classlabels_strings", attribute_kind::strings}});
+};
+struct TreeEnsembleRegressor {
+  static constexpr schema decl = ml("TreeEnsembleRegressor", {float_output}, {{"n_targets", attribute_kind::integer}});
+};
+struct ZipMap {
+  static constexpr schema decl = ml("ZipMap", {typed_by_rule}, {{"classlabels_strings", attribute_kind::strings}});
+};
 
-template <class T> [[nodiscard]] std::int64_t length_of(const std::vector<T>* list) { return list != nullptr ? to_signed(list->size()) : 0; }
+template <class T> [[nodiscard]] std::int64_t length_of(const std::vector<T>* list) {
+  return list != nullptr ? to_signed(list->size()) : 0;
+}
 
 /// The number of samples; a tensor of rank 1 is one sample.
 [[nodiscard]] inline expr samples(node_context c) { return c.dims(0, 1).size() > 1 ? c.dims(0)[0] : 1; }
@@ -47,76 +108,89 @@ inline void classify(node_context c, const std::vector<std::string>* names, expr
   c.set(1, {samples(c), scores});
 }
 
-[[nodiscard]] inline dtype string_or_number(dtype other) { return other == dtype::undefined ? other : other == dtype::string ? dtype::int64 : dtype::string; }
+[[nodiscard]] inline dtype string_or_number(dtype other) {
+  return other == dtype::undefined ? other : other == dtype::string ? dtype::int64 : dtype::string;
+}
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::ArrayFeatureExtractor> {
   static void apply(context<onnx::ArrayFeatureExtractor> c) {
-  const shape x = c.dims(0, 1);
-  c.set(0, math::joined(x.size() == 1 ? shape{1} : math::part_of(x, 0, x.size() - 1), {product(c.dims(1))}));
-}
+    const shape x = c.dims(0, 1);
+    c.set(0, math::joined(x.size() == 1 ? shape{1} : math::part_of(x, 0, x.size() - 1), {product(c.dims(1))}));
+  }
 };
 
 template <> struct shape_rule<onnx::CastMap> {
   static void apply(context<onnx::CastMap> c) {
-  if (c.text("cast_to") != "TO_FLOAT") c.set_type(0, c.text("cast_to") == "TO_STRING" ? dtype::string : dtype::int64);
-  c.set(0, math::as_dims(c, {1, c.text("map_form") == "DENSE" ? c.data_size("entries") : c.integer("max_map")}));
-}
+    if (c.text("cast_to") != "TO_FLOAT") c.set_type(0, c.text("cast_to") == "TO_STRING" ? dtype::string : dtype::int64);
+    c.set(0, math::as_dims(c, {1, c.text("map_form") == "DENSE" ? c.data_size("entries") : c.integer("max_map")}));
+  }
 };
 
 template <> struct shape_rule<onnx::CategoryMapper> {
   static void apply(context<onnx::CategoryMapper> c) {
-  c.set_type(0, onnx::string_or_number(c.type(0)));
-  c.set(0, c.dims(0));
-}
+    c.set_type(0, onnx::string_or_number(c.type(0)));
+    c.set(0, c.dims(0));
+  }
 };
 
 template <> struct shape_rule<onnx::DictVectorizer> {
   static void apply(context<onnx::DictVectorizer> c) {
-  if (!c.input(0).items.empty()) c.set_type(0, c.input(0).items[0].type);
-  c.set(0, {1, onnx::length_of(c.find<std::vector<std::int64_t>>("int64_vocabulary")) + onnx::length_of(c.find<std::vector<std::string>>("string_vocabulary"))});
-}
+    if (!c.input(0).items.empty()) c.set_type(0, c.input(0).items[0].type);
+    c.set(0, {1, onnx::length_of(c.find<std::vector<std::int64_t>>("int64_vocabulary")) +
+                     onnx::length_of(c.find<std::vector<std::string>>("string_vocabulary"))});
+  }
 };
 
 template <> struct shape_rule<onnx::FeatureVectorizer> {
   static void apply(context<onnx::FeatureVectorizer> c) {
-  expr width;
-  if (const auto* widths = c.find<std::vector<std::int64_t>>("inputdimensions")) width = std::accumulate(widths->begin(), widths->end(), expr(0));
-  onnx::regress(c, width);
-}
+    expr width;
+    if (const auto* widths = c.find<std::vector<std::int64_t>>("inputdimensions"))
+      width = std::accumulate(widths->begin(), widths->end(), expr(0));
+    onnx::regress(c, width);
+  }
 };
 
 template <> struct shape_rule<onnx::LabelEncoder> {
   static void apply(context<onnx::LabelEncoder> c) {
-  const auto* values = c.find<tensor>("values_tensor");
-  c.set_type(0, values != nullptr ? values->type : c.given("values_floats") ? dtype::float32 : c.given("values_int64s") ? dtype::int64 : c.given("values_strings") ? dtype::string : onnx::string_or_number(c.type(0)));
-  c.set(0, c.dims(0));
-}
+    const auto* values = c.find<tensor>("values_tensor");
+    c.set_type(0, values != nullptr           ? values->type
+                  : c.given("values_floats")  ? dtype::float32
+                  : c.given("values_int64s")  ? dtype::int64
+                  : c.given("values_strings") ? dtype::string
+                                              : onnx::string_or_number(c.type(0)));
+    c.set(0, c.dims(0));
+  }
 };
 
 template <> struct shape_rule<onnx::LinearClassifier> {
   static void apply(context<onnx::LinearClassifier> c) {
-  const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
-  const std::int64_t classes = onnx::length_of(names) + onnx::length_of(c.find<std::vector<std::int64_t>>("classlabels_ints")), planes = onnx::length_of(c.find<std::vector<float>>("intercepts"));
-  onnx::classify(c, names, planes == 1 && classes == 2 ? 2 : planes > 0 ? planes : expr());
-}
+    const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
+    const std::int64_t classes = onnx::length_of(names) +
+                                 onnx::length_of(c.find<std::vector<std::int64_t>>("classlabels_ints")),
+                       planes = onnx::length_of(c.find<std::vector<float>>("intercepts"));
+    onnx::classify(c, names, planes == 1 && classes == 2 ? 2 : planes > 0 ? planes : expr());
+  }
 };
 
 template <> struct shape_rule<onnx::SVMClassifier> {
   static void apply(context<onnx::SVMClassifier> c) {
-  const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
-  const std::int64_t classes = onnx::length_of(names) + onnx::length_of(c.find<std::vector<std::int64_t>>("classlabels_ints"));
-  // Without probabilities, support vectors score each pair of classes.
-  const bool by_pairs = classes > 2 && onnx::length_of(c.find<std::vector<float>>("prob_a")) == 0 && onnx::length_of(c.find<std::vector<std::int64_t>>("vectors_per_class")) > 0;
-  onnx::classify(c, names, by_pairs ? classes * (classes - 1) / 2 : classes);
-}
+    const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
+    const std::int64_t classes =
+        onnx::length_of(names) + onnx::length_of(c.find<std::vector<std::int64_t>>("classlabels_ints"));
+    // Without probabilities, support vectors score each pair of classes.
+    const bool by_pairs = classes > 2 && onnx::length_of(c.find<std::vector<float>>("prob_a")) == 0 &&
+                          onnx::length_of(c.find<std::vector<std::int64_t>>("vectors_per_class")) > 0;
+    onnx::classify(c, names, by_pairs ? classes * (classes - 1) / 2 : classes);
+  }
 };
 
 template <> struct shape_rule<onnx::TreeEnsembleClassifier> {
   static void apply(context<onnx::TreeEnsembleClassifier> c) {
-  const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
-  onnx::classify(c, names, onnx::length_of(names) + onnx::length_of(c.find<std::vector<std::int64_t>>("classlabels_int64s")));
-}
+    const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
+    onnx::classify(c, names,
+                   onnx::length_of(names) + onnx::length_of(c.find<std::vector<std::int64_t>>("classlabels_int64s")));
+  }
 };
 
 template <> struct shape_rule<onnx::LinearRegressor> {
@@ -126,26 +200,40 @@ template <> struct shape_rule<onnx::SVMRegressor> {
   static void apply(context<onnx::SVMRegressor> c) { onnx::regress(c, 1); }
 };
 template <> struct shape_rule<onnx::TreeEnsemble> {
-  static void apply(context<onnx::TreeEnsemble> c) { onnx::regress(c, c.given("n_targets") ? c.integer("n_targets") : expr()); }
+  static void apply(context<onnx::TreeEnsemble> c) {
+    onnx::regress(c, c.given("n_targets") ? c.integer("n_targets") : expr());
+  }
 };
 template <> struct shape_rule<onnx::TreeEnsembleRegressor> {
-  static void apply(context<onnx::TreeEnsembleRegressor> c) { onnx::regress(c, c.given("n_targets") ? c.integer("n_targets") : expr()); }
+  static void apply(context<onnx::TreeEnsembleRegressor> c) {
+    onnx::regress(c, c.given("n_targets") ? c.integer("n_targets") : expr());
+  }
 };
 
 template <> struct shape_rule<onnx::OneHotEncoder> {
-  static void apply(context<onnx::OneHotEncoder> c) { c.set(0, math::joined(c.dims(0), {onnx::length_of(c.find<std::vector<std::int64_t>>("cats_int64s")) + onnx::length_of(c.find<std::vector<std::string>>("cats_strings"))})); }
+  static void apply(context<onnx::OneHotEncoder> c) {
+    c.set(0, math::joined(c.dims(0), {onnx::length_of(c.find<std::vector<std::int64_t>>("cats_int64s")) +
+                                      onnx::length_of(c.find<std::vector<std::string>>("cats_strings"))}));
+  }
 };
 
 template <> struct shape_rule<onnx::ZipMap> {
   static void apply(context<onnx::ZipMap> c) {
-  const fact score = c.space().tensor_of(dtype::float32, {});
-  const fact map{.kind = value_kind::map, .type = c.given("classlabels_strings") ? dtype::string : dtype::int64, .items = c.space().keep(std::span(&score, 1))};
-  c.set(0, fact{.kind = value_kind::sequence, .length = c.input(0).ranked ? onnx::samples(c) : expr(), .items = c.space().keep(std::span(&map, 1))});
-}
+    const fact score = c.space().tensor_of(dtype::float32, {});
+    const fact map{.kind = value_kind::map,
+                   .type = c.given("classlabels_strings") ? dtype::string : dtype::int64,
+                   .items = c.space().keep(std::span(&score, 1))};
+    c.set(0, fact{.kind = value_kind::sequence,
+                  .length = c.input(0).ranked ? onnx::samples(c) : expr(),
+                  .items = c.space().keep(std::span(&map, 1))});
+  }
 };
 
 namespace onnx {
-struct ml_family : family<ArrayFeatureExtractor, Binarizer, CastMap, CategoryMapper, DictVectorizer, FeatureVectorizer, Imputer, LabelEncoder, LinearClassifier, LinearRegressor, Normalizer, OneHotEncoder, SVMClassifier, SVMRegressor, Scaler, TreeEnsemble, TreeEnsembleClassifier, TreeEnsembleRegressor, ZipMap> {};
+struct ml_family
+    : family<ArrayFeatureExtractor, Binarizer, CastMap, CategoryMapper, DictVectorizer, FeatureVectorizer, Imputer,
+             LabelEncoder, LinearClassifier, LinearRegressor, Normalizer, OneHotEncoder, SVMClassifier, SVMRegressor,
+             Scaler, TreeEnsemble, TreeEnsembleClassifier, TreeEnsembleRegressor, ZipMap> {};
 }  // namespace onnx
 
 }  // namespace graft

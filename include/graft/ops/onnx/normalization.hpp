@@ -11,19 +11,55 @@ struct loss_function {};
 inline constexpr attribute_specs layer_attributes{{"axis", -1}, {"epsilon", 1e-5}, {"stash_type", 1}};
 inline constexpr attribute_specs loss_attributes{{"ignore_index", attribute_kind::integer}, {"reduction", "mean"}};
 
-struct BatchNormalization { static constexpr schema decl{"", "BatchNormalization", {1}, {"X", "scale", "B", "input_mean", "input_var"}, {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"}, {{"epsilon", 1e-5}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}}}; };
-struct GroupNormalization : category::same_shape { static constexpr schema decl{"", "GroupNormalization", {18}, {"X", "scale", "bias"}, {"Y"}, {{"epsilon", 1e-5}, required("num_groups", attribute_kind::integer), {"stash_type", 1}}}; };
-struct InstanceNormalization { static constexpr schema decl{"", "InstanceNormalization", {1}, {"input", "scale", "B"}, {"output"}, {{"epsilon", 1e-5}}}; };
-struct LRN : category::same_shape { static constexpr schema decl = unary("LRN", 1, {{"alpha", 1e-4}, {"beta", 0.75}, {"bias", 1.0}, required("size", attribute_kind::integer)}); };
+struct BatchNormalization {
+  static constexpr schema decl{
+      "",
+      "BatchNormalization",
+      {1},
+      {"X", "scale", "B", "input_mean", "input_var"},
+      {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"},
+      {{"epsilon", 1e-5}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}}};
+};
+struct GroupNormalization : category::same_shape {
+  static constexpr schema decl{
+      "",    "GroupNormalization",
+      {18},  {"X", "scale", "bias"},
+      {"Y"}, {{"epsilon", 1e-5}, required("num_groups", attribute_kind::integer), {"stash_type", 1}}};
+};
+struct InstanceNormalization {
+  static constexpr schema decl{"",         "InstanceNormalization", {1}, {"input", "scale", "B"},
+                               {"output"}, {{"epsilon", 1e-5}}};
+};
+struct LRN : category::same_shape {
+  static constexpr schema decl =
+      unary("LRN", 1, {{"alpha", 1e-4}, {"beta", 0.75}, {"bias", 1.0}, required("size", attribute_kind::integer)});
+};
 /// onnxruntime has had it since before the standard did, at opset 17.
-struct LayerNormalization { static constexpr schema decl{"", "LayerNormalization", {1}, {"X", "Scale", "B?"}, {"Y", "Mean?", "InvStdDev?"}, layer_attributes}; };
-struct LpNormalization : category::same_shape { static constexpr schema decl = unary("LpNormalization", 1, {{"axis", -1}, {"p", 2}}); };
-struct MeanVarianceNormalization : category::same_shape { static constexpr schema decl = unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}}); };
-struct NegativeLogLikelihoodLoss : loss_function { static constexpr schema decl{"", "NegativeLogLikelihoodLoss", {12}, {"input", "target", "weight?"}, {"loss"}, loss_attributes}; };
-struct RMSNormalization { static constexpr schema decl{"", "RMSNormalization", {23}, {"X", "scale"}, {{"Y", like{1}}}, layer_attributes}; };
-struct SoftmaxCrossEntropyLoss : loss_function { static constexpr schema decl{"", "SoftmaxCrossEntropyLoss", {12}, {"scores", "labels", "weights?"}, {"output", "log_prob?"}, loss_attributes}; };
+struct LayerNormalization {
+  static constexpr schema decl{
+      "", "LayerNormalization", {1}, {"X", "Scale", "B?"}, {"Y", "Mean?", "InvStdDev?"}, layer_attributes};
+};
+struct LpNormalization : category::same_shape {
+  static constexpr schema decl = unary("LpNormalization", 1, {{"axis", -1}, {"p", 2}});
+};
+struct MeanVarianceNormalization : category::same_shape {
+  static constexpr schema decl = unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}});
+};
+struct NegativeLogLikelihoodLoss : loss_function {
+  static constexpr schema decl{
+      "", "NegativeLogLikelihoodLoss", {12}, {"input", "target", "weight?"}, {"loss"}, loss_attributes};
+};
+struct RMSNormalization {
+  static constexpr schema decl{"", "RMSNormalization", {23}, {"X", "scale"}, {{"Y", like{1}}}, layer_attributes};
+};
+struct SoftmaxCrossEntropyLoss : loss_function {
+  static constexpr schema decl{
+      "", "SoftmaxCrossEntropyLoss", {12}, {"scores", "labels", "weights?"}, {"output", "log_prob?"}, loss_attributes};
+};
 
-[[nodiscard]] integer_list layer_axes(any_context auto c) { return math::count_up(c.axis(c.integer("axis"), c.rank(0)), c.rank(0)); }
+[[nodiscard]] integer_list layer_axes(any_context auto c) {
+  return math::count_up(c.axis(c.integer("axis"), c.rank(0)), c.rank(0));
+}
 
 /// Outputs after the first are statistics, of `statistics_type`, with 1 for each normalized dim.
 inline void layer_shape(node_context c, const integer_list& axes, dtype statistics_type) {
@@ -43,58 +79,65 @@ inline void slice_layer(region_context c, const integer_list& axes) {
   c.skip(2);
 }
 
-[[nodiscard]] integer_list variance_axes(any_context auto c) { return c.axes(c.given("axes") ? c.list("axes") : integer_list{0, 2, 3}, c.rank(0)); }
+[[nodiscard]] integer_list variance_axes(any_context auto c) {
+  return c.axes(c.given("axes") ? c.list("axes") : integer_list{0, 2, 3}, c.rank(0));
+}
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::BatchNormalization> {
   static void apply(context<onnx::BatchNormalization> c) {
-  const shape x = c.dims(0, 1);
-  for (std::size_t port = 1; port <= 4 && x.size() > 1 && c.flag("spatial"); ++port) math::expect_dims(c, port, {x[1]});
-  c.set(0, x);
-  for (std::size_t port = 1; port < c.output_count(); ++port) c.set(port, c.dims(3));
-}
+    const shape x = c.dims(0, 1);
+    for (std::size_t port = 1; port <= 4 && x.size() > 1 && c.flag("spatial"); ++port)
+      math::expect_dims(c, port, {x[1]});
+    c.set(0, x);
+    for (std::size_t port = 1; port < c.output_count(); ++port) c.set(port, c.dims(3));
+  }
 };
 template <> struct slice_inferer<onnx::BatchNormalization> {
   static void apply(slice_context<onnx::BatchNormalization> c) {
-  if (!c.flag("spatial")) return;
-  if (!c.flag("training_mode") && c.output_count() == 1) return math::slice_per_channel(c, {}, 1, 1, 4);
-  for (std::size_t port = 0; port <= 4; ++port) {
-    c.need(port, port == 0 ? 1 : 0, c.wanted()[c.port() == 0 ? 1 : 0]);
-    if (port > 0 && (c.port() == 0 ? port > 2 : port != c.port() + 2)) c.skip(port);
+    if (!c.flag("spatial")) return;
+    if (!c.flag("training_mode") && c.output_count() == 1) return math::slice_per_channel(c, {}, 1, 1, 4);
+    for (std::size_t port = 0; port <= 4; ++port) {
+      c.need(port, port == 0 ? 1 : 0, c.wanted()[c.port() == 0 ? 1 : 0]);
+      if (port > 0 && (c.port() == 0 ? port > 2 : port != c.port() + 2)) c.skip(port);
+    }
   }
-}
 };
 
 template <> struct shape_rule<onnx::InstanceNormalization> {
   static void apply(context<onnx::InstanceNormalization> c) {
-  for (const std::size_t port : {1U, 2U}) math::expect_dims(c, port, {c.dims(0, 2)[1]});
-  c.set(0, c.dims(0));
-}
+    for (const std::size_t port : {1U, 2U}) math::expect_dims(c, port, {c.dims(0, 2)[1]});
+    c.set(0, c.dims(0));
+  }
 };
 template <> struct slice_inferer<onnx::InstanceNormalization> {
-  static void apply(slice_context<onnx::InstanceNormalization> c) { math::slice_per_channel(c, math::count_up(2, c.rank(0)), 1, 1, 2); }
+  static void apply(slice_context<onnx::InstanceNormalization> c) {
+    math::slice_per_channel(c, math::count_up(2, c.rank(0)), 1, 1, 2);
+  }
 };
 
 template <> struct slice_inferer<onnx::GroupNormalization> {
   static void apply(slice_context<onnx::GroupNormalization> c) {
-  const expr width = floor_div(c.dims(0, 2)[1], c.integer("num_groups"));
-  const range groups{floor_div(c.wanted()[1].begin, width), ceil_div(c.wanted()[1].end, width)};
-  c.pass(0, 0, 0);
-  c.need(0, 1, {groups.begin * width, groups.end * width});
-  for (const std::size_t port : {1U, 2U}) c.need(port, 0, c.opset() >= 21 ? c.wanted()[1] : groups);
-}
+    const expr width = floor_div(c.dims(0, 2)[1], c.integer("num_groups"));
+    const range groups{floor_div(c.wanted()[1].begin, width), ceil_div(c.wanted()[1].end, width)};
+    c.pass(0, 0, 0);
+    c.need(0, 1, {groups.begin * width, groups.end * width});
+    for (const std::size_t port : {1U, 2U}) c.need(port, 0, c.opset() >= 21 ? c.wanted()[1] : groups);
+  }
 };
 
 template <> struct slice_inferer<onnx::LRN> {
   static void apply(slice_context<onnx::LRN> c) {
-  math::slice_mixing(c, {1});
-  // Runtimes keep a running sum over the channels, through which rounding and NaN reach on from all earlier ones.
+    math::slice_mixing(c, {1});
+    // Runtimes keep a running sum over the channels, through which rounding and NaN reach on from all earlier ones.
     c.need(0, 1, {0, c.wanted()[1].end + floor_div(c.integer("size"), 2)});
-}
+  }
 };
 
 template <> struct shape_rule<onnx::LayerNormalization> {
-  static void apply(context<onnx::LayerNormalization> c) { onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type"))); }
+  static void apply(context<onnx::LayerNormalization> c) {
+    onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type")));
+  }
 };
 template <> struct slice_inferer<onnx::LayerNormalization> {
   static void apply(slice_context<onnx::LayerNormalization> c) { onnx::slice_layer(c, onnx::layer_axes(c)); }
@@ -108,7 +151,9 @@ template <> struct slice_inferer<onnx::RMSNormalization> {
 };
 
 template <> struct slice_inferer<onnx::LpNormalization> {
-  static void apply(slice_context<onnx::LpNormalization> c) { math::slice_mixing(c, c.axes({c.integer("axis")}, c.rank(0))); }
+  static void apply(slice_context<onnx::LpNormalization> c) {
+    math::slice_mixing(c, c.axes({c.integer("axis")}, c.rank(0)));
+  }
 };
 
 template <> struct slice_inferer<onnx::MeanVarianceNormalization> {
@@ -120,17 +165,20 @@ template <std::derived_from<onnx::loss_function> Op> struct shape_rule<Op> {
 };
 template <std::derived_from<onnx::loss_function> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
-  if (c.port() == 1) {
-    math::slice_mixing(c, {1});
-    c.skip(1);
-    return c.skip(2);
+    if (c.port() == 1) {
+      math::slice_mixing(c, {1});
+      c.skip(1);
+      return c.skip(2);
+    }
+    for (std::size_t dim = 0; dim < c.wanted().size(); ++dim)
+      c.template along<axis::elementwise>({{0, dim == 0 ? 0 : dim + 1}, {1, dim}}, dim);
   }
-  for (std::size_t dim = 0; dim < c.wanted().size(); ++dim) c.template along<axis::elementwise>({{0, dim == 0 ? 0 : dim + 1}, {1, dim}}, dim);
-}
 };
 
 namespace onnx {
-struct normalization_family : family<BatchNormalization, GroupNormalization, InstanceNormalization, LRN, LayerNormalization, LpNormalization, MeanVarianceNormalization, NegativeLogLikelihoodLoss, RMSNormalization, SoftmaxCrossEntropyLoss> {};
+struct normalization_family
+    : family<BatchNormalization, GroupNormalization, InstanceNormalization, LRN, LayerNormalization, LpNormalization,
+             MeanVarianceNormalization, NegativeLogLikelihoodLoss, RMSNormalization, SoftmaxCrossEntropyLoss> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -7,15 +7,43 @@
 namespace graft {
 
 namespace onnx {
-struct CenterCropPad { static constexpr schema decl{"", "CenterCropPad", {18}, {"input_data", "shape"}, {"output_data"}, {{"axes", attribute_kind::integers}}}; };
-struct Concat { static constexpr schema decl{"", "Concat", {4}, {"inputs..."}, {"concat_result"}, {required("axis", attribute_kind::integer)}}; };
-struct Pad { static constexpr schema decl{"", "Pad", {2}, {"data", "pads?", "constant_value?", "axes?"}, {"output"}, {{"mode", "constant"}, {"pads", attribute_kind::integers}, {"value", 0.0}}}; };
-struct Slice { static constexpr schema decl{"", "Slice", {1}, {"data", "starts?", "ends?", "axes?", "steps?"}, {"output"}, {{"starts", attribute_kind::integers}, {"ends", attribute_kind::integers}, {"axes", attribute_kind::integers}}}; };
-struct Split { static constexpr schema decl{"", "Split", {1}, {"input", "split?"}, {"outputs..."}, {{"axis", 0}, {"num_outputs", attribute_kind::integer}, {"split", attribute_kind::integers}}}; };
+struct CenterCropPad {
+  static constexpr schema decl{
+      "", "CenterCropPad", {18}, {"input_data", "shape"}, {"output_data"}, {{"axes", attribute_kind::integers}}};
+};
+struct Concat {
+  static constexpr schema decl{
+      "", "Concat", {4}, {"inputs..."}, {"concat_result"}, {required("axis", attribute_kind::integer)}};
+};
+struct Pad {
+  static constexpr schema decl{"",         "Pad",
+                               {2},        {"data", "pads?", "constant_value?", "axes?"},
+                               {"output"}, {{"mode", "constant"}, {"pads", attribute_kind::integers}, {"value", 0.0}}};
+};
+struct Slice {
+  static constexpr schema decl{
+      "",
+      "Slice",
+      {1},
+      {"data", "starts?", "ends?", "axes?", "steps?"},
+      {"output"},
+      {{"starts", attribute_kind::integers}, {"ends", attribute_kind::integers}, {"axes", attribute_kind::integers}}};
+};
+struct Split {
+  static constexpr schema decl{
+      "",
+      "Split",
+      {1},
+      {"input", "split?"},
+      {"outputs..."},
+      {{"axis", 0}, {"num_outputs", attribute_kind::integer}, {"split", attribute_kind::integers}}};
+};
 
 [[nodiscard]] math::padding padding_of(any_context auto c) {
   const integer_list axes = c.has(3) ? c.axes(c.constants(3), c.rank(0)) : math::count_up(0, c.rank(0));
-  const expr_list amounts = !c.has(1) ? math::as_exprs(c.list("pads")) : c.input(1).count() ? c.integers(1) : expr_list::filled(2 * axes.size(), expr());
+  const expr_list amounts = !c.has(1)            ? math::as_exprs(c.list("pads"))
+                            : c.input(1).count() ? c.integers(1)
+                                                 : expr_list::filled(2 * axes.size(), expr());
   return math::padding_of(c, amounts, axes, c.text("mode"));
 }
 
@@ -39,9 +67,13 @@ struct Split { static constexpr schema decl{"", "Split", {1}, {"input", "split?"
 
 [[nodiscard]] math::split_plan split_of(any_context auto c) {
   math::split_plan plan{0, c.axis(c.integer("axis"), c.rank(0))};
-  c.check(!c.given("num_outputs") || to_index(c.integer("num_outputs")) == c.output_count(), {"expected ", c.integer("num_outputs"), " outputs, found ", c.output_count()});
-  if (const auto* sizes = c.template find<std::vector<std::int64_t>>("split")) plan.sizes.assign(sizes->begin(), sizes->end());
-  else plan.sizes = c.has(1) ? math::listed_sizes(c, 1) : math::equal_sizes(c, c.dims(0)[plan.axis], c.given("num_outputs"));
+  c.check(!c.given("num_outputs") || to_index(c.integer("num_outputs")) == c.output_count(),
+          {"expected ", c.integer("num_outputs"), " outputs, found ", c.output_count()});
+  if (const auto* sizes = c.template find<std::vector<std::int64_t>>("split"))
+    plan.sizes.assign(sizes->begin(), sizes->end());
+  else
+    plan.sizes =
+        c.has(1) ? math::listed_sizes(c, 1) : math::equal_sizes(c, c.dims(0)[plan.axis], c.given("num_outputs"));
   return plan;
 }
 
@@ -50,7 +82,8 @@ inline void warn_of_backward_end(node_context c) {
   if (!c.has(4)) return;
   const expr_list ends = c.integers(2), steps = c.integers(4);
   for (std::size_t k = 0; k < ends.size(); ++k)
-    if (proved(steps[k] < 0) && (ends[k] == int64_max || ends[k] == math::past_any_end)) c.warn({"by the specification this backward slice is empty; onnxruntime differs"});
+    if (proved(steps[k] < 0) && (ends[k] == int64_max || ends[k] == math::past_any_end))
+      c.warn({"by the specification this backward slice is empty; onnxruntime differs"});
 }
 }  // namespace onnx
 
@@ -76,16 +109,16 @@ template <> struct slice_inferer<onnx::Split> {
 
 template <> struct shape_rule<onnx::Slice> {
   static void apply(context<onnx::Slice> c) {
-  if (c.has(3) && !c.is_constant(3)) return c.set(0, shape::filled(c.rank(0), expr()));
-  onnx::warn_of_backward_end(c);
-  math::slice_shape(c, onnx::slices_of(c));
-}
+    if (c.has(3) && !c.is_constant(3)) return c.set(0, shape::filled(c.rank(0), expr()));
+    onnx::warn_of_backward_end(c);
+    math::slice_shape(c, onnx::slices_of(c));
+  }
 };
 template <> struct symbolic_kernel<onnx::Slice> {
   static void apply(context<onnx::Slice> c) {
-  onnx::warn_of_backward_end(c);
-  math::slice_elements(c, onnx::slices_of(c));
-}
+    onnx::warn_of_backward_end(c);
+    math::slice_elements(c, onnx::slices_of(c));
+  }
 };
 template <> struct slice_inferer<onnx::Slice> {
   static void apply(slice_context<onnx::Slice> c) { math::slice_strided(c, onnx::slices_of(c)); }
@@ -95,7 +128,10 @@ template <> struct shape_rule<onnx::Pad> {
   static void apply(context<onnx::Pad> c) { math::pad_shape(c, onnx::padding_of(c)); }
 };
 template <> struct symbolic_kernel<onnx::Pad> {
-  static void apply(context<onnx::Pad> c) { math::pad_elements(c, onnx::padding_of(c), c.has(2) ? c.single(2) : element::real(static_cast<double>(c.attr<float>("value")))); }
+  static void apply(context<onnx::Pad> c) {
+    math::pad_elements(c, onnx::padding_of(c),
+                       c.has(2) ? c.single(2) : element::real(static_cast<double>(c.attr<float>("value"))));
+  }
 };
 template <> struct slice_inferer<onnx::Pad> {
   static void apply(slice_context<onnx::Pad> c) { math::slice_pad(c, onnx::padding_of(c)); }

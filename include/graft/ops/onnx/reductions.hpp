@@ -6,36 +6,76 @@ namespace graft {
 
 namespace onnx {
 /// `axes` is an attribute in early opsets and an input in later ones. `axis_type` says how pieces combine.
-struct reduces { using axis_type = axis::unsplit; };
+struct reduces {
+  using axis_type = axis::unsplit;
+};
 template <class Kind> struct reduces_by : reduces { using axis_type = Kind; };
 struct finds_index {};
 struct accumulates : category::same_shape {};
 
-[[nodiscard]] constexpr schema reduction(std::string_view name) { return {"", name, {1}, {"data", "axes?"}, {"reduced"}, {{"axes", attribute_kind::integers}, {"keepdims", 1}, {"noop_with_empty_axes", 0}}}; }
-[[nodiscard]] constexpr schema index_reduction(std::string_view name) { return {"", name, {1}, {"data"}, {{"reduced", dtype::int64}}, {{"axis", 0}, {"keepdims", 1}, {"select_last_index", 0}}}; }
+[[nodiscard]] constexpr schema reduction(std::string_view name) {
+  return {"",          name,
+          {1},         {"data", "axes?"},
+          {"reduced"}, {{"axes", attribute_kind::integers}, {"keepdims", 1}, {"noop_with_empty_axes", 0}}};
+}
+[[nodiscard]] constexpr schema index_reduction(std::string_view name) {
+  return {
+      "", name, {1}, {"data"}, {{"reduced", dtype::int64}}, {{"axis", 0}, {"keepdims", 1}, {"select_last_index", 0}}};
+}
 
-struct ArgMax : finds_index { static constexpr schema decl = index_reduction("ArgMax"); };
-struct ArgMin : finds_index { static constexpr schema decl = index_reduction("ArgMin"); };
-struct CumProd : accumulates { static constexpr schema decl{"", "CumProd", {26}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}}}; };
-struct CumSum : accumulates { static constexpr schema decl{"", "CumSum", {11}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}}}; };
-struct ReduceL1 : reduces_by<axis::reduce_sum> { static constexpr schema decl = reduction("ReduceL1"); };
-struct ReduceL2 : reduces { static constexpr schema decl = reduction("ReduceL2"); };
-struct ReduceLogSum : reduces { static constexpr schema decl = reduction("ReduceLogSum"); };
-struct ReduceLogSumExp : reduces { static constexpr schema decl = reduction("ReduceLogSumExp"); };
-struct ReduceMax : reduces_by<axis::reduce_max> { static constexpr schema decl = reduction("ReduceMax"); };
-struct ReduceMean : reduces_by<axis::reduce_mean> { static constexpr schema decl = reduction("ReduceMean"); };
-struct ReduceMin : reduces_by<axis::reduce_min> { static constexpr schema decl = reduction("ReduceMin"); };
-struct ReduceProd : reduces_by<axis::reduce_prod> { static constexpr schema decl = reduction("ReduceProd"); };
-struct ReduceSum : reduces_by<axis::reduce_sum> { static constexpr schema decl = reduction("ReduceSum"); };
-struct ReduceSumSquare : reduces_by<axis::reduce_sum> { static constexpr schema decl = reduction("ReduceSumSquare"); };
+struct ArgMax : finds_index {
+  static constexpr schema decl = index_reduction("ArgMax");
+};
+struct ArgMin : finds_index {
+  static constexpr schema decl = index_reduction("ArgMin");
+};
+struct CumProd : accumulates {
+  static constexpr schema decl{"", "CumProd", {26}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}}};
+};
+struct CumSum : accumulates {
+  static constexpr schema decl{"", "CumSum", {11}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}}};
+};
+struct ReduceL1 : reduces_by<axis::reduce_sum> {
+  static constexpr schema decl = reduction("ReduceL1");
+};
+struct ReduceL2 : reduces {
+  static constexpr schema decl = reduction("ReduceL2");
+};
+struct ReduceLogSum : reduces {
+  static constexpr schema decl = reduction("ReduceLogSum");
+};
+struct ReduceLogSumExp : reduces {
+  static constexpr schema decl = reduction("ReduceLogSumExp");
+};
+struct ReduceMax : reduces_by<axis::reduce_max> {
+  static constexpr schema decl = reduction("ReduceMax");
+};
+struct ReduceMean : reduces_by<axis::reduce_mean> {
+  static constexpr schema decl = reduction("ReduceMean");
+};
+struct ReduceMin : reduces_by<axis::reduce_min> {
+  static constexpr schema decl = reduction("ReduceMin");
+};
+struct ReduceProd : reduces_by<axis::reduce_prod> {
+  static constexpr schema decl = reduction("ReduceProd");
+};
+struct ReduceSum : reduces_by<axis::reduce_sum> {
+  static constexpr schema decl = reduction("ReduceSum");
+};
+struct ReduceSumSquare : reduces_by<axis::reduce_sum> {
+  static constexpr schema decl = reduction("ReduceSumSquare");
+};
 
 [[nodiscard]] math::reduction reduction_of(any_context auto c) {
-  return math::reduction_of(c, attribute_or_input(c, c.list("axes"), 1), c.flag("keepdims"), c.flag("noop_with_empty_axes"));
+  return math::reduction_of(c, attribute_or_input(c, c.list("axes"), 1), c.flag("keepdims"),
+                            c.flag("noop_with_empty_axes"));
 }
 }  // namespace onnx
 
 template <std::derived_from<onnx::reduces> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { if (!math::reduces_unknown_axes(c, c.flag("keepdims"))) math::reduce_shape(c, onnx::reduction_of(c)); }
+  static void apply(context<Op> c) {
+    if (!math::reduces_unknown_axes(c, c.flag("keepdims"))) math::reduce_shape(c, onnx::reduction_of(c));
+  }
 };
 template <std::derived_from<onnx::reduces> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_reduction<typename Op::axis_type>(c, onnx::reduction_of(c)); }
@@ -55,24 +95,33 @@ template <> struct symbolic_kernel<onnx::ReduceSum> {
 };
 
 template <std::derived_from<onnx::finds_index> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { math::reduce_shape(c, math::reduction_of(c, {c.integer("axis")}, c.flag("keepdims"))); }
+  static void apply(context<Op> c) {
+    math::reduce_shape(c, math::reduction_of(c, {c.integer("axis")}, c.flag("keepdims")));
+  }
 };
 template <std::derived_from<onnx::finds_index> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, c.flag("keepdims"))); }
+  static void apply(slice_context<Op> c) {
+    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, c.flag("keepdims")));
+  }
 };
 
 template <> struct symbolic_kernel<onnx::CumSum> {
-  static void apply(context<onnx::CumSum> c) { math::accumulate_elements(c, math::add, 0, c.flag("exclusive"), c.flag("reverse")); }
+  static void apply(context<onnx::CumSum> c) {
+    math::accumulate_elements(c, math::add, 0, c.flag("exclusive"), c.flag("reverse"));
+  }
 };
 template <> struct symbolic_kernel<onnx::CumProd> {
-  static void apply(context<onnx::CumProd> c) { math::accumulate_elements(c, math::multiply, 1, c.flag("exclusive"), c.flag("reverse")); }
+  static void apply(context<onnx::CumProd> c) {
+    math::accumulate_elements(c, math::multiply, 1, c.flag("exclusive"), c.flag("reverse"));
+  }
 };
 template <std::derived_from<onnx::accumulates> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_accumulation(c, c.flag("exclusive"), c.flag("reverse")); }
 };
 
 namespace onnx {
-struct reduction_family : family<ArgMax, ArgMin, CumProd, CumSum, ReduceL1, ReduceL2, ReduceLogSum, ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, ReduceSumSquare> {};
+struct reduction_family : family<ArgMax, ArgMin, CumProd, CumSum, ReduceL1, ReduceL2, ReduceLogSum, ReduceLogSumExp,
+                                 ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, ReduceSumSquare> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -8,19 +8,43 @@
 namespace graft {
 
 namespace onnx {
-struct DepthToSpace { static constexpr schema decl = unary("DepthToSpace", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}}); };
-struct Expand { static constexpr schema decl{"", "Expand", {8}, {"input", "shape"}, {"output"}}; };
-struct Flatten : category::reshaping { static constexpr schema decl = unary("Flatten", 1, {{"axis", 1}}); };
-struct Reshape : category::reshaping { static constexpr schema decl{"", "Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}}}; };
-struct SpaceToDepth { static constexpr schema decl = unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer)}); };
-struct Squeeze : category::reshaping { static constexpr schema decl{"", "Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}}}; };
-struct Tile { static constexpr schema decl{"", "Tile", {6}, {"input", "repeats"}, {"output"}}; };
-struct Transpose { static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}}); };
-struct Unsqueeze : category::reshaping { static constexpr schema decl{"", "Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}}}; };
+struct DepthToSpace {
+  static constexpr schema decl =
+      unary("DepthToSpace", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
+};
+struct Expand {
+  static constexpr schema decl{"", "Expand", {8}, {"input", "shape"}, {"output"}};
+};
+struct Flatten : category::reshaping {
+  static constexpr schema decl = unary("Flatten", 1, {{"axis", 1}});
+};
+struct Reshape : category::reshaping {
+  static constexpr schema decl{"", "Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}}};
+};
+struct SpaceToDepth {
+  static constexpr schema decl = unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer)});
+};
+struct Squeeze : category::reshaping {
+  static constexpr schema decl{
+      "", "Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}}};
+};
+struct Tile {
+  static constexpr schema decl{"", "Tile", {6}, {"input", "repeats"}, {"output"}};
+};
+struct Transpose {
+  static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}});
+};
+struct Unsqueeze : category::reshaping {
+  static constexpr schema decl{
+      "", "Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}}};
+};
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::Tile> {
-  static void apply(context<onnx::Tile> c) { math::tile_shape(c, c.input(1).count() ? c.integers(1) : expr_list::filled(c.rank(0), expr()), math::rank_alignment::exact); }
+  static void apply(context<onnx::Tile> c) {
+    math::tile_shape(c, c.input(1).count() ? c.integers(1) : expr_list::filled(c.rank(0), expr()),
+                     math::rank_alignment::exact);
+  }
 };
 template <> struct symbolic_kernel<onnx::Tile> {
   static void apply(context<onnx::Tile> c) { math::tile_elements(c, math::rank_alignment::exact); }
@@ -45,9 +69,9 @@ template <> struct shape_rule<onnx::Squeeze> {
 
 template <> struct shape_rule<onnx::Unsqueeze> {
   static void apply(context<onnx::Unsqueeze> c) {
-  c.check(c.has(1) || c.given("axes"), {"expected axes, found none"});
-  math::unsqueeze(c, onnx::attribute_or_input(c, c.list("axes"), 1));
-}
+    c.check(c.has(1) || c.given("axes"), {"expected axes, found none"});
+    math::unsqueeze(c, onnx::attribute_or_input(c, c.list("axes"), 1));
+  }
 };
 
 template <> struct shape_rule<onnx::Transpose> {
@@ -64,7 +88,9 @@ template <> struct shape_rule<onnx::DepthToSpace> {
   static void apply(context<onnx::DepthToSpace> c) { math::depth_to_space(c, c.integer("blocksize")); }
 };
 template <> struct slice_inferer<onnx::DepthToSpace> {
-  static void apply(slice_context<onnx::DepthToSpace> c) { math::slice_depth_to_space(c, c.integer("blocksize"), c.text("mode") == "CRD"); }
+  static void apply(slice_context<onnx::DepthToSpace> c) {
+    math::slice_depth_to_space(c, c.integer("blocksize"), c.text("mode") == "CRD");
+  }
 };
 
 template <> struct shape_rule<onnx::SpaceToDepth> {
@@ -75,7 +101,8 @@ template <> struct slice_inferer<onnx::SpaceToDepth> {
 };
 
 namespace onnx {
-struct reshaping_family : family<DepthToSpace, Expand, Flatten, Reshape, SpaceToDepth, Squeeze, Tile, Transpose, Unsqueeze> {};
+struct reshaping_family
+    : family<DepthToSpace, Expand, Flatten, Reshape, SpaceToDepth, Squeeze, Tile, Transpose, Unsqueeze> {};
 }  // namespace onnx
 
 }  // namespace graft

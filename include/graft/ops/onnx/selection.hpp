@@ -6,11 +6,38 @@
 namespace graft {
 
 namespace onnx {
-struct Compress { static constexpr schema decl{"", "Compress", {9}, {"input", "condition"}, {"output"}, {{"axis", attribute_kind::integer}}}; };
-struct NonMaxSuppression { static constexpr schema decl{"", "NonMaxSuppression", {10}, {"boxes", "scores", "max_output_boxes_per_class?", "iou_threshold?", "score_threshold?"}, {{"selected_indices", dtype::int64}}, {{"center_point_box", 0}}}; };
-struct NonZero { static constexpr schema decl{"", "NonZero", {9}, {"X"}, {{"Y", dtype::int64}}}; };
-struct TopK { static constexpr schema decl{"", "TopK", {1}, {"X", "K?"}, {"Values", {"Indices", dtype::int64}}, {{"axis", -1}, {"largest", 1}, {"sorted", 1}, {"k", attribute_kind::integer}}}; };
-struct Unique { static constexpr schema decl{"", "Unique", {11}, {"X"}, {"Y", {"indices?", dtype::int64}, {"inverse_indices?", dtype::int64}, {"counts?", dtype::int64}}, {{"axis", attribute_kind::integer}, {"sorted", 1}}}; };
+struct Compress {
+  static constexpr schema decl{
+      "", "Compress", {9}, {"input", "condition"}, {"output"}, {{"axis", attribute_kind::integer}}};
+};
+struct NonMaxSuppression {
+  static constexpr schema decl{"",
+                               "NonMaxSuppression",
+                               {10},
+                               {"boxes", "scores", "max_output_boxes_per_class?", "iou_threshold?", "score_threshold?"},
+                               {{"selected_indices", dtype::int64}},
+                               {{"center_point_box", 0}}};
+};
+struct NonZero {
+  static constexpr schema decl{"", "NonZero", {9}, {"X"}, {{"Y", dtype::int64}}};
+};
+struct TopK {
+  static constexpr schema decl{"",
+                               "TopK",
+                               {1},
+                               {"X", "K?"},
+                               {"Values", {"Indices", dtype::int64}},
+                               {{"axis", -1}, {"largest", 1}, {"sorted", 1}, {"k", attribute_kind::integer}}};
+};
+struct Unique {
+  static constexpr schema decl{
+      "",
+      "Unique",
+      {11},
+      {"X"},
+      {"Y", {"indices?", dtype::int64}, {"inverse_indices?", dtype::int64}, {"counts?", dtype::int64}},
+      {{"axis", attribute_kind::integer}, {"sorted", 1}}};
+};
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::NonZero> {
@@ -23,33 +50,38 @@ template <> struct shape_rule<onnx::NonMaxSuppression> {
 
 template <> struct shape_rule<onnx::Compress> {
   static void apply(context<onnx::Compress> c) {
-  const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};
-  const std::size_t axis = c.axis(c.integer("axis"), dims.size());
-  const expr kept = dims[axis].constant() >= c.input(1).count() ? math::count_true(c, 1) : expr();
-  c.set(0, math::with(dims, axis, kept.known() ? kept : c.data_size("kept", min(dims[axis], c.input(1).ranked ? product(c.dims(1)) : dims[axis]))));
-}
+    const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};
+    const std::size_t axis = c.axis(c.integer("axis"), dims.size());
+    const expr kept = dims[axis].constant() >= c.input(1).count() ? math::count_true(c, 1) : expr();
+    c.set(0, math::with(dims, axis,
+                        kept.known() ? kept
+                                     : c.data_size("kept", min(dims[axis],
+                                                               c.input(1).ranked ? product(c.dims(1)) : dims[axis]))));
+  }
 };
 
 template <> struct shape_rule<onnx::TopK> {
   static void apply(context<onnx::TopK> c) {
-  c.check(c.has(1) || c.given("k"), {"expected k, found none"});
-  math::top_k_shape(c, c.integer("axis"), c.has(1) ? c.scalar(1) : c.integer("k"));
-}
+    c.check(c.has(1) || c.given("k"), {"expected k, found none"});
+    math::top_k_shape(c, c.integer("axis"), c.has(1) ? c.scalar(1) : c.integer("k"));
+  }
 };
 template <> struct slice_inferer<onnx::TopK> {
-  static void apply(slice_context<onnx::TopK> c) { math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, true)); }
+  static void apply(slice_context<onnx::TopK> c) {
+    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, true));
+  }
 };
 
 template <> struct shape_rule<onnx::Unique> {
   static void apply(context<onnx::Unique> c) {
-  const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};
-  const std::size_t axis = c.axis(c.integer("axis"), dims.size());
-  const expr count = c.data_size("unique", dims[axis], proved(dims[axis] > 0) ? 1 : 0);
-  c.set(0, math::with(dims, axis, count));
-  c.set(1, {count});
-  c.set(2, {dims[axis]});
-  c.set(3, {count});
-}
+    const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};
+    const std::size_t axis = c.axis(c.integer("axis"), dims.size());
+    const expr count = c.data_size("unique", dims[axis], proved(dims[axis] > 0) ? 1 : 0);
+    c.set(0, math::with(dims, axis, count));
+    c.set(1, {count});
+    c.set(2, {dims[axis]});
+    c.set(3, {count});
+  }
 };
 
 namespace onnx {

@@ -11,24 +11,50 @@ struct optimizes {};
 
 inline constexpr std::string_view training_domain = "ai.onnx.preview.training";
 
-[[nodiscard]] constexpr schema optimizer(std::string_view name, const attribute_specs& attributes) { return {training_domain, name, {1}, {"R", "T", "inputs..."}, {{"outputs...", like{2}}}, attributes}; }
+[[nodiscard]] constexpr schema optimizer(std::string_view name, const attribute_specs& attributes) {
+  return {training_domain, name, {1}, {"R", "T", "inputs..."}, {{"outputs...", like{2}}}, attributes};
+}
 
-struct Adagrad : optimizes { static constexpr schema decl = optimizer("Adagrad", {{"decay_factor", 0.0}, {"epsilon", 1e-6}, {"norm_coefficient", 0.0}}); };
-struct Adam : optimizes { static constexpr schema decl = optimizer("Adam", {{"alpha", 0.9}, {"beta", 0.999}, {"epsilon", 1e-6}, {"norm_coefficient", 0.0}, {"norm_coefficient_post", 0.0}}); };
-struct Gradient { static constexpr schema decl{training_domain, "Gradient", {1}, {"Inputs..."}, {{"Outputs...", dtype::undefined}}, {required("xs", attribute_kind::strings), required("y", attribute_kind::string), {"zs", attribute_kind::strings}}}; };
-struct Momentum : optimizes { static constexpr schema decl = optimizer("Momentum", {required("alpha", attribute_kind::real), required("beta", attribute_kind::real), required("mode", attribute_kind::string), required("norm_coefficient", attribute_kind::real)}); };
+struct Adagrad : optimizes {
+  static constexpr schema decl =
+      optimizer("Adagrad", {{"decay_factor", 0.0}, {"epsilon", 1e-6}, {"norm_coefficient", 0.0}});
+};
+struct Adam : optimizes {
+  static constexpr schema decl = optimizer(
+      "Adam",
+      {{"alpha", 0.9}, {"beta", 0.999}, {"epsilon", 1e-6}, {"norm_coefficient", 0.0}, {"norm_coefficient_post", 0.0}});
+};
+struct Gradient {
+  static constexpr schema decl{training_domain,
+                               "Gradient",
+                               {1},
+                               {"Inputs..."},
+                               {{"Outputs...", dtype::undefined}},
+                               {required("xs", attribute_kind::strings),
+                                required("y", attribute_kind::string),
+                                {"zs", attribute_kind::strings}}};
+};
+struct Momentum : optimizes {
+  static constexpr schema decl = optimizer(
+      "Momentum", {required("alpha", attribute_kind::real), required("beta", attribute_kind::real),
+                   required("mode", attribute_kind::string), required("norm_coefficient", attribute_kind::real)});
+};
 }  // namespace onnx
 
 template <std::derived_from<onnx::optimizes> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-  if (c.input_count() <= c.output_count() + 2) return c.invalid({"expected a gradient for each tensor, found ", c.input_count(), " inputs for ", c.output_count(), " outputs"});
-  const std::size_t tensors = c.input_count() - 2 - c.output_count();
-  for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, c.dims(2 + k + (k < tensors ? 0 : tensors)));
-}
+    if (c.input_count() <= c.output_count() + 2)
+      return c.invalid({"expected a gradient for each tensor, found ", c.input_count(), " inputs for ",
+                        c.output_count(), " outputs"});
+    const std::size_t tensors = c.input_count() - 2 - c.output_count();
+    for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, c.dims(2 + k + (k < tensors ? 0 : tensors)));
+  }
 };
 
 template <> struct shape_rule<onnx::Gradient> {
-  static void apply(context<onnx::Gradient> c) { for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, c.space().tensor_of(c.type(k), c.dims(k))); }
+  static void apply(context<onnx::Gradient> c) {
+    for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, c.space().tensor_of(c.type(k), c.dims(k)));
+  }
 };
 
 namespace onnx {

@@ -6,32 +6,85 @@
 namespace graft {
 
 namespace onnx {
-struct Abs : category::pointwise { static constexpr schema decl = unary("Abs", 1); };
-struct Acos : category::pointwise { static constexpr schema decl = unary("Acos", 7); };
-struct Acosh : category::pointwise { static constexpr schema decl = unary("Acosh", 9); };
-struct Asin : category::pointwise { static constexpr schema decl = unary("Asin", 7); };
-struct Asinh : category::pointwise { static constexpr schema decl = unary("Asinh", 9); };
-struct Atan : category::pointwise { static constexpr schema decl = unary("Atan", 7); };
-struct Atanh : category::pointwise { static constexpr schema decl = unary("Atanh", 9); };
-struct BitwiseNot : category::pointwise { static constexpr schema decl = unary("BitwiseNot", 18); };
-struct Ceil : category::pointwise { static constexpr schema decl = unary("Ceil", 1); };
-struct Cos : category::pointwise { static constexpr schema decl = unary("Cos", 7); };
-struct Cosh : category::pointwise { static constexpr schema decl = unary("Cosh", 9); };
-struct Erf : category::pointwise { static constexpr schema decl = unary("Erf", 9); };
-struct Exp : category::pointwise { static constexpr schema decl = unary("Exp", 1); };
-struct Floor : category::pointwise { static constexpr schema decl = unary("Floor", 1); };
-struct IsInf : category::pointwise { static constexpr schema decl{"", "IsInf", {10}, {"X"}, {bool_output}, {{"detect_negative", 1}, {"detect_positive", 1}}}; };
-struct IsNaN : category::pointwise { static constexpr schema decl{"", "IsNaN", {9}, {"X"}, {bool_output}}; };
-struct Log : category::pointwise { static constexpr schema decl = unary("Log", 1); };
-struct Neg : category::pointwise { static constexpr schema decl = unary("Neg", 1); };
-struct Not : category::pointwise { static constexpr schema decl = unary("Not", 1); };
-struct Reciprocal : category::pointwise { static constexpr schema decl = unary("Reciprocal", 1); };
-struct Round : category::pointwise { static constexpr schema decl = unary("Round", 11); };
-struct Sign : category::pointwise { static constexpr schema decl = unary("Sign", 9); };
-struct Sin : category::pointwise { static constexpr schema decl = unary("Sin", 7); };
-struct Sinh : category::pointwise { static constexpr schema decl = unary("Sinh", 9); };
-struct Sqrt : category::pointwise { static constexpr schema decl = unary("Sqrt", 1); };
-struct Tan : category::pointwise { static constexpr schema decl = unary("Tan", 7); };
+struct Abs : category::pointwise {
+  static constexpr schema decl = unary("Abs", 1);
+};
+struct Acos : category::pointwise {
+  static constexpr schema decl = unary("Acos", 7);
+};
+struct Acosh : category::pointwise {
+  static constexpr schema decl = unary("Acosh", 9);
+};
+struct Asin : category::pointwise {
+  static constexpr schema decl = unary("Asin", 7);
+};
+struct Asinh : category::pointwise {
+  static constexpr schema decl = unary("Asinh", 9);
+};
+struct Atan : category::pointwise {
+  static constexpr schema decl = unary("Atan", 7);
+};
+struct Atanh : category::pointwise {
+  static constexpr schema decl = unary("Atanh", 9);
+};
+struct BitwiseNot : category::pointwise {
+  static constexpr schema decl = unary("BitwiseNot", 18);
+};
+struct Ceil : category::pointwise {
+  static constexpr schema decl = unary("Ceil", 1);
+};
+struct Cos : category::pointwise {
+  static constexpr schema decl = unary("Cos", 7);
+};
+struct Cosh : category::pointwise {
+  static constexpr schema decl = unary("Cosh", 9);
+};
+struct Erf : category::pointwise {
+  static constexpr schema decl = unary("Erf", 9);
+};
+struct Exp : category::pointwise {
+  static constexpr schema decl = unary("Exp", 1);
+};
+struct Floor : category::pointwise {
+  static constexpr schema decl = unary("Floor", 1);
+};
+struct IsInf : category::pointwise {
+  static constexpr schema decl{"",    "IsInf",       {10},
+                               {"X"}, {bool_output}, {{"detect_negative", 1}, {"detect_positive", 1}}};
+};
+struct IsNaN : category::pointwise {
+  static constexpr schema decl{"", "IsNaN", {9}, {"X"}, {bool_output}};
+};
+struct Log : category::pointwise {
+  static constexpr schema decl = unary("Log", 1);
+};
+struct Neg : category::pointwise {
+  static constexpr schema decl = unary("Neg", 1);
+};
+struct Not : category::pointwise {
+  static constexpr schema decl = unary("Not", 1);
+};
+struct Reciprocal : category::pointwise {
+  static constexpr schema decl = unary("Reciprocal", 1);
+};
+struct Round : category::pointwise {
+  static constexpr schema decl = unary("Round", 11);
+};
+struct Sign : category::pointwise {
+  static constexpr schema decl = unary("Sign", 9);
+};
+struct Sin : category::pointwise {
+  static constexpr schema decl = unary("Sin", 7);
+};
+struct Sinh : category::pointwise {
+  static constexpr schema decl = unary("Sinh", 9);
+};
+struct Sqrt : category::pointwise {
+  static constexpr schema decl = unary("Sqrt", 1);
+};
+struct Tan : category::pointwise {
+  static constexpr schema decl = unary("Tan", 7);
+};
 }  // namespace onnx
 
 template <> struct symbolic_kernel<onnx::Abs> : math::unary_kernel<math::magnitude> {};
@@ -45,7 +98,8 @@ template <> struct symbolic_kernel<onnx::Sign> : math::unary_kernel<math::sign> 
 template <> struct symbolic_kernel<onnx::Sqrt> : math::unary_kernel<math::square_root> {};
 
 namespace onnx {
-struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Ceil, Cos, Cosh, Erf, Exp, Floor, IsInf, IsNaN, Log, Neg, Not, Reciprocal, Round, Sign, Sin, Sinh, Sqrt, Tan> {};
+struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Ceil, Cos, Cosh, Erf, Exp, Floor,
+                             IsInf, IsNaN, Log, Neg, Not, Reciprocal, Round, Sign, Sin, Sinh, Sqrt, Tan> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -8,37 +8,89 @@ namespace graft {
 
 namespace onnx {
 /// `ports` says where the image, the filter and the bias are.
-struct convolves { static constexpr math::window_ports ports{}; };
+struct convolves {
+  static constexpr math::window_ports ports{};
+};
 struct pools {};
 struct pools_globally {};
 
-inline constexpr attribute_specs window_attributes{{"auto_pad", "NOTSET"}, {"dilations", attribute_kind::integers}, {"kernel_shape", attribute_kind::integers}, {"pads", attribute_kind::integers}, {"strides", attribute_kind::integers}};
+inline constexpr attribute_specs window_attributes{{"auto_pad", "NOTSET"},
+                                                   {"dilations", attribute_kind::integers},
+                                                   {"kernel_shape", attribute_kind::integers},
+                                                   {"pads", attribute_kind::integers},
+                                                   {"strides", attribute_kind::integers}};
 inline constexpr attribute_specs convolution_attributes = window_attributes.with({{"group", 1}});
 inline constexpr attribute_specs pool_attributes = window_attributes.with({{"ceil_mode", 0}});
-inline constexpr input_ports quantized_convolution_inputs{"x", "x_scale", "x_zero_point", "w", "w_scale", "w_zero_point", "y_scale", "y_zero_point", "B?"};
+inline constexpr input_ports quantized_convolution_inputs{
+    "x", "x_scale", "x_zero_point", "w", "w_scale", "w_zero_point", "y_scale", "y_zero_point", "B?"};
 
-struct AveragePool : pools { static constexpr schema decl = unary("AveragePool", 1, pool_attributes.with({{"count_include_pad", 0}})); };
-struct Col2Im { static constexpr schema decl{"", "Col2Im", {18}, {"input", "image_shape", "block_shape"}, {"output"}, {{"dilations", attribute_kind::integers}, {"pads", attribute_kind::integers}, {"strides", attribute_kind::integers}}}; };
-struct Conv : convolves { static constexpr schema decl{"", "Conv", {1}, {"X", "W", "B?"}, {"Y"}, convolution_attributes}; };
+struct AveragePool : pools {
+  static constexpr schema decl = unary("AveragePool", 1, pool_attributes.with({{"count_include_pad", 0}}));
+};
+struct Col2Im {
+  static constexpr schema decl{"",
+                               "Col2Im",
+                               {18},
+                               {"input", "image_shape", "block_shape"},
+                               {"output"},
+                               {{"dilations", attribute_kind::integers},
+                                {"pads", attribute_kind::integers},
+                                {"strides", attribute_kind::integers}}};
+};
+struct Conv : convolves {
+  static constexpr schema decl{"", "Conv", {1}, {"X", "W", "B?"}, {"Y"}, convolution_attributes};
+};
 struct ConvInteger : convolves {
-  static constexpr schema decl{"", "ConvInteger", {10}, {"x", "w", "x_zero_point?", "w_zero_point?"}, {{"y", dtype::int32}}, convolution_attributes};
+  static constexpr schema decl{"",
+                               "ConvInteger",
+                               {10},
+                               {"x", "w", "x_zero_point?", "w_zero_point?"},
+                               {{"y", dtype::int32}},
+                               convolution_attributes};
   static constexpr math::window_ports ports{.bias = 4};
 };
-struct ConvTranspose { static constexpr schema decl{"", "ConvTranspose", {1}, {"X", "W", "B?"}, {"Y"}, convolution_attributes.with({{"output_padding", attribute_kind::integers}, {"output_shape", attribute_kind::integers}})}; };
-struct DeformConv { static constexpr schema decl{"", "DeformConv", {19}, {"X", "W", "offset", "B?", "mask?"}, {"Y"}, convolution_attributes.with({{"offset_group", 1}})}; };
-struct GlobalAveragePool : pools_globally { static constexpr schema decl = unary("GlobalAveragePool", 1); };
-struct GlobalLpPool : pools_globally { static constexpr schema decl = unary("GlobalLpPool", 2, {{"p", 2}}); };
-struct GlobalMaxPool : pools_globally { static constexpr schema decl = unary("GlobalMaxPool", 1); };
-struct LpPool : pools { static constexpr schema decl = unary("LpPool", 2, pool_attributes.with({{"p", 2}})); };
-struct MaxPool : pools { static constexpr schema decl{"", "MaxPool", {1}, {"X"}, {"Y", {"Indices?", dtype::int64}}, pool_attributes.with({{"storage_order", 0}})}; };
-struct MaxUnpool { static constexpr schema decl{"", "MaxUnpool", {9}, {"X", "I", "output_shape?"}, {"output"}, window_attributes}; };
+struct ConvTranspose {
+  static constexpr schema decl{"",
+                               "ConvTranspose",
+                               {1},
+                               {"X", "W", "B?"},
+                               {"Y"},
+                               convolution_attributes.with({{"output_padding", attribute_kind::integers},
+                                                            {"output_shape", attribute_kind::integers}})};
+};
+struct DeformConv {
+  static constexpr schema decl{"",    "DeformConv",
+                               {19},  {"X", "W", "offset", "B?", "mask?"},
+                               {"Y"}, convolution_attributes.with({{"offset_group", 1}})};
+};
+struct GlobalAveragePool : pools_globally {
+  static constexpr schema decl = unary("GlobalAveragePool", 1);
+};
+struct GlobalLpPool : pools_globally {
+  static constexpr schema decl = unary("GlobalLpPool", 2, {{"p", 2}});
+};
+struct GlobalMaxPool : pools_globally {
+  static constexpr schema decl = unary("GlobalMaxPool", 1);
+};
+struct LpPool : pools {
+  static constexpr schema decl = unary("LpPool", 2, pool_attributes.with({{"p", 2}}));
+};
+struct MaxPool : pools {
+  static constexpr schema decl{
+      "", "MaxPool", {1}, {"X"}, {"Y", {"Indices?", dtype::int64}}, pool_attributes.with({{"storage_order", 0}})};
+};
+struct MaxUnpool {
+  static constexpr schema decl{"", "MaxUnpool", {9}, {"X", "I", "output_shape?"}, {"output"}, window_attributes};
+};
 struct QLinearConv : convolves {
-  static constexpr schema decl{"", "QLinearConv", {10}, quantized_convolution_inputs, {{"y", like{7}}}, convolution_attributes};
+  static constexpr schema decl{
+      "", "QLinearConv", {10}, quantized_convolution_inputs, {{"y", like{7}}}, convolution_attributes};
   static constexpr math::window_ports ports{.filter = 3, .bias = 8};
 };
 
 template <any_context Context> [[nodiscard]] math::window_spec window_of(Context c) {
-  math::window_spec spec{c.list("kernel_shape"), c.list("strides"), c.list("dilations"), c.list("pads"), c.text("auto_pad")};
+  math::window_spec spec{c.list("kernel_shape"), c.list("strides"), c.list("dilations"), c.list("pads"),
+                         c.text("auto_pad")};
   if constexpr (declares<typename Context::op>("ceil_mode")) spec.ceil_mode = c.flag("ceil_mode");
   if constexpr (declares<typename Context::op>("group")) spec.groups = c.integer("group");
   if constexpr (declares<typename Context::op>("output_shape")) {
@@ -49,9 +101,11 @@ template <any_context Context> [[nodiscard]] math::window_spec window_of(Context
 }
 
 inline void pool_shape(node_context c, const math::window_spec& spec) {
-  if (spec.keeps_size() && std::any_of(spec.dilations.begin(), spec.dilations.end(), [](std::int64_t gap) { return gap > 1; }))
+  if (spec.keeps_size() &&
+      std::any_of(spec.dilations.begin(), spec.dilations.end(), [](std::int64_t gap) { return gap > 1; }))
     c.warn({"by the specification SAME padding allows for the dilation; onnxruntime differs"});
-  if (spec.auto_pad == "VALID" && spec.ceil_mode) c.warn({"by the specification ceil_mode does not change a VALID pool; onnxruntime differs"});
+  if (spec.auto_pad == "VALID" && spec.ceil_mode)
+    c.warn({"by the specification ceil_mode does not change a VALID pool; onnxruntime differs"});
   math::pool_shape(c, spec);
 }
 }  // namespace onnx
@@ -75,10 +129,11 @@ template <> struct shape_rule<onnx::DeformConv> {
 };
 template <> struct slice_inferer<onnx::DeformConv> {
   static void apply(slice_context<onnx::DeformConv> c) {
-  c.along<axis::elementwise>({{0, 0}, {2, 0}, {4, 0}}, 0);
-  for (const std::size_t port : {1U, 3U}) c.need(port, 0, c.wanted()[1]);
-  for (std::size_t dim = 2; dim < c.wanted().size(); ++dim) for (const std::size_t port : {2U, 4U}) c.need(port, dim, c.wanted()[dim]);
-}
+    c.along<axis::elementwise>({{0, 0}, {2, 0}, {4, 0}}, 0);
+    for (const std::size_t port : {1U, 3U}) c.need(port, 0, c.wanted()[1]);
+    for (std::size_t dim = 2; dim < c.wanted().size(); ++dim)
+      for (const std::size_t port : {2U, 4U}) c.need(port, dim, c.wanted()[dim]);
+  }
 };
 
 template <std::derived_from<onnx::pools> Op> struct shape_rule<Op> {
@@ -93,39 +148,44 @@ template <std::derived_from<onnx::pools_globally> Op> struct shape_rule<Op> {
 };
 template <std::derived_from<onnx::pools_globally> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
-  using kind = std::conditional_t<std::same_as<Op, onnx::GlobalMaxPool>, axis::reduce_max, std::conditional_t<std::same_as<Op, onnx::GlobalAveragePool>, axis::reduce_mean, axis::unsplit>>;
-  math::slice_reduction<kind>(c, {math::count_up(2, c.rank(0))});
-}
+    using kind = std::conditional_t<
+        std::same_as<Op, onnx::GlobalMaxPool>, axis::reduce_max,
+        std::conditional_t<std::same_as<Op, onnx::GlobalAveragePool>, axis::reduce_mean, axis::unsplit>>;
+    math::slice_reduction<kind>(c, {math::count_up(2, c.rank(0))});
+  }
 };
 
 template <> struct shape_rule<onnx::MaxUnpool> {
   static void apply(context<onnx::MaxUnpool> c) {
-  if (c.has(2)) return c.set(0, math::as_dims(c, c.integers(2)));
-  const shape x = c.dims(0, 3);
-  const math::window_spec spec = onnx::window_of(c);
-  math::set_image(c, 0, x[0], x[1], math::spread(c, spec, math::part_of(x, 2), shape::filled(x.size() - 2, expr())), false);
-  c.check(!spec.kernel.empty(), {"expected kernel_shape, found none"});
-}
+    if (c.has(2)) return c.set(0, math::as_dims(c, c.integers(2)));
+    const shape x = c.dims(0, 3);
+    const math::window_spec spec = onnx::window_of(c);
+    math::set_image(c, 0, x[0], x[1], math::spread(c, spec, math::part_of(x, 2), shape::filled(x.size() - 2, expr())),
+                    false);
+    c.check(!spec.kernel.empty(), {"expected kernel_shape, found none"});
+  }
 };
 
 template <> struct shape_rule<onnx::Col2Im> {
   static void apply(context<onnx::Col2Im> c) {
-  const shape columns = c.dims(0, 3, 3);
-  const expr cells = product(c.integers(2));
-  c.require(equal(floor_mod(columns[1], cells), 0), {"expected a multiple of the block's ", cells, " cells, found ", columns[1]});
-  c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
-}
+    const shape columns = c.dims(0, 3, 3);
+    const expr cells = product(c.integers(2));
+    c.require(equal(floor_mod(columns[1], cells), 0),
+              {"expected a multiple of the block's ", cells, " cells, found ", columns[1]});
+    c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
+  }
 };
 template <> struct slice_inferer<onnx::Col2Im> {
   static void apply(slice_context<onnx::Col2Im> c) {
-  const expr cells = product(c.integers(2));
-  c.pass(0, 0, 0);
-  c.need(0, 1, {c.wanted()[1].begin * cells, c.wanted()[1].end * cells});
-}
+    const expr cells = product(c.integers(2));
+    c.pass(0, 0, 0);
+    c.need(0, 1, {c.wanted()[1].begin * cells, c.wanted()[1].end * cells});
+  }
 };
 
 namespace onnx {
-struct window_family : family<AveragePool, Col2Im, Conv, ConvInteger, ConvTranspose, DeformConv, GlobalAveragePool, GlobalLpPool, GlobalMaxPool, LpPool, MaxPool, MaxUnpool, QLinearConv> {};
+struct window_family : family<AveragePool, Col2Im, Conv, ConvInteger, ConvTranspose, DeformConv, GlobalAveragePool,
+                              GlobalLpPool, GlobalMaxPool, LpPool, MaxPool, MaxUnpool, QLinearConv> {};
 }  // namespace onnx
 
 }  // namespace graft

@@ -8,7 +8,9 @@ namespace graft::detail {
 /// The largest tensor that a kernel computes while folding.
 inline constexpr std::size_t most_folded_elements = std::size_t{1} << 20;
 
-[[nodiscard]] inline bool same_tensor(const tensor& a, const tensor& b) { return a.type == b.type && a.dims == b.dims && a.data == b.data && a.strings == b.strings && a.external == b.external; }
+[[nodiscard]] inline bool same_tensor(const tensor& a, const tensor& b) {
+  return a.type == b.type && a.dims == b.dims && a.data == b.data && a.strings == b.strings && a.external == b.external;
+}
 
 class folder {
  public:
@@ -29,7 +31,8 @@ class folder {
   /// True if every output has been replaced by a constant.
   bool fold(const node& op) {
     const auto named = [&](value_id id) { return id == value_id::none || editor_.keeps_name(id); };
-    const bool stays_node = std::any_of(op.outputs.begin(), op.outputs.end(), named) || !initializers_are_overridable(editor_.known().source());
+    const bool stays_node = std::any_of(op.outputs.begin(), op.outputs.end(), named) ||
+                            !initializers_are_overridable(editor_.known().source());
     if (op.type == "Constant" && stays_node) return false;
     std::size_t budget = growth_;
     bool all_constant = true;
@@ -47,8 +50,10 @@ class folder {
       results.push_back(std::move(*data));
     }
     for (std::size_t k = 0; k < results.size(); ++k) {
-      if (stays_node) editor_.insert({"Constant", {}, {op.outputs[k]}, {{"value", std::move(results[k])}}});
-      else editor_.replace(op.outputs[k], editor_.constant(std::move(results[k]), editor_.name(op.outputs[k])));
+      if (stays_node)
+        editor_.insert({"Constant", {}, {op.outputs[k]}, {{"value", std::move(results[k])}}});
+      else
+        editor_.replace(op.outputs[k], editor_.constant(std::move(results[k]), editor_.name(op.outputs[k])));
     }
     editor_.erase();
     return true;
@@ -60,25 +65,29 @@ class folder {
     for (const value_id id : op.inputs) hash = mix(hash, to_index(id));
     for (const attribute& entry : op.attributes) hash += hash_of(entry.value);
     const auto [first, last] = seen_.equal_range(hash);
-    const auto twin = std::find_if(first, last, [&](const auto& entry) { return is_twin(editor_.producer(entry.second), op); });
+    const auto twin =
+        std::find_if(first, last, [&](const auto& entry) { return is_twin(editor_.producer(entry.second), op); });
     if (twin == last) {
-      if (!op.outputs.empty() && op.outputs[0] != value_id::none && std::all_of(op.attributes.begin(), op.attributes.end(), [](const attribute& entry) { return same_value(entry.value, entry.value); })) seen_.emplace(hash, op.outputs[0]);
+      if (!op.outputs.empty() && op.outputs[0] != value_id::none &&
+          std::all_of(op.attributes.begin(), op.attributes.end(),
+                      [](const attribute& entry) { return same_value(entry.value, entry.value); }))
+        seen_.emplace(hash, op.outputs[0]);
       return false;
     }
     const value_list results = editor_.producer(twin->second)->outputs;
-    for (std::size_t k = 0; k < op.outputs.size(); ++k) if (op.outputs[k] != value_id::none) editor_.replace(op.outputs[k], results[k]);
+    for (std::size_t k = 0; k < op.outputs.size(); ++k)
+      if (op.outputs[k] != value_id::none) editor_.replace(op.outputs[k], results[k]);
     return true;
   }
 
  private:
-  
-
   [[nodiscard]] std::optional<tensor> known_data(const node& op, const fact& known) const {
     const std::optional<std::vector<std::int64_t>> dims = known.trusted ? std::nullopt : constant_dims(known);
     if (!dims) return std::nullopt;
     if (known.constant != nullptr) return *known.constant;
     const tensor* source = op.inputs.empty() ? nullptr : editor_.about(op.inputs[0]).constant;
-    if (source != nullptr && (op.type == "Reshape" || op.type == "Flatten" || op.type == "Squeeze" || op.type == "Unsqueeze")) {
+    if (source != nullptr &&
+        (op.type == "Reshape" || op.type == "Flatten" || op.type == "Squeeze" || op.type == "Unsqueeze")) {
       tensor reshaped = *source;
       reshaped.dims = *dims;
       return reshaped;
@@ -90,44 +99,64 @@ class folder {
   [[nodiscard]] std::optional<tensor> computed(const node& op, std::size_t budget) const {
     const fact& wanted = editor_.about(op.outputs[0]);
     const inference_table::row found = editor_.operator_of(op);
-    if (!has_elements(wanted.type) || !wanted.count() || to_index(*wanted.count()) > budget / to_index(info(wanted.type).bits / 8)) return std::nullopt;
+    if (!has_elements(wanted.type) || !wanted.count() ||
+        to_index(*wanted.count()) > budget / to_index(info(wanted.type).bits / 8))
+      return std::nullopt;
     workspace scratch;
     scratch.limits.elements = most_folded_elements;
     operator_call given{{}, op.attributes, 1, editor_.opset()};
-    for (const value_id id : op.inputs) given.inputs.push_back(id == value_id::none ? editor_.about(id) : scratch.constant_of(*editor_.about(id).constant));
+    for (const value_id id : op.inputs)
+      given.inputs.push_back(id == value_id::none ? editor_.about(id)
+                                                  : scratch.constant_of(*editor_.about(id).constant));
     const result<std::vector<fact>> out = infer_call(scratch, *found.decl, *found.entry, given);
-    return out && out->front().has_value ? encode_elements(wanted.type, *constant_dims(wanted), out->front().value) : std::nullopt;
+    return out && out->front().has_value ? encode_elements(wanted.type, *constant_dims(wanted), out->front().value)
+                                         : std::nullopt;
   }
 
   value_id first_like(const tensor& data, value_id id) {
     // Samples of the bytes tell nearly all tensors apart without reading them.
     std::uint64_t hash = mix(static_cast<std::uint64_t>(data.type), data.data.size());
-    for (std::size_t at = 0; at < data.data.size(); at += std::max<std::size_t>(64, data.data.size() / 8)) hash = mix(hash, std::hash<std::string_view>{}(data.data.view().substr(at, 64)));
+    for (std::size_t at = 0; at < data.data.size(); at += std::max<std::size_t>(64, data.data.size() / 8))
+      hash = mix(hash, std::hash<std::string_view>{}(data.data.view().substr(at, 64)));
     for (const auto& [key, text] : data.external) hash = mix(hash, std::hash<std::string>{}(text));
     const auto [first, last] = constants_.equal_range(hash);
-    const auto twin = std::find_if(first, last, [&](const auto& entry) { return same_tensor(*editor_.about(entry.second).constant, data); });
+    const auto twin = std::find_if(
+        first, last, [&](const auto& entry) { return same_tensor(*editor_.about(entry.second).constant, data); });
     return twin != last ? twin->second : constants_.emplace(hash, id)->second;
   }
 
   [[nodiscard]] static std::uint64_t hash_of(const attribute_value& value) {
-    std::uint64_t hash = value.get<std::int64_t>() != nullptr ? mix(1, static_cast<std::uint64_t>(*value.get<std::int64_t>())) : value.get<float>() != nullptr ? std::hash<float>{}(*value.get<float>()) : 0;
-    if (const auto* list = value.get<std::vector<std::int64_t>>()) for (const std::int64_t item : *list) hash = mix(hash + 1, static_cast<std::uint64_t>(item));
+    std::uint64_t hash = value.get<std::int64_t>() != nullptr
+                             ? mix(1, static_cast<std::uint64_t>(*value.get<std::int64_t>()))
+                         : value.get<float>() != nullptr ? std::hash<float>{}(*value.get<float>())
+                                                         : 0;
+    if (const auto* list = value.get<std::vector<std::int64_t>>())
+      for (const std::int64_t item : *list) hash = mix(hash + 1, static_cast<std::uint64_t>(item));
     if (const auto* data = value.get<tensor>()) hash = std::hash<std::string_view>{}(data->data.view().substr(0, 256));
     return hash;
   }
 
   /// False for the kinds that are not compared, such as graphs.
   [[nodiscard]] static bool same_value(const attribute_value& a, const attribute_value& b) {
-    const auto equal_as = [&]<class T>(const T* own) { return own != nullptr && b.get<T>() != nullptr && *own == *b.get<T>(); };
-    if (a.get<tensor>() != nullptr) return b.get<tensor>() != nullptr && same_tensor(*a.get<tensor>(), *b.get<tensor>());
-    return equal_as(a.get<std::int64_t>()) || equal_as(a.get<float>()) || equal_as(a.get<std::string>()) || equal_as(a.get<std::vector<std::int64_t>>()) || equal_as(a.get<std::vector<float>>()) || equal_as(a.get<std::vector<std::string>>());
+    const auto equal_as = [&]<class T>(const T* own) {
+      return own != nullptr && b.get<T>() != nullptr && *own == *b.get<T>();
+    };
+    if (a.get<tensor>() != nullptr)
+      return b.get<tensor>() != nullptr && same_tensor(*a.get<tensor>(), *b.get<tensor>());
+    return equal_as(a.get<std::int64_t>()) || equal_as(a.get<float>()) || equal_as(a.get<std::string>()) ||
+           equal_as(a.get<std::vector<std::int64_t>>()) || equal_as(a.get<std::vector<float>>()) ||
+           equal_as(a.get<std::vector<std::string>>());
   }
 
   [[nodiscard]] static bool is_twin(const node* a, const node& b) {
-    const auto shared = [&](const attribute& entry) { return b.attributes.find(entry.name) != nullptr && same_value(entry.value, b.attributes.find(entry.name)->value); };
+    const auto shared = [&](const attribute& entry) {
+      return b.attributes.find(entry.name) != nullptr && same_value(entry.value, b.attributes.find(entry.name)->value);
+    };
     const auto same_presence = [](value_id x, value_id y) { return (x == value_id::none) == (y == value_id::none); };
-    return a != nullptr && a->type == b.type && canonical_domain(a->domain) == canonical_domain(b.domain) && a->inputs == b.inputs && a->attributes.size() == b.attributes.size() &&
-           std::equal(a->outputs.begin(), a->outputs.end(), b.outputs.begin(), b.outputs.end(), same_presence) && std::all_of(a->attributes.begin(), a->attributes.end(), shared);
+    return a != nullptr && a->type == b.type && canonical_domain(a->domain) == canonical_domain(b.domain) &&
+           a->inputs == b.inputs && a->attributes.size() == b.attributes.size() &&
+           std::equal(a->outputs.begin(), a->outputs.end(), b.outputs.begin(), b.outputs.end(), same_presence) &&
+           std::all_of(a->attributes.begin(), a->attributes.end(), shared);
   }
 
   graph_editor& editor_;

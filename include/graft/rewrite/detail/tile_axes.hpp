@@ -42,15 +42,18 @@ struct tile_axis {
       out.before = std::max<std::int64_t>(-raw.begin.offset(), 0);
       out.after = std::max<std::int64_t>(raw.end.offset() - input_size, 0);
       if (out.before > 0 && (mirrors || out.read.empty())) out.read.cover({0, std::min(out.before + 1, input_size)});
-      if (out.after > 0 && (mirrors || out.read.empty())) out.read.cover({std::max<std::int64_t>(input_size - out.after - 1, 0), input_size});
+      if (out.after > 0 && (mirrors || out.read.empty()))
+        out.read.cover({std::max<std::int64_t>(input_size - out.after - 1, 0), input_size});
       const std::int64_t origin = out.read.begin - out.before + w.before.offset();
-      if (w.stride == 1) out.made = {origin, origin + out.before + out.read.size() + out.after - w.reach().offset() + 1};
+      if (w.stride == 1)
+        out.made = {origin, origin + out.before + out.read.size() + out.after - w.reach().offset() + 1};
     } else if (is(axis_kind_of<axis::sliding_window_grad>)) {
       out.read.cover({std::min((wanted.begin + w.before.offset()) / w.stride, input_size - 1), 0});
       out.before = wanted.begin - (out.read.begin * w.stride - w.before.offset());
       out.after = (out.read.end - 1) * w.stride - w.before.offset() + w.reach().offset() - wanted.end;
     } else if (is(axis_kind_of<axis::elementwise_with_factor>)) {
-      out.made = {out.read.begin * along.geometry.grow / along.geometry.shrink, out.read.end * along.geometry.grow / along.geometry.shrink};
+      out.made = {out.read.begin * along.geometry.grow / along.geometry.shrink,
+                  out.read.end * along.geometry.grow / along.geometry.shrink};
     }
     return out;
   }
@@ -64,52 +67,70 @@ struct tile_node {
 
 class tile_analysis {
  public:
-  tile_analysis(const analysis& known, const slicing_table& inferers, const schedule& plan) : known_(known), plan_(plan), dims_(plan.bytes.size()) {
-    for (const node* op : plan.steps) candidates_.push_back(can_run_on_piece(*op) ? usable_axes(*op, inferers) : std::vector<axis_description>());
+  tile_analysis(const analysis& known, const slicing_table& inferers, const schedule& plan)
+      : known_(known), plan_(plan), dims_(plan.bytes.size()) {
+    for (const node* op : plan.steps)
+      candidates_.push_back(can_run_on_piece(*op) ? usable_axes(*op, inferers) : std::vector<axis_description>());
     for (std::size_t step = 0; step < plan.steps.size(); ++step) spread_labels(step);
     for (std::size_t step = plan.steps.size(); step-- > 0;) spread_labels(step);
     for (std::size_t step = 0; step < plan.steps.size(); ++step) {
       nodes.push_back(choose_axes(step));
       windows.emplace_back();
       for (const axis_description& along : candidates_[step])
-        if (along.kind.overhangs && along.kind.number != axis_kind_of<axis::elementwise_with_factor>.number) windows[step][along.outputs[0].dim] = along.geometry.sweep;
+        if (along.kind.overhangs && along.kind.number != axis_kind_of<axis::elementwise_with_factor>.number)
+          windows[step][along.outputs[0].dim] = along.geometry.sweep;
       if (!covers_windows(step)) nodes[step] = {};
     }
   }
 
-  std::vector<tile_node> nodes;  // by step
+  std::vector<tile_node> nodes;                        // by step
   std::vector<std::map<std::size_t, window>> windows;  // by step and dim
 
   /// The dim of a value that runs in this direction.
-  [[nodiscard]] std::optional<std::size_t> dim_of(value_id id, std::size_t direction) const { return dims_[to_index(id)][direction]; }
-  [[nodiscard]] std::int64_t size_of(value_id id, std::size_t direction) const { return dim_of(id, direction) ? known_[id].dims[*dim_of(id, direction)].offset() : 1; }
+  [[nodiscard]] std::optional<std::size_t> dim_of(value_id id, std::size_t direction) const {
+    return dims_[to_index(id)][direction];
+  }
+  [[nodiscard]] std::int64_t size_of(value_id id, std::size_t direction) const {
+    return dim_of(id, direction) ? known_[id].dims[*dim_of(id, direction)].offset() : 1;
+  }
 
  private:
   /// Runtimes disagree on an average that counts pads which are uneven, as those of a piece would be.
   [[nodiscard]] static bool is_padded(const node& op) {
     const auto* pads = op.attributes.get<std::vector<std::int64_t>>("pads");
     const auto* mode = op.attributes.get<std::string>("auto_pad");
-    return (mode != nullptr && mode->starts_with("SAME")) || (pads != nullptr && std::any_of(pads->begin(), pads->end(), [](std::int64_t amount) { return amount != 0; }));
+    return (mode != nullptr && mode->starts_with("SAME")) ||
+           (pads != nullptr &&
+            std::any_of(pads->begin(), pads->end(), [](std::int64_t amount) { return amount != 0; }));
   }
 
   [[nodiscard]] bool can_run_on_piece(const node& op) const {
-    const auto flag = [&](std::string_view name) { return op.attributes.get<std::int64_t>(name) != nullptr && *op.attributes.get<std::int64_t>(name) != 0; };
-    const auto sized = [&](value_id id) { return id == value_id::none || (constant_dims(known_[id]) && !known_[id].trusted); };
+    const auto flag = [&](std::string_view name) {
+      return op.attributes.get<std::int64_t>(name) != nullptr && *op.attributes.get<std::int64_t>(name) != 0;
+    };
+    const auto sized = [&](value_id id) {
+      return id == value_id::none || (constant_dims(known_[id]) && !known_[id].trusted);
+    };
     // These say in an input or an attribute what the whole tensor is like, or are not the same on a piece of it.
-    constexpr std::array<std::string_view, 8> whole_only{"Expand", "Tile", "Slice", "Split", "CenterCropPad", "Squeeze", "Bernoulli", "RotaryEmbedding"};
-    return canonical_domain(op.domain).empty() && op.outputs.size() == 1 && op.outputs[0] != value_id::none && known_[op.outputs[0]].count() > 0 && std::all_of(op.inputs.begin(), op.inputs.end(), sized) &&
-           std::find(whole_only.begin(), whole_only.end(), op.type) == whole_only.end() && !(flag("count_include_pad") && (flag("ceil_mode") || is_padded(op)));
+    constexpr std::array<std::string_view, 8> whole_only{"Expand",        "Tile",    "Slice",     "Split",
+                                                         "CenterCropPad", "Squeeze", "Bernoulli", "RotaryEmbedding"};
+    return canonical_domain(op.domain).empty() && op.outputs.size() == 1 && op.outputs[0] != value_id::none &&
+           known_[op.outputs[0]].count() > 0 && std::all_of(op.inputs.begin(), op.inputs.end(), sized) &&
+           std::find(whole_only.begin(), whole_only.end(), op.type) == whole_only.end() &&
+           !(flag("count_include_pad") && (flag("ceil_mode") || is_padded(op)));
   }
 
   [[nodiscard]] std::vector<axis_description> usable_axes(const node& op, const slicing_table& inferers) const {
     std::vector<axis_description> axes = axes_of(known_, inferers, op);
     const auto* mode = op.attributes.get<std::string>("mode");
     if (op.type == "Pad" && mode != nullptr && (*mode == "reflect" || *mode == "edge")) add_mirrored_padding(op, axes);
-    constexpr std::array<std::string_view, 7> reshaping{"Conv", "ConvTranspose", "MaxPool", "AveragePool", "Pad", "Resize", "DepthToSpace"};
+    constexpr std::array<std::string_view, 7> reshaping{"Conv", "ConvTranspose", "MaxPool",     "AveragePool",
+                                                        "Pad",  "Resize",        "DepthToSpace"};
     std::erase_if(axes, [&](const axis_description& along) {
       const window& w = along.geometry.sweep;
       const bool inside = along.kind.number != axis_kind_of<axis::sliding_window>.number || op.type == "Pad" ||
-          (proved(w.before < w.reach() && w.after < w.reach()) && (op.type == "Conv" || w.dilation == 1));  // a pool's pads must be less than its kernel
+                          (proved(w.before < w.reach() && w.after < w.reach()) &&
+                           (op.type == "Conv" || w.dilation == 1));  // a pool's pads must be less than its kernel
       return along.kind.pieces != combine::concatenate || along.outputs.empty() || along.inputs.empty() || !inside ||
              (along.kind.overhangs && std::find(reshaping.begin(), reshaping.end(), op.type) == reshaping.end());
     });
@@ -119,10 +140,17 @@ class tile_analysis {
   void add_mirrored_padding(const node& op, std::vector<axis_description>& axes) const {
     const std::span<const expr> from = known_[op.inputs[0]].dims, to = known_[op.outputs[0]].dims;
     const auto* listed = op.attributes.get<std::vector<std::int64_t>>("pads");
-    const std::span<const element> given = op.inputs.size() > 1 ? known_[op.inputs[1]].value : std::span<const element>();
-    for (std::size_t dim = 0; dim < from.size() && (listed != nullptr ? listed->size() : given.size()) == 2 * from.size() && op.inputs.size() < 4; ++dim) {
-      const expr before = listed != nullptr ? (*listed)[dim] : given[dim].integer(), after = to[dim] - from[dim] - before;
-      if (from[dim] != to[dim] && proved(before >= 0 && after >= 0)) axes.push_back({axis_kind_of<axis::sliding_window>, {{0, dim}}, {{0, dim}}, {{.before = before, .after = after}}});
+    const std::span<const element> given =
+        op.inputs.size() > 1 ? known_[op.inputs[1]].value : std::span<const element>();
+    for (std::size_t dim = 0;
+         dim < from.size() && (listed != nullptr ? listed->size() : given.size()) == 2 * from.size() &&
+         op.inputs.size() < 4;
+         ++dim) {
+      const expr before = listed != nullptr ? (*listed)[dim] : given[dim].integer(),
+                 after = to[dim] - from[dim] - before;
+      if (from[dim] != to[dim] && proved(before >= 0 && after >= 0))
+        axes.push_back(
+            {axis_kind_of<axis::sliding_window>, {{0, dim}}, {{0, dim}}, {{.before = before, .after = after}}});
     }
   }
 
@@ -131,17 +159,22 @@ class tile_analysis {
     const node& op = *plan_.steps[step];
     const bool seeds = op.type.starts_with("Conv") || op.type.ends_with("Pool") || op.type == "Resize";
     for (const axis_description& along : candidates_[step]) {
-      const std::size_t rank = known_[op.outputs[0]].dims.size(), dim = along.outputs[0].dim, first = std::max<std::size_t>(rank, 4) - 2;
+      const std::size_t rank = known_[op.outputs[0]].dims.size(), dim = along.outputs[0].dim,
+                        first = std::max<std::size_t>(rank, 4) - 2;
       for (std::size_t direction = 0; direction < directions; ++direction) {
         const auto labelled = [&](cut at) { return dim_of(op.inputs[at.port], direction) == at.dim; };
-        if (!(seeds && dim == first + direction) && dim_of(op.outputs[0], direction) != dim && std::none_of(along.inputs.begin(), along.inputs.end(), labelled)) continue;
+        if (!(seeds && dim == first + direction) && dim_of(op.outputs[0], direction) != dim &&
+            std::none_of(along.inputs.begin(), along.inputs.end(), labelled))
+          continue;
         label(op.outputs[0], direction, dim);
         for (const cut at : along.inputs) label(op.inputs[at.port], direction, at.dim);
       }
     }
   }
 
-  void label(value_id id, std::size_t direction, std::size_t dim) { if (!dim_of(id, direction) && dim_of(id, 1 - direction) != dim) dims_[to_index(id)][direction] = dim; }
+  void label(value_id id, std::size_t direction, std::size_t dim) {
+    if (!dim_of(id, direction) && dim_of(id, 1 - direction) != dim) dims_[to_index(id)][direction] = dim;
+  }
 
   /// A piece is written with explicit pads, so they must be known for the dims that are not cut, too.
   [[nodiscard]] bool covers_windows(std::size_t step) const {
@@ -158,9 +191,11 @@ class tile_analysis {
     for (std::size_t direction = 0; direction < directions && !candidates_[step].empty(); ++direction) {
       const std::optional<std::size_t> dim = dim_of(op.outputs[0], direction);
       if (!dim) continue;
-      const auto found = std::find_if(candidates_[step].begin(), candidates_[step].end(), [&](const axis_description& along) { return along.outputs[0].dim == *dim; });
+      const auto found = std::find_if(candidates_[step].begin(), candidates_[step].end(),
+                                      [&](const axis_description& along) { return along.outputs[0].dim == *dim; });
       const auto labelled = [&](cut at) { return dim_of(op.inputs[at.port], direction) == at.dim; };
-      if (found == candidates_[step].end() || !std::all_of(found->inputs.begin(), found->inputs.end(), labelled)) return {};
+      if (found == candidates_[step].end() || !std::all_of(found->inputs.begin(), found->inputs.end(), labelled))
+        return {};
       out.axes[direction] = tile_axis{*found, size_of(op.inputs[found->inputs[0].port], direction), op.type == "Pad"};
     }
     return out;
@@ -173,7 +208,9 @@ class tile_analysis {
 };
 
 /// For one tile and one direction, what the steps from `first` to `last` do; by step, from `first`.
-[[nodiscard]] inline std::vector<tile_step> trace_tile(const schedule& plan, const tile_analysis& tiling, std::size_t first, std::size_t last, std::size_t direction, std::int64_t index, std::int64_t count) {
+[[nodiscard]] inline std::vector<tile_step> trace_tile(const schedule& plan, const tile_analysis& tiling,
+                                                       std::size_t first, std::size_t last, std::size_t direction,
+                                                       std::int64_t index, std::int64_t count) {
   std::vector<tile_step> steps(last - first);
   std::vector<extent> wanted(last - first);
   for (std::size_t step = last; step-- > first;) {
@@ -183,13 +220,16 @@ class tile_analysis {
     extent& own = wanted[step - first];
     // A tile that has no share of an output still makes one position of it, so that every node has something to do.
     const std::int64_t begin = index * size / count;
-    if (plan.last_use[value] > last || plan.is_output[value] || own.empty()) own.cover({begin, std::max(begin + 1, (index + 1) * size / count)});
+    if (plan.last_use[value] > last || plan.is_output[value] || own.empty())
+      own.cover({begin, std::max(begin + 1, (index + 1) * size / count)});
     const std::optional<tile_axis>& along = tiling.nodes[step].axes[direction];
     steps[step - first] = along ? along->step(own) : tile_step{{0, 1}, {0, 1}};
     for (std::size_t port = 0; port < op.inputs.size(); ++port) {
       if (op.inputs[port] == value_id::none || plan.born[to_index(op.inputs[port])] <= first) continue;
-      const bool is_cut = along && std::any_of(along->along.inputs.begin(), along->along.inputs.end(), [&](cut at) { return at.port == port; });
-      wanted[plan.born[to_index(op.inputs[port])] - 1 - first].cover(is_cut ? steps[step - first].read : extent{0, tiling.size_of(op.inputs[port], direction)});
+      const bool is_cut = along && std::any_of(along->along.inputs.begin(), along->along.inputs.end(),
+                                               [&](cut at) { return at.port == port; });
+      wanted[plan.born[to_index(op.inputs[port])] - 1 - first].cover(
+          is_cut ? steps[step - first].read : extent{0, tiling.size_of(op.inputs[port], direction)});
     }
   }
   return steps;

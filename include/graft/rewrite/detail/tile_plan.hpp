@@ -16,9 +16,11 @@ struct stretch {
 
 class tile_planner {
  public:
-  tile_planner(const schedule& plan, const tile_analysis& tiling, std::optional<grid> fixed) : plan_(plan), tiling_(tiling), fixed_(fixed) {}
+  tile_planner(const schedule& plan, const tile_analysis& tiling, std::optional<grid> fixed)
+      : plan_(plan), tiling_(tiling), fixed_(fixed) {}
 
-  /// The stretches with the least work whose estimated peak is within `budget`; without one, those with the lowest peak.
+  /// The stretches with the least work whose estimated peak is within `budget`; without one, those with the lowest
+  /// peak.
   [[nodiscard]] std::optional<std::vector<stretch>> choose(std::optional<std::int64_t> budget) const {
     const std::size_t count = plan_.steps.size();
     std::vector<route> best(count + 1);
@@ -29,12 +31,14 @@ class tile_planner {
         const double before = best[part.first].cost, cost = budget ? before + work : std::max(before, peak);
         if (cost < best[last].cost) best[last] = {cost, part};
       };
-      offer({last - 1, last}, static_cast<double>(plan_.peak_at[last - 1]), static_cast<double>(plan_.multiply_adds[last - 1]));
+      offer({last - 1, last}, static_cast<double>(plan_.peak_at[last - 1]),
+            static_cast<double>(plan_.multiply_adds[last - 1]));
       if (!budget || plan_.alive_before[last] <= *budget) offer_stretches(last, offer);
     }
     if (best[count].cost == infinity) return std::nullopt;
     std::vector<stretch> out;
-    for (std::size_t at = count; at > 0; at = best[at].last_part.first) if (best[at].last_part.tiles != grid{1, 1}) out.push_back(best[at].last_part);
+    for (std::size_t at = count; at > 0; at = best[at].last_part.first)
+      if (best[at].last_part.tiles != grid{1, 1}) out.push_back(best[at].last_part);
     std::reverse(out.begin(), out.end());
     return out;
   }
@@ -71,7 +75,9 @@ class tile_planner {
   [[nodiscard]] std::size_t earliest_start(std::size_t last) const {
     std::size_t first = last;
     const auto is_flat = [&](std::size_t step) { return !tiling_.nodes[step].axes[1]; };
-    while (first > 0 && last - first < longest_stretch && tiling_.nodes[first - 1].tileable() && is_flat(first - 1) == is_flat(last - 1)) --first;
+    while (first > 0 && last - first < longest_stretch && tiling_.nodes[first - 1].tileable() &&
+           is_flat(first - 1) == is_flat(last - 1))
+      --first;
     return first;
   }
 
@@ -84,18 +90,23 @@ class tile_planner {
     std::vector<grid> out;
     for (const std::int64_t rows : counts) {
       for (const std::int64_t columns : counts) {
-        const bool squarish = flat || rows * columns <= 4 || (size[0] * columns <= 2 * size[1] * rows && size[1] * rows <= 2 * size[0] * columns);
-        if (rows <= size[0] && columns <= size[1] && rows * columns > 1 && rows * columns <= most_searched_tiles && squarish) out.push_back({rows, columns});
+        const bool squarish = flat || rows * columns <= 4 ||
+                              (size[0] * columns <= 2 * size[1] * rows && size[1] * rows <= 2 * size[0] * columns);
+        if (rows <= size[0] && columns <= size[1] && rows * columns > 1 && rows * columns <= most_searched_tiles &&
+            squarish)
+          out.push_back({rows, columns});
       }
     }
     return out;
   }
 
-  [[nodiscard]] profile profile_of(std::size_t first, std::size_t last, std::size_t direction, std::int64_t count) const {
+  [[nodiscard]] profile profile_of(std::size_t first, std::size_t last, std::size_t direction,
+                                   std::int64_t count) const {
     const std::vector<double> zeros(last - first);
     profile out{zeros, zeros, zeros, zeros, {}};
     for (std::int64_t index = 0; index < count; ++index) {
-      const std::vector<tile_step>& steps = out.tiles.emplace_back(trace_tile(plan_, tiling_, first, last, direction, index, count));
+      const std::vector<tile_step>& steps =
+          out.tiles.emplace_back(trace_tile(plan_, tiling_, first, last, direction, index, count));
       for (std::size_t k = 0; k < steps.size(); ++k) {
         const auto made = static_cast<double>(steps[k].made.size()), read = static_cast<double>(steps[k].read.size());
         out.most_made[k] = std::max(out.most_made[k], made);
@@ -108,15 +119,20 @@ class tile_planner {
   }
 
   /// The bytes of one position of a value's rows and columns.
-  [[nodiscard]] double depth_of(value_id id) const { return static_cast<double>(plan_.bytes[to_index(id)]) / area_of(id); }
-  [[nodiscard]] double area_of(value_id id) const { return static_cast<double>(tiling_.size_of(id, 0) * tiling_.size_of(id, 1)); }
+  [[nodiscard]] double depth_of(value_id id) const {
+    return static_cast<double>(plan_.bytes[to_index(id)]) / area_of(id);
+  }
+  [[nodiscard]] double area_of(value_id id) const {
+    return static_cast<double>(tiling_.size_of(id, 0) * tiling_.size_of(id, 1));
+  }
 
   /// By step: the bytes of the pieces alive in the largest tile, and of the cuts that the step makes of its inputs.
   struct pieces {
     std::vector<double> alive, own_cuts;
   };
 
-  [[nodiscard]] pieces pieces_of(std::size_t first, std::size_t last, const profile& rows, const profile& columns) const {
+  [[nodiscard]] pieces pieces_of(std::size_t first, std::size_t last, const profile& rows,
+                                 const profile& columns) const {
     pieces out{std::vector<double>(last - first + 1), std::vector<double>(last - first)};
     for (std::size_t k = 0; k < last - first; ++k) {
       const node& op = *plan_.steps[first + k];
@@ -126,7 +142,11 @@ class tile_planner {
       out.alive[std::min(plan_.last_use[value], last) - first] -= made;
       for (const cut at : tiling_.nodes[first + k].axes[0]->along.inputs) {
         const std::size_t born = plan_.born[to_index(op.inputs[at.port])];
-        const auto differs = [&](const profile& side) { return std::any_of(side.tiles.begin(), side.tiles.end(), [&](const std::vector<tile_step>& tile) { return tile[born - 1 - first].made != tile[k].read; }); };
+        const auto differs = [&](const profile& side) {
+          return std::any_of(side.tiles.begin(), side.tiles.end(), [&](const std::vector<tile_step>& tile) {
+            return tile[born - 1 - first].made != tile[k].read;
+          });
+        };
         const double read = depth_of(op.inputs[at.port]) * rows.most_read[k] * columns.most_read[k];
         if (born <= first || differs(rows) || differs(columns)) out.own_cuts[k] += read;
       }
@@ -140,15 +160,19 @@ class tile_planner {
     if (first == last) return;
     std::array<std::map<std::int64_t, profile>, directions> profiles;
     for (const grid tiles : grids(last)) {
-      for (std::size_t d = 0; d < directions; ++d) if (!profiles[d].contains(tiles[d])) profiles[d][tiles[d]] = profile_of(first, last, d, tiles[d]);
+      for (std::size_t d = 0; d < directions; ++d)
+        if (!profiles[d].contains(tiles[d])) profiles[d][tiles[d]] = profile_of(first, last, d, tiles[d]);
       const profile &rows = profiles[0][tiles[0]], &columns = profiles[1][tiles[1]];
       const pieces inside = pieces_of(first, last, rows, columns);
       double work = 0, largest = 0, results = 0, joining = 0;
       for (std::size_t k = last - first; k-- > 0;) {
         const node& op = *plan_.steps[first + k];
         const std::size_t value = to_index(op.outputs[0]);
-        const double repeats = op.type == "ConvTranspose" ? rows.total_read[k] * columns.total_read[k] / area_of(op.inputs[0]) : rows.total_made[k] * columns.total_made[k] / area_of(op.outputs[0]);
-        work += static_cast<double>(plan_.multiply_adds[first + k]) * repeats + node_overhead * static_cast<double>(tiles[0] * tiles[1]);
+        const double repeats = op.type == "ConvTranspose"
+                                   ? rows.total_read[k] * columns.total_read[k] / area_of(op.inputs[0])
+                                   : rows.total_made[k] * columns.total_made[k] / area_of(op.outputs[0]);
+        work += static_cast<double>(plan_.multiply_adds[first + k]) * repeats +
+                node_overhead * static_cast<double>(tiles[0] * tiles[1]);
         largest = std::max(largest, inside.alive[k] + inside.own_cuts[k]);
         if (plan_.last_use[value] > last || plan_.is_output[value]) {
           const auto bytes = static_cast<double>(plan_.bytes[value]);
@@ -156,7 +180,8 @@ class tile_planner {
           // While pieces are joined they are there twice: a row of them, or all unless the whole is a graph output.
           joining = std::max(joining, plan_.is_output[value] ? 2 * bytes / static_cast<double>(tiles[0]) : bytes);
         }
-        offer({first + k, last, tiles}, static_cast<double>(plan_.alive_before[first + k]) + results + std::max(largest, joining), work);
+        offer({first + k, last, tiles},
+              static_cast<double>(plan_.alive_before[first + k]) + results + std::max(largest, joining), work);
       }
     }
   }

@@ -8,12 +8,15 @@ namespace graft::detail {
 
 class tile_writer {
  public:
-  tile_writer(graph_editor& editor, const schedule& plan, const tile_analysis& tiling, const stretch& part) : editor_(editor), plan_(plan), tiling_(tiling), part_(part) {}
+  tile_writer(graph_editor& editor, const schedule& plan, const tile_analysis& tiling, const stretch& part)
+      : editor_(editor), plan_(plan), tiling_(tiling), part_(part) {}
 
   void write() {
     std::vector<value_id> results;
     for (std::size_t step = part_.first; step < part_.last; ++step)
-      if (const value_id id = plan_.steps[step]->outputs[0]; plan_.last_use[to_index(id)] > part_.last || plan_.is_output[to_index(id)]) results.push_back(id);
+      if (const value_id id = plan_.steps[step]->outputs[0];
+          plan_.last_use[to_index(id)] > part_.last || plan_.is_output[to_index(id)])
+        results.push_back(id);
     std::vector<value_list> rows(results.size());
     for (std::int64_t row = 0; row < part_.tiles[0]; ++row) {
       std::vector<value_list> cells(results.size());
@@ -24,16 +27,24 @@ class tile_writer {
           if (!share[0].empty() && !share[1].empty()) cells[k].push_back(piece(results[k], share));
         }
       }
-      for (std::size_t k = 0; k < results.size(); ++k) if (!cells[k].empty()) rows[k].push_back(cells[k].size() == 1 ? cells[k][0] : editor_.add("Concat", cells[k], joining(results[k], 1)));
+      for (std::size_t k = 0; k < results.size(); ++k)
+        if (!cells[k].empty())
+          rows[k].push_back(cells[k].size() == 1 ? cells[k][0]
+                                                 : editor_.add("Concat", cells[k], joining(results[k], 1)));
     }
-    for (std::size_t k = 0; k < results.size(); ++k) editor_.insert({"Concat", rows[k], {results[k]}, joining(results[k], 0)});
+    for (std::size_t k = 0; k < results.size(); ++k)
+      editor_.insert({"Concat", rows[k], {results[k]}, joining(results[k], 0)});
   }
 
  private:
   using box = std::array<extent, directions>;
 
-  [[nodiscard]] attribute_list joining(value_id id, std::size_t direction) const { return {{"axis", to_signed(*tiling_.dim_of(id, direction))}}; }
-  [[nodiscard]] box whole_of(value_id id) const { return {extent{0, tiling_.size_of(id, 0)}, extent{0, tiling_.size_of(id, 1)}}; }
+  [[nodiscard]] attribute_list joining(value_id id, std::size_t direction) const {
+    return {{"axis", to_signed(*tiling_.dim_of(id, direction))}};
+  }
+  [[nodiscard]] box whole_of(value_id id) const {
+    return {extent{0, tiling_.size_of(id, 0)}, extent{0, tiling_.size_of(id, 1)}};
+  }
   [[nodiscard]] extent share_of(value_id id, std::size_t direction, std::int64_t index) const {
     const std::int64_t size = tiling_.size_of(id, direction);
     return {index * size / part_.tiles[direction], (index + 1) * size / part_.tiles[direction]};
@@ -57,13 +68,15 @@ class tile_writer {
       axes.push_back(to_signed(*tiling_.dim_of(id, d)));
     }
     if (axes.empty()) return source;
-    if (editor_.opset() < 10) return editor_.add("Slice", {source}, {{"starts", starts}, {"ends", ends}, {"axes", axes}});
+    if (editor_.opset() < 10)
+      return editor_.add("Slice", {source}, {{"starts", starts}, {"ends", ends}, {"axes", axes}});
     return editor_.add("Slice", {source, integers(starts), integers(ends), integers(axes)});
   }
 
   void write_tile(const grid& at) {
     made_.clear();
-    const std::array traces{trace_tile(plan_, tiling_, part_.first, part_.last, 0, at[0], part_.tiles[0]), trace_tile(plan_, tiling_, part_.first, part_.last, 1, at[1], part_.tiles[1])};
+    const std::array traces{trace_tile(plan_, tiling_, part_.first, part_.last, 0, at[0], part_.tiles[0]),
+                            trace_tile(plan_, tiling_, part_.first, part_.last, 1, at[1], part_.tiles[1])};
     for (std::size_t step = part_.first; step < part_.last; ++step) {
       const node& whole_op = *plan_.steps[step];
       const std::array steps{traces[0][step - part_.first], traces[1][step - part_.first]};
@@ -72,7 +85,9 @@ class tile_writer {
         if (op.inputs[port] == value_id::none) continue;
         box wanted = whole_of(op.inputs[port]);
         for (std::size_t d = 0; d < directions; ++d)
-          if (const std::optional<tile_axis>& along = tiling_.nodes[step].axes[d]) for (const cut through : along->along.inputs) if (through.port == port) wanted[d] = steps[d].read;
+          if (const std::optional<tile_axis>& along = tiling_.nodes[step].axes[d])
+            for (const cut through : along->along.inputs)
+              if (through.port == port) wanted[d] = steps[d].read;
         op.inputs[port] = piece(op.inputs[port], wanted);
       }
       const std::string suffix = concat({"/tile_", at[0], "_", at[1]});
@@ -108,15 +123,19 @@ class tile_writer {
       op.inputs[3] = integers(dims);
     }
     if (op.type == "Pad" && editor_.opset() < 11) op.attributes.set("pads", pads);
-    if (op.type == "Pad" && editor_.opset() >= 11) op.inputs = {op.inputs[0], integers(pads), op.inputs.size() > 2 ? op.inputs[2] : value_id::none};
+    if (op.type == "Pad" && editor_.opset() >= 11)
+      op.inputs = {op.inputs[0], integers(pads), op.inputs.size() > 2 ? op.inputs[2] : value_id::none};
     if (op.type == "Pad" || tiling_.windows[step].empty()) return;
-    for (const std::size_t first : {rank, std::size_t{0}}) pads.erase(pads.begin() + to_signed(first), pads.begin() + to_signed(first) + 2);
+    for (const std::size_t first : {rank, std::size_t{0}})
+      pads.erase(pads.begin() + to_signed(first), pads.begin() + to_signed(first) + 2);
     for (const std::string_view name : {"auto_pad", "ceil_mode", "output_shape"}) op.attributes.remove(name);
     op.attributes.set("pads", pads);
-    if (op.type == "ConvTranspose") op.attributes.set("output_padding", std::vector<std::int64_t>(extra.begin() + 2, extra.end()));
+    if (op.type == "ConvTranspose")
+      op.attributes.set("output_padding", std::vector<std::int64_t>(extra.begin() + 2, extra.end()));
   }
 
-  [[nodiscard]] static std::vector<std::int64_t> picked(const std::vector<std::int64_t>& dims, std::vector<std::int64_t> axes) {
+  [[nodiscard]] static std::vector<std::int64_t> picked(const std::vector<std::int64_t>& dims,
+                                                        std::vector<std::int64_t> axes) {
     for (std::int64_t& axis : axes) axis = dims[to_index(axis < 0 ? axis + std::ssize(dims) : axis)];
     return axes;
   }

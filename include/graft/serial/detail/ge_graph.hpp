@@ -7,8 +7,20 @@
 
 namespace graft::detail {
 
-namespace graph_field { enum : std::uint32_t { name = 1, input = 4, output = 5, op = 6, attributes = 11 }; }
-namespace op_field { enum : std::uint32_t { name = 1, type = 2, input = 5, attributes = 10, input_descriptor = 33, output_descriptor = 34, subgraph = 35 }; }
+namespace graph_field {
+enum : std::uint32_t { name = 1, input = 4, output = 5, op = 6, attributes = 11 };
+}
+namespace op_field {
+enum : std::uint32_t {
+  name = 1,
+  type = 2,
+  input = 5,
+  attributes = 10,
+  input_descriptor = 33,
+  output_descriptor = 34,
+  subgraph = 35
+};
+}
 
 inline constexpr std::string_view value_name_attribute = "graft_value";
 
@@ -28,31 +40,38 @@ struct ge_edge {
   std::vector<std::string> ports, controls;
   for (const std::string& text : spelled) {
     const ge_edge edge(text);
-    (edge.index && *edge.index < 0 ? controls : ports).push_back(edge.index ? concat({edge.source, ":", std::max<std::int64_t>(*edge.index, -1)}) : "");
+    (edge.index && *edge.index < 0 ? controls : ports)
+        .push_back(edge.index ? concat({edge.source, ":", std::max<std::int64_t>(*edge.index, -1)}) : "");
   }
   ports.insert(ports.end(), controls.begin(), controls.end());
   return ports;
 }
 
-inline void write_ge_node(wire_writer& out, const graph& owner, const node& op, const std::vector<std::string>& edge_of) {
+inline void write_ge_node(wire_writer& out, const graph& owner, const node& op,
+                          const std::vector<std::string>& edge_of) {
   if (!op.ge) throw failure({describe(owner, op), " is not a GE operator; lower the model first"});
   out.text_if_any(op_field::name, op.name);
   out.text_if_any(op_field::type, op.type);
   std::vector<std::string> edges;
   for (const value_id input : op.inputs) {
     edges.push_back(input == value_id::none ? "" : edge_of[to_index(input)]);
-    if (input != value_id::none && edges.back().empty()) throw failure({describe(owner, op), " reads ", quote(owner.values.name(input)), ", which no operator defines"});
+    if (input != value_id::none && edges.back().empty())
+      throw failure({describe(owner, op), " reads ", quote(owner.values.name(input)), ", which no operator defines"});
   }
   for (const std::string& name : op.ge->control_inputs) edges.push_back(name + ":-1");
-  for (const std::string& edge : canonical_edges(op.ge->edge_spelling) == edges ? op.ge->edge_spelling : edges) out.text(op_field::input, edge);
+  for (const std::string& edge : canonical_edges(op.ge->edge_spelling) == edges ? op.ge->edge_spelling : edges)
+    out.text(op_field::input, edge);
   write_attribute_map(out, op_field::attributes, op.attributes);
   out.raw(op.rest);
-  for (std::size_t k = 0; k < op.ge->inputs.size(); ++k) write_descriptor(out, op_field::input_descriptor, op.ge->inputs[k]);
-  for (std::size_t k = op.ge->inputs.size(); k < op.inputs.size(); ++k) write_descriptor(out, op_field::input_descriptor, {});
+  for (std::size_t k = 0; k < op.ge->inputs.size(); ++k)
+    write_descriptor(out, op_field::input_descriptor, op.ge->inputs[k]);
+  for (std::size_t k = op.ge->inputs.size(); k < op.inputs.size(); ++k)
+    write_descriptor(out, op_field::input_descriptor, {});
   for (std::size_t k = 0; k < std::max(op.outputs.size(), op.ge->outputs.size()); ++k) {
     descriptor port = k < op.ge->outputs.size() ? op.ge->outputs[k] : descriptor();
     const std::string_view name = k < op.outputs.size() ? owner.values.name(op.outputs[k]) : std::string_view();
-    if (!name.empty() && name != concat({op.name, ":", k})) port.attributes.set(value_name_attribute, std::string(name));
+    if (!name.empty() && name != concat({op.name, ":", k}))
+      port.attributes.set(value_name_attribute, std::string(name));
     write_descriptor(out, op_field::output_descriptor, port);
   }
   for (const std::string& name : op.ge->subgraphs) out.text(op_field::subgraph, name);
@@ -61,7 +80,8 @@ inline void write_ge_node(wire_writer& out, const graph& owner, const node& op, 
 inline void write_ge_graph(wire_writer& out, std::uint32_t field, const graph& source) {
   std::vector<std::string> edge_of(source.values.size());
   for (const node& op : source.nodes)
-    for (std::size_t k = 0; k < op.outputs.size(); ++k) if (op.outputs[k] != value_id::none) edge_of[to_index(op.outputs[k])] = concat({op.name, ":", k});
+    for (std::size_t k = 0; k < op.outputs.size(); ++k)
+      if (op.outputs[k] != value_id::none) edge_of[to_index(op.outputs[k])] = concat({op.name, ":", k});
   out.message(field, [&] {
     out.text_if_any(graph_field::name, source.name);
     for (const std::string& edge : source.listed_inputs) out.text(graph_field::input, edge);
@@ -109,13 +129,17 @@ inline void connect_edges(graph& target) {
   for (node& op : target.nodes) {
     for (const std::string& text : op.ge->edge_spelling) {
       const value_id value = value_at(text);
-      if (const ge_edge edge(text); edge.index && *edge.index < 0) op.ge->control_inputs.emplace_back(edge.source); else op.inputs.push_back(value);
+      if (const ge_edge edge(text); edge.index && *edge.index < 0)
+        op.ge->control_inputs.emplace_back(edge.source);
+      else
+        op.inputs.push_back(value);
     }
     if (canonical_edges(op.ge->edge_spelling) == op.ge->edge_spelling) op.ge->edge_spelling.clear();
   }
   declare_ge_boundary(target);
   if (!target.outputs.empty()) return;
-  for (const std::string& text : target.listed_outputs) if (const value_id value = value_at(text); value != value_id::none) target.outputs.push_back({value});
+  for (const std::string& text : target.listed_outputs)
+    if (const value_id value = value_at(text); value != value_id::none) target.outputs.push_back({value});
 }
 
 [[nodiscard]] inline graph read_ge_graph(wire_reader in) {

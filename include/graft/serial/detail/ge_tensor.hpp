@@ -6,15 +6,22 @@
 
 namespace graft::detail {
 
-namespace descriptor_field { enum : std::uint32_t { name = 1, type = 2, shape = 3, layout = 4, attributes = 5, groups = 6 }; }
+namespace descriptor_field {
+enum : std::uint32_t { name = 1, type = 2, shape = 3, layout = 4, attributes = 5, groups = 6 };
+}
 
-inline void write_row(wire_writer& out, std::uint32_t field, const auto& row) { out.message(field, [&] { out.packed(1, row); }); }
+inline void write_row(wire_writer& out, std::uint32_t field, const auto& row) {
+  out.message(field, [&] { out.packed(1, row); });
+}
 
 template <class T> [[nodiscard]] std::vector<T> read_row(wire_reader in) {
   std::vector<T> row;
   while (in.next()) {
     if (in.field() != 1) in.fail({"a list of numbers has the unknown field ", in.field()});
-    if constexpr (std::same_as<T, float>) in.reals(row); else in.integers(row);
+    if constexpr (std::same_as<T, float>)
+      in.reals(row);
+    else
+      in.integers(row);
   }
   return row;
 }
@@ -22,10 +29,12 @@ template <class T> [[nodiscard]] std::vector<T> read_row(wire_reader in) {
 /// AttrGroups that hold one tensor group and nothing else.
 [[nodiscard]] inline std::string symbolic_groups(const descriptor& port) {
   wire_writer out;
-  out.message(2, [&] { out.message(3, [&] {
-    for (const std::string& dim : port.symbolic_shape) out.text(1, dim);
-    for (const std::string& item : port.symbolic_value) out.text(2, item);
-  }); });
+  out.message(2, [&] {
+    out.message(3, [&] {
+      for (const std::string& dim : port.symbolic_shape) out.text(1, dim);
+      for (const std::string& item : port.symbolic_value) out.text(2, item);
+    });
+  });
   return std::move(out).finish();
 }
 
@@ -34,11 +43,20 @@ inline void read_symbolic_groups(wire_reader& in, descriptor& port) {
   const std::string_view stored = wire_reader(in).text();
   descriptor found;
   for (wire_reader groups = in.message(); groups.next();) {
-    if (groups.field() != 2) { groups.skip(); continue; }
+    if (groups.field() != 2) {
+      groups.skip();
+      continue;
+    }
     for (wire_reader group = groups.message(); group.next();) {
-      if (group.field() != 3) { group.skip(); continue; }
+      if (group.field() != 3) {
+        group.skip();
+        continue;
+      }
       for (wire_reader entry = group.message(); entry.next();) {
-        if (entry.field() > 2) entry.skip(); else (entry.field() == 1 ? found.symbolic_shape : found.symbolic_value).emplace_back(entry.text());
+        if (entry.field() > 2)
+          entry.skip();
+        else
+          (entry.field() == 1 ? found.symbolic_shape : found.symbolic_value).emplace_back(entry.text());
       }
     }
   }
@@ -62,7 +80,8 @@ inline void write_descriptor(wire_writer& out, std::uint32_t field, const descri
     if (port.dims) write_row(out, descriptor_field::shape, *port.dims);
     out.text_if_any(descriptor_field::layout, port.layout);
     write_attribute_map(out, descriptor_field::attributes, port.attributes);
-    if (!port.symbolic_shape.empty() || !port.symbolic_value.empty()) out.text(descriptor_field::groups, symbolic_groups(port));
+    if (!port.symbolic_shape.empty() || !port.symbolic_value.empty())
+      out.text(descriptor_field::groups, symbolic_groups(port));
     out.raw(port.rest);
   });
 }
@@ -84,15 +103,16 @@ inline void write_descriptor(wire_writer& out, std::uint32_t field, const descri
   return port;
 }
 
-
-
 inline void write_ge_tensor(wire_writer& out, std::uint32_t field, const tensor& data) {
   descriptor port = data.ge ? *data.ge : descriptor{.dims = std::vector<std::int64_t>(), .layout = "ND"};
   port.type = data.type;
   if (port.dims || !data.dims.empty()) port.dims = data.dims;
   out.message(field, [&] {
     write_descriptor(out, 1, port);
-    if (data.strings.empty()) out.text_if_any(2, or_throw(data.bytes()).view()); else out.text(2, pack_ge_strings(data.strings));
+    if (data.strings.empty())
+      out.text_if_any(2, or_throw(data.bytes()).view());
+    else
+      out.text(2, pack_ge_strings(data.strings));
     if (data.ge) out.raw(data.rest);
   });
 }
@@ -101,9 +121,12 @@ inline void write_ge_tensor(wire_writer& out, std::uint32_t field, const tensor&
   tensor data;
   descriptor port;
   while (in.next()) {
-    if (in.field() == 1) port = read_descriptor(in.message());
-    else if (in.field() == 2) data.data = in.bytes();
-    else data.rest += in.skip();
+    if (in.field() == 1)
+      port = read_descriptor(in.message());
+    else if (in.field() == 2)
+      data.data = in.bytes();
+    else
+      data.rest += in.skip();
   }
   data.type = port.type;
   data.dims = port.dims.value_or(std::vector<std::int64_t>());

@@ -34,10 +34,12 @@ class json_writer {
   json_writer& elements(const tensor& data) {
     constexpr std::int64_t most_listed = 64;
     const std::optional<std::int64_t> count = checked_product(data.dims);
-    const bool listed = (data.type == dtype::float32 || (is_integer(data.type) && data.type != dtype::uint64)) && data.byte_size() == to_signed(data.data.size()) && count <= most_listed;
+    const bool listed = (data.type == dtype::float32 || (is_integer(data.type) && data.type != dtype::uint64)) &&
+                        data.byte_size() == to_signed(data.data.size()) && count <= most_listed;
     if (!listed) return (*this)("base64", data.data);
     for (std::size_t k = 0; k < to_index(*count); ++k)
-      out_["values"].push_back(data.type == dtype::float32 ? real_to_json(read_element<float>(data.data.view(), k)) : json(read_integer(data.type, data.data.view(), k)));
+      out_["values"].push_back(data.type == dtype::float32 ? real_to_json(read_element<float>(data.data.view(), k))
+                                                           : json(read_integer(data.type, data.data.view(), k)));
     return *this;
   }
 
@@ -46,7 +48,10 @@ class json_writer {
     const blob bytes(nullptr, rest);
     for (wire_reader in(bytes); in.next();) {
       const std::uint32_t field = in.field();
-      out_[key].push_back(in.is(wire_reader::type::varint) ? json::array({field, in.integer()}) : in.is(wire_reader::type::length_delimited) ? json::array({field, text_to_json(std::string(in.text()))}) : bytes_to_json(in.skip()));
+      out_[key].push_back(in.is(wire_reader::type::varint) ? json::array({field, in.integer()})
+                          : in.is(wire_reader::type::length_delimited)
+                              ? json::array({field, text_to_json(std::string(in.text()))})
+                              : bytes_to_json(in.skip()));
     }
     return *this;
   }
@@ -55,20 +60,30 @@ class json_writer {
   explicit json_writer(const value_table* values) : values_(values) {}
 
   template <class T> [[nodiscard]] json encode(const T& value) const {
-    if constexpr (std::same_as<T, std::string>) return text_to_json(value);
-    else if constexpr (std::same_as<T, blob>) return bytes_to_json(value.view());
-    else if constexpr (std::same_as<T, float>) return real_to_json(value);
-    else if constexpr (std::integral<T>) return value;
-    else if constexpr (std::same_as<T, dtype>) return info(value).name.empty() ? json(static_cast<int>(value)) : json(info(value).name);
-    else if constexpr (std::same_as<T, value_id>) return text_to_json(std::string(values_->name(value)));
-    else if constexpr (named_enum<T>) return enum_names(value)[static_cast<std::size_t>(value)];
-    else if constexpr (std::same_as<T, text_pairs::value_type>) return json::array({encode(value.first), encode(value.second)});
+    if constexpr (std::same_as<T, std::string>)
+      return text_to_json(value);
+    else if constexpr (std::same_as<T, blob>)
+      return bytes_to_json(value.view());
+    else if constexpr (std::same_as<T, float>)
+      return real_to_json(value);
+    else if constexpr (std::integral<T>)
+      return value;
+    else if constexpr (std::same_as<T, dtype>)
+      return info(value).name.empty() ? json(static_cast<int>(value)) : json(info(value).name);
+    else if constexpr (std::same_as<T, value_id>)
+      return text_to_json(std::string(values_->name(value)));
+    else if constexpr (named_enum<T>)
+      return enum_names(value)[static_cast<std::size_t>(value)];
+    else if constexpr (std::same_as<T, text_pairs::value_type>)
+      return json::array({encode(value.first), encode(value.second)});
     else if constexpr (json_array<T>) {
       json list = json::array();
       for (const typename T::value_type& item : value) list.push_back(encode(item));
       return list;
     } else {
-      if constexpr (std::same_as<T, dimension>) if (value.rest.empty() && value.size.has_value() != value.name.has_value() && is_utf8(value.name.value_or(""))) return value.size ? json(*value.size) : json(*value.name);
+      if constexpr (std::same_as<T, dimension>)
+        if (value.rest.empty() && value.size.has_value() != value.name.has_value() && is_utf8(value.name.value_or("")))
+          return value.size ? json(*value.size) : json(*value.name);
       json_writer inner(values_);
       json_layout<T>::members(inner, value);
       return std::move(inner.out_);

@@ -12,7 +12,9 @@ inline void slice_broadcast(region_context c, std::span<const std::size_t> ports
   const std::size_t rank = c.wanted().size();
   for (std::size_t dim = 0; dim < std::min(rank, last); ++dim) {
     std::vector<cut> cuts;
-    for (const std::size_t port : ports) if (const std::size_t own = c.input(port).dims.size(); own + dim >= rank) cuts.push_back({port, own + dim - rank});
+    for (const std::size_t port : ports)
+      if (const std::size_t own = c.input(port).dims.size(); own + dim >= rank)
+        cuts.push_back({port, own + dim - rank});
     c.broadcast(cuts, dim);
   }
 }
@@ -40,30 +42,40 @@ inline void slice_mixing(region_context c, const integer_list& mixed, std::initi
   const std::size_t rank = c.rank(0);
   for (std::size_t dim = 0; dim < rank; ++dim) {
     std::vector<cut> cuts;
-    for (const std::size_t port : scales) if (const std::size_t own = c.input(port).dims.size(); own + dim >= rank) cuts.push_back({port, own + dim - rank});
+    for (const std::size_t port : scales)
+      if (const std::size_t own = c.input(port).dims.size(); own + dim >= rank)
+        cuts.push_back({port, own + dim - rank});
     if (!mixed.contains(to_signed(dim))) {
       cuts.insert(cuts.begin(), {0, dim});
       c.broadcast(cuts, dim);
       continue;
     }
     c.along<axis::unsplit>({{0, dim}}, dim);
-    for (const cut at : cuts) if (refuted(equal(c.input(at.port).dims[at.dim], 1))) c.need(at.port, at.dim, c.wanted()[dim]);
+    for (const cut at : cuts)
+      if (refuted(equal(c.input(at.port).dims[at.dim], 1))) c.need(at.port, at.dim, c.wanted()[dim]);
   }
 }
 
 /// As `slice_mixing`, where inputs `first` to `last` have one element for each channel.
-inline void slice_per_channel(region_context c, const integer_list& mixed, std::size_t channel, std::size_t first, std::size_t last) {
+inline void slice_per_channel(region_context c, const integer_list& mixed, std::size_t channel, std::size_t first,
+                              std::size_t last) {
   for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
     std::vector<cut> cuts{{0, dim}};
-    for (std::size_t port = first; dim == channel && port <= last; ++port) if (c.input(port).dims.size() == 1) cuts.push_back({port, 0});
-    if (mixed.contains(to_signed(dim))) c.along<axis::unsplit>({{0, dim}}, dim); else c.broadcast(cuts, dim);
+    for (std::size_t port = first; dim == channel && port <= last; ++port)
+      if (c.input(port).dims.size() == 1) cuts.push_back({port, 0});
+    if (mixed.contains(to_signed(dim)))
+      c.along<axis::unsplit>({{0, dim}}, dim);
+    else
+      c.broadcast(cuts, dim);
   }
 }
 
 template <class Kind> void slice_reduction(region_context c, const reduction& how) {
   for (std::size_t dim = 0, next = 0; dim < c.rank(0); ++dim) {
-    if (!how.axes.contains(to_signed(dim))) c.along<axis::elementwise>({{0, dim}}, next++);
-    else c.along<Kind>({{0, dim}}, how.keep_dims ? std::optional(next++) : std::nullopt);
+    if (!how.axes.contains(to_signed(dim)))
+      c.along<axis::elementwise>({{0, dim}}, next++);
+    else
+      c.along<Kind>({{0, dim}}, how.keep_dims ? std::optional(next++) : std::nullopt);
   }
 }
 
@@ -77,7 +89,8 @@ inline void slice_accumulation(region_context c, bool exclusive, bool reverse) {
   const std::size_t axis = c.axis(c.constants(1)[0], c.rank(0));
   slice_mixing(c, {to_signed(axis)});
   const range part = c.wanted()[axis];
-  c.need(0, axis, reverse ? range{part.begin + (exclusive ? 1 : 0), c.dims(0)[axis]} : range{0, part.end - (exclusive ? 1 : 0)});
+  c.need(0, axis,
+         reverse ? range{part.begin + (exclusive ? 1 : 0), c.dims(0)[axis]} : range{0, part.end - (exclusive ? 1 : 0)});
 }
 
 /// The output has one more dim than input 0.

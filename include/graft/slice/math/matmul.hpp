@@ -9,12 +9,18 @@ namespace graft::math {
 /// Each label is an axis: elementwise if the output has it, and summed if not.
 inline void slice_labels(region_context c, const einsum_labels& labels) {
   integer_list all = labels.output;
-  for (const integer_list& term : labels.inputs) for (const std::int64_t label : term) if (!all.contains(label)) all.push_back(label);
+  for (const integer_list& term : labels.inputs)
+    for (const std::int64_t label : term)
+      if (!all.contains(label)) all.push_back(label);
   for (std::size_t k = 0; k < all.size(); ++k) {
     std::vector<cut> cuts;
     for (std::size_t port = 0; port < labels.inputs.size(); ++port)
-      for (std::size_t dim = 0; dim < labels.inputs[port].size(); ++dim) if (labels.inputs[port][dim] == all[k]) cuts.push_back({port, dim});
-    if (k < labels.output.size()) c.broadcast(cuts, k); else c.along(axis_kind_of<axis::reduce_sum>, cuts, std::nullopt);
+      for (std::size_t dim = 0; dim < labels.inputs[port].size(); ++dim)
+        if (labels.inputs[port][dim] == all[k]) cuts.push_back({port, dim});
+    if (k < labels.output.size())
+      c.broadcast(cuts, k);
+    else
+      c.along(axis_kind_of<axis::reduce_sum>, cuts, std::nullopt);
   }
 }
 
@@ -35,7 +41,8 @@ inline void slice_matmul(region_context c, matmul_spec spec = {}, std::optional<
   for (std::int64_t label = 2 - to_signed(std::max(left, right)); label < 0; ++label) labels.output.push_back(label);
   if (left > 1) labels.output.push_back('m');
   if (right > 1) labels.output.push_back('n');
-  if (bias && c.input(*bias).ranked && c.rank(*bias) <= labels.output.size()) labels.inputs[*bias] = std::span<const std::int64_t>(labels.output).last(c.rank(*bias));
+  if (bias && c.input(*bias).ranked && c.rank(*bias) <= labels.output.size())
+    labels.inputs[*bias] = std::span<const std::int64_t>(labels.output).last(c.rank(*bias));
   slice_labels(c, labels);
 }
 

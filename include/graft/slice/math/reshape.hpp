@@ -13,7 +13,9 @@ namespace detail {
   for (std::size_t k = 0; k < dims.size(); ++k) {
     const expr stride = product(part_of(dims, k + 1));
     const expr a = floor_div(first, stride), b = floor_div(last, stride);
-    out.push_back(k == 0 ? range{a, b + 1} : range{select(same_row, floor_mod(a, dims[k]), 0), select(same_row, floor_mod(b, dims[k]) + 1, dims[k])});
+    out.push_back(k == 0 ? range{a, b + 1}
+                         : range{select(same_row, floor_mod(a, dims[k]), 0),
+                                 select(same_row, floor_mod(b, dims[k]) + 1, dims[k])});
     same_row = equal(a, b);
   }
   return out;
@@ -34,7 +36,9 @@ namespace detail {
     last.push_back(part.end - 1);
     if (rows.size() + 1 < to.size()) rows.push_back(part.size().constant().value_or(int64_max));
   }
-  if (const std::int64_t runs = checked_product(rows).value_or(0); runs < 1 || runs > most_runs || !flat(last).is_constant()) return box_of_run(from, flat(first), flat(last));
+  if (const std::int64_t runs = checked_product(rows).value_or(0);
+      runs < 1 || runs > most_runs || !flat(last).is_constant())
+    return box_of_run(from, flat(first), flat(last));
   region out;
   position row = position::filled(rows.size(), 0);
   do {
@@ -61,7 +65,8 @@ struct reshape_inferer {
       if (inputs == 1 && outputs == 1) {
         c.pass(0, i, o);
       } else {
-        const region box = detail::reshaped_box(part_of(from, i, i + inputs), part_of(to, o, o + outputs), std::span(c.wanted().begin() + o, outputs));
+        const region box = detail::reshaped_box(part_of(from, i, i + inputs), part_of(to, o, o + outputs),
+                                                std::span(c.wanted().begin() + o, outputs));
         for (std::size_t k = 0; k < box.size(); ++k) c.need(0, i + k, box[k]);
       }
       i += inputs;
@@ -87,8 +92,12 @@ inline void slice_depth_to_space(region_context c, std::int64_t block, bool chan
     c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.grow = block});
     cell.push_back(detail::box_of_run({c.dims(0)[dim], block}, wanted[dim].begin, wanted[dim].end - 1)[1]);
   }
-  const auto channel = [&](expr out, expr row, expr column) { return channel_major ? (out * block + row) * block + column : (row * block + column) * c.output_dims()[1] + out; };
-  c.need(0, 1, {channel(wanted[1].begin, cell[0].begin, cell[1].begin), channel(wanted[1].end - 1, cell[0].end - 1, cell[1].end - 1) + 1});
+  const auto channel = [&](expr out, expr row, expr column) {
+    return channel_major ? (out * block + row) * block + column : (row * block + column) * c.output_dims()[1] + out;
+  };
+  c.need(0, 1,
+         {channel(wanted[1].begin, cell[0].begin, cell[1].begin),
+          channel(wanted[1].end - 1, cell[0].end - 1, cell[1].end - 1) + 1});
 }
 
 inline void slice_space_to_depth(region_context c, std::int64_t block) {
@@ -98,7 +107,8 @@ inline void slice_space_to_depth(region_context c, std::int64_t block) {
   c.need(0, 1, source[2]);
   for (std::size_t dim = 2; dim < 4; ++dim) {
     c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.shrink = block});
-    c.need(0, dim, {wanted[dim].begin * block + source[dim - 2].begin, (wanted[dim].end - 1) * block + source[dim - 2].end});
+    c.need(0, dim,
+           {wanted[dim].begin * block + source[dim - 2].begin, (wanted[dim].end - 1) * block + source[dim - 2].end});
   }
 }
 

@@ -9,11 +9,14 @@ namespace graft {
 namespace ge {
 /// An input as [batch, heads, positions, head size].
 [[nodiscard]] inline term heads_first(builder c, std::size_t port, std::int64_t heads) {
-  return c.rank(port) == 4 ? c.in(port) : transpose(c, reshape(c, c.in(port), c.constant({0, 0, heads, -1})), {0, 2, 1, 3});
+  return c.rank(port) == 4 ? c.in(port)
+                           : transpose(c, reshape(c, c.in(port), c.constant({0, 0, heads, -1})), {0, 2, 1, 3});
 }
 
 /// Back into the layout of input 0.
-[[nodiscard]] inline term heads_as_given(builder c, term x) { return c.rank(0) == 4 ? x : reshape(c, transpose(c, x, {0, 2, 1, 3}), c.constant({0, 0, -1})); }
+[[nodiscard]] inline term heads_as_given(builder c, term x) {
+  return c.rank(0) == 4 ? x : reshape(c, transpose(c, x, {0, 2, 1, 3}), c.constant({0, 0, -1}));
+}
 
 /// Keys or values with one head for each head of the query.
 [[nodiscard]] inline term for_each_head(builder c, term x, term query) {
@@ -22,7 +25,9 @@ namespace ge {
   return gather(c, x, divide(c, positions(c, heads), divide(c, heads, dim_of(c, x, 1))), 1);
 }
 
-[[nodiscard]] inline term hidden_unless(builder c, term visible, term scores) { return emit<SelectV2>(c, {visible, scores, number(c, -std::numeric_limits<double>::infinity(), scores)}); }
+[[nodiscard]] inline term hidden_unless(builder c, term visible, term scores) {
+  return emit<SelectV2>(c, {visible, scores, number(c, -std::numeric_limits<double>::infinity(), scores)});
+}
 
 /// The scores with the mask, the causal limit and the padding applied.
 [[nodiscard]] inline term masked(builder c, term scores, bool causal) {
@@ -32,14 +37,16 @@ namespace ge {
     const std::size_t last = c.dims(3, 1).size() - 1;
     term mask = c.in(3);
     if (c.opset() >= 24 && c.dims(3).back() != shape(c.about(scores).dims)[3]) {
-      const term amounts = concat(c, {c.constant(integer_list::filled(2 * last + 1, 0)), subtract(c, total, dim_of(c, mask, last))}, 0);
+      const term amounts =
+          concat(c, {c.constant(integer_list::filled(2 * last + 1, 0)), subtract(c, total, dim_of(c, mask, last))}, 0);
       mask = pad(c, mask, amounts, number(c, is_bool ? 0 : -std::numeric_limits<double>::infinity(), mask));
     }
     scores = is_bool ? hidden_unless(c, mask, scores) : add(c, scores, cast(c, mask, c.type(0)));
   }
   if (causal) {
     const term rows = unsqueeze(c, positions(c, dim_of(c, scores, 2)), {1});
-    scores = hidden_unless(c, emit<LessEqual>(c, {positions(c, total), c.has(4) ? add(c, rows, dim_of(c, c.in(4), 2)) : rows}), scores);
+    scores = hidden_unless(
+        c, emit<LessEqual>(c, {positions(c, total), c.has(4) ? add(c, rows, dim_of(c, c.in(4), 2)) : rows}), scores);
   }
   return c.has(6) ? hidden_unless(c, emit<Less>(c, {positions(c, total), along(c, c.in(6), 0, 4)}), scores) : scores;
 }
@@ -47,37 +54,52 @@ namespace ge {
 
 template <> struct lowering<onnx::Attention, ge::target> {
   static void apply(lowering_context<onnx::Attention> c) {
-  const term query = ge::heads_first(c, 0, c.integer("q_num_heads"));
-  term key = ge::heads_first(c, 1, c.integer("kv_num_heads")), value = ge::heads_first(c, 2, c.integer("kv_num_heads"));
-  if (c.has(4)) key = ge::concat(c, {c.in(4), key}, 2);
-  if (c.has(5)) value = ge::concat(c, {c.in(5), value}, 2);
-  term scores = emit<ge::BatchMatMulV2>(c, {query, ge::for_each_head(c, key, query)}, {{"adj_x2", true}});
-  if (c.given("scale")) scores = ge::scaled(c, scores, static_cast<double>(c.attr<float>("scale")));
-  else scores = ge::divide(c, scores, ge::cast(c, emit<ge::Sqrt>(c, {ge::cast(c, ge::dim_of(c, query, 3), dtype::float32)}), c.type(0)));
-  terms stages{scores, ge::masked(c, scores, c.flag("is_causal"))};
-  const auto cap = static_cast<double>(c.attr<float>("softcap"));
-  stages.push_back(cap != 0 ? ge::scaled(c, emit<ge::Tanh>(c, {ge::scaled(c, stages[1], 1 / cap)}), cap) : stages[1]);
-  stages.push_back(ge::cast(c, emit<ge::SoftmaxV2>(c, {ge::cast(c, stages[2], onnx::type_or(c.integer("softmax_precision"), c.type(0)))}), c.type(0)));
-  const term out = emit<ge::BatchMatMulV2>(c, {stages[3], ge::cast(c, ge::for_each_head(c, value, query), c.type(0))});
-  c.results({ge::heads_as_given(c, out), key, value, stages[c.axis(c.integer("qk_matmul_output_mode"), stages.size())]});
-}
+    const term query = ge::heads_first(c, 0, c.integer("q_num_heads"));
+    term key = ge::heads_first(c, 1, c.integer("kv_num_heads")),
+         value = ge::heads_first(c, 2, c.integer("kv_num_heads"));
+    if (c.has(4)) key = ge::concat(c, {c.in(4), key}, 2);
+    if (c.has(5)) value = ge::concat(c, {c.in(5), value}, 2);
+    term scores = emit<ge::BatchMatMulV2>(c, {query, ge::for_each_head(c, key, query)}, {{"adj_x2", true}});
+    if (c.given("scale"))
+      scores = ge::scaled(c, scores, static_cast<double>(c.attr<float>("scale")));
+    else
+      scores = ge::divide(
+          c, scores, ge::cast(c, emit<ge::Sqrt>(c, {ge::cast(c, ge::dim_of(c, query, 3), dtype::float32)}), c.type(0)));
+    terms stages{scores, ge::masked(c, scores, c.flag("is_causal"))};
+    const auto cap = static_cast<double>(c.attr<float>("softcap"));
+    stages.push_back(cap != 0 ? ge::scaled(c, emit<ge::Tanh>(c, {ge::scaled(c, stages[1], 1 / cap)}), cap) : stages[1]);
+    stages.push_back(ge::cast(
+        c, emit<ge::SoftmaxV2>(c, {ge::cast(c, stages[2], onnx::type_or(c.integer("softmax_precision"), c.type(0)))}),
+        c.type(0)));
+    const term out =
+        emit<ge::BatchMatMulV2>(c, {stages[3], ge::cast(c, ge::for_each_head(c, value, query), c.type(0))});
+    c.results(
+        {ge::heads_as_given(c, out), key, value, stages[c.axis(c.integer("qk_matmul_output_mode"), stages.size())]});
+  }
 };
 
 template <> struct lowering<onnx::RotaryEmbedding, ge::target> {
   static void apply(lowering_context<onnx::RotaryEmbedding> c) {
-  const term x = ge::heads_first(c, 0, c.integer("num_heads"));
-  const std::int64_t rotated = c.integer("rotary_embedding_dim");
-  const term turned = rotated > 0 ? ge::slice(c, x, 3, 0, rotated) : x;
-  const auto table = [&](std::size_t port) { return ge::unsqueeze(c, c.has(3) ? ge::gather(c, c.in(port), c.in(3), 0) : c.in(port), {1}); };
-  const term cosine = table(1), sine = table(2);
-  const bool interleaved = c.flag("interleaved");
-  const terms halves = interleaved ? terms{ge::slice(c, turned, 3, 0, int64_max, 2), ge::slice(c, turned, 3, 1, int64_max, 2)} : emit<ge::Split>(c, {c.index(3), turned}, {{"num_split", 2}}, 2).all;
-  const term first = ge::subtract(c, ge::multiply(c, cosine, halves[0]), ge::multiply(c, sine, halves[1])), second = ge::add(c, ge::multiply(c, sine, halves[0]), ge::multiply(c, cosine, halves[1]));
-  terms parts{first, second};
-  if (interleaved) parts = {ge::reshape(c, ge::concat(c, {ge::unsqueeze(c, first, {4}), ge::unsqueeze(c, second, {4})}, 4), c.constant({0, 0, 0, -1}))};
-  if (rotated > 0) parts.push_back(ge::slice(c, x, 3, rotated, int64_max));
-  c.result(ge::heads_as_given(c, ge::concat(c, parts, 3)));
-}
+    const term x = ge::heads_first(c, 0, c.integer("num_heads"));
+    const std::int64_t rotated = c.integer("rotary_embedding_dim");
+    const term turned = rotated > 0 ? ge::slice(c, x, 3, 0, rotated) : x;
+    const auto table = [&](std::size_t port) {
+      return ge::unsqueeze(c, c.has(3) ? ge::gather(c, c.in(port), c.in(3), 0) : c.in(port), {1});
+    };
+    const term cosine = table(1), sine = table(2);
+    const bool interleaved = c.flag("interleaved");
+    const terms halves = interleaved
+                             ? terms{ge::slice(c, turned, 3, 0, int64_max, 2), ge::slice(c, turned, 3, 1, int64_max, 2)}
+                             : emit<ge::Split>(c, {c.index(3), turned}, {{"num_split", 2}}, 2).all;
+    const term first = ge::subtract(c, ge::multiply(c, cosine, halves[0]), ge::multiply(c, sine, halves[1])),
+               second = ge::add(c, ge::multiply(c, sine, halves[0]), ge::multiply(c, cosine, halves[1]));
+    terms parts{first, second};
+    if (interleaved)
+      parts = {ge::reshape(c, ge::concat(c, {ge::unsqueeze(c, first, {4}), ge::unsqueeze(c, second, {4})}, 4),
+                           c.constant({0, 0, 0, -1}))};
+    if (rotated > 0) parts.push_back(ge::slice(c, x, 3, rotated, int64_max));
+    c.result(ge::heads_as_given(c, ge::concat(c, parts, 3)));
+  }
 };
 
 }  // namespace graft

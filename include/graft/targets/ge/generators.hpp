@@ -15,83 +15,112 @@ template <operator_type To> [[nodiscard]] term random(builder c, term dims, dtyp
 
 template <> struct lowering<onnx::Constant, ge::target> {
   static void apply(lowering_context<onnx::Constant> c) {
-  const fact& known = c.output(0);
-  if (const auto* data = c.find<tensor>("value")) return c.result(c.constant(*data));
-  if (const auto* list = c.find<std::vector<std::int64_t>>("value_ints")) return c.result(c.constant(make_vector(*list)));
-  if (const auto* list = c.find<std::vector<float>>("value_floats")) return c.result(c.constant(make_vector(*list)));
-  if (c.given("value_int")) return c.result(c.index(c.integer("value_int")));
-  if (c.given("value_float")) return c.result(c.constant(make_scalar(c.attr<float>("value_float"))));
-  if (c.given("sparse_value")) return c.unsupported({"its value is sparse"});
-  c.result(c.constant(tensor{known.type, *constant_dims(known), {}, c.given("value_strings") ? *c.find<std::vector<std::string>>("value_strings") : std::vector{std::string(c.text("value_string"))}}));
-}
+    const fact& known = c.output(0);
+    if (const auto* data = c.find<tensor>("value")) return c.result(c.constant(*data));
+    if (const auto* list = c.find<std::vector<std::int64_t>>("value_ints"))
+      return c.result(c.constant(make_vector(*list)));
+    if (const auto* list = c.find<std::vector<float>>("value_floats")) return c.result(c.constant(make_vector(*list)));
+    if (c.given("value_int")) return c.result(c.index(c.integer("value_int")));
+    if (c.given("value_float")) return c.result(c.constant(make_scalar(c.attr<float>("value_float"))));
+    if (c.given("sparse_value")) return c.unsupported({"its value is sparse"});
+    c.result(c.constant(tensor{known.type,
+                               *constant_dims(known),
+                               {},
+                               c.given("value_strings") ? *c.find<std::vector<std::string>>("value_strings")
+                                                        : std::vector{std::string(c.text("value_string"))}}));
+  }
 };
 
 template <> struct lowering<onnx::ConstantOfShape, ge::target> {
   static void apply(lowering_context<onnx::ConstantOfShape> c) {
-  tensor filler = c.given("value") ? *c.find<tensor>("value") : make_scalar(0.0F);
-  filler.dims.clear();
-  c.result(emit<ge::Fill>(c, {c.in(0), c.constant(filler)}));
-}
+    tensor filler = c.given("value") ? *c.find<tensor>("value") : make_scalar(0.0F);
+    filler.dims.clear();
+    c.result(emit<ge::Fill>(c, {c.in(0), c.constant(filler)}));
+  }
 };
 
 template <> struct lowering<onnx::Shape, ge::target> {
   static void apply(lowering_context<onnx::Shape> c) {
-  const term all = ge::shape_of(c, c.in(0));
-  c.result(c.flag("start") || c.given("end") ? ge::slice(c, all, 0, c.integer("start"), c.given("end") ? c.integer("end") : int64_max) : all);
-}
+    const term all = ge::shape_of(c, c.in(0));
+    c.result(c.flag("start") || c.given("end")
+                 ? ge::slice(c, all, 0, c.integer("start"), c.given("end") ? c.integer("end") : int64_max)
+                 : all);
+  }
 };
 
 template <> struct lowering<onnx::Size, ge::target> {
-  static void apply(lowering_context<onnx::Size> c) { c.result(emit<ge::Size>(c, {c.in(0)}, {{"dtype", info(dtype::int64).ge_number}})); }
+  static void apply(lowering_context<onnx::Size> c) {
+    c.result(emit<ge::Size>(c, {c.in(0)}, {{"dtype", info(dtype::int64).ge_number}}));
+  }
 };
 
 template <> struct lowering<onnx::EyeLike, ge::target> {
   static void apply(lowering_context<onnx::EyeLike> c) {
-  const term rows = ge::unsqueeze(c, ge::positions(c, ge::dim_of(c, c.in(0), 0)), {1}), columns = ge::positions(c, ge::dim_of(c, c.in(0), 1));
-  c.result(ge::cast(c, emit<ge::Equal>(c, {ge::add(c, rows, c.index(c.integer("k"))), columns}), c.output(0).type));
-}
+    const term rows = ge::unsqueeze(c, ge::positions(c, ge::dim_of(c, c.in(0), 0)), {1}),
+               columns = ge::positions(c, ge::dim_of(c, c.in(0), 1));
+    c.result(ge::cast(c, emit<ge::Equal>(c, {ge::add(c, rows, c.index(c.integer("k"))), columns}), c.output(0).type));
+  }
 };
 
 template <std::derived_from<onnx::random_source> Op> struct lowering<Op, ge::target> {
   static void apply(lowering_context<Op> c) {
-  const auto real = [](float value) { return static_cast<double>(value); };
-  const float seed = c.template attr<float>("seed");
-  term dims = term::none;
-  if constexpr (declares<Op>("shape")) dims = c.constant(c.list("shape")); else dims = ge::shape_of(c, c.in(0));
-  if constexpr (declares<Op>("mean")) {
-    c.result(ge::shifted(c, ge::scaled(c, ge::random<ge::RandomStandardNormal>(c, dims, c.output(0).type, seed), real(c.template attr<float>("scale"))), real(c.template attr<float>("mean"))));
-  } else if constexpr (declares<Op>("low")) {
-    const double low = real(c.template attr<float>("low"));
-    c.result(ge::shifted(c, ge::scaled(c, ge::random<ge::RandomUniform>(c, dims, c.output(0).type, seed), real(c.template attr<float>("high")) - low), low));
-  } else {
-    c.result(ge::cast(c, emit<ge::Less>(c, {ge::random<ge::RandomUniform>(c, dims, c.type(0), seed), c.in(0)}), c.output(0).type));
+    const auto real = [](float value) { return static_cast<double>(value); };
+    const float seed = c.template attr<float>("seed");
+    term dims = term::none;
+    if constexpr (declares<Op>("shape"))
+      dims = c.constant(c.list("shape"));
+    else
+      dims = ge::shape_of(c, c.in(0));
+    if constexpr (declares<Op>("mean")) {
+      c.result(ge::shifted(c,
+                           ge::scaled(c, ge::random<ge::RandomStandardNormal>(c, dims, c.output(0).type, seed),
+                                      real(c.template attr<float>("scale"))),
+                           real(c.template attr<float>("mean"))));
+    } else if constexpr (declares<Op>("low")) {
+      const double low = real(c.template attr<float>("low"));
+      c.result(ge::shifted(c,
+                           ge::scaled(c, ge::random<ge::RandomUniform>(c, dims, c.output(0).type, seed),
+                                      real(c.template attr<float>("high")) - low),
+                           low));
+    } else {
+      c.result(ge::cast(c, emit<ge::Less>(c, {ge::random<ge::RandomUniform>(c, dims, c.type(0), seed), c.in(0)}),
+                        c.output(0).type));
+    }
   }
-}
 };
 
 template <> struct lowering<onnx::Multinomial, ge::target> {
   static void apply(lowering_context<onnx::Multinomial> c) {
-  const float seed = c.attr<float>("seed");
-  c.result(emit<ge::Multinomial>(c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)}, {{"dtype", c.output(0).type}, {"seed", std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0}}));
-}
+    const float seed = c.attr<float>("seed");
+    c.result(emit<ge::Multinomial>(
+        c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)},
+        {{"dtype", c.output(0).type}, {"seed", std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0}}));
+  }
 };
 
 template <> struct lowering<onnx::Dropout, ge::target> {
   static void apply(lowering_context<onnx::Dropout> c) {
-  if (!c.has(2) || c.scalar(2) == 0) {
-    c.result(c.in(0));
-    if (c.output(1).present()) c.result(1, emit<ge::Fill>(c, {ge::shape_of(c, c.in(0)), ge::cast(c, c.index(1), c.output(1).type)}));
-    return;
+    if (!c.has(2) || c.scalar(2) == 0) {
+      c.result(c.in(0));
+      if (c.output(1).present())
+        c.result(1, emit<ge::Fill>(c, {ge::shape_of(c, c.in(0)), ge::cast(c, c.index(1), c.output(1).type)}));
+      return;
+    }
+    const term given = c.has(1) ? ge::cast(c, c.in(1), c.type(0)) : ge::number(c, 0.5, c.in(0));
+    const term ratio = ge::multiply(c, given, ge::cast(c, c.in(2), c.type(0)));
+    const term kept = emit<ge::GreaterEqual>(c, {ge::random<ge::RandomUniform>(c, ge::shape_of(c, c.in(0)), c.type(0),
+                                                                               static_cast<float>(c.integer("seed"))),
+                                                 ratio});
+    c.results({ge::divide(c, ge::multiply(c, c.in(0), ge::cast(c, kept, c.type(0))),
+                          ge::subtract(c, ge::number(c, 1, ratio), ratio)),
+               kept});
   }
-  const term given = c.has(1) ? ge::cast(c, c.in(1), c.type(0)) : ge::number(c, 0.5, c.in(0));
-  const term ratio = ge::multiply(c, given, ge::cast(c, c.in(2), c.type(0)));
-  const term kept = emit<ge::GreaterEqual>(c, {ge::random<ge::RandomUniform>(c, ge::shape_of(c, c.in(0)), c.type(0), static_cast<float>(c.integer("seed"))), ratio});
-  c.results({ge::divide(c, ge::multiply(c, c.in(0), ge::cast(c, kept, c.type(0))), ge::subtract(c, ge::number(c, 1, ratio), ratio)), kept});
-}
 };
 
 template <> struct lowering<onnx::SequenceEmpty, ge::target> {
-  static void apply(lowering_context<onnx::SequenceEmpty> c) { c.result(emit<ge::SequenceEmpty>(c, {}, {{"dtype", onnx::type_or(c.integer("dtype"))}})); }
+  static void apply(lowering_context<onnx::SequenceEmpty> c) {
+    c.result(emit<ge::SequenceEmpty>(c, {}, {{"dtype", onnx::type_or(c.integer("dtype"))}}));
+  }
 };
 
 }  // namespace graft

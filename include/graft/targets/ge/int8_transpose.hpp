@@ -11,10 +11,13 @@ template <> struct lowering<npu::Int8Transpose, ge::target> {
   static constexpr std::string_view original_type = "ai.onnx::11::Int8Transpose";
 
   static integer_list read(context<npu::Int8Transpose> c) {
-    return c.given("axes") && !c.input(0).ranked ? c.axes(c.list("axes"), c.list("axes").size()) : math::permutation(c, c.list("axes"));
+    return c.given("axes") && !c.input(0).ranked ? c.axes(c.list("axes"), c.list("axes").size())
+                                                 : math::permutation(c, c.list("axes"));
   }
 
-  static void build(builder c, const integer_list& order) { c.result(emit<ge::Transpose>(c, {c.in(0), c.constant(order)})); }
+  static void build(builder c, const integer_list& order) {
+    c.result(emit<ge::Transpose>(c, {c.in(0), c.constant(order)}));
+  }
 };
 
 }  // namespace graft

@@ -7,33 +7,49 @@ namespace graft {
 
 namespace ge {
 /// The list `given`, whose entries belong at `places` of the list `base`.
-[[nodiscard]] inline term placed(builder c, term base, const integer_list& places, term given) { return emit<ScatterElements>(c, {base, c.constant(places), given}); }
+[[nodiscard]] inline term placed(builder c, term base, const integer_list& places, term given) {
+  return emit<ScatterElements>(c, {base, c.constant(places), given});
+}
 
-[[nodiscard]] inline term pad(builder c, term x, term amounts, term filler = term::none, std::string_view mode = "constant") {
-  return emit<PadV3>(c, {x, amounts, filler}, {{"mode", mode == "wrap" ? "circular" : mode}, {"paddings_contiguous", false}});
+[[nodiscard]] inline term pad(builder c, term x, term amounts, term filler = term::none,
+                              std::string_view mode = "constant") {
+  return emit<PadV3>(c, {x, amounts, filler},
+                     {{"mode", mode == "wrap" ? "circular" : mode}, {"paddings_contiguous", false}});
 }
 
 [[nodiscard]] inline term flattened(builder c, term x) { return reshape(c, x, c.constant({-1})); }
 }  // namespace ge
 
 template <> struct lowering<onnx::Squeeze, ge::target> {
-  static void apply(lowering_context<onnx::Squeeze> c) { c.result(c.has(1) ? term(emit<ge::SqueezeV3>(c, {c.in(0), c.in(1)})) : emit<ge::Squeeze>(c, {c.in(0)}, {{"axis", c.list("axes")}})); }
+  static void apply(lowering_context<onnx::Squeeze> c) {
+    c.result(c.has(1) ? term(emit<ge::SqueezeV3>(c, {c.in(0), c.in(1)}))
+                      : emit<ge::Squeeze>(c, {c.in(0)}, {{"axis", c.list("axes")}}));
+  }
 };
 
 template <> struct lowering<onnx::Unsqueeze, ge::target> {
-  static void apply(lowering_context<onnx::Unsqueeze> c) { c.result(c.has(1) ? emit<ge::UnsqueezeV3>(c, {c.in(0), c.in(1)}) : ge::unsqueeze(c, c.in(0), c.list("axes"))); }
+  static void apply(lowering_context<onnx::Unsqueeze> c) {
+    c.result(c.has(1) ? emit<ge::UnsqueezeV3>(c, {c.in(0), c.in(1)}) : ge::unsqueeze(c, c.in(0), c.list("axes")));
+  }
 };
 
 template <> struct lowering<onnx::Transpose, ge::target> {
-  static void apply(lowering_context<onnx::Transpose> c) { c.result(ge::transpose(c, c.in(0), c.given("perm") ? c.list("perm") : math::permutation(c, {}))); }
+  static void apply(lowering_context<onnx::Transpose> c) {
+    c.result(ge::transpose(c, c.in(0), c.given("perm") ? c.list("perm") : math::permutation(c, {})));
+  }
 };
 
 template <> struct lowering<onnx::DepthToSpace, ge::target> {
-  static void apply(lowering_context<onnx::DepthToSpace> c) { c.result(emit<ge::DepthToSpace>(c, {c.in(0)}, {{"block_size", c.integer("blocksize")}, {"mode", c.text("mode")}, {"data_format", "NCHW"}})); }
+  static void apply(lowering_context<onnx::DepthToSpace> c) {
+    c.result(emit<ge::DepthToSpace>(
+        c, {c.in(0)}, {{"block_size", c.integer("blocksize")}, {"mode", c.text("mode")}, {"data_format", "NCHW"}}));
+  }
 };
 
 template <> struct lowering<onnx::SpaceToDepth, ge::target> {
-  static void apply(lowering_context<onnx::SpaceToDepth> c) { c.result(emit<ge::SpaceToDepth>(c, {c.in(0)}, {{"block_size", c.integer("blocksize")}, {"data_format", "NCHW"}})); }
+  static void apply(lowering_context<onnx::SpaceToDepth> c) {
+    c.result(emit<ge::SpaceToDepth>(c, {c.in(0)}, {{"block_size", c.integer("blocksize")}, {"data_format", "NCHW"}}));
+  }
 };
 
 template <> struct lowering<onnx::Concat, ge::target> {
@@ -42,47 +58,52 @@ template <> struct lowering<onnx::Concat, ge::target> {
 
 template <> struct lowering<onnx::Split, ge::target> {
   static void apply(lowering_context<onnx::Split> c) {
-  const std::int64_t count = to_signed(c.output_count());
-  const term axis = c.constant(make_scalar(static_cast<std::int32_t>(c.integer("axis"))));
-  term sizes = c.given("split") ? c.constant(make_vector(*c.find<std::vector<std::int64_t>>("split"))) : c.in(1);
-  const std::vector<expr> planned = c.given("num_outputs") ? onnx::split_of(c).sizes : std::vector<expr>();
-  if (!planned.empty() && planned.front() != planned.back()) {
-    const term total = ge::dim_of(c, c.in(0), c.axis(c.integer("axis"), c.rank(0)));
-    terms each(c.output_count(), ge::divide(c, ge::add(c, total, c.index(count - 1)), c.index(count)));
-    each.back() = ge::subtract(c, total, ge::multiply(c, each[0], c.index(count - 1)));
-    sizes = ge::concat(c, each, 0);
+    const std::int64_t count = to_signed(c.output_count());
+    const term axis = c.constant(make_scalar(static_cast<std::int32_t>(c.integer("axis"))));
+    term sizes = c.given("split") ? c.constant(make_vector(*c.find<std::vector<std::int64_t>>("split"))) : c.in(1);
+    const std::vector<expr> planned = c.given("num_outputs") ? onnx::split_of(c).sizes : std::vector<expr>();
+    if (!planned.empty() && planned.front() != planned.back()) {
+      const term total = ge::dim_of(c, c.in(0), c.axis(c.integer("axis"), c.rank(0)));
+      terms each(c.output_count(), ge::divide(c, ge::add(c, total, c.index(count - 1)), c.index(count)));
+      each.back() = ge::subtract(c, total, ge::multiply(c, each[0], c.index(count - 1)));
+      sizes = ge::concat(c, each, 0);
+    }
+    if (sizes == term::none)
+      return c.results(emit<ge::Split>(c, {axis, c.in(0)}, {{"num_split", count}}, c.output_count()).all);
+    c.results(emit<ge::SplitV>(c, {c.in(0), sizes, axis}, {{"num_split", count}}, c.output_count()).all);
   }
-  if (sizes == term::none) return c.results(emit<ge::Split>(c, {axis, c.in(0)}, {{"num_split", count}}, c.output_count()).all);
-  c.results(emit<ge::SplitV>(c, {c.in(0), sizes, axis}, {{"num_split", count}}, c.output_count()).all);
-}
 };
 
 template <> struct lowering<onnx::Slice, ge::target> {
   static void apply(lowering_context<onnx::Slice> c) {
-  if (c.opset() >= 10) return c.result(emit<ge::StridedSliceV2>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)}));
-  c.result(emit<ge::StridedSliceV2>(c, {c.in(0), c.constant(c.list("starts")), c.constant(c.list("ends")), c.given("axes") ? c.constant(c.list("axes")) : term::none}));
-}
+    if (c.opset() >= 10) return c.result(emit<ge::StridedSliceV2>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)}));
+    c.result(emit<ge::StridedSliceV2>(c, {c.in(0), c.constant(c.list("starts")), c.constant(c.list("ends")),
+                                          c.given("axes") ? c.constant(c.list("axes")) : term::none}));
+  }
 };
 
 template <> struct lowering<onnx::Pad, ge::target> {
   static void apply(lowering_context<onnx::Pad> c) {
-  term amounts = c.has(1) ? c.in(1) : c.constant(c.list("pads"));
-  if (c.has(3)) {
-    integer_list places = c.axes(c.constants(3), c.rank(0));
-    for (const std::int64_t axis : integer_list(places)) places.push_back(axis + to_signed(c.rank(0)));
-    amounts = ge::placed(c, c.constant(integer_list::filled(2 * c.rank(0), 0)), places, amounts);
+    term amounts = c.has(1) ? c.in(1) : c.constant(c.list("pads"));
+    if (c.has(3)) {
+      integer_list places = c.axes(c.constants(3), c.rank(0));
+      for (const std::int64_t axis : integer_list(places)) places.push_back(axis + to_signed(c.rank(0)));
+      amounts = ge::placed(c, c.constant(integer_list::filled(2 * c.rank(0), 0)), places, amounts);
+    }
+    c.result(ge::pad(c, c.in(0), amounts,
+                     c.given("value") ? ge::number(c, static_cast<double>(c.attr<float>("value")), c.in(0)) : c.in(2),
+                     c.text("mode")));
   }
-  c.result(ge::pad(c, c.in(0), amounts, c.given("value") ? ge::number(c, static_cast<double>(c.attr<float>("value")), c.in(0)) : c.in(2), c.text("mode")));
-}
 };
 
 template <> struct lowering<onnx::CenterCropPad, ge::target> {
   static void apply(lowering_context<onnx::CenterCropPad> c) {
-  const term from = ge::shape_of(c, c.in(0)), sizes = ge::cast(c, c.in(1), dtype::int64);
-  const term growth = ge::subtract(c, c.given("axes") ? ge::placed(c, from, c.axes(c.list("axes"), c.rank(0)), sizes) : sizes, from);
-  const term before = ge::divide(c, growth, c.index(2));
-  c.result(ge::pad(c, c.in(0), ge::concat(c, {before, ge::subtract(c, growth, before)}, 0)));
-}
+    const term from = ge::shape_of(c, c.in(0)), sizes = ge::cast(c, c.in(1), dtype::int64);
+    const term growth =
+        ge::subtract(c, c.given("axes") ? ge::placed(c, from, c.axes(c.list("axes"), c.rank(0)), sizes) : sizes, from);
+    const term before = ge::divide(c, growth, c.index(2));
+    c.result(ge::pad(c, c.in(0), ge::concat(c, {before, ge::subtract(c, growth, before)}, 0)));
+  }
 };
 
 template <> struct lowering<onnx::Gather, ge::target> {
@@ -90,77 +111,100 @@ template <> struct lowering<onnx::Gather, ge::target> {
 };
 
 template <> struct lowering<onnx::GatherElements, ge::target> {
-  static void apply(lowering_context<onnx::GatherElements> c) { c.result(emit<ge::GatherElements>(c, {c.in(0), c.in(1)}, {{"dim", c.integer("axis")}})); }
+  static void apply(lowering_context<onnx::GatherElements> c) {
+    c.result(emit<ge::GatherElements>(c, {c.in(0), c.in(1)}, {{"dim", c.integer("axis")}}));
+  }
 };
 
 template <> struct lowering<onnx::GatherND, ge::target> {
   static void apply(lowering_context<onnx::GatherND> c) {
-  // Each batch dim becomes one more coordinate, which counts along it.
-  terms coordinates;
-  for (std::size_t k = 0; k < (c.flag("batch_dims") ? c.axis(c.integer("batch_dims"), c.rank(1)) : 0); ++k) {
-    const term zeros = emit<ge::ZerosLike>(c, {ge::slice(c, c.in(1), -1, 0, 1)});
-    coordinates.push_back(ge::add(c, zeros, ge::along(c, ge::positions(c, ge::dim_of(c, c.in(1), k)), k, c.rank(1))));
+    // Each batch dim becomes one more coordinate, which counts along it.
+    terms coordinates;
+    for (std::size_t k = 0; k < (c.flag("batch_dims") ? c.axis(c.integer("batch_dims"), c.rank(1)) : 0); ++k) {
+      const term zeros = emit<ge::ZerosLike>(c, {ge::slice(c, c.in(1), -1, 0, 1)});
+      coordinates.push_back(ge::add(c, zeros, ge::along(c, ge::positions(c, ge::dim_of(c, c.in(1), k)), k, c.rank(1))));
+    }
+    coordinates.push_back(c.in(1));
+    c.result(emit<ge::GatherNd>(c, {c.in(0), ge::concat(c, coordinates, -1)}, {{"negative_index_support", true}}));
   }
-  coordinates.push_back(c.in(1));
-  c.result(emit<ge::GatherNd>(c, {c.in(0), ge::concat(c, coordinates, -1)}, {{"negative_index_support", true}}));
-}
 };
 
 template <> struct lowering<onnx::ScatterND, ge::target> {
   static void apply(lowering_context<onnx::ScatterND> c) {
-  const std::string_view how = c.text("reduction");
-  if (how == "none") return c.result(emit<ge::TensorScatterUpdate>(c, {c.in(0), c.in(1), c.in(2)}));
-  if (how == "mul") return c.unsupported({"GE cannot scatter by multiplying"});
-  c.results(c.add(how == "add" ? ge::ScatterNdAdd::decl : how == "max" ? ge::ScatterNdMax::decl : ge::ScatterNdMin::decl, {emit<ge::TensorMove>(c, {c.in(0)}), c.in(1), c.in(2)}, {}));
-}
+    const std::string_view how = c.text("reduction");
+    if (how == "none") return c.result(emit<ge::TensorScatterUpdate>(c, {c.in(0), c.in(1), c.in(2)}));
+    if (how == "mul") return c.unsupported({"GE cannot scatter by multiplying"});
+    c.results(c.add(how == "add"   ? ge::ScatterNdAdd::decl
+                    : how == "max" ? ge::ScatterNdMax::decl
+                                   : ge::ScatterNdMin::decl,
+                    {emit<ge::TensorMove>(c, {c.in(0)}), c.in(1), c.in(2)}, {}));
+  }
 };
 
 template <> struct lowering<onnx::OneHot, ge::target> {
   static void apply(lowering_context<onnx::OneHot> c) {
-  const term indices = ge::cast(c, c.in(0), dtype::int64), depth = ge::reshape(c, ge::cast(c, c.in(1), dtype::int64), c.constant(integer_list()));
-  const term wrapped = emit<ge::SelectV2>(c, {emit<ge::Less>(c, {indices, c.index(0)}), ge::add(c, indices, depth), indices});
-  c.result(emit<ge::OneHot>(c, {wrapped, depth, ge::gather(c, c.in(2), c.index(1), 0), ge::gather(c, c.in(2), c.index(0), 0)}, {{"axis", c.integer("axis")}}));
-}
+    const term indices = ge::cast(c, c.in(0), dtype::int64),
+               depth = ge::reshape(c, ge::cast(c, c.in(1), dtype::int64), c.constant(integer_list()));
+    const term wrapped =
+        emit<ge::SelectV2>(c, {emit<ge::Less>(c, {indices, c.index(0)}), ge::add(c, indices, depth), indices});
+    c.result(emit<ge::OneHot>(
+        c, {wrapped, depth, ge::gather(c, c.in(2), c.index(1), 0), ge::gather(c, c.in(2), c.index(0), 0)},
+        {{"axis", c.integer("axis")}}));
+  }
 };
 
 template <> struct lowering<onnx::ReverseSequence, ge::target> {
-  static void apply(lowering_context<onnx::ReverseSequence> c) { c.result(emit<ge::ReverseSequence>(c, {c.in(0), c.in(1)}, {{"seq_dim", c.integer("time_axis")}, {"batch_dim", c.integer("batch_axis")}})); }
+  static void apply(lowering_context<onnx::ReverseSequence> c) {
+    c.result(emit<ge::ReverseSequence>(c, {c.in(0), c.in(1)},
+                                       {{"seq_dim", c.integer("time_axis")}, {"batch_dim", c.integer("batch_axis")}}));
+  }
 };
 
 template <> struct lowering<onnx::NonZero, ge::target> {
-  static void apply(lowering_context<onnx::NonZero> c) { c.result(emit<ge::NonZero>(c, {c.in(0)}, {{"transpose", true}})); }
+  static void apply(lowering_context<onnx::NonZero> c) {
+    c.result(emit<ge::NonZero>(c, {c.in(0)}, {{"transpose", true}}));
+  }
 };
 
 template <> struct lowering<onnx::Compress, ge::target> {
   static void apply(lowering_context<onnx::Compress> c) {
-  const term chosen = ge::squeeze(c, emit<ge::NonZero>(c, {c.in(1)}), {1});
-  c.result(ge::gather(c, c.given("axis") ? c.in(0) : ge::flattened(c, c.in(0)), chosen, c.integer("axis")));
-}
+    const term chosen = ge::squeeze(c, emit<ge::NonZero>(c, {c.in(1)}), {1});
+    c.result(ge::gather(c, c.given("axis") ? c.in(0) : ge::flattened(c, c.in(0)), chosen, c.integer("axis")));
+  }
 };
 
 template <> struct lowering<onnx::NonMaxSuppression, ge::target> {
-  static void apply(lowering_context<onnx::NonMaxSuppression> c) { c.result(ge::cast(c, emit<ge::NonMaxSuppressionV6>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)}, {{"center_point_box", c.integer("center_point_box")}}), dtype::int64)); }
+  static void apply(lowering_context<onnx::NonMaxSuppression> c) {
+    c.result(ge::cast(c,
+                      emit<ge::NonMaxSuppressionV6>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)},
+                                                    {{"center_point_box", c.integer("center_point_box")}}),
+                      dtype::int64));
+  }
 };
 
 template <> struct lowering<onnx::TopK, ge::target> {
   static void apply(lowering_context<onnx::TopK> c) {
-  const term k = ge::cast(c, c.has(1) ? ge::squeeze(c, c.in(1), {0}) : c.index(c.integer("k")), dtype::int32);
-  const auto top = emit<ge::TopK>(c, {c.in(0), k}, {{"sorted", c.flag("sorted")}, {"largest", c.flag("largest")}, {"dim", c.integer("axis")}});
-  c.results({top["values"], ge::cast(c, top["indices"], dtype::int64)});
-}
+    const term k = ge::cast(c, c.has(1) ? ge::squeeze(c, c.in(1), {0}) : c.index(c.integer("k")), dtype::int32);
+    const auto top = emit<ge::TopK>(
+        c, {c.in(0), k}, {{"sorted", c.flag("sorted")}, {"largest", c.flag("largest")}, {"dim", c.integer("axis")}});
+    c.results({top["values"], ge::cast(c, top["indices"], dtype::int64)});
+  }
 };
 
 template <> struct lowering<onnx::Unique, ge::target> {
   static void apply(lowering_context<onnx::Unique> c) {
-  if (c.given("axis") && c.rank(0) > 1) return c.unsupported({"GE finds unique elements, not unique slices"});
-  const term flat = ge::flattened(c, c.in(0));
-  const auto found = emit<ge::UniqueWithCountsAndSorting>(c, {flat}, {{"return_inverse", true}, {"return_counts", true}, {"sorted", c.flag("sorted")}});
-  c.results({found["y"], term::none, found["indices"], found["counts"]});
-  if (!c.output(1).present()) return;
-  // The first occurrence of each is the least position that maps to it.
-  const term total = ge::dim_of(c, flat, 0), start = emit<ge::Fill>(c, {ge::shape_of(c, found["y"]), ge::squeeze(c, total, {0})});
-  c.result(1, emit<ge::ScatterElements>(c, {start, found["indices"], ge::positions(c, total)}, {{"reduction", "min"}}));
-}
+    if (c.given("axis") && c.rank(0) > 1) return c.unsupported({"GE finds unique elements, not unique slices"});
+    const term flat = ge::flattened(c, c.in(0));
+    const auto found = emit<ge::UniqueWithCountsAndSorting>(
+        c, {flat}, {{"return_inverse", true}, {"return_counts", true}, {"sorted", c.flag("sorted")}});
+    c.results({found["y"], term::none, found["indices"], found["counts"]});
+    if (!c.output(1).present()) return;
+    // The first occurrence of each is the least position that maps to it.
+    const term total = ge::dim_of(c, flat, 0),
+               start = emit<ge::Fill>(c, {ge::shape_of(c, found["y"]), ge::squeeze(c, total, {0})});
+    c.result(1,
+             emit<ge::ScatterElements>(c, {start, found["indices"], ge::positions(c, total)}, {{"reduction", "min"}}));
+  }
 };
 
 }  // namespace graft

@@ -18,12 +18,16 @@ template <std::derived_from<npu::NPUOneHot> Op> struct lowering<Op, ge::target> 
 
   static settings read(context<Op> c) {
     const std::int64_t on = c.integer("on_value"), off = c.integer("off_value");
-    c.check(std::in_range<std::int32_t>(on) && std::in_range<std::int32_t>(off), {"expected on_value and off_value to fit into int32, found ", on, " and ", off});
-    return {c.integer("depth"), c.integer("num_classes"), static_cast<std::int32_t>(on), static_cast<std::int32_t>(off)};
+    c.check(std::in_range<std::int32_t>(on) && std::in_range<std::int32_t>(off),
+            {"expected on_value and off_value to fit into int32, found ", on, " and ", off});
+    return {c.integer("depth"), c.integer("num_classes"), static_cast<std::int32_t>(on),
+            static_cast<std::int32_t>(off)};
   }
 
   static void build(builder c, const settings& given) {
-    const auto cast = [&](term x, dtype to) -> term { return emit<ge::Cast>(c, {x}, {{"dst_type", info(to).ge_number}}); };
+    const auto cast = [&](term x, dtype to) -> term {
+      return emit<ge::Cast>(c, {x}, {{"dst_type", info(to).ge_number}});
+    };
     const term indices = cast(c.in(0), dtype::int32);
     const term on = cast(c.constant(make_scalar(given.on)), dtype::float32);
     const term off = cast(c.constant(make_scalar(given.off)), dtype::float32);

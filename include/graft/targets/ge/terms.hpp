@@ -21,36 +21,58 @@ namespace graft::ge {
 [[nodiscard]] inline term add(builder c, term a, term b) { return emit<Add>(c, {a, b}); }
 [[nodiscard]] inline term subtract(builder c, term a, term b) { return emit<Sub>(c, {a, b}); }
 [[nodiscard]] inline term multiply(builder c, term a, term b) { return emit<Mul>(c, {a, b}); }
-[[nodiscard]] inline term divide(builder c, term a, term b) { return is_integer(c.about(a).type) ? term(emit<TruncateDiv>(c, {a, b})) : emit<RealDiv>(c, {a, b}); }
-[[nodiscard]] inline term scaled(builder c, term x, double factor) { return factor == 1 ? x : multiply(c, x, number(c, factor, x)); }
-[[nodiscard]] inline term shifted(builder c, term x, double amount) { return amount == 0 ? x : add(c, x, number(c, amount, x)); }
+[[nodiscard]] inline term divide(builder c, term a, term b) {
+  return is_integer(c.about(a).type) ? term(emit<TruncateDiv>(c, {a, b})) : emit<RealDiv>(c, {a, b});
+}
+[[nodiscard]] inline term scaled(builder c, term x, double factor) {
+  return factor == 1 ? x : multiply(c, x, number(c, factor, x));
+}
+[[nodiscard]] inline term shifted(builder c, term x, double amount) {
+  return amount == 0 ? x : add(c, x, number(c, amount, x));
+}
 
 [[nodiscard]] inline term concat(builder c, const terms& parts, std::int64_t axis) {
   return parts.size() == 1 ? parts[0] : emit<ConcatD>(c, parts, {{"concat_dim", axis}, {"N", to_signed(parts.size())}});
 }
 [[nodiscard]] inline term reshape(builder c, term x, term dims) { return emit<Reshape>(c, {x, dims}); }
-[[nodiscard]] inline term unsqueeze(builder c, term x, const integer_list& axes) { return axes.empty() ? x : emit<Unsqueeze>(c, {x}, {{"axes", axes}}); }
-[[nodiscard]] inline term squeeze(builder c, term x, const integer_list& axes) { return axes.empty() ? x : emit<Squeeze>(c, {x}, {{"axis", axes}}); }
-[[nodiscard]] inline term transpose(builder c, term x, const integer_list& order) { return emit<Transpose>(c, {x, c.constant(order)}); }
-[[nodiscard]] inline term gather(builder c, term x, term indices, std::int64_t axis) { return emit<GatherV2>(c, {x, indices, c.index(axis)}, {{"negative_index_support", true}}); }
-[[nodiscard]] inline term slice(builder c, term x, std::int64_t axis, std::int64_t begin, std::int64_t end, std::int64_t step = 1) {
+[[nodiscard]] inline term unsqueeze(builder c, term x, const integer_list& axes) {
+  return axes.empty() ? x : emit<Unsqueeze>(c, {x}, {{"axes", axes}});
+}
+[[nodiscard]] inline term squeeze(builder c, term x, const integer_list& axes) {
+  return axes.empty() ? x : emit<Squeeze>(c, {x}, {{"axis", axes}});
+}
+[[nodiscard]] inline term transpose(builder c, term x, const integer_list& order) {
+  return emit<Transpose>(c, {x, c.constant(order)});
+}
+[[nodiscard]] inline term gather(builder c, term x, term indices, std::int64_t axis) {
+  return emit<GatherV2>(c, {x, indices, c.index(axis)}, {{"negative_index_support", true}});
+}
+[[nodiscard]] inline term slice(builder c, term x, std::int64_t axis, std::int64_t begin, std::int64_t end,
+                                std::int64_t step = 1) {
   return emit<StridedSliceV2>(c, {x, c.constant({begin}), c.constant({end}), c.constant({axis}), c.constant({step})});
 }
 
-[[nodiscard]] inline term shape_of(builder c, term x) { return emit<Shape>(c, {x}, {{"dtype", info(dtype::int64).ge_number}}); }
+[[nodiscard]] inline term shape_of(builder c, term x) {
+  return emit<Shape>(c, {x}, {{"dtype", info(dtype::int64).ge_number}});
+}
 /// One dim of `x`, as a list of one.
 [[nodiscard]] inline term dim_of(builder c, term x, std::size_t axis) {
   const expr size = shape(c.about(x).dims)[axis];
   return size.is_constant() ? c.constant({size.offset()}) : gather(c, shape_of(c, x), c.constant({to_signed(axis)}), 0);
 }
 /// 0, 1, ... up to `count`, a list of one.
-[[nodiscard]] inline term positions(builder c, term count) { return emit<Range>(c, {c.index(0), squeeze(c, count, {0}), c.index(1)}); }
+[[nodiscard]] inline term positions(builder c, term count) {
+  return emit<Range>(c, {c.index(0), squeeze(c, count, {0}), c.index(1)});
+}
 
-template <std::derived_from<reduces> Op> [[nodiscard]] term reduce(builder c, term x, const integer_list& axes, bool keep_dims = true) {
+template <std::derived_from<reduces> Op>
+[[nodiscard]] term reduce(builder c, term x, const integer_list& axes, bool keep_dims = true) {
   return emit<Op>(c, {x, c.constant(axes)}, {{"keep_dims", keep_dims}});
 }
 
 /// A list that runs along `axis`, shaped to broadcast against a tensor of `rank`.
-[[nodiscard]] inline term along(builder c, term list, std::size_t axis, std::size_t rank) { return unsqueeze(c, list, math::count_up(1, rank - std::min(axis, rank))); }
+[[nodiscard]] inline term along(builder c, term list, std::size_t axis, std::size_t rank) {
+  return unsqueeze(c, list, math::count_up(1, rank - std::min(axis, rank)));
+}
 
 }  // namespace graft::ge

@@ -12,7 +12,9 @@ template <operator_type To> void softmax(builder c, const integer_list& axes) {
 }
 
 template <operator_type To> void reduce(any_context auto c) {
-  c.result(emit<To>(c, {c.in(0), list_input(c, 1)}, {{"keepdims", c.template attr<bool>("keep_dims") ? 1 : 0}, {"noop_with_empty_axes", c.template attr<bool>("noop_with_empty_axes") ? 1 : 0}}));
+  c.result(emit<To>(c, {c.in(0), list_input(c, 1)},
+                    {{"keepdims", c.template attr<bool>("keep_dims") ? 1 : 0},
+                     {"noop_with_empty_axes", c.template attr<bool>("noop_with_empty_axes") ? 1 : 0}}));
 }
 
 /// A tensor with the dims that input 0 lists.
@@ -25,56 +27,75 @@ template <> struct lowering<ge::AccumulateNV2, onnx::target> {
   static void apply(lowering_context<ge::AccumulateNV2> c) { c.result(emit<onnx::Sum>(c, c.all_inputs())); }
 };
 template <> struct lowering<ge::LeftShift, onnx::target> {
-  static void apply(lowering_context<ge::LeftShift> c) { c.result(emit<onnx::BitShift>(c, {c.in(0), c.in(1)}, {{"direction", "LEFT"}})); }
+  static void apply(lowering_context<ge::LeftShift> c) {
+    c.result(emit<onnx::BitShift>(c, {c.in(0), c.in(1)}, {{"direction", "LEFT"}}));
+  }
 };
 template <> struct lowering<ge::RightShift, onnx::target> {
-  static void apply(lowering_context<ge::RightShift> c) { c.result(emit<onnx::BitShift>(c, {c.in(0), c.in(1)}, {{"direction", "RIGHT"}})); }
+  static void apply(lowering_context<ge::RightShift> c) {
+    c.result(emit<onnx::BitShift>(c, {c.in(0), c.in(1)}, {{"direction", "RIGHT"}}));
+  }
 };
 template <> struct lowering<ge::Mod, onnx::target> {
   static void apply(lowering_context<ge::Mod> c) { c.result(emit<onnx::Mod>(c, {c.in(0), c.in(1)}, {{"fmod", 1}})); }
 };
 template <> struct lowering<ge::NotEqual, onnx::target> {
-  static void apply(lowering_context<ge::NotEqual> c) { c.result(emit<onnx::Not>(c, {emit<onnx::Equal>(c, {c.in(0), c.in(1)})})); }
+  static void apply(lowering_context<ge::NotEqual> c) {
+    c.result(emit<onnx::Not>(c, {emit<onnx::Equal>(c, {c.in(0), c.in(1)})}));
+  }
 };
 
 template <> struct lowering<ge::FloorMod, onnx::target> {
   static void apply(lowering_context<ge::FloorMod> c) {
-  if (is_integer(c.type(0))) return c.become(onnx::Mod::decl);
-  c.result(emit<onnx::Sub>(c, {c.in(0), emit<onnx::Mul>(c, {emit<onnx::Floor>(c, {emit<onnx::Div>(c, {c.in(0), c.in(1)})}), c.in(1)})}));
-}
+    if (is_integer(c.type(0))) return c.become(onnx::Mod::decl);
+    c.result(emit<onnx::Sub>(
+        c, {c.in(0), emit<onnx::Mul>(c, {emit<onnx::Floor>(c, {emit<onnx::Div>(c, {c.in(0), c.in(1)})}), c.in(1)})}));
+  }
 };
 
 template <> struct lowering<ge::Select, onnx::target> {
   static void apply(lowering_context<ge::Select> c) {
-  ge::expect_aligned_condition(c);
-  c.become(onnx::Where::decl);
-}
+    ge::expect_aligned_condition(c);
+    c.become(onnx::Where::decl);
+  }
 };
 
 template <> struct lowering<ge::ClipByValue, onnx::target> {
   static void apply(lowering_context<ge::ClipByValue> c) {
-  if (c.rank(1) == 0 && c.rank(2) == 0) return c.become(onnx::Clip::decl);
-  c.result(emit<onnx::Min>(c, {emit<onnx::Max>(c, {c.in(0), c.in(1)}), c.in(2)}));
-}
+    if (c.rank(1) == 0 && c.rank(2) == 0) return c.become(onnx::Clip::decl);
+    c.result(emit<onnx::Min>(c, {emit<onnx::Max>(c, {c.in(0), c.in(1)}), c.in(2)}));
+  }
 };
 
 template <> struct lowering<ge::Celu, onnx::target> {
   static void apply(lowering_context<ge::Celu> c) {
-  if (c.attr<float>("alpha1") != c.attr<float>("alpha2") || c.attr<float>("alpha3") != 1) c.unsupported({"its alphas differ"});
-  c.result(emit<onnx::Celu>(c, {c.in(0)}, {{"alpha", c.attr<float>("alpha1")}}));
-}
+    if (c.attr<float>("alpha1") != c.attr<float>("alpha2") || c.attr<float>("alpha3") != 1)
+      c.unsupported({"its alphas differ"});
+    c.result(emit<onnx::Celu>(c, {c.in(0)}, {{"alpha", c.attr<float>("alpha1")}}));
+  }
 };
 
 template <> struct lowering<ge::LeakyRelu, onnx::target> {
-  static void apply(lowering_context<ge::LeakyRelu> c) { c.result(emit<onnx::LeakyRelu>(c, {c.in(0)}, {{"alpha", c.attr<float>("negative_slope")}})); }
+  static void apply(lowering_context<ge::LeakyRelu> c) {
+    c.result(emit<onnx::LeakyRelu>(c, {c.in(0)}, {{"alpha", c.attr<float>("negative_slope")}}));
+  }
 };
 
 template <> struct lowering<ge::PRelu, onnx::target> {
-  static void apply(lowering_context<ge::PRelu> c) { c.result(emit<onnx::PRelu>(c, {c.in(0), onnx::unsqueeze(c, c.in(1), math::count_up(1, c.rank(1) == 1 ? std::max<std::size_t>(c.rank(0), 1) - 1 : 0))})); }
+  static void apply(lowering_context<ge::PRelu> c) {
+    c.result(emit<onnx::PRelu>(
+        c,
+        {c.in(0), onnx::unsqueeze(c, c.in(1),
+                                  math::count_up(1, c.rank(1) == 1 ? std::max<std::size_t>(c.rank(0), 1) - 1 : 0))}));
+  }
 };
 
 template <> struct lowering<ge::Swish, onnx::target> {
-  static void apply(lowering_context<ge::Swish> c) { c.result(emit<onnx::Mul>(c, {c.in(0), emit<onnx::Sigmoid>(c, {emit<onnx::Mul>(c, {c.in(0), onnx::number(c, c.attr<float>("scale"), c.in(0))})})})); }
+  static void apply(lowering_context<ge::Swish> c) {
+    c.result(emit<onnx::Mul>(
+        c, {c.in(0), emit<onnx::Sigmoid>(
+                         c, {emit<onnx::Mul>(c, {c.in(0), onnx::number(c, c.attr<float>("scale"), c.in(0))})})}));
+  }
 };
 
 template <> struct lowering<ge::SoftmaxV2, onnx::target> {
@@ -85,21 +106,29 @@ template <> struct lowering<ge::LogSoftmaxV2, onnx::target> {
 };
 
 template <> struct lowering<ge::Cast, onnx::target> {
-  static void apply(lowering_context<ge::Cast> c) { c.result(onnx::cast(c, c.in(0), from_ge_number(c.integer("dst_type")))); }
+  static void apply(lowering_context<ge::Cast> c) {
+    c.result(onnx::cast(c, c.in(0), from_ge_number(c.integer("dst_type"))));
+  }
 };
 
 template <std::derived_from<ge::holds_value> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-  tensor data = *c.template find<tensor>("value");
-  if (data.type == dtype::string && data.strings.empty()) data.strings = unpack_ge_strings(std::exchange(data.data, {}).view(), to_index(checked_product(data.dims).value_or(0)));
-  const bool complete = data.source || (data.type == dtype::string ? to_signed(data.strings.size()) == checked_product(data.dims) : data.byte_size() == to_signed(data.data.size()));
-  if (!complete) c.unsupported({"the file does not hold its data"});
-  c.result(c.constant(data));
-}
+    tensor data = *c.template find<tensor>("value");
+    if (data.type == dtype::string && data.strings.empty())
+      data.strings =
+          unpack_ge_strings(std::exchange(data.data, {}).view(), to_index(checked_product(data.dims).value_or(0)));
+    const bool complete =
+        data.source || (data.type == dtype::string ? to_signed(data.strings.size()) == checked_product(data.dims)
+                                                   : data.byte_size() == to_signed(data.data.size()));
+    if (!complete) c.unsupported({"the file does not hold its data"});
+    c.result(c.constant(data));
+  }
 };
 
 template <> struct lowering<ge::Fill, onnx::target> {
-  static void apply(lowering_context<ge::Fill> c) { c.result(emit<onnx::Expand>(c, {c.in(1), onnx::index_input(c, 0)})); }
+  static void apply(lowering_context<ge::Fill> c) {
+    c.result(emit<onnx::Expand>(c, {c.in(1), onnx::index_input(c, 0)}));
+  }
 };
 template <> struct lowering<ge::Shape, onnx::target> {
   static void apply(lowering_context<ge::Shape> c) { onnx::typed_results(c, {emit<onnx::Shape>(c, {c.in(0)})}); }
@@ -108,17 +137,25 @@ template <> struct lowering<ge::Size, onnx::target> {
   static void apply(lowering_context<ge::Size> c) { onnx::typed_results(c, {emit<onnx::Size>(c, {c.in(0)})}); }
 };
 template <> struct lowering<ge::ZerosLike, onnx::target> {
-  static void apply(lowering_context<ge::ZerosLike> c) { c.result(emit<onnx::Expand>(c, {onnx::number(c, 0, c.in(0)), emit<onnx::Shape>(c, {c.in(0)})})); }
+  static void apply(lowering_context<ge::ZerosLike> c) {
+    c.result(emit<onnx::Expand>(c, {onnx::number(c, 0, c.in(0)), emit<onnx::Shape>(c, {c.in(0)})}));
+  }
 };
 
 template <> struct lowering<ge::RandomStandardNormal, onnx::target> {
-  static void apply(lowering_context<ge::RandomStandardNormal> c) { onnx::typed_results(c, {emit<onnx::RandomNormalLike>(c, {onnx::blank(c)})}); }
+  static void apply(lowering_context<ge::RandomStandardNormal> c) {
+    onnx::typed_results(c, {emit<onnx::RandomNormalLike>(c, {onnx::blank(c)})});
+  }
 };
 template <> struct lowering<ge::RandomUniform, onnx::target> {
-  static void apply(lowering_context<ge::RandomUniform> c) { onnx::typed_results(c, {emit<onnx::RandomUniformLike>(c, {onnx::blank(c)})}); }
+  static void apply(lowering_context<ge::RandomUniform> c) {
+    onnx::typed_results(c, {emit<onnx::RandomUniformLike>(c, {onnx::blank(c)})});
+  }
 };
 template <> struct lowering<ge::Multinomial, onnx::target> {
-  static void apply(lowering_context<ge::Multinomial> c) { onnx::typed_results(c, {emit<onnx::Multinomial>(c, {c.in(0)}, {{"sample_size", c.constants(1)[0]}})}); }
+  static void apply(lowering_context<ge::Multinomial> c) {
+    onnx::typed_results(c, {emit<onnx::Multinomial>(c, {c.in(0)}, {{"sample_size", c.constants(1)[0]}})});
+  }
 };
 
 template <> struct lowering<ge::ReduceLogSumExp, onnx::target> {
@@ -140,10 +177,14 @@ template <> struct lowering<ge::ReduceSum, onnx::target> {
   static void apply(lowering_context<ge::ReduceSum> c) { onnx::reduce<onnx::ReduceSum>(c); }
 };
 template <> struct lowering<ge::ArgMaxV2, onnx::target> {
-  static void apply(lowering_context<ge::ArgMaxV2> c) { onnx::typed_results(c, {emit<onnx::ArgMax>(c, {c.in(0)}, {{"axis", c.constants(1)[0]}, {"keepdims", 0}})}); }
+  static void apply(lowering_context<ge::ArgMaxV2> c) {
+    onnx::typed_results(c, {emit<onnx::ArgMax>(c, {c.in(0)}, {{"axis", c.constants(1)[0]}, {"keepdims", 0}})});
+  }
 };
 template <> struct lowering<ge::ArgMin, onnx::target> {
-  static void apply(lowering_context<ge::ArgMin> c) { onnx::typed_results(c, {emit<onnx::ArgMin>(c, {c.in(0)}, {{"axis", c.constants(1)[0]}, {"keepdims", 0}})}); }
+  static void apply(lowering_context<ge::ArgMin> c) {
+    onnx::typed_results(c, {emit<onnx::ArgMin>(c, {c.in(0)}, {{"axis", c.constants(1)[0]}, {"keepdims", 0}})});
+  }
 };
 
 }  // namespace graft

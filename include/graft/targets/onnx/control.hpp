@@ -15,7 +15,9 @@ namespace onnx {
 }  // namespace onnx
 
 template <> struct lowering<ge::SequenceEmpty, onnx::target> {
-  static void apply(lowering_context<ge::SequenceEmpty> c) { c.result(emit<onnx::SequenceEmpty>(c, {}, {{"dtype", static_cast<std::int64_t>(ge::item_type(c))}})); }
+  static void apply(lowering_context<ge::SequenceEmpty> c) {
+    c.result(emit<onnx::SequenceEmpty>(c, {}, {{"dtype", static_cast<std::int64_t>(ge::item_type(c))}}));
+  }
 };
 
 template <> struct lowering<ge::PartitionedCall, onnx::target> {
@@ -24,30 +26,40 @@ template <> struct lowering<ge::PartitionedCall, onnx::target> {
 
 template <> struct lowering<ge::If, onnx::target> {
   static void apply(lowering_context<ge::If> c) {
-  const auto runs = [&](std::size_t position) { return c.sink().subgraph(position) != nullptr && c.sink().inputs_of(*c.sink().subgraph(position)); };
-  if (!runs(0) || !runs(1)) return c.results(onnx::expanded(c, runs(0) ? 0 : 1, c.all_inputs()));
-  const auto branch = [&](std::string_view role, std::size_t position) { return c.sink().nest(role, {}, 0, [&](const terms&) { return onnx::expanded(c, position, c.all_inputs()); }); };
-  c.results(emit<onnx::If>(c, {onnx::cast(c, c.in(0), dtype::boolean)}, {{"then_branch", branch("then", 0)}, {"else_branch", branch("else", 1)}}, c.output_count()).all);
-}
+    const auto runs = [&](std::size_t position) {
+      return c.sink().subgraph(position) != nullptr && c.sink().inputs_of(*c.sink().subgraph(position));
+    };
+    if (!runs(0) || !runs(1)) return c.results(onnx::expanded(c, runs(0) ? 0 : 1, c.all_inputs()));
+    const auto branch = [&](std::string_view role, std::size_t position) {
+      return c.sink().nest(role, {}, 0, [&](const terms&) { return onnx::expanded(c, position, c.all_inputs()); });
+    };
+    c.results(emit<onnx::If>(c, {onnx::cast(c, c.in(0), dtype::boolean)},
+                             {{"then_branch", branch("then", 0)}, {"else_branch", branch("else", 1)}}, c.output_count())
+                  .all);
+  }
 };
 
 template <> struct lowering<ge::While, onnx::target> {
   static void apply(lowering_context<ge::While> c) {
-  const graph* body = c.sink().subgraph(1);
-  std::optional<std::vector<fact>> variables = body != nullptr ? c.sink().inputs_of(*body) : std::nullopt;
-  if (!variables || variables->size() != c.input_count()) return c.unsupported({"its body does not take each of its inputs"});
-  variables->insert(variables->begin(), {c.space().tensor_of(dtype::int64, {}), c.space().tensor_of(dtype::boolean, {})});
-  const auto goes_on = [&](const terms& values) { return onnx::cast(c, onnx::expanded(c, 0, values)[0], dtype::boolean); };
-  const graph step = c.sink().nest("body", *variables, 0, [&](const terms& given) {
-    terms next = onnx::expanded(c, 1, {given.begin() + 2, given.end()});
-    const term again = goes_on(next);
-    next.insert(next.begin(), again);
-    return next;
-  });
-  terms inputs{term::none, goes_on(c.all_inputs())};
-  inputs.insert(inputs.end(), c.all_inputs().begin(), c.all_inputs().end());
-  c.results(emit<onnx::Loop>(c, inputs, {{"body", step}}, c.input_count()).all);
-}
+    const graph* body = c.sink().subgraph(1);
+    std::optional<std::vector<fact>> variables = body != nullptr ? c.sink().inputs_of(*body) : std::nullopt;
+    if (!variables || variables->size() != c.input_count())
+      return c.unsupported({"its body does not take each of its inputs"});
+    variables->insert(variables->begin(),
+                      {c.space().tensor_of(dtype::int64, {}), c.space().tensor_of(dtype::boolean, {})});
+    const auto goes_on = [&](const terms& values) {
+      return onnx::cast(c, onnx::expanded(c, 0, values)[0], dtype::boolean);
+    };
+    const graph step = c.sink().nest("body", *variables, 0, [&](const terms& given) {
+      terms next = onnx::expanded(c, 1, {given.begin() + 2, given.end()});
+      const term again = goes_on(next);
+      next.insert(next.begin(), again);
+      return next;
+    });
+    terms inputs{term::none, goes_on(c.all_inputs())};
+    inputs.insert(inputs.end(), c.all_inputs().begin(), c.all_inputs().end());
+    c.results(emit<onnx::Loop>(c, inputs, {{"body", step}}, c.input_count()).all);
+  }
 };
 
 }  // namespace graft

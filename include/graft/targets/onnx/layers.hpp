@@ -9,7 +9,9 @@ namespace onnx {
 /// ONNX allows pads only where they are not automatic, and no empty list.
 [[nodiscard]] inline attribute_list window_attributes_of(const math::window_spec& spec) {
   attribute_list out{{"auto_pad", std::string(spec.auto_pad)}};
-  const auto put = [&](std::string_view name, const integer_list& list) { if (!list.empty()) out.set(name, std::vector<std::int64_t>(list.begin(), list.end())); };
+  const auto put = [&](std::string_view name, const integer_list& list) {
+    if (!list.empty()) out.set(name, std::vector<std::int64_t>(list.begin(), list.end()));
+  };
   put("kernel_shape", spec.kernel);
   put("strides", spec.strides);
   put("dilations", spec.dilations);
@@ -24,8 +26,10 @@ namespace onnx {
 /// Runtimes disagree on counting uneven pads, so where it comes to the same they are added beforehand.
 inline void average(builder c, math::window_spec spec, bool counts_padding) {
   term x = c.in(0);
-  if (counts_padding && !spec.ceil_mode && spec.auto_pad == "NOTSET" && std::any_of(spec.pads.begin(), spec.pads.end(), [](std::int64_t amount) { return amount != 0; }))
-    x = emit<Pad>(c, {x, c.constant(std::exchange(spec.pads, {})), term::none, c.constant(math::count_up(2, c.rank(0)))});
+  if (counts_padding && !spec.ceil_mode && spec.auto_pad == "NOTSET" &&
+      std::any_of(spec.pads.begin(), spec.pads.end(), [](std::int64_t amount) { return amount != 0; }))
+    x = emit<Pad>(c,
+                  {x, c.constant(std::exchange(spec.pads, {})), term::none, c.constant(math::count_up(2, c.rank(0)))});
   attribute_list attributes = window_attributes_of(spec);
   attributes.set("count_include_pad", counts_padding ? 1 : 0);
   c.results(c.add(AveragePool::decl, {x}, attributes));
@@ -52,29 +56,36 @@ inline void recurrent(builder c, const schema& target, const float* clip) {
 
 template <std::derived_from<ge::convolves> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-  if (c.has(Op::ports.bias + 1)) c.unsupported({"it has a quantization offset"});
-  c.results(c.add(Op::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl, {c.in(Op::ports.image), c.in(Op::ports.filter), c.in(Op::ports.bias)}, onnx::window_attributes_of(ge::window_of(c))));
-}
+    if (c.has(Op::ports.bias + 1)) c.unsupported({"it has a quantization offset"});
+    c.results(c.add(Op::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl,
+                    {c.in(Op::ports.image), c.in(Op::ports.filter), c.in(Op::ports.bias)},
+                    onnx::window_attributes_of(ge::window_of(c))));
+  }
 };
 
 template <std::derived_from<ge::pools> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-  const math::window_spec spec = ge::window_of(c);
-  if constexpr (declares<Op>("divisor_override")) {
-    if (c.flag("divisor_override")) c.unsupported({"it has its own divisor"});
-    if constexpr (declares<Op>("exclusive")) onnx::average(c, spec, !c.template attr<bool>("exclusive"));
-    else onnx::average(c, spec, c.template attr<bool>("count_include_pad"));
-  } else {
-    c.results(c.add(onnx::MaxPool::decl, {c.in(0)}, onnx::window_attributes_of(spec)));
+    const math::window_spec spec = ge::window_of(c);
+    if constexpr (declares<Op>("divisor_override")) {
+      if (c.flag("divisor_override")) c.unsupported({"it has its own divisor"});
+      if constexpr (declares<Op>("exclusive"))
+        onnx::average(c, spec, !c.template attr<bool>("exclusive"));
+      else
+        onnx::average(c, spec, c.template attr<bool>("count_include_pad"));
+    } else {
+      c.results(c.add(onnx::MaxPool::decl, {c.in(0)}, onnx::window_attributes_of(spec)));
+    }
   }
-}
 };
 
 template <> struct lowering<ge::Col2ImV2, onnx::target> {
   static void apply(lowering_context<ge::Col2ImV2> c) {
-  const integer_list pads = c.list("padding");
-  c.result(emit<onnx::Col2Im>(c, {c.in(0), onnx::index_input(c, 1), onnx::index_input(c, 2)}, {{"dilations", c.list("dilation")}, {"pads", integer_list{pads[0], pads[1], pads[0], pads[1]}}, {"strides", c.list("stride")}}));
-}
+    const integer_list pads = c.list("padding");
+    c.result(emit<onnx::Col2Im>(c, {c.in(0), onnx::index_input(c, 1), onnx::index_input(c, 2)},
+                                {{"dilations", c.list("dilation")},
+                                 {"pads", integer_list{pads[0], pads[1], pads[0], pads[1]}},
+                                 {"strides", c.list("stride")}}));
+  }
 };
 
 template <> struct lowering<ge::BatchMatMulV2, onnx::target> {
@@ -84,7 +95,9 @@ template <> struct lowering<ge::MatMulV2, onnx::target> {
   static void apply(lowering_context<ge::MatMulV2> c) { onnx::product(c, ge::operands_of(c)); }
 };
 template <> struct lowering<ge::Einsum, onnx::target> {
-  static void apply(lowering_context<ge::Einsum> c) { c.result(emit<onnx::Einsum>(c, c.all_inputs(), {{"equation", c.text("equation")}})); }
+  static void apply(lowering_context<ge::Einsum> c) {
+    c.result(emit<onnx::Einsum>(c, c.all_inputs(), {{"equation", c.text("equation")}}));
+  }
 };
 
 template <> struct lowering<ge::CommonGRU, onnx::target> {
@@ -96,73 +109,96 @@ template <> struct lowering<ge::CommonLSTM, onnx::target> {
 
 template <> struct lowering<ge::BatchNorm, onnx::target> {
   static void apply(lowering_context<ge::BatchNorm> c) {
-  ge::expect_channels_first(c, c.text("data_format"));
-  if (c.attr<bool>("is_training")) c.unsupported({"it is in training mode"});
-  c.result(emit<onnx::BatchNormalization>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)}, {{"epsilon", c.attr<float>("epsilon")}}));
-}
+    ge::expect_channels_first(c, c.text("data_format"));
+    if (c.attr<bool>("is_training")) c.unsupported({"it is in training mode"});
+    c.result(emit<onnx::BatchNormalization>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)},
+                                            {{"epsilon", c.attr<float>("epsilon")}}));
+  }
 };
 
 template <> struct lowering<ge::GroupNorm, onnx::target> {
   static void apply(lowering_context<ge::GroupNorm> c) {
-  ge::expect_channels_first(c, c.text("data_format"));
-  c.result(emit<onnx::GroupNormalization>(c, {c.in(0), c.in(1), c.in(2)}, {{"num_groups", c.integer("num_groups")}, {"epsilon", c.attr<float>("eps")}}));
-}
+    ge::expect_channels_first(c, c.text("data_format"));
+    c.result(emit<onnx::GroupNormalization>(
+        c, {c.in(0), c.in(1), c.in(2)}, {{"num_groups", c.integer("num_groups")}, {"epsilon", c.attr<float>("eps")}}));
+  }
 };
 
 template <> struct lowering<ge::InstanceNorm, onnx::target> {
   static void apply(lowering_context<ge::InstanceNorm> c) {
-  ge::expect_channels_first(c, c.text("data_format"));
-  c.result(emit<onnx::InstanceNormalization>(c, {c.in(0), c.in(1), c.in(2)}, {{"epsilon", c.attr<float>("epsilon")}}));
-}
+    ge::expect_channels_first(c, c.text("data_format"));
+    c.result(
+        emit<onnx::InstanceNormalization>(c, {c.in(0), c.in(1), c.in(2)}, {{"epsilon", c.attr<float>("epsilon")}}));
+  }
 };
 
 template <> struct lowering<ge::LRN, onnx::target> {
   static void apply(lowering_context<ge::LRN> c) {
-  if (c.text("norm_region") != "ACROSS_CHANNELS") c.unsupported({"it normalizes within a channel"});
-  const std::int64_t size = (expr(c.integer("depth_radius")) * 2 + 1).offset();
-  c.result(emit<onnx::LRN>(c, {c.in(0)}, {{"size", size}, {"alpha", c.attr<float>("alpha") * static_cast<float>(size)}, {"beta", c.attr<float>("beta")}, {"bias", c.attr<float>("bias")}}));
-}
+    if (c.text("norm_region") != "ACROSS_CHANNELS") c.unsupported({"it normalizes within a channel"});
+    const std::int64_t size = (expr(c.integer("depth_radius")) * 2 + 1).offset();
+    c.result(emit<onnx::LRN>(c, {c.in(0)},
+                             {{"size", size},
+                              {"alpha", c.attr<float>("alpha") * static_cast<float>(size)},
+                              {"beta", c.attr<float>("beta")},
+                              {"bias", c.attr<float>("bias")}}));
+  }
 };
 
 template <> struct lowering<ge::LayerNormV3, onnx::target> {
   static void apply(lowering_context<ge::LayerNormV3> c) {
-  const std::size_t outputs = c.output(1).present() || c.output(2).present() ? 3 : 1;
-  onnx::typed_results(c, emit<onnx::LayerNormalization>(c, {c.in(0), c.in(1), c.in(2)}, {{"axis", c.integer("begin_norm_axis")}, {"epsilon", c.attr<float>("epsilon")}}, outputs).all);
-}
+    const std::size_t outputs = c.output(1).present() || c.output(2).present() ? 3 : 1;
+    onnx::typed_results(c, emit<onnx::LayerNormalization>(
+                               c, {c.in(0), c.in(1), c.in(2)},
+                               {{"axis", c.integer("begin_norm_axis")}, {"epsilon", c.attr<float>("epsilon")}}, outputs)
+                               .all);
+  }
 };
 
 template <> struct lowering<ge::RmsNorm, onnx::target> {
   static void apply(lowering_context<ge::RmsNorm> c) {
-  const term square = emit<onnx::ReduceMean>(c, {emit<onnx::Mul>(c, {c.in(0), c.in(0)}), c.constant(ge::scaled_axes(c))});
-  const term inverse = emit<onnx::Reciprocal>(c, {emit<onnx::Sqrt>(c, {emit<onnx::Add>(c, {square, onnx::number(c, c.attr<float>("epsilon"), square)})})});
-  onnx::typed_results(c, {emit<onnx::Mul>(c, {emit<onnx::Mul>(c, {c.in(0), inverse}), c.in(1)}), inverse});
-}
+    const term square =
+        emit<onnx::ReduceMean>(c, {emit<onnx::Mul>(c, {c.in(0), c.in(0)}), c.constant(ge::scaled_axes(c))});
+    const term inverse = emit<onnx::Reciprocal>(
+        c, {emit<onnx::Sqrt>(c, {emit<onnx::Add>(c, {square, onnx::number(c, c.attr<float>("epsilon"), square)})})});
+    onnx::typed_results(c, {emit<onnx::Mul>(c, {emit<onnx::Mul>(c, {c.in(0), inverse}), c.in(1)}), inverse});
+  }
 };
 
 template <> struct lowering<ge::NLLLoss, onnx::target> : becomes<onnx::NegativeLogLikelihoodLoss> {};
 
 template <std::derived_from<ge::samples_grid> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-  const std::string_view mode = c.text("interpolation_mode");
-  c.result(emit<onnx::GridSample>(c, {c.in(0), c.in(1)}, {{"mode", mode.substr(mode.starts_with("bi") ? 2 : 0)}, {"padding_mode", c.text("padding_mode")}, {"align_corners", c.template attr<bool>("align_corners") ? 1 : 0}}));
-}
+    const std::string_view mode = c.text("interpolation_mode");
+    c.result(emit<onnx::GridSample>(c, {c.in(0), c.in(1)},
+                                    {{"mode", mode.substr(mode.starts_with("bi") ? 2 : 0)},
+                                     {"padding_mode", c.text("padding_mode")},
+                                     {"align_corners", c.template attr<bool>("align_corners") ? 1 : 0}}));
+  }
 };
 
 template <> struct lowering<ge::ROIAlign, onnx::target> {
   static void apply(lowering_context<ge::ROIAlign> c) {
-  const std::int64_t end_mode = c.integer("roi_end_mode");
-  if (end_mode != 0 && end_mode != 2) c.unsupported({"ONNX has no roi_end_mode ", end_mode});
-  const term images = onnx::cast(c, emit<onnx::Gather>(c, {c.in(1), c.index(0)}, {{"axis", 1}}), dtype::int64);
-  c.result(emit<onnx::RoiAlign>(c, {c.in(0), onnx::slice(c, c.in(1), 1, 1, 5), images}, {{"coordinate_transformation_mode", end_mode == 2 ? "half_pixel" : "output_half_pixel"}, {"mode", c.text("pool_mode")},
-    {"output_height", c.integer("pooled_height")}, {"output_width", c.integer("pooled_width")}, {"sampling_ratio", c.integer("sample_num")}, {"spatial_scale", c.attr<float>("spatial_scale")}}));
-}
+    const std::int64_t end_mode = c.integer("roi_end_mode");
+    if (end_mode != 0 && end_mode != 2) c.unsupported({"ONNX has no roi_end_mode ", end_mode});
+    const term images = onnx::cast(c, emit<onnx::Gather>(c, {c.in(1), c.index(0)}, {{"axis", 1}}), dtype::int64);
+    c.result(
+        emit<onnx::RoiAlign>(c, {c.in(0), onnx::slice(c, c.in(1), 1, 1, 5), images},
+                             {{"coordinate_transformation_mode", end_mode == 2 ? "half_pixel" : "output_half_pixel"},
+                              {"mode", c.text("pool_mode")},
+                              {"output_height", c.integer("pooled_height")},
+                              {"output_width", c.integer("pooled_width")},
+                              {"sampling_ratio", c.integer("sample_num")},
+                              {"spatial_scale", c.attr<float>("spatial_scale")}}));
+  }
 };
 
 template <> struct lowering<ge::ROIPooling, onnx::target> {
   static void apply(lowering_context<ge::ROIPooling> c) {
-  if (c.attr<float>("spatial_scale_h") != c.attr<float>("spatial_scale_w")) c.unsupported({"its scales differ"});
-  c.result(emit<onnx::MaxRoiPool>(c, {c.in(0), c.in(1)}, {{"pooled_shape", integer_list{c.integer("pooled_h"), c.integer("pooled_w")}}, {"spatial_scale", c.attr<float>("spatial_scale_h")}}));
-}
+    if (c.attr<float>("spatial_scale_h") != c.attr<float>("spatial_scale_w")) c.unsupported({"its scales differ"});
+    c.result(emit<onnx::MaxRoiPool>(c, {c.in(0), c.in(1)},
+                                    {{"pooled_shape", integer_list{c.integer("pooled_h"), c.integer("pooled_w")}},
+                                     {"spatial_scale", c.attr<float>("spatial_scale_h")}}));
+  }
 };
 
 }  // namespace graft

@@ -1,0 +1,71 @@
+"""Measures scaling, memory and compile cost, after a Release build of graft-cli and graft-bench in build/.
+
+usage: run.py [passes] [commands] [weights] [compile]
+"""
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+GRAFT, BENCH = ROOT / "build/graft", ROOT / "build/graft-bench"
+SHAPES = ("long", "wide", "nested", "symbols")
+
+
+def measure(*command, runs=1):
+    """The least seconds, and the peak megabytes, of a process and its children."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0)
+        times.append(time.perf_counter() - start)
+        if status != 0:
+            sys.exit(f"failed: {command}")
+    return min(times), usage.ru_maxrss / 1024
+
+
+def passes(folder):
+    for shape in SHAPES:
+        for nodes in (10_000, 100_000):
+            print(shape, nodes, subprocess.check_output([BENCH, shape, str(nodes)], text=True), end="")
+
+
+def commands(folder):
+    for nodes in (10_000, 100_000, 1_000_000):
+        measure(BENCH, "long", nodes, folder / f"{nodes}.onnx")
+    out = ["-o", folder / "out.onnx"]
+    for name, *words in (["infer"], ["slice", "--value=Tanh", "--axis=0", "--range=0:1"], ["simplify", *out], ["convert", *out],
+                         ["lower", "-o", folder / "out.air"], ["tile", "--bind=n=64", "--max-memory=9999", *out]):
+        small, large = (measure(GRAFT, name, folder / f"{nodes}.onnx", *words, runs=3) for nodes in (10_000, 100_000))
+        print(f"{name}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes")
+    print("infer, 1,000,000 nodes: %.2f s, %.0f MB" % measure(GRAFT, "infer", folder / "1000000.onnx"))
+
+
+def weights(folder):
+    """Three gigabytes of external zeros, and one of them inside an .air."""
+    tensor = '{"dtype": "float32", "dims": [%d], "storage": "external", "external": [["location", "zeros"], ["length", "%d"]]}'
+    with open(folder / "zeros", "wb") as zeros:
+        zeros.truncate(3 << 30)
+    for size, command, target in ((3 << 30, "convert", "external.onnx"), (1 << 30, "lower", "inline.air")):
+        (folder / "m.json").write_text('{"graft": 1, "dialect": "onnx", "opsets": [{"version": 21}], "graph": {"outputs": [{"name": "y"}], "nodes": '
+                                       '[{"type": "Neg", "inputs": ["w"], "outputs": ["y"]}], "initializers": [{"name": "w", "tensor": %s}]}}' % (tensor % (size // 4, size)))
+        measure(GRAFT, command, folder / "m.json", "-o", folder / target)
+    measure(GRAFT, "lower", folder / "inline.air", "--to=onnx", "-o", folder / "inline.onnx")
+    for name in ("external.onnx", "inline.air", "inline.onnx"):
+        print(name, "%.3f s, %.0f MB" % measure(GRAFT, "infer", folder / name))
+
+
+def compile_cost(folder):
+    (folder / "all.cpp").write_text("#include <graft/ops/onnx/all.hpp>\nauto& rules = graft::table_of<graft::inference_entry, graft::onnx::all>;\n")
+    for label, level, source in (("one operator", "-O2", ROOT / "examples/custom_operator.cpp"), ("all ONNX rules", "-O0", folder / "all.cpp")):
+        print(label, level, "%.1f s, %.0f MB" % measure("g++", "-std=c++20", level, f"-I{ROOT}/include", "-c", source, "-o", folder / "out.o"))
+    measure("cmake", "-S", ROOT, "-B", folder / "build")
+    print("the command, two jobs: %.0f s, %.0f MB" % measure("cmake", "--build", folder / "build", "--target", "graft-cli", "--parallel", 2))
+
+
+PARTS = {"passes": passes, "commands": commands, "weights": weights, "compile": compile_cost}
+for part in sys.argv[1:] or PARTS:
+    with tempfile.TemporaryDirectory() as scratch:
+        PARTS[part](Path(scratch))
