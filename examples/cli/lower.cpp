@@ -17,6 +17,6 @@ report lower(const request& asked) {
   if (const result<> saved = save(out->model, asked); !saved) return saved.error();
   const std::size_t after = out->model.main.nodes.size();
   if (asked.as_json) return to_text({{"output", asked.output}, {"nodes_before", before}, {"nodes_after", after}});
-  return graft::concat({"wrote ", asked.output, ": ", before, " nodes became ", after, "\n"});
+  return graft::concat({"wrote ", asked.output, "; nodes: ", before, " before, ", after, " after", "\n"});
 }
 }  // namespace cli

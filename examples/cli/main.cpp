@@ -135,7 +135,9 @@ class command_line {
                           ->require_option(1, 2);
     tile.add_option("--max-memory", asked_.max_memory, "The most bytes of intermediate tensors")
         ->type_name("BYTES")
-        ->check(CLI::NonNegativeNumber);
+        ->each([](const std::string& text) {
+          if (!(number(text) >= 0)) misuse("--max-memory", "a whole number of bytes", text);
+        });
     tile.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
       const std::vector<std::string> counts = split(text, 'x');
       if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1))

@@ -17,7 +17,9 @@ report simplify(const request& asked) {
       graft::simplify(std::move(*source), rules(), simplifications(), {.sizes = asked.sizes, .exact = asked.exact});
   if (const result<> saved = out ? save(*out, asked) : out.error(); !saved) return saved.error();
   for (const node& op : out->main.nodes) ++counts[op.type][1];
-  const std::string assumed = to_string(asked.sizes);
+  std::string assumed;
+  for (const auto& [key, text] : out->metadata)
+    if (key == assumptions_key) assumed = text;
   json operators = json::object();
   std::vector<std::vector<std::string>> rows{{"operator", "before", "after"}};
   for (const auto& [type, count] : counts) {

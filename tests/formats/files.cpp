@@ -97,6 +97,8 @@ TEST_CASE("JSON errors give the path") {
   CHECK(contains(
       json_fault(R"("initializers": [{"name": "w", "tensor": {"dtype": "int8", "dims": [1], "values": [200]}}])"),
       "/values/0: 200 does not fit into int8"));
+  CHECK(contains(json_fault(R"("initializers": [{"name": "w", "tensor": {"dtype": "int8", "dims": [1]}}])"),
+                 "expected the tensor's 'values'"));
   CHECK(contains(json_fault("\n\"name\" 1"), "line 2"));
   CHECK(contains(read_json(R"({"graft": 2})").error().message, "a newer graft may read it"));
 }

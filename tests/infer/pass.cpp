@@ -37,6 +37,8 @@ TEST_CASE("options that do not fit the model are refused") {
   CHECK(outcome(text, {.inputs = {{"z", {1}}}}) == "error: the model has no input 'z'");
   CHECK(outcome(text, {.inputs = {{"x", {1, 2}}}}) == "error: input 'x' has 1 dims, but 2 were given");
   CHECK(outcome(text, {.sizes = {{"m", 1}}}) == "error: no input has a dim named 'm'; there are n");
+  CHECK(outcome(text, {.inputs = {{"x", {2}}}, .assumptions = {"n >= 0"}}) == "float32[2]");
+  CHECK(contains(outcome(text, {.inputs = {{"x", {2}}}, .sizes = {{"n", 5}}}), "make it 2"));
   CHECK(contains(outcome(text, {.assumptions = {"n <"}}), "in the assumption 'n <'"));
   CHECK(contains(outcome(text, {.assumptions = {"n > 4", "n < 3"}}), "cannot hold"));
 }
@@ -63,6 +65,12 @@ TEST_CASE("a stored shape never overrides what is proved, and is trusted only af
   CHECK(outcome(source) == "int32[2*n, unknown0]");
   CHECK((*infer(source, cli::rules()))["y"].trusted);
   CHECK(warnings_of(source) == "the file stores 'a' as float32[5], but it is float32[n]");
+}
+
+TEST_CASE("a shape that is taken on trust proves nothing about other values") {
+  model source = parse_model("x: float32[n, n]; t = Mystery(x); m = MatMul(t, x); y = Shape(x)");
+  source.main.value_info = {{source.main.values.find("t"), tensor_type(dtype::float32, {2, 2})}};
+  CHECK(outcome(source) == "int64[2] = n, n");
 }
 
 TEST_CASE("where onnxruntime departs from the specification, there is a warning") {

@@ -84,10 +84,18 @@ TEST_CASE("lowering kept calls finishes the job, and they can be inferred meanwh
   CHECK(listing(to_ge(halfway)) == listing(to_ge(source)));
 }
 
+TEST_CASE("control flow is never kept as a call") {
+  const model source = parse_model(
+      "x: float32[n]; c = Less(0, 1); y = If(c) {then_branch={r = Relu(x); t = Neg(r)}, else_branch={e = "
+      "Identity(x)}}");
+  CHECK(listing(to_ge(source, true)) == "Identity(Neg(Relu(x)))");
+}
+
 TEST_CASE("lowering keeps ONNX's meaning where GE's own plugins depart from it") {
   CHECK(lowered_text("x: int64[n]; y = Mod(x, x)") == "FloorMod(x, x)");
   CHECK(lowered_text("x: int64[n]; y = Div(x, x)") == "TruncateDiv(x, x)");
   CHECK(lowered_text("x: float32[a, b]; y = Transpose(x)") == "Transpose(x, int64[2] = 1, 0)");
+  CHECK(lowered_text("x: int32[n]; y = ReduceL2(x)").starts_with("Cast(Sqrt(Cast("));
   CHECK(lowered_text("x: float32[n]; y = Clip(x)") == "Identity(x)");
   CHECK(lowered_text("x: float32[2, 2]; y = Gemm(x, x) {alpha=2.0}").ends_with(", float32[] = 2)"));
   CHECK(contains(lowered_text("x: float32[1, 1, 2, 2, 2]; y = GlobalMaxPool(x)"), "int64[3] = 2, 3, 4"));

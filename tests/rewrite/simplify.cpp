@@ -92,6 +92,15 @@ TEST_CASE("an initializer that a caller may override is not folded") {
   CHECK(types_of(simple(source).main) == "Neg");
 }
 
+TEST_CASE("a fresh name is not one that a subgraph uses, and old opsets get no Identity of a sequence") {
+  const model out =
+      simple(parse_model("x: float32[3]; c: bool[]; k = Neg([1.0, 2.0, 3.0]); a = Add(x, k); y = If(c) "
+                         "{then_branch={k_1 = Abs(a); k_2 = Abs(k_1); k_3 = Abs(k_2)}, else_branch={e = Neg(a)}}"));
+  for (const std::string_view inner : {"k_1", "k_2", "k_3"}) CHECK(out.main.values.find(inner) == value_id::none);
+  CHECK(left_of("opset 13; x: float32[n]; a = SequenceConstruct(x); b = SequenceConstruct(x); return a, b") ==
+        "SequenceConstruct SequenceConstruct");
+}
+
 TEST_CASE("a decided If is inlined, and values that a subgraph reads keep their names") {
   CHECK(left_of("x: float32[n]; s = Size(x); c = Greater(s, 0); y = If(c) {then_branch={t = Add(x, 2.0)}, "
                 "else_branch={e = Neg(x)}}") == "Add");

@@ -131,6 +131,9 @@ TEST_CASE("slices run through a whole graph") {
   CHECK(needs_of(convolution, 2, "a", "b") == "[0:1, 0:1, max(2*a - 1, 0):min(2*b, height)] [0:1, 0:1, 0:3]");
   CHECK(needs_of("x: float32[6]; z: float32[2, 3]; s = Shape(z); y = Reshape(x, s)", 0, "1", "2") == "[3:6] none");
   CHECK(needs_of("x: float32[2]; z: float32[3]; y = Concat(x, z) {axis=0}", 0, "3", "4") == "none [1:2]");
+  CHECK(needs_of("x: float32[3]; y = Pad(x, [7, 0]) {mode=reflect}", 0, "0", "2") == "[0:3]");
+  CHECK(needs_of("x: float32[4]; s: float32[1]; z: float32[8]; r = Resize(x, _, s); m = MatMul(r, z); return r", 0, "6",
+                 "7") == "[0:4] [0:1] none");
   CHECK(needs_of("x: float32[9]; y = Gather(x, [4, -1, 2])", 0, "0", "2") == "[4:9]");
   CHECK(needs_of("x: float32[4, 5]; z: float32[1, 5]; a = Add(x, z); y = Softmax(a)", 0, "1", "2") ==
         "[1:2, 0:5] [0:1, 0:5]");

@@ -93,7 +93,7 @@ inline result<model> read_json(std::string_view text, const std::shared_ptr<cons
     detail::json_screen screen;
     json::sax_parse(text, &screen);
     const json document = json::parse(text);
-    model out = detail::json_reader::of<model>(json_cursor(document));
+    auto out = detail::json_reader::of<model>(json_cursor(document));
     edit_tensors(out, [&](tensor& data) {
       if (data.storage == tensor_storage::external) data.source = source;
     });

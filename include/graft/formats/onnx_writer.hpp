@@ -10,7 +10,8 @@ namespace detail::onnx_proto {
 class writer {
  public:
   [[nodiscard]] std::string write_model(const model& source) && {
-    if (source.dialect != dialect::onnx) throw failure({"a GE model cannot be stored as ONNX; lower it to ONNX first"});
+    if (source.dialect != dialect::onnx)
+      throw failure({"an .onnx file cannot hold a GE model; write .air or .json, or lower it to ONNX"});
     out_.raw(source.rest);
     number(model_field::ir_version, source.ir_version);
     out_.text_if_any(model_field::producer, source.producer);

@@ -204,7 +204,10 @@ class node_context {
 
   /// Records the smallest and the largest element of an output.
   void set_extremes(std::size_t port, expr least, expr most) const {
-    if (!ok() || !output(port).present()) return;
+    const auto wraps = [&](expr end) {
+      return output(port).type == dtype::int32 && end.is_constant() && !std::in_range<std::int32_t>(end.offset());
+    };
+    if (!ok() || !output(port).present() || wraps(least) || wraps(most)) return;
     call_->outputs[port].least = least;
     call_->outputs[port].most = most;
   }

@@ -3,6 +3,7 @@
 #include <boost/container/small_vector.hpp>
 #include <graft/ir/attribute.hpp>
 #include <graft/support/hash_index.hpp>
+#include <set>
 
 namespace graft {
 
@@ -63,9 +64,13 @@ class value_table {
   /// A new value, named `hint` or else `hint` and a number.
   [[nodiscard]] value_id add_unique(std::string_view hint) {
     std::string name(hint);
-    while (name.empty() || find(name) != value_id::none) name = concat({hint, "_", ++suffix_});
+    while (name.empty() || find(name) != value_id::none || avoided_.contains(name))
+      name = concat({hint, "_", ++suffix_});
     return (*this)[name];
   }
+
+  /// Keeps `add_unique` from choosing this name.
+  void avoid(std::string_view name) { avoided_.emplace(name); }
 
   [[nodiscard]] value_id find(std::string_view name) const { return find(name, std::hash<std::string_view>{}(name)); }
   [[nodiscard]] std::string_view name(value_id id) const {
@@ -84,6 +89,7 @@ class value_table {
 
   std::vector<std::string> names_;
   detail::hash_index index_;
+  std::set<std::string> avoided_;
   std::size_t suffix_ = 0;
 };
 

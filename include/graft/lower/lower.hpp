@@ -29,7 +29,7 @@ inline void freeze_defaults(model& target, std::vector<std::string>& warnings) {
     return input.value != value_id::none && initialized[to_index(input.value)];
   });
   if (frozen > 0 && initializers_are_overridable(target))
-    warnings.push_back(concat({frozen, " inputs that have an initializer become constants"}));
+    warnings.push_back(concat({"inputs that have an initializer become constants: ", frozen}));
 }
 }  // namespace detail
 

@@ -85,14 +85,14 @@ template <class... Op> struct family {
 
   template <class Wanted> static constexpr bool contains = detail::has_key<Wanted, decltype(map)>;
 
-  static constexpr auto operators = boost::hana::unpack(map, detail::list_operators{});
+  static constexpr auto registrations = boost::hana::unpack(map, detail::list_operators{});
   template <class Entry> static constexpr auto entries = boost::hana::unpack(map, detail::list_entries<Entry>{});
 };
 
 /// Families, and other registries, in which no two operators share a name and an opset.
 template <class... Part> struct registry {
-  static constexpr auto operators = detail::concatenate<registration>(Part::operators...);
-  static constexpr auto index = detail::index_operators(operators);
+  static constexpr auto registrations = detail::concatenate<registration>(Part::registrations...);
+  static constexpr auto index = detail::index_operators(registrations);
   static_assert(sizeof(detail::check_overlap<index.clashes, index.earlier, index.later>) != 0);
 
   template <class Wanted> static constexpr bool contains = (Part::template contains<Wanted> || ...);
@@ -101,6 +101,7 @@ template <class... Part> struct registry {
 
 /// The table of one pass. Naming it compiles that pass's trait for every operator of the registry, and no other trait.
 template <class Entry, class Registry>
-inline constexpr table<Entry> table_of{Registry::operators, Registry::template entries<Entry>, Registry::index.slots};
+inline constexpr table<Entry> table_of{Registry::registrations, Registry::template entries<Entry>,
+                                       Registry::index.slots};
 
 }  // namespace graft

@@ -46,6 +46,6 @@ template <template <class> class Trait> struct trait_demand {
 
 /// `static_assert(all_have<shape_rule, my_registry>)` fails once for each operator that lacks the trait, and names it.
 template <template <class> class Trait, class Registry>
-inline constexpr bool all_have = sizeof(Registry::template entries<detail::trait_demand<Trait>>) != 0;
+inline constexpr bool all_have = (static_cast<void>(Registry::template entries<detail::trait_demand<Trait>>), true);
 
 }  // namespace graft

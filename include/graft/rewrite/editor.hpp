@@ -20,6 +20,7 @@ class graph_editor {
       : known_(known), rules_(rules), out_(known.source()), graph_(out_.main), functions_(known.source()) {
     const graph& source = known.source().main;
     graph_.nodes.clear();
+    detail::reserve_inner_names(graph_.values, source.nodes);
     for (std::size_t k = 0; k < source.values.size(); ++k) values_.push_back({known[static_cast<value_id>(k)]});
     for (const node& op : source.nodes) {
       for (const value_id id : values_read(source, op)) ++at(id).uses;
@@ -49,6 +50,12 @@ class graph_editor {
   }
   /// Whether a value is an output of the graph, or is read from a subgraph.
   [[nodiscard]] bool keeps_name(value_id id) { return at(id).keeps_name; }
+  /// Whether each output of a node can get its name from an Identity, which before opset 16 takes only tensors.
+  [[nodiscard]] bool can_replace_outputs(const node& op) {
+    return opset() >= 16 || std::all_of(op.outputs.begin(), op.outputs.end(), [&](value_id id) {
+             return id == value_id::none || about(id).kind == value_kind::tensor;
+           });
+  }
   [[nodiscard]] bool changed() const { return changed_; }
 
   /// The operator of a node; nothing for one that graft does not know, and for a call of a function.
@@ -154,16 +161,27 @@ class graph_editor {
     return keeps_name(op.outputs[0]) && (keeps_name(op.inputs[0]) || producer(op.inputs[0]) == nullptr);
   }
 
-  /// The edited model, without the nodes and initializers that nothing reads. `disposable` says which nodes may go.
-  [[nodiscard]] model finish(function_ref<bool(const node&)> disposable) && {
+  /// Whether a node may be merged, folded or dropped: graft knows it, and it gives the same result on every run.
+  [[nodiscard]] bool is_pure(const node& op) const {
+    const inference_table::row found = operator_of(op);
+    bool pure = found && (!found.decl->random || (op.type == "Dropout" && op.inputs.size() < 3));
+    for_each_subgraph(op, [&](const graph& inner) {
+      for (const node& part : inner.nodes) pure = pure && is_pure(part);
+    });
+    return pure;
+  }
+
+  /// The edited model, without the pure nodes and the initializers that nothing reads.
+  [[nodiscard]] model finish() && {
     merge_renamings();
     std::vector<bool> needed(graph_.values.size());
     for (const std::vector<declaration>* ports : {&graph_.inputs, &graph_.outputs})
       for (const declaration& port : *ports) needed[to_index(port.value)] = true;
     const auto is_needed = [&](value_id id) { return id != value_id::none && needed[to_index(id)]; };
     std::vector<node> live;
-    for (auto op = graph_.nodes.rbegin(); op != graph_.nodes.rend(); ++op) {
-      if (op->type.empty() || (std::none_of(op->outputs.begin(), op->outputs.end(), is_needed) && disposable(*op)))
+    for (std::size_t k = graph_.nodes.size(); k-- > 0;) {
+      node* const op = &graph_.nodes[k];
+      if (op->type.empty() || (std::none_of(op->outputs.begin(), op->outputs.end(), is_needed) && is_pure(*op)))
         continue;
       for (const value_id id : values_read(graph_, *op)) needed[to_index(id)] = true;
       live.push_back(std::move(*op));

@@ -51,16 +51,6 @@ template <class Pass> struct rewrite_entry {
 
 template <class Pass> using rewrite_table = table<rewrite_entry<Pass>>;
 
-/// Whether a node may be merged, folded or dropped: graft knows it, and it gives the same result on every run.
-[[nodiscard]] inline bool is_pure(const graph_editor& editor, const node& op) {
-  const inference_table::row found = editor.operator_of(op);
-  bool pure = found && (!found.decl->random || (op.type == "Dropout" && op.inputs.size() < 3));
-  for_each_subgraph(op, [&](const graph& inner) {
-    for (const node& part : inner.nodes) pure = pure && is_pure(editor, part);
-  });
-  return pure;
-}
-
 namespace detail {
 /// Applies the rule of one node, unless what is known of it rests on stored shapes.
 template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_table<Pass>& rewrites, node& op) {
@@ -82,7 +72,7 @@ template <class Pass>
 [[nodiscard]] model rewrite(const analysis& known, const inference_table& rules, const rewrite_table<Pass>& rewrites) {
   graph_editor editor(known, rules);
   editor.sweep([&](node& op) { detail::apply_rewrite(editor, rewrites, op); });
-  return std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });
+  return std::move(editor).finish();
 }
 
 }  // namespace graft

@@ -45,11 +45,11 @@ namespace detail {
   folder constants(editor, options.most_growth);
   editor.sweep([&](node& op) {
     constants.share_constants(op);
-    if (is_pure(editor, op) && (constants.fold(op) || constants.merge(op))) return;
+    if (editor.is_pure(op) && (constants.fold(op) || constants.merge(op))) return;
     if (!editor.is_renaming(op)) apply_rewrite(editor, rewrites, op);
   });
   const bool changed = editor.changed();
-  model out = std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });
+  model out = std::move(editor).finish();
   return changed || bulk(out) < bulk(known.source()) ? std::optional(std::move(out)) : std::nullopt;
 }
 
@@ -58,7 +58,7 @@ namespace detail {
   graph_editor editor(known, rules);
   size_builder sizes(editor);
   editor.sweep([&](node& op) { sizes.visit(op); });
-  model out = std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });
+  model out = std::move(editor).finish();
   const auto computing = [](const model& m) {
     return std::count_if(m.main.nodes.begin(), m.main.nodes.end(),
                          [](const node& op) { return op.type != "Constant"; });

@@ -42,7 +42,7 @@ inline result<tiled> write_tiles(const analysis& known, const inference_table& r
     out.stretches.push_back(
         {describe(source, *plan.steps[part.first]), describe(source, op), part.tiles[0], part.tiles[1]});
   });
-  out.model = std::move(editor).finish([&](const node& op) { return is_pure(editor, op); });
+  out.model = std::move(editor).finish();
   const result<analysis> checked = infer(out.model, rules);
   const result<run_cost> cost = checked ? cost_of(*checked) : checked.error();
   if (!cost) return failure({"the model cannot be tiled on this grid: ", cost.error().message});
@@ -80,7 +80,7 @@ inline result<tiled> tile(const model& source, const inference_table& rules, con
   result<tiled> out = cheapest ? write(*cheapest) : error{};
   if (!fits(out) && options.max_memory) out = write(*planner.choose(std::nullopt));
   if (out && !fits(out))
-    return failure({"cannot fit into ", *options.max_memory, " bytes; the smallest budget that can be met is ",
+    return failure({"a budget of ", *options.max_memory, " cannot be met; in bytes, the smallest that can is ",
                     out->after.peak_bytes});
   if (out) out->before = *before;
   return out;

@@ -192,13 +192,15 @@ template <user_serializable T> inline constexpr bool is_user_list<std::vector<T>
 template <class T> [[nodiscard]] attribute_value to_attribute(const T& value) {
   if constexpr (detail::is_user_list<T>) {
     std::vector<named_attributes> items;
+    items.reserve(value.size());
     for (const auto& item : value) items.push_back(*to_attribute(item).template get<named_attributes>());
     return items;
   } else if constexpr (user_serializable<T>) {
     return named_attributes{std::string(serializer<T>::name), serializer<T>::save(value)};
-  } else if constexpr (sizeof(detail::check_serializer<T>) > 0 && wire_serializable<T>) {
+  } else if constexpr (wire_serializable<T>) {
     return value;
   } else {
+    (void)detail::check_serializer<T>{};
     return {};
   }
 }
@@ -207,9 +209,9 @@ template <class T> [[nodiscard]] attribute_value to_attribute(const T& value) {
 template <class T> result<T> get_attribute(const attribute_list& attributes, std::string_view name) {
   using stored = std::conditional_t<detail::is_user_list<T>, std::vector<named_attributes>,
                                     std::conditional_t<user_serializable<T>, named_attributes, T>>;
-  static_assert(sizeof(detail::check_serializer<stored>) > 0);
+  (void)detail::check_serializer<stored>{};
   const attribute* found = attributes.find(name);
-  const stored* value = attributes.get<stored>(name);
+  const auto* value = attributes.get<stored>(name);
   if (value == nullptr)
     return failure({"expected attribute ", quote(name), " to be ", kind_of<stored>, ", found ",
                     found != nullptr ? found->value.kind() : attribute_kind::none});

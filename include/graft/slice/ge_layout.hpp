@@ -50,7 +50,7 @@ struct tensor_layout {
 
   /// Where an origin dim is stored: in one dim, or as a number of blocks and the size of a block.
   [[nodiscard]] result<std::vector<std::size_t>> stored_at(std::size_t dim) const {
-    const std::vector<std::size_t> found = dim < origin_dims.size() ? locate(dim) : std::vector<std::size_t>();
+    std::vector<std::size_t> found = dim < origin_dims.size() ? locate(dim) : std::vector<std::size_t>();
     if (found.empty() || found.back() >= storage_dims.size() || (found.size() == 2 && storage_dims[found[1]] < 1))
       return failure({"dim ", dim, " of ", printable(origin_format), "[", join(origin_dims), "] has no place in ",
                       printable(storage_format), "[", join(storage_dims), "]"});

@@ -12,7 +12,10 @@ template <class T> class boxed {
   boxed(T value) : value_(std::make_unique<T>(std::move(value))) {}
   boxed(const boxed& other) : value_(other ? std::make_unique<T>(*other) : nullptr) {}
   boxed(boxed&&) noexcept = default;
-  boxed& operator=(const boxed& other) { return *this = boxed(other); }
+  boxed& operator=(const boxed& other) {
+    if (this != &other) *this = boxed(other);
+    return *this;
+  }
   boxed& operator=(boxed&&) noexcept = default;
   ~boxed() = default;
 

@@ -58,7 +58,10 @@ class input_binder {
       out.input_dims = out.dims.data();
     }
     for (const auto& [name, size] : options_.sizes) {
-      if (!used_.contains(name))
+      if (const std::optional<std::int64_t> given = replaced_size(name)) {
+        if (*given != size)
+          return failure({quote(name), " is bound to ", size, ", but the dims given for an input make it ", *given});
+      } else if (!used_.contains(name))
         return failure(
             {"no input has a dim named ", quote(name), used_.empty() ? "" : "; there are ", printable(join(used_))});
       if (size < 0) return failure({"expected a size for ", quote(name), ", found ", size});
@@ -89,6 +92,11 @@ class input_binder {
       }
     }
     return {};
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> replaced_size(std::string_view name) const {
+    const auto found = renamed_.find(std::string(name));
+    return found != renamed_.end() && found->second.size >= 0 ? found->second.size : std::nullopt;
   }
 
   /// Finds the symbols whose lower bound an assumption sets to 0.
@@ -130,6 +138,7 @@ class input_binder {
   result<> assume_all() {
     for (const std::string& text : options_.assumptions) {
       const result<condition> stated = parse_condition(text, [&](std::string_view name) {
+        if (const std::optional<std::int64_t> given = replaced_size(name)) return expr(*given);
         const auto bound = options_.sizes.find(name);
         return bound != options_.sizes.end() ? expr(bound->second) : space_.symbols.find_symbol(name);
       });

@@ -132,7 +132,7 @@ class inference_pass final : private subgraph_runner {
     for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
       view_as_stored(space_, inputs[k], op.ge->inputs[k]);
     for (const value_id output : op.outputs) outputs.push_back(output == value_id::none ? absent : fact{});
-    const bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
+    bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
     const std::size_t old_guards = space_.guards.size();
     const std::size_t old_warnings = space_.warnings.size();
 
@@ -141,7 +141,16 @@ class inference_pass final : private subgraph_runner {
                                         ? resolve_references(op.attributes, *here.arguments, *here.defaults)
                                         : attribute_list();
     call state{&space_, nullptr, 0, here.arguments != nullptr ? &resolved : &op.attributes, inputs, outputs, this};
-    dispatch(here, op, state);
+    const std::size_t trusted_before = trusted_nodes_;
+    if (trusted) {
+      // What follows from a shape that nobody has checked must not simplify values that are proved.
+      const arena::scope withdrawn(space_.symbols);
+      dispatch(here, op, state);
+      space_.guards.resize(old_guards);
+    } else {
+      dispatch(here, op, state);
+    }
+    trusted = trusted || trusted_nodes_ != trusted_before;  // inside its subgraphs
 
     for (std::size_t k = old_guards; k < space_.guards.size(); ++k)
       if (space_.guards[k].node.empty()) space_.guards[k].node = describe(*here.body, op);
@@ -155,6 +164,7 @@ class inference_pass final : private subgraph_runner {
     if (state.state != status::answered && (state.decl == nullptr || op.ge)) use_stored_shapes(here, steps, outputs);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       outputs[k].trusted = outputs[k].trusted || trusted;
+      if (outputs[k].trusted) ++trusted_nodes_;
       if (outputs[k].present()) here.facts[to_index(op.outputs[k])] = outputs[k];
     }
     if (here.body == &model_.main &&
@@ -200,6 +210,8 @@ class inference_pass final : private subgraph_runner {
     c.check(c.input_count() <= callee.body.inputs.size() && c.output_count() <= callee.body.outputs.size(),
             {"expected at most ", callee.body.inputs.size(), " inputs and ", callee.body.outputs.size(),
              " outputs, found ", c.input_count(), " and ", c.output_count()});
+    if (!captures(*frame_->current).empty())
+      c.unsupported({"a graph that is passed to a function reads its caller's values"});
     if (!has_budget()) c.unsupported({"functions nest or expand past graft's limits"});
     if (!c.ok()) return;
     const result<std::span<const fact>> results =
@@ -291,7 +303,7 @@ class inference_pass final : private subgraph_runner {
   std::unordered_map<const graph*, plan> plans_;
   std::unordered_map<std::string_view, const graph*> ge_subgraphs_;
   frame* frame_ = nullptr;
-  std::size_t depth_ = 0, nested_work_ = 0;
+  std::size_t depth_ = 0, nested_work_ = 0, trusted_nodes_ = 0;
 };
 
 }  // namespace graft::detail

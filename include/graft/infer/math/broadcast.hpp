@@ -95,7 +95,7 @@ template <binary_function Combine> struct binary_kernel {
 template <char Operation> struct index_arithmetic_rule {
   static void apply(node_context c) {
     broadcast_inputs(c);
-    if (!is_integer(c.type(0)) || !c.ok()) return;
+    if (c.type(0) != dtype::int64 && c.type(0) != dtype::int32) return;  // narrower types wrap around
     // Every pair of elements meets only if no dim runs through both inputs.
     const shape a = c.dims(0), b = c.dims(1);
     for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k)

@@ -129,23 +129,23 @@ class loop_analysis {
     for (std::size_t k = 0; k < carried_.size(); ++k) {
       const fact expected = transformed(c_.space(), at(carried_[k], index_ + 1), [](expr e) { return simplified(e); });
       const fact kept = either(c_.space(), {}, expected, outside(results_[k]));
-      if (knowledge(kept) == knowledge(expected)) continue;
+      if (keeps_all(expected, kept)) continue;
       settled = false;
       carried_[k] = at(kept, index_ - 1);
     }
     return settled;
   }
 
-  /// A count that falls whenever `either` gives something up.
-  [[nodiscard]] static std::size_t knowledge(const fact& known) {
-    std::size_t count = known.kind == value_kind::unknown ? 0 : 1;
-    for (const bool has :
-         {known.type != dtype::undefined, known.ranked, known.length.known(), known.constant != nullptr})
-      count += has ? 1 : 0;
-    for (const expr dim : known.dims) count += dim.known() ? 1U : 0U;
-    for (const element item : known.value) count += item.known() ? 1U : 0U;
-    for (const fact& item : known.items) count += knowledge(item);
-    return count;
+  /// Whether `kept`, which is `guess` joined with something else, has given up nothing of it.
+  [[nodiscard]] static bool keeps_all(const fact& guess, const fact& kept) {
+    const auto known = [](const auto& items) {
+      return std::count_if(items.begin(), items.end(), [](auto item) { return item.known(); });
+    };
+    return guess.kind == kept.kind && guess.type == kept.type && guess.ranked == kept.ranked &&
+           guess.constant == kept.constant && guess.length.known() == kept.length.known() &&
+           known(guess.dims) == known(kept.dims) && known(guess.value) == known(kept.value) &&
+           (guess.length == 0 ||
+            std::equal(guess.items.begin(), guess.items.end(), kept.items.begin(), kept.items.end(), keeps_all));
   }
 
   node_context c_;

@@ -75,13 +75,17 @@ inline void accumulate_elements(node_context c, binary_function combine, element
   const dense in(c, 0);
   const std::size_t axis = c.axis(c.constants(1)[0], in.dims().size());
   c.set(0, c.dims(0));
-  fill(c, 0, [&](position at) {
-    const std::int64_t step = reverse ? -1 : 1, stop = at[axis] + (exclusive ? 0 : step);
-    element total = identity;
-    for (at[axis] = reverse ? in.dims()[axis] - 1 : 0; at[axis] != stop; at[axis] += step)
-      total = combine(total, in(at), c.type(0));
-    return total;
-  });
+  const std::span<element> out = c.set_value(0, c.dims(0));
+  if (out.empty() || !c.has_value(0)) return;
+  const std::size_t length = to_index(in.dims()[axis]),
+                    stride = to_index(product(part_of(c.dims(0), axis + 1)).offset());
+  const std::span<const element> given = c.value(0);
+  for (std::size_t step = 0; step < out.size(); ++step) {
+    const std::size_t at = reverse ? out.size() - 1 - step : step, earlier = reverse ? at + stride : at - stride;
+    const bool first = step / stride % length == 0;
+    out[at] = exclusive ? (first ? identity : combine(out[earlier], given[earlier], c.type(0)))
+                        : combine(first ? identity : out[earlier], given[at], c.type(0));
+  }
 }
 
 /// Values and indices. An unknown `k` is a size that the data decides.

@@ -281,15 +281,16 @@ class lowering_pass final : private graph_sink {
     if (op.ge && has_storage_layout(op)) return "its tensors are in a storage layout";
     for (const fact& known : state.outputs)
       if (ge_ && info(known.type).ge_stored < 0) return concat({"GE has no type ", known.type});
-    const std::size_t first_node = drafts_.current->nodes.size(), subgraphs = out_.subgraphs.size();
+    const std::size_t first_node = drafts_.current->nodes.size();
+    bool keeps_call = job_.keep_calls && ge_ && depth_ == 1;
+    for_each_subgraph(op, [&](const graph&) { keeps_call = false; });
     state.decl = decl;
     entry.apply(builder(state, *this, inputs, results));
     if (state.state != status::answered) return state.reason;
     for (std::size_t k = 0; k < results.size(); ++k)
       if (state.outputs[k].present() && results[k] == term::none)
         return concat({"its output ", k, " has no counterpart"});
-    if (job_.keep_calls && ge_ && depth_ == 1 && drafts_.current->nodes.size() > first_node + 1 &&
-        out_.subgraphs.size() == subgraphs) {
+    if (keeps_call && drafts_.current->nodes.size() > first_node + 1) {
       drafts_.current->nodes.resize(first_node);
       const std::string key =
           !entry.original_type.empty()

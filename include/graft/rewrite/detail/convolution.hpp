@@ -75,7 +75,8 @@ inline void fold_arithmetic(rewrite_site c, char operation) {
   for (std::size_t port = 0; port < (operation == '/' ? 1U : 2U); ++port) {
     const fact& factor = c.input(1 - port);
     const std::size_t rank = c.input(port).dims.size();
-    if (factor.constant == nullptr || factor.dims.size() > rank || !same_dims(c.input(port), c.output(0))) continue;
+    if (rank < 3 || factor.constant == nullptr || factor.dims.size() > rank || !same_dims(c.input(port), c.output(0)))
+      continue;
     if (factor.count() != 1 &&
         (factor.dims.size() + 1 < rank || factor.dims[factor.dims.size() + 1 - rank] != factor.count().value_or(0)))
       continue;

@@ -61,6 +61,10 @@ class folder {
 
   /// True if an earlier node computes the same.
   bool merge(const node& op) {
+    if (!editor_.can_replace_outputs(op)) return false;
+    // The node before may have been rewritten away since it was noted.
+    if (last_seen_ && editor_.producer((*last_seen_)->second) == nullptr) seen_.erase(*last_seen_);
+    last_seen_.reset();
     std::uint64_t hash = std::hash<std::string>{}(op.type);
     for (const value_id id : op.inputs) hash = mix(hash, to_index(id));
     for (const attribute& entry : op.attributes) hash += hash_of(entry.value);
@@ -71,7 +75,7 @@ class folder {
       if (!op.outputs.empty() && op.outputs[0] != value_id::none &&
           std::all_of(op.attributes.begin(), op.attributes.end(),
                       [](const attribute& entry) { return same_value(entry.value, entry.value); }))
-        seen_.emplace(hash, op.outputs[0]);
+        last_seen_ = seen_.emplace(hash, op.outputs[0]);
       return false;
     }
     const value_list results = editor_.producer(twin->second)->outputs;
@@ -113,12 +117,19 @@ class folder {
                                          : std::nullopt;
   }
 
-  value_id first_like(const tensor& data, value_id id) {
-    // Samples of the bytes tell nearly all tensors apart without reading them.
+  /// Samples of the bytes tell nearly all tensors apart without reading them.
+  [[nodiscard]] static std::uint64_t hash_of(const tensor& data) {
     std::uint64_t hash = mix(static_cast<std::uint64_t>(data.type), data.data.size());
-    for (std::size_t at = 0; at < data.data.size(); at += std::max<std::size_t>(64, data.data.size() / 8))
+    for (std::size_t at = 0; at < data.data.size(); at += std::max<std::size_t>(64, data.data.size() / 64))
       hash = mix(hash, std::hash<std::string_view>{}(data.data.view().substr(at, 64)));
     for (const auto& [key, text] : data.external) hash = mix(hash, std::hash<std::string>{}(text));
+    for (const std::string& text : data.strings) hash = mix(hash, std::hash<std::string>{}(text));
+    for (const std::int64_t dim : data.dims) hash = mix(hash, static_cast<std::uint64_t>(dim));
+    return hash;
+  }
+
+  value_id first_like(const tensor& data, value_id id) {
+    const std::uint64_t hash = hash_of(data);
     const auto [first, last] = constants_.equal_range(hash);
     const auto twin = std::find_if(
         first, last, [&](const auto& entry) { return same_tensor(*editor_.about(entry.second).constant, data); });
@@ -132,7 +143,8 @@ class folder {
                                                          : 0;
     if (const auto* list = value.get<std::vector<std::int64_t>>())
       for (const std::int64_t item : *list) hash = mix(hash + 1, static_cast<std::uint64_t>(item));
-    if (const auto* data = value.get<tensor>()) hash = std::hash<std::string_view>{}(data->data.view().substr(0, 256));
+    if (const auto* data = value.get<tensor>()) hash = hash_of(*data);
+    if (const auto* text = value.get<std::string>()) hash = std::hash<std::string>{}(*text);
     return hash;
   }
 
@@ -163,6 +175,7 @@ class folder {
   std::size_t growth_;
   std::unordered_map<value_id, value_id> shared_;
   std::unordered_multimap<std::uint64_t, value_id> constants_, seen_;
+  std::optional<std::unordered_multimap<std::uint64_t, value_id>::iterator> last_seen_;
 };
 
 }  // namespace graft::detail

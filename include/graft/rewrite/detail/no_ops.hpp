@@ -177,7 +177,7 @@ template <> struct rewrite_rule<onnx::Where, simplification> {
 template <> struct rewrite_rule<onnx::If, simplification> {
   static void apply(rewrite_context<onnx::If> c) {
     const condition when = math::truth(c.single(0));
-    if (proved(when) || refuted(when))
+    if ((proved(when) || refuted(when)) && c.editor().can_replace_outputs(c.self()))
       c.editor().inline_graph(c.self(), proved(when) ? *c.find<graph>("then_branch") : *c.find<graph>("else_branch"));
   }
 };

@@ -63,8 +63,7 @@ inline void write_ge_node(wire_writer& out, const graph& owner, const node& op,
     out.text(op_field::input, edge);
   write_attribute_map(out, op_field::attributes, op.attributes);
   out.raw(op.rest);
-  for (std::size_t k = 0; k < op.ge->inputs.size(); ++k)
-    write_descriptor(out, op_field::input_descriptor, op.ge->inputs[k]);
+  for (const descriptor& port : op.ge->inputs) write_descriptor(out, op_field::input_descriptor, port);
   for (std::size_t k = op.ge->inputs.size(); k < op.inputs.size(); ++k)
     write_descriptor(out, op_field::input_descriptor, {});
   for (std::size_t k = 0; k < std::max(op.outputs.size(), op.ge->outputs.size()); ++k) {

@@ -146,6 +146,11 @@ class json_reader {
     }
     json_reader inner(in, values_);
     json_layout<T>::members(inner, value);
+    if constexpr (std::same_as<T, value_type>)
+      if (!in.has("kind") && (value.dims || value.type != dtype::undefined)) value.kind = value_kind::tensor;
+    if constexpr (std::same_as<T, tensor>)
+      if (value.byte_size() > 0 && value.data.empty() && value.storage == tensor_storage::raw && !value.ge)
+        in.fail({"expected the tensor's 'values' or 'base64'"});
     for (const auto& member : in.object().items())
       if (std::find(inner.taken_.begin(), inner.taken_.end(), member.key()) == inner.taken_.end())
         in.fail({"unexpected member ", quote(member.key())});

@@ -15,7 +15,7 @@ class json_writer {
       if (value) out_[key] = encode(*value);
     } else if constexpr (std::is_scalar_v<T>) {
       if (value != T{}) out_[key] = encode(value);
-    } else if (json encoded = encode(value); !encoded.empty() && encoded != "") {
+    } else if (json encoded = encode(value); !encoded.empty() && encoded != json("")) {
       out_[key] = std::move(encoded);
     }
     return *this;

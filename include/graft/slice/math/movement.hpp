@@ -15,6 +15,7 @@ inline void slice_concat(region_context c, std::int64_t given_axis, port_run run
   const std::vector<std::size_t> ports = ports_of(c, run);
   for (std::size_t dim = 0; dim < c.wanted().size(); ++dim) {
     std::vector<cut> cuts;
+    cuts.reserve(ports.size());
     for (const std::size_t port : ports) cuts.push_back({port, dim});
     if (dim != axis) c.along(axis_kind_of<axis::elementwise>, cuts, dim);
   }
@@ -62,7 +63,7 @@ inline void slice_pad(region_context c, const padding& pads) {
       c.need(0, dim, part);
     else if (grows && pads.mode == "edge")
       c.need(0, dim, {min(part.begin, size - 1), max(part.end, 1)});
-    else if (grows && pads.mode == "reflect")
+    else if (grows && pads.mode == "reflect" && proved(before < size && after < size))
       c.need(0, dim,
              {min(max(part.begin, 1 - part.end), 2 * size - 1 - part.end),
               max(min(part.end, 2 * size - 1 - part.begin), 1 - part.begin)});

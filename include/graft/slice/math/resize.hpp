@@ -69,6 +69,7 @@ template <std::floating_point Real>
 inline void slice_resize(region_context c, const resize_spec& spec) {
   const resize_plan plan = plan_resize(c, spec);
   if (spec.coordinates == "tf_crop_and_resize") return;
+  const bool to_sizes = c.has(spec.sizes) && c.input(spec.sizes).count() != 0 && spec.aspect == "stretch";
   const bool centred = spec.coordinates == "half_pixel" || spec.coordinates == "pytorch_half_pixel" ||
                        spec.coordinates == "half_pixel_symmetric";
   const bool repeats = spec.mode == "nearest" && (centred ? spec.rounding.starts_with("round")
@@ -79,7 +80,7 @@ inline void slice_resize(region_context c, const resize_spec& spec) {
     const double scale = plan.scales[dim];
     const std::int64_t factor = floor_div(to, from).constant().value_or(0);
     const bool whole_factor =
-        factor >= 1 && from * factor == to && (scale == 0 || scale == static_cast<double>(factor));
+        factor >= 1 && from * factor == to && (scale == 0 ? to_sizes : scale == static_cast<double>(factor));
     if (whole_factor && factor == 1 && spec.coordinates != "tf_half_pixel_for_nn") {
       c.pass(0, dim, dim);
       continue;
@@ -92,7 +93,7 @@ inline void slice_resize(region_context c, const resize_spec& spec) {
                                                                              : 1});
     const bool constant =
         from.constant() > 0 && to.constant() > 0 && wanted.begin.is_constant() && wanted.end.is_constant();
-    if (constant && (scale > 0 || c.has(spec.sizes)) && (scale > 0 || spec.aspect == "stretch"))
+    if (constant && (scale > 0 || to_sizes))
       c.need(0, dim, detail::resampled(spec, wanted, from.offset(), to.offset(), scale));
   }
 }

@@ -37,14 +37,20 @@ template <operator_type To> [[nodiscard]] term reduced(any_context auto c, term 
                   {{"keep_dims", c.flag("keepdims")}, {"noop_with_empty_axes", c.flag("noop_with_empty_axes")}});
 }
 
+/// A function that takes only reals, applied to a tensor that may hold integers.
+template <operator_type Function> [[nodiscard]] term in_reals(builder c, term x) {
+  const dtype type = c.about(x).type;
+  return is_integer(type) ? cast(c, emit<Function>(c, {cast(c, x, dtype::float64)}), type) : emit<Function>(c, {x});
+}
+
 /// The last index is the first one of the reversed axis, counted from the other end.
 template <operator_type To> void find_index(any_context auto c) {
   const std::int64_t axis = c.integer("axis");
   const bool last = c.flag("select_last_index");
-  term found = emit<To>(c, {last ? slice(c, c.in(0), axis, -1, -int64_max, -1) : c.in(0), c.index(axis)},
+  term found = emit<To>(c, {last ? ge::slice(c, c.in(0), axis, -1, -int64_max, -1) : c.in(0), c.index(axis)},
                         {{"dtype", dtype::int64}});
   if (last) found = subtract(c, squeeze(c, shifted(c, dim_of(c, c.in(0), c.axis(axis, c.rank(0))), -1), {0}), found);
-  c.result(c.flag("keepdims") ? unsqueeze(c, found, {axis}) : found);
+  c.result(c.flag("keepdims") ? ge::unsqueeze(c, found, {axis}) : found);
 }
 
 /// The scale or zero point at `port`, shaped to broadcast against input 0.
@@ -266,12 +272,12 @@ template <> struct lowering<onnx::ReduceL1, ge::target> {
 };
 template <> struct lowering<onnx::ReduceL2, ge::target> {
   static void apply(lowering_context<onnx::ReduceL2> c) {
-    c.result(emit<ge::Sqrt>(c, {ge::reduced<ge::ReduceSum>(c, ge::multiply(c, c.in(0), c.in(0)))}));
+    c.result(ge::in_reals<ge::Sqrt>(c, ge::reduced<ge::ReduceSum>(c, ge::multiply(c, c.in(0), c.in(0)))));
   }
 };
 template <> struct lowering<onnx::ReduceLogSum, ge::target> {
   static void apply(lowering_context<onnx::ReduceLogSum> c) {
-    c.result(emit<ge::Log>(c, {ge::reduced<ge::ReduceSum>(c, c.in(0))}));
+    c.result(ge::in_reals<ge::Log>(c, ge::reduced<ge::ReduceSum>(c, c.in(0))));
   }
 };
 template <> struct lowering<onnx::ReduceSumSquare, ge::target> {

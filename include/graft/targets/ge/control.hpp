@@ -61,7 +61,7 @@ class loop_lowering {
     inputs.insert(inputs.end(), v.begin() + 3, v.begin() + 3 + to_signed(carried_));
     const terms results = c_.sink().expand(body_, inputs, {v.begin() + 3 + to_signed(carried_ + scanned_), v.end()});
     v[0] = add(c_, v[0], c_.index(1));
-    if (c_.has(1)) v[1] = reshape(c_, results[0], c_.constant(integer_list()));
+    v[1] = reshape(c_, results[0], c_.constant(integer_list()));
     for (std::size_t k = 0; k < carried_ + scanned_ && k + 1 < results.size(); ++k)
       v[k + 3] = k < carried_ ? results[k + 1] : concat(c_, {v[k + 3], unsqueeze(c_, results[k + 1], {0})}, 0);
     return v;
@@ -75,7 +75,8 @@ class loop_lowering {
 
 template <> struct lowering<onnx::If, ge::target> {
   static void apply(lowering_context<onnx::If> c) {
-    const graph *if_true = c.find<graph>("then_branch"), *if_false = c.find<graph>("else_branch");
+    const auto* if_true = c.find<graph>("then_branch");
+    const auto* if_false = c.find<graph>("else_branch");
     terms inputs = c.sink().captured();
     // The analysis skips a branch that cannot run, and then there is nothing to decide.
     if (!c.sink().inputs_of(*if_true) || !c.sink().inputs_of(*if_false))

@@ -65,7 +65,7 @@ template <> struct lowering<onnx::EyeLike, ge::target> {
 template <std::derived_from<onnx::random_source> Op> struct lowering<Op, ge::target> {
   static void apply(lowering_context<Op> c) {
     const auto real = [](float value) { return static_cast<double>(value); };
-    const float seed = c.template attr<float>("seed");
+    const auto seed = c.template attr<float>("seed");
     term dims = term::none;
     if constexpr (declares<Op>("shape"))
       dims = c.constant(c.list("shape"));
@@ -91,7 +91,7 @@ template <std::derived_from<onnx::random_source> Op> struct lowering<Op, ge::tar
 
 template <> struct lowering<onnx::Multinomial, ge::target> {
   static void apply(lowering_context<onnx::Multinomial> c) {
-    const float seed = c.attr<float>("seed");
+    const auto seed = c.attr<float>("seed");
     c.result(emit<ge::Multinomial>(
         c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)},
         {{"dtype", c.output(0).type}, {"seed", std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0}}));

@@ -45,7 +45,9 @@ template <> struct lowering<onnx::Gemm, ge::target> {
     const term product = emit<ge::MatMulV2>(c, {c.in(0), c.in(1)},
                                             {{"transpose_x1", c.flag("transA")}, {"transpose_x2", c.flag("transB")}});
     const term first = ge::scaled(c, product, static_cast<double>(c.attr<float>("alpha")));
-    c.result(c.has(2) ? ge::add(c, first, ge::scaled(c, c.in(2), static_cast<double>(c.attr<float>("beta")))) : first);
+    c.result(c.has(2) && c.attr<float>("beta") != 0
+                 ? ge::add(c, first, ge::scaled(c, c.in(2), static_cast<double>(c.attr<float>("beta"))))
+                 : first);
   }
 };
 

@@ -11,7 +11,7 @@ namespace ge {
 template <operator_type To> void one_sided(any_context auto c) {
   const std::size_t rank = c.rank(1),
                     first = c.given("axis") && rank > 0 ? c.axis(c.integer("axis"), c.rank(0)) : c.rank(0);
-  c.result(emit<To>(c, {c.in(0), unsqueeze(c, c.in(1), math::count_up(rank, c.rank(0) - first))}));
+  c.result(emit<To>(c, {c.in(0), ge::unsqueeze(c, c.in(1), math::count_up(rank, c.rank(0) - first))}));
 }
 }  // namespace ge
 
