@@ -71,6 +71,6 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         faults.append(f"{page.name} is out of date; run tests/project/docs.py build/graft --update")
     if re.search(r"(?<!-->)\n```cpp", new):
         faults.append(f"{page.name} shows C++ that is not compiled")
-    faults += [f"{page.name} links to {link}, which is missing" for link in re.findall(r"\]\(([^):#]+)", new) if not (page.parent / link).exists()]
+    faults += [f"{page.name} links to {link}, which is missing" for link in re.findall(r"\]\(([^):#]+)", re.sub(r"(?s)```.*?```", "", new)) if not (page.parent / link).exists()]
 print(*faults, sep="\n")
 sys.exit(bool(faults))

@@ -6,22 +6,18 @@
 #include <graft/infer/annotate.hpp>
 #include <graft/ir/ge.hpp>
 #include <graft/lower/builder.hpp>
-#include <unordered_set>
 
 namespace graft::detail {
 
 class name_pool {
  public:
-  void reserve(std::string_view name) { taken_.emplace(name); }
+  void reserve(std::string_view name) { taken_[name]; }
   [[nodiscard]] std::string unique(const std::string& wanted) {
-    std::string name = wanted;
-    while (name.empty() || !taken_.insert(name).second) name = concat({wanted, "_", ++suffix_});
-    return name;
+    return std::string(taken_.name(taken_.add_unique(wanted)));
   }
 
  private:
-  std::unordered_set<std::string> taken_;
-  std::size_t suffix_ = 0;
+  value_table taken_;
 };
 
 /// Its nodes hold terms in place of value ids.
@@ -142,7 +138,7 @@ class drafts {
       describe_port(port, known);
       if (known.kind != value_kind::tensor && known.kind != value_kind::unknown) port.type = dtype::resource;
       port.layout = image_format != nullptr && image_format->size() == known.dims.size() ? *image_format : "ND";
-      port.attributes.set("origin_format", port.layout);
+      if (port.layout != "ND") port.attributes.set("origin_format", port.layout);
       return port;
     };
     ge_details& details = op.ge.ensure();
