@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/ops/ge/common.hpp>
+#include <graft/ops/onnx/casts.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/selection.hpp>
 

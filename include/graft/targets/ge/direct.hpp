@@ -3,6 +3,7 @@
 
 #include <graft/lower/lowering.hpp>
 #include <graft/ops/ge/all.hpp>
+#include <graft/ops/onnx/reductions.hpp>
 
 namespace graft {
 
