@@ -2,8 +2,10 @@
 #include <graft/infer/infer.hpp>
 #include <graft/ops/onnx/pieces.hpp>
 
-extern "C" [[gnu::visibility("default")]] const graft::inference_table* PLUGIN(const graft::model& source, std::string& shape) {
-  const graft::inference_table& rules = graft::table_of<graft::inference_entry, graft::registry<graft::onnx::piece_family>>;
+extern "C" [[gnu::visibility("default")]] const graft::inference_table* PLUGIN(const graft::model& source,
+                                                                               std::string& shape) {
+  const graft::inference_table& rules =
+      graft::table_of<graft::inference_entry, graft::registry<graft::onnx::piece_family>>;
   shape = to_string((*graft::infer(source, rules))[source.main.outputs[0].value]);
   return &rules;
 }

@@ -1,8 +1,8 @@
 // Several threads analyse their own graphs with the tables of two shared libraries.
 #include <atomic>
-#include <thread>
 #include <graft/infer/infer.hpp>
 #include <graft/ir/builder.hpp>
+#include <thread>
 
 extern "C" const graft::inference_table* first(const graft::model&, std::string&);
 extern "C" const graft::inference_table* second(const graft::model&, std::string&);
@@ -16,7 +16,9 @@ int main() {
     for (int round = 0; round < 200; ++round) {
       std::string shape;
       const graft::inference_table* rules = (round % 2 == 0 ? first : second)(source, shape);
-      if (shape != graft::concat({"float32[", copies, "*n]"}) || to_string((*graft::infer(source, *rules))["Concat"]) != shape) ++wrong;
+      if (shape != graft::concat({"float32[", copies, "*n]"}) ||
+          to_string((*graft::infer(source, *rules))["Concat"]) != shape)
+        ++wrong;
     }
   };
   std::vector<std::thread> threads;

@@ -56,9 +56,13 @@ class workspace {
 
   /// `data` must outlive the fact. Only what is likely to be a size is read now; `with_value` reads the rest.
   [[nodiscard]] fact constant_of(const tensor& data) {
-    fact out{.kind = value_kind::tensor, .type = data.type, .ranked = data.dims.size() <= graft::limits::rank, .constant = &data};
+    fact out{.kind = value_kind::tensor,
+             .type = data.type,
+             .ranked = data.dims.size() <= graft::limits::rank,
+             .constant = &data};
     const std::span<expr> dims = make<expr>(out.ranked ? data.dims.size() : 0);
-    for (std::size_t k = 0; k < dims.size(); ++k) if (data.dims[k] >= 0) dims[k] = data.dims[k];
+    for (std::size_t k = 0; k < dims.size(); ++k)
+      if (data.dims[k] >= 0) dims[k] = data.dims[k];
     out.dims = dims;
     const bool sizes = data.type == dtype::int64 || data.type == dtype::int32 || data.type == dtype::boolean;
     return !data.source && (sizes || data.data.size() <= 32) ? with_value(out) : out;
