@@ -109,6 +109,7 @@ TEST_CASE("JSON reads the same with a byte-order mark, CRLF and its members in a
   for (const char letter : nlohmann::json::parse(text).dump(1))
     saved += letter == '\n' ? "\r\n" : std::string(1, letter);
   CHECK(*write_json(*read_json(saved)) == text);
+  CHECK(*write_json(*read_json(saved.replace(saved.find(": 26"), 4, ": 26.0"))) == text);
 }
 
 TEST_CASE("weights that do not fit go to external files, and follow their model into another folder") {

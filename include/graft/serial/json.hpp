@@ -30,6 +30,10 @@ class json_cursor {
     return expect(value_->is_string(), "a string").get_ref<const std::string&>();
   }
   [[nodiscard]] std::int64_t integer() const {
+    // Some editors write every number with a point.
+    if (const auto* real = value_->get_ptr<const double*>();
+        real != nullptr && std::abs(*real) < 0x1p53 && *real == std::floor(*real))
+      return static_cast<std::int64_t>(*real);
     return expect(value_->is_number_integer() &&
                       (!value_->is_number_unsigned() || value_->get<std::uint64_t>() <= std::uint64_t{int64_max}),
                   "an integer of 64 bits")
