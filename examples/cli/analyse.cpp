@@ -3,15 +3,13 @@
 #include "tables.hpp"
 
 namespace cli {
-result<subject> analyse(const request& asked, bool keep_subgraphs) {
+result<subject> analyse(const request& asked) {
   // They live until the process ends, which is quicker than taking them apart.
   static const result<graft::model>* source = nullptr;
   static const result<graft::analysis>* known = nullptr;
   source = new result<graft::model>(load(asked));
   if (!*source) return source->error();
-  graft::inference_options options = asked.sizes;
-  options.keep_subgraphs = keep_subgraphs;
-  known = new result<graft::analysis>(graft::infer(**source, rules(), options));
+  known = new result<graft::analysis>(graft::infer(**source, rules(), asked.sizes));
   if (!*known) return known->error();
   warn((*known)->warnings());
   return subject{**source, **known};

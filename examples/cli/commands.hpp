@@ -36,7 +36,7 @@ struct subject {
   const graft::analysis& known;
 };
 
-result<subject> analyse(const request& asked, bool keep_subgraphs = false);
+result<subject> analyse(const request& asked);
 result<graft::model> load(const request& asked, bool unpack = true);
 result<> save(const graft::model& source, const request& asked, const graft::analysis* shapes = nullptr);
 result<graft::value_id> find_value(const graft::model& source, const std::string& name);

@@ -89,11 +89,4 @@ namespace detail {
   }
 }
 
-/// `e` as simple as it gets where `c` holds.
-[[nodiscard]] inline expr simplified_where(condition c, expr e) {
-  if (c.form().node() == nullptr || e.node() == nullptr) return e;
-  const arena::scope scope(*c.form().node()->owner);
-  return assume(c) ? simplified(e) : e;
-}
-
 }  // namespace graft

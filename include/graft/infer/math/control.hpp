@@ -169,9 +169,9 @@ class loop_analysis {
   return known.value.size() == 1 ? truth(known.value[0]) : condition();
 }
 
-/// The first `index` from 0 on at which `goes_on` fails, if it is a bound that `index` runs into; `never` if it holds.
-[[nodiscard]] inline expr first_failure(condition goes_on, expr index, expr never) {
-  if (proved(goes_on)) return never;
+/// The first `index` from 0 on at which `goes_on` fails, if it is a bound that `index` runs into; otherwise unknown.
+[[nodiscard]] inline expr first_failure(condition goes_on, expr index) {
+  if (proved(goes_on)) return {};
   if (refuted(goes_on)) return 0;
   const expr_parts parts = decompose(goes_on.form());
   if (parts.kind != expr_kind::non_negative) return {};

@@ -27,6 +27,14 @@ concept mirror = requires {
   typename Op::twin;
 };
 
+/// Pads that give both ends of one dim after the other, as all beginnings and then all ends.
+template <class T, std::size_t Capacity>
+[[nodiscard]] fixed_vector<T, Capacity> beginnings_first(const fixed_vector<T, Capacity>& pads) {
+  fixed_vector<T, Capacity> out = pads;
+  for (std::size_t k = 0; k < pads.size(); ++k) out[k / 2 + k % 2 * pads.size() / 2] = pads[k];
+  return out;
+}
+
 /// Rules are written for channels-first tensors.
 inline void expect_channels_first(node_context c, std::string_view format) {
   if (!format.starts_with("NC")) c.unsupported({"its data format is ", printable(format)});

@@ -92,7 +92,7 @@ template <> struct shape_rule<ge::While> {
     if (!c.ok()) return;
     std::vector<fact> general;
     for (std::size_t k = 0; k < c.input_count(); ++k) general.push_back(loop.carried(k, loop.index()));
-    expr trips = math::first_failure(goes_on(general, condition()), loop.index(), {});
+    expr trips = math::first_failure(goes_on(general, condition()), loop.index());
     if (!trips.known()) trips = c.data_size("trips");
     for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, loop.carried(k, trips));
   }

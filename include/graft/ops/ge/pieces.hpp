@@ -39,9 +39,7 @@ struct Unpack {
 /// Contiguous paddings give both ends of one dim after the other.
 [[nodiscard]] math::padding padding_of(any_context auto c) {
   const expr_list given = c.input(1).count() ? c.integers(1) : expr_list::filled(2 * c.rank(0), expr());
-  expr_list amounts = given;
-  for (std::size_t k = 0; c.template attr<bool>("paddings_contiguous") && k < given.size(); ++k)
-    amounts[k / 2 + k % 2 * given.size() / 2] = given[k];
+  const expr_list amounts = c.template attr<bool>("paddings_contiguous") ? beginnings_first(given) : given;
   return math::padding_of(c, amounts, math::count_up(0, c.rank(0)),
                           c.text("mode") == "circular" ? "wrap" : c.text("mode"));
 }

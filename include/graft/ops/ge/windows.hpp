@@ -84,8 +84,7 @@ template <any_context Context> [[nodiscard]] math::window_spec window_of(Context
   using Op = typename Context::op;
   expect_channels_first(c, c.text("data_format"));
   const integer_list pads = c.list("pads");
-  math::window_spec spec{.strides = spatial(c.list("strides")), .pads = pads};
-  for (std::size_t k = 0; k < pads.size(); ++k) spec.pads[k / 2 + k % 2 * pads.size() / 2] = pads[k];
+  math::window_spec spec{.strides = spatial(c.list("strides")), .pads = beginnings_first(pads)};
   std::string_view mode = pads.contains(-1) ? "SAME" : "CALCULATED";
   if constexpr (declares<Op>("groups"))
     std::tie(spec.groups, spec.dilations) = std::pair(c.integer("groups"), spatial(c.list("dilations")));

@@ -110,7 +110,7 @@ class loop_rule {
     const math::loop_analysis loop(c_, initial_, c_.has(0) ? entered_ && limit_ > 0 : entered_, step);
     if (!c_.ok()) return;
     const condition goes_on = math::truth(loop.varying(last));
-    expr trips = proved(goes_on) ? limit_ : math::first_failure(goes_on, loop.index(), {}) + 1;
+    expr trips = proved(goes_on) ? limit_ : math::first_failure(goes_on, loop.index()) + 1;
     if (c_.has(0)) trips = min(trips, limit_);
     // Without a condition input the specification ignores the body's condition, and onnxruntime obeys it.
     if (!c_.has(1) && trips != limit_) trips = {};

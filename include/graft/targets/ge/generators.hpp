@@ -7,8 +7,12 @@ namespace graft {
 
 namespace ge {
 /// GE seeds with integers, and takes 0 as no seed.
+[[nodiscard]] inline std::int64_t integer_seed(float seed) {
+  return std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0;
+}
+
 template <operator_type To> [[nodiscard]] term random(builder c, term dims, dtype type, float seed) {
-  const std::int64_t number = std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0;
+  const std::int64_t number = integer_seed(seed);
   return emit<To>(c, {dims}, {{"dtype", type}, {"seed", number}, {"seed2", number}});
 }
 }  // namespace ge
@@ -92,9 +96,8 @@ template <std::derived_from<onnx::random_source> Op> struct lowering<Op, ge::tar
 template <> struct lowering<onnx::Multinomial, ge::target> {
   static void apply(lowering_context<onnx::Multinomial> c) {
     const auto seed = c.attr<float>("seed");
-    c.result(emit<ge::Multinomial>(
-        c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)},
-        {{"dtype", c.output(0).type}, {"seed", std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0}}));
+    c.result(emit<ge::Multinomial>(c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)},
+                                   {{"dtype", c.output(0).type}, {"seed", ge::integer_seed(seed)}}));
   }
 };
 
