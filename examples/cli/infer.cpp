@@ -56,7 +56,7 @@ std::string as_json(const analysis& known, const std::string& why) {
   values.get_ref<json::object_t&>().reserve(listed.size());
   for (const value_id id : listed) append_member(values, main.values.name(id), describe_fact(known[id]));
   for (const guard& needed : known.guards()) {
-    guards.push_back(to_string(needed.holds));
+    guards.push_back(to_python(needed.holds));
     guard_nodes.push_back(needed.node);
   }
   json out{{"values", nullptr},

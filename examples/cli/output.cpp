@@ -22,7 +22,7 @@ void append_member(json& object, std::string_view key, json value) {
 }
 
 json to_json(graft::expr formula) {
-  return formula.is_constant() ? json(formula.offset()) : formula.known() ? json(to_string(formula)) : json();
+  return formula.is_constant() ? json(formula.offset()) : formula.known() ? json(to_python(formula)) : json();
 }
 
 std::string columns(const std::vector<std::vector<std::string>>& rows) {

@@ -32,7 +32,7 @@ std::string to_c(graft::expr formula) {
     case kind::zero: return "(" + operands[0] + " == 0)";
     case kind::non_zero: return "(" + operands[0] + " != 0)";
     case kind::non_negative: return "(" + operands[0] + " >= 0)";
-    default: return "unknown_size";
+    default: return "unknown_size";  // this host has no operator that computes a size in float32
   }
 }
 // [end]

@@ -37,7 +37,7 @@ class RandomGraph:
         for b, h, w in ((2, 13, 11), (1, 1, 1), (3, 8, 8), (1, self.dice.randint(2, 9), self.dice.randint(1, 9))):
             sizes = {"b": b, "h": h, "w": w}
             self.runs.append((sizes, {name: self.floats([sizes.get(d, d) for d in dims]) for name, dims in self.inputs.items()}))
-        makers = [self.window, self.resize, self.move, self.cut, self.arithmetic, self.reduce, self.size, self.from_size]
+        makers = [self.window, self.resize, self.move, self.cut, self.arithmetic, self.reduce, self.rescale, self.size, self.from_size]
         makers = makers[:2] * 4 + makers if seed % 3 == 0 else makers + makers[-2:] * 2
         for _ in range(self.dice.randint(6, 24)):
             self.dice.choice(makers)()
@@ -127,6 +127,9 @@ class RandomGraph:
 
     def resize(self):
         x, dims = self.pick(lambda a: a.dtype == np.float32 and a.ndim == 4)
+        if self.opset >= 18 and self.dice.random() < 0.3:
+            policy = self.dice.choice(["not_larger", "not_smaller"])
+            return self.add("Resize", x, "", "", self.some(2, 1, 20), axes=[2, 3], keep_aspect_ratio_policy=policy)
         scales = np.float32([1, 1] + [self.dice.choice([0.5, 0.7, 1, 1.3, 1.5, 2, 2, 3]) for _ in range(2)])
         self.add("Resize", x, np.float32([]), scales, mode=self.dice.choice(["nearest", "linear", "cubic"]),
                  coordinate_transformation_mode=self.dice.choice(["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"]),
@@ -192,6 +195,15 @@ class RandomGraph:
             lambda: self.add("Where", self.add(self.dice.choice(["Less", "Equal", "Greater"]), a, self.a_size()), a, number),
             lambda: self.add("Cast", self.add(self.dice.choice(["Floor", "Ceil", "Round", "Identity"]), real()), to=7),
         ])()
+
+    def rescale(self):
+        """A size through several roundings in float32, as detection models scale an image."""
+        size = lambda: self.add("Cast", self.a_size(), to=1)
+        operand = lambda: size() if self.dice.random() < 0.5 else np.float32([self.dice.choice([96, 1333, 7, 1.3, 0.25])])
+        scale = self.add("Reciprocal", size()) if self.dice.random() < 0.5 else size()
+        for _ in range(self.dice.randint(1, 3)):
+            scale = self.add(self.dice.choice(["Mul", "Mul", "Div", "Min", "Max"]), *self.dice.sample([scale, operand()], 2))
+        self.add("Cast", self.add(self.dice.choice(["Floor", "Ceil", "Round"]), scale), to=7)
 
     def from_size(self):
         (x, dims), a = self.pick(), self.a_size()

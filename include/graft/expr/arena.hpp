@@ -57,6 +57,9 @@ class arena {
 
   // The rest serves the algebra.
 
+  /// How many nodes there are: the next one gets this id.
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+
   /// The one node with these parts; null past the size limit.
   [[nodiscard]] detail::expr_node* intern(expr_kind kind, std::span<const expr> operands,
                                           std::span<const detail::summand> terms = {}) {
@@ -106,7 +109,8 @@ class arena {
     for (const expr operand : operands) inherit(operand.node());
     for (const detail::summand part : terms) inherit(part.factor);
     if (size > limits::expression_size || node.depth > limits::expression_depth) return nullptr;
-    if ((kind == expr_kind::floor_div || kind == expr_kind::mod) && !operands[1].is_constant()) node.partial = true;
+    const bool divides = kind == expr_kind::floor_div || kind == expr_kind::mod || kind == expr_kind::float_quotient;
+    if (divides && !operands[1].is_constant()) node.partial = true;
     node.size = static_cast<std::uint16_t>(size);
     node.branches = static_cast<std::uint16_t>(branches);
     node.operands = memory_.copy(operands);

@@ -9,6 +9,7 @@ namespace graft {
 /// Nothing for a formula that GE's grammar cannot say, such as a select.
 [[nodiscard]] inline std::optional<std::string> to_ge_string(expr e) {
   const expr_parts parts = decompose(e);
+  if (parts.kind > expr_kind::max) return std::nullopt;
   std::vector<std::string> operands;
   for (const expr operand : parts.operands) {
     const std::optional<std::string> text = to_ge_string(operand);
@@ -30,8 +31,7 @@ namespace graft {
     case expr_kind::floor_div: return concat({"Floor((", operands[0], " / (", operands[1], ")))"});
     case expr_kind::mod: return nested("Mod");
     case expr_kind::min: return nested("Min");
-    case expr_kind::max: return nested("Max");
-    default: return std::nullopt;
+    default: return nested("Max");
   }
 }
 

@@ -15,7 +15,8 @@ struct expr_parts {
   std::int64_t value = 0;   // of a constant
   std::string_view name{};  // of a symbol
   /// Two or more for a sum, product, min, max, `all` and `any`; two for `floor_div` and `mod`; one for a comparison
-  /// with zero; for a select, its condition's form and then its two branches.
+  /// with zero; for a select, its condition's form and then its two branches. The float kinds have the forms of
+  /// `float32` numbers: one for `float_floor` and `float_ceil`, otherwise two.
   std::vector<expr> operands{};
 };
 

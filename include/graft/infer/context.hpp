@@ -15,6 +15,8 @@ class subgraph_runner {
   /// The outputs of `body` on these inputs, supposing that it runs exactly where `when` holds.
   [[nodiscard]] virtual result<std::span<const fact>> run(const graph& body, std::span<const fact> inputs,
                                                           condition when) = 0;
+  /// The fault that the current node, or one soon after it, has wherever `when` holds.
+  [[nodiscard]] virtual result<> look_ahead(condition when) = 0;
   /// The GE subgraph that the current node names at this position, or null.
   [[nodiscard]] virtual const graph* subgraph(std::size_t position) const = 0;
   /// False once nested graphs have used up their share of work.

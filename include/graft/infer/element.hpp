@@ -8,7 +8,8 @@
 
 namespace graft {
 
-/// An integer formula, a real literal, the rounded quotient of two formulas, or unknown. Bools are 0 and 1.
+/// An integer formula, a real literal, the rounded quotient of two formulas, a longer computation in float32, or
+/// unknown. Bools are 0 and 1.
 class element {
  public:
   element() = default;
@@ -27,12 +28,19 @@ class element {
     return top.known() && bottom.known() ? element(top, bottom) : element();
   }
 
+  [[nodiscard]] static element computed(float32 value) {
+    if (const std::optional<float> number = value.literal()) return real(static_cast<double>(*number));
+    return value.operation() == expr_kind::unknown ? element(value.form()) : element(value.form(), 0);
+  }
+
   [[nodiscard]] bool known() const { return bottom_.known(); }
   /// Unknown unless this is an integer.
   [[nodiscard]] expr integer() const { return bottom_ == 1 ? top_ : expr(); }
-  /// Unknown for a real literal.
-  [[nodiscard]] expr numerator() const { return top_; }
-  [[nodiscard]] expr denominator() const { return top_.known() ? bottom_ : expr(); }
+  /// Unknown unless this is an integer or a quotient.
+  [[nodiscard]] expr numerator() const { return bottom_ == 0 ? expr() : top_; }
+  [[nodiscard]] expr denominator() const { return numerator().known() ? bottom_ : expr(); }
+  /// Unknown unless this was `computed`.
+  [[nodiscard]] float32 computation() const { return float32(bottom_ == 0 ? top_ : expr()); }
 
   /// The number, if there is no symbol in it.
   [[nodiscard]] std::optional<double> literal() const {
@@ -47,7 +55,7 @@ class element {
  private:
   element(expr top, expr bottom) : top_(top), bottom_(bottom) {}
 
-  expr top_, bottom_;  // a real literal has no top, and its bits as the bottom
+  expr top_, bottom_;  // a real literal has no top, and its bits as the bottom; a computation has the bottom 0
 };
 
 [[nodiscard]] inline element simplified(element e) {

@@ -15,6 +15,11 @@ template <class Op> struct shape_rule : unspecialized {};
 /// false`.
 template <class Op> struct symbolic_kernel : unspecialized {};
 
+namespace detail {
+template <class Op>
+concept ignores_values = !symbolic_kernel<Op>::reads_values;
+}
+
 struct inference_entry {
   void (*rule)(node_context) = nullptr;
   void (*kernel)(node_context) = nullptr;
@@ -22,13 +27,9 @@ struct inference_entry {
 
   template <operator_type Op> [[nodiscard]] static constexpr inference_entry of() {
     return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(),
-            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(),
-            !requires {requires !symbolic_kernel<Op>::reads_values;
+            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(), !detail::ignores_values<Op>};
   }
 };
-}  // namespace graft
-}
-;
 
 using inference_table = table<inference_entry>;
 

@@ -2,7 +2,7 @@
 // opening one of its atoms: that is what shows `2*((h + 1) // 2) - h` to be 0 or 1.
 #pragma once
 
-#include <graft/expr/detail/polynomial.hpp>
+#include <graft/expr/float32.hpp>
 
 namespace graft {
 namespace detail {
@@ -90,6 +90,8 @@ inline constexpr std::size_t most_opened_branches = 10;
     case expr_kind::max:
       return fold([](interval a, interval b) { return interval{std::max(a.lo, b.lo), std::max(a.hi, b.hi)}; });
     case expr_kind::select: return hull(bounds(operands[1]), bounds(operands[2]));
+    case expr_kind::float_floor:
+    case expr_kind::float_ceil: return bounds_of_rounded(node);
     default: return {0, 1};
   }
 }

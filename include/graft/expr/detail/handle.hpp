@@ -30,7 +30,14 @@ enum class expr_kind : std::uint8_t {
   non_zero,
   non_negative,
   all,
-  any
+  any,
+  // A `float32` rounded to an integer, and the operations inside it.
+  float_floor,
+  float_ceil,
+  float_product,
+  float_quotient,
+  float_min,
+  float_max
 };
 
 /// Where a symbol comes from: an input's dim, a size that the data decides, or a size that graft could not follow.

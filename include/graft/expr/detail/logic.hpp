@@ -168,6 +168,11 @@ inline condition equal(expr a, expr b) {
 inline condition operator>=(expr a, expr b) {
   if (a.is_constant() && b.is_constant()) return a.offset() >= b.offset();
   if (!a.known() || !b.known()) return {};
+  // Ranges show this only for small operands.
+  const auto among = [](expr operand, const detail::expr_node* node) {
+    return node != nullptr && std::find(node->operands.begin(), node->operands.end(), operand) != node->operands.end();
+  };
+  if (among(a, detail::match(b, expr_kind::min)) || among(b, detail::match(a, expr_kind::max))) return true;
   // Ranges first: they settle comparisons with huge constants, whose difference would overflow.
   const interval left = bounds(a);
   const interval right = bounds(b);

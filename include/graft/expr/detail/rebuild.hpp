@@ -1,8 +1,7 @@
 // Making an expression again from changed parts.
 #pragma once
 
-#include <graft/expr/detail/polynomial.hpp>
-#include <graft/support/function_ref.hpp>
+#include <graft/expr/float32.hpp>
 
 namespace graft {
 namespace detail {
@@ -32,6 +31,8 @@ namespace detail {
     case expr_kind::non_negative: return (change(operands[0]) >= 0).form();
     case expr_kind::all: return fold([](expr a, expr b) { return (condition(a) && condition(b)).form(); });
     case expr_kind::any: return fold([](expr a, expr b) { return (condition(a) || condition(b)).form(); });
+    case expr_kind::float_floor:
+    case expr_kind::float_ceil: return to_integer(node.kind, rebuild(float32(operands[0]), change));
     default: return whole(&node);
   }
 }

@@ -50,16 +50,6 @@ class inference_pass final : private subgraph_runner {
   }
 
  private:
-  struct frame {
-    const graph* body;
-    std::vector<fact> facts;
-    const frame* outer;
-    std::span<const opset_import> opsets;
-    const attribute_list* arguments = nullptr;  // of the function call that this graph is part of
-    const attribute_list* defaults = nullptr;
-    const node* current = nullptr;
-  };
-
   /// What can be worked out once for a graph, however often it runs.
   struct plan {
     std::vector<node_id> order;
@@ -67,10 +57,23 @@ class inference_pass final : private subgraph_runner {
     std::vector<const value_type*> stored;
   };
 
-  result<> prepare(frame& here, plan*& prepared) {
+  struct frame {
+    const graph* body;
+    std::vector<fact> facts;
+    const frame* outer;
+    std::span<const opset_import> opsets;
+    const attribute_list* arguments = nullptr;  // of the function call that this graph is part of
+    const attribute_list* defaults = nullptr;
+    plan* steps = nullptr;
+    std::size_t step = 0;
+
+    [[nodiscard]] const node& current() const { return body->nodes[to_index(steps->order[step])]; }
+  };
+
+  result<> prepare(frame& here) {
     const graph& body = *here.body;
     const auto [entry, added] = plans_.try_emplace(&body);
-    prepared = &entry->second;
+    plan* const prepared = here.steps = &entry->second;
     if (added && is_plainly_ordered(body)) {
       for (std::size_t k = 0; k < body.nodes.size(); ++k) prepared->order.push_back(static_cast<node_id>(k));
     } else if (added) {
@@ -105,23 +108,25 @@ class inference_pass final : private subgraph_runner {
   }
 
   result<> walk(frame& here) {
-    plan* steps = nullptr;
-    result<> verdict = prepare(here, steps);
-    if (!verdict) return verdict;
+    if (result<> prepared = prepare(here); !prepared) return prepared;
     frame* const caller = std::exchange(frame_, &here);
-    std::vector<fact> inputs, outputs;
-    for (const node_id id : steps->order) {
-      here.current = &here.body->nodes[to_index(id)];
-      verdict = visit(here, *steps, id, inputs, outputs);
-      if (impatient_ && !space_.may_be_zero.empty()) verdict = error{};
-      if (!verdict) break;
-    }
+    result<> verdict = visit_until(here, here.steps->order.size());
     frame_ = caller;
     return verdict;
   }
 
-  result<> visit(frame& here, plan& steps, node_id id, std::vector<fact>& inputs, std::vector<fact>& outputs) {
-    const node& op = *here.current;
+  result<> visit_until(frame& here, std::size_t end) {
+    std::vector<fact> inputs, outputs;
+    for (; here.step < end; ++here.step) {
+      result<> verdict = visit(here, inputs, outputs);
+      if (impatient_ && !space_.may_be_zero.empty()) verdict = error{};
+      if (!verdict) return verdict;
+    }
+    return {};
+  }
+
+  result<> visit(frame& here, std::vector<fact>& inputs, std::vector<fact>& outputs) {
+    const node& op = here.current();
     if (is_ge_input(op) || is_ge_output(op)) return {};
     constexpr fact absent{.kind = value_kind::absent};
     inputs.clear();
@@ -161,16 +166,16 @@ class inference_pass final : private subgraph_runner {
       if (!trusted) return fault;
       space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
     }
-    if (state.state != status::answered && (state.decl == nullptr || op.ge)) use_stored_shapes(here, steps, outputs);
+    if (state.state != status::answered && (state.decl == nullptr || op.ge)) use_stored_shapes(here, outputs);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       outputs[k].trusted = outputs[k].trusted || trusted;
       if (outputs[k].trusted) ++trusted_nodes_;
       if (outputs[k].present()) here.facts[to_index(op.outputs[k])] = outputs[k];
     }
-    if (here.body == &model_.main &&
+    if (here.body == &model_.main && !looking_ahead_ &&
         !std::all_of(outputs.begin(), outputs.end(), [](const fact& output) { return is_exact(output); }))
-      out_.losses_[id] = {state.reason,
-                          state.blamed && *state.blamed < op.inputs.size() ? op.inputs[*state.blamed] : value_id::none};
+      out_.losses_[here.steps->order[here.step]] = {
+          state.reason, state.blamed && *state.blamed < op.inputs.size() ? op.inputs[*state.blamed] : value_id::none};
     return {};
   }
 
@@ -193,8 +198,9 @@ class inference_pass final : private subgraph_runner {
     apply_rules(*found.entry, state);
   }
 
-  void use_stored_shapes(const frame& here, plan& steps, std::span<fact> outputs) {
-    const node& op = *here.current;
+  void use_stored_shapes(const frame& here, std::span<fact> outputs) {
+    const node& op = here.current();
+    plan& steps = *here.steps;
     if (steps.stored.empty()) steps.stored = stored_types(*here.body);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (!outputs[k].present() || outputs[k].ranked) continue;
@@ -210,7 +216,7 @@ class inference_pass final : private subgraph_runner {
     c.check(c.input_count() <= callee.body.inputs.size() && c.output_count() <= callee.body.outputs.size(),
             {"expected at most ", callee.body.inputs.size(), " inputs and ", callee.body.outputs.size(),
              " outputs, found ", c.input_count(), " and ", c.output_count()});
-    if (!captures(*frame_->current).empty())
+    if (!captures(frame_->current()).empty())
       c.unsupported({"a graph that is passed to a function reads its caller's values"});
     if (!has_budget()) c.unsupported({"functions nest or expand past graft's limits"});
     if (!c.ok()) return;
@@ -240,7 +246,7 @@ class inference_pass final : private subgraph_runner {
     if (!verdict) return verdict.error();
     for (std::size_t k = 0; k < results.size(); ++k)
       results[k] = space_.refreshed(inner.facts[to_index(body.outputs[k].value)]);
-    if (options_.keep_subgraphs) {
+    if (options_.keep_subgraphs && !looking_ahead_) {
       const auto [kept, first] = out_.subgraphs_.try_emplace(&body, inner.facts);
       for (std::size_t k = 0; !first && k < inner.facts.size(); ++k)
         kept->second[k] = either(space_, {}, kept->second[k], inner.facts[k]);
@@ -269,8 +275,26 @@ class inference_pass final : private subgraph_runner {
     return results;
   }
 
+  /// The facts that this leaves in the frame are overwritten when the walk comes to their nodes.
+  result<> look_ahead(condition when) override {
+    if (looking_ahead_ || work_ahead_ >= limits::nested_nodes) return {};
+    frame& here = *frame_;
+    const std::size_t step = here.step, end = std::min(here.steps->order.size(), step + limits::look_ahead);
+    const std::size_t guards = space_.guards.size(), warnings = space_.warnings.size();
+    const std::size_t work = nested_work_, trusted = trusted_nodes_;
+    const arena::scope supposed(space_.symbols);
+    looking_ahead_ = true;
+    result<> verdict = assume(when) ? visit_until(here, end) : result<>();
+    looking_ahead_ = false;
+    work_ahead_ += std::exchange(here.step, step) - step + std::exchange(nested_work_, work) - work;
+    trusted_nodes_ = trusted;
+    space_.guards.resize(guards);
+    space_.warnings.resize(warnings);
+    return verdict;
+  }
+
   [[nodiscard]] const graph* subgraph(std::size_t position) const override {
-    const node& op = *frame_->current;
+    const node& op = frame_->current();
     const auto found = op.ge && position < op.ge->subgraphs.size() ? ge_subgraphs_.find(op.ge->subgraphs[position])
                                                                    : ge_subgraphs_.end();
     return found != ge_subgraphs_.end() ? found->second : nullptr;
@@ -303,7 +327,8 @@ class inference_pass final : private subgraph_runner {
   std::unordered_map<const graph*, plan> plans_;
   std::unordered_map<std::string_view, const graph*> ge_subgraphs_;
   frame* frame_ = nullptr;
-  std::size_t depth_ = 0, nested_work_ = 0, trusted_nodes_ = 0;
+  std::size_t depth_ = 0, nested_work_ = 0, work_ahead_ = 0, trusted_nodes_ = 0;
+  bool looking_ahead_ = false;
 };
 
 }  // namespace graft::detail

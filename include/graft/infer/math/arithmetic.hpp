@@ -49,6 +49,18 @@ struct fraction {
   return floor_mod(top, bottom) == 0 ? floor_div(top, bottom) : element::quotient(top, bottom);
 }
 
+/// An element of type float32, to compute on with all its roundings.
+[[nodiscard]] inline float32 as_float32(element e) {
+  if (e.literal()) return float32::of(static_cast<float>(*e.literal()));
+  return e.numerator().known() ? float32::of(e.numerator()) / float32::of(e.denominator()) : e.computation();
+}
+
+/// `plain` if there is such an answer; otherwise the operation as float32 does it.
+[[nodiscard]] inline element or_in_float32(element plain, expr_kind operation, element a, element b, dtype type) {
+  if (plain.known() || type != dtype::float32) return plain;
+  return element::computed(graft::detail::make_float(operation, as_float32(a), as_float32(b)));
+}
+
 /// An expression with the sign of `a - b`.
 [[nodiscard]] inline expr difference(element a, element b) {
   if (a.integer().is_constant() && b.integer().is_constant())
@@ -79,8 +91,9 @@ struct fraction {
     return factor.is_constant() &&
            (std::abs(factor.offset()) <= 64 || std::has_single_bit(static_cast<std::uint64_t>(factor.offset())));
   };
-  return type == dtype::float64 || modest(x.top) || modest(y.top) ? detail::ratio(x.top * y.top, x.bottom * y.bottom)
-                                                                  : element();
+  const bool exact = type == dtype::float64 || modest(x.top) || modest(y.top);
+  return detail::or_in_float32(exact ? detail::ratio(x.top * y.top, x.bottom * y.bottom) : element(),
+                               expr_kind::float_product, a, b, type);
 }
 
 [[nodiscard]] inline element negate(element a, dtype type) { return multiply(a, -1, type); }
@@ -93,7 +106,8 @@ struct fraction {
   if (!is_real(type)) return fit(trunc_div(a.integer(), b.integer()), type);
   if (a.literal() && b.literal()) return *b.literal() != 0 ? rounded(*a.literal() / *b.literal(), type) : element();
   const detail::fraction x(a), y(b);
-  return detail::ratio(x.top * y.bottom, x.bottom * y.top);
+  return detail::or_in_float32(detail::ratio(x.top * y.bottom, x.bottom * y.top), expr_kind::float_quotient, a, b,
+                               type);
 }
 
 /// With the sign of the divisor, and with that of the dividend.
@@ -144,13 +158,13 @@ struct fraction {
 }
 [[nodiscard]] inline element is_false(element a, dtype) { return as_integer(!truth(a)); }
 
-[[nodiscard]] inline element smaller(element a, element b, dtype) {
-  return a.integer().known() && b.integer().known() ? min(a.integer(), b.integer())
-                                                    : choose(detail::difference(a, b) <= 0, a, b);
+[[nodiscard]] inline element smaller(element a, element b, dtype type) {
+  if (a.integer().known() && b.integer().known()) return min(a.integer(), b.integer());
+  return detail::or_in_float32(choose(detail::difference(a, b) <= 0, a, b), expr_kind::float_min, a, b, type);
 }
-[[nodiscard]] inline element larger(element a, element b, dtype) {
-  return a.integer().known() && b.integer().known() ? max(a.integer(), b.integer())
-                                                    : choose(detail::difference(a, b) >= 0, a, b);
+[[nodiscard]] inline element larger(element a, element b, dtype type) {
+  if (a.integer().known() && b.integer().known()) return max(a.integer(), b.integer());
+  return detail::or_in_float32(choose(detail::difference(a, b) >= 0, a, b), expr_kind::float_max, a, b, type);
 }
 
 [[nodiscard]] inline element magnitude(element a, dtype type) {
@@ -164,10 +178,12 @@ struct fraction {
 }
 
 [[nodiscard]] inline element round_down(element a, dtype) {
+  if (a.computation().known()) return floor32(a.computation());
   return a.numerator().known() || !a.literal() ? floor_div(a.numerator(), a.denominator())
                                                : element::real(std::floor(*a.literal()));
 }
 [[nodiscard]] inline element round_up(element a, dtype) {
+  if (a.computation().known()) return ceil32(a.computation());
   return a.numerator().known() || !a.literal() ? ceil_div(a.numerator(), a.denominator())
                                                : element::real(std::ceil(*a.literal()));
 }
@@ -175,9 +191,13 @@ struct fraction {
 [[nodiscard]] inline element round_nearest(element a, dtype) {
   if (a.integer().known()) return a;
   if (a.literal()) return element::real(std::nearbyint(*a.literal()));
-  const detail::fraction x(a);
-  const expr up = floor_div(2 * x.top + x.bottom, 2 * x.bottom);
-  return select(equal(floor_mod(2 * x.top + x.bottom, 2 * x.bottom), 0), up - floor_mod(up, 2), up);
+  if (a.computation().known()) {
+    // A half rounds up only to an even number, so the steps to even and to odd numbers are counted apart.
+    const float32 twice = a.computation() * float32::of(2.0F);
+    return floor_div(floor32(twice) + 1, 4) + floor_div(ceil32(twice) + 2, 4);
+  }
+  const expr raised = 2 * a.numerator() + a.denominator(), unit = 2 * a.denominator(), up = floor_div(raised, unit);
+  return select(equal(floor_mod(raised, unit), 0), up - floor_mod(up, 2), up);
 }
 
 [[nodiscard]] inline element shift_left(element a, element b, dtype type) {
@@ -193,8 +213,11 @@ struct fraction {
   if (is_real(to)) {
     if (a.integer().is_constant() && to == dtype::float32)
       return element::real(static_cast<double>(static_cast<float>(a.integer().offset())));
-    return a.literal() ? rounded(*a.literal(), to) : from == to || detail::fraction(a).top.known() ? a : element();
+    if (a.literal()) return rounded(*a.literal(), to);
+    if (from == to || detail::fraction(a).top.known() || a.computation().known()) return a;
+    return from == dtype::float32 ? element::computed(detail::as_float32(a)) : element();
   }
+  if (a.computation().known()) return fit(floor32(a.computation()), to);
   if (a.numerator().known()) return fit(trunc_div(a.numerator(), a.denominator()), to);
   return std::abs(*a.literal()) < 0x1p62 ? fit(static_cast<std::int64_t>(*a.literal()), to) : element();
 }
@@ -213,7 +236,9 @@ struct fraction {
     const double excess = top > 0 ? scale * static_cast<double>(bottom) / top - 1 : 1;
     if (excess >= -0x1p-25 && excess <= 0x1p-24) return floor_div(size * static_cast<std::int64_t>(top), bottom);
   }
-  return {};
+  return static_cast<double>(static_cast<float>(scale)) == scale
+             ? floor32(float32::of(size) * float32::of(static_cast<float>(scale)))
+             : expr();
 }
 
 }  // namespace graft::math

@@ -28,14 +28,38 @@ inline void set_all(node_context c, std::span<const fact> results) {
   for (std::size_t k = 0; k < c.output_count() && c.ok(); ++k) c.set(k, results[k].present() ? results[k] : fact{});
 }
 
+/// A size that the data decides inside one branch does not exist where the other runs. So each formula in such a size,
+/// which is one born after `first_inner`, gives way to a symbol of the node's own.
+inline void rename_inner_sizes(node_context c, std::span<fact> results, std::size_t first_inner) {
+  const auto inner = [&](expr symbol) { return symbol.node()->id >= first_inner; };
+  std::map<std::pair<const void*, std::int64_t>, expr> renamed;
+  const auto rename = [&](expr e) {
+    if (origin_of(e) != symbol_origin::data || !any_symbol(e, inner)) return e;
+    const auto [entry, added] = renamed.try_emplace({e.node(), e.offset()});
+    if (added) entry->second = c.space().fresh("chosen", symbol_origin::data, bounds(e));
+    return entry->second;
+  };
+  for (fact& known : results) known = transformed(c.space(), known, rename);
+}
+
 /// Input 0 is the condition; both branches are given `inputs`.
 inline void branch(node_context c, const graph* if_true, const graph* if_false, std::span<const fact> inputs) {
   const condition when = simplified(truth(c.single(0)));
   if (proved(when) || refuted(when)) return set_all(c, run(c, proved(when) ? if_true : if_false, inputs, true));
   if (c.subgraphs() == nullptr || if_true == nullptr || if_false == nullptr)
     return c.unsupported({"there is no graph to look into"});
-  const result<std::span<const fact>> a = c.subgraphs()->run(*if_true, inputs, when);
-  const result<std::span<const fact>> b = c.subgraphs()->run(*if_false, inputs, !when);
+  const std::size_t first_inner = c.space().symbols.size();
+  result<std::span<const fact>> a = c.subgraphs()->run(*if_true, inputs, when);
+  result<std::span<const fact>> b = c.subgraphs()->run(*if_false, inputs, !when);
+  const auto same_rank = [](const fact& x, const fact& y) {
+    return !x.ranked || !y.ranked || x.dims.size() == y.dims.size();
+  };
+  // No formula joins two ranks. But exporters write `squeeze` as such a branch, and what follows takes only one of
+  // them.
+  if (a && b && when.known() && !std::equal(a->begin(), a->end(), b->begin(), b->end(), same_rank)) {
+    if (const result<> later = c.subgraphs()->look_ahead(when); !later) a = later.error();
+    if (const result<> later = c.subgraphs()->look_ahead(!when); !later) b = later.error();
+  }
   if (!a && !b) return c.invalid({a.error().message});
   if (!a || !b) {
     c.require(a ? when : !when, {(a ? b : a).error().message});
@@ -44,6 +68,7 @@ inline void branch(node_context c, const graph* if_true, const graph* if_false, 
   std::vector<fact> out;
   for (std::size_t k = 0; k < std::min(a->size(), b->size()); ++k)
     out.push_back(either(c.space(), when, (*a)[k], (*b)[k]));
+  rename_inner_sizes(c, out, first_inner);
   set_all(c, out);
 }
 
@@ -55,10 +80,7 @@ class loop_analysis {
 
   /// `entered` says where the body runs at least once.
   loop_analysis(node_context c, std::span<const fact> initial, condition entered, iteration iterate)
-      : c_(c),
-        first_new_(c.space().fresh("mark", symbol_origin::lost)),
-        index_(c.space().fresh("iteration", symbol_origin::lost)),
-        carried_(initial.begin(), initial.end()) {
+      : c_(c), index_(c.space().fresh("iteration", symbol_origin::lost)), carried_(initial.begin(), initial.end()) {
     results_ = iterate(0, initial, entered);
     if (!has_results()) return;
     for (std::size_t k = 0; k < carried_.size(); ++k) carried_[k] = extrapolated(initial[k], outside(results_[k]));
@@ -96,7 +118,7 @@ class loop_analysis {
 
   /// Without the symbols that were born inside the body, which stand for another size in each iteration.
   [[nodiscard]] fact outside(const fact& known) const {
-    const auto local = [&](expr symbol) { return symbol != index_ && symbol.node()->id > first_new_.node()->id; };
+    const auto local = [&](expr symbol) { return symbol.node()->id > index_.node()->id; };
     return transformed(c_.space(), known, [&](expr e) { return any_symbol(e, local) ? expr() : e; });
   }
 
@@ -149,7 +171,7 @@ class loop_analysis {
   }
 
   node_context c_;
-  expr first_new_, index_;
+  expr index_;
   std::vector<fact> carried_;
   std::span<const fact> results_;
 };

@@ -23,19 +23,16 @@ struct resize_plan {
 namespace detail {
 /// One scale for all axes, so that the image fits into `sizes` or covers them.
 inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_inside, resize_plan& plan) {
-  std::optional<float> scale;
-  bool known = true;
+  std::optional<float32> scale;
   for (const std::int64_t axis : axes) {
-    const std::optional<std::int64_t> from = input[to_index(axis)].constant(),
-                                      to = plan.dims[to_index(axis)].constant();
-    known = known && from > 0 && to && *to < 1 << 30 && *from < 1 << 30;
-    const float ratio = known ? static_cast<float>(*to) / static_cast<float>(*from) : 0;
-    scale = !scale ? ratio : fit_inside ? std::min(*scale, ratio) : std::max(*scale, ratio);
+    const float32 ratio = float32::of(plan.dims[to_index(axis)]) / float32::of(input[to_index(axis)]);
+    scale = !scale ? ratio : fit_inside ? min(*scale, ratio) : max(*scale, ratio);
   }
   for (const std::int64_t axis : axes) {
+    // Halves round up.
     plan.dims[to_index(axis)] =
-        known ? expr(std::llround(*scale * static_cast<float>(input[to_index(axis)].offset()))) : expr();
-    plan.scales[to_index(axis)] = known ? static_cast<double>(*scale) : 0;
+        floor_div(floor32(*scale * float32::of(input[to_index(axis)]) * float32::of(2.0F)) + 1, 2);
+    plan.scales[to_index(axis)] = static_cast<double>(scale->literal().value_or(0));
   }
 }
 }  // namespace detail
@@ -62,12 +59,13 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   if (!stated && !listed) (void)c.single(spec.scales);  // so that `explain` blames them
   for (std::size_t k = 0; k < axes.size() && c.ok(); ++k) {
     const std::size_t axis = to_index(axes[k]);
-    const std::optional<double> scale = stated   ? spec.stated_scales[k]
-                                        : listed ? c.value(spec.scales)[k].literal()
-                                                 : std::nullopt;
+    const element factor = stated ? element::real(spec.stated_scales[k]) : listed ? c.value(spec.scales)[k] : element();
+    const std::optional<double> scale = factor.literal();
     c.check(!scale || *scale > 0, {"expected positive scales"});
     plan.scales[axis] = scale.value_or(0);
-    if (scale != 1.0) plan.dims[axis] = scale ? scaled_size(input[axis], *scale) : expr();
+    if (scale == 1.0) continue;
+    plan.dims[axis] = scale ? scaled_size(input[axis], *scale)
+                            : round_down(multiply(input[axis], factor, dtype::float32), dtype::float32).integer();
   }
   return plan;
 }
