@@ -12,8 +12,8 @@ struct request {
   std::string model, output;
   bool as_json = false;
   graft::inference_options sizes;
-  bool all = false, embed_weights = false, keep_calls = false, exact = false;
-  std::string why, value, range, node, target = "ge";
+  bool all = false, embed_weights = false, keep_calls = false;
+  std::string why, value, range, node, target = "ge", fold_weights = "auto";
   std::optional<std::int64_t> axis;
   std::optional<std::int64_t> max_memory;
   std::optional<std::array<std::int64_t, 2>> tiles;

@@ -12,7 +12,7 @@ result<> save(const graft::model& source, const request& asked, const graft::ana
 
 report convert(const request& asked) {
   const bool sized = !asked.sizes.inputs.empty() || !asked.sizes.sizes.empty() || !asked.sizes.assumptions.empty();
-  if (graft::detail::extension_of(asked.output) == ".dot") {
+  if (graft::extension_of(asked.output) == ".dot") {
     const result<subject> drawn = analyse(asked);
     if (result<> saved = drawn ? save(drawn->source, asked, &drawn->known) : drawn.error(); !saved)
       return saved.error();

@@ -146,7 +146,10 @@ class command_line {
     });
 
     add_with_output("simplify", "Fold what shapes and constants decide", cli::simplify)
-        .add_flag("--exact", asked_.exact, "Fold nothing into weights, which would change roundings");
+        .add_option(
+            "--fold-weights", asked_.fold_weights,
+            "Whether to fold into weights, which changes roundings; auto spares what feeds a Sigmoid or Exp output")
+        ->check(CLI::IsMember({"auto", "always", "never"}));
 
     CLI::App& lower = add_with_output("lower", "Change the dialect", cli::lower);
     lower.add_option("--to", asked_.target, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));

@@ -7,15 +7,39 @@
 namespace cli {
 using namespace graft;
 
+namespace {
+weight_folding folding_of(const request& asked) {
+  return asked.fold_weights == "auto"    ? weight_folding::unless_magnified
+         : asked.fold_weights == "never" ? weight_folding::never
+                                         : weight_folding::always;
+}
+
+/// Whether the default has kept a convolution from being folded into.
+bool spares_weights(const model& simple) {
+  const auto convolves = [](const node& op) { return op.type == "Conv" || op.type == "ConvTranspose"; };
+  if (std::none_of(simple.main.nodes.begin(), simple.main.nodes.end(), convolves)) return false;
+  const result<analysis> known = graft::infer(simple, rules());
+  const std::vector<bool> magnified = known ? magnified_values(*known) : std::vector<bool>();
+  return known && std::any_of(simple.main.nodes.begin(), simple.main.nodes.end(), [&](const node& op) {
+           return convolves(op) && !op.outputs.empty() && op.outputs[0] != value_id::none &&
+                  magnified[to_index(op.outputs[0])];
+         });
+}
+}  // namespace
+
 report simplify(const request& asked) {
   result<model> source = load(asked);
   if (!source) return source.error();
   std::map<std::string, std::array<std::size_t, 2>> counts;
   for (const node& op : source->main.nodes) ++counts[op.type][0];
   const std::size_t before = source->main.nodes.size();
-  const result<model> out =
-      graft::simplify(std::move(*source), rules(), simplifications(), {.sizes = asked.sizes, .exact = asked.exact});
+  const result<model> out = graft::simplify(std::move(*source), rules(), simplifications(),
+                                            {.sizes = asked.sizes, .weights = folding_of(asked)});
   if (const result<> saved = out ? save(*out, asked) : out.error(); !saved) return saved.error();
+  if (folding_of(asked) == weight_folding::unless_magnified && spares_weights(*out))
+    warn(
+        {"nothing was folded into the weights that feed a Sigmoid or Exp output, which would magnify the change in "
+         "rounding; --fold-weights=always folds there too"});
   for (const node& op : out->main.nodes) ++counts[op.type][1];
   std::string assumed;
   for (const auto& [key, text] : out->metadata)

@@ -110,7 +110,7 @@ class RandomGraph:
             kernel[:] = map(max, kernel, spec["strides"])
         else:
             spec["pads"] = [self.dice.randint(0, size - 1) for size in kernel * 2]
-            spec |= {"dilations": self.some(count, 1, 2)} if kind != "AveragePool" else {"count_include_pad": self.dice.randint(0, 1)}
+            spec |= {"dilations": self.some(count, 1, 2)} if kind != "AveragePool" or self.opset >= 19 else {"count_include_pad": self.dice.randint(0, 1)}
             spec |= {"ceil_mode": self.dice.randint(0, 1)} if kind.endswith("Pool") else {}
         if spec.get("count_include_pad") and (spec["ceil_mode"] or self.opset >= 19):
             return  # onnxruntime's versions of this disagree with each other
@@ -118,7 +118,8 @@ class RandomGraph:
             # onnxruntime also runs pools whose window does not fit, which graft guards against.
             reach = (np.array(kernel) - 1) * spec.get("dilations", 1) + 1 - np.reshape(spec.get("pads", [0, 0] * count), (2, -1)).sum(0)
             self.runs[1:] = [one for one in self.runs[1:] if all(one[1][x].shape[2:] >= reach)]
-            return self.add(kind, x, **spec) if all(dims[2:] >= reach) else None
+            outputs = self.dice.choice([1, 1, 2]) if kind == "MaxPool" else 1
+            return self.add(kind, x, outputs=outputs, **spec) if all(dims[2:] >= reach) else None
         if kind == "ConvTranspose":
             spec["output_padding"] = [self.dice.randint(0, stride - 1) for stride in spec["strides"]]
         y = self.add(kind, x, self.floats(([4, dims[1]] if kind == "Conv" else [dims[1], 4]) + kernel), **spec)
@@ -129,7 +130,8 @@ class RandomGraph:
         x, dims = self.pick(lambda a: a.dtype == np.float32 and a.ndim == 4)
         if self.opset >= 18 and self.dice.random() < 0.3:
             policy = self.dice.choice(["not_larger", "not_smaller"])
-            return self.add("Resize", x, "", "", self.some(2, 1, 20), axes=[2, 3], keep_aspect_ratio_policy=policy)
+            return self.add("Resize", x, "", "", self.some(2, 1, 20), axes=[2, 3], keep_aspect_ratio_policy=policy,
+                            mode=self.dice.choice(["linear", "cubic"]), antialias=self.dice.randint(0, 1))
         scales = np.float32([1, 1] + [self.dice.choice([0.5, 0.7, 1, 1.3, 1.5, 2, 2, 3]) for _ in range(2)])
         self.add("Resize", x, np.float32([]), scales, mode=self.dice.choice(["nearest", "linear", "cubic"]),
                  coordinate_transformation_mode=self.dice.choice(["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"]),

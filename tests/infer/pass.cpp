@@ -122,3 +122,8 @@ TEST_CASE("a host infers an operator by name, without a graph") {
         "MatMul: expected equal inner dims, found 5 and 4");
   CHECK(!infer_operator(space, cli::rules(), "", "Mystery", {{b}}));
 }
+
+TEST_CASE("a short loop is followed iteration by iteration") {
+  CHECK(outcome("r: float32[1]; y, s = Loop(3, _, r) {body={i: int64[]; c: bool[]; v: float32; "
+                "g = Concat(v, v) {axis=0}; return c, g, g}}") == "float32[8]; float32[3, unknown0]");
+}

@@ -76,6 +76,18 @@ TEST_CASE("NPUOneHot becomes OneHotD between Casts") {
   CHECK(!to_ge(newer));
 }
 
+TEST_CASE("the other vendor operators get GE's ports and attributes") {
+  CHECK(lowered_text("a: float32[4, n]; y = npu::NPUGiou(a, a) {mode=1}") ==
+        "Transpose(GIoU(a, a){trans=..., mode=iof, is_cross=...}, int64[2] = 1, 0)");
+  CHECK(lowered_text("a: float32[n, 4]; s: float32[n]; i: float32[]; y = npu::NPUNmsV4(a, s, i, i) {max_output_size=7}")
+            .starts_with("NonMaxSuppressionV4(a, s, int32[] = 7, i, i)"));
+  CHECK(lowered_text("x: float32[t, n, 3]; h: float32[1, n, 5]; w: float32[3, 15]; r: float32[5, 15]; e: float32[0]; "
+                     "y = npu::NPUGru(x, h, w, r, e, e)") == "DynamicGRUV2(x, w, r, h){gate_order=rzh}");
+  CHECK(lowered_text("opset 11; x: int8[n, 6]; w: int8[5, 6]; y = Int8FC(x, w) {x_scale=4.0, w_scale=3.0, Y_scale=1.0, "
+                     "b_scale=2.0}")
+            .starts_with("AscendQuant(Mul(Cast(FullyConnection(x, w){num_output=5}){dst_type=0}, float32[] = 4))"));
+}
+
 TEST_CASE("lowering kept calls finishes the job, and they can be inferred meanwhile") {
   const model source = parse_model("opset 11; x: float32[n, 2, 3]; t = Int8Transpose(x); r = Relu(t); y = Softmax(r)");
   const model halfway = *read_air(blob(*write_air(to_ge(source, true)->model)));

@@ -76,7 +76,8 @@ void check_rewrites(const model& source, const inference_options& sizes, bool lo
   if (up)
     keeps_types(up->model);
   else
-    CHECK_MESSAGE(source.main.nodes.back().domain == "npu", up.error().message);
+    CHECK_MESSAGE((source.main.nodes.back().domain == "npu" || source.main.nodes.back().type.starts_with("Int8")),
+                  up.error().message);
 }
 
 void check_case(const std::string& text, const std::string& expected) {

@@ -118,8 +118,22 @@ TEST_CASE("padding, normalization and scales fold into a convolution") {
   CHECK(*folded.main.nodes[0].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{1, 2});
   CHECK(operand_of<float>(folded, 1) == std::vector<float>{2, 60});
   CHECK(operand_of<float>(folded, 2) == std::vector<float>{1, -30});
-  CHECK(types_of(simple(source, {.exact = true}).main) == "Conv BatchNormalization Mul");
+  CHECK(types_of(simple(source, {.weights = weight_folding::never}).main) == "Conv BatchNormalization Mul");
   CHECK(left_of("x: float32[1, 1, n]; c = Conv(x, [1.0]as[1, 1, 1]); m = Mul(c, 2.0); return c, m") == "Conv Mul");
+}
+
+TEST_CASE("by default weights stay as they are where an exponential output would magnify the change") {
+  const std::string scaled = "x: float32[1, 1, n]; c = Conv(x, [3.0]as[1, 1, 1]); m = Mul(c, 0.1); s = Sigmoid(m); ";
+  CHECK(left_of(scaled + "y = Flatten(s)") == "Conv Mul Sigmoid Flatten");
+  CHECK(left_of(scaled + "y = Mul(s, m)") == "Conv Sigmoid Mul");
+  CHECK(types_of(simple(parse_model(scaled + "y = Flatten(s)"), {.weights = weight_folding::always}).main) ==
+        "Conv Sigmoid Flatten");
+}
+
+TEST_CASE("an If loses a branch that fails wherever it is taken") {
+  CHECK(
+      left_of("x: float32[3]; c: bool[]; y = If(c) {then_branch={t = Reshape(x, [2, 2])}, else_branch={e = Neg(x)}}") ==
+      "Neg");
 }
 
 TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {

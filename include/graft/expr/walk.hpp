@@ -65,6 +65,12 @@ struct expr_parts {
   return node != nullptr ? node->name : std::string_view();
 }
 
+/// The range that a bare symbol was made with, whatever has been assumed since; otherwise no bounds.
+[[nodiscard]] inline interval declared_range(expr e) {
+  const detail::expr_node* node = detail::match(e, expr_kind::symbol);
+  return node != nullptr ? node->declared : interval{};
+}
+
 /// `e` with each symbol replaced by what `replace` makes of it.
 [[nodiscard]] inline expr substitute(expr e, function_ref<expr(expr)> replace) {
   const detail::expr_node* node = e.node();

@@ -17,14 +17,12 @@ struct save_options {
   const analysis* shapes = nullptr;
 };
 
-namespace detail {
+/// What decides the format of a file: `.onnx` for `NET.ONNX`.
 [[nodiscard]] inline std::string extension_of(const std::filesystem::path& path) {
-  std::string out = path.extension().native();
-  for (char& letter : out)
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  return out;
+  return lower_case(path.extension().native());
 }
 
+namespace detail {
 [[nodiscard]] inline std::size_t weight_bytes(model& source, bool count_external) {
   std::size_t total = 0;
   edit_tensors(source,
@@ -84,7 +82,7 @@ inline void place_weight_files(model& target, const std::filesystem::path& path,
 inline result<model> load_model(const std::filesystem::path& path, om_contents contents = om_contents::unpacked) {
   const result<blob> file = map_file(path);
   if (!file) return file.error();
-  const std::string extension = detail::extension_of(path);
+  const std::string extension = extension_of(path);
   const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json")
     return failure({"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
@@ -100,7 +98,7 @@ inline result<model> load_model(const std::filesystem::path& path, om_contents c
 
 /// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old file is as it was.
 inline result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options = {}) {
-  const std::string extension = detail::extension_of(path);
+  const std::string extension = extension_of(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot")
     return failure({"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
   return catch_faults<void>([&] {

@@ -171,7 +171,7 @@ class node_context {
   void allow_empty(std::size_t port, std::size_t dim) const {
     if (input(port).input_dims == nullptr || dim >= input(port).dims.size()) return;
     const expr declared = input(port).input_dims[dim];
-    if (!symbol_name(declared).empty() && declared.node()->declared.lo > 0) space().may_be_zero.push_back(declared);
+    if (!symbol_name(declared).empty() && declared_range(declared).lo > 0) space().may_be_zero.push_back(declared);
   }
 
   // Outputs. Their element types start as the schema says. A dim that is left unknown becomes a fresh symbol.

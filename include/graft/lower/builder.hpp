@@ -43,6 +43,8 @@ class builder : public node_context {
 
   [[nodiscard]] term in(std::size_t port) const { return port < inputs_->size() ? (*inputs_)[port] : term::none; }
   [[nodiscard]] const terms& all_inputs() const { return *inputs_; }
+  /// For the rare operator whose attribute names no schema can list.
+  [[nodiscard]] const attribute_list& all_attributes() const { return attributes(); }
   [[nodiscard]] const fact& about(term value) const { return sink_->about(value); }
   [[nodiscard]] graph_sink& sink() const { return *sink_; }
 

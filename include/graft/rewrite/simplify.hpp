@@ -4,16 +4,24 @@
 #include <graft/infer/infer.hpp>
 #include <graft/rewrite/detail/folding.hpp>
 #include <graft/rewrite/detail/sizes.hpp>
+#include <graft/rewrite/rounding.hpp>
 
 namespace graft {
+
+/// Where to fold normalizations and scales into the weights of a convolution, which changes the last bits of its
+/// result.
+enum class weight_folding : std::uint8_t {
+  never,
+  unless_magnified,  // see `magnified_values`
+  always
+};
 
 struct simplify_options {
   /// Facts that the result may rely on. They are recorded in its metadata, under `assumptions_key`.
   inference_options sizes{};
   /// How many bytes larger one folded tensor may make the file.
   std::size_t most_growth = 65536;
-  /// Keeps the results the same to the last bit, by folding nothing into the weights of a convolution.
-  bool exact = false;
+  weight_folding weights = weight_folding::unless_magnified;
 };
 
 inline constexpr std::string_view assumptions_key = "graft.assumes";
@@ -41,9 +49,12 @@ namespace detail {
                                                        const rewrite_table<simplification>& rewrites,
                                                        const simplify_options& options) {
   graph_editor editor(known, rules);
-  editor.exact = options.exact;
+  const std::vector<bool> magnified =
+      options.weights == weight_folding::unless_magnified ? magnified_values(known) : std::vector<bool>();
   folder constants(editor, options.most_growth);
   editor.sweep([&](node& op) {
+    const std::size_t result = op.outputs.empty() ? magnified.size() : to_index(op.outputs[0]);
+    editor.exact = options.weights == weight_folding::never || (result < magnified.size() && magnified[result]);
     constants.share_constants(op);
     if (editor.is_pure(op) && (constants.fold(op) || constants.merge(op))) return;
     if (!editor.is_renaming(op)) apply_rewrite(editor, rewrites, op);
@@ -84,13 +95,14 @@ inline result<model> simplify(model source, const inference_table& rules, const 
   if (source.dialect != dialect::onnx)
     return failure({"only ONNX models can be simplified; lower this one to ONNX first"});
   inference_options sizes = options.sizes;
+  sizes.keep_subgraphs = true;
   for (std::size_t round = 0;; ++round) {
     const result<analysis> known = infer(source, rules, sizes);
     if (!known) return known.error();
     // A cache stays one that may be empty, even if the node that showed it to be a cache goes.
     for (const declaration& input : round == 0 ? source.main.inputs : std::vector<declaration>())
       for (const expr dim : (*known)[input.value].dims)
-        if (!symbol_name(dim).empty() && dim.node()->declared.lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
+        if (!symbol_name(dim).empty() && declared_range(dim).lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
     std::optional<model> next =
         round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options) : std::nullopt;
     if (!next && round < most_rounds) next = detail::rebuild_sizes(*known, rules);

@@ -63,7 +63,8 @@ inline result<tiled> tile(const model& source, const inference_table& rules, con
   const result<run_cost> before = original ? cost_of(*original) : original.error();
   // Simplifying turns the nodes that compute sizes into constants, so that they do not stand between the others.
   const result<model> plain =
-      before ? simplify(source, rules, rewrites, {.sizes = options.sizes, .exact = true}) : before.error();
+      before ? simplify(source, rules, rewrites, {.sizes = options.sizes, .weights = weight_folding::never})
+             : before.error();
   const result<analysis> known = plain ? infer(*plain, rules) : plain.error();
   const result<detail::schedule> plan = known ? detail::schedule::of(*known) : known.error();
   if (!plan) return plan.error();

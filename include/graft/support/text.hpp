@@ -73,6 +73,13 @@ template <class Range> [[nodiscard]] std::string join(const Range& items, std::s
   return out;
 }
 
+/// `text` with its ASCII letters in lower case, whatever the locale.
+[[nodiscard]] inline std::string lower_case(std::string text) {
+  for (char& letter : text)
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  return text;
+}
+
 [[nodiscard]] inline std::string quote(std::string_view name) { return "'" + printable(name) + "'"; }
 
 }  // namespace graft

@@ -229,7 +229,10 @@ class inference_pass final : private subgraph_runner {
   result<std::span<const fact>> enter(frame inner, std::span<const fact> inputs) {
     const graph& body = *inner.body;
     const std::span<fact> results = space_.make<fact>(body.outputs.size());
-    if (!has_budget()) return std::span<const fact>(results);
+    if (!has_budget()) {
+      keep_facts(body, std::vector<fact>(options_.keep_subgraphs ? body.values.size() : 0));  // it may still run
+      return std::span<const fact>(results);
+    }
     nested_work_ += body.nodes.size() + body.values.size() / 8 + 1;
     inner.facts.resize(body.values.size());
     for (std::size_t k = 0; k < body.inputs.size(); ++k)
@@ -246,12 +249,15 @@ class inference_pass final : private subgraph_runner {
     if (!verdict) return verdict.error();
     for (std::size_t k = 0; k < results.size(); ++k)
       results[k] = space_.refreshed(inner.facts[to_index(body.outputs[k].value)]);
-    if (options_.keep_subgraphs && !looking_ahead_) {
-      const auto [kept, first] = out_.subgraphs_.try_emplace(&body, inner.facts);
-      for (std::size_t k = 0; !first && k < inner.facts.size(); ++k)
-        kept->second[k] = either(space_, {}, kept->second[k], inner.facts[k]);
-    }
+    keep_facts(body, inner.facts);
     return std::span<const fact>(results);
+  }
+
+  void keep_facts(const graph& body, const std::vector<fact>& facts) {
+    if (!options_.keep_subgraphs || looking_ahead_) return;
+    const auto [kept, first] = out_.subgraphs_.try_emplace(&body, facts);
+    for (std::size_t k = 0; !first && k < facts.size(); ++k)
+      kept->second[k] = either(space_, {}, kept->second[k], facts[k]);
   }
 
   result<std::span<const fact>> run(const graph& body, std::span<const fact> inputs, condition when) override {

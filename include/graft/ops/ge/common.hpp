@@ -35,6 +35,9 @@ template <class T, std::size_t Capacity>
   return out;
 }
 
+/// Whether an optional input is there. torch_npu exports an empty tensor for one that is not.
+[[nodiscard]] inline bool is_fed(node_context c, std::size_t port) { return c.has(port) && c.input(port).count() != 0; }
+
 /// Rules are written for channels-first tensors.
 inline void expect_channels_first(node_context c, std::string_view format) {
   if (!format.starts_with("NC")) c.unsupported({"its data format is ", printable(format)});

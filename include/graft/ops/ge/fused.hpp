@@ -1,29 +1,30 @@
-// The operators behind torch_npu's and Caffe2's own.
+// The fused layers behind torch_npu's operators.
 #pragma once
 
 #include <graft/ops/ge/layers.hpp>
+#include <graft/ops/ge/windows.hpp>
 
 namespace graft {
 
 namespace ge {
-inline constexpr attribute_specs linear_quantization{
-    required("scale", attribute_kind::real), required("offset", attribute_kind::real), {"sqrt_mode", false}};
+/// It normalizes the sum of its first two inputs, and returns that sum too.
+struct adds_and_normalizes {};
 
-struct AddRmsNorm {
+struct AddRmsNorm : adds_and_normalizes {
   static constexpr schema decl =
       op("AddRmsNorm", {"x1", "x2", "gamma"}, {"y", {"rstd", dtype::float32}, "x"}, {{"epsilon", 1e-6}});
 };
-struct AscendAntiQuant : category::pointwise {
+struct ArgMaxGrad : category::same_shape {
   static constexpr schema decl =
-      op("AscendAntiQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"dtype", 0}}));
+      op("ArgMaxGrad", {"var", "indices", "updates"}, {"y"}, {required("dimension", attribute_kind::integer)});
 };
-struct AscendQuant : category::pointwise {
+struct DeformableConv2D {
+  static constexpr schema decl = op("DeformableConv2D", {"x", "filter", "offsets", "bias?"}, {"y"},
+                                    Conv2D::decl.attributes.with({{"deformable_groups", 1}, {"modulated", true}}));
+};
+struct FusedAddRmsNorm : adds_and_normalizes {
   static constexpr schema decl =
-      op("AscendQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"round_mode", "Round"}, {"dst_type", 2}}));
-};
-struct DynamicQuant {
-  static constexpr schema decl = op("DynamicQuant", {"x", "smooth_scales?", "group_index?"},
-                                    {{"y", dtype::int8}, {"scale", dtype::float32}}, {{"dst_type", 2}});
+      op("FusedAddRmsNorm", AddRmsNorm::decl.inputs, AddRmsNorm::decl.outputs, {{"epsilon", 1e-6}, {"scale", 1.0}});
 };
 struct GeGluV2 {
   static constexpr schema decl =
@@ -40,63 +41,49 @@ struct SoftmaxCrossEntropyWithLogits {
   static constexpr schema decl = op("SoftmaxCrossEntropyWithLogits", {"features", "labels"}, {"loss", "backprop"});
 };
 
-inline void add_rms_norm_shape(node_context c) {
-  const shape x = c.dims(0, c.rank(2));
-  c.set(0, x);
-  c.set(1, math::joined(math::part_of(x, 0, x.size() - c.rank(2)), shape::filled(c.rank(2), 1)));
-  c.set(2, x);
-}
-
-/// One scale for each row.
-inline void dynamic_quant_shape(node_context c) {
-  c.set(0, c.dims(0, 1));
-  c.set(1, math::part_of(c.dims(0), 0, c.rank(0) - 1));
-}
-
-inline void gated_shape(node_context c, std::int64_t given_axis) {
-  const std::size_t axis = c.axis(given_axis, c.rank(0));
-  for (const std::size_t port : {0U, 1U}) c.set(port, math::with(c.dims(0), axis, floor_div(c.dims(0)[axis], 2)));
+/// The lists are spelled as a Conv2D's.
+inline void deformed_shape(node_context c, const integer_list& strides, const integer_list& pads,
+                           const integer_list& dilations, std::int64_t groups) {
+  const math::window_spec spec{
+      .strides = spatial(strides), .dilations = spatial(dilations), .pads = beginnings_first(pads), .groups = groups};
+  math::convolution_shape(c, spec, {.bias = is_fed(c, 3) ? 3U : 4U});
 }
 
 inline void group_statistics_shape(node_context c, std::int64_t groups) {
   c.set(0, c.dims(0, 2));
   for (const std::size_t port : {1U, 2U}) c.set(port, math::as_dims(c, {c.dims(0)[0], groups}));
 }
-
-inline void logit_loss_shape(node_context c) {
-  const shape both = math::broadcast(c, c.dims(0, 1), c.dims(1));
-  c.set(0, math::part_of(both, 0, both.size() - 1));
-  c.set(1, both);
-}
 }  // namespace ge
 
-template <> struct shape_rule<ge::AddRmsNorm> {
-  static void apply(context<ge::AddRmsNorm> c) { ge::add_rms_norm_shape(c); }
-};
-template <> struct shape_rule<ge::AscendAntiQuant> {
-  static void apply(context<ge::AscendAntiQuant> c) {
-    c.set(0, c.space().tensor_of(from_ge_number(c.integer("dtype")), c.dims(0)));
+template <std::derived_from<ge::adds_and_normalizes> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    const shape x = c.dims(0, c.rank(2));
+    c.set(0, x);
+    c.set(1, math::joined(math::part_of(x, 0, x.size() - c.rank(2)), shape::filled(c.rank(2), 1)));
+    c.set(2, x);
   }
 };
-template <> struct shape_rule<ge::AscendQuant> {
-  static void apply(context<ge::AscendQuant> c) {
-    c.set(0, c.space().tensor_of(from_ge_number(c.integer("dst_type")), c.dims(0)));
-  }
-};
-template <> struct shape_rule<ge::DynamicQuant> {
-  static void apply(context<ge::DynamicQuant> c) {
-    c.set_type(0, from_ge_number(c.integer("dst_type")));
-    ge::dynamic_quant_shape(c);
+template <> struct shape_rule<ge::DeformableConv2D> {
+  static void apply(context<ge::DeformableConv2D> c) {
+    ge::expect_channels_first(c, c.text("data_format"));
+    ge::deformed_shape(c, c.list("strides"), c.list("pads"), c.list("dilations"), c.integer("groups"));
   }
 };
 template <> struct shape_rule<ge::GeGluV2> {
-  static void apply(context<ge::GeGluV2> c) { ge::gated_shape(c, c.integer("dim")); }
+  static void apply(context<ge::GeGluV2> c) {
+    const std::size_t axis = c.axis(c.integer("dim"), c.rank(0));
+    for (const std::size_t port : {0U, 1U}) c.set(port, math::with(c.dims(0), axis, floor_div(c.dims(0)[axis], 2)));
+  }
 };
 template <> struct shape_rule<ge::GroupNormSilu> {
   static void apply(context<ge::GroupNormSilu> c) { ge::group_statistics_shape(c, c.integer("num_groups")); }
 };
 template <> struct shape_rule<ge::SoftmaxCrossEntropyWithLogits> {
-  static void apply(context<ge::SoftmaxCrossEntropyWithLogits> c) { ge::logit_loss_shape(c); }
+  static void apply(context<ge::SoftmaxCrossEntropyWithLogits> c) {
+    const shape both = math::broadcast(c, c.dims(0, 1), c.dims(1));
+    c.set(0, math::part_of(both, 0, both.size() - 1));
+    c.set(1, both);
+  }
 };
 
 template <> struct slice_inferer<ge::RotaryMul> {
@@ -104,8 +91,8 @@ template <> struct slice_inferer<ge::RotaryMul> {
 };
 
 namespace ge {
-struct fused_family : family<AddRmsNorm, AscendAntiQuant, AscendQuant, DynamicQuant, GeGluV2, GroupNormSilu, RotaryMul,
-                             SoftmaxCrossEntropyWithLogits> {};
+struct fused_family : family<AddRmsNorm, ArgMaxGrad, DeformableConv2D, FusedAddRmsNorm, GeGluV2, GroupNormSilu,
+                             RotaryMul, SoftmaxCrossEntropyWithLogits> {};
 }  // namespace ge
 
 }  // namespace graft

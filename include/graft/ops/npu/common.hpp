@@ -1,9 +1,11 @@
 #pragma once
 
-#include <graft/registry/schema.hpp>
+#include <graft/ops/ge/common.hpp>
+#include <graft/registry/registry.hpp>
 
-namespace graft::npu {
+namespace graft {
 
+namespace npu {
 [[nodiscard]] constexpr schema op(std::string_view name, const input_ports& inputs, const output_ports& outputs = {"y"},
                                   const attribute_specs& attributes = {}) {
   return {"npu", name, {1, 1}, inputs, outputs, attributes};
@@ -11,8 +13,31 @@ namespace graft::npu {
 
 /// torch_npu also exports its operators into the default domain. Their traits are written for all that derives from
 /// them.
-template <operator_type Op> struct in_default_domain : Op {
-  static constexpr schema decl{"", Op::decl.name, {11, 18}, Op::decl.inputs, Op::decl.outputs, Op::decl.attributes};
+template <operator_type Op, opset_range Opsets = opset_range{11, 18}> struct in_default_domain : Op {
+  static constexpr schema decl{"", Op::decl.name, Opsets, Op::decl.inputs, Op::decl.outputs, Op::decl.attributes};
 };
 
-}  // namespace graft::npu
+template <operator_type... Op> struct in_both_domains : registry<family<Op...>, family<in_default_domain<Op>...>> {};
+
+/// An operator with the ports of a GE one, and the same attributes where they bear on shapes. It shares that one's
+/// rule and inferer, and is lowered to it.
+template <operator_type Kernel> struct stands_for {
+  using kernel = Kernel;
+
+  [[nodiscard]] static constexpr schema named(std::string_view name,
+                                              const attribute_specs& attributes = Kernel::decl.attributes) {
+    return op(name, Kernel::decl.inputs, Kernel::decl.outputs, attributes);
+  }
+};
+template <class Op>
+concept stand_in = requires {
+  typename Op::kernel;
+};
+}  // namespace npu
+
+template <npu::stand_in Op>
+struct shape_rule<Op> : detail::twin_trait<shape_rule, typename Op::kernel, node_context> {};
+template <npu::stand_in Op>
+struct slice_inferer<Op> : detail::twin_trait<slice_inferer, typename Op::kernel, region_context> {};
+
+}  // namespace graft

@@ -1,34 +1,46 @@
-// The other operators that torch_npu exports.
+// torch_npu's layers, activations and slices.
 #pragma once
 
+#include <graft/ops/ge/activations.hpp>
 #include <graft/ops/ge/fused.hpp>
-#include <graft/ops/ge/images.hpp>
 #include <graft/ops/ge/slices.hpp>
 #include <graft/ops/npu/common.hpp>
 
 namespace graft {
 
 namespace npu {
-struct NPUAddRmsNorm {
-  static constexpr schema decl =
-      op("NPUAddRmsNorm", {"x1", "x2", "gamma"}, {"y", {"rstd?", dtype::float32}, "x?"}, {{"epsilon", 1e-6}});
+struct NPUAddRmsNorm : stands_for<ge::AddRmsNorm> {
+  static constexpr schema decl = named("NPUAddRmsNorm");
 };
-struct NPUDynamicQuant {
-  static constexpr schema decl =
-      op("NPUDynamicQuant", {"x", "smooth_scales?", "group_index?"}, {{"y", dtype::int8}, {"scale?", dtype::float32}});
+struct NPUDeformableConv2d {
+  static constexpr schema decl = op("NPUDeformableConv2d", {"x", "filter", "offsets", "bias?"}, {"y", "samples?"},
+                                    {required("strides", attribute_kind::integers),
+                                     required("paddings", attribute_kind::integers),
+                                     {"dilations", attribute_kind::integers},
+                                     {"groups", 1},
+                                     {"deformable_groups", 1},
+                                     {"modulated", 1}});
 };
-struct NPUFastGelu : category::pointwise {
-  static constexpr schema decl = op("NPUFastGelu", {"x"});
+/// The softmax of `x1 + alpha*self`, before and after a dropout that inference leaves out.
+struct NPUDropoutWithAddSoftmax {
+  static constexpr schema decl =
+      op("NPUDropoutWithAddSoftmax", {"self", "x1"}, {{"mask", dtype::uint8}, "softmax", "y"},
+         {required("alpha", attribute_kind::real), {"dim", -1}});
+};
+struct NPUFastGelu : stands_for<ge::FastGelu> {
+  static constexpr schema decl = named("NPUFastGelu");
 };
 struct NPUFormatCast : category::pointwise {
   static constexpr schema decl = op("NPUFormatCast", {"x"});
 };
-struct NPUGeglu {
-  static constexpr schema decl =
-      op("NPUGeglu", {"x"}, {"y", "gelu?"}, {{"dim", -1}, {"approximate", 1}, {"activate_left", 0}});
+struct NPUFusedAddRmsNorm : stands_for<ge::FusedAddRmsNorm> {
+  static constexpr schema decl = named("NPUFusedAddRmsNorm");
 };
-struct NPUGeluV2 : category::pointwise {
-  static constexpr schema decl = op("NPUGeluV2", {"x"}, {"y"}, {{"approximate", "none"}});
+struct NPUGeglu : stands_for<ge::GeGluV2> {
+  static constexpr schema decl = named("NPUGeglu", {{"dim", -1}, {"approximate", 1}, {"activate_left", 0}});
+};
+struct NPUGeluV2 : stands_for<ge::GeluV2> {
+  static constexpr schema decl = named("NPUGeluV2");
 };
 struct NPUGroupNormSilu {
   static constexpr schema decl =
@@ -41,18 +53,18 @@ struct NPUIndexing {
          ge::slice_masks.with({required("begins", attribute_kind::integers), required("ends", attribute_kind::integers),
                                required("strides", attribute_kind::integers)}));
 };
-struct NPUMish : category::pointwise {
-  static constexpr schema decl = op("NPUMish", {"x"});
+struct NPUMish : stands_for<ge::Mish> {
+  static constexpr schema decl = named("NPUMish");
 };
-struct NPURmsNorm {
+struct NPURmsNorm : stands_for<ge::RmsNorm> {
+  static constexpr schema decl = named("NPURmsNorm");
+};
+struct NPURotaryMul : stands_for<ge::RotaryMul> {
+  static constexpr schema decl = named("NPURotaryMul");
+};
+struct NPUScatter : category::same_shape {
   static constexpr schema decl =
-      op("NPURmsNorm", {"x", "gamma"}, {"y", {"rstd?", dtype::float32}}, {{"epsilon", 1e-6}});
-};
-struct NPURoiAlign {
-  static constexpr schema decl = op("NPURoiAlign", {"features", "rois"}, {"y"}, ge::ROIAlign::decl.attributes);
-};
-struct NPURotaryMul : category::same_shape {
-  static constexpr schema decl = op("NPURotaryMul", {"x", "r1", "r2"});
+      op("NPUScatter", {"x", "indices", "updates"}, {"y"}, {required("dim", attribute_kind::integer)});
 };
 /// `offsetss` is the real spelling.
 struct NPUSlice {
@@ -60,8 +72,8 @@ struct NPUSlice {
       op("NPUSlice", {"x"}, {"y"},
          {required("offsetss", attribute_kind::integers), required("sizes", attribute_kind::integers)});
 };
-struct NPUSoftmaxCrossEntropyWithLogits {
-  static constexpr schema decl = op("NPUSoftmaxCrossEntropyWithLogits", {"features", "labels"}, {"loss", "backprop?"});
+struct NPUSoftmaxCrossEntropyWithLogits : stands_for<ge::SoftmaxCrossEntropyWithLogits> {
+  static constexpr schema decl = named("NPUSoftmaxCrossEntropyWithLogits");
 };
 
 [[nodiscard]] std::int64_t group_count(any_context auto c) {
@@ -70,14 +82,15 @@ struct NPUSoftmaxCrossEntropyWithLogits {
 }
 }  // namespace npu
 
-template <std::derived_from<npu::NPUAddRmsNorm> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { ge::add_rms_norm_shape(c); }
+template <std::derived_from<npu::NPUDeformableConv2d> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    ge::deformed_shape(c, c.list("strides"), c.list("paddings"), c.list("dilations"), c.integer("groups"));
+  }
 };
-template <std::derived_from<npu::NPUDynamicQuant> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { ge::dynamic_quant_shape(c); }
-};
-template <std::derived_from<npu::NPUGeglu> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { ge::gated_shape(c, c.integer("dim")); }
+template <std::derived_from<npu::NPUDropoutWithAddSoftmax> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    for (const std::size_t port : {1U, 2U}) c.set(port, math::same(c, c.dims(0), c.dims(1)));
+  }
 };
 template <std::derived_from<npu::NPUGroupNormSilu> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { ge::group_statistics_shape(c, npu::group_count(c)); }
@@ -89,26 +102,16 @@ template <std::derived_from<npu::NPUIndexing> Op> struct shape_rule<Op> {
                  .dims);
   }
 };
-template <std::derived_from<npu::NPURmsNorm> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { onnx::layer_shape(c, ge::scaled_axes(c), dtype::float32); }
-};
-template <std::derived_from<npu::NPURoiAlign> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { ge::pooled_regions(c, c.integer("pooled_height"), c.integer("pooled_width")); }
-};
 template <std::derived_from<npu::NPUSlice> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
     math::slice_shape(c, ge::plan_block(c, math::as_exprs(c.list("offsetss")), math::as_exprs(c.list("sizes"))));
   }
 };
-template <std::derived_from<npu::NPUSoftmaxCrossEntropyWithLogits> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { ge::logit_loss_shape(c); }
-};
 
 namespace npu {
-struct torch_family
-    : family<NPUAddRmsNorm, NPUDynamicQuant, NPUFastGelu, NPUFormatCast, NPUGeglu, NPUGeluV2, NPUGroupNormSilu,
-             NPUIndexing, NPUMish, NPURmsNorm, NPURoiAlign, NPURotaryMul, NPUSlice, NPUSoftmaxCrossEntropyWithLogits> {
-};
+struct torch_family : in_both_domains<NPUAddRmsNorm, NPUDropoutWithAddSoftmax, NPUFastGelu, NPUFormatCast,
+                                      NPUFusedAddRmsNorm, NPUGeglu, NPUGroupNormSilu, NPUIndexing, NPUMish, NPURmsNorm,
+                                      NPURotaryMul, NPUScatter, NPUSlice, NPUSoftmaxCrossEntropyWithLogits> {};
 }  // namespace npu
 
 }  // namespace graft

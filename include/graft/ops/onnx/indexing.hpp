@@ -38,7 +38,7 @@ struct ScatterND : category::same_shape {
   static constexpr schema decl{
       "", "ScatterND", {11}, {"data", "indices", "updates"}, {"output"}, {{"reduction", "none"}}};
 };
-struct TensorScatter : category::same_shape {
+struct TensorScatter {
   static constexpr schema decl{"",
                                "TensorScatter",
                                {24},
@@ -114,6 +114,16 @@ template <> struct slice_inferer<onnx::ScatterND> {
   }
 };
 
+template <> struct shape_rule<onnx::TensorScatter> {
+  static void apply(context<onnx::TensorScatter> c) {
+    const shape cache = c.dims(0);
+    const std::size_t axis = c.axis(c.integer("axis"), cache.size());
+    const expr added = shape(c.input(1).dims)[axis];
+    math::expect_dims(c, 1, math::with(cache, axis, added));
+    c.require(added <= cache[axis], {"expected at most ", cache[axis], " new entries, found ", added});
+    c.set(0, cache);
+  }
+};
 template <> struct slice_inferer<onnx::TensorScatter> {
   static void apply(slice_context<onnx::TensorScatter> c) {
     onnx::slice_written(c, c.integer("axis"), {1});

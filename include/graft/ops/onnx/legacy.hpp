@@ -94,9 +94,7 @@ struct Upsample1 {
 
 template <> struct shape_rule<onnx::Cast1> {
   static void apply(context<onnx::Cast1> c) {
-    std::string name(c.text("to"));
-    for (char& letter : name)
-      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    const std::string name = lower_case(std::string(c.text("to")));
     math::cast_shape(c, name == "float"    ? dtype::float32
                         : name == "double" ? dtype::float64
                                            : parse_dtype(name).value_or(dtype::undefined));

@@ -176,9 +176,13 @@ template <> struct rewrite_rule<onnx::Where, simplification> {
 
 template <> struct rewrite_rule<onnx::If, simplification> {
   static void apply(rewrite_context<onnx::If> c) {
-    const condition when = math::truth(c.single(0));
+    const graph &if_true = *c.find<graph>("then_branch"), &if_false = *c.find<graph>("else_branch");
+    // The analysis keeps no facts for a branch that is never taken, or that fails wherever it is.
+    const auto can_run = [&](const graph& body) { return !c.editor().known().facts_in(body).empty(); };
+    condition when = math::truth(c.single(0));
+    if (can_run(if_true) != can_run(if_false)) when = can_run(if_true);
     if ((proved(when) || refuted(when)) && c.editor().can_replace_outputs(c.self()))
-      c.editor().inline_graph(c.self(), proved(when) ? *c.find<graph>("then_branch") : *c.find<graph>("else_branch"));
+      c.editor().inline_graph(c.self(), proved(when) ? if_true : if_false);
   }
 };
 

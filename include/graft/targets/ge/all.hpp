@@ -3,7 +3,9 @@
 
 #include <graft/targets/ge/arithmetic.hpp>
 #include <graft/targets/ge/attention.hpp>
+#include <graft/targets/ge/caffe2.hpp>
 #include <graft/targets/ge/control.hpp>
+#include <graft/targets/ge/detection.hpp>
 #include <graft/targets/ge/direct.hpp>
 #include <graft/targets/ge/generators.hpp>
 #include <graft/targets/ge/images.hpp>
@@ -12,5 +14,6 @@
 #include <graft/targets/ge/legacy.hpp>
 #include <graft/targets/ge/movement.hpp>
 #include <graft/targets/ge/one_hot.hpp>
-#include <graft/targets/ge/vendor.hpp>
+#include <graft/targets/ge/pools.hpp>
+#include <graft/targets/ge/torch.hpp>
 #include <graft/targets/ge/windows.hpp>

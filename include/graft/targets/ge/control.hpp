@@ -1,76 +1,145 @@
-// If, and Loop as While. A GE subgraph sees nothing of its parent, so captured values go in through ports.
+// If, and Loop and Scan as While. A GE subgraph sees nothing of its parent, so captured values go in through ports.
 #pragma once
 
 #include <graft/ops/onnx/control.hpp>
-#include <graft/targets/ge/terms.hpp>
+#include <graft/targets/ge/movement.hpp>
 
 namespace graft {
 
 namespace ge {
-/// The variables of the While are the counter, the condition, the limit, the carried values, the scanned outputs so
-/// far, and the captured values.
-class loop_lowering {
+/// A While that counts its iterations, carries values, and stacks the items that each iteration adds.
+class counted_loop {
  public:
-  loop_lowering(builder c, const graph& body)
-      : c_(c),
-        body_(body),
-        carried_(std::max<std::size_t>(c.input_count(), 2) - 2),
-        scanned_(std::max(c.output_count(), carried_) - carried_) {}
+  /// The variables: what the body is given, and what it returns for the next iteration.
+  struct state {
+    term index, goes_on;
+    terms carried, fixed;
+  };
+  /// Updates the state, apart from its index, and returns an item for each stack.
+  using iteration = function_ref<terms(state&)>;
 
-  void apply() const {
-    const std::optional<std::vector<fact>> inside = c_.sink().inputs_of(body_);
-    if (!inside || inside->size() != carried_ + 2) return c_.unsupported({"the analysis did not reach its body"});
-    const auto scalar = [&](term x) {
-      return c_.about(x).ranked && c_.about(x).dims.empty() ? x : reshape(c_, x, c_.constant(integer_list()));
-    };
-    terms initial{c_.index(0), c_.has(1) ? scalar(c_.in(1)) : cast(c_, c_.index(1), dtype::boolean),
-                  c_.has(0) ? scalar(c_.in(0)) : c_.index(int64_max)};
-    std::vector<fact> variables{c_.space().tensor_of(dtype::int64, {}), c_.space().tensor_of(dtype::boolean, {}),
-                                c_.about(initial[2])};
-    for (std::size_t k = 0; k < carried_; ++k) {
-      initial.push_back(c_.in(k + 2));
-      variables.push_back((*inside)[k + 2]);
+  /// `limit` is a scalar, or `none`. `inside` has the facts of the carried values in any iteration.
+  counted_loop(builder c, term limit, const state& first, std::span<const fact> inside)
+      : c_(c), limited_(limit != term::none), carried_(first.carried.size()), fixed_(first.fixed.size()) {
+    declare(first.index, c.space().tensor_of(dtype::int64, {}));
+    declare(first.goes_on, c.space().tensor_of(dtype::boolean, {}));
+    declare(limited_ ? limit : c.index(int64_max), c.space().tensor_of(dtype::int64, {}));
+    for (std::size_t k = 0; k < carried_; ++k) declare(first.carried[k], inside[k]);
+    for (const term value : first.fixed) declare(value, c.about(value));
+  }
+
+  /// A stack starts with no items, each of the dims that they will have. Where those cannot be read off the variables,
+  /// it is gathered flat, and the dims are carried along.
+  void add_stack(dtype type, const shape& item) {
+    std::vector<std::int64_t> empty{0};
+    for (const expr dim : item) empty.push_back(dim.constant().value_or(1));
+    const bool flat =
+        !std::all_of(item.begin(), item.end(), [&](expr dim) { return dim.is_constant() || carrier_of(dim); });
+    stacks_.push_back({initial_.size(), flat});
+    term first = c_.constant(tensor{type, flat ? std::vector<std::int64_t>{0} : empty});
+    if (!flat && !product(item).is_constant()) {
+      terms dims{c_.constant({0})};
+      for (const expr dim : item) {
+        const auto carrier = dim.is_constant() ? std::nullopt : carrier_of(dim);
+        dims.push_back(carrier ? dim_of(c_, carrier->first, carrier->second) : c_.constant({dim.offset()}));
+      }
+      first = emit<Expand>(c_, {first, concat(c_, dims, 0)});
     }
-    for (std::size_t k = 0; k < scanned_; ++k) {
-      const fact& whole = c_.output(carried_ + k);
-      initial.push_back(nothing_like(whole));
-      variables.push_back(c_.space().tensor_of(whole.type, math::with(whole.dims, 0, expr())));
+    declare(first, c_.space().tensor_of(type, flat ? shape{expr()} : math::joined({expr()}, item)));
+    if (flat)
+      declare(c_.constant(integer_list::filled(item.size(), 0)), c_.space().tensor_of(dtype::int64, {item.size()}));
+  }
+
+  /// The carried values at the end, and then the stacks.
+  [[nodiscard]] terms run(iteration iterate) const {
+    const graph test = c_.sink().nest("cond", facts_, 0, [&](const terms& v) {
+      return terms{limited_ ? emit<LogicalAnd>(c_, {emit<Less>(c_, {v[0], v[2]}), v[1]}) : v[1]};
+    });
+    const graph body = c_.sink().nest("body", facts_, 0, [&](const terms& v) { return advanced(v, iterate); });
+    const terms last = emit<While>(c_, initial_, {{"cond", test}, {"body", body}}, initial_.size()).all;
+    terms out = part(last, first_carried, carried_);
+    for (const auto& [at, flat] : stacks_) {
+      const term dims = flat ? concat(c_, {unsqueeze(c_, last[0], {0}), last[at + 1]}, 0) : term::none;
+      out.push_back(flat ? emit<Reshape>(c_, {last[at], dims}, {{"allowzero", 1}}) : last[at]);
     }
-    for (const term outer : c_.sink().captured()) variables.push_back(c_.about(initial.emplace_back(outer)));
-    const graph test = c_.sink().nest("cond", variables, 0, [&](const terms& v) { return terms{goes_on(v)}; });
-    const graph step = c_.sink().nest("body", variables, 0, [&](const terms& v) { return iterate(v); });
-    const terms out = emit<While>(c_, initial, {{"cond", test}, {"body", step}}, initial.size()).all;
-    c_.results({out.begin() + 3, out.end()});
+    return out;
   }
 
  private:
-  /// No items yet, each of the dims that they will have.
-  [[nodiscard]] term nothing_like(const fact& whole) const {
-    const std::optional<std::vector<std::int64_t>> dims =
-        constant_dims(c_.space().tensor_of(whole.type, math::with(whole.dims, 0, 0)));
-    if (!whole.ranked || !dims) c_.unsupported({"the items of a scanned output have dims that are not constant"});
-    return c_.constant(tensor{whole.type, dims.value_or(std::vector<std::int64_t>())});
+  static constexpr std::size_t first_carried = 3;  // after the index, the condition and the limit
+
+  struct stack {
+    std::size_t variable;
+    bool flat;
+  };
+
+  [[nodiscard]] static terms part(const terms& all, std::size_t first, std::size_t count) {
+    return {all.begin() + to_signed(first), all.begin() + to_signed(first + count)};
   }
 
-  [[nodiscard]] term goes_on(const terms& v) const {
-    return c_.has(0) ? emit<LogicalAnd>(c_, {emit<Less>(c_, {v[0], v[2]}), v[1]}) : v[1];
+  /// A variable that starts with this size as a dim, and which dim.
+  [[nodiscard]] std::optional<std::pair<term, std::size_t>> carrier_of(expr size) const {
+    for (const term value : initial_) {
+      const std::span<const expr> dims = c_.about(value).dims;
+      if (const auto found = std::find(dims.begin(), dims.end(), size); found != dims.end())
+        return std::pair(value, to_index(found - dims.begin()));
+    }
+    return std::nullopt;
   }
 
-  [[nodiscard]] terms iterate(terms v) const {
-    terms inputs{v[0], v[1]};
-    inputs.insert(inputs.end(), v.begin() + 3, v.begin() + 3 + to_signed(carried_));
-    const terms results = c_.sink().expand(body_, inputs, {v.begin() + 3 + to_signed(carried_ + scanned_), v.end()});
+  void declare(term first, const fact& any) {
+    initial_.push_back(first);
+    facts_.push_back(any);
+  }
+
+  [[nodiscard]] terms advanced(terms v, iteration iterate) const {
+    state now{v[0], v[1], part(v, first_carried, carried_), part(v, first_carried + carried_, fixed_)};
+    const terms items = iterate(now);
     v[0] = add(c_, v[0], c_.index(1));
-    v[1] = reshape(c_, results[0], c_.constant(integer_list()));
-    for (std::size_t k = 0; k < carried_ + scanned_ && k + 1 < results.size(); ++k)
-      v[k + 3] = k < carried_ ? results[k + 1] : concat(c_, {v[k + 3], unsqueeze(c_, results[k + 1], {0})}, 0);
+    v[1] = now.goes_on;
+    std::copy(now.carried.begin(), now.carried.end(), v.begin() + first_carried);
+    for (std::size_t k = 0; k < std::min(stacks_.size(), items.size()); ++k) {
+      const auto [at, flat] = stacks_[k];
+      v[at] = concat(c_, {v[at], flat ? flattened(c_, items[k]) : unsqueeze(c_, items[k], {0})}, 0);
+      if (flat) v[at + 1] = shape_of(c_, items[k]);
+    }
     return v;
   }
 
   builder c_;
-  const graph& body_;
-  std::size_t carried_, scanned_;
+  bool limited_;
+  std::size_t carried_, fixed_;
+  terms initial_;
+  std::vector<fact> facts_;
+  std::vector<stack> stacks_;
 };
+
+[[nodiscard]] inline term as_scalar(builder c, term x) {
+  return c.about(x).ranked && c.about(x).dims.empty() ? x : reshape(c, x, c.constant(integer_list()));
+}
+[[nodiscard]] inline term always(builder c) { return cast(c, c.index(1), dtype::boolean); }
+
+/// The facts of the body's inputs, of which there must be `count`; nothing if the node cannot be lowered.
+[[nodiscard]] inline std::optional<std::vector<fact>> body_inputs(builder c, const graph& body, std::size_t count) {
+  std::optional<std::vector<fact>> inside = c.sink().inputs_of(body);
+  if (!inside || inside->size() != count) c.unsupported({"the analysis did not reach its body"});
+  return c.ok() ? inside : std::nullopt;
+}
+
+/// The dims of the items of a stacked output.
+[[nodiscard]] inline shape item_dims(builder c, std::size_t port, std::int64_t axis) {
+  if (!c.output(port).ranked) c.unsupported({"the rank of output ", port, " is not known"});
+  shape dims = c.output(port).dims;
+  dims.erase(c.axis(axis, dims.size()));
+  return dims;
+}
+
+/// Moves the first of `results` into `carried`, and returns the rest.
+[[nodiscard]] inline terms carry(terms results, terms& carried) {
+  const auto rest = results.begin() + to_signed(std::min(carried.size(), results.size()));
+  std::copy(results.begin(), rest, carried.begin());
+  return {rest, results.end()};
+}
 }  // namespace ge
 
 template <> struct lowering<onnx::If, ge::target> {
@@ -96,7 +165,60 @@ template <> struct lowering<onnx::If, ge::target> {
 };
 
 template <> struct lowering<onnx::Loop, ge::target> {
-  static void apply(lowering_context<onnx::Loop> c) { ge::loop_lowering(c, *c.find<graph>("body")).apply(); }
+  static void apply(lowering_context<onnx::Loop> c) {
+    const graph& body = *c.find<graph>("body");
+    const std::size_t carried = std::max<std::size_t>(c.input_count(), 2) - 2;
+    const std::optional<std::vector<fact>> inside = ge::body_inputs(c, body, carried + 2);
+    if (!inside) return;
+    const ge::counted_loop::state first{c.index(0),
+                                        c.has(1) ? ge::as_scalar(c, c.in(1)) : ge::always(c),
+                                        {c.all_inputs().end() - to_signed(carried), c.all_inputs().end()},
+                                        c.sink().captured()};
+    ge::counted_loop loop(c, c.has(0) ? ge::as_scalar(c, c.in(0)) : term::none, first, std::span(*inside).subspan(2));
+    for (std::size_t k = carried; k < c.output_count(); ++k) loop.add_stack(c.output(k).type, ge::item_dims(c, k, 0));
+    c.results(loop.run([&](ge::counted_loop::state& now) {
+      terms inputs{now.index, now.goes_on};
+      inputs.insert(inputs.end(), now.carried.begin(), now.carried.end());
+      const terms results = c.sink().expand(body, inputs, now.fixed);
+      now.goes_on = ge::reshape(c, results[0], c.constant(integer_list()));
+      return ge::carry({results.begin() + 1, results.end()}, now.carried);
+    }));
+  }
+};
+
+template <> struct lowering<onnx::Scan, ge::target> {
+  static void apply(lowering_context<onnx::Scan> c) {
+    const graph& body = *c.find<graph>("body");
+    const std::optional<std::vector<fact>> inside = ge::body_inputs(c, body, c.input_count());
+    if (!inside) return;
+    const std::size_t scanned = to_index(c.integer("num_scan_inputs")), states = c.input_count() - scanned;
+    const integer_list input_axes = c.list("scan_input_axes"), output_axes = c.list("scan_output_axes");
+    const auto directed = [&](term x, std::int64_t axis, std::int64_t backwards) {
+      return backwards != 0 ? ge::slice(c, x, axis, -1, -int64_max, -1) : x;
+    };
+    ge::counted_loop::state first{
+        c.index(0), ge::always(c), {c.all_inputs().begin(), c.all_inputs().end() - to_signed(scanned)}, {}};
+    for (std::size_t k = 0; k < scanned; ++k)
+      first.fixed.push_back(directed(c.in(states + k), input_axes[k], c.list("scan_input_directions")[k]));
+    for (const term outer : c.sink().captured()) first.fixed.push_back(outer);
+    const term length = ge::dim_of(c, c.in(states), c.axis(input_axes[0], c.rank(states)));
+    ge::counted_loop loop(c, ge::as_scalar(c, length), first, *inside);
+    for (std::size_t k = states; k < c.output_count(); ++k)
+      loop.add_stack(c.output(k).type, ge::item_dims(c, k, output_axes[k - states]));
+    terms out = loop.run([&](ge::counted_loop::state& now) {
+      terms inputs = now.carried;
+      for (std::size_t k = 0; k < scanned; ++k) inputs.push_back(ge::gather(c, now.fixed[k], now.index, input_axes[k]));
+      return ge::carry(c.sink().expand(body, inputs, {now.fixed.begin() + to_signed(scanned), now.fixed.end()}),
+                       now.carried);
+    });
+    for (std::size_t k = states; k < out.size() && c.ok(); ++k) {
+      out[k] = directed(out[k], 0, c.list("scan_output_directions")[k - states]);
+      integer_list order = math::count_up(1, c.output(k).dims.size());
+      order.insert(c.axis(output_axes[k - states], order.size() + 1), 0);
+      if (order[0] != 0) out[k] = ge::transpose(c, out[k], order);
+    }
+    c.results(out);
+  }
 };
 
 }  // namespace graft

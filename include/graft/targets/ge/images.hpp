@@ -1,13 +1,15 @@
 #pragma once
 
 #include <graft/targets/ge/movement.hpp>
+#include <graft/targets/ge/resampling.hpp>
 
 namespace graft {
 
 template <> struct lowering<onnx::Resize, ge::target> {
   static void apply(lowering_context<onnx::Resize> c) {
-    if (c.flag("antialias") || c.text("keep_aspect_ratio_policy") != "stretch")
-      c.unsupported({"GE's Resize neither antialiases nor keeps the aspect ratio"});
+    const math::resize_spec spec = onnx::resize_of(c);
+    if ((spec.antialias && spec.mode != "nearest") || (spec.aspect != "stretch" && ge::is_fed(c, spec.sizes)))
+      return c.result(ge::resampling(c, spec, c.attr<float>("cubic_coeff_a"), c.flag("exclude_outside")).apply());
     terms inputs = c.all_inputs();
     for (std::size_t port = 1; port < inputs.size(); ++port)
       if (c.input(port).count() == 0) inputs[port] = term::none;

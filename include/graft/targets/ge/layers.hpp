@@ -1,7 +1,7 @@
 // Products, normalizations, losses and recurrent layers.
 #pragma once
 
-#include <graft/targets/ge/windows.hpp>
+#include <graft/targets/ge/pools.hpp>
 
 namespace graft {
 
@@ -156,7 +156,16 @@ template <> struct lowering<onnx::LpNormalization, ge::target> {
 template <> struct lowering<onnx::LRN, ge::target> {
   static void apply(lowering_context<onnx::LRN> c) {
     const std::int64_t size = c.integer("size");
-    if (size % 2 != 1) return c.unsupported({"GE's window is odd, and this one has ", size, " channels"});
+    if (size % 2 == 0) {  // GE's window is odd
+      const term x = c.in(0), channels = ge::positions(c, ge::dim_of(c, x, 1));
+      const term starts = ge::subtract(c, channels, c.index((size - 1) / 2));
+      const ge::taps windows(c, x, 1, starts, ge::positions(c, c.constant({size})));
+      const term squares = windows.total(windows.read(ge::multiply(c, x, x), 0));
+      const double alpha = static_cast<double>(c.attr<float>("alpha")) / static_cast<double>(size);
+      const term base = ge::shifted(c, ge::scaled(c, squares, alpha), static_cast<double>(c.attr<float>("bias")));
+      const term beta = ge::number(c, static_cast<double>(c.attr<float>("beta")), x);
+      return c.result(ge::divide(c, x, emit<ge::Pow>(c, {base, beta})));
+    }
     c.result(emit<ge::LRN>(c, {c.in(0)},
                            {{"depth_radius", size / 2},
                             {"alpha", c.attr<float>("alpha") / static_cast<float>(size)},

@@ -18,6 +18,33 @@ namespace ge {
 }
 
 [[nodiscard]] inline term flattened(builder c, term x) { return reshape(c, x, c.constant({-1})); }
+
+/// ScatterND with a reduction that only ScatterElements has: the indexed dims become rows, and the others columns.
+[[nodiscard]] inline term scattered_rows(builder c, std::string_view reduction) {
+  const std::optional<std::int64_t> depth = c.dims(1, 1).back().constant();
+  if (!depth || to_index(*depth) > c.rank(0)) c.unsupported({"the depth of its indices is not known"});
+  term rows = c.index(0);
+  for (std::int64_t k = 0; c.ok() && k < *depth; ++k) {
+    const term extent = dim_of(c, c.in(0), to_index(k));
+    rows = add(c, multiply(c, rows, extent), emit<FloorMod>(c, {slice(c, c.in(1), -1, k, k + 1), extent}));
+  }
+  const term table = emit<Flatten>(c, {c.in(0)}, {{"axis", depth.value_or(0)}});
+  const term updates = emit<Flatten>(c, {c.in(2)}, {{"axis", to_signed(c.rank(1)) - 1}});
+  rows = emit<Expand>(c, {reshape(c, rows, c.constant({-1, 1})), shape_of(c, updates)});
+  return reshape(c, emit<ScatterElements>(c, {table, rows, updates}, {{"reduction", reduction}}), shape_of(c, c.in(0)));
+}
+
+/// For each slice along `axis`, how many slices come before it in lexical order. It compares every pair.
+[[nodiscard]] inline term lexical_ranks(builder c, term x, std::size_t axis) {
+  integer_list order = math::count_up(0, c.about(x).dims.size());
+  std::rotate(order.begin(), order.begin() + axis, order.begin() + axis + 1);
+  const term rows = emit<Flatten>(c, {transpose(c, x, order)}, {{"axis", 1}});
+  const term own = unsqueeze(c, rows, {1}), other = unsqueeze(c, rows, {0});
+  const term differs = cast(c, emit<NotEqual>(c, {own, other}), dtype::int32);
+  const term first = unsqueeze(c, emit<ArgMaxV2>(c, {differs, c.index(2)}, {{"dtype", dtype::int64}}), {2});
+  const term below = cast(c, emit<Less>(c, {other, own}), dtype::int64);
+  return reduce<ReduceSum>(c, emit<GatherElements>(c, {below, first}, {{"dim", 2}}), {1, 2}, false);
+}
 }  // namespace ge
 
 template <> struct lowering<onnx::Squeeze, ge::target> {
@@ -133,11 +160,22 @@ template <> struct lowering<onnx::ScatterND, ge::target> {
   static void apply(lowering_context<onnx::ScatterND> c) {
     const std::string_view how = c.text("reduction");
     if (how == "none") return c.result(emit<ge::TensorScatterUpdate>(c, {c.in(0), c.in(1), c.in(2)}));
-    if (how == "mul") return c.unsupported({"GE cannot scatter by multiplying"});
+    if (how == "mul") return c.result(ge::scattered_rows(c, how));
     c.results(c.add(how == "add"   ? ge::ScatterNdAdd::decl
                     : how == "max" ? ge::ScatterNdMax::decl
                                    : ge::ScatterNdMin::decl,
                     {emit<ge::TensorMove>(c, {c.in(0)}), c.in(1), c.in(2)}, {}));
+  }
+};
+
+template <> struct lowering<onnx::TensorScatter, ge::target> {
+  static void apply(lowering_context<onnx::TensorScatter> c) {
+    const std::size_t rank = c.rank(0), axis = c.axis(c.integer("axis"), rank);
+    term places = ge::along(c, ge::positions(c, ge::dim_of(c, c.in(1), axis)), axis, rank);
+    if (c.has(2)) places = ge::add(c, places, ge::along(c, c.in(2), 0, rank));
+    if (c.text("mode") == "circular") places = emit<ge::FloorMod>(c, {places, ge::dim_of(c, c.in(0), axis)});
+    places = emit<ge::Expand>(c, {places, ge::shape_of(c, c.in(1))});
+    c.result(emit<ge::ScatterElements>(c, {c.in(0), places, c.in(1)}, {{"axis", to_signed(axis)}}));
   }
 };
 
@@ -193,17 +231,20 @@ template <> struct lowering<onnx::TopK, ge::target> {
 
 template <> struct lowering<onnx::Unique, ge::target> {
   static void apply(lowering_context<onnx::Unique> c) {
-    if (c.given("axis") && c.rank(0) > 1) return c.unsupported({"GE finds unique elements, not unique slices"});
-    const term flat = ge::flattened(c, c.in(0));
+    const bool slices = c.given("axis") && c.rank(0) > 1;
+    const term flat =
+        slices ? ge::lexical_ranks(c, c.in(0), c.axis(c.integer("axis"), c.rank(0))) : ge::flattened(c, c.in(0));
     const auto found = emit<ge::UniqueWithCountsAndSorting>(
         c, {flat}, {{"return_inverse", true}, {"return_counts", true}, {"sorted", c.flag("sorted")}});
     c.results({found["y"], term::none, found["indices"], found["counts"]});
-    if (!c.output(1).present()) return;
+    if (!c.output(1).present() && !slices) return;
     // The first occurrence of each is the least position that maps to it.
     const term total = ge::dim_of(c, flat, 0),
                start = emit<ge::Fill>(c, {ge::shape_of(c, found["y"]), ge::squeeze(c, total, {0})});
-    c.result(1,
-             emit<ge::ScatterElements>(c, {start, found["indices"], ge::positions(c, total)}, {{"reduction", "min"}}));
+    const term firsts =
+        emit<ge::ScatterElements>(c, {start, found["indices"], ge::positions(c, total)}, {{"reduction", "min"}});
+    c.result(1, firsts);
+    if (slices) c.result(0, ge::gather(c, c.in(0), firsts, c.integer("axis")));
   }
 };
 

@@ -1,7 +1,8 @@
-// Convolution and pooling. GE has them in two and three dims, so fewer get unit dims in front.
+// Convolution and its inverses. GE has them in two and three dims, so fewer get unit dims in front.
 #pragma once
 
 #include <graft/targets/ge/movement.hpp>
+#include <graft/targets/ge/taps.hpp>
 
 namespace graft {
 
@@ -32,18 +33,22 @@ struct window_lists {
   [[nodiscard]] std::string_view format() const { return planar() ? "NCHW" : "NCDHW"; }
 };
 
+/// The SAME padding before and after a dim of `x`, as lists of one.
+[[nodiscard]] inline std::pair<term, term> same_padding(builder c, term x, std::size_t axis, const window& w,
+                                                        bool upper) {
+  if (!w.size.is_constant()) c.unsupported({"its padding depends on a kernel size that is not known"});
+  const term overhang = emit<FloorMod>(c, {shifted(c, dim_of(c, x, axis), -1), c.index(w.stride)});
+  const term total = emit<Maximum>(c, {subtract(c, c.index(w.reach().offset() - 1), overhang), c.index(0)});
+  const term half = divide(c, total, c.index(2)), rest = subtract(c, total, half);
+  return upper ? std::pair(half, rest) : std::pair(rest, half);
+}
+
 /// `x` with SAME padding, where its amount depends on the sizes.
 [[nodiscard]] inline term padded_to_same(builder c, term x, const math::windows& sweep, bool upper,
                                          term filler = term::none) {
   terms before{c.constant({0, 0})}, after = before;
-  for (std::size_t k = 0; k < sweep.size(); ++k) {
-    if (!sweep[k].size.is_constant()) c.unsupported({"its padding depends on a kernel size that is not known"});
-    const term overhang = emit<FloorMod>(c, {shifted(c, dim_of(c, x, k + 2), -1), c.index(sweep[k].stride)});
-    const term total = emit<Maximum>(c, {subtract(c, c.index(sweep[k].reach().offset() - 1), overhang), c.index(0)}),
-               half = divide(c, total, c.index(2));
-    (upper ? before : after).push_back(half);
-    (upper ? after : before).push_back(subtract(c, total, half));
-  }
+  for (std::size_t k = 0; k < sweep.size(); ++k)
+    std::tie(before.emplace_back(), after.emplace_back()) = same_padding(c, x, k + 2, sweep[k], upper);
   before.insert(before.end(), after.begin(), after.end());
   return pad(c, x, concat(c, before, 0), filler);
 }
@@ -64,44 +69,38 @@ struct window_lists {
   return squeeze(c, w.planar() ? as(Conv2D()) : as(Conv3D()), w.added);
 }
 
-[[nodiscard]] inline term average(builder c, term x, const math::window_spec& spec, bool counts_padding) {
-  const math::windows sweep = math::pool_windows(c, spec, false);
-  const window_lists w(c, sweep);
-  if (std::any_of(sweep.begin(), sweep.end(), [](const window& one) { return one.dilation != 1; }))
-    c.unsupported({"GE's average pools have no dilation"});
-  const bool same = !w.fixed_pads && !counts_padding, ceil = spec.ceil_mode && spec.auto_pad == "NOTSET";
-  if (same && (spec.auto_pad != "SAME_UPPER" || !w.planar()))
-    c.unsupported({"its padding depends on the size of its input"});
-  if (!w.fixed_pads && counts_padding) x = padded_to_same(c, x, sweep, spec.auto_pad == "SAME_UPPER");
-  x = unsqueeze(c, x, w.added);
-  if (!w.planar())
-    return emit<AvgPool3D>(c, {x},
-                           {{"ksize", w.sizes},
-                            {"strides", w.strides},
-                            {"pads", w.pads},
-                            {"ceil_mode", ceil},
-                            {"count_include_pad", counts_padding},
-                            {"data_format", w.format()}});
-  return squeeze(c,
-                 emit<AvgPoolV2>(c, {x},
-                                 {{"ksize", w.sizes},
-                                  {"strides", w.strides},
-                                  {"pads", w.pads},
-                                  {"padding_mode", same ? "SAME" : "CALCULATED"},
-                                  {"ceil_mode", ceil},
-                                  {"exclusive", !counts_padding},
-                                  {"data_format", w.format()}}),
-                 w.added);
-}
-
-/// The `p`-th root of what `total` makes of the `p`-th powers of the magnitudes.
-[[nodiscard]] inline term norm(builder c, term x, std::int64_t p, function_ref<term(term)> total) {
-  if (p < 1) c.invalid({"expected a positive p, found ", p});
-  const term sum =
-      total(p == 2 ? multiply(c, x, x) : emit<Pow>(c, {emit<Abs>(c, {x}), number(c, static_cast<double>(p), x)}));
-  return p <= 1   ? sum
-         : p == 2 ? term(emit<Sqrt>(c, {sum}))
-                  : emit<Pow>(c, {sum, number(c, 1 / static_cast<double>(p), x)});
+/// Col2Im in any dims and with any pads: each cell of each block is added at its place in the padded image.
+[[nodiscard]] inline term scattered_columns(builder c, const integer_list& strides, const integer_list& dilations,
+                                            const integer_list& pads) {
+  const std::size_t count = c.integers(1).size();
+  const auto entry = [&](std::size_t port, std::size_t k) {
+    return gather(c, c.in(port), c.constant({to_signed(k)}), 0);
+  };
+  term places = c.index(0);
+  terms padded;
+  integer_list crop = integer_list::filled(2 * count + 4, 0);
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::int64_t stride = std::max<std::int64_t>(strides[k], 1),
+                       dilation = std::max<std::int64_t>(dilations[k], 1);
+    const term extent = padded.emplace_back(add(c, entry(1, k), c.index(pads[k] + pads[k + count]))),
+               size = entry(2, k);
+    const term room = subtract(c, shifted(c, extent, -1), multiply(c, shifted(c, size, -1), c.index(dilation)));
+    const term blocks = multiples(c, shifted(c, divide(c, room, c.index(stride)), 1), stride);
+    const term here =
+        add(c, along(c, multiples(c, size, dilation), k, 2 * count), along(c, blocks, count + k, 2 * count));
+    places = add(c, multiply(c, places, extent), here);
+    crop[k + 2] = -pads[k];
+    crop[count + k + 4] = -pads[k + count];
+  }
+  const term image = concat(c, padded, 0), batch = dim_of(c, c.in(0), 0);
+  const term channels = divide(c, dim_of(c, c.in(0), 1), reduce<ReduceProd>(c, c.in(2), {0}));
+  const term cells = reshape(c, c.in(0), concat(c, {batch, channels, c.constant({-1})}, 0));
+  const term zeros =
+      emit<Fill>(c, {concat(c, {batch, channels, reduce<ReduceProd>(c, image, {0})}, 0), number(c, 0, cells)});
+  const term sums =
+      emit<ScatterElements>(c, {zeros, emit<Expand>(c, {flattened(c, places), shape_of(c, cells)}), cells},
+                            {{"axis", 2}, {"reduction", "add"}});
+  return pad(c, reshape(c, sums, concat(c, {batch, channels, image}, 0)), c.constant(crop));
 }
 }  // namespace ge
 
@@ -137,88 +136,6 @@ template <> struct lowering<onnx::ConvTranspose, ge::target> {
   }
 };
 
-template <> struct lowering<onnx::MaxPool, ge::target> {
-  static void apply(lowering_context<onnx::MaxPool> c) {
-    const math::window_spec spec = onnx::window_of(c);
-    const math::windows sweep = math::pool_windows(c, spec, false);
-    const ge::window_lists w(
-        c, sweep, std::any_of(sweep.begin(), sweep.end(), [](const window& one) { return one.dilation != 1; }));
-    const bool ceil = spec.ceil_mode && spec.auto_pad == "NOTSET";
-    const double lowest = is_unsigned(c.type(0))     ? 0
-                          : c.type(0) == dtype::int8 ? -128
-                                                     : -std::numeric_limits<double>::infinity();
-    const term x = ge::unsqueeze(c,
-                                 w.fixed_pads ? c.in(0)
-                                              : ge::padded_to_same(c, c.in(0), sweep, spec.auto_pad == "SAME_UPPER",
-                                                                   ge::number(c, lowest, c.in(0))),
-                                 w.added);
-    c.result(ge::squeeze(c,
-                         w.planar() ? term(emit<ge::MaxPoolV3>(c, {x},
-                                                               {{"ksize", w.sizes},
-                                                                {"strides", w.strides},
-                                                                {"pads", w.pads},
-                                                                {"ceil_mode", ceil},
-                                                                {"data_format", w.format()}}))
-                                    : emit<ge::MaxPool3D>(c, {x},
-                                                          {{"ksize", w.sizes},
-                                                           {"strides", w.strides},
-                                                           {"padding", "CALCULATED"},
-                                                           {"pads", w.pads},
-                                                           {"dilation", w.dilations},
-                                                           {"ceil_mode", ceil ? 1 : 0},
-                                                           {"data_format", w.format()}}),
-                         w.added));
-  }
-};
-
-template <> struct lowering<onnx::AveragePool, ge::target> {
-  static void apply(lowering_context<onnx::AveragePool> c) {
-    c.result(ge::average(c, c.in(0), onnx::window_of(c), c.flag("count_include_pad")));
-  }
-};
-
-template <> struct lowering<onnx::LpPool, ge::target> {
-  static void apply(lowering_context<onnx::LpPool> c) {
-    const math::window_spec spec = onnx::window_of(c);
-    if (spec.ceil_mode) c.unsupported({"a window that overhangs has fewer cells than an average can undo"});
-    c.result(ge::norm(c, c.in(0), c.integer("p"), [&](term powers) {
-      return ge::scaled(c, ge::average(c, powers, spec, true),
-                        static_cast<double>(checked_product(spec.kernel).value_or(0)));
-    }));
-  }
-};
-
-template <> struct lowering<onnx::GlobalMaxPool, ge::target> {
-  static void apply(lowering_context<onnx::GlobalMaxPool> c) {
-    c.result(ge::reduce<ge::ReduceMax>(c, c.in(0), math::count_up(2, c.rank(0))));
-  }
-};
-
-template <> struct lowering<onnx::GlobalLpPool, ge::target> {
-  static void apply(lowering_context<onnx::GlobalLpPool> c) {
-    c.result(ge::norm(c, c.in(0), c.integer("p"),
-                      [&](term powers) { return ge::reduce<ge::ReduceSum>(c, powers, math::count_up(2, c.rank(0))); }));
-  }
-};
-
-template <> struct lowering<onnx::MaxUnpool, ge::target> {
-  static void apply(lowering_context<onnx::MaxUnpool> c) {
-    const math::window_spec spec = onnx::window_of(c);
-    const std::size_t count = spec.kernel.size();
-    integer_list factors{1, 1}, offsets{0, 0};
-    for (std::size_t k = 0; k < count; ++k) {
-      factors.push_back(spec.strides.empty() ? 1 : spec.strides[k]);
-      offsets.push_back((expr(spec.kernel[k]) - factors.back() - spec.pads[k] - spec.pads[k + count]).offset());
-    }
-    const term dims =
-        c.has(2) ? c.in(2)
-                 : ge::add(c, ge::multiply(c, ge::shape_of(c, c.in(0)), c.constant(factors)), c.constant(offsets));
-    const term zeros = emit<ge::Fill>(c, {ge::reduce<ge::ReduceProd>(c, dims, {0}), ge::number(c, 0, c.in(0))});
-    c.result(ge::reshape(c, emit<ge::ScatterElements>(c, {zeros, ge::flattened(c, c.in(1)), ge::flattened(c, c.in(0))}),
-                         dims));
-  }
-};
-
 template <> struct lowering<onnx::Col2Im, ge::target> {
   static void apply(lowering_context<onnx::Col2Im> c) {
     const auto pair = [](const integer_list& given, std::int64_t otherwise) {
@@ -226,7 +143,7 @@ template <> struct lowering<onnx::Col2Im, ge::target> {
     };
     const integer_list pads = c.list("pads");
     if (c.input(1).count() != 2 || pads[0] != pads[2] || pads[1] != pads[3])
-      c.unsupported({"GE folds columns in two dims, with equal pads at both ends"});
+      return c.result(ge::scattered_columns(c, c.list("strides"), c.list("dilations"), pads));
     c.result(emit<ge::Col2ImV2>(c, {c.in(0), ge::cast(c, c.in(1), dtype::int32), c.in(2)},
                                 {{"dilation", pair(c.list("dilations"), 1)},
                                  {"padding", pair(pads, 0)},
