@@ -4,15 +4,12 @@
 
 namespace cli {
 result<subject> analyse(const request& asked) {
-  // They live until the process ends, which is quicker than taking them apart.
-  static const result<graft::model>* source = nullptr;
-  static const result<graft::analysis>* known = nullptr;
-  source = new result<graft::model>(load(asked));
-  if (!*source) return source->error();
-  known = new result<graft::analysis>(graft::infer(**source, rules(), asked.sizes));
-  if (!*known) return known->error();
-  warn((*known)->warnings());
-  return subject{**source, **known};
+  const result<graft::model>& source = kept(load(asked));
+  if (!source) return source.error();
+  const result<graft::analysis>& known = kept(graft::infer(*source, rules(), asked.sizes));
+  if (!known) return known.error();
+  warn(known->warnings());
+  return subject{*source, *known};
 }
 
 result<graft::value_id> find_value(const graft::model& source, const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <graft/infer/analysis.hpp>
 #include <nlohmann/json_fwd.hpp>
 
@@ -41,7 +42,13 @@ result<graft::model> load(const request& asked, bool unpack = true);
 result<> save(const graft::model& source, const request& asked, const graft::analysis* shapes = nullptr);
 result<graft::value_id> find_value(const graft::model& source, const std::string& name);
 
-void prepare_heap();
+/// Keeps a large object until the process ends, which is quicker than taking it apart.
+template <std::movable T> T& kept(T object) {
+  static auto* const all = new std::deque<T>();
+  return all->emplace_back(std::move(object));
+}
+
+void prepare_heap(const request& asked);
 void warn(const std::vector<std::string>& messages);
 [[nodiscard]] std::string to_text(const json& document);
 /// Adds a member without looking for an older one, which would take quadratic time.

@@ -18,7 +18,7 @@ report convert(const request& asked) {
       return saved.error();
   } else {
     if (sized) warn({"convert copies the model as it is; 'graft infer -o' writes sizes into it"});
-    const result<graft::model> source = load(asked, asked.embed_weights);
+    const result<graft::model>& source = kept(load(asked, asked.embed_weights));
     if (result<> saved = source ? save(*source, asked) : source.error(); !saved) return saved.error();
   }
   return asked.as_json ? to_text({{"output", asked.output}}) : "wrote " + asked.output + "\n";

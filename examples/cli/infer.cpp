@@ -93,22 +93,16 @@ std::string section(const analysis& known, const char* title, const std::vector<
 
 std::string as_text(const analysis& known, bool everything) {
   const graph& main = known.source().main;
-  const std::vector<value_id> computed = node_outputs(known);
   std::string out = section(known, "inputs", values_of(main.inputs), everything) +
-                    section(known, "values", everything ? computed : std::vector<value_id>(), true) +
+                    section(known, "values", everything ? node_outputs(known) : std::vector<value_id>(), true) +
                     section(known, "outputs", values_of(main.outputs), everything);
   std::vector<std::vector<std::string>> guards;
   for (const guard& needed : known.guards()) guards.push_back({to_string(needed.holds), needed.node});
   if (!guards.empty()) out += "guards\n" + columns(guards);
-  const auto exact = [&](value_id id) { return is_exact(known[id]); };
-  out += concat(
-      {std::count_if(computed.begin(), computed.end(), exact), " of ", computed.size(), " values known exactly"});
-  if (const auto trusted =
-          std::count_if(computed.begin(), computed.end(), [&](value_id id) { return known[id].trusted; });
-      trusted > 0)
-    out += concat({"; ", trusted, " rest on stored shapes"});
-  const auto vague = std::find_if_not(computed.begin(), computed.end(), exact);
-  return out + (vague != computed.end() ? "\n" + explain(known, *vague) + "\n" : "\n");
+  const coverage& tally = known.coverage();
+  out += concat({tally.computed - tally.vague.size(), " of ", tally.computed, " values known exactly"});
+  if (tally.trusted > 0) out += concat({"; ", tally.trusted, " rest on stored shapes"});
+  return out + (tally.vague.empty() ? "\n" : "\n" + explain(known, tally.vague[0]) + "\n");
 }
 }  // namespace
 

@@ -9,9 +9,9 @@ report lower(const request& asked) {
   if (!source) return source.error();
   const std::size_t before = source->main.nodes.size();
   const graft::lowering_options options{asked.sizes, asked.keep_calls};
-  const result<graft::lowered> out = asked.target == "ge"
-                                         ? graft::lower(std::move(*source), rules(), lowerings(), options)
-                                         : graft::lower(std::move(*source), rules(), raisings(), options);
+  const result<graft::lowered>& out =
+      kept(asked.target == "ge" ? graft::lower(std::move(*source), rules(), lowerings(), options)
+                                : graft::lower(std::move(*source), rules(), raisings(), options));
   if (!out) return out.error();
   warn(out->warnings);
   if (const result<> saved = save(out->model, asked); !saved) return saved.error();

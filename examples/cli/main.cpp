@@ -70,6 +70,7 @@ class command_line {
     } catch (const CLI::ParseError& fault) {
       return app_.exit(fault) == 0 ? 0 : 2;
     }
+    cli::prepare_heap(asked_);
     const cli::report printed = chosen_(asked_);
     if (printed && std::fwrite(printed->data(), 1, printed->size(), stdout) == printed->size() &&
         std::fflush(stdout) == 0)
@@ -166,7 +167,6 @@ class command_line {
 }  // namespace
 
 int main(int count, char** words) {
-  cli::prepare_heap();
   try {
     return command_line().run(count, words);
   } catch (const std::bad_alloc&) {

@@ -33,8 +33,8 @@ report simplify(const request& asked) {
   std::map<std::string, std::array<std::size_t, 2>> counts;
   for (const node& op : source->main.nodes) ++counts[op.type][0];
   const std::size_t before = source->main.nodes.size();
-  const result<model> out = graft::simplify(std::move(*source), rules(), simplifications(),
-                                            {.sizes = asked.sizes, .weights = folding_of(asked)});
+  const result<model>& out = kept(graft::simplify(std::move(*source), rules(), simplifications(),
+                                                  {.sizes = asked.sizes, .weights = folding_of(asked)}));
   if (const result<> saved = out ? save(*out, asked) : out.error(); !saved) return saved.error();
   if (folding_of(asked) == weight_folding::unless_magnified && spares_weights(*out))
     warn(
@@ -62,10 +62,10 @@ report simplify(const request& asked) {
 }
 
 report tile(const request& asked) {
-  const result<model> source = load(asked);
-  const result<tiled> out = source ? graft::tile(*source, rules(), inferers(), simplifications(),
-                                                 {asked.sizes, asked.max_memory, asked.tiles})
-                                   : source.error();
+  const result<model>& source = kept(load(asked));
+  const result<tiled>& out = kept(source ? graft::tile(*source, rules(), inferers(), simplifications(),
+                                                       {asked.sizes, asked.max_memory, asked.tiles})
+                                         : source.error());
   if (const result<> saved = out ? save(out->model, asked) : out.error(); !saved) return saved.error();
   json stretches = json::array();
   std::vector<std::vector<std::string>> rows;

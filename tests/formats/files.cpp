@@ -67,7 +67,7 @@ TEST_CASE("control edges, their order and unknown fields of a GE file are kept")
 TEST_CASE("an .om gives its graph as it is stored, or with its weights and attribute names") {
   model source = lower(parse_model("x: float32[1]; y = Add(x, 1.0)"), cli::rules(), cli::lowerings())->model;
   source.attributes = {{"om_compress_version", 1}, {"attr_name_enum", std::vector<std::string>{"value"}}};
-  const descriptor place{.rest = from_hex("5804 900104")};  // weight_size 4, data_offset 4
+  const descriptor place{.rest = residue(from_hex("5804 900104"))};  // weight_size 4, data_offset 4
   source.main.nodes.at(1).attributes = {
       {std::string("\0\1", 2), tensor{.type = dtype::float32, .ge = std::make_shared<const descriptor>(place)}}};
   const std::string definition = *write_air(source),

@@ -23,44 +23,46 @@ struct save_options {
 }
 
 namespace detail {
-[[nodiscard]] inline std::size_t weight_bytes(model& source, bool count_external) {
-  std::size_t total = 0;
-  edit_tensors(source,
-               [&](tensor& data) { total += count_external ? or_throw(data.bytes()).size() : data.data.size(); });
-  return total;
-}
-
 inline constexpr std::size_t smallest_external = 1024;
 
-/// Moves to `NAME.data` the weights that do not fit, and the external ones that `path` could not reach.
-inline void place_beside(model& target, const std::filesystem::path& path, const save_options& options,
-                         staged_files& files) {
+/// Moves to `NAME.data` the weights that do not fit, and the external ones that `path` could not reach. Nothing if
+/// there are none.
+inline std::optional<model> place_beside(const model& source, const std::filesystem::path& path,
+                                         const save_options& options, staged_files& files) {
   constexpr std::size_t alignment = 4096;
   const std::string folder = folder_source::beside(path)->folder().native(), name = path.filename().native() + ".data";
-  const bool spills = weight_bytes(target, false) > options.most_inline_bytes;
-  bool moves = spills;
-  edit_tensors(target, [&](tensor& data) { moves = moves || (data.source && !data.source->reads_from(folder)); });
-  std::size_t offset = 0;
-  if (moves)
-    edit_tensors(target, [&](tensor& data) {
-      if (!data.source && (!spills || data.data.size() < smallest_external)) return;
-      const blob bytes = or_throw(data.bytes());
-      const std::string gap(bytes.size() >= alignment ? (alignment - offset % alignment) % alignment : 0, '\0');
-      for (const std::string_view part : {std::string_view(gap), bytes.view()})
-        or_throw(files.append(path.parent_path() / name, part));
-      data.external = {{"location", name},
-                       {"offset", std::to_string(offset + gap.size())},
-                       {"length", std::to_string(bytes.size())}};
-      data.storage = tensor_storage::external;
-      data.data = {};
-      offset += gap.size() + bytes.size();
-    });
+  std::size_t inline_bytes = 0, offset = 0;
+  bool unreachable = false;
+  for_each_tensor(source, [&](const tensor& data) {
+    inline_bytes += data.data.size();
+    unreachable = unreachable || (data.source && !data.source->reads_from(folder));
+  });
+  const bool spills = inline_bytes > options.most_inline_bytes;
+  if (!spills && !unreachable) return std::nullopt;
+  model target = source;
+  edit_tensors(target, [&](tensor& data) {
+    if (!data.source && (!spills || data.data.size() < smallest_external)) return;
+    const blob bytes = or_throw(data.bytes());
+    const std::string gap(bytes.size() >= alignment ? (alignment - offset % alignment) % alignment : 0, '\0');
+    for (const std::string_view part : {std::string_view(gap), bytes.view()})
+      or_throw(files.append(path.parent_path() / name, part));
+    data.external = {
+        {"location", name}, {"offset", std::to_string(offset + gap.size())}, {"length", std::to_string(bytes.size())}};
+    data.storage = tensor_storage::external;
+    data.data = {};
+    offset += gap.size() + bytes.size();
+  });
+  return target;
 }
 
 /// GE's way: one file for each Const, under `air_weight/NAME/`.
-inline void place_weight_files(model& target, const std::filesystem::path& path, const save_options& options,
-                               staged_files& files) {
-  if (target.dialect != dialect::ge || weight_bytes(target, true) <= options.most_inline_bytes) return;
+inline std::optional<model> place_weight_files(const model& source, const std::filesystem::path& path,
+                                               const save_options& options, staged_files& files) {
+  if (source.dialect != dialect::ge) return std::nullopt;
+  std::size_t total = 0;
+  for_each_tensor(source, [&](const tensor& data) { total += or_throw(data.bytes()).size(); });
+  if (total <= options.most_inline_bytes) return std::nullopt;
+  model target = source;
   const std::filesystem::path folder = "air_weight" / path.filename();
   std::error_code ignored;  // writing the first file reports it
   std::filesystem::create_directories(path.parent_path() / folder, ignored);
@@ -75,6 +77,7 @@ inline void place_weight_files(model& target, const std::filesystem::path& path,
     op.attributes.set("location", location.native());
     op.attributes.set("length", to_signed(bytes.size()));
   });
+  return target;
 }
 }  // namespace detail
 
@@ -103,11 +106,10 @@ inline result<> save_model(const model& source, const std::filesystem::path& pat
     return failure({"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
   return catch_faults<void>([&] {
     staged_files files;
-    model placed = source;
-    if (extension == ".air")
-      detail::place_weight_files(placed, path, options, files);
-    else if (extension != ".dot")
-      detail::place_beside(placed, path, options, files);
+    const std::optional<model> moved = extension == ".dot"   ? std::nullopt
+                                       : extension == ".air" ? detail::place_weight_files(source, path, options, files)
+                                                             : detail::place_beside(source, path, options, files);
+    const model& placed = moved ? *moved : source;
     or_throw(files.append(path, extension == ".dot" ? write_dot(source, options.shapes)
                                                     : or_throw(extension == ".onnx"  ? write_onnx(placed)
                                                                : extension == ".air" ? write_air(placed)

@@ -7,9 +7,9 @@ namespace graft {
 namespace detail::onnx_proto {
 class reader {
  public:
-  explicit reader(std::shared_ptr<const tensor_source> source) : source_(std::move(source)) {}
+  explicit reader(std::shared_ptr<const tensor_source> source) : homes_{std::move(source)} {}
 
-  [[nodiscard]] model read_model(wire_reader in) const {
+  [[nodiscard]] model read_model(wire_reader in) {
     model out{.ir_version = 0};
     bool has_graph = false;
     while (in.next()) {
@@ -98,8 +98,8 @@ class reader {
     }
   };
 
-  [[nodiscard]] attribute read_attribute(wire_reader in) const {
-    attribute out;
+  void read_attribute(wire_reader in, attribute_list& owner) {
+    attribute& out = owner.emplace_back();
     attribute_lists lists;
     std::optional<std::string_view> reference;
     std::int64_t type = 0;
@@ -113,16 +113,16 @@ class reader {
         case attribute_field::real: out.value = in.real(); break;
         case attribute_field::integer: out.value = in.integer(); break;
         case attribute_field::string: out.value = std::string(in.text()); break;
-        case attribute_field::tensor: out.value = read_tensor(in.message(), source_); break;
+        case attribute_field::tensor: out.value = read_tensor(in.message(), homes_); break;
         case attribute_field::graph: out.value = read_graph(in.nested()); break;
-        case attribute_field::sparse_tensor: out.value = read_sparse(in.message(), source_); break;
+        case attribute_field::sparse_tensor: out.value = read_sparse(in.message(), homes_); break;
         case attribute_field::value_type: out.value = read_type(in.message()); break;
         case attribute_field::reals: in.reals(lists.reals); break;
         case attribute_field::integers: in.integers(lists.integers); break;
         case attribute_field::strings: lists.strings.emplace_back(in.text()); break;
-        case attribute_field::tensors: lists.tensors.push_back(read_tensor(in.message(), source_)); break;
+        case attribute_field::tensors: lists.tensors.push_back(read_tensor(in.message(), homes_)); break;
         case attribute_field::graphs: lists.graphs.push_back(read_graph(in.nested())); break;
-        case attribute_field::sparse_tensors: lists.sparse_tensors.push_back(read_sparse(in.message(), source_)); break;
+        case attribute_field::sparse_tensors: lists.sparse_tensors.push_back(read_sparse(in.message(), homes_)); break;
         case attribute_field::value_types: lists.value_types.push_back(read_type(in.message())); break;
         default: out.rest += in.skip();
       }
@@ -141,10 +141,9 @@ class reader {
     } else if (out.value.kind() != kind) {
       in.fail({"attribute ", quote(out.name), " is declared as ", kind, " but holds ", out.value.kind()});
     }
-    return out;
   }
 
-  void read_node(wire_reader in, graph& owner) const {
+  void read_node(wire_reader in, graph& owner) {
     node& out = owner.nodes.emplace_back();
     while (in.next()) {
       switch (in.field()) {
@@ -152,7 +151,7 @@ class reader {
         case node_field::output: out.outputs.push_back(owner.values[in.text()]); break;
         case node_field::name: read_text(in, out.name, out.rest); break;
         case node_field::type: read_text(in, out.type, out.rest); break;
-        case node_field::attribute: out.attributes.push_back(read_attribute(in.message())); break;
+        case node_field::attribute: read_attribute(in.message(), out.attributes); break;
         case node_field::domain: read_text(in, out.domain, out.rest); break;
         case node_field::overload: out.overload = std::string(in.text()); break;
         default: out.rest += in.skip();
@@ -160,10 +159,13 @@ class reader {
     }
   }
 
-  [[nodiscard]] graph read_graph(wire_reader in) const {
+  [[nodiscard]] graph read_graph(wire_reader in) {
     graph out;
     std::size_t nodes = 0, others = 0;
-    for (wire_reader ahead = in; ahead.next(); ahead.skip()) ++(ahead.field() == graph_field::node ? nodes : others);
+    for (wire_reader ahead = in; ahead.next(); ahead.skip()) {
+      ++(ahead.field() == graph_field::node ? nodes : others);
+      ahead.prefetch();
+    }
     out.nodes.reserve(nodes);
     out.values.reserve(nodes + others);
     while (in.next()) {
@@ -174,11 +176,11 @@ class reader {
         case graph_field::output: out.outputs.push_back(read_declaration(in.message(), out.values)); break;
         case graph_field::value_info: out.value_info.push_back(read_declaration(in.message(), out.values)); break;
         case graph_field::sparse_initializer:
-          (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), source_)).values.name];
+          (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), homes_)).values.name];
           break;
         case graph_field::initializer: {
           initializer& weight =
-              out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), source_)});
+              out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), homes_)});
           weight.value = out.values[std::exchange(weight.data.name, {})];
           break;
         }
@@ -188,7 +190,7 @@ class reader {
     return out;
   }
 
-  [[nodiscard]] function read_function(wire_reader in) const {
+  [[nodiscard]] function read_function(wire_reader in) {
     function out;
     graph& body = out.body;
     while (in.next()) {
@@ -199,7 +201,7 @@ class reader {
         case function_field::input: body.inputs.push_back({body.values[in.text()]}); break;
         case function_field::output: body.outputs.push_back({body.values[in.text()]}); break;
         case function_field::parameter: out.parameters.emplace_back(in.text()); break;
-        case function_field::default_attribute: out.defaults.push_back(read_attribute(in.message())); break;
+        case function_field::default_attribute: read_attribute(in.message(), out.defaults); break;
         case function_field::node: read_node(in.message(), body); break;
         case function_field::opset: out.opsets.push_back(read_opset(in.message())); break;
         case function_field::value_info: body.value_info.push_back(read_declaration(in.message(), body.values)); break;
@@ -209,7 +211,7 @@ class reader {
     return out;
   }
 
-  std::shared_ptr<const tensor_source> source_;
+  tensor_homes homes_;
 };
 }  // namespace detail::onnx_proto
 

@@ -27,6 +27,12 @@ struct loss {
   value_id blamed = value_id::none;  // the input whose rank or value was missed
 };
 
+/// How much is known of the values that the nodes of the main graph compute.
+struct coverage {
+  std::size_t computed = 0, trusted = 0;
+  std::vector<value_id> vague{};  // those that are not exact, in topological order
+};
+
 namespace detail {
 class inference_pass;
 }
@@ -52,6 +58,7 @@ class analysis {
 
   [[nodiscard]] const std::vector<guard>& guards() const { return space_->guards; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return space_->warnings; }
+  [[nodiscard]] const graft::coverage& coverage() const { return coverage_; }
   /// The nodes of the main graph in topological order.
   [[nodiscard]] std::span<const node_id> order() const { return order_; }
   [[nodiscard]] const loss* loss_at(node_id id) const {
@@ -80,6 +87,7 @@ class analysis {
   std::unique_ptr<workspace> space_ = std::make_unique<workspace>();
   std::vector<fact> facts_;
   std::vector<node_id> order_;
+  graft::coverage coverage_;
   std::unordered_map<node_id, loss> losses_;
   std::unordered_map<const graph*, std::vector<fact>> subgraphs_;
 };

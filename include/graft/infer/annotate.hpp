@@ -46,9 +46,9 @@ inline void describe_port(descriptor& port, const fact& known) {
                             : std::vector<std::string>();
 }
 
-/// A copy of the analysed model with the inferred types on its inputs, its outputs and all values between.
-[[nodiscard]] inline model annotated(const analysis& known) {
-  model out = known.source();
+namespace detail {
+/// `out` is the analysed model, or a copy of it.
+inline void annotate(model& out, const analysis& known) {
   graph& target = out.main;
   std::vector<bool> declared(target.values.size());
   for (std::vector<declaration>* list : {&target.inputs, &target.outputs, &target.value_info}) {
@@ -63,6 +63,7 @@ inline void describe_port(descriptor& port, const fact& known) {
       entry.type.dims = std::move(inferred.dims);
     }
   }
+  if (out.dialect == dialect::onnx) target.value_info.reserve(target.values.size());
   for (node& op : target.nodes) {
     for (std::size_t k = 0; k < op.outputs.size(); ++k) {
       const fact& about = known[op.outputs[k]];
@@ -72,6 +73,13 @@ inline void describe_port(descriptor& port, const fact& known) {
         target.value_info.push_back({op.outputs[k], std::move(inferred)});
     }
   }
+}
+}  // namespace detail
+
+/// A copy of the analysed model with the inferred types on its inputs, its outputs and all values between.
+[[nodiscard]] inline model annotated(const analysis& known) {
+  model out = known.source();
+  detail::annotate(out, known);
   return out;
 }
 

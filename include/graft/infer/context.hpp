@@ -210,8 +210,8 @@ class node_context {
       return output(port).type == dtype::int32 && end.is_constant() && !std::in_range<std::int32_t>(end.offset());
     };
     if (!ok() || !output(port).present() || wraps(least) || wraps(most)) return;
-    call_->outputs[port].least = least;
-    call_->outputs[port].most = most;
+    const std::array ends{least, most};
+    call_->outputs[port].extremes = least.known() || most.known() ? space().keep<expr>(ends) : std::span<expr>();
   }
 
   /// A size that the data decides.

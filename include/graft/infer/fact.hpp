@@ -22,10 +22,9 @@ struct fact {
   std::span<const expr> dims{};
   std::span<const element> value{};  // row-major
   const tensor* constant = nullptr;  // the data, for a constant of any size
-  /// The smallest and the largest element of an integer tensor, unless it is empty.
-  expr least{}, most{};
-  /// The same for each position of the last dim, as pairs, where the tensor is a list of coordinates.
-  std::span<const expr> coordinate_extremes{};
+  /// The smallest and the largest element of an integer tensor, unless it is empty. For a list of coordinates, such a
+  /// pair for each position of the last dim.
+  std::span<const expr> extremes{};
   /// Of a sequence; 0 or 1 for an optional.
   expr length{};
   /// One fact for each item of a sequence if their number equals `length`; otherwise one that covers them all.
@@ -36,6 +35,8 @@ struct fact {
   [[nodiscard]] bool present() const { return kind != value_kind::absent; }
   /// The number of elements, if it is a constant.
   [[nodiscard]] std::optional<std::int64_t> count() const { return ranked ? product(dims).constant() : std::nullopt; }
+  [[nodiscard]] expr least() const { return extremes.size() == 2 ? extremes[0] : expr(); }
+  [[nodiscard]] expr most() const { return extremes.size() == 2 ? extremes[1] : expr(); }
   [[nodiscard]] bool lists_items() const { return length == to_signed(items.size()); }
 };
 

@@ -10,9 +10,10 @@ inline result<analysis> infer_widening(const model& source, const inference_tabl
                                        const inference_options& options) {
   constexpr int impatient_rounds = 2, most_rounds = 8;
   name_set may_be_zero = options.may_be_zero;
+  std::vector<fact> facts;
   for (int round = 0;; ++round) {
     const std::size_t known = may_be_zero.size();
-    result<analysis> out = inference_pass(source, rules, options, round < impatient_rounds).run(may_be_zero);
+    result<analysis> out = inference_pass(source, rules, options, round < impatient_rounds).run(may_be_zero, facts);
     if (may_be_zero.size() == known) return out;
     if (round == most_rounds) return failure({"cannot settle which input sizes may be 0; state them as assumptions"});
   }

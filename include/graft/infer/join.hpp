@@ -61,8 +61,7 @@ inline fact either(workspace& space, condition when, const fact& a, const fact& 
   out.value = value;
   out.items = items;
   out.length = change(known.length);
-  out.least = out.most = {};
-  out.coordinate_extremes = {};
+  out.extremes = {};
   return out;
 }
 

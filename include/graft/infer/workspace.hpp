@@ -97,26 +97,29 @@ class workspace {
 
   /// `known` in the light of what is assumed now. It allocates only if something changes.
   [[nodiscard]] fact refreshed(fact known) {
-    if (known.constant != nullptr) return known;
-    known.dims = refreshed(known.dims);
-    known.value = refreshed(known.value);
-    if (known.length.known()) known.length = simplified(known.length);
+    refresh(known);
     return known;
+  }
+  void refresh(fact& known) {
+    if (known.constant != nullptr) return;
+    refresh(known.dims);
+    refresh(known.value);
+    if (known.length.known()) known.length = simplified(known.length);
   }
 
   /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0.
   std::vector<expr> may_be_zero;
 
  private:
-  template <class T> std::span<const T> refreshed(std::span<const T> items) {
+  template <class T> void refresh(std::span<const T>& items) {
     std::span<T> changed;
     for (std::size_t k = 0; k < items.size(); ++k) {
       const T simpler = simplified(items[k]);
-      if (!simpler.known() || simpler == items[k]) continue;
+      if (simpler == items[k] || !simpler.known()) continue;
       if (changed.empty()) changed = keep(items);
       changed[k] = simpler;
     }
-    return changed.empty() ? items : changed;
+    if (!changed.empty()) items = changed;
   }
 
   detail::pool memory_;

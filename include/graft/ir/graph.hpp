@@ -3,6 +3,8 @@
 #include <boost/container/small_vector.hpp>
 #include <graft/ir/attribute.hpp>
 #include <graft/support/hash_index.hpp>
+#include <graft/support/memo.hpp>
+#include <graft/support/text_store.hpp>
 #include <set>
 
 namespace graft {
@@ -53,10 +55,10 @@ class value_table {
   /// The value of this name, added if it is new. The empty name is `none`.
   value_id operator[](std::string_view name) {
     if (name.empty()) return value_id::none;
-    const std::size_t hash = std::hash<std::string_view>{}(name);
+    const std::size_t hash = detail::hash_text(name);
     if (const value_id found = find(name, hash); found != value_id::none) return found;
     const auto added = static_cast<std::uint32_t>(names_.size());
-    names_.emplace_back(name);
+    names_.push_back(letters_.keep(name));
     index_.insert(hash, added);
     return value_id{added};
   }
@@ -72,7 +74,7 @@ class value_table {
   /// Keeps `add_unique` from choosing this name.
   void avoid(std::string_view name) { avoided_.emplace(name); }
 
-  [[nodiscard]] value_id find(std::string_view name) const { return find(name, std::hash<std::string_view>{}(name)); }
+  [[nodiscard]] value_id find(std::string_view name) const { return find(name, detail::hash_text(name)); }
   [[nodiscard]] std::string_view name(value_id id) const {
     return id == value_id::none ? std::string_view() : names_[to_index(id)];
   }
@@ -87,7 +89,8 @@ class value_table {
     return value_id{index_.find(hash, [&](std::uint32_t at) { return names_[at] == name; })};
   }
 
-  std::vector<std::string> names_;
+  detail::text_store letters_;
+  std::vector<std::string_view> names_;
   detail::hash_index index_;
   std::set<std::string> avoided_;
   std::size_t suffix_ = 0;
@@ -105,6 +108,8 @@ struct graph {
       listed_outputs{};  // GE's own lists of `node:index`, which it may leave empty
   attribute_list attributes{};
   residue rest{};
+  /// For `captures`, once the graph is in an attribute and cannot change.
+  detail::memo<std::vector<std::string_view>> captured{};
 };
 
 /// How messages name a node: `node 'attention/scores' (MatMul)`.

@@ -60,7 +60,7 @@ namespace graft {
 inline std::vector<std::string_view> captures(const node& op) {
   std::vector<std::string_view> out;
   for_each_subgraph(op, [&](const graph& inner) {
-    for (const std::string_view name : captures(inner)) out.push_back(name);
+    for (const std::string_view name : inner.captured.get([&] { return captures(inner); })) out.push_back(name);
   });
   return out;
 }
@@ -108,26 +108,6 @@ inline std::vector<std::string_view> captures(const node& op) {
     }
   }
   return order;
-}
-
-/// Whether the nodes are in order, define each value once, and read nothing from outside. Most graphs are like that,
-/// and this tells it in one pass. It is false for any graph with subgraphs or control edges.
-[[nodiscard]] inline bool is_plainly_ordered(const graph& source) {
-  std::vector<bool> defined = given_values(source);
-  const auto is_defined = [&](value_id id) { return id != value_id::none && defined[to_index(id)]; };
-  for (const node& op : source.nodes) {
-    bool plain = !op.ge && std::all_of(op.inputs.begin(), op.inputs.end(),
-                                       [&](value_id id) { return id == value_id::none || is_defined(id); });
-    for_each_subgraph(op, [&](const graph&) { plain = false; });
-    for (const value_id output : op.outputs) {
-      plain = plain && !is_defined(output);
-      if (output != value_id::none) defined[to_index(output)] = true;
-    }
-    if (!plain) return false;
-  }
-  const auto declared = [&](const declaration& port) { return is_defined(port.value); };
-  return std::all_of(source.inputs.begin(), source.inputs.end(), declared) &&
-         std::all_of(source.outputs.begin(), source.outputs.end(), declared);
 }
 
 /// Puts the nodes in topological order.

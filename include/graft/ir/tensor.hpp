@@ -4,6 +4,7 @@
 #include <cstring>
 #include <graft/ir/dtype.hpp>
 #include <graft/support/blob.hpp>
+#include <graft/support/boxed.hpp>
 #include <graft/support/checked.hpp>
 #include <graft/support/text.hpp>
 #include <vector>
@@ -16,7 +17,22 @@ struct descriptor;
 struct tensor;
 
 /// Protobuf fields that graft does not model, in wire format. They are written back as they came.
-using residue = std::string;
+class residue {
+ public:
+  residue() = default;
+  explicit residue(std::string_view fields) { *this += fields; }
+
+  residue& operator+=(std::string_view fields) {
+    if (!fields.empty()) fields_.ensure() += fields;
+    return *this;
+  }
+  operator std::string_view() const { return fields_ ? *fields_ : std::string_view(); }
+  [[nodiscard]] bool empty() const { return !fields_; }
+
+ private:
+  boxed<std::string> fields_;  // nearly every part of a model has a residue, and nearly none needs it
+};
+
 using text_pairs = std::vector<std::pair<std::string, std::string>>;
 
 /// Fetches the bytes of tensors that lie outside the model's file.

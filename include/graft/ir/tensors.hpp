@@ -6,55 +6,68 @@
 
 namespace graft {
 
-using tensor_edit = function_ref<void(tensor&)>;
-
-void edit_tensors(graph& target, tensor_edit edit);
-void edit_tensors(attribute_list& attributes, tensor_edit edit);
-
 namespace detail {
-inline void edit_inside(tensor& target, tensor_edit edit) { edit(target); }
-inline void edit_inside(sparse_tensor& target, tensor_edit edit) {
-  edit(target.values);
-  edit(target.indices);
-}
-inline void edit_inside(graph& target, tensor_edit edit) { edit_tensors(target, edit); }
-inline void edit_inside(named_attributes& target, tensor_edit edit) { edit_tensors(target.attributes, edit); }
-template <class T> void edit_inside(std::vector<T>& items, tensor_edit edit) {
-  for (T& item : items) edit_inside(item, edit);
-}
+/// `Tensor` is `const tensor` for a walk that only reads.
+template <class Tensor> class tensor_walk {
+  template <class T> using part = std::conditional_t<std::is_const_v<Tensor>, const T, T>;
 
-/// Attribute values are shared, so an edit goes to a copy.
-template <class... T> void edit_value(attribute_value& value, tensor_edit edit) {
-  const auto attempt = [&]<class Held>(const Held* held) {
+ public:
+  explicit tensor_walk(function_ref<void(Tensor&)> visit) : visit_(visit) {}
+
+  void operator()(part<model>& whole) const {
+    (*this)(whole.main);
+    each(whole.subgraphs);
+    each(whole.attributes);
+    for (auto& entry : whole.functions) {
+      (*this)(entry.body);
+      each(entry.defaults);
+    }
+  }
+
+ private:
+  void each(auto& items) const {
+    for (auto& item : items) (*this)(item);
+  }
+  void operator()(Tensor& data) const { visit_(data); }
+  void operator()(part<sparse_tensor>& data) const {
+    visit_(data.values);
+    visit_(data.indices);
+  }
+  void operator()(part<named_attributes>& group) const { each(group.attributes); }
+  void operator()(part<graph>& body) const {
+    for (auto& weight : body.initializers) visit_(weight.data);
+    each(body.sparse_initializers);
+    for (auto& op : body.nodes) each(op.attributes);
+    each(body.attributes);
+  }
+  void operator()(part<attribute>& entry) const { inside<tensor, sparse_tensor, graph, named_attributes>(entry.value); }
+
+  template <class... T> void inside(part<attribute_value>& value) const {
+    const auto one = [&](auto& held) { (*this)(held); };
+    const auto many = [&](auto& held) { each(held); };
+    ((enter<T>(value, one), enter<std::vector<T>>(value, many)), ...);
+  }
+
+  /// Attribute values are shared, so an edit goes to a copy.
+  template <class T> static void enter(part<attribute_value>& value, auto walk) {
+    const T* held = value.template get<T>();
     if (held == nullptr) return;
-    Held copy = *held;
-    edit_inside(copy, edit);
-    value = std::move(copy);
-  };
-  ((attempt(value.get<T>()), attempt(value.get<std::vector<T>>())), ...);
-}
+    if constexpr (std::is_const_v<Tensor>) {
+      walk(*held);
+    } else {
+      T copy = *held;
+      walk(copy);
+      value = std::move(copy);
+    }
+  }
+
+  function_ref<void(Tensor&)> visit_;
+};
 }  // namespace detail
 
-inline void edit_tensors(attribute_list& attributes, tensor_edit edit) {
-  for (attribute& entry : attributes)
-    detail::edit_value<tensor, sparse_tensor, graph, named_attributes>(entry.value, edit);
+inline void for_each_tensor(const model& source, function_ref<void(const tensor&)> visit) {
+  detail::tensor_walk<const tensor>{visit}(source);
 }
-
-inline void edit_tensors(graph& target, tensor_edit edit) {
-  for (initializer& weight : target.initializers) edit(weight.data);
-  detail::edit_inside(target.sparse_initializers, edit);
-  for (node& op : target.nodes) edit_tensors(op.attributes, edit);
-  edit_tensors(target.attributes, edit);
-}
-
-inline void edit_tensors(model& target, tensor_edit edit) {
-  edit_tensors(target.main, edit);
-  detail::edit_inside(target.subgraphs, edit);
-  edit_tensors(target.attributes, edit);
-  for (function& entry : target.functions) {
-    edit_tensors(entry.body, edit);
-    edit_tensors(entry.defaults, edit);
-  }
-}
+inline void edit_tensors(model& target, function_ref<void(tensor&)> edit) { detail::tensor_walk<tensor>{edit}(target); }
 
 }  // namespace graft

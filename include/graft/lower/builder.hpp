@@ -170,7 +170,7 @@ template <operator_type Op> struct setting {
   setting(attribute_key<Op, dtype> key, dtype given) : index(key.index), value(given) {}
   setting(attribute_key<Op, tensor> key, const tensor& given) : index(key.index), value(given) {}
   setting(attribute_key<Op, named_attributes> key, const named_attributes& given) : index(key.index), value(given) {}
-  setting(attribute_key<Op, graph> key, const graph& given) : index(key.index), value(given) {}
+  setting(attribute_key<Op, graph> key, graph given) : index(key.index), value(std::move(given)) {}
   std::size_t index;
   attribute_value value;
 };

@@ -129,14 +129,14 @@ template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_vi
 
 /// Checks the kinds of the attributes that `decl` lists, and that the required ones are there. Others are ignored.
 inline result<> verify(const schema& decl, const attribute_list& given) {
-  for (const attribute_spec& spec : decl.attributes) {
-    if (given.empty() && !spec.required) continue;
-    const attribute* found = given.find(spec.name);
-    if (found == nullptr && spec.required)
+  for (const attribute& entry : given)
+    if (const std::size_t at = decl.attributes.find(entry.name);
+        at < decl.attributes.size() && entry.value.kind() != decl.attributes[at].kind)
+      return failure({"expected attribute ", quote(entry.name), " to be ", decl.attributes[at].kind, ", found ",
+                      entry.value.kind()});
+  for (const attribute_spec& spec : decl.attributes)
+    if (spec.required && given.find(spec.name) == nullptr)
       return failure({"expected the attribute ", quote(spec.name), ", found none"});
-    if (found != nullptr && found->value.kind() != spec.kind)
-      return failure({"expected attribute ", quote(spec.name), " to be ", spec.kind, ", found ", found->value.kind()});
-  }
   return {};
 }
 

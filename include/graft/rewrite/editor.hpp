@@ -17,9 +17,13 @@ struct pattern {
 class graph_editor {
  public:
   graph_editor(const analysis& known, const inference_table& rules)
-      : known_(known), rules_(rules), out_(known.source()), graph_(out_.main), functions_(known.source()) {
+      : known_(known),
+        rules_(rules),
+        out_(without_nodes(known.source())),
+        graph_(out_.main),
+        functions_(known.source()) {
     const graph& source = known.source().main;
-    graph_.nodes.clear();
+    graph_.nodes.reserve(source.nodes.size());
     detail::reserve_inner_names(graph_.values, source.nodes);
     for (std::size_t k = 0; k < source.values.size(); ++k) values_.push_back({known[static_cast<value_id>(k)]});
     for (const node& op : source.nodes) {
@@ -178,15 +182,15 @@ class graph_editor {
     for (const std::vector<declaration>* ports : {&graph_.inputs, &graph_.outputs})
       for (const declaration& port : *ports) needed[to_index(port.value)] = true;
     const auto is_needed = [&](value_id id) { return id != value_id::none && needed[to_index(id)]; };
-    std::vector<node> live;
-    for (std::size_t k = graph_.nodes.size(); k-- > 0;) {
-      node* const op = &graph_.nodes[k];
+    auto live = graph_.nodes.rbegin();
+    for (auto op = live; op != graph_.nodes.rend(); ++op) {
       if (op->type.empty() || (std::none_of(op->outputs.begin(), op->outputs.end(), is_needed) && is_pure(*op)))
         continue;
       for (const value_id id : values_read(graph_, *op)) needed[to_index(id)] = true;
-      live.push_back(std::move(*op));
+      if (live != op) *live = std::move(*op);
+      ++live;
     }
-    graph_.nodes.assign(std::make_move_iterator(live.rbegin()), std::make_move_iterator(live.rend()));
+    graph_.nodes.erase(graph_.nodes.begin(), live.base());
     std::erase_if(graph_.initializers, [&](const initializer& weight) { return !is_needed(weight.value); });
     std::erase_if(graph_.value_info, [&](const declaration& stored) { return !is_needed(stored.value); });
     return std::move(out_);
@@ -200,6 +204,38 @@ class graph_editor {
     std::size_t uses = 0;
     bool keeps_name = false;  // an output, or read from a subgraph
   };
+
+  /// The bindings name every member, so that a new one cannot be forgotten here.
+  [[nodiscard]] static model without_nodes(const model& source) {
+    const auto& [dialect, main, ir_version, opsets, functions, producer, version, doc, metadata, name, subgraphs,
+                 attributes, rest] = source;
+    const auto& [title, values, nodes, inputs, outputs, value_info, weights, sparse, listed_inputs, listed_outputs,
+                 own_attributes, own_rest, captured] = main;
+    return {dialect,
+            {title,
+             values,
+             {},
+             inputs,
+             outputs,
+             value_info,
+             weights,
+             sparse,
+             listed_inputs,
+             listed_outputs,
+             own_attributes,
+             own_rest},
+            ir_version,
+            opsets,
+            functions,
+            producer,
+            version,
+            doc,
+            metadata,
+            name,
+            subgraphs,
+            attributes,
+            rest};
+  }
 
   value_state& at(value_id id) {
     if (to_index(id) >= values_.size()) values_.resize(graph_.values.size());
@@ -226,6 +262,7 @@ class graph_editor {
 
   /// Where an Identity only restores a name, the node before it takes that name instead.
   void merge_renamings() {
+    if (renamings_.empty()) return;
     std::vector<value_id> renamed(graph_.values.size(), value_id::none);
     for (const std::size_t index : renamings_) {
       node& copy = graph_.nodes[index];

@@ -107,9 +107,9 @@ inline result<model> simplify(model source, const inference_table& rules, const 
         round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options) : std::nullopt;
     if (!next && round < most_rounds) next = detail::rebuild_sizes(*known, rules);
     if (!next) {
-      model out = annotated(*known);
-      detail::record_assumptions(out, to_string(options.sizes));
-      return out;
+      detail::annotate(source, *known);
+      detail::record_assumptions(source, to_string(options.sizes));
+      return source;
     }
     source = std::move(*next);
   }

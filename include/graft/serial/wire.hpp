@@ -87,6 +87,12 @@ class wire_reader {
     guarded([&] { fields_.skip(); });
     return consumed();
   }
+  /// A hint for a reader that hops over short fields, where each length would otherwise be a wait for memory.
+  void prefetch() const {
+    constexpr std::size_t distance = 2048, line = 64, lines = 4;
+    for (std::size_t k = 0; k < lines && fields_.length() > distance + lines * line; ++k)
+      __builtin_prefetch(fields_.data().data() + distance + k * line);
+  }
   /// The field that has just been read, with its tag.
   [[nodiscard]] std::string_view consumed() const { return {start_, fields_.data().data()}; }
 

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -10,6 +12,21 @@ namespace graft::detail {
 [[nodiscard]] constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
   const std::uint64_t product = (seed ^ value) * 0x9e3779b97f4a7c15U;
   return product ^ (product >> 29U);
+}
+
+/// A word at a time, and inline: exported names are long, and a model has several for each node.
+[[nodiscard]] inline std::uint64_t hash_text(std::string_view text) {
+  std::uint64_t hash = text.size(), word = 0;
+  if (text.size() < sizeof word) {
+    for (const char letter : text) word = word << 8U | static_cast<unsigned char>(letter);
+  } else {
+    for (std::size_t at = 0; at + sizeof word < text.size(); at += sizeof word) {
+      std::memcpy(&word, text.data() + at, sizeof word);
+      hash = mix(hash, word);
+    }
+    std::memcpy(&word, text.data() + text.size() - sizeof word, sizeof word);
+  }
+  return mix(mix(hash, word), 0);
 }
 
 /// An open-addressed index from hashes to positions in a container that the caller owns.

@@ -7,7 +7,7 @@
 namespace graft::detail::onnx_proto {
 
 inline void read_text(wire_reader& in, std::string& target, residue& rest) {
-  target = in.text();
+  target = std::string(in.text());  // quicker than assigning, which has to allow for overlaps
   if (target.empty()) rest += in.consumed();
 }
 
@@ -61,7 +61,16 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
   return true;
 }
 
-[[nodiscard]] inline tensor read_tensor(wire_reader in, const std::shared_ptr<const tensor_source>& source) {
+/// Where the tensors of one file get their data.
+struct tensor_homes {
+  /// Inference reads every tensor up to this size. Packed together, they cost it no trip back to the file.
+  static constexpr std::size_t small = 64;
+
+  std::shared_ptr<const tensor_source> external;
+  text_store packed{};
+};
+
+[[nodiscard]] inline tensor read_tensor(wire_reader in, tensor_homes& homes) {
   const wire_reader start = in;
   tensor out{.storage = tensor_storage::typed};
   std::vector<std::pair<std::uint32_t, std::string_view>> typed;
@@ -74,6 +83,7 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
       case tensor_field::external: out.external.push_back(read_pair(in.message())); break;
       case tensor_field::raw:
         out.data = in.bytes();
+        if (out.data.size() <= tensor_homes::small) out.data = homes.packed.share(out.data.view());
         if (out.storage == tensor_storage::typed) out.storage = tensor_storage::raw;
         break;
       case tensor_field::location:
@@ -87,7 +97,7 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
       default: out.rest += in.skip();
     }
   }
-  if (out.storage == tensor_storage::external) out.source = source;
+  if (out.storage == tensor_storage::external) out.source = homes.external;
   const bool decoded = !typed.empty() && out.storage == tensor_storage::typed && out.type != dtype::string &&
                        read_typed_elements(start, out);
   for (const auto& [field, bytes] : typed)
@@ -95,11 +105,11 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
   return out;
 }
 
-[[nodiscard]] inline sparse_tensor read_sparse(wire_reader in, const std::shared_ptr<const tensor_source>& source) {
+[[nodiscard]] inline sparse_tensor read_sparse(wire_reader in, tensor_homes& homes) {
   sparse_tensor out;
   while (in.next()) {
     if (in.field() <= 2)
-      (in.field() == 1 ? out.values : out.indices) = read_tensor(in.message(), source);
+      (in.field() == 1 ? out.values : out.indices) = read_tensor(in.message(), homes);
     else if (in.field() == 3)
       in.integers(out.dims);
     else

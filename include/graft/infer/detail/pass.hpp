@@ -2,10 +2,9 @@
 #pragma once
 
 #include <graft/expr/guards.hpp>
-#include <graft/infer/detail/stored.hpp>
+#include <graft/infer/detail/plan.hpp>
 #include <graft/infer/join.hpp>
 #include <graft/ir/functions.hpp>
-#include <graft/ir/order.hpp>
 
 namespace graft::detail {
 
@@ -23,8 +22,12 @@ class inference_pass final : private subgraph_runner {
   }
 
   /// Adds to `may_be_zero` the sizes that turn out to belong there. If there are any, the result is worthless.
-  result<analysis> run(name_set& may_be_zero) && {
-    frame top{&model_.main, std::vector<fact>(model_.main.values.size()), nullptr, model_.opsets};
+  /// A pass that stops early leaves its `facts` for the next to overwrite, which is quicker than making new ones.
+  result<analysis> run(name_set& may_be_zero, std::vector<fact>& facts) && {
+    facts.resize(model_.main.values.size());
+    for (const initializer& weight : model_.main.initializers)
+      if (weight.value != value_id::none) facts[to_index(weight.value)] = {};
+    frame top{&model_.main, facts, nullptr, model_.opsets};
     if (result<> bound = input_binder(model_, options_, may_be_zero, space_).bind(top.facts); !bound)
       return bound.error();
     if (const std::int64_t opset = opset_of(model_.opsets, "").value_or(0); opset > newest_onnx_opset)
@@ -35,63 +38,48 @@ class inference_pass final : private subgraph_runner {
       const result<> verdict = walk(top);
       for (const expr symbol : space_.may_be_zero) may_be_zero.emplace(symbol_name(symbol));
       if (!verdict) return verdict.error();
-      const std::vector<bool> given = given_values(model_.main);
-      for (std::size_t k = 0; k < given.size(); ++k)
-        if (!given[k] && top.facts[k].constant == nullptr) top.facts[k] = space_.refreshed(top.facts[k]);
+      refresh_early_values(top);
     }
     settle_guards();
     if (options_.inputs.empty() && options_.sizes.empty())
       warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
     name_set seen;
     std::erase_if(space_.warnings, [&](const std::string& warning) { return !seen.insert(warning).second; });
-    out_.facts_ = std::move(top.facts);
-    out_.order_ = std::move(plans_[&model_.main].order);
+    out_.facts_ = std::exchange(facts, {});
+    out_.order_ = std::move(*top.steps).order();
     return std::move(out_);
   }
 
  private:
-  /// What can be worked out once for a graph, however often it runs.
-  struct plan {
-    std::vector<node_id> order;
-    std::vector<std::string_view> captured;
-    std::vector<const value_type*> stored;
-  };
-
   struct frame {
     const graph* body;
-    std::vector<fact> facts;
+    std::span<fact> facts;
     const frame* outer;
     std::span<const opset_import> opsets;
     const attribute_list* arguments = nullptr;  // of the function call that this graph is part of
     const attribute_list* defaults = nullptr;
-    plan* steps = nullptr;
+    graph_plan* steps = nullptr;
     std::size_t step = 0;
 
-    [[nodiscard]] const node& current() const { return body->nodes[to_index(steps->order[step])]; }
+    [[nodiscard]] const node& current() const { return body->nodes[to_index((*steps)[step])]; }
   };
 
-  result<> prepare(frame& here) {
+  /// Settles the plan, and gives the values that the graph captures their facts.
+  result<> bind_captures(frame& here) {
     const graph& body = *here.body;
-    const auto [entry, added] = plans_.try_emplace(&body);
-    plan* const prepared = here.steps = &entry->second;
-    if (added && is_plainly_ordered(body)) {
-      for (std::size_t k = 0; k < body.nodes.size(); ++k) prepared->order.push_back(static_cast<node_id>(k));
-    } else if (added) {
-      const result<> defined = verify_definitions(body);
-      result<std::vector<node_id>> order = defined ? topological_order(body) : defined.error();
-      if (!order) {
-        plans_.erase(entry);
-        return order.error();
-      }
-      *prepared = {std::move(*order), captures(body), {}};
-    }
-    for (const std::string_view name : prepared->captured) {
+    if (result<> settled = here.steps->settle(); !settled) return settled;
+    for (const std::string_view name : here.steps->captured()) {
       const frame* owner = here.outer;
       while (owner != nullptr && owner->body->values.find(name) == value_id::none) owner = owner->outer;
       if (owner == nullptr) return failure({quote(name), " is read, but nothing defines it"});
       if (const value_id local = body.values.find(name); local != value_id::none)
         here.facts[to_index(local)] = owner->facts[to_index(owner->body->values.find(name))];
     }
+    return {};
+  }
+
+  void bind_weights(frame& here) {
+    const graph& body = *here.body;
     for (const initializer& weight : body.initializers) {
       if (weight.value == value_id::none) continue;
       fact& known = here.facts[to_index(weight.value)];
@@ -104,25 +92,27 @@ class inference_pass final : private subgraph_runner {
       if (const value_id id = body.values.find(weight.values.name); id != value_id::none)
         here.facts[to_index(id)] = space_.tensor_of(weight.values.type, dims);
     }
-    return {};
   }
 
   result<> walk(frame& here) {
-    if (result<> prepared = prepare(here); !prepared) return prepared;
+    here.steps = &plans_.try_emplace(here.body, *here.body).first->second;
+    if (result<> bound = here.body != &model_.main ? bind_captures(here) : result<>(); !bound) return bound;
+    bind_weights(here);
     frame* const caller = std::exchange(frame_, &here);
-    result<> verdict = visit_until(here, here.steps->order.size());
+    result<> verdict = visit_until(here, here.steps->size());
     frame_ = caller;
     return verdict;
   }
 
   result<> visit_until(frame& here, std::size_t end) {
     std::vector<fact> inputs, outputs;
-    for (; here.step < end; ++here.step) {
-      result<> verdict = visit(here, inputs, outputs);
+    for (;; ++here.step) {
+      result<> verdict = here.steps->admits(here.step) ? result<>() : bind_captures(here);
+      if (!verdict || here.step == end) return verdict;
+      verdict = visit(here, inputs, outputs);
       if (impatient_ && !space_.may_be_zero.empty()) verdict = error{};
       if (!verdict) return verdict;
     }
-    return {};
   }
 
   result<> visit(frame& here, std::vector<fact>& inputs, std::vector<fact>& outputs) {
@@ -132,7 +122,7 @@ class inference_pass final : private subgraph_runner {
     inputs.clear();
     outputs.clear();
     for (const value_id input : op.inputs)
-      inputs.push_back(input == value_id::none ? absent : space_.refreshed(here.facts[to_index(input)]));
+      space_.refresh(inputs.emplace_back(input == value_id::none ? absent : here.facts[to_index(input)]));
     while (!inputs.empty() && !inputs.back().present()) inputs.pop_back();
     for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
       view_as_stored(space_, inputs[k], op.ge->inputs[k]);
@@ -170,13 +160,39 @@ class inference_pass final : private subgraph_runner {
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       outputs[k].trusted = outputs[k].trusted || trusted;
       if (outputs[k].trusted) ++trusted_nodes_;
-      if (outputs[k].present()) here.facts[to_index(op.outputs[k])] = outputs[k];
+      if (op.outputs[k] != value_id::none)
+        here.facts[to_index(op.outputs[k])] = outputs[k].present() ? outputs[k] : fact{};
     }
-    if (here.body == &model_.main && !looking_ahead_ &&
-        !std::all_of(outputs.begin(), outputs.end(), [](const fact& output) { return is_exact(output); }))
-      out_.losses_[here.steps->order[here.step]] = {
-          state.reason, state.blamed && *state.blamed < op.inputs.size() ? op.inputs[*state.blamed] : value_id::none};
+    if (here.body == &model_.main && !looking_ahead_) take_stock(here, state);
     return {};
+  }
+
+  /// Brings the outputs of a node of the main graph up to date, and notes what is missing from them.
+  void take_stock(frame& top, const call& state) {
+    const node& op = top.current();
+    if (revision_ != space_.symbols.revision()) outdated_steps_ = top.step;
+    revision_ = space_.symbols.revision();
+    coverage& tally = out_.coverage_;
+    const std::size_t vague = tally.vague.size();
+    for (const value_id id : op.outputs) {
+      if (id == value_id::none) continue;
+      fact& known = top.facts[to_index(id)];
+      space_.refresh(known);
+      ++tally.computed;
+      tally.trusted += known.trusted ? 1U : 0U;
+      if (!is_exact(known)) tally.vague.push_back(id);
+    }
+    if (tally.vague.size() > vague)
+      out_.losses_[(*top.steps)[top.step]] = {
+          state.reason, state.blamed && *state.blamed < op.inputs.size() ? op.inputs[*state.blamed] : value_id::none};
+  }
+
+  /// Lets the values that came before the last guard profit from it.
+  void refresh_early_values(frame& top) {
+    for (top.step = 0; top.step < outdated_steps_; ++top.step)
+      for (const value_id id : top.current().outputs)
+        if (id != value_id::none && !is_ge_input(top.current())) space_.refresh(top.facts[to_index(id)]);
+    std::erase_if(out_.coverage_.vague, [&](value_id id) { return is_exact(top.facts[to_index(id)]); });
   }
 
   void dispatch(const frame& here, const node& op, call& state) {
@@ -200,13 +216,11 @@ class inference_pass final : private subgraph_runner {
 
   void use_stored_shapes(const frame& here, std::span<fact> outputs) {
     const node& op = here.current();
-    plan& steps = *here.steps;
-    if (steps.stored.empty()) steps.stored = stored_types(*here.body);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (!outputs[k].present() || outputs[k].ranked) continue;
       if (op.ge && k < op.ge->outputs.size())
         outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
-      else if (const value_type* stored = steps.stored[to_index(op.outputs[k])])
+      else if (const value_type* stored = here.steps->stored(op.outputs[k]))
         outputs[k] = trusted_fact(space_, *stored);
     }
   }
@@ -234,7 +248,8 @@ class inference_pass final : private subgraph_runner {
       return std::span<const fact>(results);
     }
     nested_work_ += body.nodes.size() + body.values.size() / 8 + 1;
-    inner.facts.resize(body.values.size());
+    std::vector<fact> facts(body.values.size());
+    inner.facts = facts;
     for (std::size_t k = 0; k < body.inputs.size(); ++k)
       if (body.inputs[k].value != value_id::none)
         inner.facts[to_index(body.inputs[k].value)] = k < inputs.size() ? inputs[k] : fact{.kind = value_kind::absent};
@@ -249,7 +264,7 @@ class inference_pass final : private subgraph_runner {
     if (!verdict) return verdict.error();
     for (std::size_t k = 0; k < results.size(); ++k)
       results[k] = space_.refreshed(inner.facts[to_index(body.outputs[k].value)]);
-    keep_facts(body, inner.facts);
+    keep_facts(body, facts);
     return std::span<const fact>(results);
   }
 
@@ -285,7 +300,7 @@ class inference_pass final : private subgraph_runner {
   result<> look_ahead(condition when) override {
     if (looking_ahead_ || work_ahead_ >= limits::nested_nodes) return {};
     frame& here = *frame_;
-    const std::size_t step = here.step, end = std::min(here.steps->order.size(), step + limits::look_ahead);
+    const std::size_t step = here.step, end = std::min(here.steps->size(), step + limits::look_ahead);
     const std::size_t guards = space_.guards.size(), warnings = space_.warnings.size();
     const std::size_t work = nested_work_, trusted = trusted_nodes_;
     const arena::scope supposed(space_.symbols);
@@ -330,10 +345,12 @@ class inference_pass final : private subgraph_runner {
   bool impatient_;
   analysis out_;
   workspace& space_ = out_.space();
-  std::unordered_map<const graph*, plan> plans_;
+  std::unordered_map<const graph*, graph_plan> plans_;
   std::unordered_map<std::string_view, const graph*> ge_subgraphs_;
   frame* frame_ = nullptr;
   std::size_t depth_ = 0, nested_work_ = 0, work_ahead_ = 0, trusted_nodes_ = 0;
+  std::uint64_t revision_ = 0;      // of the arena, after the last node
+  std::size_t outdated_steps_ = 0;  // those before the last node that changed it
   bool looking_ahead_ = false;
 };
 

@@ -134,7 +134,7 @@ inline void cast_shape(node_context c, dtype to) {
   fact out = c.space().tensor_of(to, c.dims(0));
   out.input_dims = c.input(0).input_dims;
   c.set(0, out);
-  if (to == dtype::int64 || to == dtype::int32) c.set_extremes(0, c.input(0).least, c.input(0).most);
+  if (to == dtype::int64 || to == dtype::int32) c.set_extremes(0, c.input(0).least(), c.input(0).most());
 }
 
 inline void cast_elements(node_context c, dtype to) {

@@ -31,12 +31,12 @@ inline void concat_shape(node_context c, std::int64_t given_axis, port_run run =
   }
   fact joined_tensor = c.space().tensor_of(c.output(0).type, out);
   const auto is_coordinate = [&](std::size_t port) {
-    return c.input(port).least.known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1;
+    return c.input(port).least().known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1;
   };
   if (axis + 1 == out.size() && std::all_of(ports.begin(), ports.end(), is_coordinate)) {
     std::vector<expr> pairs;
-    for (const std::size_t port : ports) pairs.insert(pairs.end(), {c.input(port).least, c.input(port).most});
-    joined_tensor.coordinate_extremes = c.space().keep<expr>(pairs);
+    for (const std::size_t port : ports) pairs.insert(pairs.end(), {c.input(port).least(), c.input(port).most()});
+    joined_tensor.extremes = c.space().keep<expr>(pairs);
   }
   c.set(0, joined_tensor);
 }

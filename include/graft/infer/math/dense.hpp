@@ -70,7 +70,7 @@ inline void keep_elements(node_context c) {
 /// The smallest and the largest element of an integer input; either may be unknown.
 [[nodiscard]] inline std::pair<expr, expr> extremes(node_context c, std::size_t port) {
   const fact& in = c.input(port);
-  if (!is_integer(in.type) || !c.has_value(port) || in.value.empty()) return {in.least, in.most};
+  if (!is_integer(in.type) || !c.has_value(port) || in.value.empty()) return {in.least(), in.most()};
   std::pair out{in.value[0].integer(), in.value[0].integer()};
   for (const element item : in.value.subspan(1))
     out = {min(out.first, item.integer()), max(out.second, item.integer())};
@@ -81,7 +81,7 @@ inline void keep_elements(node_context c) {
 inline void rearrange(node_context c, const shape& dims) {
   c.set(0, dims);
   const auto [least, most] =
-      c.input(0).has_value && !c.output(0).count() ? extremes(c, 0) : std::pair(c.input(0).least, c.input(0).most);
+      c.input(0).has_value && !c.output(0).count() ? extremes(c, 0) : std::pair(c.input(0).least(), c.input(0).most());
   c.set_extremes(0, least, most);
 }
 

@@ -87,7 +87,8 @@ inline void take_elements(node_context c, std::int64_t given_axis) {
 inline void gather_nd_shape(node_context c, std::int64_t batch_dims) {
   const std::size_t batch = c.axis(batch_dims, c.rank(1));
   const std::size_t depth = index_depth(c, batch);
-  const std::span<const expr> pairs = c.input(1).coordinate_extremes;
+  const std::span<const expr> pairs =
+      depth > 1 && c.input(1).extremes.size() == 2 * depth ? c.input(1).extremes : std::span<const expr>();
   if (depth == 1) require_indices_inside(c, c.dims(0)[batch], extremes(c, 1));
   for (std::size_t k = 0; k < pairs.size() / 2; ++k)
     require_indices_inside(c, c.dims(0)[batch + k], {pairs[2 * k], pairs[2 * k + 1]});

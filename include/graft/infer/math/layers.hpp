@@ -52,7 +52,7 @@ inline void determinant_shape(node_context c) {
 inline void nonzero_shape(node_context c) {
   const bool ranked = c.input(0).ranked;
   expr count = count_true(c, 0);
-  if (ranked && proved(c.input(0).least > 0)) count = product(c.dims(0));
+  if (ranked && proved(c.input(0).least() > 0)) count = product(c.dims(0));
   // For a scalar the specification gives no rows, and onnxruntime one.
   c.set(0, {ranked && c.rank(0) > 0 ? to_signed(c.rank(0)) : expr(),
             count.known() ? count : c.data_size("nonzero", ranked ? product(c.dims(0)) : expr())});

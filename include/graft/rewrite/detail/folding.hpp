@@ -22,9 +22,10 @@ class folder {
     for (value_id& input : op.inputs) {
       const tensor* data = editor_.about(input).constant;
       if (data == nullptr) continue;
-      const auto [entry, added] = shared_.try_emplace(input, input);
-      if (added) entry->second = first_like(*data, input);
-      if (std::exchange(input, entry->second) != input) editor_.touch();
+      if (to_index(input) >= shared_.size()) shared_.resize(2 * to_index(input) + 1, value_id::none);
+      value_id& first = shared_[to_index(input)];
+      if (first == value_id::none) first = first_like(*data, input);
+      if (std::exchange(input, first) != first) editor_.touch();
     }
   }
 
@@ -62,23 +63,22 @@ class folder {
   /// True if an earlier node computes the same.
   bool merge(const node& op) {
     if (!editor_.can_replace_outputs(op)) return false;
-    // The node before may have been rewritten away since it was noted.
-    if (last_seen_ && editor_.producer((*last_seen_)->second) == nullptr) seen_.erase(*last_seen_);
-    last_seen_.reset();
+    // The node before is noted only now, since it may have been rewritten away.
+    if (editor_.producer(last_seen_.second) != nullptr) remember(seen_, last_seen_.first, last_seen_.second);
+    last_seen_.second = value_id::none;
     std::uint64_t hash = std::hash<std::string>{}(op.type);
     for (const value_id id : op.inputs) hash = mix(hash, to_index(id));
     for (const attribute& entry : op.attributes) hash += hash_of(entry.value);
-    const auto [first, last] = seen_.equal_range(hash);
-    const auto twin =
-        std::find_if(first, last, [&](const auto& entry) { return is_twin(editor_.producer(entry.second), op); });
-    if (twin == last) {
+    const value_id twin{
+        seen_.find(hash, [&](std::uint32_t id) { return is_twin(editor_.producer(value_id{id}), op); })};
+    if (twin == value_id::none) {
       if (!op.outputs.empty() && op.outputs[0] != value_id::none &&
           std::all_of(op.attributes.begin(), op.attributes.end(),
                       [](const attribute& entry) { return same_value(entry.value, entry.value); }))
-        last_seen_ = seen_.emplace(hash, op.outputs[0]);
+        last_seen_ = {hash, op.outputs[0]};
       return false;
     }
-    const value_list results = editor_.producer(twin->second)->outputs;
+    const value_list results = editor_.producer(twin)->outputs;
     for (std::size_t k = 0; k < op.outputs.size(); ++k)
       if (op.outputs[k] != value_id::none) editor_.replace(op.outputs[k], results[k]);
     return true;
@@ -130,10 +130,15 @@ class folder {
 
   value_id first_like(const tensor& data, value_id id) {
     const std::uint64_t hash = hash_of(data);
-    const auto [first, last] = constants_.equal_range(hash);
-    const auto twin = std::find_if(
-        first, last, [&](const auto& entry) { return same_tensor(*editor_.about(entry.second).constant, data); });
-    return twin != last ? twin->second : constants_.emplace(hash, id)->second;
+    const value_id twin{constants_.find(
+        hash, [&](std::uint32_t old) { return same_tensor(*editor_.about(value_id{old}).constant, data); })};
+    if (twin != value_id::none) return twin;
+    remember(constants_, hash, id);
+    return id;
+  }
+
+  static void remember(hash_index& index, std::uint64_t hash, value_id id) {
+    index.insert(hash, static_cast<std::uint32_t>(id));
   }
 
   [[nodiscard]] static std::uint64_t hash_of(const attribute_value& value) {
@@ -173,9 +178,9 @@ class folder {
 
   graph_editor& editor_;
   std::size_t growth_;
-  std::unordered_map<value_id, value_id> shared_;
-  std::unordered_multimap<std::uint64_t, value_id> constants_, seen_;
-  std::optional<std::unordered_multimap<std::uint64_t, value_id>::iterator> last_seen_;
+  std::vector<value_id> shared_;  // by constant, the first that equals it
+  hash_index constants_, seen_;   // of values; a node goes by its first output
+  std::pair<std::uint64_t, value_id> last_seen_{0, value_id::none};
 };
 
 }  // namespace graft::detail

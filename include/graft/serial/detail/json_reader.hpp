@@ -81,7 +81,7 @@ class json_reader {
       else
         out.text(static_cast<std::uint32_t>(field), text_from_json(entry.item(1)));
     }
-    rest = std::move(out).finish();
+    rest = residue(std::move(out).finish());
     return *this;
   }
 

@@ -103,7 +103,7 @@ struct expand_inferer {
 inline void need_indexed(region_context c, std::size_t axis, const region& part) {
   const expr extent = c.dims(0)[axis];
   if (!c.has_value(1)) {
-    if (proved(c.input(1).least >= 0)) c.need(0, axis, {c.input(1).least, c.input(1).most + 1});
+    if (proved(c.input(1).least() >= 0)) c.need(0, axis, {c.input(1).least(), c.input(1).most() + 1});
     return;
   }
   const dense indices(c, 1);

@@ -52,11 +52,12 @@ class counted_loop {
 
   /// The carried values at the end, and then the stacks.
   [[nodiscard]] terms run(iteration iterate) const {
-    const graph test = c_.sink().nest("cond", facts_, 0, [&](const terms& v) {
+    graph test = c_.sink().nest("cond", facts_, 0, [&](const terms& v) {
       return terms{limited_ ? emit<LogicalAnd>(c_, {emit<Less>(c_, {v[0], v[2]}), v[1]}) : v[1]};
     });
-    const graph body = c_.sink().nest("body", facts_, 0, [&](const terms& v) { return advanced(v, iterate); });
-    const terms last = emit<While>(c_, initial_, {{"cond", test}, {"body", body}}, initial_.size()).all;
+    graph body = c_.sink().nest("body", facts_, 0, [&](const terms& v) { return advanced(v, iterate); });
+    const terms last =
+        emit<While>(c_, initial_, {{"cond", std::move(test)}, {"body", std::move(body)}}, initial_.size()).all;
     terms out = part(last, first_carried, carried_);
     for (const auto& [at, flat] : stacks_) {
       const term dims = flat ? concat(c_, {unsqueeze(c_, last[0], {0}), last[at + 1]}, 0) : term::none;

@@ -50,7 +50,7 @@ template <> struct lowering<ge::While, onnx::target> {
     const auto goes_on = [&](const terms& values) {
       return onnx::cast(c, onnx::expanded(c, 0, values)[0], dtype::boolean);
     };
-    const graph step = c.sink().nest("body", *variables, 0, [&](const terms& given) {
+    graph step = c.sink().nest("body", *variables, 0, [&](const terms& given) {
       terms next = onnx::expanded(c, 1, {given.begin() + 2, given.end()});
       const term again = goes_on(next);
       next.insert(next.begin(), again);
@@ -58,7 +58,7 @@ template <> struct lowering<ge::While, onnx::target> {
     });
     terms inputs{term::none, goes_on(c.all_inputs())};
     inputs.insert(inputs.end(), c.all_inputs().begin(), c.all_inputs().end());
-    c.results(emit<onnx::Loop>(c, inputs, {{"body", step}}, c.input_count()).all);
+    c.results(emit<onnx::Loop>(c, inputs, {{"body", std::move(step)}}, c.input_count()).all);
   }
 };
 
