@@ -10,6 +10,7 @@ add_executable(graft-cli main.cpp analyse.cpp files.cpp heap.cpp infer.cpp lower
 target_link_libraries(graft-cli PRIVATE graft-tables)
 target_include_directories(graft-cli SYSTEM PRIVATE ${cli11})
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
-  target_link_options(graft-cli PRIVATE -static-libstdc++ -static-libgcc)  # loading them takes a tenth of a short run
+  # Loading these libraries takes a tenth of a short run, and relocating the operator tables another.
+  target_link_options(graft-cli PRIVATE -static-libstdc++ -static-libgcc -no-pie)
 endif()
 set_target_properties(graft-cli PROPERTIES OUTPUT_NAME graft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

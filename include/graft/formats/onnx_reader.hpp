@@ -145,10 +145,11 @@ class reader {
 
   void read_node(wire_reader in, graph& owner) {
     node& out = owner.nodes.emplace_back();
+    boost::container::small_vector<std::string_view, 4> outputs;
     while (in.next()) {
       switch (in.field()) {
         case node_field::input: out.inputs.push_back(owner.values[in.text()]); break;
-        case node_field::output: out.outputs.push_back(owner.values[in.text()]); break;
+        case node_field::output: owner.values.expect(outputs.emplace_back(in.text())); break;
         case node_field::name: read_text(in, out.name, out.rest); break;
         case node_field::type: read_text(in, out.type, out.rest); break;
         case node_field::attribute: read_attribute(in.message(), out.attributes); break;
@@ -157,6 +158,7 @@ class reader {
         default: out.rest += in.skip();
       }
     }
+    for (const std::string_view name : outputs) out.outputs.push_back(owner.values[name]);
   }
 
   [[nodiscard]] graph read_graph(wire_reader in) {

@@ -39,10 +39,10 @@ inline void check_ports(const call& state, node_context c) {
   const auto fits = [](const auto& ports, std::size_t count) {
     return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
   };
-  c.check(fits(decl.inputs, c.input_count()),
-          {"expected at most ", decl.inputs.size(), " inputs, found ", c.input_count()});
-  c.check(fits(decl.outputs, c.output_count()),
-          {"expected at most ", decl.outputs.size(), " outputs, found ", c.output_count()});
+  if (!fits(decl.inputs, c.input_count()))
+    c.invalid({"expected at most ", decl.inputs.size(), " inputs, found ", c.input_count()});
+  if (!fits(decl.outputs, c.output_count()))
+    c.invalid({"expected at most ", decl.outputs.size(), " outputs, found ", c.output_count()});
   for (std::size_t k = 0; k < decl.inputs.size(); ++k)
     if (!decl.inputs[k].optional && !c.has(k))
       c.invalid({"expected input ", k, " (", decl.inputs[k].name, "), found none"});

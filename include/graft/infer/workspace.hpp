@@ -111,9 +111,13 @@ class workspace {
   std::vector<expr> may_be_zero;
 
  private:
+  [[nodiscard]] static bool is_symbolic(expr e) { return e.node() != nullptr; }
+  [[nodiscard]] static bool is_symbolic(element e) { return is_symbolic(e.integer()); }
+
   template <class T> void refresh(std::span<const T>& items) {
     std::span<T> changed;
     for (std::size_t k = 0; k < items.size(); ++k) {
+      if (!is_symbolic(items[k])) continue;
       const T simpler = simplified(items[k]);
       if (simpler == items[k] || !simpler.known()) continue;
       if (changed.empty()) changed = keep(items);

@@ -63,6 +63,9 @@ class value_table {
     return value_id{added};
   }
 
+  /// A hint that this name will be looked up soon. The place of a new one is seldom in the cache.
+  [[gnu::always_inline]] void expect(std::string_view name) const { index_.prefetch(detail::hash_text(name)); }
+
   /// A new value, named `hint` or else `hint` and a number.
   [[nodiscard]] value_id add_unique(std::string_view hint) {
     std::string name(hint);

@@ -77,17 +77,16 @@ inline void splice(graph& target, const graph& body, const node& caller, attribu
           {"Identity", {target.values[rename(body.values.name(body.outputs[k].value))]}, {caller.outputs[k]}});
 }
 
-/// Adds the names that subgraphs use to `names`, so that no fresh name is one of them.
-inline void reserve_inner_names(value_table& names, const std::vector<node>& nodes) {
-  for (const node& op : nodes)
-    for_each_subgraph(op, [&](const graph& inner) {
-      for (std::size_t k = 0; k < inner.values.size(); ++k) names.avoid(inner.values.name(static_cast<value_id>(k)));
-      reserve_inner_names(names, inner.nodes);
-    });
+/// Adds the names that the subgraphs of `op` use to `names`, so that no fresh name is one of them.
+inline void reserve_inner_names(value_table& names, const node& op) {
+  for_each_subgraph(op, [&](const graph& inner) {
+    for (std::size_t k = 0; k < inner.values.size(); ++k) names.avoid(inner.values.name(static_cast<value_id>(k)));
+    for (const node& part : inner.nodes) reserve_inner_names(names, part);
+  });
 }
 
 inline result<> inline_calls(graph& target, const function_index& functions, std::size_t depth, std::size_t& budget) {
-  reserve_inner_names(target.values, target.nodes);
+  for (const node& op : target.nodes) reserve_inner_names(target.values, op);
   std::vector<std::pair<node, std::size_t>> pending;
   const auto push_reversed = [&](std::size_t first, std::size_t level) {
     for (; target.nodes.size() > first; target.nodes.pop_back())

@@ -24,10 +24,10 @@ class graph_editor {
         functions_(known.source()) {
     const graph& source = known.source().main;
     graph_.nodes.reserve(source.nodes.size());
-    detail::reserve_inner_names(graph_.values, source.nodes);
     for (std::size_t k = 0; k < source.values.size(); ++k) values_.push_back({known[static_cast<value_id>(k)]});
     for (const node& op : source.nodes) {
       for (const value_id id : values_read(source, op)) ++at(id).uses;
+      detail::reserve_inner_names(graph_.values, op);
       for (const std::string_view name : captures(op)) at(source.values.find(name)).keeps_name = true;
     }
     for (const declaration& output : source.outputs) {

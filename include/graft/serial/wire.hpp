@@ -88,7 +88,7 @@ class wire_reader {
     return consumed();
   }
   /// A hint for a reader that hops over short fields, where each length would otherwise be a wait for memory.
-  void prefetch() const {
+  [[gnu::always_inline]] void prefetch() const {
     constexpr std::size_t distance = 2048, line = 64, lines = 4;
     for (std::size_t k = 0; k < lines && fields_.length() > distance + lines * line; ++k)
       __builtin_prefetch(fields_.data().data() + distance + k * line);

@@ -58,7 +58,10 @@ class fixed_vector {
     }
   }
   [[gnu::noinline]] void append(std::span<const T> items) {
-    for (const T& item : items) push_back(item);
+    const std::size_t count = std::min(items.size(), Capacity - size_);
+    for (std::size_t k = 0; k < count; ++k) new (items_ + size_ + k) T(items[k]);
+    size_ += count;
+    overflowed_ = overflowed_ || count < items.size();
   }
   void insert(std::size_t index, T item) {
     push_back(item);

@@ -72,7 +72,8 @@ class input_binder {
  private:
   void reserve(const std::vector<dimension>& dims) {
     for (const dimension& dim : dims)
-      if (is_named(dim) && to_identifier(*dim.name) == *dim.name) taken_.insert(*dim.name);
+      if (is_named(dim) && !taken_.contains(*dim.name) && to_identifier(*dim.name) == *dim.name)
+        taken_.insert(*dim.name);
   }
 
   /// A name that the user replaces in one input is replaced in those that the user does not mention, too.
@@ -110,7 +111,8 @@ class input_binder {
   }
 
   [[nodiscard]] std::string identifier_for(const std::string& name) {
-    const auto [entry, added] = identifiers_.emplace(name, to_identifier(name));
+    const auto [entry, added] = identifiers_.try_emplace(name);
+    if (added) entry->second = to_identifier(name);
     if (added && entry->second != name) entry->second = unused(entry->second);
     return entry->second;
   }
