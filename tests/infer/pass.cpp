@@ -127,3 +127,17 @@ TEST_CASE("a short loop is followed iteration by iteration") {
   CHECK(outcome("r: float32[1]; y, s = Loop(3, _, r) {body={i: int64[]; c: bool[]; v: float32; "
                 "g = Concat(v, v) {axis=0}; return c, g, g}}") == "float32[8]; float32[3, unknown0]");
 }
+
+TEST_CASE("nodes may fall out of order anywhere, and a guard improves the values before it") {
+  model source =
+      parse_model("x: float32[n, m]; w: float32[4, 2]; a = Neg(x); b = Abs(a); c = MatMul(b, w); return a, c");
+  std::swap(source.main.nodes[1], source.main.nodes[2]);
+  CHECK(outcome(source) == "float32[n, 4]; float32[n, 2] if m == 4");
+}
+
+TEST_CASE("the analysis counts what it knows") {
+  const model source = parse_model("x: float32[n]; t: int64[1]; a = Neg(x); b = Expand(a, t); c = Abs(b)");
+  const result<analysis> known = infer(source, cli::rules());
+  CHECK(known->coverage().computed == 3);
+  CHECK(known->coverage().vague == std::vector{source.main.values.find("b"), source.main.values.find("c")});
+}

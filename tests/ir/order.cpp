@@ -47,3 +47,26 @@ TEST_CASE("a function takes its caller's attribute, or else its default, both wh
   CHECK(outcome(source) == "?[...]; ?[...]");
   CHECK(!inline_functions(source));
 }
+
+TEST_CASE("copies of a table of names go their own ways, and outlive the original") {
+  auto first = std::make_unique<value_table>();
+  const value_id shared = (*first)["shared"];
+  value_table second = *first;
+  const value_id own = second["second"];
+  CHECK((*first)["first"] == own);
+  CHECK(first->name(own) == "first");
+  first.reset();
+  CHECK(second.name(shared) == "shared");
+  CHECK(second.name(own) == "second");
+}
+
+TEST_CASE("a changed copy of a subgraph does not keep the captures of the original") {
+  graph_builder inner;
+  inner.output(inner.value("a"));
+  node op{"If", {}, {}, {{"then_branch", std::move(inner).finish()}}};
+  CHECK(captures(op) == std::vector<std::string_view>{"a"});
+  graph changed = *op.attributes.get<graph>("then_branch");
+  changed.outputs[0].value = changed.values["b"];
+  op.attributes.set("then_branch", std::move(changed));
+  CHECK(captures(op) == std::vector<std::string_view>{"b"});
+}

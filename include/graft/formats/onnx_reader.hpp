@@ -98,7 +98,7 @@ class reader {
     }
   };
 
-  void read_attribute(wire_reader in, attribute_list& owner) {
+  [[gnu::noinline]] void read_attribute(wire_reader in, attribute_list& owner) {
     attribute& out = owner.emplace_back();
     attribute_lists lists;
     std::optional<std::string_view> reference;
@@ -143,7 +143,8 @@ class reader {
     }
   }
 
-  void read_node(wire_reader in, graph& owner) {
+  /// Most of a file's fields pass through here, and g++ on its own inlines too little of protozero.
+  [[gnu::flatten]] void read_node(wire_reader in, graph& owner) {
     node& out = owner.nodes.emplace_back();
     boost::container::small_vector<std::string_view, 4> outputs;
     while (in.next()) {

@@ -109,7 +109,8 @@ class node_context {
 
   /// Whether the elements of an input are at hand. A constant is read now.
   [[nodiscard, gnu::noinline]] bool has_value(std::size_t port) const {
-    if (input(port).constant != nullptr) call_->inputs[port] = space().with_value(input(port));
+    if (!input(port).has_value && input(port).constant != nullptr)
+      call_->inputs[port] = space().with_value(input(port));
     return input(port).has_value;
   }
   [[nodiscard]] std::span<const element> value(std::size_t port) const {

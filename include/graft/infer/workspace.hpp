@@ -44,7 +44,7 @@ class workspace {
     return {.kind = value_kind::tensor,
             .type = type,
             .ranked = !dims.overflowed(),
-            .dims = keep<expr>(dims.overflowed() ? shape() : dims)};
+            .dims = keep(dims.overflowed() ? std::span<const expr>() : std::span<const expr>(dims))};
   }
 
   [[nodiscard]] fact tensor_of(dtype type, const shape& dims, std::span<const element> elements) {

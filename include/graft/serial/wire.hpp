@@ -96,7 +96,7 @@ class wire_reader {
   /// The field that has just been read, with its tag.
   [[nodiscard]] std::string_view consumed() const { return {start_, fields_.data().data()}; }
 
-  [[noreturn, gnu::cold]] void fail(text_parts what) const {
+  [[noreturn, gnu::cold, gnu::noinline]] void fail(text_parts what) const {
     throw failure({"at byte ", start_ - file_->view().data(), ": ", concat(what)});
   }
 

@@ -148,6 +148,7 @@ inline expr operator-(expr a) { return detail::add_multiple(0, -1, a); }
 
 [[gnu::noinline]] inline expr operator*(expr a, expr b) {
   if (!a.known() || !b.known()) return {};
+  if (a == 1 || b == 1) return a == 1 ? b : a;
   if (a.is_constant()) return detail::add_multiple(0, a.offset(), b);
   expr product = detail::add_multiple(0, b.offset(), a);
   if (b.is_constant()) return product;

@@ -35,7 +35,7 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
 }
 
 /// Turns the typed fields of a tensor into raw bytes. False if they would not be written back the same.
-[[nodiscard]] inline bool read_typed_elements(wire_reader in, tensor& out) {
+[[nodiscard, gnu::noinline]] inline bool read_typed_elements(wire_reader in, tensor& out) {
   const std::uint32_t field = typed_field(out.type);
   const bool reals = field == tensor_field::floats || field == tensor_field::doubles;
   std::string bytes;
@@ -70,7 +70,7 @@ struct tensor_homes {
   text_store packed{};
 };
 
-[[nodiscard]] inline tensor read_tensor(wire_reader in, tensor_homes& homes) {
+[[nodiscard, gnu::flatten, gnu::noinline]] inline tensor read_tensor(wire_reader in, tensor_homes& homes) {
   const wire_reader start = in;
   tensor out{.storage = tensor_storage::typed};
   std::vector<std::pair<std::uint32_t, std::string_view>> typed;
