@@ -118,7 +118,8 @@ class RandomGraph:
             # onnxruntime also runs pools whose window does not fit, which graft guards against.
             reach = (np.array(kernel) - 1) * spec.get("dilations", 1) + 1 - np.reshape(spec.get("pads", [0, 0] * count), (2, -1)).sum(0)
             self.runs[1:] = [one for one in self.runs[1:] if all(one[1][x].shape[2:] >= reach)]
-            outputs = self.dice.choice([1, 1, 2]) if kind == "MaxPool" else 1
+            # Indices only of noise: among computed values that are nearly equal, rounding picks the maximum.
+            outputs = self.dice.choice([1, 2]) if kind == "MaxPool" and x in self.inputs else 1
             return self.add(kind, x, outputs=outputs, **spec) if all(dims[2:] >= reach) else None
         if kind == "ConvTranspose":
             spec["output_padding"] = [self.dice.randint(0, stride - 1) for stride in spec["strides"]]
@@ -129,9 +130,13 @@ class RandomGraph:
     def resize(self):
         x, dims = self.pick(lambda a: a.dtype == np.float32 and a.ndim == 4)
         if self.opset >= 18 and self.dice.random() < 0.3:
-            policy = self.dice.choice(["not_larger", "not_smaller"])
-            return self.add("Resize", x, "", "", self.some(2, 1, 20), axes=[2, 3], keep_aspect_ratio_policy=policy,
-                            mode=self.dice.choice(["linear", "cubic"]), antialias=self.dice.randint(0, 1))
+            policy, sizes = self.dice.choice(["not_larger", "not_smaller"]), self.some(2, 1, 20)
+            resize = lambda **more: self.add("Resize", x, "", "", sizes, axes=[2, 3], keep_aspect_ratio_policy=policy, **more)
+            plain = resize(mode=self.dice.choice(["linear", "cubic"]))
+            # When it antialiases, onnxruntime copies a dim that keeps its size, though its scale is not 1.
+            if plain and all(np.not_equal(arrays[plain].shape, arrays[x].shape)[2:].all() for _, arrays in self.runs):
+                resize(mode=self.dice.choice(["linear", "cubic"]), antialias=1)
+            return
         scales = np.float32([1, 1] + [self.dice.choice([0.5, 0.7, 1, 1.3, 1.5, 2, 2, 3]) for _ in range(2)])
         self.add("Resize", x, np.float32([]), scales, mode=self.dice.choice(["nearest", "linear", "cubic"]),
                  coordinate_transformation_mode=self.dice.choice(["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"]),

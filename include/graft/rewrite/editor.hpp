@@ -24,7 +24,7 @@ class graph_editor {
         functions_(known.source()) {
     const graph& source = known.source().main;
     graph_.nodes.reserve(source.nodes.size());
-    for (std::size_t k = 0; k < source.values.size(); ++k) values_.push_back({known[static_cast<value_id>(k)]});
+    values_.resize(source.values.size());
     for (const node& op : source.nodes) {
       for (const value_id id : values_read(source, op)) ++at(id).uses;
       detail::reserve_inner_names(graph_.values, op);
@@ -43,7 +43,8 @@ class graph_editor {
   [[nodiscard]] std::int64_t opset() const { return opset_of(out_.opsets, "").value_or(opset_range::open); }
   [[nodiscard]] std::string_view name(value_id id) const { return graph_.values.name(id); }
   [[nodiscard]] const fact& about(value_id id) const {
-    return id == value_id::none ? absent : to_index(id) < values_.size() ? values_[to_index(id)].known : unknown;
+    const fact* own = to_index(id) < values_.size() ? values_[to_index(id)].known : nullptr;
+    return id == value_id::none ? absent : own != nullptr ? *own : known_[id];
   }
   /// Never less than the number of readers that will be left.
   [[nodiscard]] std::size_t uses(value_id id) { return at(id).uses; }
@@ -125,7 +126,8 @@ class graph_editor {
       known_.space().guards.resize(guards);
     }
     for (std::size_t k = 0; k < outputs.size(); ++k)
-      if (op.outputs[k] != value_id::none && !about(op.outputs[k]).ranked) at(op.outputs[k]).known = outputs[k];
+      if (op.outputs[k] != value_id::none && !about(op.outputs[k]).ranked)
+        at(op.outputs[k]).known = &facts_.emplace_back(outputs[k]);
     append(std::move(op));
   }
 
@@ -139,7 +141,7 @@ class graph_editor {
   value_id constant(tensor data, std::string_view hint = "constant") {
     data.name.clear();
     const value_id id = new_value(hint);
-    at(id).known = known_.space().constant_of(constants_.emplace_back(data));
+    at(id).known = &facts_.emplace_back(known_.space().constant_of(constants_.emplace_back(data)));
 
     // Before IR version 4 an initializer had to be an input too.
     if (initializers_are_overridable(out_))
@@ -198,7 +200,7 @@ class graph_editor {
 
  private:
   struct value_state {
-    fact known{};
+    const fact* known = nullptr;  // unless the analysis has it
     value_id replacement = value_id::none;
     node_id producer = node_id::none;
     std::size_t uses = 0;
@@ -290,13 +292,14 @@ class graph_editor {
     return true;
   }
 
-  static constexpr fact absent{.kind = value_kind::absent}, unknown{};
+  static constexpr fact absent{.kind = value_kind::absent};
   const analysis& known_;
   const inference_table& rules_;
   model out_;
   graph& graph_;
   function_index functions_;
   std::deque<value_state> values_;
+  std::deque<fact> facts_;
   std::deque<tensor> constants_;  // which facts point to
   std::vector<std::size_t> renamings_;
   bool erased_ = false, changed_ = false;

@@ -1,7 +1,7 @@
 // The walk over a model's graphs.
 #pragma once
 
-#include <graft/expr/guards.hpp>
+#include <graft/infer/detail/guards.hpp>
 #include <graft/infer/detail/plan.hpp>
 #include <graft/infer/join.hpp>
 #include <graft/ir/functions.hpp>
@@ -40,7 +40,7 @@ class inference_pass final : private subgraph_runner {
       if (!verdict) return verdict.error();
       refresh_early_values(top);
     }
-    settle_guards();
+    settle_guards(space_.guards);
     if (options_.inputs.empty() && options_.sizes.empty())
       warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
     name_set seen;
@@ -285,14 +285,7 @@ class inference_pass final : private subgraph_runner {
       return enter(inner, inputs);
     };
     result<std::span<const fact>> results = supposing();
-    // What the body needs binds only where it runs. A division in such a guard could fail where it does not.
-    const std::vector<guard> inside(space_.guards.begin() + to_signed(old_guards), space_.guards.end());
-    space_.guards.resize(old_guards);
-    for (const guard& needed : inside) {
-      if (!results || !when.known() || is_partial(needed.holds.form())) continue;
-      const condition overall = !when || needed.holds;
-      if (overall.known() && !proved(overall) && assume(overall)) space_.guards.push_back({overall, needed.node});
-    }
+    confine_guards(space_.guards, old_guards, results ? when : condition());
     return results;
   }
 
@@ -323,19 +316,6 @@ class inference_pass final : private subgraph_runner {
 
   [[nodiscard]] bool has_budget() const override {
     return depth_ < limits::nesting && nested_work_ < limits::nested_nodes;
-  }
-
-  /// Drops the guards that others imply, and those on sizes that nobody can know. The rest stay assumed.
-  void settle_guards() {
-    std::vector<guard>& guards = space_.guards;
-    std::erase_if(guards, [](const guard& needed) { return origin_of(needed.holds.form()) == symbol_origin::lost; });
-    std::vector<condition> conditions;
-    conditions.reserve(guards.size());
-    for (const guard& needed : guards) conditions.push_back(needed.holds);
-    reduce_conditions(conditions);
-    for (std::size_t k = 0; k < guards.size(); ++k) guards[k].holds = conditions[k];
-    std::erase_if(guards, [](const guard& needed) { return proved(needed.holds); });
-    for (const guard& needed : guards) (void)assume(needed.holds);
   }
 
   const model& model_;

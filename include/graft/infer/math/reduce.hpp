@@ -69,6 +69,13 @@ inline void reduce_elements(node_context c, const reduction& how, binary_functio
   }
 }
 
+/// For an operator whose dialect has a `reduction_of(context<Op>)`.
+template <operator_type Op, binary_function Combine> struct reduction_kernel {
+  static void apply(context<Op> c) {
+    reduce_elements(c, reduction_of(c), Combine, Combine == add ? 0 : Combine == multiply ? 1 : element());
+  }
+};
+
 /// A running total along the axis in input 1.
 inline void accumulate_elements(node_context c, binary_function combine, element identity, bool exclusive,
                                 bool reverse) {

@@ -60,18 +60,10 @@ template <std::derived_from<ge::reduces> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_reduction<typename Op::axis_type>(c, ge::reduction_of(c)); }
 };
 
-template <> struct symbolic_kernel<ge::ReduceMax> {
-  static void apply(context<ge::ReduceMax> c) { math::reduce_elements(c, ge::reduction_of(c), math::larger, {}); }
-};
-template <> struct symbolic_kernel<ge::ReduceMin> {
-  static void apply(context<ge::ReduceMin> c) { math::reduce_elements(c, ge::reduction_of(c), math::smaller, {}); }
-};
-template <> struct symbolic_kernel<ge::ReduceProd> {
-  static void apply(context<ge::ReduceProd> c) { math::reduce_elements(c, ge::reduction_of(c), math::multiply, 1); }
-};
-template <> struct symbolic_kernel<ge::ReduceSum> {
-  static void apply(context<ge::ReduceSum> c) { math::reduce_elements(c, ge::reduction_of(c), math::add, 0); }
-};
+template <> struct symbolic_kernel<ge::ReduceMax> : math::reduction_kernel<ge::ReduceMax, math::larger> {};
+template <> struct symbolic_kernel<ge::ReduceMin> : math::reduction_kernel<ge::ReduceMin, math::smaller> {};
+template <> struct symbolic_kernel<ge::ReduceProd> : math::reduction_kernel<ge::ReduceProd, math::multiply> {};
+template <> struct symbolic_kernel<ge::ReduceSum> : math::reduction_kernel<ge::ReduceSum, math::add> {};
 
 template <std::derived_from<ge::finds_index> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {

@@ -81,18 +81,10 @@ template <std::derived_from<onnx::reduces> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_reduction<typename Op::axis_type>(c, onnx::reduction_of(c)); }
 };
 
-template <> struct symbolic_kernel<onnx::ReduceMax> {
-  static void apply(context<onnx::ReduceMax> c) { math::reduce_elements(c, onnx::reduction_of(c), math::larger, {}); }
-};
-template <> struct symbolic_kernel<onnx::ReduceMin> {
-  static void apply(context<onnx::ReduceMin> c) { math::reduce_elements(c, onnx::reduction_of(c), math::smaller, {}); }
-};
-template <> struct symbolic_kernel<onnx::ReduceProd> {
-  static void apply(context<onnx::ReduceProd> c) { math::reduce_elements(c, onnx::reduction_of(c), math::multiply, 1); }
-};
-template <> struct symbolic_kernel<onnx::ReduceSum> {
-  static void apply(context<onnx::ReduceSum> c) { math::reduce_elements(c, onnx::reduction_of(c), math::add, 0); }
-};
+template <> struct symbolic_kernel<onnx::ReduceMax> : math::reduction_kernel<onnx::ReduceMax, math::larger> {};
+template <> struct symbolic_kernel<onnx::ReduceMin> : math::reduction_kernel<onnx::ReduceMin, math::smaller> {};
+template <> struct symbolic_kernel<onnx::ReduceProd> : math::reduction_kernel<onnx::ReduceProd, math::multiply> {};
+template <> struct symbolic_kernel<onnx::ReduceSum> : math::reduction_kernel<onnx::ReduceSum, math::add> {};
 
 template <std::derived_from<onnx::finds_index> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
