@@ -1,22 +1,46 @@
 """Each header compiles alone, without RTTI, and outside serial/ and formats/ without exceptions."""
 import os
+import re
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
+CLANG = ["clang++", "-std=c++20", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-fno-rtti", f"-I{INCLUDE}"]
+# These are precompiled, the largest first. A header gets only one that it includes anyway, which hides nothing.
+HUBS = ["graft/ops/ge/all.hpp", "graft/ops/onnx/common.hpp", "graft/infer/context.hpp", "graft/expr/expr.hpp"]
 
 
-def compiles(header):
-    name = header.relative_to(INCLUDE)
-    throws = name.parts[1] in ("serial", "formats", "graft.hpp")
-    flags = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-fno-rtti"]
-    command = ["clang++", *flags, *([] if throws else ["-fno-exceptions"]), f"-I{INCLUDE}", "-xc++", "-"]
-    return subprocess.run(command, input=f"#include <{name}>\n", text=True).returncode == 0
+@cache
+def included(name):
+    direct = re.findall(r"^#include <(graft/.*)>", (INCLUDE / name).read_text(), re.MULTILINE)
+    return set(direct).union(*map(included, direct))
 
 
-with ThreadPoolExecutor(os.cpu_count()) as pool:
-    results = list(pool.map(compiles, sorted(INCLUDE.rglob("*.hpp"))))
-print(f"{sum(results)} of {len(results)} headers compile alone")
+def accepts(name, *flags):
+    return subprocess.run([*CLANG, *flags, "-"], input=f"#include <{name}>\n", text=True).returncode == 0
+
+
+def precompiled(hub):
+    return Path(folder, f"{HUBS.index(hub)}.pch")
+
+
+def precompiles(hub):
+    return accepts(hub, "-fno-exceptions", "-fpch-instantiate-templates", "-o", precompiled(hub), "-xc++-header")
+
+
+def compiles(name):
+    if name.split("/")[1] in ("serial", "formats", "graft.hpp"):
+        return accepts(name, "-fsyntax-only", "-xc++")
+    hub = next((["-include-pch", precompiled(hub)] for hub in HUBS if hub in included(name)), [])
+    return accepts(name, "-fsyntax-only", "-fno-exceptions", *hub, "-xc++")
+
+
+with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+    headers = sorted(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.hpp"))
+    results = list(pool.map(compiles, headers)) if all(list(pool.map(precompiles, HUBS))) else []
+print(f"{sum(results)} of {len(headers)} headers compile alone")
 sys.exit(not results or not all(results))
