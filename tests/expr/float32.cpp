@@ -17,7 +17,7 @@ struct twin {
 twin random_computation(test::dice& dice, arena& symbols, const bindings& sizes, int operations) {
   if (operations == 0) {
     const std::string name = dice.coin() ? "h" : "w";
-    const float literal = dice.pick<float>({1, 2, 0.25F, 3, 14, 96, 800, 1333, 1.3F, 0.3F});
+    const auto literal = dice.pick<float>({1, 2, 0.25F, 3, 14, 96, 800, 1333, 1.3F, 0.3F});
     return dice.below(3) == 0 ? twin{float32::of(literal), literal}
                               : twin{float32::of(symbols.symbol(name)), static_cast<float>(sizes.at(name))};
   }
@@ -54,7 +54,8 @@ TEST_CASE("a size that passes through float32 rounds as the machine rounds it") 
     for (const auto& [formula, truth] :
          {std::pair(floor32(x.formula), std::floor(x.number)), std::pair(ceil32(x.formula), std::ceil(x.number))}) {
       const auto expected = static_cast<std::int64_t>(truth);
-      INFO(to_string(formula), " at ", h, ", ", sizes.at("w"));
+      const std::string text = to_string(formula);
+      INFO(text, " at ", h, ", ", sizes.at("w"));
       CHECK(evaluate(formula, sizes) == expected);
       CHECK(bounds(formula).contains(expected));
       const std::optional<std::int64_t> value = spelled_value(formula, sizes);

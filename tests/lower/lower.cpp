@@ -114,6 +114,28 @@ TEST_CASE("lowering keeps ONNX's meaning where GE's own plugins depart from it")
   CHECK(lowered_text("x: float32[a, b]; y = Shape(x) {start=1}").starts_with("StridedSliceV2(Shape(x)"));
 }
 
+TEST_CASE("an average over a window that misses every cell divides by 1") {
+  const std::string text =
+      lowered_text("x: float32[1, 1, 1]; y = AveragePool(x) {kernel_shape=[2], dilations=[2], pads=[1, 1]}");
+  CHECK(contains(text, ", Maximum(ReduceSum"));
+  CHECK(text.ends_with(", float32[] = 1))"));
+}
+
+TEST_CASE("a lowering that has failed runs quickly to its end") {
+  CHECK(contains(lowered_text("x: float32[1, 1, 5]; y = LpPool(x) {kernel_shape=[2], p=0, ceil_mode=1}"),
+                 "expected a positive p, found 0"));
+}
+
+TEST_CASE("what a branch needs says nothing about the sizes after it") {
+  const model source = parse_model(
+      "x: float32[n]; c: bool[]; v = If(c) {then_branch={q = Squeeze(x, [0])}, else_branch={e = ReduceSum(x) "
+      "{keepdims=0}}}; y = Add(x, v)");
+  const model out = to_ge(source)->model;
+  CHECK(out.main.nodes.back().ge->inputs.at(0).symbolic_shape == std::vector<std::string>{"n"});
+  for (const graph& branch : out.subgraphs)
+    CHECK(branch.nodes.at(0).ge->outputs.at(0).symbolic_shape == std::vector<std::string>{"n"});
+}
+
 TEST_CASE("names of values and dims survive, and two runs give the same bytes") {
   const model source = parse_model("x: float32[batch, 4]; s = Softmax(x); y = Concat(s, s) {axis=0}");
   const std::string bytes = *write_air(to_ge(source)->model);

@@ -32,6 +32,11 @@ result<tiled> tile_with(std::string_view text, const tile_options& options) {
 }
 }  // namespace
 
+TEST_CASE("an inlined branch is sorted") {
+  CHECK(left_of("x: float32[n]; c = Less(0, 1); y = If(c) {then_branch={t = Neg(r); r = Relu(x); return t}, "
+                "else_branch={e = Abs(x)}}") == "Relu Neg");
+}
+
 TEST_CASE("what provably does nothing goes") {
   for (const std::string_view no_op :
        {"Identity(r)", "Cast(r) {to=1}", "CastLike(r, x)", "Slice(r, [0], [9223372036854775807])", "Expand(r, [1, 4])",

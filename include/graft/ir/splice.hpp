@@ -28,7 +28,7 @@ using attribute_change = function_ref<attribute_list(const attribute_list&)>;
   return change(out);
 }
 
-/// Appends the nodes and initializers of `body` to `target`.
+/// Appends the initializers of `body` to `target`, and its nodes, sorted unless they have a cycle.
 inline void copy_contents(graph& target, const graph& body, renaming rename, attribute_change change) {
   const auto moved = [&](value_id id) {
     return id == value_id::none ? id : target.values[rename(body.values.name(id))];
@@ -37,7 +37,9 @@ inline void copy_contents(graph& target, const graph& body, renaming rename, att
   for (const sparse_tensor& weight : body.sparse_initializers)
     target.sparse_initializers.emplace_back(weight).values.name =
         target.values.name(moved(body.values.find(weight.values.name)));
-  for (const node& op : body.nodes) {
+  const result<std::vector<node_id>> order = topological_order(body);
+  for (std::size_t k = 0; k < body.nodes.size(); ++k) {
+    const node& op = body.nodes[order ? to_index((*order)[k]) : k];
     node& copy = target.nodes.emplace_back(op);
     for (value_list* values : {&copy.inputs, &copy.outputs})
       std::transform(values->begin(), values->end(), values->begin(), moved);

@@ -3,6 +3,8 @@
 
 #include <graft/expr/guards.hpp>
 #include <graft/infer/workspace.hpp>
+#include <graft/ir/graph.hpp>
+#include <unordered_map>
 
 namespace graft::detail {
 
@@ -17,6 +19,28 @@ inline void confine_guards(std::vector<guard>& guards, std::size_t first, condit
     if (overall.known() && !proved(overall) && assume(overall)) guards.push_back({overall, needed.node});
   }
 }
+
+/// What each run of a subgraph took for granted. Guards that come later may rule all of them out.
+class subgraph_runs {
+ public:
+  void note(const graph& body, condition when, std::span<const guard> inside) {
+    std::vector<condition>& needs = needs_[&body].emplace_back();
+    if (when.known()) needs.push_back(when);
+    for (const guard& needed : inside) needs.push_back(needed.holds);
+  }
+
+  [[nodiscard]] bool excludes(const graph& body, arena& symbols) const {
+    const auto possible = [&](const std::vector<condition>& needs) {
+      const arena::scope supposed(symbols);
+      return std::all_of(needs.begin(), needs.end(), [](condition needed) { return assume(needed); });
+    };
+    const auto found = needs_.find(&body);
+    return found != needs_.end() && std::none_of(found->second.begin(), found->second.end(), possible);
+  }
+
+ private:
+  std::unordered_map<const graph*, std::vector<std::vector<condition>>> needs_;
+};
 
 /// Drops the guards that others imply, and those on sizes that nobody can know. The rest stay assumed.
 inline void settle_guards(std::vector<guard>& guards) {

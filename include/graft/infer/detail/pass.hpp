@@ -41,6 +41,7 @@ class inference_pass final : private subgraph_runner {
       refresh_early_values(top);
     }
     settle_guards(space_.guards);
+    std::erase_if(out_.subgraphs_, [&](const auto& kept) { return runs_.excludes(*kept.first, space_.symbols); });
     if (options_.inputs.empty() && options_.sizes.empty())
       warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
     name_set seen;
@@ -277,16 +278,25 @@ class inference_pass final : private subgraph_runner {
 
   result<std::span<const fact>> run(const graph& body, std::span<const fact> inputs, condition when) override {
     const frame inner{&body, {}, frame_, frame_->opsets, frame_->arguments, frame_->defaults};
-    if (proved(when)) return enter(inner, inputs);
     const std::size_t old_guards = space_.guards.size();
+    if (proved(when)) {
+      note_run(body, when, old_guards);
+      return enter(inner, inputs);
+    }
     const auto supposing = [&]() -> result<std::span<const fact>> {
       const arena::scope supposed(space_.symbols);
       if (when.known() && !assume(when)) return failure({"the subgraph ", quote(body.name), " cannot run"});
       return enter(inner, inputs);
     };
     result<std::span<const fact>> results = supposing();
+    if (results) note_run(body, when, old_guards);
     confine_guards(space_.guards, old_guards, results ? when : condition());
     return results;
+  }
+
+  void note_run(const graph& body, condition when, std::size_t first_guard) {
+    if (options_.keep_subgraphs && !looking_ahead_)
+      runs_.note(body, when, std::span(space_.guards).subspan(first_guard));
   }
 
   /// The facts that this leaves in the frame are overwritten when the walk comes to their nodes.
@@ -327,6 +337,7 @@ class inference_pass final : private subgraph_runner {
   workspace& space_ = out_.space();
   std::unordered_map<const graph*, graph_plan> plans_;
   std::unordered_map<std::string_view, const graph*> ge_subgraphs_;
+  subgraph_runs runs_;
   frame* frame_ = nullptr;
   std::size_t depth_ = 0, nested_work_ = 0, work_ahead_ = 0, trusted_nodes_ = 0;
   std::uint64_t revision_ = 0;      // of the arena, after the last node

@@ -102,7 +102,7 @@ inline void rearrange(node_context c, const shape& dims) {
 
 [[nodiscard]] inline integer_list count_up(std::size_t first, std::size_t last) {
   integer_list out;
-  for (std::size_t k = first; k < last; ++k) out.push_back(to_signed(k));
+  for (std::size_t k = first; k < last && !out.overflowed(); ++k) out.push_back(to_signed(k));
   return out;
 }
 

@@ -8,6 +8,7 @@ namespace graft::math {
 struct matmul_spec {
   std::size_t left = 0, right = 1;  // the ports
   bool transpose_left = false, transpose_right = false;
+  bool takes_row = false;  // whether `gemm_shape` lets the left operand be a vector
 };
 
 /// NumPy's `matmul`.
@@ -29,7 +30,10 @@ inline void matmul_shape(node_context c, matmul_spec spec = {}) {
 /// Two matrices, and a bias that broadcasts to their product.
 inline void gemm_shape(node_context c, matmul_spec spec, std::size_t bias) {
   const auto matrix = [&](std::size_t port) {
-    return c.input(port).ranked ? c.dims(port, 2, 2) : shape::filled(2, expr());
+    if (!c.input(port).ranked) return shape::filled(2, expr());
+    if (!spec.takes_row || port != spec.left || c.rank(port) != 1) return c.dims(port, 2, 2);
+    c.warn({"the specification wants a matrix; onnxruntime takes a vector as one row, and so does graft"});
+    return shape{1, c.dims(port)[0]};
   };
   const shape out = matmul(c, matrix(spec.left), matrix(spec.right), spec);
   stretch(c, bias, out);

@@ -134,6 +134,7 @@ class lowering_pass final : private graph_sink {
   graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
              contents build) override {
     const std::string title = graph_names_.unique(concat({label_of(*frame_), "_", role}));
+    const arena::scope inside(space_.symbols);  // what its operators need holds only where it runs
     draft inner;
     draft* const outer = std::exchange(drafts_.current, &inner);
     terms inputs;

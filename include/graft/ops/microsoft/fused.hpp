@@ -126,9 +126,7 @@ template <> struct shape_rule<microsoft::FusedConv> {
 };
 
 template <> struct shape_rule<microsoft::FusedGemm> {
-  static void apply(context<microsoft::FusedGemm> c) {
-    math::gemm_shape(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2);
-  }
+  static void apply(context<microsoft::FusedGemm> c) { math::gemm_shape(c, onnx::gemm_operands(c), 2); }
 };
 
 template <> struct shape_rule<microsoft::FusedMatMul> {

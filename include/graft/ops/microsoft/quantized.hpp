@@ -154,7 +154,7 @@ template <> struct shape_rule<microsoft::QEmbedLayerNormalization> {
 template <> struct shape_rule<microsoft::QGemm> {
   static void apply(context<microsoft::QGemm> c) {
     if (!c.has(8)) c.set_type(0, dtype::float32);
-    math::gemm_shape(c, {0, 3, c.flag("transA"), c.flag("transB")}, 6);
+    math::gemm_shape(c, onnx::gemm_operands(c, 3), 6);
   }
 };
 

@@ -12,6 +12,12 @@ struct multiplies {
   static constexpr math::matmul_spec operands{};
 };
 
+/// Of Gemm and the operators that are modelled on it.
+template <std::derived_from<node_context> Context>
+[[nodiscard]] math::matmul_spec gemm_operands(Context c, std::size_t right = 1) {
+  return {0, right, c.flag("transA"), c.flag("transB"), true};
+}
+
 struct DFT {
   static constexpr schema decl{
       "", "DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"}, {{"axis", 1}, {"inverse", 0}, {"onesided", 0}}};
@@ -73,12 +79,10 @@ template <std::derived_from<onnx::multiplies> Op> struct slice_inferer<Op> {
 };
 
 template <> struct shape_rule<onnx::Gemm> {
-  static void apply(context<onnx::Gemm> c) { math::gemm_shape(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2); }
+  static void apply(context<onnx::Gemm> c) { math::gemm_shape(c, onnx::gemm_operands(c), 2); }
 };
 template <> struct slice_inferer<onnx::Gemm> {
-  static void apply(slice_context<onnx::Gemm> c) {
-    math::slice_matmul(c, {0, 1, c.flag("transA"), c.flag("transB")}, 2);
-  }
+  static void apply(slice_context<onnx::Gemm> c) { math::slice_matmul(c, onnx::gemm_operands(c), 2); }
 };
 
 template <> struct shape_rule<onnx::Einsum> {

@@ -35,6 +35,7 @@ inline void slice_matmul(region_context c, matmul_spec spec = {}, std::optional<
   };
   const std::size_t left = c.rank(spec.left), right = c.rank(spec.right);
   einsum_labels labels{std::vector<integer_list>(c.input_count()), {}};
+  if (spec.takes_row && left == 1) c.unsupported({"its left operand is a vector"});
   if (!c.ok()) return;
   labels.inputs[spec.left] = term(left, 'm', !spec.transpose_left);
   labels.inputs[spec.right] = term(right, 'n', spec.transpose_right);

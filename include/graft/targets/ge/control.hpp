@@ -15,7 +15,7 @@ namespace ge {
 /// The facts of the body's inputs, of which there must be `count`; nothing if the node cannot be lowered.
 [[nodiscard]] inline std::optional<std::vector<fact>> body_inputs(builder c, const graph& body, std::size_t count) {
   std::optional<std::vector<fact>> inside = c.sink().inputs_of(body);
-  if (!inside || inside->size() != count) c.unsupported({"the analysis did not reach its body"});
+  if (!inside || inside->size() != count) c.unsupported({"its body cannot run, or the analysis did not reach it"});
   return c.ok() ? inside : std::nullopt;
 }
 

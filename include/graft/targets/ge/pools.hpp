@@ -42,7 +42,8 @@ namespace ge {
     const auto [windows, after] = pool_taps(c, x, spec, axis);
     const term counted = cast(c, counts_padding ? windows.within(after) : windows.inside(), c.type(0));
     const term cells = along(c, reduce<ReduceSum>(c, counted, {1}, false), axis, c.rank(0));
-    x = divide(c, windows.total(windows.read(x, 0)), cells);
+    // A dilated window can miss every cell, and runtimes then give 0.
+    x = divide(c, windows.total(windows.read(x, 0)), emit<Maximum>(c, {cells, number(c, 1, cells)}));
   }
   return x;
 }
@@ -52,7 +53,8 @@ namespace ge {
   integer_list order = math::count_up(0, c.rank(0));
   if (column_major && order.size() > 2) std::reverse(order.begin() + 2, order.end());
   const term dims = gather(c, shape_of(c, c.in(0)), c.constant(order), 0);
-  term x = c.in(0), indices = transpose(c, reshape(c, positions(c, reduce<ReduceProd>(c, dims, {0})), dims), order);
+  const term flat = positions(c, reduce<ReduceProd>(c, dims, {0}));
+  term x = c.in(0), indices = transpose(c, emit<Reshape>(c, {flat, dims}, {{"allowzero", 1}}), order);
   for (std::size_t axis = c.rank(0); axis-- > 2;) {
     const taps windows = pool_taps(c, x, spec, axis).first;
     const std::int64_t cell = windows.cell_axis();

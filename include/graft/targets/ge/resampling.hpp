@@ -7,8 +7,11 @@ namespace graft::ge {
 
 class resampling {
  public:
-  resampling(builder c, const math::resize_spec& spec, float cubic_coefficient, bool excludes_outside)
-      : c_(c), spec_(spec), a_(static_cast<double>(cubic_coefficient)), excludes_outside_(excludes_outside) {}
+  resampling(builder c, math::resize_spec spec, float cubic_coefficient, bool excludes_outside)
+      : c_(c),
+        spec_(std::move(spec)),
+        a_(static_cast<double>(cubic_coefficient)),
+        excludes_outside_(excludes_outside) {}
 
   [[nodiscard]] term apply() const {
     if (spec_.coordinates == "tf_crop_and_resize") c_.unsupported({"it also crops"});
