@@ -14,16 +14,13 @@ GRAFT, BENCH = ROOT / "build/graft", ROOT / "build/graft-bench"
 SHAPES = ("long", "wide", "nested", "symbols")
 
 
-def measure(*command, runs=1):
-    """The least seconds, and the peak megabytes, of a process and its children."""
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0)
-        times.append(time.perf_counter() - start)
-        if status != 0:
-            sys.exit(f"failed: {command}")
-    return min(times), usage.ru_maxrss / 1024
+def measure(*command):
+    """The seconds and the peak megabytes of a process and its children."""
+    start = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def passes(folder):
@@ -33,14 +30,20 @@ def passes(folder):
 
 
 def commands(folder):
-    for nodes in (10_000, 100_000, 1_000_000):
-        measure(BENCH, "long", nodes, folder / f"{nodes}.onnx")
     out = ["-o", folder / "out.onnx"]
-    for name, *words in (["infer"], ["slice", "--value=Tanh", "--axis=0", "--range=0:1"], ["simplify", *out], ["convert", *out],
-                         ["lower", "-o", folder / "out.air"], ["tile", "--bind=n=64", "--max-memory=9999", *out]):
-        small, large = (measure(GRAFT, name, folder / f"{nodes}.onnx", *words, runs=3) for nodes in (10_000, 100_000))
-        print(f"{name}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes")
-    print("infer, 1,000,000 nodes: %.2f s, %.0f MB" % measure(GRAFT, "infer", folder / "1000000.onnx"))
+    everywhere = (["infer"], ["simplify", *out], ["convert", *out], ["lower", "-o", folder / "out.air"])
+    on_a_chain = (["slice", "--value=Tanh", "--axis=0", "--range=0:1"], ["tile", "--bind=n=64", "--max-memory=9999", *out])
+    files = {nodes: folder / f"{nodes}.onnx" for nodes in (10_000, 100_000)}
+    for shape in SHAPES:
+        for nodes, file in files.items():
+            measure(BENCH, shape, nodes, file)
+        for name, *words in everywhere + (on_a_chain if shape == "long" else ()):
+            # The two sizes take turns, so that a busy spell of the machine slows both.
+            rounds = [[measure(GRAFT, name, file, *words) for file in files.values()] for _ in range(7)]
+            small, large = map(min, zip(*rounds))
+            print(f"{shape} {name}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes")
+    measure(BENCH, "long", 1_000_000, folder / "million.onnx")
+    print("infer, 1,000,000 nodes: %.2f s, %.0f MB" % measure(GRAFT, "infer", folder / "million.onnx"))
 
 
 def weights(folder):

@@ -29,16 +29,18 @@ namespace graft {
 inline void describe_port(descriptor& port, const fact& known) {
   const auto spelled = [](const auto& items) {
     std::vector<std::string> out;
+    out.reserve(items.size());
     for (const element item : items) {
-      const std::optional<std::string> text =
+      std::optional<std::string> text =
           origin_of(item.integer()) != symbol_origin::lost ? to_ge_string(item.integer()) : std::nullopt;
       if (!text) return std::vector<std::string>();
-      out.push_back(*text);
+      out.push_back(std::move(*text));
     }
     return out;
   };
   port.type = known.type;
   port.dims = std::vector<std::int64_t>(known.ranked ? 0 : 1, -2);
+  port.dims->reserve(known.dims.size());
   for (const expr dim : known.dims) port.dims->push_back(dim.constant().value_or(-1));
   port.symbolic_shape = constant_dims(known) ? std::vector<std::string>() : spelled(known.dims);
   port.symbolic_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank

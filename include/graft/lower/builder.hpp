@@ -27,7 +27,7 @@ class graph_sink {
   [[nodiscard]] virtual const graph* subgraph(std::size_t position) const = 0;
   /// Lowers a graph of the source in place. `outer` stands for `captured()`. For a GE graph, `inputs` are the caller's.
   virtual terms expand(const graph& body, const terms& inputs, const terms& outer) = 0;
-  /// A subgraph, to be given as an attribute. Its parameters are its caller's inputs from `first_port` on.
+  /// What stands for a new subgraph in an attribute. Its parameters are its caller's inputs from `first_port` on.
   virtual graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
                      contents build) = 0;
 

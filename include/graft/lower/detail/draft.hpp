@@ -12,6 +12,7 @@ namespace graft::detail {
 class name_pool {
  public:
   void reserve(std::string_view name) { taken_[name]; }
+  void make_room(std::size_t count) { taken_.reserve(count); }
   [[nodiscard]] std::string unique(const std::string& wanted) {
     return std::string(taken_.name(taken_.add_unique(wanted)));
   }
@@ -94,16 +95,16 @@ class drafts {
           node{"NetOutput", {}, {}, {}, node_names.unique("Node_Output"), std::string(ge_domain)});
       for (const term value : results) sink.inputs.push_back(as_id(value));
     }
+    out.values.reserve(out.nodes.size() + out.initializers.size());
     for (node& op : out.nodes) {
       if (op.name.empty()) op.name = node_names.unique(concat({title, "/", op.type}));
       if (ge_ && (!op.ge || op.ge->outputs.empty())) describe_ports(op);
       for (std::size_t k = 0; k < op.outputs.size(); ++k)
         if (op.outputs[k] != value_id::none && !is_named(as_term(op.outputs[k])))
           name(as_term(op.outputs[k]), value_names.unique(concat({op.name, ":", k})));
-    }
-    for (node& op : out.nodes)
       for (value_list* ports : {&op.inputs, &op.outputs})
         for (value_id& id : *ports) id = place(out, as_term(id));
+    }
     for (initializer& weight : out.initializers) weight.value = place(out, as_term(weight.value));
     if (ge_) return with_ge_boundary(std::move(out), nested);
     for (const term value : done.inputs) out.inputs.push_back({place(out, value), declared(value, nested)});
@@ -141,10 +142,14 @@ class drafts {
       if (port.layout != "ND") port.attributes.set("origin_format", port.layout);
       return port;
     };
+    const auto ports_of = [&](const value_list& values) {
+      std::vector<descriptor> ports(values.size());
+      std::transform(values.begin(), values.end(), ports.begin(), port_of);
+      return ports;
+    };
     ge_details& details = op.ge.ensure();
-    details.inputs.clear();
-    for (const value_id id : op.type == "Data" ? op.outputs : op.inputs) details.inputs.push_back(port_of(id));
-    for (const value_id id : op.outputs) details.outputs.push_back(port_of(id));
+    details.inputs = ports_of(op.type == "Data" ? op.outputs : op.inputs);
+    details.outputs = ports_of(op.outputs);
   }
 
   [[nodiscard]] static graph with_ge_boundary(graph out, bool nested) {

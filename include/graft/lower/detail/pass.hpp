@@ -24,6 +24,9 @@ class lowering_pass final : private graph_sink {
 
   result<model> run() && {
     const graph& main = source_.main;
+    const std::size_t expected = 2 * main.nodes.size();  // most nodes become an operator and a constant
+    drafts_.node_names.make_room(expected);
+    drafts_.value_names.make_room(expected);
     for (std::size_t k = 0; k < main.values.size(); ++k)
       drafts_.value_names.reserve(main.values.name(static_cast<value_id>(k)));
     out_ = {.dialect = ge_ ? dialect::ge : dialect::onnx, .ir_version = ge_ ? 0 : 10};
@@ -32,6 +35,7 @@ class lowering_pass final : private graph_sink {
     for (const graph& part : out_.subgraphs) graph_names_.reserve(part.name);
     const std::string title = graph_names_.unique(main.name.empty() ? "main" : main.name);
     draft top;
+    top.nodes.reserve(expected);
     drafts_.current = &top;
     terms inputs;
     for (const declaration& input : main.inputs)
@@ -97,7 +101,7 @@ class lowering_pass final : private graph_sink {
     if (ge_)
       std::erase_if(op.attributes, [&](const attribute& entry) {
         const auto* part = entry.value.get<graph>();
-        if (part != nullptr) op.ge.ensure().subgraphs.push_back(out_.subgraphs.emplace_back(*part).name);
+        if (part != nullptr) op.ge.ensure().subgraphs.push_back(part->name);
         return part != nullptr;
       });
     return results;
@@ -145,7 +149,10 @@ class lowering_pass final : private graph_sink {
     for (term& value : results)
       if (!ge_ && value != term::none) value = copy_of(value);  // ONNX wants them made inside
     drafts_.current = outer;
-    return drafts_.finish(std::move(inner), title, results, true);
+    graph done = drafts_.finish(std::move(inner), title, results, true);
+    if (!ge_) return done;
+    out_.subgraphs.push_back(std::move(done));  // a GE node holds only the name
+    return {.name = title};
   }
 
   term copy_of(term value) {
