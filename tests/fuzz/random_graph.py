@@ -138,8 +138,9 @@ class RandomGraph:
                 resize(mode=self.dice.choice(["linear", "cubic"]), antialias=1)
             return
         scales = np.float32([1, 1] + [self.dice.choice([0.5, 0.7, 1, 1.3, 1.5, 2, 2, 3]) for _ in range(2)])
+        coordinates = ["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"] + ["half_pixel_symmetric"] * (self.opset >= 19)
         self.add("Resize", x, np.float32([]), scales, mode=self.dice.choice(["nearest", "linear", "cubic"]),
-                 coordinate_transformation_mode=self.dice.choice(["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"]),
+                 coordinate_transformation_mode=self.dice.choice(coordinates),
                  nearest_mode=self.dice.choice(["floor", "ceil", "round_prefer_floor", "round_prefer_ceil"]))
 
     def move(self):
