@@ -27,31 +27,32 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return out;
 }
 
-[[noreturn]] void misuse(const char* option, const char* expected, const std::string& found) {
-  throw CLI::ValidationError(option, graft::concat({"expected ", expected, ", found ", graft::quote(found)}));
+/// CLI11 puts the option's name in front.
+[[noreturn]] void misuse(const char* expected, const std::string& found) {
+  throw CLI::ValidationError(graft::concat({"expected ", expected, ", found ", graft::quote(found)}));
 }
 
 void add_input(graft::inference_options& sizes, const std::string& text) {
   constexpr const char* form = "NAME=D,D,... where each D is a size or a name";
   const std::size_t equals = text.rfind('=');
-  if (equals == std::string::npos) misuse("--input", form, text);
+  if (equals == std::string::npos) misuse(form, text);
   std::vector<graft::dimension> dims;
   for (const std::string& dim : split(std::string_view(text).substr(equals + 1), ',')) {
     if (dim.empty() ||
         (!(number(dim) >= -1) && dim != "?" && std::isalpha(static_cast<unsigned char>(dim[0])) == 0 && dim[0] != '_'))
-      misuse("--input", form, text);
+      misuse(form, text);
     dims.push_back(number(dim) ? graft::dimension(*number(dim)) : graft::dimension(dim));
   }
-  if (!sizes.inputs.emplace(text.substr(0, equals), dims).second) misuse("--input", "each input once", text);
+  if (!sizes.inputs.emplace(text.substr(0, equals), dims).second) misuse("each input once", text);
 }
 
 void add_binding(graft::inference_options& sizes, const std::string& text) {
   const std::size_t equals = text.rfind('=');
   const std::optional<std::int64_t> size =
       equals == std::string::npos ? std::nullopt : number(trimmed(std::string_view(text).substr(equals + 1)));
-  if (!(size >= 0)) misuse("--bind", "SYMBOL=N with a size N", text);
+  if (!(size >= 0)) misuse("SYMBOL=N with a size N", text);
   if (sizes.sizes.emplace(trimmed(std::string_view(text).substr(0, equals)), *size).first->second != *size)
-    misuse("--bind", "one size for each symbol", text);
+    misuse("one size for each symbol", text);
 }
 
 class command_line {
@@ -126,7 +127,7 @@ class command_line {
     value->needs(slice.add_option("--range", asked_.range, "Half-open; either end may be a formula")
                      ->type_name("B:E")
                      ->each([](const std::string& text) {
-                       if (text.find(':') == std::string::npos) misuse("--range", "B:E", text);
+                       if (text.find(':') == std::string::npos) misuse("B:E", text);
                      }));
   }
 
@@ -137,12 +138,12 @@ class command_line {
     tile.add_option("--max-memory", asked_.max_memory, "The most bytes of intermediate tensors")
         ->type_name("BYTES")
         ->each([](const std::string& text) {
-          if (!(number(text) >= 0)) misuse("--max-memory", "a whole number of bytes", text);
+          if (!(number(text) >= 0)) misuse("a whole number of bytes", text);
         });
     tile.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
       const std::vector<std::string> counts = split(text, 'x');
       if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1))
-        misuse("--tiles", "rows and columns, such as 4x4", text);
+        misuse("rows and columns, such as 4x4", text);
       asked_.tiles = {*number(counts[0]), *number(counts[1])};
     });
 

@@ -1,6 +1,6 @@
 """Measures scaling, memory and compile cost, after a Release build of graft-cli and graft-bench in build/.
 
-usage: run.py [passes] [commands] [weights] [compile]
+usage: run.py [passes] [commands] [instructions] [weights] [compile]
 """
 import os
 import subprocess
@@ -29,7 +29,8 @@ def passes(folder):
             print(shape, nodes, subprocess.check_output([BENCH, shape, str(nodes)], text=True), end="")
 
 
-def commands(folder):
+def command_pairs(folder):
+    """Each command on each kind of graph: a label, and its words for 10,000 and for 100,000 nodes."""
     out = ["-o", folder / "out.onnx"]
     everywhere = (["infer"], ["simplify", *out], ["convert", *out], ["lower", "-o", folder / "out.air"])
     on_a_chain = (["slice", "--value=Tanh", "--axis=0", "--range=0:1"], ["tile", "--bind=n=64", "--max-memory=9999", *out])
@@ -38,12 +39,29 @@ def commands(folder):
         for nodes, file in files.items():
             measure(BENCH, shape, nodes, file)
         for name, *words in everywhere + (on_a_chain if shape == "long" else ()):
-            # The two sizes take turns, so that a busy spell of the machine slows both.
-            rounds = [[measure(GRAFT, name, file, *words) for file in files.values()] for _ in range(7)]
-            small, large = map(min, zip(*rounds))
-            print(f"{shape} {name}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes")
+            yield f"{shape} {name}", [[GRAFT, name, file, *words] for file in files.values()]
+
+
+def commands(folder):
+    for label, pair in command_pairs(folder):
+        # The two sizes take turns, so that a busy spell of the machine slows both.
+        rounds = [[measure(*command) for command in pair] for _ in range(7)]
+        small, large = map(min, zip(*rounds))
+        print(f"{label}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes")
     measure(BENCH, "long", 1_000_000, folder / "million.onnx")
     print("infer, 1,000,000 nodes: %.2f s, %.0f MB" % measure(GRAFT, "infer", folder / "million.onnx"))
+
+
+def instructions(folder):
+    """Counted by valgrind, so they do not vary with the load of the machine."""
+
+    def count(command):
+        measure("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--log-file={folder}/log", f"--cachegrind-out-file={folder}/counts", *command)
+        return int((folder / "counts").read_text().rpartition("summary:")[2])
+
+    for label, pair in command_pairs(folder):
+        small, large = map(count, pair)
+        print(f"{label}: {large / 1e6:.0f} million instructions; {large / small:.1f} times a tenth of the nodes")
 
 
 def weights(folder):
@@ -68,7 +86,7 @@ def compile_cost(folder):
     print("the command, two jobs: %.0f s, %.0f MB" % measure("cmake", "--build", folder / "build", "--target", "graft-cli", "--parallel", 2))
 
 
-PARTS = {"passes": passes, "commands": commands, "weights": weights, "compile": compile_cost}
+PARTS = {"passes": passes, "commands": commands, "instructions": instructions, "weights": weights, "compile": compile_cost}
 for part in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory() as scratch:
         PARTS[part](Path(scratch))

@@ -52,6 +52,10 @@ class Command(unittest.TestCase):
         for words in ([], ["infer"], ["infer", LLAMA, "--bind=seq"], ["slice", LLAMA, "--value=x"], ["tile", UNET, "-o", "x.onnx"]):
             self.assertTrue(self.graft(*words, status=2))
 
+    def test_a_bad_value_names_its_option_once(self):
+        for command, option in (("infer", "--input"), ("infer", "--bind"), ("slice", "--range"), ("tile", "--tiles"), ("tile", "--max-memory")):
+            self.assertRegex(self.graft(command, LLAMA, f"{option}=x", status=2), f"^{option}: expected .*, found 'x'")
+
     def test_the_summary_counts_what_is_known(self):
         self.assertRegex(self.graft("infer", LLAMA, "--all"), r"\n(\d+) of \1 values known exactly\n$")
         self.assertIn("nothing was lost", self.graft("infer", LLAMA, "--why", "ids"))
