@@ -80,7 +80,8 @@ def weights(folder):
 
 def compile_cost(folder):
     (folder / "all.cpp").write_text("#include <graft/ops/onnx/all.hpp>\nauto& rules = graft::table_of<graft::inference_entry, graft::onnx::all>;\n")
-    for label, level, source in (("one operator", "-O2", ROOT / "examples/custom_operator.cpp"), ("all ONNX rules", "-O0", folder / "all.cpp")):
+    one = ROOT / "examples/custom_operator.cpp"
+    for label, level, source in (("one operator", "-O0", one), ("one operator", "-O2", one), ("all ONNX rules", "-O0", folder / "all.cpp")):
         print(label, level, "%.1f s, %.0f MB" % measure("g++", "-std=c++20", level, f"-I{ROOT}/include", "-c", source, "-o", folder / "out.o"))
     measure("cmake", "-S", ROOT, "-B", folder / "build")
     print("the command, two jobs: %.0f s, %.0f MB" % measure("cmake", "--build", folder / "build", "--target", "graft-cli", "--parallel", 2))
