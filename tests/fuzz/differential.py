@@ -3,6 +3,7 @@
 
 usage: differential.py GRAFT [COUNT [FIRST_SEED]]
 
+Seeds from 5000 on give graphs that stress tiling.
 Needs onnx, onnxruntime and numpy. Each disagreement is printed with its seed, and the exit status is then 1.
 """
 import json
@@ -16,6 +17,9 @@ import numpy as np
 import onnx
 
 from random_graph import RandomGraph, run
+from random_image_graph import RandomImageGraph
+
+FIRST_IMAGE_SEED = 5000
 
 
 class Disagreement(Exception):
@@ -70,7 +74,7 @@ def check_outputs(what, path, runs):
 
 
 def check(seed, folder, tally):
-    graph = RandomGraph(seed)
+    graph = RandomGraph(seed) if seed < FIRST_IMAGE_SEED else RandomImageGraph(seed)
     source, air, out = folder / "source.onnx", folder / "lowered.air", folder / "out.onnx"
     onnx.save(graph.model(), source)
     answer = graft("infer", source)
@@ -94,7 +98,7 @@ def check(seed, folder, tally):
 
 
 def main():
-    count, first = (int(word) for word in (sys.argv[2:] + ["5000", "0"][len(sys.argv) - 2 :]))
+    count, first = (int(word) for word in (sys.argv[2:] + ["7000", "0"][len(sys.argv) - 2 :]))
     tally = Counter()
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(first, first + count):

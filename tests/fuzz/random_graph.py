@@ -29,6 +29,8 @@ def port(name, array, dims=None):
 
 
 class RandomGraph:
+    window_ranks = (3, 4)
+
     def __init__(self, seed):
         self.dice, self.noise = random.Random(seed), np.random.default_rng(seed)
         self.opset = self.dice.choice([11, 13, 15, 17, 18, 19, 21])
@@ -37,10 +39,13 @@ class RandomGraph:
         for b, h, w in ((2, 13, 11), (1, 1, 1), (3, 8, 8), (1, self.dice.randint(2, 9), self.dice.randint(1, 9))):
             sizes = {"b": b, "h": h, "w": w}
             self.runs.append((sizes, {name: self.floats([sizes.get(d, d) for d in dims]) for name, dims in self.inputs.items()}))
-        makers = [self.window, self.resize, self.move, self.cut, self.arithmetic, self.reduce, self.rescale, self.size, self.from_size]
-        makers = makers[:2] * 4 + makers if seed % 3 == 0 else makers + makers[-2:] * 2
+        makers = self.makers(seed)
         for _ in range(self.dice.randint(6, 24)):
             self.dice.choice(makers)()
+
+    def makers(self, seed):
+        every = [self.window, self.resize, self.move, self.cut, self.arithmetic, self.reduce, self.rescale, self.size, self.from_size]
+        return every[:2] * 4 + every if seed % 3 == 0 else every + every[-2:] * 2
 
     def model(self):
         arrays = self.runs[0][1]
@@ -101,7 +106,7 @@ class RandomGraph:
         return self.add(kind, x, axes=axes, **attributes)
 
     def window(self):
-        x, dims = self.pick(lambda a: a.dtype == np.float32 and a.ndim in (3, 4))
+        x, dims = self.pick(lambda a: a.dtype == np.float32 and a.ndim in self.window_ranks)
         count, kind = len(dims) - 2, self.dice.choice(["Conv", "Conv", "ConvTranspose", "MaxPool", "AveragePool"])
         kernel = self.some(count, 1, 4)
         spec = {"kernel_shape": kernel, "strides": self.some(count, 1, 3)}

@@ -1,5 +1,5 @@
 #include <doctest/doctest.h>
-#include <graft/rewrite/tile.hpp>
+#include <graft/rewrite/simplify.hpp>
 #include "support/text_graph.hpp"
 #include "tables.hpp"
 
@@ -25,10 +25,6 @@ template <class T> std::vector<T> operand_of(const model& source, std::size_t po
   for (const initializer& weight : source.main.initializers)
     if (weight.value == source.main.nodes.back().inputs.at(port)) return *elements_of<T>(weight.data);
   return {};
-}
-
-result<tiled> tile_with(std::string_view text, const tile_options& options) {
-  return tile(parse_model(text), cli::rules(), cli::inferers(), cli::simplifications(), options);
 }
 }  // namespace
 
@@ -139,43 +135,4 @@ TEST_CASE("an If loses a branch that fails wherever it is taken") {
   CHECK(
       left_of("x: float32[3]; c: bool[]; y = If(c) {then_branch={t = Reshape(x, [2, 2])}, else_branch={e = Neg(x)}}") ==
       "Neg");
-}
-
-TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
-  const result<tiled> out =
-      tile_with("x: float32[1, 1, 9]; y = MaxPool(x) {kernel_shape=[3], pads=[1, 1]}", {.grid = {{2, 1}}});
-  REQUIRE(types_of(out->model.main) == "Slice MaxPool Slice MaxPool Concat");
-  const analysis known = *infer(out->model, cli::rules());
-  const std::vector<node>& nodes = out->model.main.nodes;
-  CHECK(show(known[nodes[0].inputs[2]]) + show(known[nodes[2].inputs[1]]) == "int64[1] = 5int64[1] = 3");
-  CHECK(*nodes[1].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{1, 0});
-  CHECK(*nodes[3].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{0, 1});
-}
-
-TEST_CASE("tiling meets a budget in stretches that a global pool divides, and keeps the output's shape") {
-  const std::string_view text =
-      "x: float32[1, 1, 31, 33]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 1, 1]; t: float32[1, 16, 2, 2]; p = Pad(x, "
-      "[0, 0, 1, 1, 0, 0, 1, 1]) {mode=reflect}; a = Conv(p, k); b = Conv(a, j);"
-      "g = GlobalAveragePool(b); m = Mul(b, g); c = ConvTranspose(m, t) {strides=[2, 2]}; d = DepthToSpace(c) "
-      "{blocksize=4}; y = Resize(d, _, _, [1, 1, 496, 264]) {mode=linear}";
-  const result<tiled> out = tile_with(text, {.max_memory = 600'000, .grid = {}});
-  REQUIRE_MESSAGE(out, out.error().message);
-  CHECK(out->before.peak_bytes == 2 * 4 * 16 * 62 * 66);
-  CHECK(out->stretches.empty());
-  const result<tiled> forced = tile_with(text, {.grid = {{3, 2}}});
-  CHECK(forced->stretches.size() == 2);
-  CHECK(outcome(forced->model) == "float32[1, 1, 496, 264]");
-  CHECK(contains(tile_with("x: float32[n]; a = Neg(x); y = Neg(a)", {.max_memory = 9}).error().message,
-                 "give the size of every input"));
-  CHECK(!tile_with(text, {.grid = {{100, 100}}}));
-}
-
-TEST_CASE("a budget is met by a grid that repeats little work") {
-  const result<tiled> out = tile_with(
-      "x: float32[1, 1, 64, 64]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 3, 3]; a = Conv(x, k); r = Relu(a); y = "
-      "Conv(r, j)",
-      {.max_memory = 100'000});
-  REQUIRE_MESSAGE(out, out.error().message);
-  CHECK(out->after.peak_bytes <= 100'000);
-  CHECK(out->after.multiply_adds * 10 < out->before.multiply_adds * 11);
 }

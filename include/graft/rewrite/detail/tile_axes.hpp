@@ -19,10 +19,15 @@ struct extent {
 /// Tiles have rows and columns. A tensor with one spatial dim has only rows.
 inline constexpr std::size_t directions = 2;
 
+/// Along one dim. A negative `after` of a transposed convolution is output padding.
+struct padding {
+  std::int64_t before = 0, after = 0;
+};
+
 /// What a node does along one direction of one tile.
 struct tile_step {
   extent read, made;
-  std::int64_t before = 0, after = 0;  // its pads; negative after a transposed convolution means output padding
+  padding pads{};
 };
 
 /// One direction of a node.
@@ -39,23 +44,38 @@ struct tile_axis {
     const window& w = along.geometry.sweep;
     tile_step out{{std::max<std::int64_t>(raw.begin.offset(), 0), std::min(raw.end.offset(), input_size)}, wanted};
     if (is(axis_kind_of<axis::sliding_window>)) {
-      out.before = std::max<std::int64_t>(-raw.begin.offset(), 0);
-      out.after = std::max<std::int64_t>(raw.end.offset() - input_size, 0);
-      if (out.before > 0 && (mirrors || out.read.empty())) out.read.cover({0, std::min(out.before + 1, input_size)});
-      if (out.after > 0 && (mirrors || out.read.empty()))
-        out.read.cover({std::max<std::int64_t>(input_size - out.after - 1, 0), input_size});
-      const std::int64_t origin = out.read.begin - out.before + w.before.offset();
-      if (w.stride == 1)
-        out.made = {origin, origin + out.before + out.read.size() + out.after - w.reach().offset() + 1};
+      const std::int64_t before = std::max<std::int64_t>(-raw.begin.offset(), 0),
+                         after = std::max<std::int64_t>(raw.end.offset() - input_size, 0);
+      if (before > 0 && (mirrors || out.read.empty())) out.read.cover({0, std::min(before + 1, input_size)});
+      if (after > 0 && (mirrors || out.read.empty()))
+        out.read.cover({std::max<std::int64_t>(input_size - after - 1, 0), input_size});
+      const std::int64_t origin = out.read.begin - before + w.before.offset();
+      if (w.stride == 1) out.made = {origin, origin + before + out.read.size() + after - w.reach().offset() + 1};
+      out.pads = {before, after};
     } else if (is(axis_kind_of<axis::sliding_window_grad>)) {
       out.read.cover({std::min((wanted.begin + w.before.offset()) / w.stride, input_size - 1), 0});
-      out.before = wanted.begin - (out.read.begin * w.stride - w.before.offset());
-      out.after = (out.read.end - 1) * w.stride - w.before.offset() + w.reach().offset() - wanted.end;
+      out.pads = cropping(out.read, wanted);
     } else if (is(axis_kind_of<axis::elementwise_with_factor>)) {
       out.made = {out.read.begin * along.geometry.grow / along.geometry.shrink,
                   out.read.end * along.geometry.grow / along.geometry.shrink};
     }
     return out;
+  }
+
+  /// The pads that make the whole output of the whole input, with no help from ceil_mode or an output size.
+  [[nodiscard]] padding uncut(std::int64_t output_size) const {
+    const window& w = along.geometry.sweep;
+    if (is(axis_kind_of<axis::sliding_window_grad>)) return cropping({0, input_size}, {0, output_size});
+    const std::int64_t before = w.before.offset();
+    return {before,
+            std::max(w.after.offset(), (output_size - 1) * w.stride + w.reach().offset() - before - input_size)};
+  }
+
+  /// What a transposed convolution of `read` has to drop, so as to leave `wanted`.
+  [[nodiscard]] padding cropping(extent read, extent wanted) const {
+    const window& w = along.geometry.sweep;
+    return {wanted.begin - (read.begin * w.stride - w.before.offset()),
+            (read.end - 1) * w.stride - w.before.offset() + w.reach().offset() - wanted.end};
   }
 };
 
@@ -75,16 +95,13 @@ class tile_analysis {
     for (std::size_t step = plan.steps.size(); step-- > 0;) spread_labels(step);
     for (std::size_t step = 0; step < plan.steps.size(); ++step) {
       nodes.push_back(choose_axes(step));
-      windows.emplace_back();
-      for (const axis_description& along : candidates_[step])
-        if (along.kind.overhangs && along.kind.number != axis_kind_of<axis::elementwise_with_factor>.number)
-          windows[step][along.outputs[0].dim] = along.geometry.sweep;
+      uncut_pads.push_back(pads_of_windows(step));
       if (!covers_windows(step)) nodes[step] = {};
     }
   }
 
-  std::vector<tile_node> nodes;                        // by step
-  std::vector<std::map<std::size_t, window>> windows;  // by step and dim
+  std::vector<tile_node> nodes;                            // by step
+  std::vector<std::map<std::size_t, padding>> uncut_pads;  // by step, and by dim that has a window
 
   /// The dim of a value that runs in this direction.
   [[nodiscard]] std::optional<std::size_t> dim_of(value_id id, std::size_t direction) const {
@@ -176,13 +193,25 @@ class tile_analysis {
     if (!dim_of(id, direction) && dim_of(id, 1 - direction) != dim) dims_[to_index(id)][direction] = dim;
   }
 
+  [[nodiscard]] std::map<std::size_t, padding> pads_of_windows(std::size_t step) const {
+    const node& op = *plan_.steps[step];
+    std::map<std::size_t, padding> out;
+    for (const axis_description& along : candidates_[step]) {
+      if (!along.kind.overhangs || along.kind.number == axis_kind_of<axis::elementwise_with_factor>.number) continue;
+      const cut from = along.inputs[0];
+      const tile_axis whole{along, known_[op.inputs[from.port]].dims[from.dim].offset()};
+      out[whole.output_dim()] = whole.uncut(known_[op.outputs[0]].dims[whole.output_dim()].offset());
+    }
+    return out;
+  }
+
   /// A piece is written with explicit pads, so they must be known for the dims that are not cut, too.
   [[nodiscard]] bool covers_windows(std::size_t step) const {
     const node& op = *plan_.steps[step];
     if (!nodes[step].tileable()) return true;
     const std::size_t rank = known_[op.outputs[0]].dims.size();
     if (op.type == "Pad") return candidates_[step].size() == rank;
-    return windows[step].empty() || (windows[step].size() + 2 == rank && (rank <= 4 || op.type == "Conv"));
+    return uncut_pads[step].empty() || uncut_pads[step].size() + 2 == rank;
   }
 
   [[nodiscard]] tile_node choose_axes(std::size_t step) const {

@@ -103,35 +103,42 @@ class tile_writer {
   void adapt(node& op, std::size_t step, const std::array<tile_step, directions>& steps) {
     const node& whole_op = *plan_.steps[step];
     std::vector<std::int64_t> dims = *constant_dims(editor_.about(whole_op.outputs[0]));
-    const std::size_t rank = dims.size();
-    std::vector<std::int64_t> pads(2 * rank), extra(rank);
-    for (const auto& [dim, w] : tiling_.windows[step]) {
-      pads[dim] = w.before.offset();
-      pads[dim + rank] = w.after.offset();
-    }
+    std::vector<padding> pads(dims.size());
+    for (const auto& [dim, whole] : tiling_.uncut_pads[step]) pads[dim] = whole;
     for (std::size_t d = 0; d < directions; ++d) {
       if (!tiling_.nodes[step].axes[d]) continue;
       const std::size_t dim = tiling_.nodes[step].axes[d]->output_dim();
       dims[dim] = steps[d].made.size();
-      pads[dim] = steps[d].before;
-      pads[dim + rank] = std::max<std::int64_t>(steps[d].after, 0);
-      extra[dim] = std::max<std::int64_t>(-steps[d].after, 0);
+      pads[dim] = steps[d].pads;
     }
     if (op.type == "Reshape") op.inputs[1] = integers(dims);
     if (op.type == "Resize" && op.inputs.size() > 3 && editor_.about(op.inputs[3]).count() > 0) {
       if (const auto* axes = op.attributes.get<std::vector<std::int64_t>>("axes")) dims = picked(dims, *axes);
       op.inputs[3] = integers(dims);
     }
-    if (op.type == "Pad" && editor_.opset() < 11) op.attributes.set("pads", pads);
+    if (op.type == "Pad" && editor_.opset() < 11) op.attributes.set("pads", listed(pads));
     if (op.type == "Pad" && editor_.opset() >= 11)
-      op.inputs = {op.inputs[0], integers(pads), op.inputs.size() > 2 ? op.inputs[2] : value_id::none};
-    if (op.type == "Pad" || tiling_.windows[step].empty()) return;
-    for (const std::size_t first : {rank, std::size_t{0}})
-      pads.erase(pads.begin() + to_signed(first), pads.begin() + to_signed(first) + 2);
+      op.inputs = {op.inputs[0], integers(listed(pads)), op.inputs.size() > 2 ? op.inputs[2] : value_id::none};
+    if (op.type != "Pad" && !tiling_.uncut_pads[step].empty()) set_window_pads(op, std::span(pads).subspan(2));
+  }
+
+  static void set_window_pads(node& op, std::span<padding> pads) {
+    std::vector<std::int64_t> output_padding;
+    for (padding& dim : pads) {
+      output_padding.push_back(std::max<std::int64_t>(-dim.after, 0));
+      dim.after += output_padding.back();
+    }
     for (const std::string_view name : {"auto_pad", "ceil_mode", "output_shape"}) op.attributes.remove(name);
-    op.attributes.set("pads", pads);
-    if (op.type == "ConvTranspose")
-      op.attributes.set("output_padding", std::vector<std::int64_t>(extra.begin() + 2, extra.end()));
+    op.attributes.set("pads", listed(pads));
+    if (op.type == "ConvTranspose") op.attributes.set("output_padding", output_padding);
+  }
+
+  /// All beginnings, then all ends.
+  [[nodiscard]] static std::vector<std::int64_t> listed(std::span<const padding> pads) {
+    std::vector<std::int64_t> out;
+    for (const padding dim : pads) out.push_back(dim.before);
+    for (const padding dim : pads) out.push_back(dim.after);
+    return out;
   }
 
   [[nodiscard]] static std::vector<std::int64_t> picked(const std::vector<std::int64_t>& dims,
