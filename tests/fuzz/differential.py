@@ -85,6 +85,12 @@ def check(seed, folder, tally):
         return
     for sizes, arrays in graph.runs:
         check_claims(answer, sizes, arrays)
+    try:
+        run(graph.model(), [])
+    except Exception:
+        # With ceil_mode, the shapes that onnxruntime infers as it loads can differ from those that it computes.
+        tally["not loaded"] += 1
+        return
     fixed = [f"--bind={name}={size}" for name, size in graph.runs[0][0].items()]
     jobs = {
         "simplified": ([("simplify", source, "-o", out)], graph.runs),
