@@ -90,3 +90,13 @@ TEST_CASE("float32 gives up on what it cannot follow") {
   CHECK(!float32::of(symbols.symbol("h") - 2).known());
   CHECK(!float32::of(-1.5F).known());
 }
+
+TEST_CASE("nested roundings count towards the limit, which keeps a formula short in Python") {
+  arena symbols;
+  const auto scaled = [](expr size) { return floor32(float32::of(size + 1) * float32::of(1.3F)); };
+  const expr thrice = scaled(scaled(scaled(symbols.symbol("h"))));
+  REQUIRE(evaluate(thrice, {{"h", 20}}) == 48);
+  CHECK(to_python(thrice).size() < 100'000);
+  CHECK(!scaled(thrice).known());
+  CHECK(!scaled(2 * thrice + symbols.symbol("w")).known());
+}

@@ -102,6 +102,16 @@ struct float_range {
   return count_roundings(x.left()) + count_roundings(x.right()) + (scales_exactly(x) ? 0 : 1);
 }
 
+/// With those that led to its sizes. Each one multiplies the length of the formula in integer arithmetic.
+[[nodiscard]] inline std::size_t count_nested_roundings(const expr_node* node) {
+  if (node == nullptr) return 0;
+  std::size_t inner = 0;
+  for (const expr operand : node->operands) inner = std::max(inner, count_nested_roundings(operand.node()));
+  for (const summand part : node->terms) inner = std::max(inner, count_nested_roundings(part.factor));
+  const bool rounds = node->kind == expr_kind::float_floor || node->kind == expr_kind::float_ceil;
+  return inner + (rounds ? count_roundings(float32(node->operands[0])) : 0);
+}
+
 [[nodiscard]] constexpr bool is_float_choice(expr_kind kind) {
   return kind == expr_kind::float_min || kind == expr_kind::float_max;
 }
@@ -149,7 +159,8 @@ struct float_range {
     const expr bottom = whole_number(rounding, std::max(1 / factor, 1.0F));
     return floor_div(rounding == expr_kind::float_floor ? top : top + bottom - 1, bottom);
   }
-  return make_atom(rounding, {x.form()});
+  const expr out = make_atom(rounding, {x.form()});
+  return count_nested_roundings(out.node()) <= limits::float_roundings ? out : expr();
 }
 
 /// `x` with `change` applied to each of its sizes.
@@ -170,6 +181,7 @@ struct float_range {
 [[nodiscard]] inline float32 min(float32 a, float32 b) { return detail::make_float(expr_kind::float_min, a, b); }
 [[nodiscard]] inline float32 max(float32 a, float32 b) { return detail::make_float(expr_kind::float_max, a, b); }
 
+/// These are unknown past that limit too, counting the roundings inside the sizes of `x`.
 [[nodiscard]] inline expr floor32(float32 x) { return detail::to_integer(expr_kind::float_floor, x); }
 [[nodiscard]] inline expr ceil32(float32 x) { return detail::to_integer(expr_kind::float_ceil, x); }
 
