@@ -136,7 +136,8 @@ class attribute_list : public std::vector<attribute> {
 
   void set(std::string_view name, attribute_value value) {
     const attribute* old = find(name);
-    (old != nullptr ? (*this)[to_index(old - data())] : emplace_back()) = {std::string(name), std::move(value)};
+    attribute& place = old != nullptr ? (*this)[to_index(old - data())] : emplace_back();
+    place = attribute{std::string(name), std::move(value)};
   }
 
   void remove(std::string_view name) {
