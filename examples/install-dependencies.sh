@@ -6,7 +6,7 @@ if ! command -v dpkg-query >/dev/null; then
   exit 0
 fi
 missing=
-for package in g++ cmake make libboost-dev nlohmann-json3-dev libprotozero-dev libcli11-dev "$@"; do
+for package in g++ cmake make libboost-dev nlohmann-json3-dev libprotozero-dev libcli11-dev doctest-dev "$@"; do
   dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0
