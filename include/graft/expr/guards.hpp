@@ -2,78 +2,15 @@
 #pragma once
 
 #include <graft/expr/assume.hpp>
-#include <numeric>
-#include <vector>
 
 namespace graft {
-namespace detail {
-
-/// Each guard is checked against at most this many others, which keeps the reduction linear.
-inline constexpr std::size_t guard_neighbours = 24;
-
-/// Whether `goal` holds in every case of some disjunction among `others`, all of which are already assumed.
-[[nodiscard]] inline bool follows_by_cases(condition goal, std::span<const condition> others, int depth) {
-  arena& symbols = *goal.form().node()->owner;
-  for (std::size_t k = 0; k < others.size(); ++k) {
-    const expr_node* cases = match(others[k].form(), expr_kind::any);
-    if (cases == nullptr || (cases->symbols & ~goal.form().node()->symbols) != 0) continue;
-    const auto settles = [&](expr one_case) {
-      const arena::scope scope(symbols);
-      if (!assume(condition(one_case))) return true;
-      const condition rest = simplified(goal);
-      return proved(rest) ||
-             (depth > 0 && rest.form().node() != nullptr && follows_by_cases(rest, others.subspan(k + 1), depth - 1));
-    };
-    if (std::all_of(cases->operands.begin(), cases->operands.end(), settles)) return true;
-  }
-  return false;
-}
-
-}  // namespace detail
 
 /// Simplifies each condition with the help of the others, and turns those that the others imply into `true`. Their
 /// conjunction keeps its meaning. None of them may be assumed yet.
-inline void reduce_conditions(std::span<condition> conditions) {
-  const auto symbols_in = [&](std::size_t k) {
-    const detail::expr_node* node = conditions[k].form().node();
-    return node != nullptr ? node->symbols : 0;
-  };
-  // Bounds on one node first: a model with many windows repeats them, each a little tighter.
-  std::map<std::uint32_t, std::size_t> tightest;
-  for (std::size_t k = 0; k < conditions.size(); ++k) {
-    const detail::expr_node* test = detail::match(conditions[k].form(), expr_kind::non_negative);
-    if (test == nullptr) continue;
-    const auto [entry, first] = tightest.emplace(test->operands[0].node()->id, k);
-    if (first) continue;
-    const bool tighter = test->operands[0].offset() < conditions[entry->second].form().node()->operands[0].offset();
-    conditions[tighter ? std::exchange(entry->second, k) : k] = true;
-  }
-  std::vector<std::size_t> live;
-  for (std::size_t k = 0; k < conditions.size(); ++k) {
-    if (symbols_in(k) != 0) live.push_back(k);
-  }
-  // Twice, since a condition that has just become simpler may now imply an earlier one.
-  bool changed = live.size() > 1;
-  for (int round = 0; round < 2 && std::exchange(changed, false); ++round) {
-    for (std::size_t at = live.size(); at-- > 0;) {
-      condition& goal = conditions[live[at]];
-      std::vector<condition> others;
-      const std::size_t first = at - std::min(at, detail::guard_neighbours);
-      for (std::size_t k = first; k < std::min(live.size(), at + detail::guard_neighbours); ++k) {
-        if (k != at && (symbols_in(live[k]) & symbols_in(live[at])) != 0) others.push_back(conditions[live[k]]);
-      }
-      if (others.empty()) continue;
-      const arena::scope scope(*goal.form().node()->owner);
-      if (!std::all_of(others.begin(), others.end(), [](condition other) { return assume(other); })) continue;
-      condition reduced = simplified(goal);
-      if (reduced.form().node() != nullptr && detail::follows_by_cases(reduced, others, 1)) reduced = true;
-      const detail::expr_node* node = reduced.form().node();
-      if (proved(reduced) || (node != nullptr && node->size < goal.form().node()->size)) {
-        goal = reduced;
-        changed = true;
-      }
-    }
-  }
-}
+void reduce_conditions(std::span<condition> conditions);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/expr/guards.ipp>
+#endif

@@ -1,9 +1,6 @@
 // Reads the subset of Python that expressions print as.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <charconv>
 #include <graft/expr/expr.hpp>
 #include <graft/support/text.hpp>
 #include <string>
@@ -13,204 +10,20 @@ namespace graft {
 /// Gives the symbol for a name, or unknown to refuse the name.
 using symbol_lookup = function_ref<expr(std::string_view)>;
 
-namespace detail {
-
-[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-[[nodiscard]] constexpr bool is_word_letter(char c) {
-  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-/// Recursive descent. Truth values travel as 0 and 1, as in Python.
-class expr_parser {
- public:
-  expr_parser(std::string_view text, symbol_lookup lookup) : text_(text), lookup_(lookup) {}
-
-  [[nodiscard]] result<expr> run() {
-    const expr value = choice();
-    if (!peek().empty())
-      fail({"unexpected ", quote(peek()),
-            peek() == "/"   ? " (floor division is '//')"
-            : peek() == "=" ? " (equality is '==')"
-                            : ""});
-    if (!value.known()) fail({"it divides by zero, overflows or is too large"});
-    if (problem_.empty()) return value;
-    return failure({"cannot read ", quote(text_.substr(0, 200)), ": ", problem_});
-  }
-
- private:
-  static condition truth(expr value) { return not_equal(value, 0); }
-
-  expr choice() {
-    const expr first = any();
-    if (!take("if")) return first;
-    const condition test = truth(any());
-    expect("else");
-    return select(test, first, nested(&expr_parser::choice));
-  }
-
-  expr any() {
-    expr value = all();
-    while (take("or")) value = as_integer(truth(value) || truth(all()));
-    return value;
-  }
-
-  expr all() {
-    expr value = negation();
-    while (take("and")) value = as_integer(truth(value) && truth(negation()));
-    return value;
-  }
-
-  expr negation() { return take("not") ? as_integer(!truth(nested(&expr_parser::negation))) : comparison(); }
-
-  expr comparison() {
-    constexpr std::array<std::string_view, 6> signs{"==", "!=", "<=", ">=", "<", ">"};
-    expr left = sum();
-    std::optional<condition> chain;
-    for (std::string_view sign = peek(); std::find(signs.begin(), signs.end(), sign) != signs.end(); sign = peek()) {
-      expect(sign);
-      const expr right = sum();
-      const condition link = sign == "=="   ? equal(left, right)
-                             : sign == "!=" ? not_equal(left, right)
-                             : sign == "<=" ? left <= right
-                             : sign == ">=" ? left >= right
-                             : sign == "<"  ? left < right
-                                            : left > right;
-      chain = chain.value_or(true) && link;
-      left = right;
-    }
-    return chain ? as_integer(*chain) : left;
-  }
-
-  expr sum() {
-    for (expr value = product();;) {
-      if (take("+")) {
-        value += product();
-      } else if (take("-")) {
-        value = value - product();
-      } else {
-        return value;
-      }
-    }
-  }
-
-  expr product() {
-    for (expr value = factor();;) {
-      if (take("*")) {
-        value *= factor();
-      } else if (take("//")) {
-        value = floor_div(value, factor());
-      } else if (take("%")) {
-        value = floor_mod(value, factor());
-      } else {
-        return value;
-      }
-    }
-  }
-
-  expr factor() {
-    if (take("-")) return take("9223372036854775808") ? int64_min : -nested(&expr_parser::factor);
-    if (take("(")) {
-      const expr value = nested(&expr_parser::choice);
-      expect(")");
-      return value;
-    }
-    const std::string_view word = peek();
-    if (word.empty() || !is_word_letter(word[0])) return fail({"expected a number or a name, found ", describe(word)});
-    expect(word);
-    if (is_digit(word[0])) {
-      std::int64_t number = 0;
-      const auto [end, code] = std::from_chars(word.data(), word.data() + word.size(), number);
-      return code == std::errc() && end == word.data() + word.size() ? number
-                                                                     : fail({quote(word), " is not a 64-bit integer"});
-    }
-    if (word == "True" || word == "False") return word == "True" ? 1 : 0;
-    if (word == "min" || word == "max") return extremum(word == "min" ? expr_kind::min : expr_kind::max);
-    const expr symbol = lookup_(word);
-    return symbol.known() ? symbol : fail({"there is no symbol ", quote(word)});
-  }
-
-  expr extremum(expr_kind kind) {
-    expect("(");
-    expr value = nested(&expr_parser::choice);
-    while (take(",")) value = detail::extremum(kind, value, nested(&expr_parser::choice));
-    expect(")");
-    return value;
-  }
-
-  expr nested(expr (expr_parser::*rule)()) {
-    if (depth_ == 2 * limits::expression_depth) return fail({"it nests too deeply"});
-    ++depth_;
-    const expr value = (this->*rule)();
-    --depth_;
-    return value;
-  }
-
-  /// The next token; empty at the end, and after a fault.
-  std::string_view peek() {
-    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
-    const std::string_view rest = problem_.empty() ? text_.substr(at_) : std::string_view();
-    if (rest.empty() || is_word_letter(rest[0])) {
-      return rest.substr(0, to_index(std::find_if_not(rest.begin(), rest.end(), is_word_letter) - rest.begin()));
-    }
-    const std::string_view pair = rest.substr(0, 2);
-    return pair == "//" || pair == "==" || pair == "!=" || pair == "<=" || pair == ">=" ? pair : rest.substr(0, 1);
-  }
-
-  bool take(std::string_view token) {
-    if (peek() != token) return false;
-    at_ += token.size();
-    return true;
-  }
-
-  void expect(std::string_view token) {
-    if (!take(token)) fail({"expected ", quote(token), ", found ", describe(peek())});
-  }
-
-  static std::string describe(std::string_view token) { return token.empty() ? "the end" : quote(token); }
-
-  expr fail(text_parts why) {
-    if (problem_.empty()) problem_ = concat({concat(why), " at column ", at_ + 1});
-    return {};
-  }
-
-  std::string_view text_;
-  symbol_lookup lookup_;
-  std::size_t at_ = 0;
-  std::size_t depth_ = 0;
-  std::string problem_;
-};
-
-}  // namespace detail
-
-[[nodiscard]] inline result<expr> parse_expr(std::string_view text, symbol_lookup lookup) {
-  return detail::expr_parser(text, lookup).run();
-}
+[[nodiscard]] result<expr> parse_expr(std::string_view text, symbol_lookup lookup);
 
 /// Names that are new to `symbols` become input sizes.
-[[nodiscard]] inline result<expr> parse_expr(std::string_view text, arena& symbols) {
-  return parse_expr(text, [&](std::string_view name) { return symbols.symbol(name); });
-}
+[[nodiscard]] result<expr> parse_expr(std::string_view text, arena& symbols);
 
-[[nodiscard]] inline result<condition> parse_condition(std::string_view text, symbol_lookup lookup) {
-  const result<expr> value = parse_expr(text, lookup);
-  return value ? result<condition>(not_equal(*value, 0)) : value.error();
-}
+[[nodiscard]] result<condition> parse_condition(std::string_view text, symbol_lookup lookup);
 
-[[nodiscard]] inline result<condition> parse_condition(std::string_view text, arena& symbols) {
-  return parse_condition(text, [&](std::string_view name) { return symbols.symbol(name); });
-}
+[[nodiscard]] result<condition> parse_condition(std::string_view text, arena& symbols);
 
 /// The nearest name that both this parser and Python read as a symbol.
-[[nodiscard]] inline std::string to_identifier(std::string_view name) {
-  constexpr std::string_view reserved =
-      " False None True and as assert async await break class continue def del elif else except finally for from "
-      "global "
-      "if import in is lambda max min nonlocal not or pass raise return try while with yield ";
-  std::string out(name);
-  std::replace_if(
-      out.begin(), out.end(), [](char c) { return !detail::is_word_letter(c); }, '_');
-  if (out.empty() || detail::is_digit(out[0]) || out[0] == '_') out.insert(0, "d");
-  return reserved.find(" " + out + " ") != std::string_view::npos ? out + "_" : out;
-}
+[[nodiscard]] std::string to_identifier(std::string_view name);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/expr/parse.ipp>
+#endif

@@ -1,79 +1,18 @@
 // GE's `.air` file, which is one ModelDef.
 #pragma once
 
-#include <graft/serial/attributes.hpp>
+#include <graft/ir/model.hpp>
 
 namespace graft {
 
-namespace detail {
-namespace air_field {
-enum : std::uint32_t { name = 1, graph = 7, attributes = 11 };
-}
-
-template <std::invocable<node&> Visit> void for_each_ge_node(model& target, Visit visit) {
-  for (node& op : target.main.nodes) visit(op);
-  for (graph& part : target.subgraphs)
-    for (node& op : part.nodes) visit(op);
-}
-
-[[nodiscard]] inline const tensor* const_value(const node& op) {
-  return op.type == "Const" || op.type == "Constant" ? op.attributes.get<tensor>("value") : nullptr;
-}
-
-/// A Const with `location` and `length` has its data in a file of its own.
-inline void attach_weight_file(node& op, const std::shared_ptr<const tensor_source>& source) {
-  const auto* location = op.attributes.get<std::string>("location");
-  const auto* length = op.attributes.get<std::int64_t>("length");
-  if (const_value(op) == nullptr || location == nullptr || length == nullptr) return;
-  tensor data = *const_value(op);
-  data.storage = tensor_storage::external;
-  data.external = {{"location", *location}, {"length", std::to_string(*length)}};
-  data.source = source;
-  op.attributes.set("value", std::move(data));
-  op.attributes.remove("location");
-  op.attributes.remove("length");
-}
-
-[[nodiscard]] inline model read_model_def(wire_reader in) {
-  model out{.dialect = dialect::ge, .ir_version = 0};
-  bool has_graph = false;
-  while (in.next()) {
-    if (in.field() == air_field::name)
-      out.name = in.text();
-    else if (in.field() == air_field::graph)
-      (std::exchange(has_graph, true) ? out.subgraphs.emplace_back() : out.main) = read_ge_graph(in.message());
-    else if (in.field() == air_field::attributes)
-      read_attribute_entry(in.nested(), out.attributes);
-    else
-      out.rest += in.skip();
-  }
-  if (!has_graph) in.fail({"the file ends without a graph"});
-  settle_map(out.attributes);
-  return out;
-}
-}  // namespace detail
-
 /// `source` fetches the weights that lie in files of their own.
-inline result<model> read_air(const blob& file, const std::shared_ptr<const tensor_source>& source = nullptr) {
-  return catch_faults<model>([&] {
-    model out = detail::read_model_def(wire_reader(file));
-    detail::for_each_ge_node(out, [&](node& op) { detail::attach_weight_file(op, source); });
-    return out;
-  });
-}
+result<model> read_air(const blob& file, const std::shared_ptr<const tensor_source>& source = nullptr);
 
 /// The same model always gives the same bytes. External weights are fetched and embedded.
-inline result<std::string> write_air(const model& source) {
-  if (source.dialect != dialect::ge) return failure({"an ONNX model cannot be stored as GE; lower it first"});
-  return catch_faults<std::string>([&] {
-    wire_writer out;
-    out.text_if_any(detail::air_field::name, source.name);
-    out.raw(source.rest);
-    detail::write_ge_graph(out, detail::air_field::graph, source.main);
-    for (const graph& part : source.subgraphs) detail::write_ge_graph(out, detail::air_field::graph, part);
-    detail::write_attribute_map(out, detail::air_field::attributes, source.attributes);
-    return std::move(out).finish();
-  });
-}
+result<std::string> write_air(const model& source);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/formats/air.ipp>
+#endif

@@ -50,34 +50,17 @@ class analysis {
   [[nodiscard]] const fact& operator[](std::string_view name) const { return (*this)[source_->main.values.find(name)]; }
 
   /// By value, what holds on every run of a graph; empty for a subgraph that cannot run, or without `keep_subgraphs`.
-  [[nodiscard]] std::span<const fact> facts_in(const graph& part) const {
-    if (&part == &source_->main) return facts_;
-    const auto found = subgraphs_.find(&part);
-    return found != subgraphs_.end() ? found->second : std::span<const fact>();
-  }
+  [[nodiscard]] std::span<const fact> facts_in(const graph& part) const;
 
   [[nodiscard]] const std::vector<guard>& guards() const { return space_->guards; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return space_->warnings; }
   [[nodiscard]] const graft::coverage& coverage() const { return coverage_; }
   /// The nodes of the main graph in topological order.
   [[nodiscard]] std::span<const node_id> order() const { return order_; }
-  [[nodiscard]] const loss* loss_at(node_id id) const {
-    const auto found = losses_.find(id);
-    return found != losses_.end() ? &found->second : nullptr;
-  }
+  [[nodiscard]] const loss* loss_at(node_id id) const;
 
   /// An error that names the first guard which these sizes break, and its node. Guards on other symbols pass.
-  result<> check(const bindings& sizes) const {
-    for (const guard& needed : guards()) {
-      if (evaluate(needed.holds, sizes).value_or(true)) continue;
-      std::vector<std::string> given;
-      for (const expr symbol : symbols_of(needed.holds.form()))
-        if (const std::optional<std::int64_t> size = evaluate(symbol, sizes))
-          given.push_back(concat({symbol_name(symbol), " = ", *size}));
-      return failure({needed.node, " needs ", needed.holds, ", but ", join(given)});
-    }
-    return {};
-  }
+  result<> check(const bindings& sizes) const;
 
  private:
   friend class detail::inference_pass;
@@ -93,3 +76,7 @@ class analysis {
 };
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/infer/analysis.ipp>
+#endif

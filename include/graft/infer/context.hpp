@@ -51,32 +51,19 @@ class node_context {
   // Outcomes.
 
   /// The rule cannot answer, though the model may be fine.
-  [[gnu::cold]] void unsupported(text_parts why) const { fail(status::unsupported, why); }
+  [[gnu::cold]] void unsupported(text_parts why) const;
   /// The model is wrong. Say what was expected and what was found.
-  [[gnu::cold]] void invalid(text_parts why) const { fail(status::invalid, why); }
+  [[gnu::cold]] void invalid(text_parts why) const;
   void check(bool holds, text_parts otherwise) const {
     if (!holds) invalid(otherwise);
   }
-  [[gnu::cold]] void warn(text_parts message) const {
-    if (ok()) space().warnings.push_back(concat(message));
-  }
+  [[gnu::cold]] void warn(text_parts message) const;
 
   /// The node runs only where `needed` holds. If that is undecided it becomes a guard, and is assumed from here on.
-  [[gnu::noinline]] void require(condition needed, text_parts otherwise) const {
-    if (!ok() || proved(needed) || !needed.known()) return;
-    needed = simplified(needed);
-    if (proved(needed) || !needed.known()) return;
-    if (!assume(needed)) return invalid(otherwise);
-    space().guards.push_back({needed});
-  }
+  void require(condition needed, text_parts otherwise) const;
 
   /// Requires two sizes to be equal, and returns that size.
-  [[gnu::noinline]] expr same(expr a, expr b, const char* what) const {
-    if (a == b || !b.known()) return a;
-    if (!a.known()) return b;
-    require(equal(a, b), {"expected equal ", what, ", found ", a, " and ", b});
-    return simplified(b.is_constant() || origin_of(b) < origin_of(a) ? b : a);
-  }
+  expr same(expr a, expr b, const char* what) const;
 
   // Inputs.
 
@@ -88,92 +75,33 @@ class node_context {
   [[nodiscard]] bool has(std::size_t port) const { return input(port).present(); }
   [[nodiscard]] dtype type(std::size_t port) const { return input(port).type; }
 
-  [[nodiscard, gnu::noinline]] shape dims(std::size_t port) const {
-    if (!has(port))
-      invalid({"expected input ", port, ", found none"});
-    else if (!input(port).ranked)
-      missed(port, "rank");
-    return input(port).dims;
-  }
+  [[nodiscard]] shape dims(std::size_t port) const;
   /// The dims of an input whose rank must lie between `least` and `most`.
-  [[nodiscard, gnu::noinline]] shape dims(std::size_t port, std::size_t least, std::size_t most = limits::rank) const {
-    const shape out = dims(port);
-    check(least <= out.size() && out.size() <= most, {"expected input ", port, " to have rank ", least,
-                                                      least == most          ? ""
-                                                      : most == limits::rank ? " or more"
-                                                                             : " or a little more",
-                                                      ", found ", out});
-    return out;
-  }
+  [[nodiscard]] shape dims(std::size_t port, std::size_t least, std::size_t most = limits::rank) const;
   [[nodiscard]] std::size_t rank(std::size_t port) const { return dims(port).size(); }
 
   /// Whether the elements of an input are at hand. A constant is read now.
-  [[nodiscard, gnu::noinline]] bool has_value(std::size_t port) const {
-    if (!input(port).has_value && input(port).constant != nullptr)
-      call_->inputs[port] = space().with_value(input(port));
-    return input(port).has_value;
-  }
+  [[nodiscard]] bool has_value(std::size_t port) const;
   [[nodiscard]] std::span<const element> value(std::size_t port) const {
     if (!has_value(port)) missed(port, "value");
     return input(port).value;
   }
   /// The elements of a short list, of which some or all may be unknown. Only its length has to be known.
-  [[nodiscard, gnu::noinline]] expr_list integers(std::size_t port) const {
-    expr_list out;
-    if (has_value(port)) {
-      for (const element item : input(port).value) out.push_back(item.integer());
-    } else {
-      if (!input(port).count()) missed(port, "length");
-      out = expr_list::filled(to_index(input(port).count().value_or(0)), expr());
-    }
-    if (out.overflowed()) unsupported({"input ", port, " is a list longer than any shape"});
-    if (std::any_of(out.begin(), out.end(), [](expr item) { return !item.known(); })) call_->blamed = port;
-    return out;
-  }
+  [[nodiscard]] expr_list integers(std::size_t port) const;
   /// The elements of a short list that has to be constant.
-  [[nodiscard, gnu::noinline]] integer_list constants(std::size_t port) const {
-    integer_list out;
-    for (const expr item : integers(port)) {
-      if (!item.is_constant()) missed(port, "value");
-      out.push_back(item.constant().value_or(0));
-    }
-    return out;
-  }
-  [[nodiscard]] bool is_constant(std::size_t port) const {
-    return has_value(port) &&
-           std::all_of(value(port).begin(), value(port).end(), [](element item) { return item.literal().has_value(); });
-  }
+  [[nodiscard]] integer_list constants(std::size_t port) const;
+  [[nodiscard]] bool is_constant(std::size_t port) const;
   /// The one element of an input, or unknown.
-  [[nodiscard, gnu::noinline]] element single(std::size_t port) const {
-    if (has_value(port) && input(port).value.size() == 1 && input(port).value[0].known()) return input(port).value[0];
-    if (has(port)) call_->blamed = port;
-    return {};
-  }
+  [[nodiscard]] element single(std::size_t port) const;
   [[nodiscard]] expr scalar(std::size_t port) const { return single(port).integer(); }
 
   /// An axis, which may count from the end, as a position among `rank` dims.
-  [[nodiscard, gnu::noinline]] std::size_t axis(std::int64_t given, std::size_t rank) const {
-    const std::int64_t count = to_signed(rank);
-    check(-count <= given && given < count, {"expected an axis of a tensor of rank ", rank, ", found ", given});
-    return ok() ? to_index(given < 0 ? given + count : given) : 0;
-  }
+  [[nodiscard]] std::size_t axis(std::int64_t given, std::size_t rank) const;
   /// Several axes, no two the same.
-  [[nodiscard, gnu::noinline]] integer_list axes(const integer_list& given, std::size_t rank) const {
-    integer_list out;
-    for (const std::int64_t item : given) {
-      const std::int64_t position = to_signed(axis(item, rank));
-      check(!out.contains(position), {"expected distinct axes, found ", given});
-      out.push_back(position);
-    }
-    return out;
-  }
+  [[nodiscard]] integer_list axes(const integer_list& given, std::size_t rank) const;
 
   /// Says that a graph input may be empty along this dim, as a cache is on the first step.
-  void allow_empty(std::size_t port, std::size_t dim) const {
-    if (input(port).input_dims == nullptr || dim >= input(port).dims.size()) return;
-    const expr declared = input(port).input_dims[dim];
-    if (!symbol_name(declared).empty() && declared_range(declared).lo > 0) space().may_be_zero.push_back(declared);
-  }
+  void allow_empty(std::size_t port, std::size_t dim) const;
 
   // Outputs. Their element types start as the schema says. A dim that is left unknown becomes a fresh symbol.
 
@@ -182,61 +110,27 @@ class node_context {
     return port < output_count() ? call_->outputs[port] : nothing;
   }
 
-  [[gnu::noinline]] void set(std::size_t port, const fact& known) const {
-    if (ok() && output(port).present()) call_->outputs[port] = known;
-  }
-  [[gnu::noinline]] void set(std::size_t port, const shape& dims) const {
-    if (dims.overflowed()) unsupported({"the rank is above ", limits::rank});
-    if (output(port).present()) set(port, space().tensor_of(output(port).type, dims));
-  }
+  void set(std::size_t port, const fact& known) const;
+  void set(std::size_t port, const shape& dims) const;
   void set_type(std::size_t port, dtype type) const {
     if (output(port).present()) call_->outputs[port].type = type;
   }
 
   /// Gives an output its dims, and returns its elements to be filled in: none if it is too large, or after a fault.
-  [[nodiscard, gnu::noinline]] std::span<element> set_value(std::size_t port, const shape& dims) const {
-    const std::optional<std::size_t> count = space().small_count(dims);
-    if (!count || dims.overflowed()) unsupported({"the result is not a small tensor"});
-    if (!ok() || !output(port).present()) return {};
-    set(port, dims);
-    const std::span<element> elements = space().make<element>(*count);
-    call_->outputs[port].value = elements;
-    call_->outputs[port].has_value = true;
-    return elements;
-  }
+  [[nodiscard]] std::span<element> set_value(std::size_t port, const shape& dims) const;
 
   /// Records the smallest and the largest element of an output.
-  void set_extremes(std::size_t port, expr least, expr most) const {
-    const auto wraps = [&](expr end) {
-      return output(port).type == dtype::int32 && end.is_constant() && !std::in_range<std::int32_t>(end.offset());
-    };
-    if (!ok() || !output(port).present() || wraps(least) || wraps(most)) return;
-    const std::array ends{least, most};
-    call_->outputs[port].extremes = least.known() || most.known() ? space().keep<expr>(ends) : std::span<expr>();
-  }
+  void set_extremes(std::size_t port, expr least, expr most) const;
 
   /// A size that the data decides.
-  [[nodiscard, gnu::noinline]] expr data_size(std::string_view hint, expr most = {}, std::int64_t least = 0) const {
-    if (most == least) return most;
-    const expr size =
-        space().fresh(hint, symbol_origin::data, {least, most.known() ? std::max(least, bounds(most).hi) : int64_max});
-    if (most.known()) (void)assume(size <= most);
-    return size;
-  }
+  [[nodiscard]] expr data_size(std::string_view hint, expr most = {}, std::int64_t least = 0) const;
 
  protected:
   [[nodiscard]] const attribute_list& attributes() const { return *call_->attributes; }
 
  private:
-  void fail(status state, text_parts why) const {
-    if (!ok()) return;
-    call_->state = state;
-    call_->reason = concat(why);
-  }
-  [[gnu::cold]] void missed(std::size_t port, const char* what) const {
-    if (ok()) call_->blamed = port;
-    unsupported({"the ", what, " of input ", port, " is not known"});
-  }
+  void fail(status state, text_parts why) const;
+  [[gnu::cold]] void missed(std::size_t port, const char* what) const;
 
   static constexpr fact nothing{.kind = value_kind::absent};
   call* call_;
@@ -306,3 +200,7 @@ template <class C>
 concept any_context = std::derived_from<C, node_context> && operator_type<typename C::op>;
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/infer/context.ipp>
+#endif

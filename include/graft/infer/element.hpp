@@ -28,10 +28,7 @@ class element {
     return top.known() && bottom.known() ? element(top, bottom) : element();
   }
 
-  [[nodiscard]] static element computed(float32 value) {
-    if (const std::optional<float> number = value.literal()) return real(static_cast<double>(*number));
-    return value.operation() == expr_kind::unknown ? element(value.form()) : element(value.form(), 0);
-  }
+  [[nodiscard]] static element computed(float32 value);
 
   [[nodiscard]] bool known() const { return bottom_.known(); }
   /// Unknown unless this is an integer.
@@ -67,29 +64,14 @@ class element {
   return is_integer(type) || is_real(type) || type == dtype::boolean;
 }
 
-[[nodiscard]] inline element decode_element(dtype type, std::string_view bytes, std::size_t index) {
-  if (type == dtype::float32) return element::real(static_cast<double>(read_element<float>(bytes, index)));
-  if (type == dtype::float64) return element::real(read_element<double>(bytes, index));
-  const std::int64_t value = read_integer(type, bytes, index);
-  if (type == dtype::boolean) return value != 0 ? 1 : 0;
-  return type == dtype::uint64 && value < 0 ? element() : element(value);
-}
+[[nodiscard]] element decode_element(dtype type, std::string_view bytes, std::size_t index);
 
 /// A tensor of these elements; nothing unless all are literals and `has_elements(type)`.
-[[nodiscard]] inline std::optional<tensor> encode_elements(dtype type, std::vector<std::int64_t> dims,
-                                                           std::span<const element> elements) {
-  if (!has_elements(type)) return std::nullopt;
-  const std::size_t width = to_index(info(type).bits / 8);
-  std::string bytes(elements.size() * width, '\0');
-  for (std::size_t k = 0; k < elements.size(); ++k) {
-    const std::optional<double> number = elements[k].literal();
-    if (!number || (!is_real(type) && !elements[k].integer().known())) return std::nullopt;
-    const std::int64_t bits = type == dtype::float32   ? std::bit_cast<std::int32_t>(static_cast<float>(*number))
-                              : type == dtype::float64 ? std::bit_cast<std::int64_t>(*number)
-                                                       : elements[k].integer().offset();
-    std::memcpy(&bytes[k * width], &bits, width);
-  }
-  return tensor{type, std::move(dims), blob(std::move(bytes))};
-}
+[[nodiscard]] std::optional<tensor> encode_elements(dtype type, std::vector<std::int64_t> dims,
+                                                    std::span<const element> elements);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/infer/element.ipp>
+#endif

@@ -40,37 +40,20 @@ struct fact {
   [[nodiscard]] bool lists_items() const { return length == to_signed(items.size()); }
 };
 
-[[nodiscard]] inline std::string to_string(const shape& dims) { return "[" + join(dims) + "]"; }
-[[nodiscard]] inline std::string to_string(const integer_list& items) { return "[" + join(items) + "]"; }
+[[nodiscard]] std::string to_string(const shape& dims);
+[[nodiscard]] std::string to_string(const integer_list& items);
 
 /// `float32[batch, 3]`, `int64[...]` or `sequence of float32[n]`.
-[[nodiscard]] inline std::string to_string(const fact& known) {
-  if (known.kind == value_kind::tensor || known.kind == value_kind::unknown)
-    return concat({known.type == dtype::undefined ? "?" : to_string(known.type), "[",
-                   known.ranked ? join(known.dims) : "...", "]"});
-  if (known.items.empty()) return std::string(to_string(known.kind));
-  return concat({known.kind, " of ", join(known.items.first(std::min<std::size_t>(known.items.size(), 4))),
-                 known.items.size() > 4 ? ", ..." : ""});
-}
+[[nodiscard]] std::string to_string(const fact& known);
 
 /// The dims, if all are constants.
-[[nodiscard]] inline std::optional<std::vector<std::int64_t>> constant_dims(const fact& known) {
-  std::vector<std::int64_t> out;
-  for (const expr dim : known.dims) {
-    if (!dim.is_constant()) return std::nullopt;
-    out.push_back(dim.offset());
-  }
-  return known.ranked ? std::optional(std::move(out)) : std::nullopt;
-}
+[[nodiscard]] std::optional<std::vector<std::int64_t>> constant_dims(const fact& known);
 
 /// Whether the type and every dim are known, in terms of input sizes and sizes that the data decides.
-[[nodiscard]] inline bool is_exact(const fact& known) {
-  if (known.kind == value_kind::tensor)
-    return known.type != dtype::undefined && known.ranked &&
-           std::none_of(known.dims.begin(), known.dims.end(),
-                        [](expr dim) { return origin_of(dim) == symbol_origin::lost; });
-  return known.kind != value_kind::unknown &&
-         std::all_of(known.items.begin(), known.items.end(), [](const fact& item) { return is_exact(item); });
-}
+[[nodiscard]] bool is_exact(const fact& known);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/infer/fact.ipp>
+#endif

@@ -74,8 +74,7 @@ inline constexpr attribute_kind kind_of = detail::position_among<
     value_type, std::vector<value_type>, attribute_reference>();
 
 template <class T>
-concept attribute_type = kind_of<T>
-!= attribute_kind::none;
+concept attribute_type = (kind_of<T> != attribute_kind::none);
 
 /// An immutable value of one of the kinds. Copies share it.
 class attribute_value {
@@ -134,15 +133,9 @@ class attribute_list : public std::vector<attribute> {
     return found != nullptr ? found->value.get<T>() : nullptr;
   }
 
-  void set(std::string_view name, attribute_value value) {
-    const attribute* old = find(name);
-    attribute& place = old != nullptr ? (*this)[to_index(old - data())] : emplace_back();
-    place = attribute{std::string(name), std::move(value)};
-  }
+  void set(std::string_view name, attribute_value value);
 
-  void remove(std::string_view name) {
-    std::erase_if(*this, [&](const attribute& entry) { return entry.name == name; });
-  }
+  void remove(std::string_view name);
 };
 
 struct named_attributes {
@@ -163,3 +156,7 @@ struct descriptor {
 };
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/ir/attribute.ipp>
+#endif

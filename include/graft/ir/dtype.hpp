@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <graft/support/config.hpp>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -67,12 +67,7 @@ class value_table {
   [[gnu::always_inline]] void expect(std::string_view name) const { index_.prefetch(detail::hash_text(name)); }
 
   /// A new value, named `hint` or else `hint` and a number.
-  [[nodiscard]] value_id add_unique(std::string_view hint) {
-    std::string name(hint);
-    while (name.empty() || find(name) != value_id::none || avoided_.contains(name))
-      name = concat({hint, "_", ++suffix_});
-    return (*this)[name];
-  }
+  [[nodiscard]] value_id add_unique(std::string_view hint);
 
   /// Keeps `add_unique` from choosing this name.
   void avoid(std::string_view name) { avoided_.emplace(name); }
@@ -116,11 +111,7 @@ struct graph {
 };
 
 /// How messages name a node: `node 'attention/scores' (MatMul)`.
-[[nodiscard]] inline std::string describe(const graph& owner, const node& op) {
-  const bool by_output = op.name.empty() && !op.outputs.empty();
-  return concat({by_output ? "the node of " : "node ", quote(by_output ? owner.values.name(op.outputs[0]) : op.name),
-                 " (", printable(op.type), ")"});
-}
+[[nodiscard]] std::string describe(const graph& owner, const node& op);
 
 /// Calls `visit` with each graph among the attributes of `op`.
 template <std::invocable<const graph&> Visit> void for_each_subgraph(const node& op, Visit visit) {
@@ -131,3 +122,7 @@ template <std::invocable<const graph&> Visit> void for_each_subgraph(const node&
 }
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/ir/graph.ipp>
+#endif

@@ -7,156 +7,34 @@
 namespace graft {
 
 /// For each value, the node that defines it, or `none`.
-[[nodiscard]] inline std::vector<node_id> producers(const graph& source) {
-  std::vector<node_id> out(source.values.size(), node_id::none);
-  for (std::size_t k = 0; k < source.nodes.size(); ++k)
-    for (const value_id output : source.nodes[k].outputs)
-      if (output != value_id::none) out[to_index(output)] = static_cast<node_id>(k);
-  return out;
-}
+[[nodiscard]] std::vector<node_id> producers(const graph& source);
 
 /// For each value, whether it is an input or an initializer.
-[[nodiscard]] inline std::vector<bool> given_values(const graph& source) {
-  std::vector<bool> out(source.values.size());
-  const auto mark = [&](value_id id) {
-    if (id != value_id::none) out[to_index(id)] = true;
-  };
-  for (const declaration& input : source.inputs) mark(input.value);
-  for (const initializer& weight : source.initializers) mark(weight.value);
-  for (const sparse_tensor& weight : source.sparse_initializers) mark(source.values.find(weight.values.name));
-  return out;
-}
+[[nodiscard]] std::vector<bool> given_values(const graph& source);
 
 [[nodiscard]] std::vector<std::string_view> captures(const node& op);
 
 /// The names that `source` reads but does not define, each once.
-[[nodiscard]] inline std::vector<std::string_view> captures(const graph& source) {
-  std::vector<bool> settled = given_values(source);
-  for (const node& op : source.nodes)
-    for (const value_id output : op.outputs)
-      if (output != value_id::none) settled[to_index(output)] = true;
-  std::vector<std::string_view> out;
-  const auto read = [&](value_id id) {
-    if (id == value_id::none || settled[to_index(id)]) return;
-    settled[to_index(id)] = true;
-    out.push_back(source.values.name(id));
-  };
-  for (const node& op : source.nodes) {
-    std::for_each(op.inputs.begin(), op.inputs.end(), read);
-    for (const std::string_view name : captures(op)) {
-      if (const value_id id = source.values.find(name); id != value_id::none)
-        read(id);
-      else
-        out.push_back(name);
-    }
-  }
-  for (const declaration& output : source.outputs) read(output.value);
-  std::sort(out.begin(), out.end());
-  out.erase(std::unique(out.begin(), out.end()), out.end());
-  return out;
-}
-
-/// The outer names that the subgraphs of `op` read.
-inline std::vector<std::string_view> captures(const node& op) {
-  std::vector<std::string_view> out;
-  for_each_subgraph(op, [&](const graph& inner) {
-    for (const std::string_view name : inner.captured.get([&] { return captures(inner); })) out.push_back(name);
-  });
-  return out;
-}
+[[nodiscard]] std::vector<std::string_view> captures(const graph& source);
 
 /// The values of `owner` that `op` reads, directly or from inside its subgraphs.
-[[nodiscard]] inline value_list values_read(const graph& owner, const node& op) {
-  value_list out = op.inputs;
-  for (const std::string_view name : captures(op)) out.push_back(owner.values.find(name));
-  out.erase(std::remove(out.begin(), out.end(), value_id::none), out.end());
-  return out;
-}
+[[nodiscard]] value_list values_read(const graph& owner, const node& op);
 
 /// The nodes, each after those that it depends on, and otherwise as they stand. A cycle is an error.
-[[nodiscard]] inline result<std::vector<node_id>> topological_order(const graph& source) {
-  const std::vector<node_id> producer = producers(source);
-  std::unordered_map<std::string_view, node_id> by_name;
-  for (std::size_t k = 0; k < source.nodes.size(); ++k)
-    if (source.nodes[k].ge) by_name[source.nodes[k].name] = static_cast<node_id>(k);
-  enum class mark : std::uint8_t { unseen, open, done };
-  std::vector<mark> marks(source.nodes.size());
-  std::vector<node_id> order, pending;
-  order.reserve(marks.size());
-  for (std::size_t root = 0; root < marks.size(); ++root) {
-    pending.push_back(static_cast<node_id>(root));
-    while (!pending.empty()) {
-      const node_id here = pending.back();
-      if (mark& state = marks[to_index(here)]; state != mark::unseen) {
-        if (std::exchange(state, mark::done) == mark::open) order.push_back(here);
-        pending.pop_back();
-        continue;
-      }
-      marks[to_index(here)] = mark::open;
-      const node& op = source.nodes[to_index(here)];
-      bool cyclic = false;
-      const auto wait_for = [&](node_id before) {
-        if (before == node_id::none) return;
-        cyclic = cyclic || marks[to_index(before)] == mark::open;
-        if (marks[to_index(before)] == mark::unseen) pending.push_back(before);
-      };
-      for (const value_id input : values_read(source, op)) wait_for(producer[to_index(input)]);
-      if (op.ge)
-        for (const std::string& name : op.ge->control_inputs)
-          if (const auto found = by_name.find(name); found != by_name.end()) wait_for(found->second);
-      if (cyclic) return failure({describe(source, op), " depends on its own output"});
-    }
-  }
-  return order;
-}
+[[nodiscard]] result<std::vector<node_id>> topological_order(const graph& source);
 
 /// Puts the nodes in topological order.
-inline result<> sort_nodes(graph& target) {
-  const result<std::vector<node_id>> order = topological_order(target);
-  if (!order) return order.error();
-  std::vector<node> sorted;
-  sorted.reserve(order->size());
-  for (const node_id id : *order) sorted.push_back(std::move(target.nodes[to_index(id)]));
-  target.nodes = std::move(sorted);
-  return {};
-}
+result<> sort_nodes(graph& target);
 
 namespace detail {
-inline result<> verify_definitions(const graph& source) {
-  std::vector<bool> defined = given_values(source);
-  for (const node& op : source.nodes) {
-    for (const value_id output : op.outputs) {
-      if (output == value_id::none) continue;
-      // A GE graph's inputs are defined by its Data nodes.
-      if (defined[to_index(output)] && !op.ge)
-        return failure(
-            {describe(source, op), " defines ", quote(source.values.name(output)), ", which is already defined"});
-      defined[to_index(output)] = true;
-    }
-  }
-  for (const std::vector<declaration>* list : {&source.inputs, &source.outputs})
-    for (const declaration& port : *list)
-      if (port.value == value_id::none)
-        return failure({"graph ", quote(source.name), " has an input or output without a name"});
-  return {};
-}
-
-inline result<> verify_nested(const graph& source) {
-  result<> verdict = verify_definitions(source);
-  if (const auto order = topological_order(source); !order) return order.error();
-  for (const node& op : source.nodes)
-    for_each_subgraph(op, [&](const graph& inner) {
-      if (verdict) verdict = verify_nested(inner);
-    });
-  return verdict;
-}
+result<> verify_definitions(const graph& source);
 }  // namespace detail
 
 /// Checks that every value is defined exactly once and that there is no cycle, in subgraphs too.
-inline result<> verify(const graph& source) {
-  if (const std::vector<std::string_view> missing = captures(source); !missing.empty())
-    return failure({quote(missing[0]), " is read, but nothing defines it"});
-  return detail::verify_nested(source);
-}
+result<> verify(const graph& source);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/ir/order.ipp>
+#endif

@@ -60,20 +60,10 @@ struct tensor {
   residue rest{};
 
   /// The elements, fetched now if they are external.
-  [[nodiscard]] result<blob> bytes() const {
-    if (source) return source->load(*this);
-    if (storage == tensor_storage::external)
-      return failure({"a tensor has external data, but its model has no folder"});
-    return data;
-  }
+  [[nodiscard]] result<blob> bytes() const;
 
   /// What the type and dims call for; nothing for strings, or where the size overflows.
-  [[nodiscard]] std::optional<std::int64_t> byte_size() const {
-    const std::optional<std::int64_t> count = checked_product(dims);
-    const std::optional<std::int64_t> bits =
-        count && info(type).bits != 0 ? checked_multiply(*count, info(type).bits) : std::nullopt;
-    return bits ? std::optional(detail::divide_up<std::int64_t>(*bits, 8)) : std::nullopt;
-  }
+  [[nodiscard]] std::optional<std::int64_t> byte_size() const;
 };
 
 struct sparse_tensor {
@@ -90,8 +80,7 @@ template <> inline constexpr dtype dtype_of<std::int32_t> = dtype::int32;
 template <> inline constexpr dtype dtype_of<std::int64_t> = dtype::int64;
 
 template <class T>
-concept tensor_element = dtype_of<T>
-!= dtype::undefined;
+concept tensor_element = (dtype_of<T> != dtype::undefined);
 
 template <tensor_element T>
 [[nodiscard]] tensor make_tensor(std::vector<std::int64_t> dims, const std::vector<T>& elements) {
@@ -115,19 +104,7 @@ requires std::is_arithmetic_v<T>
 }
 
 /// Element `index` of an integer or bool type of at least a byte; a uint64 above 2^63 wraps.
-[[nodiscard]] inline std::int64_t read_integer(dtype type, std::string_view bytes, std::size_t index) {
-  switch (type) {
-    case dtype::int8: return read_element<std::int8_t>(bytes, index);
-    case dtype::int16: return read_element<std::int16_t>(bytes, index);
-    case dtype::int32: return read_element<std::int32_t>(bytes, index);
-    case dtype::int64:
-    case dtype::uint64: return read_element<std::int64_t>(bytes, index);
-    case dtype::uint32: return read_element<std::uint32_t>(bytes, index);
-    default:
-      return info(type).bits == 16 ? read_element<std::uint16_t>(bytes, index)
-                                   : read_element<std::uint8_t>(bytes, index);
-  }
-}
+[[nodiscard]] std::int64_t read_integer(dtype type, std::string_view bytes, std::size_t index);
 
 /// The elements of a tensor of `T`.
 template <tensor_element T> [[nodiscard]] result<std::vector<T>> elements_of(const tensor& source) {
@@ -141,3 +118,7 @@ template <tensor_element T> [[nodiscard]] result<std::vector<T>> elements_of(con
 }
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/ir/tensor.ipp>
+#endif

@@ -50,82 +50,33 @@ class builder : public node_context {
 
   [[nodiscard]] term constant(tensor data) const { return sink_->constant(std::move(data)); }
   /// An int64 list, and an int64 scalar.
-  [[nodiscard]] term constant(std::initializer_list<std::int64_t> numbers) const {
-    return constant(integer_list(numbers));
-  }
-  [[nodiscard, gnu::noinline]] term constant(const integer_list& numbers) const {
-    return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end())));
-  }
-  [[nodiscard, gnu::noinline]] term index(std::int64_t number) const { return constant(make_scalar(number)); }
+  [[nodiscard]] term constant(std::initializer_list<std::int64_t> numbers) const;
+  [[nodiscard]] term constant(const integer_list& numbers) const;
+  [[nodiscard]] term index(std::int64_t number) const;
 
   /// Says which term is output `port` of the node.
   void result(std::size_t port, term value) const {
     if (port < results_->size()) (*results_)[port] = value;
   }
   void result(term value) const { result(0, value); }
-  void results(const terms& values) const {
-    for (std::size_t k = 0; k < values.size(); ++k) result(k, values[k]);
-  }
+  void results(const terms& values) const;
 
   /// Unchecked while compiling; `emit` is the checked form. With no count, the outputs are those that are not optional.
-  [[gnu::noinline]] terms add(const schema& decl, const terms& inputs, attribute_list attributes,
-                              std::size_t outputs = 0) const {
-    if (outputs == 0)
-      outputs = std::max<std::size_t>(1, to_index(std::count_if(decl.outputs.begin(), decl.outputs.end(),
-                                                                [](const port& spec) { return !spec.optional; })));
-    if (!ok()) return terms(outputs, term::none);
-    graft::result<terms> made = sink_->add(decl, inputs, std::move(attributes), outputs);
-    if (!made) unsupported({made.error().message});
-    return made ? std::move(*made) : terms(outputs, term::none);
-  }
+  terms add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs = 0) const;
 
   /// The node's attributes, defaults included, that `target` has under the same name.
-  [[nodiscard, gnu::noinline]] attribute_list shared_attributes(const schema& target) const {
-    attribute_list out;
-    for (const attribute_spec& own : decl_->attributes) {
-      const attribute* given = attributes().find(own.name);
-      const attribute_value value = given != nullptr ? given->value : default_of(own);
-      const std::size_t twin = target.attributes.find(own.name);
-      if (twin < target.attributes.size() && value.kind() != attribute_kind::none)
-        out.set(own.name, converted(value, target.attributes[twin].kind));
-    }
-    return out;
-  }
+  [[nodiscard]] attribute_list shared_attributes(const schema& target) const;
 
   /// The node as one node of `target`, with the same ports. An attribute that the target lacks must be at its default.
-  [[gnu::noinline]] void become(const schema& target) const {
-    for (const attribute_spec& own : decl_->attributes) {
-      const attribute* given = attributes().find(own.name);
-      if (given != nullptr && target.attributes.find(own.name) == target.attributes.size() &&
-          !is_default(given->value, own))
-        unsupported({"its attribute ", quote(own.name), " has no counterpart in ", target.name});
-    }
-    const bool open_ended = target.outputs[target.outputs.size() - 1].optional;
-    results(add(target, *inputs_, shared_attributes(target), open_ended ? output_count() : 0));
-  }
+  void become(const schema& target) const;
 
  private:
-  [[nodiscard]] static attribute_value default_of(const attribute_spec& spec) {
-    if (!spec.has_default) return {};
-    if (spec.kind == attribute_kind::string) return spec.text;
-    return spec.kind == attribute_kind::real ? attribute_value(static_cast<float>(spec.number))
-                                             : converted(static_cast<std::int64_t>(spec.number), spec.kind);
-  }
+  [[nodiscard]] static attribute_value default_of(const attribute_spec& spec);
 
-  [[nodiscard]] static bool is_default(const attribute_value& value, const attribute_spec& spec) {
-    if (const auto* text = value.get<std::string>()) return *text == spec.text;
-    if (const auto* real = value.get<float>()) return spec.has_default && *real == static_cast<float>(spec.number);
-    const attribute_value number = converted(value, attribute_kind::integer);
-    return spec.has_default && number.get<std::int64_t>() != nullptr &&
-           *number.get<std::int64_t>() == static_cast<std::int64_t>(spec.number);
-  }
+  [[nodiscard]] static bool is_default(const attribute_value& value, const attribute_spec& spec);
 
   /// GE has bools where ONNX has integers.
-  [[nodiscard]] static attribute_value converted(const attribute_value& value, attribute_kind kind) {
-    if (value.get<std::int64_t>() != nullptr && kind == attribute_kind::boolean) return *value.get<std::int64_t>() != 0;
-    if (value.get<bool>() != nullptr && kind == attribute_kind::integer) return *value.get<bool>() ? 1 : 0;
-    return value;
-  }
+  [[nodiscard]] static attribute_value converted(const attribute_value& value, attribute_kind kind);
 
   const schema* decl_;
   graph_sink* sink_;
@@ -201,3 +152,7 @@ emitted<Op> emit(builder c, const std::type_identity_t<inputs_for<Op>>& inputs,
 }
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/lower/builder.ipp>
+#endif

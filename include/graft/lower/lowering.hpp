@@ -1,6 +1,7 @@
 // The lowering trait: what an operator becomes in another dialect.
 #pragma once
 
+#include <graft/ir/ge.hpp>
 #include <graft/lower/builder.hpp>
 #include <graft/registry/table.hpp>
 #include <graft/registry/trait.hpp>
@@ -49,6 +50,13 @@ namespace detail {
 struct erased_lowering {
   void (*apply)(builder) = nullptr;
   std::string_view original_type{};
+};
+
+/// A target and its table, behind a signature that names neither.
+struct erased_target {
+  std::string_view domain;
+  std::int64_t opset;
+  function_ref<std::pair<const schema*, erased_lowering>(const operator_name&)> find;
 };
 
 template <class Trait, class Op>

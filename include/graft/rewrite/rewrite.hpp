@@ -12,21 +12,13 @@ class rewrite_site : public node_context {
 
   [[nodiscard]] graph_editor& editor() const { return *editor_; }
   [[nodiscard]] const node& self() const { return *op_; }
-  [[nodiscard]] value_id in(std::size_t port) const {
-    return port < op_->inputs.size() ? op_->inputs[port] : value_id::none;
-  }
+  [[nodiscard]] value_id in(std::size_t port) const;
 
   /// Output 0 is this value. Like every edit here, it does nothing once the site has met something unknown.
-  void replace_with(value_id value) const {
-    if (ok()) editor_->replace(op_->outputs[0], value);
-  }
+  void replace_with(value_id value) const;
 
   /// The node becomes another of ai.onnx, with the same name and outputs.
-  void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const {
-    if (!ok()) return;
-    editor_->insert({std::string(type), std::move(inputs), op_->outputs, std::move(attributes), op_->name});
-    editor_->erase();
-  }
+  void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const;
 
  private:
   graph_editor* editor_;
@@ -76,3 +68,7 @@ template <class Pass>
 }
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/rewrite/rewrite.ipp>
+#endif

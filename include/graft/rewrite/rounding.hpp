@@ -8,35 +8,10 @@ namespace graft {
 
 /// For each value of the main graph, whether it feeds an output that is a Sigmoid or an Exp as a whole. Such an output
 /// can be tiny everywhere, and then its relative error is the absolute error of the logits, not their relative one.
-[[nodiscard]] inline std::vector<bool> magnified_values(const analysis& known) {
-  constexpr std::array exponentials{"Exp", "Sigmoid"};
-  constexpr std::array rearrangements{"Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze"};
-  const graph& main = known.source().main;
-  std::vector<bool> returned(main.values.size()), magnified(main.values.size());
-  for (const declaration& output : main.outputs) returned[to_index(output.value)] = true;
-  // Most models have no such output, which shows as soon as the nodes of all outputs have been seen.
-  auto open = std::count(returned.begin(), returned.end(), true);
-  bool found = false;
-  for (auto id = known.order().rbegin(); id != known.order().rend() && (open > 0 || found); ++id) {
-    const node& op = main.nodes[to_index(*id)];
-    const auto writes = [&](const std::vector<bool>& marks) {
-      return std::any_of(op.outputs.begin(), op.outputs.end(),
-                         [&](value_id output) { return output != value_id::none && marks[to_index(output)]; });
-    };
-    const auto returns = [&](const auto& types) {
-      return writes(returned) && std::find(types.begin(), types.end(), op.type) != types.end();
-    };
-    if (returns(rearrangements) && !op.inputs.empty() && op.inputs[0] != value_id::none &&
-        !returned[to_index(op.inputs[0])]) {
-      returned[to_index(op.inputs[0])] = true;
-      ++open;
-    }
-    open -= writes(returned) ? 1 : 0;
-    if (!writes(magnified) && !returns(exponentials)) continue;
-    found = true;
-    for (const value_id input : values_read(main, op)) magnified[to_index(input)] = true;
-  }
-  return magnified;
-}
+[[nodiscard]] std::vector<bool> magnified_values(const analysis& known);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/rewrite/rounding.ipp>
+#endif

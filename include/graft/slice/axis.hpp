@@ -43,16 +43,17 @@ concept has_axis_rule = requires(range part, expr extent, axis_geometry geometry
   { axis_rule<Kind>::input_range(part, extent, geometry) } -> std::same_as<range>;
 };
 
+template <class Kind>
+concept overhanging = axis_rule<Kind>::overhangs;
+
 template <class Kind> [[nodiscard]] constexpr axis_kind make_axis_kind() {
   static_assert(has_axis_rule<Kind>,
                 "graft: a kind of axis needs an axis_rule with name, number, pieces and input_range");
+  using rule = axis_rule<Kind>;
   if constexpr (has_axis_rule<Kind>)
-    return {axis_rule<Kind>::name, axis_rule<Kind>::number, axis_rule<Kind>::pieces, &axis_rule<Kind>::input_range,
-            requires {requires axis_rule<Kind>::overhangs;
+    return {rule::name, rule::number, rule::pieces, &rule::input_range, overhanging<Kind>};
+  return {};
 }
-};  // namespace detail
-return {};
-}  // namespace graft
 }  // namespace detail
 
 template <class Kind> inline constexpr axis_kind axis_kind_of = detail::make_axis_kind<Kind>();

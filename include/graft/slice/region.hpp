@@ -20,18 +20,15 @@ using region = fixed_vector<range, limits::rank>;
 [[nodiscard]] inline range hull(range a, range b) { return {min(a.begin, b.begin), max(a.end, b.end)}; }
 
 /// The part of `wanted` that lies inside a dim of this extent. An end that is unknown becomes the dim's own.
-[[nodiscard]] inline range clip(range wanted, expr extent) {
-  const range out{max(wanted.begin, 0), min(wanted.end, extent)};
-  return {out.begin.known() ? out.begin : 0, out.end.known() ? out.end : extent};
-}
+[[nodiscard]] range clip(range wanted, expr extent);
 
-[[nodiscard]] inline region whole(std::span<const expr> dims) {
-  region out;
-  for (const expr dim : dims) out.push_back({0, dim});
-  return out;
-}
+[[nodiscard]] region whole(std::span<const expr> dims);
 
 [[nodiscard]] inline std::string to_string(range part) { return concat({part.begin, ":", part.end}); }
 [[nodiscard]] inline std::string to_string(const region& box) { return "[" + join(box) + "]"; }
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/slice/region.ipp>
+#endif

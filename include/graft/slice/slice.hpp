@@ -9,84 +9,31 @@
 namespace graft {
 
 /// What `wanted`, a part of output `port` of a node of the main graph, needs of that node's inputs.
-[[nodiscard]] inline slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op,
-                                             std::size_t port, const region& wanted) {
-  const auto facts_of = [&](const value_list& values) {
-    std::vector<fact> out;
-    for (const value_id id : values)
-      out.push_back(id == value_id::none ? fact{.kind = value_kind::absent} : known.space().refreshed(known[id]));
-    return out;
-  };
-  std::vector<fact> inputs = facts_of(op.inputs), outputs = facts_of(op.outputs);
-  const operator_name name = identify(op, known.source().opsets);
-  const std::int64_t opset = name.opset.value_or(opset_range::open);
-  const slicing_table::row found = inferers.find(name.domain, name.type, opset);
-  // An inferer relies on what the shape rule has checked, so it is not asked where a stored shape stood in for that.
-  const bool checked = found && !outputs[port].trusted;
-  call state{&known.space(), found.decl, opset, &op.attributes, inputs, outputs};
-  const std::size_t guards = known.space().guards.size(), warnings = known.space().warnings.size();
-  slice_answer answer = apply_inferer(checked ? *found.entry : slicing_entry{}, state, port, wanted);
-  known.space().guards.resize(guards);
-  known.space().warnings.resize(warnings);
-  return answer;
-}
+[[nodiscard]] slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op,
+                                      std::size_t port, const region& wanted);
 
 /// The axes along which a node can be cut, as seen from its first output.
-[[nodiscard]] inline std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers,
-                                                           const node& op) {
-  if (op.outputs.empty() || op.outputs[0] == value_id::none) return {};
-  return slice_node(known, inferers, op, 0, whole(known[op.outputs[0]].dims)).axes;
-}
+[[nodiscard]] std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers,
+                                                    const node& op);
 
 /// For each value of the main graph, the part of it that is needed, or nothing if none of its elements is read.
 class needs {
  public:
   explicit needs(std::size_t values) : parts_(values) {}
 
-  [[nodiscard]] std::optional<region> operator[](value_id id) const {
-    return parts_[to_index(id)] ? std::optional<region>(std::span<const range>(*parts_[to_index(id)])) : std::nullopt;
-  }
+  [[nodiscard]] std::optional<region> operator[](value_id id) const;
 
-  void add(value_id id, const region& part) {
-    if (id == value_id::none) return;
-    std::optional<std::vector<range>>& known = parts_[to_index(id)];
-    if (!known) known.emplace(part.begin(), part.end());
-    for (std::size_t k = 0; k < known->size(); ++k)
-      if ((*known)[k] != part[k]) (*known)[k] = hull((*known)[k], part[k]);
-  }
+  void add(value_id id, const region& part);
 
  private:
   std::vector<std::optional<std::vector<range>>> parts_;
 };
 
 /// What `wanted`, a part of `value`, needs of every value before it. Its ends may be formulas in the analysis' arena.
-inline result<needs> slice(const analysis& known, const slicing_table& inferers, value_id value, const region& wanted) {
-  const graph& source = known.source().main;
-  const fact target = known.space().refreshed(known[value]);
-  if (!target.ranked) return failure({"the rank of ", quote(source.values.name(value)), " is not known"});
-  const arena::scope supposed(known.space().symbols);
-  const auto inside = [](range part, expr extent) {
-    return assume(part.begin >= 0) && assume(part.begin <= part.end) && assume(part.end <= extent);
-  };
-  if (!std::equal(wanted.begin(), wanted.end(), target.dims.begin(), target.dims.end(), inside))
-    return failure({wanted, " is not a part of ", quote(source.values.name(value)), ", which is ", target});
-  needs out(source.values.size());
-  if (std::any_of(wanted.begin(), wanted.end(), [](range part) { return part.proved_empty(); })) return out;
-  for (const range part : wanted) (void)assume(part.begin < part.end);
-  out.add(value, wanted);
-  for (std::size_t step = known.order().size(); step-- > 0;) {
-    const node& op = source.nodes[to_index(known.order()[step])];
-    for (std::size_t port = 0; port < op.outputs.size(); ++port) {
-      std::optional<region> part = op.outputs[port] != value_id::none ? out[op.outputs[port]] : std::nullopt;
-      if (!part) continue;
-      for (std::size_t k = 0; k < part->size(); ++k) (*part)[k] = clip((*part)[k], known[op.outputs[port]].dims[k]);
-      const slice_answer answer = slice_node(known, inferers, op, port, *part);
-      for (std::size_t k = 0; k < op.inputs.size(); ++k)
-        if (answer.inputs[k].needed) out.add(op.inputs[k], answer.inputs[k].part);
-      for (const std::string_view name : captures(op)) out.add(source.values.find(name), whole(known[name].dims));
-    }
-  }
-  return out;
-}
+result<needs> slice(const analysis& known, const slicing_table& inferers, value_id value, const region& wanted);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/slice/slice.ipp>
+#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/support/config.hpp>
 #include <memory>
 #include <utility>
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <graft/support/config.hpp>
 #include <limits>
 #include <optional>
 #include <span>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <graft/support/config.hpp>
 #include <initializer_list>
 #include <new>
 #include <span>

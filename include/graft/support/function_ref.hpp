@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <graft/support/config.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <graft/support/config.hpp>
 #include <string_view>
 #include <utility>
 #include <vector>

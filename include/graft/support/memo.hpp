@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <concepts>
+#include <graft/support/config.hpp>
 #include <memory>
 
 namespace graft::detail {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <graft/support/config.hpp>
 #include <memory>
 #include <span>
 #include <string_view>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cassert>
+#include <graft/support/config.hpp>
 #include <optional>
 #include <string>
 #include <type_traits>

@@ -40,13 +40,9 @@ class text_part {
 
 using text_parts = std::initializer_list<text_part>;
 
-[[nodiscard, gnu::noinline]] inline std::string concat(text_parts parts) {
-  std::string out;
-  for (const text_part& part : parts) part.append_to(out);
-  return out;
-}
+[[nodiscard]] std::string concat(text_parts parts);
 
-[[nodiscard, gnu::cold]] inline error failure(text_parts parts) { return {concat(parts)}; }
+[[nodiscard, gnu::cold]] error failure(text_parts parts);
 
 template <class Range> [[nodiscard]] std::string join(const Range& items, std::string_view separator = ", ") {
   std::string out;
@@ -59,27 +55,15 @@ template <class Range> [[nodiscard]] std::string join(const Range& items, std::s
 }
 
 /// `text` with its control characters spelled out, so that a name from a model cannot break a line or drive a terminal.
-[[nodiscard]] inline std::string printable(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string out;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < 0x20 || code == 0x7f) {
-      out += {'\\', 'x', digits[code >> 4U], digits[code & 15U]};
-    } else {
-      out += letter;
-    }
-  }
-  return out;
-}
+[[nodiscard]] std::string printable(std::string_view text);
 
 /// `text` with its ASCII letters in lower case, whatever the locale.
-[[nodiscard]] inline std::string lower_case(std::string text) {
-  for (char& letter : text)
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  return text;
-}
+[[nodiscard]] std::string lower_case(std::string text);
 
-[[nodiscard]] inline std::string quote(std::string_view name) { return "'" + printable(name) + "'"; }
+[[nodiscard]] std::string quote(std::string_view name);
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/support/text.ipp>
+#endif

@@ -8,6 +8,7 @@
 #include <boost/hana/second.hpp>
 #include <boost/hana/type.hpp>
 #include <boost/hana/unpack.hpp>
+#include <graft/support/config.hpp>
 
 namespace graft::detail {
 struct map_entry_tag {};

@@ -2,7 +2,7 @@
 // opening one of its atoms: that is what shows `2*((h + 1) // 2) - h` to be 0 or 1.
 #pragma once
 
-#include <graft/expr/float32.hpp>
+#include <graft/expr/detail/float_algebra.hpp>
 
 namespace graft {
 namespace detail {
@@ -98,7 +98,7 @@ inline constexpr std::size_t most_opened_branches = 10;
 
 }  // namespace detail
 
-[[gnu::noinline]] inline interval bounds(expr e) {
+[[gnu::noinline]] GRAFT_INLINE interval bounds(expr e) {
   const detail::expr_node* node = e.node();
   if (node == nullptr) return e.known() ? interval{e.offset(), e.offset()} : interval{};
   if (node->bounds_revision != node->owner->revision()) {

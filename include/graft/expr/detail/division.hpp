@@ -67,7 +67,7 @@ namespace detail {
 
 }  // namespace detail
 
-[[gnu::noinline]] inline expr floor_div(expr a, expr b) {
+[[gnu::noinline]] GRAFT_INLINE expr floor_div(expr a, expr b) {
   if (!a.known() || !b.known() || b == 0) return {};
   if (!b.is_constant()) return detail::divide_by_symbolic(a, b);
   if (b == 1) return a;
@@ -76,7 +76,7 @@ namespace detail {
   return b.offset() < 0 ? floor_div(-a, -b) : detail::divide_by_constant(a, b.offset());
 }
 
-[[gnu::noinline]] inline expr floor_mod(expr a, expr b) {
+[[gnu::noinline]] GRAFT_INLINE expr floor_mod(expr a, expr b) {
   if (!a.known() || !b.known() || b == 0) return {};
   if (a.is_constant() && b.is_constant()) return detail::remainder_down(a.offset(), b.offset());
   const expr quotient = floor_div(a, b);

@@ -2,7 +2,7 @@
 // division by the right power of two. It is written as text because the terms outgrow 64 bits and the size limit.
 #pragma once
 
-#include <graft/expr/float32.hpp>
+#include <graft/expr/detail/float_algebra.hpp>
 #include <graft/support/text.hpp>
 #include <vector>
 

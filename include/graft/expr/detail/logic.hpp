@@ -161,11 +161,11 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
 
 }  // namespace detail
 
-inline condition equal(expr a, expr b) {
+GRAFT_INLINE condition equal(expr a, expr b) {
   return a == b || (a.is_constant() && b.is_constant()) ? condition(a == b) : detail::is_zero(a - b);
 }
 
-inline condition operator>=(expr a, expr b) {
+GRAFT_INLINE condition operator>=(expr a, expr b) {
   if (a.is_constant() && b.is_constant()) return a.offset() >= b.offset();
   if (!a.known() || !b.known()) return {};
   // Ranges show this only for small operands.
@@ -181,7 +181,7 @@ inline condition operator>=(expr a, expr b) {
   return detail::non_negative(a - b);
 }
 
-[[gnu::noinline]] inline condition operator!(condition c) {
+[[gnu::noinline]] GRAFT_INLINE condition operator!(condition c) {
   const detail::expr_node* node = c.form().node();
   if (node == nullptr) return c.known() ? condition(refuted(c)) : c;
   switch (node->kind) {
@@ -197,7 +197,7 @@ inline condition operator>=(expr a, expr b) {
   return opposite;
 }
 
-inline condition operator&&(condition a, condition b) { return detail::connect(expr_kind::all, a, b); }
-inline condition operator||(condition a, condition b) { return detail::connect(expr_kind::any, a, b); }
+GRAFT_INLINE condition operator&&(condition a, condition b) { return detail::connect(expr_kind::all, a, b); }
+GRAFT_INLINE condition operator||(condition a, condition b) { return detail::connect(expr_kind::any, a, b); }
 
 }  // namespace graft

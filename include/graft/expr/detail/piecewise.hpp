@@ -48,10 +48,10 @@ namespace detail {
 
 }  // namespace detail
 
-inline expr min(expr a, expr b) { return detail::extremum(expr_kind::min, a, b); }
-inline expr max(expr a, expr b) { return detail::extremum(expr_kind::max, a, b); }
+GRAFT_INLINE expr min(expr a, expr b) { return detail::extremum(expr_kind::min, a, b); }
+GRAFT_INLINE expr max(expr a, expr b) { return detail::extremum(expr_kind::max, a, b); }
 
-[[gnu::noinline]] inline expr select(condition c, expr if_true, expr if_false) {
+[[gnu::noinline]] GRAFT_INLINE expr select(condition c, expr if_true, expr if_false) {
   if (c.form().is_constant()) return proved(c) ? if_true : if_false;
   if (if_true == if_false) return if_true;
   if (!c.known() || !if_true.known() || !if_false.known()) return {};

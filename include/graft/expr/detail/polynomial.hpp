@@ -13,6 +13,25 @@ namespace detail {
 using term_list = fixed_vector<summand, 128>;
 using factor_list = fixed_vector<expr, 64>;
 
+/// Interns a node as it stands. At least one operand is symbolic.
+[[nodiscard]] inline expr make_node(expr_kind kind, std::span<const expr> operands) {
+  const auto symbolic = std::find_if(operands.begin(), operands.end(), [](expr e) { return e.node() != nullptr; });
+  const expr_node* node = symbolic->node()->owner->intern(kind, operands);
+  return node != nullptr ? whole(node) : expr();
+}
+
+/// As `make_node`, but a node that can take only one value becomes that value.
+[[nodiscard]] inline expr make_atom(expr_kind kind, std::span<const expr> operands) {
+  if (!std::all_of(operands.begin(), operands.end(), [](expr e) { return e.known(); })) return {};
+  const expr atom = make_node(kind, operands);
+  const interval range = bounds(atom);
+  return range.is_point() ? range.lo : atom;
+}
+
+[[nodiscard]] inline expr make_atom(expr_kind kind, std::initializer_list<expr> operands) {
+  return make_atom(kind, std::span(operands.begin(), operands.size()));
+}
+
 /// The atoms of a monomial in order of creation, repeated as often as their power says. Null is the monomial 1.
 [[nodiscard]] inline factor_list factors_of(const expr_node* monomial) {
   if (monomial == nullptr) return {};
@@ -142,11 +161,11 @@ using factor_list = fixed_vector<expr, 64>;
 
 }  // namespace detail
 
-inline expr operator+(expr a, expr b) { return detail::add_multiple(a, 1, b); }
-inline expr operator-(expr a, expr b) { return detail::add_multiple(a, -1, b); }
-inline expr operator-(expr a) { return detail::add_multiple(0, -1, a); }
+GRAFT_INLINE expr operator+(expr a, expr b) { return detail::add_multiple(a, 1, b); }
+GRAFT_INLINE expr operator-(expr a, expr b) { return detail::add_multiple(a, -1, b); }
+GRAFT_INLINE expr operator-(expr a) { return detail::add_multiple(0, -1, a); }
 
-[[gnu::noinline]] inline expr operator*(expr a, expr b) {
+[[gnu::noinline]] GRAFT_INLINE expr operator*(expr a, expr b) {
   if (!a.known() || !b.known()) return {};
   if (a == 1 || b == 1) return a == 1 ? b : a;
   if (a.is_constant()) return detail::add_multiple(0, a.offset(), b);

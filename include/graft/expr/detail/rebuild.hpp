@@ -1,7 +1,7 @@
 // Making an expression again from changed parts.
 #pragma once
 
-#include <graft/expr/float32.hpp>
+#include <graft/expr/detail/float_algebra.hpp>
 
 namespace graft {
 namespace detail {
@@ -54,7 +54,7 @@ namespace detail {
 
 }  // namespace detail
 
-inline expr simplified(expr e) {
+GRAFT_INLINE expr simplified(expr e) {
   const detail::expr_node* node = e.node();
   if (node == nullptr) return e;
   if (node->simplified_revision != node->owner->revision()) detail::refresh_simplified(*node);

@@ -11,16 +11,18 @@ namespace graft::detail {
 struct lowering_job {
   const analysis& known;
   const inference_table& rules;
-  function_ref<std::pair<const schema*, erased_lowering>(const operator_name&)> find;
-  std::string_view domain;
-  std::int64_t opset;
+  erased_target target;
   bool keep_calls;
 };
 
 class lowering_pass final : private graph_sink {
  public:
   explicit lowering_pass(const lowering_job& job)
-      : job_(job), source_(job.known.source()), space_(job.known.space()), ge_(job.domain == ge_domain), drafts_(ge_) {}
+      : job_(job),
+        source_(job.known.source()),
+        space_(job.known.space()),
+        ge_(job.target.domain == ge_domain),
+        drafts_(ge_) {}
 
   result<model> run() && {
     const graph& main = source_.main;
@@ -30,7 +32,7 @@ class lowering_pass final : private graph_sink {
     for (std::size_t k = 0; k < main.values.size(); ++k)
       drafts_.value_names.reserve(main.values.name(static_cast<value_id>(k)));
     out_ = {.dialect = ge_ ? dialect::ge : dialect::onnx, .ir_version = ge_ ? 0 : 10};
-    if (!ge_) out_.opsets.push_back({std::string(job_.domain), job_.opset});
+    if (!ge_) out_.opsets.push_back({std::string(job_.target.domain), job_.target.opset});
     if (ge_) out_.subgraphs = source_.subgraphs;
     for (const graph& part : out_.subgraphs) graph_names_.reserve(part.name);
     const std::string title = graph_names_.unique(main.name.empty() ? "main" : main.name);
@@ -63,7 +65,7 @@ class lowering_pass final : private graph_sink {
 
   /// The narrowest types came to ONNX after the opset that is otherwise written.
   void import_newer_types() {
-    for (std::size_t k = 0; k < drafts_.term_count() && job_.domain.empty(); ++k) {
+    for (std::size_t k = 0; k < drafts_.term_count() && job_.target.domain.empty(); ++k) {
       const dtype type = about(static_cast<term>(k)).type;
       const std::int64_t needed = type == dtype::float4e2m1                     ? 23
                                   : type == dtype::float8e8m0                   ? 24
@@ -280,10 +282,10 @@ class lowering_pass final : private graph_sink {
     const node& op = *frame_->current;
     const auto verbatim = [&](std::string_view type, attribute_list attributes) -> node& {
       for (std::size_t k = 0; k < results.size(); ++k) results[k] = drafts_.make(state.outputs[k]);
-      return drafts_.append(job_.domain, type, inputs, results, std::move(attributes));
+      return drafts_.append(job_.target.domain, type, inputs, results, std::move(attributes));
     };
-    if (name.domain == job_.domain) return verbatim(op.type, op.attributes).ge = op.ge, "";
-    const auto [decl, entry] = job_.find(name);
+    if (name.domain == job_.target.domain) return verbatim(op.type, op.attributes).ge = op.ge, "";
+    const auto [decl, entry] = job_.target.find(name);
     if (entry.apply == nullptr) return decl != nullptr ? "it has no lowering" : "graft does not know it at this opset";
     if (const result<> verdict = verify(*decl, op.attributes); !verdict) return verdict.error().message;
     if (op.ge && has_storage_layout(op)) return "its tensors are in a storage layout";

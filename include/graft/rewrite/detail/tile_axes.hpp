@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/rewrite/cost.hpp>
+#include <graft/rewrite/detail/schedule.hpp>
 #include <graft/slice/slice.hpp>
 
 namespace graft::detail {

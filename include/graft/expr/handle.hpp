@@ -1,5 +1,5 @@
 // The handle types and the operations on them. The operations call one another, so they are declared here once and
-// defined in this folder. Include <graft/expr/expr.hpp>, which brings all of them.
+// defined in detail/. Include <graft/expr/expr.hpp>, which brings all of them.
 #pragma once
 
 #include <concepts>

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <graft/expr/arena.hpp>
+
+namespace graft {
+
+GRAFT_INLINE arena::arena() = default;
+
+GRAFT_INLINE arena::~arena() = default;
+
+GRAFT_INLINE expr arena::symbol(std::string_view name, interval range, symbol_origin origin) {
+  if (const expr found = find_symbol(name); found.known()) return found;
+  return detail::whole(add({.origin = origin,
+                            .symbols = std::uint64_t{1} << (symbol_count_++ % 64),
+                            .name = memory_.copy(name),
+                            .declared = range},
+                           detail::hash_text(name)));
+}
+
+GRAFT_INLINE expr arena::find_symbol(std::string_view name) const {
+  const auto at = index_.find(detail::hash_text(name), [&](std::uint32_t k) {
+    return nodes_[k]->kind == expr_kind::symbol && nodes_[k]->name == name;
+  });
+  return at == detail::hash_index::none ? expr() : detail::whole(nodes_[at]);
+}
+
+GRAFT_INLINE detail::expr_node* arena::intern(expr_kind kind, std::span<const expr> operands,
+                                              std::span<const detail::summand> terms) {
+  auto hash = static_cast<std::uint64_t>(kind);
+  const auto absorb = [&](const detail::expr_node* part, std::int64_t number) {
+    hash = detail::mix(detail::mix(hash, part != nullptr ? part->id : ~0U), static_cast<std::uint64_t>(number));
+  };
+  for (const expr operand : operands) absorb(operand.node(), operand.offset());
+  for (const detail::summand part : terms) absorb(part.factor, part.coefficient);
+  const auto at = index_.find(hash, [&](std::uint32_t k) {
+    const detail::expr_node& old = *nodes_[k];
+    return old.kind == kind && std::equal(operands.begin(), operands.end(), old.operands.begin(), old.operands.end()) &&
+           std::equal(terms.begin(), terms.end(), old.terms.begin(), old.terms.end());
+  });
+  return at != detail::hash_index::none ? nodes_[at] : create(kind, operands, terms, hash);
+}
+
+GRAFT_INLINE detail::expr_node* arena::create(expr_kind kind, std::span<const expr> operands,
+                                              std::span<const detail::summand> terms, std::uint64_t hash) {
+  detail::expr_node node{.kind = kind};
+  std::size_t size = 1;
+  std::size_t branches = detail::is_piecewise(&node) ? operands.size() : 0;
+  const auto inherit = [&](const detail::expr_node* part) {
+    size += part != nullptr ? part->size : 1U;
+    if (part == nullptr) return;
+    branches += part->branches;
+    node.depth = std::max(node.depth, static_cast<std::uint8_t>(part->depth + 1));
+    node.origin = std::max(node.origin, part->origin);
+    node.partial = node.partial || part->partial;
+    node.symbols |= part->symbols;
+  };
+  for (const expr operand : operands) inherit(operand.node());
+  for (const detail::summand part : terms) inherit(part.factor);
+  if (size > limits::expression_size || node.depth > limits::expression_depth) return nullptr;
+  const bool divides = kind == expr_kind::floor_div || kind == expr_kind::mod || kind == expr_kind::float_quotient;
+  if (divides && !operands[1].is_constant()) node.partial = true;
+  node.size = static_cast<std::uint16_t>(size);
+  node.branches = static_cast<std::uint16_t>(branches);
+  node.operands = memory_.copy(operands);
+  node.terms = memory_.copy(terms);
+  return add(node, hash);
+}
+
+GRAFT_INLINE detail::expr_node* arena::add(const detail::expr_node& parts, std::uint64_t hash) {
+  detail::expr_node* node = memory_.copy(std::span(&parts, 1)).data();
+  node->id = static_cast<std::uint32_t>(nodes_.size());
+  node->owner = this;
+  node->itself = node->primitive = {node, 1};
+  nodes_.push_back(node);
+  index_.insert(hash, node->id);
+  return node;
+}
+
+GRAFT_INLINE void arena::roll_back(std::size_t mark) {
+  if (trail_.size() > mark) ++revision_;
+  for (; trail_.size() > mark; trail_.pop_back()) {
+    const earlier_state& old = trail_.back();
+    old.node->assumed = old.assumed;
+    old.node->replacement = old.replacement;
+    old.node->exact = old.exact;
+  }
+}
+
+}  // namespace graft

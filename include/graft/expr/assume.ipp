@@ -1,0 +1,88 @@
+#pragma once
+
+#include <graft/expr/assume.hpp>
+#include <graft/expr/detail/polynomial.hpp>
+
+namespace graft {
+
+namespace detail {
+
+[[nodiscard]] inline bool narrow(const expr_node& node, interval range) {
+  const interval before = bounds(whole(&node));
+  if (intersect(before, range) == before) return true;
+  if (intersect(before, range).empty()) return false;
+  node.owner->remember(node);
+  node.assumed = intersect(node.assumed, range);
+  return true;
+}
+
+/// Narrows the node that `e` is an affine function of, so that `e` lies in `range`.
+[[nodiscard]] inline bool narrow(expr e, interval range) {
+  if (e.node() == nullptr) return !e.known() || range.contains(e.offset());
+  if (e.offset() == int64_min) return true;
+  const summand base = e.node()->primitive;
+  range = scale(add(range, {-e.offset(), -e.offset()}), base.coefficient < 0 ? -1 : 1);
+  return narrow(*base.factor, unscale(range, std::abs(base.coefficient)));
+}
+
+[[nodiscard]] inline bool replace_symbol(const expr_node& symbol, expr replacement) {
+  const interval range = bounds(whole(&symbol));
+  symbol.owner->remember(symbol);
+  symbol.replacement = replacement;
+  return narrow(replacement, range);
+}
+
+/// Solves `e == 0` for the symbol that a reader would most like to be rid of.
+[[nodiscard]] inline bool solve(expr e) {
+  const expr_node* best = nullptr;
+  expr best_value;
+  for (const summand part : terms_of(e)) {
+    const expr_node* symbol = part.factor;
+    if (symbol->kind != expr_kind::symbol || std::abs(part.coefficient) != 1 || symbol->replacement.known()) continue;
+    const expr value = without(e, part) * -part.coefficient;
+    if (const std::span<const summand> rest = terms_of(value); rest.size() == 1 && value.offset() == 0) {
+      // s == c*(s // c): from now on `s // c` stands as a symbol of its own.
+      const expr_node* quotient = rest[0].factor;
+      if (constant_divisor(quotient) == rest[0].coefficient && quotient->operands[0] == whole(symbol)) {
+        quotient->owner->remember(*quotient);
+        quotient->exact = true;
+        return replace_symbol(*symbol, value);
+      }
+    }
+    if (!value.known() || origin_of(value) > symbol->origin || mentions(value, whole(symbol))) continue;
+    const auto subtracts = [](summand other) { return other.coefficient < 0; };
+    const bool plain = std::none_of(terms_of(value).begin(), terms_of(value).end(), subtracts) && !is_partial(value);
+    if (!plain && origin_of(value) == symbol->origin) continue;
+    if (best == nullptr || std::pair(symbol->origin, symbol->id) > std::pair(best->origin, best->id)) {
+      best = symbol;
+      best_value = value;
+    }
+  }
+  return best == nullptr || replace_symbol(*best, best_value);
+}
+
+}  // namespace detail
+
+[[gnu::noinline]] GRAFT_INLINE bool assume(condition c) {
+  c = simplified(c);
+  const detail::expr_node* node = c.form().node();
+  if (node == nullptr) return !refuted(c);
+  const expr tested = node->operands[0];
+  switch (node->kind) {
+    case expr_kind::all:
+      return std::all_of(node->operands.begin(), node->operands.end(),
+                         [](expr part) { return assume(condition(part)); });
+    case expr_kind::zero: return detail::narrow(tested, {0, 0}) && detail::solve(tested);
+    case expr_kind::non_negative:
+      if (bounds(tested).hi == 0) return detail::narrow(tested, {0, 0}) && detail::solve(tested);
+      return detail::narrow(tested, {0, int64_max});
+    case expr_kind::non_zero:
+      if (const interval range = bounds(tested); range.lo == 0 || range.hi == 0) {
+        return detail::narrow(range.lo == 0 ? tested : -tested, {1, int64_max});
+      }
+      [[fallthrough]];
+    default: return detail::narrow((!c).form(), {0, 0}) && detail::narrow(c.form(), {1, 1});
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,229 @@
+#pragma once
+
+#include <graft/formats/detail/onnx_values.hpp>
+#include <graft/formats/onnx_reader.hpp>
+
+namespace graft {
+
+namespace detail::onnx_proto {
+
+class reader {
+ public:
+  explicit reader(std::shared_ptr<const tensor_source> source) : homes_{std::move(source)} {}
+
+  [[nodiscard]] model read_model(wire_reader in) {
+    model out{.ir_version = 0};
+    bool has_graph = false;
+    while (in.next()) {
+      switch (in.field()) {
+        case model_field::ir_version: out.ir_version = read_number(in, out.rest); break;
+        case model_field::producer: read_text(in, out.producer, out.rest); break;
+        case model_field::producer_version: read_text(in, out.producer_version, out.rest); break;
+        case model_field::doc: read_text(in, out.doc, out.rest); break;
+        case model_field::graph:
+          out.main = read_graph(in.message());
+          has_graph = true;
+          break;
+        case model_field::opset: out.opsets.push_back(read_opset(in.message())); break;
+        case model_field::metadata: out.metadata.push_back(read_pair(in.message())); break;
+        case model_field::function: out.functions.push_back(read_function(in.message())); break;
+        default: out.rest += in.skip();
+      }
+    }
+    if (!has_graph) in.fail({"the file ends without a graph"});
+    return out;
+  }
+
+ private:
+  [[nodiscard]] static opset_import read_opset(wire_reader in) {
+    opset_import out;
+    while (in.next()) {
+      if (in.field() == 1)
+        read_text(in, out.domain, out.rest);
+      else if (in.field() == 2)
+        out.version = read_number(in, out.rest);
+      else
+        out.rest += in.skip();
+    }
+    return out;
+  }
+
+  [[nodiscard]] static declaration read_declaration(wire_reader in, value_table& values) {
+    declaration out;
+    while (in.next()) {
+      if (in.field() == 1)
+        out.value = values[in.text()];
+      else if (in.field() == 2)
+        out.type = read_type(in.message());
+      else
+        out.rest += in.skip();
+    }
+    return out;
+  }
+
+  /// The value that an attribute of this kind has where the file gives none.
+  [[nodiscard]] static attribute_value empty_value(attribute_kind kind) {
+    switch (kind) {
+      case attribute_kind::real: return 0.0F;
+      case attribute_kind::integer: return 0;
+      case attribute_kind::string: return "";
+      case attribute_kind::tensor: return tensor();
+      case attribute_kind::graph: return graph();
+      case attribute_kind::reals: return std::vector<float>();
+      case attribute_kind::integers: return std::vector<std::int64_t>();
+      case attribute_kind::strings: return std::vector<std::string>();
+      case attribute_kind::tensors: return std::vector<tensor>();
+      case attribute_kind::graphs: return std::vector<graph>();
+      case attribute_kind::sparse_tensor: return sparse_tensor();
+      case attribute_kind::sparse_tensors: return std::vector<sparse_tensor>();
+      case attribute_kind::value_type: return value_type();
+      case attribute_kind::value_types: return std::vector<value_type>();
+      default: return {};
+    }
+  }
+
+  struct attribute_lists {
+    std::vector<float> reals;
+    std::vector<std::int64_t> integers;
+    std::vector<std::string> strings;
+    std::vector<tensor> tensors;
+    std::vector<graph> graphs;
+    std::vector<sparse_tensor> sparse_tensors;
+    std::vector<value_type> value_types;
+
+    void move_into(attribute_value& value) {
+      const auto take = [&](auto& list) {
+        if (!list.empty()) value = std::move(list);
+      };
+      std::apply([&](auto&... list) { (take(list), ...); },
+                 std::tie(reals, integers, strings, tensors, graphs, sparse_tensors, value_types));
+    }
+  };
+
+  [[gnu::noinline]] void read_attribute(wire_reader in, attribute_list& owner) {
+    attribute& out = owner.emplace_back();
+    attribute_lists lists;
+    std::optional<std::string_view> reference;
+    std::int64_t type = 0;
+    while (in.next()) {
+      switch (in.field()) {
+        case attribute_field::name: read_text(in, out.name, out.rest); break;
+        case attribute_field::type: type = read_number(in, out.rest); break;
+        case attribute_field::reference:
+          if (reference = in.text(); reference->empty()) out.rest += in.consumed();
+          break;
+        case attribute_field::real: out.value = in.real(); break;
+        case attribute_field::integer: out.value = in.integer(); break;
+        case attribute_field::string: out.value = std::string(in.text()); break;
+        case attribute_field::tensor: out.value = read_tensor(in.message(), homes_); break;
+        case attribute_field::graph: out.value = read_graph(in.nested()); break;
+        case attribute_field::sparse_tensor: out.value = read_sparse(in.message(), homes_); break;
+        case attribute_field::value_type: out.value = read_type(in.message()); break;
+        case attribute_field::reals: in.reals(lists.reals); break;
+        case attribute_field::integers: in.integers(lists.integers); break;
+        case attribute_field::strings: lists.strings.emplace_back(in.text()); break;
+        case attribute_field::tensors: lists.tensors.push_back(read_tensor(in.message(), homes_)); break;
+        case attribute_field::graphs: lists.graphs.push_back(read_graph(in.nested())); break;
+        case attribute_field::sparse_tensors: lists.sparse_tensors.push_back(read_sparse(in.message(), homes_)); break;
+        case attribute_field::value_types: lists.value_types.push_back(read_type(in.message())); break;
+        default: out.rest += in.skip();
+      }
+    }
+    lists.move_into(out.value);
+    if (to_index(type) >= attribute_kinds.size())
+      in.fail({"attribute ", quote(out.name), " has the unknown type ", type});
+    const attribute_kind kind = attribute_kinds[to_index(type)];
+    if (reference && !reference->empty()) {
+      out.value = attribute_reference{std::string(*reference), static_cast<std::int32_t>(type)};
+    } else if (kind == attribute_kind::none) {
+      out.spelling = attribute_spelling::untyped;
+    } else if (out.value.kind() == attribute_kind::none) {
+      out.value = empty_value(kind);
+      out.spelling = attribute_spelling::value_omitted;
+    } else if (out.value.kind() != kind) {
+      in.fail({"attribute ", quote(out.name), " is declared as ", kind, " but holds ", out.value.kind()});
+    }
+  }
+
+  /// Most of a file's fields pass through here, and g++ on its own inlines too little of protozero.
+  [[gnu::flatten]] void read_node(wire_reader in, graph& owner) {
+    node& out = owner.nodes.emplace_back();
+    boost::container::small_vector<std::string_view, 4> outputs;
+    while (in.next()) {
+      switch (in.field()) {
+        case node_field::input: out.inputs.push_back(owner.values[in.text()]); break;
+        case node_field::output: owner.values.expect(outputs.emplace_back(in.text())); break;
+        case node_field::name: read_text(in, out.name, out.rest); break;
+        case node_field::type: read_text(in, out.type, out.rest); break;
+        case node_field::attribute: read_attribute(in.message(), out.attributes); break;
+        case node_field::domain: read_text(in, out.domain, out.rest); break;
+        case node_field::overload: out.overload = std::string(in.text()); break;
+        default: out.rest += in.skip();
+      }
+    }
+    for (const std::string_view name : outputs) out.outputs.push_back(owner.values[name]);
+  }
+
+  [[nodiscard]] graph read_graph(wire_reader in) {
+    graph out;
+    std::size_t nodes = 0, others = 0;
+    for (wire_reader ahead = in; ahead.next(); ahead.skip()) {
+      ++(ahead.field() == graph_field::node ? nodes : others);
+      ahead.prefetch();
+    }
+    out.nodes.reserve(nodes);
+    out.values.reserve(nodes + others);
+    while (in.next()) {
+      switch (in.field()) {
+        case graph_field::node: read_node(in.message(), out); break;
+        case graph_field::name: read_text(in, out.name, out.rest); break;
+        case graph_field::input: out.inputs.push_back(read_declaration(in.message(), out.values)); break;
+        case graph_field::output: out.outputs.push_back(read_declaration(in.message(), out.values)); break;
+        case graph_field::value_info: out.value_info.push_back(read_declaration(in.message(), out.values)); break;
+        case graph_field::sparse_initializer:
+          (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), homes_)).values.name];
+          break;
+        case graph_field::initializer: {
+          initializer& weight =
+              out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), homes_)});
+          weight.value = out.values[std::exchange(weight.data.name, {})];
+          break;
+        }
+        default: out.rest += in.skip();
+      }
+    }
+    return out;
+  }
+
+  [[nodiscard]] function read_function(wire_reader in) {
+    function out;
+    graph& body = out.body;
+    while (in.next()) {
+      switch (in.field()) {
+        case function_field::name: read_text(in, out.name, out.rest); break;
+        case function_field::domain: read_text(in, out.domain, out.rest); break;
+        case function_field::overload: read_text(in, out.overload, out.rest); break;
+        case function_field::input: body.inputs.push_back({body.values[in.text()]}); break;
+        case function_field::output: body.outputs.push_back({body.values[in.text()]}); break;
+        case function_field::parameter: out.parameters.emplace_back(in.text()); break;
+        case function_field::default_attribute: read_attribute(in.message(), out.defaults); break;
+        case function_field::node: read_node(in.message(), body); break;
+        case function_field::opset: out.opsets.push_back(read_opset(in.message())); break;
+        case function_field::value_info: body.value_info.push_back(read_declaration(in.message(), body.values)); break;
+        default: out.rest += in.skip();
+      }
+    }
+    return out;
+  }
+
+  tensor_homes homes_;
+};
+
+}  // namespace detail::onnx_proto
+
+GRAFT_INLINE result<model> read_onnx(const blob& file, std::shared_ptr<const tensor_source> source) {
+  return catch_faults<model>(
+      [&] { return detail::onnx_proto::reader(std::move(source)).read_model(wire_reader(file)); });
+}
+
+}  // namespace graft

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <graft/infer/join.hpp>
+
+namespace graft {
+
+GRAFT_INLINE expr either(condition when, expr a, expr b) {
+  return a == b ? a : when.known() && a.known() && b.known() ? select(when, a, b) : expr();
+}
+
+GRAFT_INLINE fact summary(workspace& space, std::span<const fact> items) {
+  fact out = items.empty() ? fact{} : items[0];
+  for (const fact& item : items) out = either(space, {}, out, item);
+  return out;
+}
+
+GRAFT_INLINE fact either(workspace& space, condition when, const fact& a, const fact& b) {
+  if (a.kind != b.kind) return {};
+  fact out{.kind = a.kind, .type = a.type == b.type ? a.type : dtype::undefined, .trusted = a.trusted || b.trusted};
+  out.constant = a.constant == b.constant ? a.constant : nullptr;
+  out.length = either(when, a.length, b.length);
+  if (a.lists_items() && b.lists_items() && a.length == b.length) {
+    const std::span<fact> items = space.keep(a.items);
+    for (std::size_t k = 0; k < items.size(); ++k) items[k] = either(space, when, a.items[k], b.items[k]);
+    out.items = items;
+  } else if (!a.items.empty() || !b.items.empty()) {
+    const fact first = summary(space, a.length == 0 ? b.items : a.items);
+    const fact both = either(space, {}, first, summary(space, b.length == 0 ? a.items : b.items));
+    out.items = space.keep(std::span(&both, 1));
+  }
+  if (!a.ranked || !b.ranked || a.dims.size() != b.dims.size()) return out;
+  const std::span<expr> dims = space.keep(a.dims);
+  for (std::size_t k = 0; k < dims.size(); ++k) dims[k] = either(when, a.dims[k], b.dims[k]);
+  out.ranked = true;
+  out.dims = dims;
+  if (!a.has_value || !b.has_value || !std::equal(a.dims.begin(), a.dims.end(), b.dims.begin())) return out;
+  const std::span<element> value = space.keep(a.value);
+  for (std::size_t k = 0; k < value.size(); ++k)
+    if (a.value[k] != b.value[k]) value[k] = either(when, a.value[k].integer(), b.value[k].integer());
+  out.has_value = std::any_of(value.begin(), value.end(), [](element item) { return item.known(); });
+  if (out.has_value) out.value = value;
+  return out;
+}
+
+GRAFT_INLINE fact transformed(workspace& space, const fact& known, function_ref<expr(expr)> change) {
+  fact out = known;
+  const std::span<expr> dims = space.keep(known.dims);
+  for (expr& dim : dims) dim = change(dim);
+  const std::span<element> value = space.keep(known.value);
+  for (element& item : value)
+    if (!item.literal()) item = change(item.integer());
+  const std::span<fact> items = space.keep(known.items);
+  for (fact& item : items) item = transformed(space, item, change);
+  out.dims = dims;
+  out.value = value;
+  out.items = items;
+  out.length = change(known.length);
+  out.extremes = {};
+  return out;
+}
+
+}  // namespace graft

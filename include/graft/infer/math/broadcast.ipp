@@ -1,0 +1,100 @@
+#pragma once
+
+#include <graft/infer/math/broadcast.hpp>
+
+namespace graft::math {
+
+GRAFT_INLINE void stretch(node_context c, expr size, expr target) {
+  if (size == target || size == 1) return;
+  c.require(equal(size, target) || equal(size, 1), {"expected sizes that broadcast, found ", size, " and ", target});
+}
+
+GRAFT_INLINE expr broadcast(node_context c, expr a, expr b) {
+  if (a == b || b == 1) return a;
+  if (a == 1) return b;
+  const bool a_wins = refuted(equal(a, 1));
+  if (a_wins || refuted(equal(b, 1))) {
+    c.require(equal(a, b) || equal(a_wins ? b : a, 1), {"expected sizes that broadcast, found ", a, " and ", b});
+    return simplified(a_wins ? a : b);
+  }
+  c.require(equal(a, b) || equal(a, 1) || equal(b, 1), {"expected sizes that broadcast, found ", a, " and ", b});
+  a = simplified(a);
+  b = simplified(b);
+  return bounds(a).lo >= 1 && bounds(b).lo >= 1 ? max(a, b) : select(equal(a, 1), b, a);
+}
+
+[[gnu::noinline]] GRAFT_INLINE shape broadcast(node_context c, const shape& a, const shape& b) {
+  shape out = a.size() >= b.size() ? a : b;
+  for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k)
+    out[out.size() - k] = broadcast(c, a[a.size() - k], b[b.size() - k]);
+  return out;
+}
+
+GRAFT_INLINE void stretch(node_context c, std::size_t port, const shape& target) {
+  if (!c.input(port).ranked) return;
+  const shape dims = c.dims(port);
+  for (std::size_t k = 1; k <= dims.size(); ++k)
+    stretch(c, dims[dims.size() - k], k <= target.size() ? target[target.size() - k] : 1);
+}
+
+GRAFT_INLINE void broadcast_inputs(node_context c) {
+  shape out;
+  for (std::size_t k = 0; k < c.input_count(); ++k) out = broadcast(c, out, c.dims(k));
+  c.set(0, out);
+}
+
+GRAFT_INLINE shape same(node_context c, shape a, const shape& b) {
+  c.check(a.size() == b.size(), {"expected equal ranks, found ", a, " and ", b});
+  for (std::size_t k = 0; k < a.size(); ++k) a[k] = c.same(a[k], b[k], "dims");
+  return a;
+}
+
+GRAFT_INLINE void expect_dims(node_context c, std::size_t port, const shape& dims) {
+  if (c.input(port).ranked) same(c, dims, c.dims(port));
+}
+
+GRAFT_INLINE void map_elements(node_context c, function_ref<element(element)> compute) {
+  const dense in(c, 0);
+  c.set(0, c.dims(0));
+  fill(c, 0, [&](const position& at) { return compute(in(at)); });
+}
+
+GRAFT_INLINE void fold_elements(node_context c, binary_function combine) {
+  broadcast_inputs(c);
+  std::vector<dense> inputs;
+  for (std::size_t k = 0; k < c.input_count(); ++k) inputs.emplace_back(c, k);
+  fill(c, 0, [&](const position& at) {
+    element out = inputs[0](at);
+    for (std::size_t k = 1; k < inputs.size(); ++k) out = combine(out, inputs[k](at), c.type(0));
+    return out;
+  });
+}
+
+GRAFT_INLINE void where_kernel::apply(node_context c) {
+  broadcast_inputs(c);
+  const dense when(c, 0), a(c, 1), b(c, 2);
+  fill(c, 0, [&](const position& at) { return choose(truth(when(at)), a(at), b(at)); });
+}
+
+GRAFT_INLINE void clip_kernel::apply(node_context c) {
+  map_elements(c, [&](element a) {
+    if (c.has(1)) a = larger(a, c.single(1), c.type(0));
+    return c.has(2) ? smaller(a, c.single(2), c.type(0)) : a;
+  });
+}
+
+GRAFT_INLINE void cast_shape(node_context c, dtype to) {
+  c.set_type(0, to);
+  fact out = c.space().tensor_of(to, c.dims(0));
+  out.input_dims = c.input(0).input_dims;
+  c.set(0, out);
+  if (to == dtype::int64 || to == dtype::int32) c.set_extremes(0, c.input(0).least(), c.input(0).most());
+}
+
+GRAFT_INLINE void cast_elements(node_context c, dtype to) {
+  c.set_type(0, to);
+  if (!c.has_value(0)) return c.unsupported({"the input has no value"});
+  map_elements(c, [&](element a) { return cast(a, c.type(0), to); });
+}
+
+}  // namespace graft::math

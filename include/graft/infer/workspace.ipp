@@ -1,0 +1,77 @@
+#pragma once
+
+#include <graft/infer/workspace.hpp>
+
+namespace graft {
+
+GRAFT_INLINE workspace::workspace() = default;
+
+GRAFT_INLINE workspace::~workspace() = default;
+
+GRAFT_INLINE expr workspace::fresh(std::string_view hint, symbol_origin origin, interval range) {
+  std::string name;
+  do name = concat({hint, next_number_[static_cast<std::size_t>(origin)]++});
+  while (symbols.find_symbol(name).known());
+  return symbols.symbol(name, range, origin);
+}
+
+GRAFT_INLINE fact workspace::tensor_of(dtype type, const shape& dims) {
+  return {.kind = value_kind::tensor,
+          .type = type,
+          .ranked = !dims.overflowed(),
+          .dims = keep(dims.overflowed() ? std::span<const expr>() : std::span<const expr>(dims))};
+}
+
+GRAFT_INLINE fact workspace::tensor_of(dtype type, const shape& dims, std::span<const element> elements) {
+  fact out = tensor_of(type, dims);
+  out.has_value = out.count() == to_signed(elements.size());
+  if (out.has_value) out.value = keep(elements);
+  return out;
+}
+
+GRAFT_INLINE fact workspace::constant_of(const tensor& data) {
+  fact out{.kind = value_kind::tensor,
+           .type = data.type,
+           .ranked = data.dims.size() <= graft::limits::rank,
+           .constant = &data};
+  const std::span<expr> dims = make<expr>(out.ranked ? data.dims.size() : 0);
+  for (std::size_t k = 0; k < dims.size(); ++k)
+    if (data.dims[k] >= 0) dims[k] = data.dims[k];
+  out.dims = dims;
+  const bool sizes = data.type == dtype::int64 || data.type == dtype::int32 || data.type == dtype::boolean;
+  return !data.source && (sizes || data.data.size() <= 32) ? with_value(out) : out;
+}
+
+GRAFT_INLINE std::optional<std::size_t> workspace::small_count(std::span<const expr> dims) const {
+  std::int64_t count = 1;
+  for (const expr dim : dims) {
+    if (!dim.is_constant() || to_index(dim.offset()) > limits.elements) return std::nullopt;
+    count = checked_multiply(count, dim.offset()).value_or(int64_max);
+  }
+  return dims.size() <= limits.rank && to_index(count) <= limits.elements ? std::optional(to_index(count))
+                                                                          : std::nullopt;
+}
+
+GRAFT_INLINE fact workspace::with_value(fact known) {
+  if (known.has_value || known.constant == nullptr || !known.ranked || !has_elements(known.type)) return known;
+  const std::optional<std::size_t> count = small_count(known.dims);
+  if (!count) return known;
+  const result<blob> fetched = known.constant->storage == tensor_storage::external ? known.constant->bytes() : blob();
+  if (!fetched) warnings.push_back(fetched.error().message);
+  const std::string_view bytes = fetched && !fetched->empty() ? fetched->view() : known.constant->data.view();
+  if (bytes.size() != *count * to_index(info(known.type).bits / 8)) return known;
+  const std::span<element> elements = make<element>(*count);
+  for (std::size_t k = 0; k < *count; ++k) elements[k] = decode_element(known.type, bytes, k);
+  known.value = elements;
+  known.has_value = true;
+  return known;
+}
+
+GRAFT_INLINE void workspace::refresh(fact& known) {
+  if (known.constant != nullptr) return;
+  refresh(known.dims);
+  refresh(known.value);
+  if (known.length.known()) known.length = simplified(known.length);
+}
+
+}  // namespace graft

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <graft/lower/detail/pass.hpp>
+#include <graft/lower/lower.hpp>
+
+namespace graft {
+
+namespace detail {
+
+/// The target has no defaults for inputs, so an initializer that a caller may override becomes a constant.
+inline void freeze_defaults(model& target, std::vector<std::string>& warnings) {
+  std::vector<bool> initialized(target.main.values.size());
+  for (const initializer& weight : target.main.initializers)
+    if (weight.value != value_id::none) initialized[to_index(weight.value)] = true;
+  const std::size_t frozen = std::erase_if(target.main.inputs, [&](const declaration& input) {
+    return input.value != value_id::none && initialized[to_index(input.value)];
+  });
+  if (frozen > 0 && initializers_are_overridable(target))
+    warnings.push_back(concat({"inputs that have an initializer become constants: ", frozen}));
+}
+
+GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& rules, const erased_target& target,
+                                         lowering_options options) {
+  const auto is_done = [&](const node& op) { return identify(op, source.opsets).domain == target.domain; };
+  const bool finished =
+      (source.dialect == dialect::ge) == (target.domain == ge_domain) &&
+      (target.domain.empty() || std::all_of(source.main.nodes.begin(), source.main.nodes.end(), is_done));
+  if (finished) return lowered{std::move(source), {"the model is in the target dialect already"}};
+  std::vector<std::string> warnings;
+  if (const result<> inlined = inline_functions(source); !inlined) return inlined.error();
+  freeze_defaults(source, warnings);
+  options.sizes.keep_subgraphs = true;
+  const result<analysis> known = infer(source, rules, options.sizes);
+  if (!known) return known.error();
+  warnings.insert(warnings.end(), known->warnings().begin(), known->warnings().end());
+  const lowering_job job{*known, rules, target, options.keep_calls};
+  result<model> out = lowering_pass(job).run();
+  if (!out) return out.error();
+  return lowered{std::move(*out), std::move(warnings)};
+}
+
+GRAFT_INLINE model model_of_operator(std::string_view domain, std::string_view name, const operator_call& given) {
+  graph_builder g;
+  value_list inputs, outputs;
+  for (const fact& known : given.inputs) {
+    const std::string label = concat({"input", inputs.size()});
+    const std::optional<tensor> data = known.constant != nullptr ? *known.constant
+                                       : known.has_value
+                                           ? encode_elements(known.type, *constant_dims(known), known.value)
+                                           : std::nullopt;
+    inputs.push_back(!known.present() ? value_id::none
+                     : data           ? g.constant(*data, label)
+                                      : g.input(label, to_value_type(known)));
+  }
+  for (std::size_t k = 0; k < given.outputs; ++k) g.output(outputs.emplace_back(g.value(concat({"output", k}))));
+  g.add(concat({domain, "::", name}), inputs, given.attributes, outputs);
+  return {.main = std::move(g).finish(), .opsets = {{std::string(domain), given.opset}}};
+}
+
+}  // namespace detail
+
+}  // namespace graft

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <graft/slice/inferer.hpp>
+
+namespace graft {
+
+[[gnu::noinline]] GRAFT_INLINE void region_context::need(std::size_t input_port, std::size_t dim, range part) const {
+  if (input_port >= input_count() || dim >= input(input_port).dims.size()) return;
+  answer_->inputs[input_port].part[dim] = clip(part, input(input_port).dims[dim]);
+}
+
+GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
+  if (input_port < input_count()) answer_->inputs[input_port].needed = false;
+}
+
+[[gnu::noinline]] GRAFT_INLINE void region_context::along(const axis_kind& kind, std::span<const cut> cuts,
+                                                          std::optional<std::size_t> output_dim,
+                                                          const axis_geometry& geometry) const {
+  axis_description description{kind, {}, {}, geometry};
+  if (output_dim >= wanted().size()) return unsupported({"the output has no dim ", *output_dim});
+  if (output_dim) description.outputs.push_back({port_, *output_dim});
+  for (const cut at : cuts) {
+    if (at.dim >= input(at.port).dims.size()) continue;
+    description.inputs.push_back(at);
+    const expr extent = input(at.port).dims[at.dim];
+    if (!output_dim || (kind.number == axis_kind_of<axis::elementwise>.number && extent == 1)) continue;
+    const range part = kind.input_range(wanted()[*output_dim], extent, geometry);
+    need(at.port, at.dim, part);
+    if (kind.number == axis_kind_of<axis::sliding_window>.number)
+      answer_->padding.push_back({at, clamp(-part.begin, 0, part.size()), clamp(part.end - extent, 0, part.size())});
+  }
+  answer_->axes.push_back(std::move(description));
+}
+
+[[gnu::noinline]] GRAFT_INLINE void region_context::broadcast(std::span<const cut> cuts, std::size_t output_dim) const {
+  const expr full = output_dims()[output_dim];
+  const range part = wanted()[output_dim];
+  std::vector<cut> running;
+  for (const cut at : cuts) {
+    if (at.dim >= input(at.port).dims.size()) continue;
+    const expr extent = input(at.port).dims[at.dim];
+    const condition stretched = extent == full ? false : equal(extent, 1);
+    if (refuted(stretched))
+      running.push_back(at);
+    else if (!proved(stretched))
+      need(at.port, at.dim, {select(stretched, 0, part.begin), select(stretched, 1, part.end)});
+  }
+  along(axis_kind_of<axis::elementwise>, running, output_dim);
+}
+
+GRAFT_INLINE void region_context::broadcast(std::initializer_list<cut> cuts, std::size_t output_dim) const {
+  broadcast(std::span(cuts.begin(), cuts.size()), output_dim);
+}
+
+GRAFT_INLINE void region_context::pass(std::size_t input_port, std::size_t dim, std::size_t output_dim) const {
+  if (dim == output_dim)
+    along<axis::elementwise>({{input_port, dim}}, output_dim);
+  else
+    along<axis::transpose>({{input_port, dim}}, output_dim);
+}
+
+GRAFT_INLINE slice_answer apply_inferer(const slicing_entry& entry, call& state, std::size_t port,
+                                        const region& wanted) {
+  const auto everything = [&] {
+    slice_answer out;
+    for (const fact& input : state.inputs) out.inputs.push_back({input.present(), whole(input.dims)});
+    return out;
+  };
+  slice_answer answer = everything();
+  if (entry.inferer == nullptr || !state.outputs[port].ranked) return answer;
+  state.state = status::answered;
+  entry.inferer(region_context(state, port, wanted, answer));
+  if (state.state != status::answered) return everything();
+  for (input_need& need : answer.inputs)
+    if (std::any_of(need.part.begin(), need.part.end(), [](range part) { return part.proved_empty(); }))
+      need.needed = false;
+  return answer;
+}
+
+namespace detail {
+
+GRAFT_INLINE result<slice_answer> slice_call(workspace& space, const schema& decl, const inference_entry& rules,
+                                             const slicing_entry& entry, const operator_call& given, std::size_t port,
+                                             const region& wanted) {
+  owned_call one(space, decl, given);
+  apply_rules(rules, one.state);
+  if (one.state.state != status::answered) return one.fault();
+  if (port >= one.outputs.size()) return failure({decl, ": there is no output ", port});
+  const std::span<const expr> dims = one.outputs[port].dims;
+  const auto inside = [](range part, expr extent) {
+    return !refuted(part.begin >= 0 && part.begin <= part.end && part.end <= extent);
+  };
+  if (!std::equal(wanted.begin(), wanted.end(), dims.begin(), dims.end(), inside))
+    return failure({decl, ": ", wanted, " is not a part of ", one.outputs[port]});
+  return apply_inferer(entry, one.state, port, wanted);
+}
+
+}  // namespace detail
+
+GRAFT_INLINE result<slice_answer> slice_operator(workspace& space, const inference_table& rules,
+                                                 const slicing_table& inferers, std::string_view domain,
+                                                 std::string_view name, const operator_call& given,
+                                                 const region& wanted, std::size_t port) {
+  const inference_table::row rule = rules.find(domain, name, given.opset);
+  const slicing_table::row inferer = inferers.find(domain, name, given.opset);
+  if (!rule || !inferer) return failure({"unknown operator ", quote(name)});
+  return detail::slice_call(space, *rule.decl, *rule.entry, *inferer.entry, given, port, wanted);
+}
+
+}  // namespace graft

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <graft/slice/math/reshape.hpp>
+
+namespace graft::math {
+
+namespace detail {
+
+GRAFT_INLINE region box_of_run(const shape& dims, expr first, expr last) {
+  region out;
+  condition same_row = true;
+  for (std::size_t k = 0; k < dims.size(); ++k) {
+    const expr stride = product(part_of(dims, k + 1));
+    const expr a = floor_div(first, stride), b = floor_div(last, stride);
+    out.push_back(k == 0 ? range{a, b + 1}
+                         : range{select(same_row, floor_mod(a, dims[k]), 0),
+                                 select(same_row, floor_mod(b, dims[k]) + 1, dims[k])});
+    same_row = equal(a, b);
+  }
+  return out;
+}
+
+/// The box in `from` around `wanted`, a box in `to`. A box is a set of runs; a few of them are taken one by one.
+[[nodiscard]] inline region reshaped_box(const shape& from, const shape& to, const region& wanted) {
+  constexpr std::int64_t most_runs = 256;
+  const auto flat = [&](const shape& at) {
+    expr out = 0;
+    for (std::size_t k = 0; k < to.size(); ++k) out = out * to[k] + at[k];
+    return out;
+  };
+  shape first, last;
+  integer_list rows;
+  for (const range part : wanted) {
+    first.push_back(part.begin);
+    last.push_back(part.end - 1);
+    if (rows.size() + 1 < to.size()) rows.push_back(part.size().constant().value_or(int64_max));
+  }
+  if (const std::int64_t runs = checked_product(rows).value_or(0);
+      runs < 1 || runs > most_runs || !flat(last).is_constant())
+    return box_of_run(from, flat(first), flat(last));
+  region out;
+  position row = position::filled(rows.size(), 0);
+  do {
+    shape start = first;
+    for (std::size_t k = 0; k < row.size(); ++k) start[k] += row[k];
+    const region box = box_of_run(from, flat(start), flat(with(start, row.size(), last.back())));
+    if (out.empty()) out = box;
+    for (std::size_t k = 0; k < box.size(); ++k) out[k] = hull(out[k], box[k]);
+  } while (advance(row, rows));
+  return out;
+}
+
+}  // namespace detail
+
+GRAFT_INLINE void reshape_inferer::apply(region_context c) {
+  const shape from = c.dims(0), to = c.output_dims();
+  std::size_t i = 0, o = 0;
+  while (true) {
+    while (from[i] == 1 && to[o] != 1) ++i;
+    while (to[o] == 1 && from[i] != 1) ++o;
+    if (i >= from.size() || o >= to.size()) return;
+    const auto [inputs, outputs] = group(part_of(from, i), part_of(to, o));
+    if (inputs == 1 && outputs == 1) {
+      c.pass(0, i, o);
+    } else {
+      const region box = detail::reshaped_box(part_of(from, i, i + inputs), part_of(to, o, o + outputs),
+                                              std::span(c.wanted().begin() + o, outputs));
+      for (std::size_t k = 0; k < box.size(); ++k) c.need(0, i + k, box[k]);
+    }
+    i += inputs;
+    o += outputs;
+  }
+}
+
+GRAFT_INLINE std::pair<std::size_t, std::size_t> reshape_inferer::group(const shape& from, const shape& to) {
+  for (std::size_t inputs = 1; inputs <= from.size(); ++inputs)
+    for (std::size_t outputs = 1; outputs <= to.size(); ++outputs)
+      if (product(part_of(from, 0, inputs)) == product(part_of(to, 0, outputs))) return {inputs, outputs};
+  return {from.size(), to.size()};
+}
+
+GRAFT_INLINE void slice_depth_to_space(region_context c, std::int64_t block, bool channel_major) {
+  const region& wanted = c.wanted();
+  c.pass(0, 0, 0);
+  region cell;
+  for (std::size_t dim = 2; dim < 4; ++dim) {
+    c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.grow = block});
+    cell.push_back(detail::box_of_run({c.dims(0)[dim], block}, wanted[dim].begin, wanted[dim].end - 1)[1]);
+  }
+  const auto channel = [&](expr out, expr row, expr column) {
+    return channel_major ? (out * block + row) * block + column : (row * block + column) * c.output_dims()[1] + out;
+  };
+  c.need(0, 1,
+         {channel(wanted[1].begin, cell[0].begin, cell[1].begin),
+          channel(wanted[1].end - 1, cell[0].end - 1, cell[1].end - 1) + 1});
+}
+
+GRAFT_INLINE void slice_space_to_depth(region_context c, std::int64_t block) {
+  const region& wanted = c.wanted();
+  const region source = detail::box_of_run({block, block, c.dims(0)[1]}, wanted[1].begin, wanted[1].end - 1);
+  c.pass(0, 0, 0);
+  c.need(0, 1, source[2]);
+  for (std::size_t dim = 2; dim < 4; ++dim) {
+    c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.shrink = block});
+    c.need(0, dim,
+           {wanted[dim].begin * block + source[dim - 2].begin, (wanted[dim].end - 1) * block + source[dim - 2].end});
+  }
+}
+
+}  // namespace graft::math

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <graft/slice/math/resize.hpp>
+
+namespace graft::math {
+
+namespace detail {
+
+/// Where output position `x` lies in the input, computed in `Real`.
+template <std::floating_point Real>
+[[nodiscard]] double source_coordinate(std::string_view mode, std::int64_t position, std::int64_t input_size,
+                                       std::int64_t output_size, double given_scale) {
+  const auto x = static_cast<Real>(position), from = static_cast<Real>(input_size), to = static_cast<Real>(output_size);
+  const Real scale = given_scale > 0 ? static_cast<Real>(given_scale) : to / from, half = 0.5;
+  Real out = (x + half) / scale - half;
+  if (mode == "asymmetric") out = x / scale;
+  if (mode == "tf_half_pixel_for_nn") out = (x + half) / scale;
+  if (mode == "half_pixel_symmetric") out += from / 2 * (1 - to / (scale * from));
+  if (mode == "align_corners") out = output_size > 1 ? x * (from - 1) / (to - 1) : 0;
+  if (mode == "pytorch_half_pixel" && output_size == 1) out = 0;
+  return static_cast<double>(out);
+}
+
+/// The input positions that have a weight in the sample at `x`.
+[[nodiscard]] inline range sampled(const resize_spec& spec, double x, double scale, std::int64_t size) {
+  double first = 0, last = 0;
+  if (spec.mode == "nearest") {
+    first = last = spec.rounding == "floor"               ? std::floor(x)
+                   : spec.rounding == "ceil"              ? std::ceil(x)
+                   : spec.rounding == "round_prefer_ceil" ? std::floor(x + 0.5)
+                                                          : std::ceil(x - 0.5);
+    if (spec.rounding == "legacy") {
+      first = std::floor(x);
+      last = scale < 1 ? std::ceil(x) : first;
+    }
+  } else {
+    const double radius = (spec.mode == "cubic" ? 2 : 1) / (spec.antialias ? std::min(scale, 1.0) : 1);
+    first = std::floor(x - radius) + 1;
+    last = std::ceil(x + radius) - 1;
+  }
+  const auto inside = [&](double at) {
+    return static_cast<std::int64_t>(std::clamp(at, 0.0, static_cast<double>(size - 1)));
+  };
+  return {inside(first), inside(last) + 1};
+}
+
+/// Runtimes compute coordinates in float32 or in float64, so the answer covers both.
+[[nodiscard]] inline range resampled(const resize_spec& spec, range wanted, std::int64_t from, std::int64_t to,
+                                     double given_scale) {
+  const double scale = given_scale > 0 ? given_scale : static_cast<double>(to) / static_cast<double>(from);
+  range out{from, 0};
+  for (const std::int64_t x : {wanted.begin.offset(), wanted.end.offset() - 1}) {
+    out = hull(out, sampled(spec, source_coordinate<float>(spec.coordinates, x, from, to, given_scale), scale, from));
+    out = hull(out, sampled(spec, source_coordinate<double>(spec.coordinates, x, from, to, given_scale), scale, from));
+    // The specification aligns corners with the size before it is rounded down.
+    if (spec.coordinates == "align_corners" && scale * static_cast<double>(from) > 1)
+      out = hull(out, sampled(spec,
+                              static_cast<double>(x) * static_cast<double>(from - 1) /
+                                  std::max(scale * static_cast<double>(from) - 1, static_cast<double>(to - 1)),
+                              scale, from));
+    if (spec.coordinates == "pytorch_half_pixel" && to == 1)
+      out = hull(out, sampled(spec, 0.5 / scale - 0.5, scale, from));
+  }
+  return out;
+}
+
+}  // namespace detail
+
+GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
+  const resize_plan plan = plan_resize(c, spec);
+  if (spec.coordinates == "tf_crop_and_resize") return;
+  const bool to_sizes = c.has(spec.sizes) && c.input(spec.sizes).count() != 0 && spec.aspect == "stretch";
+  const bool centred = spec.coordinates == "half_pixel" || spec.coordinates == "pytorch_half_pixel" ||
+                       spec.coordinates == "half_pixel_symmetric";
+  const bool repeats = spec.mode == "nearest" && (centred ? spec.rounding.starts_with("round")
+                                                          : spec.rounding == "floor" || spec.rounding == "legacy");
+  for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
+    const expr from = c.dims(0)[dim], to = c.output_dims()[dim];
+    const range wanted = c.wanted()[dim];
+    const double scale = plan.scales[dim];
+    const std::int64_t factor = floor_div(to, from).constant().value_or(0);
+    const bool whole_factor =
+        factor >= 1 && from * factor == to && (scale == 0 ? to_sizes : scale == static_cast<double>(factor));
+    if (whole_factor && factor == 1 && spec.coordinates != "tf_half_pixel_for_nn") {
+      c.pass(0, dim, dim);
+      continue;
+    }
+    if (whole_factor && (centred || spec.coordinates == "asymmetric"))
+      c.along<axis::elementwise_with_factor>({{0, dim}}, dim,
+                                             {.grow = factor,
+                                              .halo = repeats                ? 0
+                                                      : spec.mode == "cubic" ? 2
+                                                                             : 1});
+    const bool constant =
+        from.constant() > 0 && to.constant() > 0 && wanted.begin.is_constant() && wanted.end.is_constant();
+    if (constant && (scale > 0 || to_sizes))
+      c.need(0, dim, detail::resampled(spec, wanted, from.offset(), to.offset(), scale));
+  }
+}
+
+}  // namespace graft::math
