@@ -3,6 +3,7 @@
 
 #include <graft/infer/rules.hpp>
 #include <graft/ir/model.hpp>
+#include <graft/registry/resolve.hpp>
 #include <set>
 #include <unordered_map>
 
@@ -41,6 +42,8 @@ class inference_pass;
 class analysis {
  public:
   [[nodiscard]] const model& source() const { return *source_; }
+  [[nodiscard]] const operator_resolver& operators() const { return *operators_; }
+  /// Not const, since even reading a formula fills caches. Put calls of rules inside a `trial_scope`.
   [[nodiscard]] workspace& space() const { return *space_; }
 
   /// Of a value of the main graph.
@@ -67,6 +70,7 @@ class analysis {
   static constexpr fact unknown{};
 
   const model* source_ = nullptr;
+  std::optional<operator_resolver> operators_;
   std::unique_ptr<workspace> space_ = std::make_unique<workspace>();
   std::vector<fact> facts_;
   std::vector<node_id> order_;

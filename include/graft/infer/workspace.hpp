@@ -83,6 +83,25 @@ class workspace {
   std::array<std::size_t, 3> next_number_{};
 };
 
+/// Undoes, when it ends, all that calls have left in a workspace since it began: guards, warnings and assumptions.
+/// The facts that they made stay valid.
+class trial_scope {
+ public:
+  explicit trial_scope(workspace& space)
+      : space_(space), assumptions_(space.symbols), guards_(space.guards.size()), warnings_(space.warnings.size()) {}
+  trial_scope(const trial_scope&) = delete;
+  trial_scope& operator=(const trial_scope&) = delete;
+  ~trial_scope();
+
+  /// Spares the warnings so far.
+  void keep_warnings() { warnings_ = space_.warnings.size(); }
+
+ private:
+  workspace& space_;
+  arena::scope assumptions_;
+  std::size_t guards_, warnings_;
+};
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

@@ -74,4 +74,9 @@ GRAFT_INLINE void workspace::refresh(fact& known) {
   if (known.length.known()) known.length = simplified(known.length);
 }
 
+GRAFT_INLINE trial_scope::~trial_scope() {
+  space_.guards.resize(guards_);
+  space_.warnings.resize(warnings_);
+}
+
 }  // namespace graft

@@ -31,11 +31,12 @@ result<lowered> lower_model(model source, const inference_table& rules, const er
 template <lowering_target Target>
 result<lowered> lower(model source, const inference_table& rules, const lowering_table<Target>& lowerings,
                       lowering_options options = {}) {
-  const auto find = [&](const operator_name& name) {
-    const auto row = lowerings.find(name.domain, name.type, name.opset.value_or(opset_range::open));
-    return std::pair(row.decl, row ? detail::erased_lowering(*row.entry) : detail::erased_lowering());
+  const auto resolve = [&](const operator_resolver& operators, const node& op) {
+    const auto found = operators.resolve(op, lowerings);
+    return detail::resolved_lowering{found.name, found.row.decl,
+                                     found.row ? detail::erased_lowering(*found.row.entry) : detail::erased_lowering()};
   };
-  return detail::lower_model(std::move(source), rules, {Target::domain, Target::opset, find}, std::move(options));
+  return detail::lower_model(std::move(source), rules, {Target::domain, Target::opset, resolve}, std::move(options));
 }
 
 /// Lowers one operator that is in no graft graph. The result is a model with the inputs `input0`, `input1`, ... and

@@ -1,9 +1,8 @@
 // The lowering trait: what an operator becomes in another dialect.
 #pragma once
 
-#include <graft/ir/ge.hpp>
 #include <graft/lower/builder.hpp>
-#include <graft/registry/table.hpp>
+#include <graft/registry/resolve.hpp>
 #include <graft/registry/trait.hpp>
 
 namespace graft {
@@ -52,11 +51,17 @@ struct erased_lowering {
   std::string_view original_type{};
 };
 
+struct resolved_lowering {
+  operator_name name;
+  const schema* decl;
+  erased_lowering entry;
+};
+
 /// A target and its table, behind a signature that names neither.
 struct erased_target {
   std::string_view domain;
   std::int64_t opset;
-  function_ref<std::pair<const schema*, erased_lowering>(const operator_name&)> find;
+  function_ref<resolved_lowering(const operator_resolver&, const node&)> resolve;
 };
 
 template <class Trait, class Op>

@@ -117,7 +117,7 @@ class graph_editor {
   const inference_table& rules_;
   model out_;
   graph& graph_;
-  function_index functions_;
+
   std::deque<value_state> values_;
   std::deque<fact> facts_;
   std::deque<tensor> constants_;  // which facts point to

@@ -5,7 +5,7 @@
 namespace graft {
 
 GRAFT_INLINE graph_editor::graph_editor(const analysis& known, const inference_table& rules)
-    : known_(known), rules_(rules), out_(without_nodes(known.source())), graph_(out_.main), functions_(known.source()) {
+    : known_(known), rules_(rules), out_(without_nodes(known.source())), graph_(out_.main) {
   const graph& source = known.source().main;
   graph_.nodes.reserve(source.nodes.size());
   values_.resize(source.values.size());
@@ -27,9 +27,7 @@ GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) {
 }
 
 GRAFT_INLINE inference_table::row graph_editor::operator_of(const node& op) const {
-  if (functions_.find(op) != nullptr) return {};
-  return rules_.find(canonical_domain(op.domain), op.type,
-                     opset_of(out_.opsets, op.domain).value_or(opset_range::open));
+  return known_.operators().resolve(op, rules_).row;
 }
 
 GRAFT_INLINE std::optional<std::vector<node>> graph_editor::match(value_id value, const pattern& wanted) {
@@ -67,12 +65,10 @@ GRAFT_INLINE void graph_editor::insert(node op) {
   for (const value_id id : op.inputs) inputs.push_back(about(id));
   for (const value_id id : op.inputs)
     if (id != value_id::none) ++at(id).uses;
-  if (const inference_table::row found = operator_of(op)) {
-    call state{&known_.space(), found.decl, opset_of(out_.opsets, op.domain).value_or(opset_range::open),
-               &op.attributes,  inputs,     outputs};
-    const std::size_t guards = known_.space().guards.size();
-    apply_rules(*found.entry, state);
-    known_.space().guards.resize(guards);
+  if (const resolution<inference_entry> found = known_.operators().resolve(op, rules_); found.row) {
+    call state{&known_.space(), found.row.decl, found.opset(), &op.attributes, inputs, outputs};
+    const trial_scope inferring(known_.space());
+    apply_rules(*found.row.entry, state);
   }
   for (std::size_t k = 0; k < outputs.size(); ++k)
     if (op.outputs[k] != value_id::none && !about(op.outputs[k]).ranked)

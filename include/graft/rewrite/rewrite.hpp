@@ -44,18 +44,13 @@ template <class Pass> struct rewrite_entry {
 template <class Pass> using rewrite_table = table<rewrite_entry<Pass>>;
 
 namespace detail {
+void apply_rewrite(graph_editor& editor, void (*rule)(rewrite_site), const schema& decl, std::int64_t opset, node& op);
+
 /// Applies the rule of one node, unless what is known of it rests on stored shapes.
 template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_table<Pass>& rewrites, node& op) {
-  const std::int64_t opset = opset_of(editor.known().source().opsets, op.domain).value_or(opset_range::open);
-  const auto found = rewrites.find(canonical_domain(op.domain), op.type, opset);
-  if (!found || found.entry->apply == nullptr || !editor.operator_of(op) || op.outputs.empty() ||
-      op.outputs[0] == value_id::none || editor.about(op.outputs[0]).trusted)
-    return;
-  std::vector<fact> inputs, outputs;
-  for (const value_id id : op.inputs) inputs.push_back(editor.known().space().refreshed(editor.about(id)));
-  for (const value_id id : op.outputs) outputs.push_back(editor.about(id));
-  call state{&editor.known().space(), found.decl, opset, &op.attributes, inputs, outputs};
-  found.entry->apply(rewrite_site(state, editor, op));
+  const auto found = editor.known().operators().resolve(op, rewrites);
+  if (found.row && found.row.entry->apply != nullptr)
+    apply_rewrite(editor, found.row.entry->apply, *found.row.decl, found.opset(), op);
 }
 }  // namespace detail
 

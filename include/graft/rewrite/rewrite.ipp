@@ -18,4 +18,18 @@ GRAFT_INLINE void rewrite_site::become(std::string_view type, value_list inputs,
   editor_->erase();
 }
 
+GRAFT_INLINE void detail::apply_rewrite(graph_editor& editor, void (*rule)(rewrite_site), const schema& decl,
+                                        std::int64_t opset, node& op) {
+  if (!editor.operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none ||
+      editor.about(op.outputs[0]).trusted)
+    return;
+  workspace& space = editor.known().space();
+  std::vector<fact> inputs, outputs;
+  for (const value_id id : op.inputs) inputs.push_back(space.refreshed(editor.about(id)));
+  for (const value_id id : op.outputs) outputs.push_back(editor.about(id));
+  call state{&space, &decl, opset, &op.attributes, inputs, outputs};
+  const trial_scope rewriting(space);
+  rule(rewrite_site(state, editor, op));
+}
+
 }  // namespace graft

@@ -13,17 +13,12 @@ GRAFT_INLINE slice_answer slice_node(const analysis& known, const slicing_table&
     return out;
   };
   std::vector<fact> inputs = facts_of(op.inputs), outputs = facts_of(op.outputs);
-  const operator_name name = identify(op, known.source().opsets);
-  const std::int64_t opset = name.opset.value_or(opset_range::open);
-  const slicing_table::row found = inferers.find(name.domain, name.type, opset);
+  const resolution<slicing_entry> found = known.operators().resolve(op, inferers);
   // An inferer relies on what the shape rule has checked, so it is not asked where a stored shape stood in for that.
-  const bool checked = found && !outputs[port].trusted;
-  call state{&known.space(), found.decl, opset, &op.attributes, inputs, outputs};
-  const std::size_t guards = known.space().guards.size(), warnings = known.space().warnings.size();
-  slice_answer answer = apply_inferer(checked ? *found.entry : slicing_entry{}, state, port, wanted);
-  known.space().guards.resize(guards);
-  known.space().warnings.resize(warnings);
-  return answer;
+  const bool checked = found.row && !outputs[port].trusted;
+  call state{&known.space(), found.row.decl, found.opset(), &op.attributes, inputs, outputs};
+  const trial_scope asking(known.space());
+  return apply_inferer(checked ? *found.row.entry : slicing_entry{}, state, port, wanted);
 }
 
 GRAFT_INLINE std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers,

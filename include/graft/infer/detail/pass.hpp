@@ -15,8 +15,9 @@ class inference_pass final : private subgraph_runner {
  public:
   /// With `impatient`, the pass stops as soon as it learns that an input size may be 0, since it has to start again.
   inference_pass(const model& source, const inference_table& rules, const inference_options& options, bool impatient)
-      : model_(source), rules_(rules), options_(options), functions_(source), impatient_(impatient) {
+      : model_(source), rules_(rules), options_(options), impatient_(impatient) {
     out_.source_ = &source;
+    out_.operators_.emplace(source);
     space_.limits = options.limits;
     for (const graph& part : source.subgraphs) ge_subgraphs_[part.name] = &part;
   }
@@ -140,9 +141,9 @@ class inference_pass final : private subgraph_runner {
     const std::size_t trusted_before = trusted_nodes_;
     if (trusted) {
       // What follows from a shape that nobody has checked must not simplify values that are proved.
-      const arena::scope withdrawn(space_.symbols);
+      trial_scope unproved(space_);
       dispatch(here, op, state);
-      space_.guards.resize(old_guards);
+      unproved.keep_warnings();
     } else {
       dispatch(here, op, state);
     }
@@ -198,21 +199,17 @@ class inference_pass final : private subgraph_runner {
 
   void dispatch(const frame& here, const node& op, call& state) {
     const node_context c(state);
-    const operator_name name = identify(op, here.opsets);
-    const std::string_view domain = name.domain;
-    std::optional<std::int64_t> opset = name.opset;
-    if (!opset) opset = opset_of(model_.opsets, domain);
-    state.opset = opset.value_or(opset_range::open);
-    const inference_table::row found = rules_.find(domain, name.type, state.opset);
-    const function* callee = functions_.find(op);
-    if (callee != nullptr && (!found || !domain.empty())) return call_function(*callee, state);
-    if (!found)
+    const resolution<inference_entry> found = out_.operators().resolve(op, rules_, here.opsets);
+    const auto& [domain, type, opset] = found.name;
+    state.opset = found.opset();
+    if (found.callee != nullptr) return call_function(*found.callee, state);
+    if (!found.row)
       return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::",
-                            printable(name.type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
+                            printable(type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
     if (!opset && domain.empty()) return c.invalid({"expected the model to import an opset of ai.onnx, found none"});
     if (has_storage_layout(op)) return c.unsupported({"its tensors are in a storage layout"});
-    state.decl = found.decl;
-    apply_rules(*found.entry, state);
+    state.decl = found.row.decl;
+    apply_rules(*found.row.entry, state);
   }
 
   void use_stored_shapes(const frame& here, std::span<fact> outputs) {
@@ -304,16 +301,17 @@ class inference_pass final : private subgraph_runner {
     if (looking_ahead_ || work_ahead_ >= limits::nested_nodes) return {};
     frame& here = *frame_;
     const std::size_t step = here.step, end = std::min(here.steps->size(), step + limits::look_ahead);
-    const std::size_t guards = space_.guards.size(), warnings = space_.warnings.size();
+
     const std::size_t work = nested_work_, trusted = trusted_nodes_;
-    const arena::scope supposed(space_.symbols);
+    const trial_scope supposed(space_);
     looking_ahead_ = true;
     result<> verdict = assume(when) ? visit_until(here, end) : result<>();
     looking_ahead_ = false;
-    work_ahead_ += std::exchange(here.step, step) - step + std::exchange(nested_work_, work) - work;
+    work_ahead_ += (here.step - step) + (nested_work_ - work);
+    here.step = step;
+    nested_work_ = work;
     trusted_nodes_ = trusted;
-    space_.guards.resize(guards);
-    space_.warnings.resize(warnings);
+
     return verdict;
   }
 
@@ -331,7 +329,7 @@ class inference_pass final : private subgraph_runner {
   const model& model_;
   const inference_table& rules_;
   const inference_options& options_;
-  function_index functions_;
+
   bool impatient_;
   analysis out_;
   workspace& space_ = out_.space();

@@ -65,14 +65,18 @@ class lowering_pass final : private graph_sink {
 
   /// The narrowest types came to ONNX after the opset that is otherwise written.
   void import_newer_types() {
+    struct arrival {
+      dtype type;
+      std::int64_t opset, ir_version;
+    };
+    constexpr auto arrivals = std::to_array<arrival>(
+        {{dtype::float4e2m1, 23, 11}, {dtype::float8e8m0, 24, 12}, {dtype::int2, 25, 13}, {dtype::uint2, 25, 13}});
     for (std::size_t k = 0; k < drafts_.term_count() && job_.target.domain.empty(); ++k) {
-      const dtype type = about(static_cast<term>(k)).type;
-      const std::int64_t needed = type == dtype::float4e2m1                     ? 23
-                                  : type == dtype::float8e8m0                   ? 24
-                                  : type == dtype::int2 || type == dtype::uint2 ? 25
-                                                                                : 0;
-      if (needed > out_.opsets[0].version)
-        std::tie(out_.opsets[0].version, out_.ir_version) = std::pair(needed, needed - 12);
+      for (const arrival& needed : arrivals) {
+        if (about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
+        out_.opsets[0].version = needed.opset;
+        out_.ir_version = needed.ir_version;
+      }
     }
   }
 
@@ -140,7 +144,7 @@ class lowering_pass final : private graph_sink {
   graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
              contents build) override {
     const std::string title = graph_names_.unique(concat({label_of(*frame_), "_", role}));
-    const arena::scope inside(space_.symbols);  // what its operators need holds only where it runs
+    const trial_scope inside(space_);  // what its operators need holds only where it runs
     draft inner;
     draft* const outer = std::exchange(drafts_.current, &inner);
     terms inputs;
@@ -252,18 +256,20 @@ class lowering_pass final : private graph_sink {
                            ? absent
                            : here.facts[to_index(id)]);
     const std::size_t first_node = drafts_.current->nodes.size(), first_term = drafts_.term_count();
-    const operator_name name = identify(op, source_.opsets);
+    const resolved_lowering found = job_.target.resolve(job_.known.operators(), op);
+    const operator_name& name = found.name;
     std::unordered_map<std::string_view, term> outer;
     enter_scope(here, outer);
-    const std::string fault =
-        translate(name, {&space_, nullptr, name.opset.value_or(opset_range::open), &op.attributes, given, wanted},
+    const result<> translated =
+        translate(found, {&space_, found.decl, name.opset.value_or(opset_range::open), &op.attributes, given, wanted},
                   inputs, results);
     scope_ = std::move(outer);
-    if (!fault.empty())
-      ++obstacles_[{concat({printable(name.domain), name.domain.empty() ? "" : "::", printable(name.type)}), fault}];
+    if (!translated)
+      ++obstacles_[{concat({printable(name.domain), name.domain.empty() ? "" : "::", printable(name.type)}),
+                    translated.error().message}];
     for (std::size_t k = 0; k < results.size(); ++k) {
       if (!wanted[k].present()) continue;
-      term value = fault.empty() ? results[k] : drafts_.make(wanted[k]);
+      term value = translated ? results[k] : drafts_.make(wanted[k]);
       if (static_cast<std::size_t>(value) < first_term || drafts_.is_named(value)) value = copy_of(value);
       if (wanted[k].ranked || !about(value).ranked) drafts_.learn(value, wanted[k]);
       drafts_.name(value, name_for(here, op.outputs[k]));
@@ -277,29 +283,32 @@ class lowering_pass final : private graph_sink {
                                           : concat({label_of(here), "/", made[k].type, "_", k - first_node}));
   }
 
-  /// Returns why the node cannot be lowered, or nothing.
-  [[nodiscard]] std::string translate(const operator_name& name, call state, const terms& inputs, terms& results) {
+  result<> translate(const resolved_lowering& found, call state, const terms& inputs, terms& results) {
+    const auto& [name, decl, entry] = found;
     const node& op = *frame_->current;
     const auto verbatim = [&](std::string_view type, attribute_list attributes) -> node& {
       for (std::size_t k = 0; k < results.size(); ++k) results[k] = drafts_.make(state.outputs[k]);
       return drafts_.append(job_.target.domain, type, inputs, results, std::move(attributes));
     };
-    if (name.domain == job_.target.domain) return verbatim(op.type, op.attributes).ge = op.ge, "";
-    const auto [decl, entry] = job_.target.find(name);
-    if (entry.apply == nullptr) return decl != nullptr ? "it has no lowering" : "graft does not know it at this opset";
-    if (const result<> verdict = verify(*decl, op.attributes); !verdict) return verdict.error().message;
-    if (op.ge && has_storage_layout(op)) return "its tensors are in a storage layout";
+    if (name.domain == job_.target.domain) {
+      verbatim(op.type, op.attributes).ge = op.ge;
+      return {};
+    }
+    if (entry.apply == nullptr)
+      return failure({decl != nullptr ? "it has no lowering" : "graft does not know it at this opset"});
+    if (result<> verdict = verify(*decl, op.attributes); !verdict) return verdict;
+    if (op.ge && has_storage_layout(op)) return failure({"its tensors are in a storage layout"});
     for (const fact& known : state.outputs)
-      if (ge_ && info(known.type).ge_stored < 0) return concat({"GE has no type ", known.type});
+      if (ge_ && info(known.type).ge_stored < 0) return failure({"GE has no type ", known.type});
     const std::size_t first_node = drafts_.current->nodes.size();
     bool keeps_call = job_.keep_calls && ge_ && depth_ == 1;
     for_each_subgraph(op, [&](const graph&) { keeps_call = false; });
-    state.decl = decl;
+    const trial_scope building(space_);  // what an expansion needs is no fact about the model
     entry.apply(builder(state, *this, inputs, results));
-    if (state.state != status::answered) return state.reason;
+    if (state.state != status::answered) return failure({state.reason});
     for (std::size_t k = 0; k < results.size(); ++k)
       if (state.outputs[k].present() && results[k] == term::none)
-        return concat({"its output ", k, " has no counterpart"});
+        return failure({"its output ", k, " has no counterpart"});
     if (keeps_call && drafts_.current->nodes.size() > first_node + 1) {
       drafts_.current->nodes.resize(first_node);
       const std::string key =
@@ -308,7 +317,7 @@ class lowering_pass final : private graph_sink {
               : concat({name.domain.empty() ? "ai.onnx" : name.domain, "::", state.opset, "::", name.type});
       verbatim("PartitionedCall", op.attributes).attributes.set(original_type_attribute, key);
     }
-    return "";
+    return {};
   }
 
   const lowering_job& job_;
