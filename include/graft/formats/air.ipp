@@ -14,7 +14,8 @@ GRAFT_INLINE result<model> read_air(const blob& file, const std::shared_ptr<cons
 }
 
 GRAFT_INLINE result<std::string> write_air(const model& source) {
-  if (source.dialect != dialect::ge) return failure({"an ONNX model cannot be stored as GE; lower it first"});
+  if (source.dialect != dialect::ge)
+    return failure(error_kind::file, {"an ONNX model cannot be stored as GE; lower it first"});
   return catch_faults<std::string>([&] {
     wire_writer out;
     out.text_if_any(detail::air_field::name, source.name);

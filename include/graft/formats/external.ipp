@@ -20,12 +20,12 @@ GRAFT_INLINE result<blob> folder_source::load(const tensor& wanted) const {
     const auto parsed =
         std::from_chars(text.data(), text.data() + text.size(), (key == "offset" ? offset : length).emplace());
     if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size())
-      return failure({"expected a number as the ", key, " of external data, found ", quote(text)});
+      return failure(error_kind::file, {"expected a number as the ", key, " of external data, found ", quote(text)});
   }
   const result<blob> file = open(location);
   if (!file) return file.error();
   if (offset > file->size() || length > file->size() - offset.value_or(0))
-    return failure({"external data runs past the end of ", quote(location)});
+    return failure(error_kind::file, {"external data runs past the end of ", quote(location)});
   return file->share(file->view().substr(offset.value_or(0), length.value_or(std::string_view::npos)));
 }
 
@@ -36,7 +36,7 @@ GRAFT_INLINE result<blob> folder_source::open(std::string_view location) const {
   const std::filesystem::path path = std::filesystem::weakly_canonical(folder_ / location, code);
   const std::filesystem::path inner = path.lexically_relative(folder_);
   if (code || inner.empty() || *inner.begin() == ".." || location.find('\0') != std::string_view::npos)
-    return failure({"external data ", quote(location), " is outside the model's folder"});
+    return failure(error_kind::file, {"external data ", quote(location), " is outside the model's folder"});
   result<blob> file = map_file(path);
   if (file) files_.emplace(location, *file);
   return file;

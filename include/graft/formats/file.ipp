@@ -7,7 +7,8 @@ namespace graft {
 namespace detail {
 
 [[nodiscard]] inline error system_failure(const char* action, const std::filesystem::path& path, int code = errno) {
-  return failure({"cannot ", action, " ", quote(path.native()), ": ", std::generic_category().message(code)});
+  return failure(error_kind::file,
+                 {"cannot ", action, " ", quote(path.native()), ": ", std::generic_category().message(code)});
 }
 
 }  // namespace detail
@@ -15,7 +16,8 @@ namespace detail {
 GRAFT_INLINE result<blob> map_file(const std::filesystem::path& path) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return detail::system_failure("read", path);
-  if (!S_ISREG(status.st_mode)) return failure({"cannot read ", quote(path.native()), ": not a regular file"});
+  if (!S_ISREG(status.st_mode))
+    return failure(error_kind::file, {"cannot read ", quote(path.native()), ": not a regular file"});
   const detail::file_handle file(std::fopen(path.c_str(), "rbe"));
   if (!file) return detail::system_failure("read", path);
   const auto size = static_cast<std::size_t>(status.st_size);
@@ -57,7 +59,7 @@ GRAFT_INLINE result<> staged_files::open(const std::filesystem::path& target) {
   const bool exists = ::stat(real.c_str(), &old) == 0;
   if (code) return detail::system_failure("write", target, code.value());
   if (exists && !S_ISREG(old.st_mode))
-    return failure({"cannot write ", quote(target.native()), ": not a regular file"});
+    return failure(error_kind::file, {"cannot write ", quote(target.native()), ": not a regular file"});
   const std::filesystem::path temporary =
       real.parent_path() /
       concat({".graft-", ::getpid(), "-", reinterpret_cast<std::uintptr_t>(this), "-", files_.size()});

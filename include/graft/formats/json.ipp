@@ -34,8 +34,8 @@ class json_screen : public nlohmann::json_sax<json> {
 
   bool parse_error(std::size_t position, const std::string&, const json::exception& fault) override {
     const std::string_view message = fault.what();
-    if (position <= 2) throw failure({"at byte 0: expected a JSON object in UTF-8"});
-    throw failure({printable(message.substr(message.find("] ") + 2, 200))});
+    if (position <= 2) throw failure(error_kind::file, {"at byte 0: expected a JSON object in UTF-8"});
+    throw failure(error_kind::file, {printable(message.substr(message.find("] ") + 2, 200))});
   }
 
  private:
@@ -49,7 +49,7 @@ class json_screen : public nlohmann::json_sax<json> {
     std::string path;
     for (std::size_t k = 0; k + 1 < levels_.size() && path.size() < 100; ++k)
       if (!levels_[k].empty()) path += "/" + levels_[k].back();
-    throw failure({"under ", path.empty() ? "the top" : printable(path), ": ", what});
+    throw failure(error_kind::file, {"under ", path.empty() ? "the top" : printable(path), ": ", what});
   }
 
   std::vector<std::vector<std::string>> levels_;

@@ -76,21 +76,25 @@ GRAFT_INLINE result<model> load_model(const std::filesystem::path& path, om_cont
   const std::string extension = extension_of(path);
   const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json")
-    return failure({"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
+    return failure(error_kind::file,
+                   {"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
   if (file->view().starts_with("version https://git-lfs"))
-    return failure({quote(path.native()), " is a Git LFS pointer, not the model itself"});
+    return failure(error_kind::file, {quote(path.native()), " is a Git LFS pointer, not the model itself"});
   result<model> out = extension == ".onnx"  ? read_onnx(*file, source)
                       : extension == ".air" ? read_air(*file, source)
                       : extension == ".om"  ? read_om(*file, contents)
                                             : read_json(file->view(), source);
-  if (!out) return failure({quote(path.native()), " is not a valid ", extension, " model: ", out.error().message});
+  if (!out)
+    return failure(error_kind::file,
+                   {quote(path.native()), " is not a valid ", extension, " model: ", out.error().message});
   return out;
 }
 
 GRAFT_INLINE result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options) {
   const std::string extension = extension_of(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot")
-    return failure({"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
+    return failure(error_kind::file,
+                   {"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
   return catch_faults<void>([&] {
     staged_files files;
     const std::optional<model> moved = extension == ".dot"   ? std::nullopt

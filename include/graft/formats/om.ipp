@@ -14,16 +14,17 @@ struct om_partitions {
 [[nodiscard]] inline om_partitions find_partitions(std::string_view file) {
   constexpr std::size_t header = 256, encrypted_at = 80, kind_at = 82, short_length_at = 76, long_length_at = 184;
   const auto number = [&]<class T>(std::size_t at, T) {
-    if (at + sizeof(T) > file.size()) throw failure({"at byte ", at, ": the file is truncated"});
+    if (at + sizeof(T) > file.size()) throw failure(error_kind::file, {"at byte ", at, ": the file is truncated"});
     return std::size_t{read_element<T>(file.substr(at), 0)};
   };
-  if (!file.starts_with("IMOD")) throw failure({"at byte 0: expected the magic 'IMOD'"});
+  if (!file.starts_with("IMOD")) throw failure(error_kind::file, {"at byte 0: expected the magic 'IMOD'"});
   const std::size_t long_length = number(long_length_at, std::uint64_t{});
   const std::size_t length = long_length != 0 ? long_length : number(short_length_at, std::uint32_t{});
   const std::size_t count = number(header, std::uint32_t{});
-  if (file[encrypted_at] == 1) throw failure({"at byte ", encrypted_at, ": the model is encrypted"});
+  if (file[encrypted_at] == 1) throw failure(error_kind::file, {"at byte ", encrypted_at, ": the model is encrypted"});
   if (length != file.size() - header)
-    throw failure({"at byte ", header, ": expected a body of ", length, " bytes, found ", file.size() - header});
+    throw failure(error_kind::file,
+                  {"at byte ", header, ": expected a body of ", length, " bytes, found ", file.size() - header});
   const bool long_form = long_length != 0 || file[kind_at] == 3;
   const std::size_t table = header + (long_form ? 8 : 4), entry = long_form ? 24 : 12;
   om_partitions out;
@@ -33,12 +34,12 @@ struct om_partitions {
     const std::size_t type = number(at, std::uint32_t{}),
                       size = long_form ? number(at + 16, std::uint64_t{}) : number(at + 8, std::uint32_t{});
     if (start > file.size() || size > file.size() - start)
-      throw failure({"at byte ", at, ": partition ", k, " runs past the end"});
+      throw failure(error_kind::file, {"at byte ", at, ": partition ", k, " runs past the end"});
     if (std::optional<std::string_view>& slot = type == 0 ? out.definition : out.weights; type <= 1 && !slot)
       slot = file.substr(start, size);
     start += size;
   }
-  if (!out.definition) throw failure({"at byte ", header, ": no partition holds a graph"});
+  if (!out.definition) throw failure(error_kind::file, {"at byte ", header, ": no partition holds a graph"});
   return out;
 }
 
@@ -55,7 +56,7 @@ inline void embed_weight(node& op, const blob& weights) {
   };
   const std::size_t offset = stated(offset_field, "data_offset"), size = stated(size_field, "weight_size");
   if (offset > weights.size() || size > weights.size() - offset)
-    throw failure({"the weights of ", quote(op.name), " run past the end of their partition"});
+    throw failure(error_kind::file, {"the weights of ", quote(op.name), " run past the end of their partition"});
   data.data = weights.share(weights.view().substr(offset, size));
   op.attributes.set("value", std::move(data));
 }
@@ -88,7 +89,7 @@ class name_expander {
  private:
   [[nodiscard]] static const std::string& at(const std::vector<std::string>* table, std::size_t index) {
     if (table == nullptr || index >= table->size())
-      throw failure({"a compressed attribute refers to entry ", index, ", which the model lacks"});
+      throw failure(error_kind::file, {"a compressed attribute refers to entry ", index, ", which the model lacks"});
     return (*table)[index];
   }
 

@@ -12,7 +12,8 @@ class writer {
  public:
   [[nodiscard]] std::string write_model(const model& source) && {
     if (source.dialect != dialect::onnx)
-      throw failure({"an .onnx file cannot hold a GE model; write .air or .json, or lower it to ONNX"});
+      throw failure(error_kind::file,
+                    {"an .onnx file cannot hold a GE model; write .air or .json, or lower it to ONNX"});
     out_.raw(source.rest);
     number(model_field::ir_version, source.ir_version);
     out_.text_if_any(model_field::producer, source.producer);
@@ -36,7 +37,7 @@ class writer {
     if (value != 0) out_.integer(field, value);
   }
   void element_type(std::uint32_t field, dtype type) {
-    if (type >= dtype::dual_sub_int8) throw failure({"ONNX has no type ", type});
+    if (type >= dtype::dual_sub_int8) throw failure(error_kind::file, {"ONNX has no type ", type});
     number(field, static_cast<std::int64_t>(type));
   }
 
@@ -131,8 +132,8 @@ class writer {
     const auto type =
         std::find(attribute_kinds.begin(), attribute_kinds.end(), entry.value.kind()) - attribute_kinds.begin();
     if (reference == nullptr && type == std::ssize(attribute_kinds))
-      throw failure(
-          {"ONNX cannot store attribute ", quote(entry.name), ", a ", entry.value.kind(), "; use .json or .air"});
+      throw failure(error_kind::file, {"ONNX cannot store attribute ", quote(entry.name), ", a ", entry.value.kind(),
+                                       "; use .json or .air"});
     message(field, entry.rest, [&] {
       out_.text_if_any(attribute_field::name, entry.name);
       if (reference != nullptr) put(attribute_field::reference, reference->name);

@@ -22,7 +22,8 @@ GRAFT_INLINE result<> analysis::check(const bindings& sizes) const {
     for (const expr symbol : symbols_of(needed.holds.form()))
       if (const std::optional<std::int64_t> size = evaluate(symbol, sizes))
         given.push_back(concat({symbol_name(symbol), " = ", *size}));
-    return failure({needed.node, " needs ", needed.holds, ", but ", join(given)});
+    return error{concat({needed.node, " needs ", needed.holds, ", but ", join(given)}), error_kind::request,
+                 needed.node_name};
   }
   return {};
 }

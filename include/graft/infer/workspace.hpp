@@ -14,7 +14,8 @@ struct value_limits {
 /// A condition that the model needs in order to run.
 struct guard {
   condition holds;
-  std::string node{};  // which imposes it
+  std::string node{};       // which imposes it, as messages name it
+  std::string node_name{};  // the same, as `error::node` names it
 };
 
 /// The symbols and the memory that facts point into, and the guards and warnings that rules leave behind.

@@ -113,6 +113,12 @@ struct graph {
 /// How messages name a node: `node 'attention/scores' (MatMul)`.
 [[nodiscard]] std::string describe(const graph& owner, const node& op);
 
+/// A node's name, or that of its first output if it has none.
+[[nodiscard]] std::string_view node_name(const graph& owner, const node& op);
+
+/// An error of the model that starts by naming `op`.
+[[nodiscard, gnu::cold]] error failure_at(const graph& owner, const node& op, text_parts what);
+
 /// Calls `visit` with each graph among the attributes of `op`.
 template <std::invocable<const graph&> Visit> void for_each_subgraph(const node& op, Visit visit) {
   for (const attribute& entry : op.attributes) {

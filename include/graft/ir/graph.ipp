@@ -12,8 +12,15 @@ GRAFT_INLINE value_id value_table::add_unique(std::string_view hint) {
 
 GRAFT_INLINE std::string describe(const graph& owner, const node& op) {
   const bool by_output = op.name.empty() && !op.outputs.empty();
-  return concat({by_output ? "the node of " : "node ", quote(by_output ? owner.values.name(op.outputs[0]) : op.name),
-                 " (", printable(op.type), ")"});
+  return concat({by_output ? "the node of " : "node ", quote(node_name(owner, op)), " (", printable(op.type), ")"});
+}
+
+GRAFT_INLINE std::string_view node_name(const graph& owner, const node& op) {
+  return op.name.empty() && !op.outputs.empty() ? owner.values.name(op.outputs[0]) : op.name;
+}
+
+GRAFT_INLINE error failure_at(const graph& owner, const node& op, text_parts what) {
+  return {describe(owner, op) + concat(what), error_kind::model, std::string(node_name(owner, op))};
 }
 
 }  // namespace graft

@@ -95,7 +95,7 @@ GRAFT_INLINE result<std::vector<node_id>> topological_order(const graph& source)
       if (op.ge)
         for (const std::string& name : op.ge->control_inputs)
           if (const auto found = by_name.find(name); found != by_name.end()) wait_for(found->second);
-      if (cyclic) return failure({describe(source, op), " depends on its own output"});
+      if (cyclic) return failure_at(source, op, {" depends on its own output"});
     }
   }
   return order;
@@ -120,8 +120,7 @@ GRAFT_INLINE result<> verify_definitions(const graph& source) {
       if (output == value_id::none) continue;
       // A GE graph's inputs are defined by its Data nodes.
       if (defined[to_index(output)] && !op.ge)
-        return failure(
-            {describe(source, op), " defines ", quote(source.values.name(output)), ", which is already defined"});
+        return failure_at(source, op, {" defines ", quote(source.values.name(output)), ", which is already defined"});
       defined[to_index(output)] = true;
     }
   }

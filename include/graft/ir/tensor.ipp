@@ -6,7 +6,8 @@ namespace graft {
 
 GRAFT_INLINE result<blob> tensor::bytes() const {
   if (source) return source->load(*this);
-  if (storage == tensor_storage::external) return failure({"a tensor has external data, but its model has no folder"});
+  if (storage == tensor_storage::external)
+    return failure(error_kind::file, {"a tensor has external data, but its model has no folder"});
   return data;
 }
 

@@ -55,11 +55,11 @@ template <class Entry> class table {
   /// This table on top of `base`, which may come from another translation unit and must outlive the result.
   /// An operator of both must be registered here as `replacing<Op>`.
   [[nodiscard]] result<table> over(const table& base) const {
-    if (base_ != nullptr) return failure({"the table already lies over another"});
+    if (base_ != nullptr) return failure(error_kind::request, {"the table already lies over another"});
     for (const row& old : base.rows())
       for (const registration& added : operators_)
         if (!added.replaces && detail::clash(*added.decl, *old.decl))
-          return failure({*added.decl, " is already registered for opsets ", old.decl->opsets});
+          return failure(error_kind::request, {*added.decl, " is already registered for opsets ", old.decl->opsets});
     table out = *this;
     out.base_ = &base;
     return out;

@@ -73,7 +73,7 @@ GRAFT_INLINE result<model> simplify(model source, const inference_table& rules,
                                     const rewrite_table<simplification>& rewrites, const simplify_options& options) {
   constexpr std::size_t most_rounds = 2 * limits::nesting;
   if (source.dialect != dialect::onnx)
-    return failure({"only ONNX models can be simplified; lower this one to ONNX first"});
+    return failure(error_kind::request, {"only ONNX models can be simplified; lower this one to ONNX first"});
   inference_options sizes = options.sizes;
   sizes.keep_subgraphs = true;
   for (std::size_t round = 0;; ++round) {

@@ -27,7 +27,7 @@ inline result<tiled> write_tiles(const analysis& known, const inference_table& r
   out.model = std::move(editor).finish();
   const result<analysis> checked = infer(out.model, rules);
   const result<run_cost> cost = checked ? cost_of(*checked) : checked.error();
-  if (!cost) return failure({"the model cannot be tiled on this grid: ", cost.error().message});
+  if (!cost) return failure(error_kind::request, {"the model cannot be tiled on this grid: ", cost.error().message});
   out.after = *cost;
   return out;
 }
@@ -36,10 +36,10 @@ inline result<tiled> write_tiles(const analysis& known, const inference_table& r
 
 GRAFT_INLINE result<tiled> tile(const model& source, const inference_table& rules, const slicing_table& inferers,
                                 const rewrite_table<simplification>& rewrites, const tile_options& options) {
-  if (!options.max_memory && !options.grid) return failure({"expected a memory budget or a grid"});
+  if (!options.max_memory && !options.grid) return failure(error_kind::request, {"expected a memory budget or a grid"});
   if (options.grid && !(std::min((*options.grid)[0], (*options.grid)[1]) >= 1 &&
                         checked_product(*options.grid).value_or(int64_max) <= limits::tiles))
-    return failure({"expected a grid of 1 to ", limits::tiles, " tiles"});
+    return failure(error_kind::request, {"expected a grid of 1 to ", limits::tiles, " tiles"});
   const result<analysis> original = infer(source, rules, options.sizes);
   const result<run_cost> before = original ? cost_of(*original) : original.error();
   // Simplifying turns the nodes that compute sizes into constants, so that they do not stand between the others.
@@ -62,8 +62,8 @@ GRAFT_INLINE result<tiled> tile(const model& source, const inference_table& rule
   result<tiled> out = cheapest ? write(*cheapest) : error{};
   if (!fits(out) && options.max_memory) out = write(*planner.choose(std::nullopt));
   if (out && !fits(out))
-    return failure({"a budget of ", *options.max_memory, " cannot be met; in bytes, the smallest that can is ",
-                    out->after.peak_bytes});
+    return failure(error_kind::request, {"a budget of ", *options.max_memory,
+                                         " cannot be met; in bytes, the smallest that can is ", out->after.peak_bytes});
   if (out) out->before = *before;
   return out;
 }

@@ -54,7 +54,7 @@ inline void write_definition(wire_writer& out, const attribute& entry) {
   if (found != nullptr)
     found->write(out, entry.value, entry.spelling != attribute_spelling::untyped);
   else if (entry.value.kind() != attribute_kind::none)
-    throw failure({"GE cannot store attribute ", quote(entry.name), ", a ", entry.value.kind()});
+    throw failure(error_kind::file, {"GE cannot store attribute ", quote(entry.name), ", a ", entry.value.kind()});
 }
 
 /// GE writes its bookkeeping lists without a type; their elements then tell it.

@@ -41,7 +41,7 @@ class json_cursor {
   }
 
   [[noreturn, gnu::cold]] void fail(text_parts what) const {
-    throw failure({"at ", parent_ != nullptr ? path() : "the top", ": ", concat(what)});
+    throw failure(error_kind::file, {"at ", parent_ != nullptr ? path() : "the top", ": ", concat(what)});
   }
 
  private:

@@ -19,7 +19,7 @@ template <class T, std::invocable Work> result<T> catch_faults(Work work) {
   } catch (const error& fault) {
     return fault;
   } catch (const std::bad_alloc&) {
-    return failure({"out of memory"});
+    return failure(error_kind::file, {"out of memory"});
   }
 }
 
@@ -97,7 +97,7 @@ class wire_reader {
   [[nodiscard]] std::string_view consumed() const { return {start_, fields_.data().data()}; }
 
   [[noreturn, gnu::cold, gnu::noinline]] void fail(text_parts what) const {
-    throw failure({"at byte ", start_ - file_->view().data(), ": ", concat(what)});
+    throw failure(error_kind::file, {"at byte ", start_ - file_->view().data(), ": ", concat(what)});
   }
 
  private:
@@ -159,7 +159,8 @@ class wire_writer {
 
  private:
   void check_size(std::size_t more) const {
-    if (out_.size() + more > largest_message) throw failure({"the model is larger than protobuf's limit of 2 GB"});
+    if (out_.size() + more > largest_message)
+      throw failure(error_kind::file, {"the model is larger than protobuf's limit of 2 GB"});
   }
 
   std::string out_;

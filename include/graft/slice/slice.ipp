@@ -43,13 +43,15 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
                                  const region& wanted) {
   const graph& source = known.source().main;
   const fact target = known.space().refreshed(known[value]);
-  if (!target.ranked) return failure({"the rank of ", quote(source.values.name(value)), " is not known"});
+  if (!target.ranked)
+    return failure(error_kind::request, {"the rank of ", quote(source.values.name(value)), " is not known"});
   const arena::scope supposed(known.space().symbols);
   const auto inside = [](range part, expr extent) {
     return assume(part.begin >= 0) && assume(part.begin <= part.end) && assume(part.end <= extent);
   };
   if (!std::equal(wanted.begin(), wanted.end(), target.dims.begin(), target.dims.end(), inside))
-    return failure({wanted, " is not a part of ", quote(source.values.name(value)), ", which is ", target});
+    return failure(error_kind::request,
+                   {wanted, " is not a part of ", quote(source.values.name(value)), ", which is ", target});
   needs out(source.values.size());
   if (std::any_of(wanted.begin(), wanted.end(), [](range part) { return part.proved_empty(); })) return out;
   for (const range part : wanted) (void)assume(part.begin < part.end);

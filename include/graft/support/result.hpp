@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cassert>
+#include <cstdint>
 #include <graft/support/config.hpp>
 #include <optional>
 #include <string>
@@ -10,9 +11,14 @@
 
 namespace graft {
 
-/// Why a call failed, as one line that a person can act on.
+/// What is at fault: a file that cannot be read or written, a model that cannot run, or what was asked of it.
+enum class error_kind : std::uint8_t { file, model, request };
+
+/// Why a call failed.
 struct error {
-  std::string message;
+  std::string message;  // one line that a person can act on
+  error_kind kind = error_kind::model;
+  std::string node{};  // the name of the node at fault, if one is; an unnamed node goes by its first output
 };
 
 /// A `T`, or the error that stood in its way. Test it before reading either.

@@ -43,6 +43,7 @@ using text_parts = std::initializer_list<text_part>;
 [[nodiscard]] std::string concat(text_parts parts);
 
 [[nodiscard, gnu::cold]] error failure(text_parts parts);
+[[nodiscard, gnu::cold]] error failure(error_kind kind, text_parts parts);
 
 template <class Range> [[nodiscard]] std::string join(const Range& items, std::string_view separator = ", ") {
   std::string out;

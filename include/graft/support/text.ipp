@@ -11,6 +11,7 @@ namespace graft {
 }
 
 GRAFT_INLINE error failure(text_parts parts) { return {concat(parts)}; }
+GRAFT_INLINE error failure(error_kind kind, text_parts parts) { return {concat(parts), kind}; }
 
 GRAFT_INLINE std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";

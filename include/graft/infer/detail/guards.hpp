@@ -16,7 +16,8 @@ inline void confine_guards(std::vector<guard>& guards, std::size_t first, condit
     // A division in such a guard could fail where the subgraph does not run.
     if (!runs.known() || is_partial(needed.holds.form())) continue;
     const condition overall = !runs || needed.holds;
-    if (overall.known() && !proved(overall) && assume(overall)) guards.push_back({overall, needed.node});
+    if (overall.known() && !proved(overall) && assume(overall))
+      guards.push_back({overall, needed.node, needed.node_name});
   }
 }
 

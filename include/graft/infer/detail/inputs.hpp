@@ -60,11 +60,12 @@ class input_binder {
     for (const auto& [name, size] : options_.sizes) {
       if (const std::optional<std::int64_t> given = replaced_size(name)) {
         if (*given != size)
-          return failure({quote(name), " is bound to ", size, ", but the dims given for an input make it ", *given});
+          return failure(error_kind::request,
+                         {quote(name), " is bound to ", size, ", but the dims given for an input make it ", *given});
       } else if (!used_.contains(name))
-        return failure(
-            {"no input has a dim named ", quote(name), used_.empty() ? "" : "; there are ", printable(join(used_))});
-      if (size < 0) return failure({"expected a size for ", quote(name), ", found ", size});
+        return failure(error_kind::request, {"no input has a dim named ", quote(name),
+                                             used_.empty() ? "" : "; there are ", printable(join(used_))});
+      if (size < 0) return failure(error_kind::request, {"expected a size for ", quote(name), ", found ", size});
     }
     return assume_all();
   }
@@ -82,11 +83,12 @@ class input_binder {
     for (const declaration& input : graph_.inputs) by_name[graph_.values.name(input.value)] = &input;
     for (const auto& [name, dims] : options_.inputs) {
       const auto input = by_name.find(name);
-      if (input == by_name.end()) return failure({"the model has no input ", quote(name)});
+      if (input == by_name.end()) return failure(error_kind::request, {"the model has no input ", quote(name)});
       const std::optional<std::vector<dimension>>& declared = input->second->type.dims;
       if (!declared) continue;
       if (declared->size() != dims.size())
-        return failure({"input ", quote(name), " has ", declared->size(), " dims, but ", dims.size(), " were given"});
+        return failure(error_kind::request,
+                       {"input ", quote(name), " has ", declared->size(), " dims, but ", dims.size(), " were given"});
       for (std::size_t k = 0; k < dims.size(); ++k) {
         if (is_named((*declared)[k])) renamed_.emplace(*(*declared)[k].name, dims[k]);
         if (is_named(dims[k])) renamed_.insert_or_assign(*dims[k].name, dims[k]);
@@ -144,8 +146,9 @@ class input_binder {
         const auto bound = options_.sizes.find(name);
         return bound != options_.sizes.end() ? expr(bound->second) : space_.symbols.find_symbol(name);
       });
-      if (!stated) return failure({"in the assumption ", quote(text), ": ", stated.error().message});
-      if (!assume(*stated)) return failure({"the assumption ", quote(text), " cannot hold"});
+      if (!stated)
+        return failure(error_kind::request, {"in the assumption ", quote(text), ": ", stated.error().message});
+      if (!assume(*stated)) return failure(error_kind::request, {"the assumption ", quote(text), " cannot hold"});
     }
     return {};
   }

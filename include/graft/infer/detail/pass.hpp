@@ -149,12 +149,12 @@ class inference_pass final : private subgraph_runner {
     }
     trusted = trusted || trusted_nodes_ != trusted_before;  // inside its subgraphs
 
-    for (std::size_t k = old_guards; k < space_.guards.size(); ++k)
-      if (space_.guards[k].node.empty()) space_.guards[k].node = describe(*here.body, op);
+    for (guard& added : std::span(space_.guards).subspan(old_guards))
+      if (added.node.empty()) added = {added.holds, describe(*here.body, op), std::string(node_name(*here.body, op))};
     for (std::size_t k = old_warnings; k < space_.warnings.size(); ++k)
       space_.warnings[k].insert(0, describe(*here.body, op) + ": ");
     if (state.state == status::invalid) {
-      const error fault = failure({describe(*here.body, op), ": ", state.reason});
+      error fault = failure_at(*here.body, op, {": ", state.reason});
       if (!trusted) return fault;
       space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
     }

@@ -46,8 +46,8 @@ struct schedule {
       for (const value_id output : op.outputs) {
         if (output == value_id::none) continue;
         if (known[output].kind == value_kind::tensor && !bytes_of(known[output]))
-          return failure({quote(source.values.name(output)), " is ", known[output],
-                          ", which has no fixed size; give the size of every input"});
+          return failure(error_kind::request, {quote(source.values.name(output)), " is ", known[output],
+                                               ", which has no fixed size; give the size of every input"});
         varies[to_index(output)] = true;
         out.counted[to_index(output)] = !out.is_output[to_index(output)];
         out.born[to_index(output)] = out.last_use[to_index(output)] = out.steps.size();

@@ -49,14 +49,15 @@ struct ge_edge {
 
 inline void write_ge_node(wire_writer& out, const graph& owner, const node& op,
                           const std::vector<std::string>& edge_of) {
-  if (!op.ge) throw failure({describe(owner, op), " is not a GE operator; lower the model first"});
+  if (!op.ge) throw failure(error_kind::file, {describe(owner, op), " is not a GE operator; lower the model first"});
   out.text_if_any(op_field::name, op.name);
   out.text_if_any(op_field::type, op.type);
   std::vector<std::string> edges;
   for (const value_id input : op.inputs) {
     edges.push_back(input == value_id::none ? "" : edge_of[to_index(input)]);
     if (input != value_id::none && edges.back().empty())
-      throw failure({describe(owner, op), " reads ", quote(owner.values.name(input)), ", which no operator defines"});
+      throw failure(error_kind::file,
+                    {describe(owner, op), " reads ", quote(owner.values.name(input)), ", which no operator defines"});
   }
   for (const std::string& name : op.ge->control_inputs) edges.push_back(name + ":-1");
   for (const std::string& edge : canonical_edges(op.ge->edge_spelling) == edges ? op.ge->edge_spelling : edges)
@@ -122,7 +123,8 @@ inline void connect_edges(graph& target) {
     const ge_edge edge(text);
     const auto found = by_name.find(edge.source);
     if (edge.index && (found == by_name.end() || *edge.index >= to_signed(found->second->outputs.size())))
-      throw failure({"graph ", quote(target.name), " has an edge from ", quote(text), ", which does not exist"});
+      throw failure(error_kind::file,
+                    {"graph ", quote(target.name), " has an edge from ", quote(text), ", which does not exist"});
     return edge.index >= 0 ? found->second->outputs[to_index(*edge.index)] : value_id::none;
   };
   for (node& op : target.nodes) {

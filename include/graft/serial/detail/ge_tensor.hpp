@@ -69,7 +69,7 @@ inline void read_symbolic_groups(wire_reader& in, descriptor& port) {
 }
 
 [[nodiscard]] inline std::int64_t ge_type(dtype type, int dtype_info::*numbering) {
-  if (info(type).*numbering < 0) throw failure({"GE has no type ", type});
+  if (info(type).*numbering < 0) throw failure(error_kind::file, {"GE has no type ", type});
   return info(type).*numbering;
 }
 
