@@ -20,7 +20,7 @@ class folder_source final : public tensor_source {
 
   [[nodiscard]] result<blob> load(const tensor& wanted) const override;
 
-  [[nodiscard]] bool reads_from(std::string_view folder) const override { return folder_.native() == folder; }
+  [[nodiscard]] bool reads_from(std::string_view folder) const override { return folder_.string() == folder; }
 
  private:
   [[nodiscard]] result<blob> open(std::string_view location) const;

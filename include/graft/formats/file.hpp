@@ -1,16 +1,10 @@
 // Mapping files into memory, and replacing them whole or not at all.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <graft/support/blob.hpp>
 #include <graft/support/text.hpp>
-#include <system_error>
 #include <vector>
 
 namespace graft {

@@ -1,35 +1,35 @@
 #pragma once
 
 #include <graft/formats/file.hpp>
+#include <graft/support/detail/os.hpp>
+#include <system_error>
 
 namespace graft {
 
 namespace detail {
 
-[[nodiscard]] inline error system_failure(const char* action, const std::filesystem::path& path, int code = errno) {
-  return failure(error_kind::file,
-                 {"cannot ", action, " ", quote(path.native()), ": ", std::generic_category().message(code)});
+[[nodiscard]] inline error system_failure(const char* action, const std::filesystem::path& path,
+                                          std::error_code code = {errno, std::generic_category()}) {
+  return failure(error_kind::file, {"cannot ", action, " ", quote(path.string()), ": ", code.message()});
 }
 
 }  // namespace detail
 
 GRAFT_INLINE result<blob> map_file(const std::filesystem::path& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return detail::system_failure("read", path);
-  if (!S_ISREG(status.st_mode))
-    return failure(error_kind::file, {"cannot read ", quote(path.native()), ": not a regular file"});
-  const detail::file_handle file(std::fopen(path.c_str(), "rbe"));
-  if (!file) return detail::system_failure("read", path);
-  const auto size = static_cast<std::size_t>(status.st_size);
-  if (size == 0) return blob();
-  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, ::fileno(file.get()), 0);
-  if (start == MAP_FAILED) return detail::system_failure("read", path);  // NOLINT(performance-no-int-to-ptr)
-  return blob(std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); }),
-              {static_cast<const char*>(start), size});
+  std::error_code code;
+  const bool regular = std::filesystem::is_regular_file(path, code);
+  const std::uintmax_t size = regular ? std::filesystem::file_size(path, code) : 0;
+  if (code) return detail::system_failure("read", path, code);
+  if (!regular) return failure(error_kind::file, {"cannot read ", quote(path.string()), ": not a regular file"});
+  std::optional<blob> bytes = detail::os::map(path, size);
+  if (!bytes) return detail::system_failure("read", path);
+  return std::move(*bytes);
 }
 
 GRAFT_INLINE staged_files::~staged_files() {
-  for (const entry& file : files_) (void)std::remove(file.temporary.c_str());
+  open_.reset();
+  std::error_code ignored;
+  for (const entry& file : files_) std::filesystem::remove(file.temporary, ignored);
 }
 
 GRAFT_INLINE result<> staged_files::append(const std::filesystem::path& target, std::string_view bytes) {
@@ -43,9 +43,11 @@ GRAFT_INLINE result<> staged_files::append(const std::filesystem::path& target, 
 
 GRAFT_INLINE result<> staged_files::commit() {
   if (result<> closed = close(); !closed) return closed;
-  for (const entry& file : files_)
-    if (std::rename(file.temporary.c_str(), file.real.c_str()) != 0)
-      return detail::system_failure("write", file.target);
+  for (const entry& file : files_) {
+    std::error_code code;
+    std::filesystem::rename(file.temporary, file.real, code);
+    if (code) return detail::system_failure("write", file.target, code);
+  }
   files_.clear();
   return {};
 }
@@ -55,18 +57,17 @@ GRAFT_INLINE result<> staged_files::open(const std::filesystem::path& target) {
   std::error_code code;
   const std::filesystem::path real =
       std::filesystem::weakly_canonical(target, code);  // a link keeps pointing to the file
-  struct stat old {};
-  const bool exists = ::stat(real.c_str(), &old) == 0;
-  if (code) return detail::system_failure("write", target, code.value());
-  if (exists && !S_ISREG(old.st_mode))
-    return failure(error_kind::file, {"cannot write ", quote(target.native()), ": not a regular file"});
+  if (code) return detail::system_failure("write", target, code);
+  const std::filesystem::file_status old = std::filesystem::status(real, code);
+  if (exists(old) && !is_regular_file(old))
+    return failure(error_kind::file, {"cannot write ", quote(target.string()), ": not a regular file"});
   const std::filesystem::path temporary =
       real.parent_path() /
-      concat({".graft-", ::getpid(), "-", reinterpret_cast<std::uintptr_t>(this), "-", files_.size()});
-  open_.reset(std::fopen(temporary.c_str(), "wbxe"));
+      concat({".graft-", detail::os::process_id(), "-", reinterpret_cast<std::uintptr_t>(this), "-", files_.size()});
+  open_.reset(detail::os::create_new(temporary, exists(old) ? old.permissions() : std::filesystem::perms{0666}));
   if (!open_) return detail::system_failure("write", target);
   files_.push_back({target, real, temporary});
-  if (exists) ::fchmod(::fileno(open_.get()), old.st_mode & 0777U);
+  if (exists(old)) std::filesystem::permissions(temporary, old.permissions() & std::filesystem::perms::all, code);
   return {};
 }
 

@@ -6,7 +6,7 @@
 namespace graft {
 
 GRAFT_INLINE std::string extension_of(const std::filesystem::path& path) {
-  return lower_case(path.extension().native());
+  return lower_case(path.extension().string());
 }
 
 namespace detail {
@@ -18,7 +18,7 @@ inline constexpr std::size_t smallest_external = 1024;
 inline std::optional<model> place_beside(const model& source, const std::filesystem::path& path,
                                          const save_options& options, staged_files& files) {
   constexpr std::size_t alignment = 4096;
-  const std::string folder = folder_source::beside(path)->folder().native(), name = path.filename().native() + ".data";
+  const std::string folder = folder_source::beside(path)->folder().string(), name = path.filename().string() + ".data";
   std::size_t inline_bytes = 0, offset = 0;
   bool unreachable = false;
   for_each_tensor(source, [&](const tensor& data) {
@@ -62,7 +62,7 @@ inline std::optional<model> place_weight_files(const model& source, const std::f
     or_throw(files.append(path.parent_path() / location, bytes.view()));
     const tensor& full = *const_value(op);
     op.attributes.set("value", tensor{.type = full.type, .dims = full.dims, .ge = full.ge, .rest = full.rest});
-    op.attributes.set("location", location.native());
+    op.attributes.set("location", location.generic_string());
     op.attributes.set("length", to_signed(bytes.size()));
   });
   return target;
@@ -77,16 +77,16 @@ GRAFT_INLINE result<model> load_model(const std::filesystem::path& path, om_cont
   const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json")
     return failure(error_kind::file,
-                   {"cannot read ", quote(path.native()), ": expected a name ending in .onnx, .air, .om or .json"});
+                   {"cannot read ", quote(path.string()), ": expected a name ending in .onnx, .air, .om or .json"});
   if (file->view().starts_with("version https://git-lfs"))
-    return failure(error_kind::file, {quote(path.native()), " is a Git LFS pointer, not the model itself"});
+    return failure(error_kind::file, {quote(path.string()), " is a Git LFS pointer, not the model itself"});
   result<model> out = extension == ".onnx"  ? read_onnx(*file, source)
                       : extension == ".air" ? read_air(*file, source)
                       : extension == ".om"  ? read_om(*file, contents)
                                             : read_json(file->view(), source);
   if (!out)
     return failure(error_kind::file,
-                   {quote(path.native()), " is not a valid ", extension, " model: ", out.error().message});
+                   {quote(path.string()), " is not a valid ", extension, " model: ", out.error().message});
   return out;
 }
 
@@ -94,7 +94,7 @@ GRAFT_INLINE result<> save_model(const model& source, const std::filesystem::pat
   const std::string extension = extension_of(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot")
     return failure(error_kind::file,
-                   {"cannot write ", quote(path.native()), ": expected a name ending in .onnx, .air, .json or .dot"});
+                   {"cannot write ", quote(path.string()), ": expected a name ending in .onnx, .air, .json or .dot"});
   return catch_faults<void>([&] {
     staged_files files;
     const std::optional<model> moved = extension == ".dot"   ? std::nullopt

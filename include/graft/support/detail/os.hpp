@@ -1,0 +1,65 @@
+// Every call into the operating system that the standard library does not offer. Failures leave their cause in errno.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <graft/support/blob.hpp>
+#include <optional>
+
+#ifdef _WIN32
+#include <io.h>
+#include <process.h>
+#else
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace graft::detail::os {
+
+#ifdef _WIN32
+
+/// Windows cannot replace a file that is mapped, which saving over a model's source needs. So the bytes are read.
+[[nodiscard]] inline std::optional<blob> map(const std::filesystem::path& path, std::size_t size) {
+  std::FILE* file = ::_wfopen(path.c_str(), L"rb");
+  if (file == nullptr) return std::nullopt;
+  std::string bytes(size, '\0');
+  const bool whole = std::fread(bytes.data(), 1, size, file) == size;
+  (void)std::fclose(file);
+  return whole ? std::optional(blob(std::move(bytes))) : std::nullopt;
+}
+
+[[nodiscard]] inline std::FILE* create_new(const std::filesystem::path& path, std::filesystem::perms /*most*/) {
+  const int descriptor = ::_wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+  return descriptor >= 0 ? ::_fdopen(descriptor, "wb") : nullptr;
+}
+
+[[nodiscard]] inline int process_id() { return ::_getpid(); }
+
+#else
+
+/// The first `size` bytes of a file. Pages are read only when they are touched.
+[[nodiscard]] inline std::optional<blob> map(const std::filesystem::path& path, std::size_t size) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return std::nullopt;
+  void* start = size > 0 ? ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : nullptr;
+  ::close(descriptor);
+  if (start == MAP_FAILED) return std::nullopt;  // NOLINT(performance-no-int-to-ptr)
+  if (start == nullptr) return blob();
+  return blob(std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); }),
+              {static_cast<const char*>(start), size});
+}
+
+/// Opens a file that must not exist yet, with at most these permissions from its first moment on. Null on failure.
+[[nodiscard]] inline std::FILE* create_new(const std::filesystem::path& path, std::filesystem::perms most) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, static_cast<mode_t>(most));
+  return descriptor >= 0 ? ::fdopen(descriptor, "wb") : nullptr;
+}
+
+[[nodiscard]] inline int process_id() { return ::getpid(); }
+
+#endif
+
+}  // namespace graft::detail::os
