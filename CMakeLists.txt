@@ -7,6 +7,8 @@ project(graft VERSION ${version} LANGUAGES CXX
 
 option(GRAFT_BUILD_CLI "Build the graft command" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_BUILD_TESTS "Add the tests and examples, as the target graft-checks" ${PROJECT_IS_TOP_LEVEL})
+option(GRAFT_BUILD_COMMAND_LIBRARY "Add graft::command, for a command with your own operators" OFF)
+option(GRAFT_FETCH_DEPENDENCIES "Download a pinned release of each dependency that is not installed" ON)
 option(GRAFT_WERROR "Make warnings errors in graft's own targets" OFF)
 option(GRAFT_INSTALL "Add install rules and a CPack tarball" ${PROJECT_IS_TOP_LEVEL})
 
@@ -19,14 +21,17 @@ endif()
 
 include(GNUInstallDirs)
 include(.cmake/dependencies.cmake)
-graft_find_dependencies(graft_dependency_folders)
 
 add_library(graft INTERFACE)
 add_library(graft::graft ALIAS graft)
 target_compile_features(graft INTERFACE cxx_std_20)
 target_include_directories(graft INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(graft SYSTEM INTERFACE "$<BUILD_INTERFACE:${graft_dependency_folders}>")
+graft_depend_on_libraries(graft)
+
+# The flags of everything that graft builds for itself. They never reach a host.
+set(graft_warnings -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
+include(.cmake/compiled.cmake)
 
 if(GRAFT_BUILD_CLI OR GRAFT_BUILD_TESTS)
   add_subdirectory(examples)

@@ -14,6 +14,7 @@ install(FILES ${PROJECT_BINARY_DIR}/graft.pc DESTINATION ${CMAKE_INSTALL_DATADIR
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/graft)
 if(GRAFT_BUILD_CLI)
   install(TARGETS graft-cli)
+  install(TARGETS graft-compiled graft-command EXPORT graft-targets)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

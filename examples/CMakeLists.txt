@@ -1,6 +1,14 @@
-# The flags of everything that graft builds for itself. They never reach a host.
-add_library(graft-strict INTERFACE)
-target_link_libraries(graft-strict INTERFACE graft::graft)
-target_compile_options(graft-strict INTERFACE -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
+add_compile_options(${graft_warnings})
 
-add_subdirectory(cli)
+add_executable(graft-cli cli/main.cpp)
+target_link_libraries(graft-cli PRIVATE graft::command)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+  # Loading these libraries takes a tenth of a short run, and relocating the operator tables another.
+  target_link_options(graft-cli PRIVATE -static-libstdc++ -static-libgcc -no-pie)
+endif()
+
+add_executable(first EXCLUDE_FROM_ALL first.cpp)
+target_link_libraries(first PRIVATE graft::compiled)
+
+set_target_properties(graft-cli PROPERTIES OUTPUT_NAME graft)
+set_target_properties(graft-cli first PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

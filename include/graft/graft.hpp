@@ -1,4 +1,5 @@
-// All of graft. A translation unit that needs one part compiles much faster with that part's header.
+// The library without driver/ and slice/check.hpp. A translation unit that needs one part compiles much faster with
+// that part's header.
 #pragma once
 
 #include <graft/builtin.hpp>

@@ -10,7 +10,7 @@
 #include <graft/lower/lower.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 namespace {
 using namespace graft;
@@ -69,11 +69,11 @@ void time_passes(const model& generated, const char* path) {
   staged_files copy;
   if (path != nullptr && copy.append(path, file.view()) && copy.commit()) return;
   const auto source = timed("read", [&] { return read_onnx(file); });
-  const auto known = timed("infer", [&] { return infer(*source, cli::rules()); });
+  const auto known = timed("infer", [&] { return infer(*source, driver::builtin_rules()); });
   const value_id output = source->main.outputs.back().value;
-  (void)timed("slice", [&] { return slice(*known, cli::inferers(), output, whole((*known)[output].dims)); });
-  (void)timed("lower", [&] { return lower(*source, cli::rules(), cli::lowerings()); });
-  (void)timed("simplify", [&] { return simplify(*source, cli::rules(), cli::simplifications()); });
+  (void)timed("slice", [&] { return slice(*known, *test::tools().inferers, output, whole((*known)[output].dims)); });
+  (void)timed("lower", [&] { return lower(*source, driver::builtin_rules(), *test::tools().lowerings); });
+  (void)timed("simplify", [&] { return simplify(*source, driver::builtin_rules(), *test::tools().simplifications); });
 }
 
 void time_file(const char* path) {
@@ -81,7 +81,7 @@ void time_file(const char* path) {
   for (int round = 0; round < 15; ++round) {
     const auto start = std::chrono::steady_clock::now();
     const model source = or_throw(read_onnx(or_throw(map_file(path))));
-    (void)or_throw(infer(source, cli::rules()));
+    (void)or_throw(infer(source, driver::builtin_rules()));
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
   std::printf("%.3f ms", best.count());

@@ -3,7 +3,7 @@
 #include <graft/lower/lower.hpp>
 #include "support/scratch.hpp"
 #include "support/text_graph.hpp"
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -65,7 +65,8 @@ TEST_CASE("control edges, their order and unknown fields of a GE file are kept")
 }
 
 TEST_CASE("an .om gives its graph as it is stored, or with its weights and attribute names") {
-  model source = lower(parse_model("x: float32[1]; y = Add(x, 1.0)"), cli::rules(), cli::lowerings())->model;
+  model source =
+      lower(parse_model("x: float32[1]; y = Add(x, 1.0)"), driver::builtin_rules(), *tools().lowerings)->model;
   source.attributes = {{"om_compress_version", 1}, {"attr_name_enum", std::vector<std::string>{"value"}}};
   const descriptor place{.rest = residue(from_hex("5804 900104"))};  // weight_size 4, data_offset 4
   source.main.nodes.at(1).attributes = {
@@ -114,7 +115,8 @@ TEST_CASE("JSON reads the same with a byte-order mark, CRLF and its members in a
 
 TEST_CASE("weights that do not fit go to external files, and follow their model into another folder") {
   const scratch first, second;
-  const model onnx_model = with_weight(2000), ge_model = lower(onnx_model, cli::rules(), cli::lowerings())->model;
+  const model onnx_model = with_weight(2000),
+              ge_model = lower(onnx_model, driver::builtin_rules(), *tools().lowerings)->model;
   for (const std::string name : {"m.onnx", "m.air", "m.json"}) {
     REQUIRE(save_model(name == "m.air" ? ge_model : onnx_model, first / name, {.most_inline_bytes = 100}));
     CHECK(first.read(name).size() < 2000);

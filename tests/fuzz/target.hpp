@@ -1,13 +1,13 @@
 // What the fuzzers do with their bytes: read them, and go on into inference.
 #pragma once
 
+#include <graft/driver/builtin_rules.hpp>
 #include <graft/expr/parse.hpp>
 #include <graft/formats/json.hpp>
 #include <graft/formats/om.hpp>
 #include <graft/formats/onnx_reader.hpp>
 #include <graft/formats/onnx_writer.hpp>
 #include <graft/infer/infer.hpp>
-#include "tables.hpp"
 
 namespace graft::test {
 
@@ -25,7 +25,7 @@ inline bool read_and_infer(std::string_view reader, std::string_view bytes) {
                              : reader == "air" ? read_air(file)
                              : reader == "om"  ? read_om(file)
                                                : read_json(bytes);
-  return read && infer(*read, cli::rules());
+  return read && infer(*read, driver::builtin_rules());
 }
 
 }  // namespace graft::test

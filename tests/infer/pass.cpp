@@ -1,10 +1,10 @@
 #include <doctest/doctest.h>
+#include <graft/driver/builtin_rules.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/explain.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/ir/builder.hpp>
 #include "support/text_graph.hpp"
-#include "tables.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -12,10 +12,10 @@ using namespace graft::test;
 namespace {
 std::string why(std::string_view text, std::string_view value) {
   const model source = parse_model(text);
-  return explain(*infer(source, cli::rules()), source.main.values.find(value));
+  return explain(*infer(source, driver::builtin_rules()), source.main.values.find(value));
 }
 
-std::string warnings_of(const model& source) { return join(infer(source, cli::rules())->warnings(), "\n"); }
+std::string warnings_of(const model& source) { return join(infer(source, driver::builtin_rules())->warnings(), "\n"); }
 }  // namespace
 
 TEST_CASE("dims without a usable name each get their own symbol") {
@@ -63,7 +63,7 @@ TEST_CASE("a stored shape never overrides what is proved, and is trusted only af
   source.main.value_info = {{source.main.values.find("a"), tensor_type(dtype::float32, {5})},
                             {source.main.values.find("b"), tensor_type(dtype::int32, {"2*n", "m"})}};
   CHECK(outcome(source) == "int32[2*n, unknown0]");
-  CHECK((*infer(source, cli::rules()))["y"].trusted);
+  CHECK((*infer(source, driver::builtin_rules()))["y"].trusted);
   CHECK(warnings_of(source) == "the file stores 'a' as float32[5], but it is float32[n]");
 }
 
@@ -97,7 +97,7 @@ TEST_CASE("explain names the first node at which knowledge was lost") {
 
 TEST_CASE("annotating writes formulas as dim names") {
   const model source = parse_model("x: float32[n]; a = Concat(x, x) {axis=0}; y = Shape(a)");
-  const model out = annotated(*infer(source, cli::rules()));
+  const model out = annotated(*infer(source, driver::builtin_rules()));
   CHECK(out.main.value_info.at(0).type.dims->at(0).name == "2*n");
   CHECK(out.main.outputs.at(0).type.dims->at(0).size == 1);
 }
@@ -116,11 +116,11 @@ TEST_CASE("a host infers an operator by name, without a graph") {
   workspace space;
   const fact a = space.tensor_of(dtype::float32, {space.symbols.symbol("m"), space.symbols.symbol("k")}),
              b = space.tensor_of(dtype::float32, {4, 5});
-  CHECK(to_string(infer_operator(space, cli::rules(), "", "MatMul", {{a, b}})->front()) == "float32[m, 5]");
+  CHECK(to_string(infer_operator(space, driver::builtin_rules(), "", "MatMul", {{a, b}})->front()) == "float32[m, 5]");
   CHECK(evaluate(space.guards.at(0).holds, {{"k", 3}}) == false);
-  CHECK(infer_operator(space, cli::rules(), "", "MatMul", {{b, b}}).error().message ==
+  CHECK(infer_operator(space, driver::builtin_rules(), "", "MatMul", {{b, b}}).error().message ==
         "MatMul: expected equal inner dims, found 5 and 4");
-  CHECK(!infer_operator(space, cli::rules(), "", "Mystery", {{b}}));
+  CHECK(!infer_operator(space, driver::builtin_rules(), "", "Mystery", {{b}}));
 }
 
 TEST_CASE("a short loop is followed iteration by iteration") {
@@ -137,7 +137,7 @@ TEST_CASE("nodes may fall out of order anywhere, and a guard improves the values
 
 TEST_CASE("the analysis counts what it knows") {
   const model source = parse_model("x: float32[n]; t: int64[1]; a = Neg(x); b = Expand(a, t); c = Abs(b)");
-  const result<analysis> known = infer(source, cli::rules());
+  const result<analysis> known = infer(source, driver::builtin_rules());
   CHECK(known->coverage().computed == 3);
   CHECK(known->coverage().vague == std::vector{source.main.values.find("b"), source.main.values.find("c")});
 }

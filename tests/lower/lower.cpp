@@ -2,7 +2,7 @@
 #include <graft/formats/air.hpp>
 #include <graft/lower/lower.hpp>
 #include "support/text_graph.hpp"
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -36,7 +36,7 @@ std::string listing(const result<lowered>& out) {
 }
 
 result<lowered> to_ge(const model& source, bool keep_calls = false) {
-  return lower(source, cli::rules(), cli::lowerings(), {.keep_calls = keep_calls});
+  return lower(source, driver::builtin_rules(), *tools().lowerings, {.keep_calls = keep_calls});
 }
 std::string lowered_text(std::string_view text, bool keep_calls = false) {
   return listing(to_ge(parse_model(text), keep_calls));
@@ -141,7 +141,7 @@ TEST_CASE("names of values and dims survive, and two runs give the same bytes") 
   const std::string bytes = *write_air(to_ge(source)->model);
   CHECK(bytes == *write_air(to_ge(source)->model));
   const model stored = *read_air(blob(bytes));
-  CHECK(to_string((*infer(stored, cli::rules()))["y"]) == "float32[2*batch, 4]");
+  CHECK(to_string((*infer(stored, driver::builtin_rules()))["y"]) == "float32[2*batch, 4]");
   CHECK(stored.main.nodes.at(2).ge->outputs.at(0).symbolic_shape == std::vector<std::string>{"(2 * batch)", "4"});
 }
 

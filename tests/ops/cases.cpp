@@ -12,7 +12,7 @@
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
 #include "support/text_graph.hpp"
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -20,7 +20,7 @@ using namespace graft::test;
 namespace {
 /// The output types at fixed sizes, with every symbol that remains as `?`.
 std::string types_at_fixed_sizes(const model& source, const inference_options& sizes) {
-  const result<analysis> known = infer(source, cli::rules(), sizes);
+  const result<analysis> known = infer(source, driver::builtin_rules(), sizes);
   if (!known) return known.error().message;
   std::string out;
   for (const declaration& output : source.main.outputs) {
@@ -45,7 +45,7 @@ void check_slices(const analysis& known) {
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
       region wanted = whole(dims);
       wanted[axis] = {0, min(dims[axis], 1)};
-      const result<needs> needed = slice(known, cli::inferers(), output.value, wanted);
+      const result<needs> needed = slice(known, *tools().inferers, output.value, wanted);
       REQUIRE_MESSAGE(needed, needed.error().message);
       for (const declaration& input : known.source().main.inputs) {
         const region part = (*needed)[input.value].value_or(region());
@@ -58,10 +58,10 @@ void check_slices(const analysis& known) {
 
 void check_rewrites(const model& source, const inference_options& sizes, bool lowers) {
   const std::string expected = types_at_fixed_sizes(source, sizes);
-  const result<model> simple = simplify(source, cli::rules(), cli::simplifications());
+  const result<model> simple = simplify(source, driver::builtin_rules(), *tools().simplifications);
   REQUIRE_MESSAGE(simple, simple.error().message);
   CHECK(types_at_fixed_sizes(*simple, sizes) == expected);
-  const result<lowered> down = lower(source, cli::rules(), cli::lowerings());
+  const result<lowered> down = lower(source, driver::builtin_rules(), *tools().lowerings);
   REQUIRE_MESSAGE(static_cast<bool>(down) == lowers, down.error().message);
   if (!down) return;
   const model stored = *read_air(blob(*write_air(down->model)));
@@ -71,8 +71,8 @@ void check_rewrites(const model& source, const inference_options& sizes, bool lo
     CHECK_MESSAGE((found == expected || (source.main.nodes.back().type == "Loop" && found == "float32: ?")), found);
   };
   keeps_types(stored);
-  check_slices(*infer(stored, cli::rules(), sizes));
-  const result<lowered> up = lower(stored, cli::rules(), cli::raisings());
+  check_slices(*infer(stored, driver::builtin_rules(), sizes));
+  const result<lowered> up = lower(stored, driver::builtin_rules(), *tools().raisings);
   if (up)
     keeps_types(up->model);
   else
@@ -90,8 +90,8 @@ void check_case(const std::string& text, const std::string& expected) {
   CHECK(found == expected);
   if (found.starts_with("error: ")) return;
   CHECK(outcome(*read_json(*write_json(source))) == found);
-  const inference_options sizes = sizes_for(*infer(source, cli::rules()));
-  check_slices(*infer(source, cli::rules(), sizes));
+  const inference_options sizes = sizes_for(*infer(source, driver::builtin_rules()));
+  check_slices(*infer(source, driver::builtin_rules(), sizes));
   if (source.main.nodes.back().domain == ge_domain) return;
   CHECK(outcome(*read_onnx(blob(*write_onnx(source)))) == found);
   check_rewrites(source, sizes, text[0] != '!');
@@ -118,14 +118,14 @@ TEST_CASE("operators give the shapes, values and guards of their cases") {
 }
 
 TEST_CASE("every operator of one or two tensors keeps or broadcasts its dims through lowering and raising") {
-  for (const auto& [decl, entry] : cli::rules().rows()) {
+  for (const auto& [decl, entry] : driver::builtin_rules().rows()) {
     const auto optional = [](const attribute_spec& spec) { return !spec.required; };
     const bool unary = decl->inputs.size() == 1 && decl->inputs[0].name == "X",
                binary = decl->inputs.size() == 2 && decl->inputs[0].name == "A" && decl->name != "MatMul";
     if (!decl->domain.empty() || !(unary || binary) || decl->outputs.size() != 1 ||
         !std::all_of(decl->attributes.begin(), decl->attributes.end(), optional))
       continue;
-    if (cli::lowerings().find("", decl->name, decl->opsets.first).entry->apply == nullptr || decl->name == "Det" ||
+    if (tools().lowerings->find("", decl->name, decl->opsets.first).entry->apply == nullptr || decl->name == "Det" ||
         decl->name == "Flatten" || decl->name == "NonZero" || decl->name.ends_with("Transpose") ||
         decl->name.ends_with("Pool") || decl->name.starts_with("Int8"))
       continue;

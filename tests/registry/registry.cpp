@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
+#include <graft/driver/builtin_rules.hpp>
 #include <graft/registry/registry.hpp>
-#include "tables.hpp"
 
 using namespace graft;
 
@@ -32,11 +32,11 @@ TEST_CASE("an operator is found by domain, name and opset, and a replacement cov
 }
 
 TEST_CASE("a table lies over the built-in one, and replaces an entry only by saying so") {
-  CHECK(table_of<inference_entry, registry<family<OwnRelu>>>.over(cli::rules()).error().message ==
+  CHECK(table_of<inference_entry, registry<family<OwnRelu>>>.over(driver::builtin_rules()).error().message ==
         "Relu is already registered for opsets 1+");
   const result<inference_table> both =
-      table_of<inference_entry, registry<family<replacing<OwnRelu>>>>.over(cli::rules());
+      table_of<inference_entry, registry<family<replacing<OwnRelu>>>>.over(driver::builtin_rules());
   REQUIRE(both);
   CHECK(both->find("", "Relu", 14).decl == &OwnRelu::decl);
-  CHECK(both->find("", "Relu", 13).decl == cli::rules().find("", "Relu", 13).decl);
+  CHECK(both->find("", "Relu", 13).decl == driver::builtin_rules().find("", "Relu", 13).decl);
 }

@@ -1,14 +1,14 @@
 #include <doctest/doctest.h>
 #include <graft/rewrite/simplify.hpp>
 #include "support/text_graph.hpp"
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 using namespace graft;
 using namespace graft::test;
 
 namespace {
 model simple(const model& source, const simplify_options& options = {}) {
-  const result<model> out = simplify(source, cli::rules(), cli::simplifications(), options);
+  const result<model> out = simplify(source, driver::builtin_rules(), *tools().simplifications, options);
   REQUIRE_MESSAGE(out, out.error().message);
   REQUIRE(verify(out->main));
   for (std::size_t k = 0; k < source.main.outputs.size(); ++k)

@@ -1,14 +1,14 @@
 #include <doctest/doctest.h>
 #include <graft/rewrite/tile.hpp>
 #include "support/text_graph.hpp"
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 using namespace graft;
 using namespace graft::test;
 
 namespace {
 result<tiled> tile_with(std::string_view text, const tile_options& options) {
-  return tile(parse_model(text), cli::rules(), cli::inferers(), cli::simplifications(), options);
+  return tile(parse_model(text), driver::builtin_rules(), *tools().inferers, *tools().simplifications, options);
 }
 }  // namespace
 
@@ -16,7 +16,7 @@ TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
   const result<tiled> out =
       tile_with("x: float32[1, 1, 9]; y = MaxPool(x) {kernel_shape=[3], pads=[1, 1]}", {.grid = {{2, 1}}});
   REQUIRE(types_of(out->model.main) == "Slice MaxPool Slice MaxPool Concat");
-  const analysis known = *infer(out->model, cli::rules());
+  const analysis known = *infer(out->model, driver::builtin_rules());
   const std::vector<node>& nodes = out->model.main.nodes;
   CHECK(show(known[nodes[0].inputs[2]]) + show(known[nodes[2].inputs[1]]) == "int64[1] = 5int64[1] = 3");
   CHECK(*nodes[1].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{1, 0});

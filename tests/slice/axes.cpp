@@ -3,7 +3,7 @@
 #include <graft/slice/ge_layout.hpp>
 #include <graft/slice/slice.hpp>
 #include "support/text_graph.hpp"
-#include "tables.hpp"
+#include "support/tools.hpp"
 
 using namespace graft;
 using namespace graft::test;
@@ -29,7 +29,7 @@ std::string input_slices(const axis_description& along, const std::vector<data_s
 /// What `begin:end` along `axis` of the model's output needs of each input.
 std::string needs_of(std::string_view text, std::size_t axis, std::string_view begin, std::string_view end) {
   const model source = parse_model(text);
-  const analysis known = *infer(source, cli::rules());
+  const analysis known = *infer(source, driver::builtin_rules());
   const auto position = [&](std::string_view formula) {
     return *parse_expr(formula, [&](std::string_view name) {
       return known.space().symbols.symbol(name, {0, int64_max});
@@ -37,7 +37,7 @@ std::string needs_of(std::string_view text, std::size_t axis, std::string_view b
   };
   region wanted = whole(known[source.main.outputs[0].value].dims);
   wanted[axis] = {position(begin), position(end)};
-  const result<needs> found = slice(known, cli::inferers(), source.main.outputs[0].value, wanted);
+  const result<needs> found = slice(known, *tools().inferers, source.main.outputs[0].value, wanted);
   if (!found) return found.error().message;
   std::vector<std::string> all;
   for (const declaration& input : source.main.inputs)
@@ -147,7 +147,7 @@ TEST_CASE("a window reports the padding that its piece needs") {
   const operator_call pool{{space.tensor_of(dtype::float32, {1, 1, 9})},
                            {{"kernel_shape", std::vector<std::int64_t>{5}}, {"pads", std::vector<std::int64_t>{2, 2}}}};
   const piece_padding pads =
-      slice_operator(space, cli::rules(), cli::inferers(), "", "MaxPool", pool, {{0, 1}, {0, 1}, {1, 4}})
+      slice_operator(space, driver::builtin_rules(), *tools().inferers, "", "MaxPool", pool, {{0, 1}, {0, 1}, {1, 4}})
           ->padding.at(0);
   CHECK((pads.before == 1 && pads.after == 0));
 }

@@ -1,8 +1,8 @@
 #include "support/text_graph.hpp"
+#include <graft/driver/builtin_rules.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/ir/builder.hpp>
 #include <stdexcept>
-#include "tables.hpp"
 
 namespace graft::test {
 namespace {
@@ -156,7 +156,7 @@ std::string show(const fact& known) {
 }
 
 std::string outcome(const model& source, const inference_options& options) {
-  const result<analysis> known = infer(source, cli::rules(), options);
+  const result<analysis> known = infer(source, driver::builtin_rules(), options);
   if (!known) return "error: " + known.error().message;
   std::vector<std::string> outputs;
   for (const declaration& output : source.main.outputs) outputs.push_back(show((*known)[output.value]));

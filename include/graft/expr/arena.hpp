@@ -52,10 +52,7 @@ class arena {
                                           std::span<const detail::summand> terms = {});
 
   /// Call before changing what is assumed of `node`.
-  void remember(const detail::expr_node& node) {
-    trail_.push_back({&node, node.assumed, node.replacement, node.exact});
-    ++revision_;
-  }
+  void remember(const detail::expr_node& node);
 
  private:
   struct earlier_state {

@@ -86,4 +86,9 @@ GRAFT_INLINE void arena::roll_back(std::size_t mark) {
   }
 }
 
+GRAFT_INLINE void arena::remember(const detail::expr_node& node) {
+  trail_.push_back({&node, node.assumed, node.replacement, node.exact});
+  ++revision_;
+}
+
 }  // namespace graft

@@ -2,7 +2,7 @@
 // every later operation draw on both. `arena::scope` withdraws them.
 #pragma once
 
-#include <graft/expr/walk.hpp>
+#include <graft/expr/expr.hpp>
 
 namespace graft {
 

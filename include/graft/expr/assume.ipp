@@ -2,6 +2,7 @@
 
 #include <graft/expr/assume.hpp>
 #include <graft/expr/detail/polynomial.hpp>
+#include <graft/expr/walk.hpp>
 
 namespace graft {
 

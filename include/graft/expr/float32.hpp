@@ -3,7 +3,6 @@
 #pragma once
 
 #include <bit>
-#include <cmath>
 #include <graft/expr/handle.hpp>
 
 namespace graft {
@@ -19,13 +18,8 @@ class float32 {
   constexpr explicit float32(expr form) : form_(form) {}
 
   /// Unknown for a number that is negative or not finite.
-  [[nodiscard]] static float32 of(float number) {
-    return float32(number >= 0 && number < HUGE_VALF ? expr(std::bit_cast<std::uint32_t>(std::abs(number))) : expr());
-  }
-  [[nodiscard]] static float32 of(expr size) {
-    if (size.is_constant()) return of(static_cast<float>(size.offset()));
-    return float32(bounds(size).lo >= 0 ? size : expr());
-  }
+  [[nodiscard]] static float32 of(float number);
+  [[nodiscard]] static float32 of(expr size);
 
   [[nodiscard]] constexpr bool known() const { return form_.known(); }
   /// The bits of a literal, a symbolic size, or a node of one of the float kinds.

@@ -2,6 +2,7 @@
 
 #include <graft/formats/detail/onnx_values.hpp>
 #include <graft/formats/onnx_reader.hpp>
+#include <graft/support/detail/os.hpp>
 
 namespace graft {
 
@@ -171,6 +172,8 @@ class reader {
       ++(ahead.field() == graph_field::node ? nodes : others);
       ahead.prefetch();
     }
+    constexpr std::size_t bytes_for_each_node = 1024;  // with its names, attributes and facts
+    os::expect_allocations(nodes * bytes_for_each_node);
     out.nodes.reserve(nodes);
     out.values.reserve(nodes + others);
     while (in.next()) {

@@ -1,6 +1,7 @@
 // The result of inference on a model.
 #pragma once
 
+#include <graft/expr/walk.hpp>
 #include <graft/infer/rules.hpp>
 #include <graft/ir/model.hpp>
 #include <graft/registry/resolve.hpp>

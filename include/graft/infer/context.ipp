@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/expr/walk.hpp>
 #include <graft/infer/context.hpp>
 
 namespace graft {

@@ -1,7 +1,7 @@
 // One element of a symbolic value.
 #pragma once
 
-#include <cmath>
+#include <bit>
 #include <graft/expr/expr.hpp>
 #include <graft/expr/print.hpp>
 #include <graft/ir/tensor.hpp>
@@ -17,11 +17,7 @@ class element {
   template <std::integral Int> element(Int integer) : element(expr(static_cast<std::int64_t>(integer))) {}
 
   /// A whole number becomes an integer, except for -0.0, which divides differently.
-  [[nodiscard]] static element real(double value) {
-    if (std::abs(value) < 0x1p53 && value == std::floor(value) && !(value == 0 && std::signbit(value)))
-      return static_cast<std::int64_t>(value);
-    return {expr(), std::bit_cast<std::int64_t>(value)};
-  }
+  [[nodiscard]] static element real(double value);
 
   /// `top / bottom` as floating-point division gives it; `bottom` is positive.
   [[nodiscard]] static element quotient(expr top, expr bottom) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <graft/infer/element.hpp>
 
 namespace graft {
@@ -31,6 +32,12 @@ GRAFT_INLINE std::optional<tensor> encode_elements(dtype type, std::vector<std::
     std::memcpy(&bytes[k * width], &bits, width);
   }
   return tensor{type, std::move(dims), blob(std::move(bytes))};
+}
+
+GRAFT_INLINE element element::real(double value) {
+  if (std::abs(value) < 0x1p53 && value == std::floor(value) && !(value == 0 && std::signbit(value)))
+    return static_cast<std::int64_t>(value);
+  return {expr(), std::bit_cast<std::int64_t>(value)};
 }
 
 }  // namespace graft

@@ -80,8 +80,14 @@ concept attribute_type = (kind_of<T> != attribute_kind::none);
 class attribute_value {
  public:
   attribute_value() = default;
+  attribute_value(const attribute_value&) = default;
+  attribute_value(attribute_value&&) noexcept = default;
+  attribute_value& operator=(const attribute_value&) = default;
+  attribute_value& operator=(attribute_value&&) noexcept = default;
+  ~attribute_value();  // defined apart, for the reason that `attribute_list` gives
+
   attribute_value(int value) : attribute_value(std::int64_t{value}) {}
-  attribute_value(const char* value) : attribute_value(std::string(value)) {}
+  attribute_value(const char* value);
   template <attribute_type T> attribute_value(T value) : kind_(kind_of<T>) {
     if constexpr (std::same_as<T, std::int64_t>)
       integer_ = value;
@@ -120,6 +126,14 @@ struct attribute {
 class attribute_list : public std::vector<attribute> {
  public:
   using vector::vector;
+  // Defined apart, because every rule and lowering that makes a list would otherwise compile them again.
+  attribute_list(std::initializer_list<attribute> entries);
+  attribute_list(const attribute_list& other);
+  attribute_list& operator=(const attribute_list& other);
+  ~attribute_list();
+  attribute_list() = default;
+  attribute_list(attribute_list&&) noexcept = default;
+  attribute_list& operator=(attribute_list&&) noexcept = default;
 
   [[nodiscard]] const attribute* find(std::string_view name) const {
     for (const attribute& entry : *this)

@@ -143,9 +143,7 @@ inline constexpr int unlisted_ge_type = 1 << 20;
   return detail::from_ge(&dtype_info::ge_stored, number);
 }
 
-[[nodiscard]] inline std::string to_string(dtype type) {
-  return info(type).name.empty() ? "type" + std::to_string(static_cast<int>(type)) : std::string(info(type).name);
-}
+[[nodiscard]] std::string to_string(dtype type);
 
 [[nodiscard]] constexpr std::optional<dtype> parse_dtype(std::string_view name) {
   for (const dtype_info& row : dtypes)
@@ -165,3 +163,7 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 [[nodiscard]] constexpr bool is_real(dtype type) { return type == dtype::float32 || type == dtype::float64; }
 
 }  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/ir/dtype.ipp>
+#endif

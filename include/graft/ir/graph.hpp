@@ -70,17 +70,14 @@ class value_table {
   [[nodiscard]] value_id add_unique(std::string_view hint);
 
   /// Keeps `add_unique` from choosing this name.
-  void avoid(std::string_view name) { avoided_.emplace(name); }
+  void avoid(std::string_view name);
 
   [[nodiscard]] value_id find(std::string_view name) const { return find(name, detail::hash_text(name)); }
   [[nodiscard]] std::string_view name(value_id id) const {
     return id == value_id::none ? std::string_view() : names_[to_index(id)];
   }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
-  void reserve(std::size_t count) {
-    names_.reserve(count);
-    index_.reserve(count);
-  }
+  void reserve(std::size_t count);
 
  private:
   [[nodiscard]] value_id find(std::string_view name, std::size_t hash) const {

@@ -23,4 +23,11 @@ GRAFT_INLINE error failure_at(const graph& owner, const node& op, text_parts wha
   return {describe(owner, op) + concat(what), error_kind::model, std::string(node_name(owner, op))};
 }
 
+GRAFT_INLINE void value_table::avoid(std::string_view name) { avoided_.emplace(name); }
+
+GRAFT_INLINE void value_table::reserve(std::size_t count) {
+  names_.reserve(count);
+  index_.reserve(count);
+}
+
 }  // namespace graft

@@ -22,10 +22,7 @@ class residue {
   residue() = default;
   explicit residue(std::string_view fields) { *this += fields; }
 
-  residue& operator+=(std::string_view fields) {
-    if (!fields.empty()) fields_.ensure() += fields;
-    return *this;
-  }
+  residue& operator+=(std::string_view fields);
   operator std::string_view() const { return fields_ ? *fields_ : std::string_view(); }
   [[nodiscard]] bool empty() const { return !fields_; }
 

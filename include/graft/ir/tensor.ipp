@@ -32,4 +32,9 @@ GRAFT_INLINE std::int64_t read_integer(dtype type, std::string_view bytes, std::
   }
 }
 
+GRAFT_INLINE residue& residue::operator+=(std::string_view fields) {
+  if (!fields.empty()) fields_.ensure() += fields;
+  return *this;
+}
+
 }  // namespace graft

@@ -20,6 +20,12 @@ class graph_editor {
 
   /// Asks rewrites to leave every rounding of the model as it is.
   bool exact = false;
+  /// For a rewrite that is about to change a rounding. Each refusal is counted in `withheld`.
+  [[nodiscard]] bool may_round() {
+    if (exact) ++withheld_;
+    return !exact;
+  }
+  [[nodiscard]] std::size_t withheld() const { return withheld_; }
 
   [[nodiscard]] const analysis& known() const { return known_; }
   [[nodiscard]] std::int64_t opset() const { return opset_of(out_.opsets, "").value_or(opset_range::open); }
@@ -122,6 +128,7 @@ class graph_editor {
   std::deque<fact> facts_;
   std::deque<tensor> constants_;  // which facts point to
   std::vector<std::size_t> renamings_;
+  std::size_t withheld_ = 0;
   bool erased_ = false, changed_ = false;
 };
 

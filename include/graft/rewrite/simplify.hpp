@@ -28,6 +28,18 @@ inline constexpr std::string_view assumptions_key = "graft.assumes";
 /// The options as a person would state them; empty if there are none.
 [[nodiscard]] std::string to_string(const inference_options& sizes);
 
+struct simplified_model {
+  graft::model model;
+  std::vector<std::string> warnings{};
+  /// How many folds into weights `simplify_options::weights` has prevented.
+  std::size_t withheld_folds = 0;
+};
+
+/// As `simplify`, with what there is to say about the result.
+result<simplified_model> simplify_with_report(model source, const inference_table& rules,
+                                              const rewrite_table<simplification>& rewrites,
+                                              const simplify_options& options = {});
+
 /// An ONNX model that computes the same wherever `source` runs, with its shapes written in.
 result<model> simplify(model source, const inference_table& rules, const rewrite_table<simplification>& rewrites,
                        const simplify_options& options = {});

@@ -27,7 +27,7 @@ namespace detail {
 /// Nothing if the sweep changes nothing.
 [[nodiscard]] inline std::optional<model> reduce_nodes(const analysis& known, const inference_table& rules,
                                                        const rewrite_table<simplification>& rewrites,
-                                                       const simplify_options& options) {
+                                                       const simplify_options& options, std::size_t& withheld_folds) {
   graph_editor editor(known, rules);
   const std::vector<bool> magnified =
       options.weights == weight_folding::unless_magnified ? magnified_values(known) : std::vector<bool>();
@@ -39,6 +39,7 @@ namespace detail {
     if (editor.is_pure(op) && (constants.fold(op) || constants.merge(op))) return;
     if (!editor.is_renaming(op)) apply_rewrite(editor, rewrites, op);
   });
+  withheld_folds = editor.withheld();
   const bool changed = editor.changed();
   model out = std::move(editor).finish();
   return changed || bulk(out) < bulk(known.source()) ? std::optional(std::move(out)) : std::nullopt;
@@ -69,13 +70,15 @@ inline void record_assumptions(model& target, const std::string& facts) {
 
 }  // namespace detail
 
-GRAFT_INLINE result<model> simplify(model source, const inference_table& rules,
-                                    const rewrite_table<simplification>& rewrites, const simplify_options& options) {
+GRAFT_INLINE result<simplified_model> simplify_with_report(model source, const inference_table& rules,
+                                                           const rewrite_table<simplification>& rewrites,
+                                                           const simplify_options& options) {
   constexpr std::size_t most_rounds = 2 * limits::nesting;
   if (source.dialect != dialect::onnx)
     return failure(error_kind::request, {"only ONNX models can be simplified; lower this one to ONNX first"});
   inference_options sizes = options.sizes;
   sizes.keep_subgraphs = true;
+  std::size_t withheld_folds = 0;
   for (std::size_t round = 0;; ++round) {
     const result<analysis> known = infer(source, rules, sizes);
     if (!known) return known.error();
@@ -84,15 +87,22 @@ GRAFT_INLINE result<model> simplify(model source, const inference_table& rules,
       for (const expr dim : (*known)[input.value].dims)
         if (!symbol_name(dim).empty() && declared_range(dim).lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
     std::optional<model> next =
-        round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options) : std::nullopt;
+        round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options, withheld_folds) : std::nullopt;
     if (!next && round < most_rounds) next = detail::rebuild_sizes(*known, rules);
     if (!next) {
       detail::annotate(source, *known);
       detail::record_assumptions(source, to_string(options.sizes));
-      return source;
+      return simplified_model{std::move(source), known->warnings(), withheld_folds};
     }
     source = std::move(*next);
   }
+}
+
+GRAFT_INLINE result<model> simplify(model source, const inference_table& rules,
+                                    const rewrite_table<simplification>& rewrites, const simplify_options& options) {
+  result<simplified_model> out = simplify_with_report(std::move(source), rules, rewrites, options);
+  if (!out) return out.error();
+  return std::move(out->model);
 }
 
 }  // namespace graft

@@ -30,9 +30,7 @@ class pool {
     return {first, items.size()};
   }
 
-  [[nodiscard]] std::string_view copy(std::string_view text) {
-    return {copy(std::span(text.data(), text.size())).data(), text.size()};
-  }
+  [[nodiscard]] std::string_view copy(std::string_view text);
 
  private:
   struct release {
@@ -48,10 +46,7 @@ class pool {
     return next_ - bytes;
   }
 
-  [[gnu::noinline]] void grow(std::size_t bytes) {
-    room_ = std::max(bytes, std::size_t{4096} << std::min<std::size_t>(blocks_.size(), 8));
-    next_ = static_cast<std::byte*>(blocks_.emplace_back(::operator new(room_)).get());
-  }
+  void grow(std::size_t bytes);
 
   std::vector<std::unique_ptr<void, release>> blocks_;
   std::byte* next_ = nullptr;
@@ -59,3 +54,7 @@ class pool {
 };
 
 }  // namespace graft::detail
+
+#ifndef GRAFT_COMPILED
+#include <graft/support/pool.ipp>
+#endif

@@ -12,11 +12,7 @@ class text_store {
   text_store() = default;
   text_store(const text_store& other) : blocks_(other.blocks_) {}
   text_store(text_store&& other) noexcept : blocks_(std::move(other.blocks_)), room_(std::exchange(other.room_, 0)) {}
-  text_store& operator=(text_store other) noexcept {
-    blocks_.swap(other.blocks_);
-    room_ = other.room_;
-    return *this;
-  }
+  text_store& operator=(text_store other) noexcept;
   ~text_store() = default;
 
   [[nodiscard]] std::string_view keep(std::string_view text) {
@@ -27,19 +23,17 @@ class text_store {
   }
 
   /// The same, for a holder that may outlive the store.
-  [[nodiscard]] blob share(std::string_view text) {
-    const std::string_view kept = keep(text);
-    return {blocks_.back(), kept};
-  }
+  [[nodiscard]] blob share(std::string_view text);
 
  private:
-  [[gnu::noinline]] void grow(std::size_t bytes) {
-    room_ = std::max(bytes, std::size_t{64} << std::min<std::size_t>(blocks_.size(), 10));
-    blocks_.push_back(std::make_shared<std::string>(room_, '\0'));
-  }
+  void grow(std::size_t bytes);
 
   std::vector<std::shared_ptr<std::string>> blocks_;
   std::size_t room_ = 0;  // at the end of the last block; only the store that made a block writes to it
 };
 
 }  // namespace graft::detail
+
+#ifndef GRAFT_COMPILED
+#include <graft/support/text_store.ipp>
+#endif

@@ -1,11 +1,22 @@
 // Building, bounding and rounding computations in float32.
 #pragma once
 
+#include <cmath>
 #include <graft/expr/detail/polynomial.hpp>
 #include <graft/expr/float32.hpp>
 #include <graft/support/function_ref.hpp>
 
 namespace graft {
+
+GRAFT_INLINE float32 float32::of(float number) {
+  return float32(number >= 0 && number < HUGE_VALF ? expr(std::bit_cast<std::uint32_t>(std::abs(number))) : expr());
+}
+
+GRAFT_INLINE float32 float32::of(expr size) {
+  if (size.is_constant()) return of(static_cast<float>(size.offset()));
+  return float32(bounds(size).lo >= 0 ? size : expr());
+}
+
 namespace detail {
 
 [[nodiscard]] inline float run_float(expr_kind operation, float a, float b) {

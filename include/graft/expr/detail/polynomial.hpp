@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <graft/expr/arena.hpp>
+#include <graft/expr/detail/interval_algebra.hpp>
 #include <graft/support/fixed_vector.hpp>
 #include <iterator>
 #include <numeric>

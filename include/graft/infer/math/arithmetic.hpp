@@ -2,6 +2,7 @@
 // unknown. docs/limits.md states how large a symbolic size may be in float32 and in int32.
 #pragma once
 
+#include <cmath>
 #include <graft/infer/element.hpp>
 
 namespace graft::math {

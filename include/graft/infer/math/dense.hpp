@@ -1,6 +1,7 @@
 // Reading and writing the elements of small tensors by position. Every kernel is built on these.
 #pragma once
 
+#include <graft/expr/walk.hpp>
 #include <graft/infer/context.hpp>
 
 namespace graft::math {

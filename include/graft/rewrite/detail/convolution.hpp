@@ -22,7 +22,7 @@ class foldable_convolution {
   [[nodiscard]] static std::optional<foldable_convolution> behind(graph_editor& editor, value_id value) {
     std::optional<std::vector<node>> found = editor.match(value, {"Conv"});
     if (!found) found = editor.match(value, {"ConvTranspose"});
-    if (!found || editor.exact || editor.uses(value) != 1 || !editor.about(value).ranked) return std::nullopt;
+    if (!found || editor.uses(value) != 1 || !editor.about(value).ranked) return std::nullopt;
     const node& op = found->front();
     const fact &filter = editor.about(op.inputs[1]),
                &bias = editor.about(op.inputs.size() > 2 ? op.inputs[2] : value_id::none);
@@ -40,6 +40,7 @@ class foldable_convolution {
 
   /// Makes the visited node a convolution whose channel k is `scale(k) * old + shift(k)`.
   void fold(rewrite_site c, function_ref<double(std::size_t)> scale, function_ref<double(std::size_t)> shift) && {
+    if (!c.editor().may_round()) return;
     const std::size_t cells = weights_.size() / to_index(dims_[0] * dims_[1]), columns = to_index(dims_[1]);
     const std::size_t rows_in_group = std::max<std::size_t>(1, to_index(dims_[0]) * columns / channels());
     for (std::size_t k = 0; k < weights_.size(); ++k) {

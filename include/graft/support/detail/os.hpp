@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -61,5 +62,24 @@ namespace graft::detail::os {
 [[nodiscard]] inline int process_id() { return ::getpid(); }
 
 #endif
+
+/// A hint that about `bytes` of small objects are about to be allocated. Their page faults would take a third of the
+/// time of loading and inferring a model, and a huge page takes one fault in place of 512. So this marks a block for
+/// huge pages and frees it, for the allocator to hand out again. It does so twice, because glibc returns the first
+/// block of a new size to the system. With another allocator the hint may do nothing.
+inline void expect_allocations([[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = 2U << 20U, largest_reused = 28U << 20U;
+  if (bytes < 2 * huge_page) return;
+  bytes = std::min(bytes, largest_reused);
+  for (int round = 0; round < 2; ++round) {
+    const auto block = std::make_unique_for_overwrite<std::byte[]>(bytes);
+    void* aligned = block.get();
+    std::size_t room = bytes;
+    if (std::align(huge_page, huge_page, aligned, room) != nullptr)
+      ::madvise(aligned, room - room % huge_page, MADV_HUGEPAGE);
+  }
+#endif
+}
 
 }  // namespace graft::detail::os

@@ -1,0 +1,2 @@
+// The command, which alone needs CLI11.
+#include <graft/driver/command.ipp>

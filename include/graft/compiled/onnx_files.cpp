@@ -1,0 +1,5 @@
+// Reading and writing ONNX.
+#include <graft/formats/external.ipp>
+#include <graft/formats/file.ipp>
+#include <graft/formats/onnx_reader.ipp>
+#include <graft/formats/onnx_writer.ipp>

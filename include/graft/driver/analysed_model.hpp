@@ -1,0 +1,72 @@
+// Where a model comes from, and a model that is owned together with its analysis.
+#pragma once
+
+#include <graft/infer/analysis.hpp>
+
+namespace graft {
+enum class om_contents : std::uint8_t;
+}
+
+namespace graft::driver {
+
+namespace detail {
+template <class T>
+concept path_like = requires(const T& file) {
+  file.string();
+};
+}  // namespace detail
+
+/// A file, the bytes of an `.onnx` file, or a model that is at hand.
+class model_source {
+ public:
+  model_source(const char* file);
+  model_source(std::string file);
+  /// Takes a `std::filesystem::path`, whose header would add a quarter to the compile time of a small program.
+  template <detail::path_like Path> model_source(const Path& file) : model_source(file.string()) {}
+  model_source(model loaded);
+  explicit model_source(blob onnx_bytes);
+
+  /// A model of the caller's own. It shares its weights with the source.
+  [[nodiscard]] result<model> load() const;
+  [[nodiscard]] result<model> load(om_contents contents) const;
+
+ private:
+  std::string file_;
+  std::optional<blob> bytes_;
+  std::shared_ptr<const model> loaded_;
+};
+
+/// Copies share both parts, and keep them alive. Like an analysis, it is for one thread at a time.
+class analysed_model {
+ public:
+  [[nodiscard]] const graft::model& model() const { return known_->source(); }
+  [[nodiscard]] const analysis& known() const { return *known_; }
+
+  [[nodiscard]] const fact& operator[](value_id id) const { return known()[id]; }
+  [[nodiscard]] const fact& operator[](std::string_view name) const { return known()[name]; }
+  [[nodiscard]] std::string_view name(value_id id) const { return model().main.values.name(id); }
+  /// The value of this name in the main graph.
+  [[nodiscard]] result<value_id> find(std::string_view name) const;
+
+  [[nodiscard]] std::vector<value_id> inputs() const;
+  [[nodiscard]] std::vector<value_id> outputs() const;
+  /// What the nodes of the main graph compute, in their order.
+  [[nodiscard]] std::vector<value_id> computed() const;
+
+ private:
+  friend result<analysed_model> analyse(const model_source&, const inference_table&, const inference_options&);
+  explicit analysed_model(std::shared_ptr<const analysis> known) : known_(std::move(known)) {}
+
+  std::shared_ptr<const analysis> known_;
+};
+
+/// Loads a model and infers it.
+result<analysed_model> analyse(const model_source& source, const inference_table& rules,
+                               const inference_options& sizes);
+result<analysed_model> analyse(const model_source& source, const inference_table& rules);
+
+}  // namespace graft::driver
+
+#ifndef GRAFT_COMPILED
+#include <graft/driver/analysed_model.ipp>
+#endif

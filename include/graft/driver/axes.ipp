@@ -1,0 +1,49 @@
+#pragma once
+
+#include <graft/driver/axes.hpp>
+#include <graft/driver/detail/output.hpp>
+#include <graft/slice/slice.hpp>
+
+namespace graft::driver {
+
+GRAFT_INLINE result<axes_report> axes(const toolchain& tools, const axes_request& asked) {
+  const result<analysed_model> subject = analyse(asked.source, *tools.rules, asked.sizes);
+  if (!subject) return subject.error();
+  const analysis& known = subject->known();
+  for (const node& op : subject->model().main.nodes)
+    if (node_name(subject->model().main, op) == asked.node)
+      return axes_report{*subject, &op, axes_of(known, *tools.inferers, op), known.warnings()};
+  return failure(error_kind::request, {"the model has no node ", quote(asked.node)});
+}
+
+GRAFT_INLINE std::string to_text(const axes_report& report) {
+  const auto list = [&](const std::vector<cut>& cuts, const value_list& values) {
+    std::vector<std::string> names;
+    names.reserve(cuts.size());
+    for (const cut at : cuts) names.push_back(concat({report.subject.name(values[at.port]), "[", at.dim, "]"}));
+    return join(names);
+  };
+  detail::text_rows rows{{"kind", "inputs", "outputs", "pieces"}};
+  for (const axis_description& along : report.axes)
+    rows.push_back({std::string(along.kind.name), list(along.inputs, report.node->inputs),
+                    list(along.outputs, report.node->outputs), std::string(to_string(along.kind.pieces))});
+  return describe(report.subject.model().main, *report.node) +
+         (report.axes.empty() ? " has no axis along which it can be cut\n" : "\n" + detail::columns(rows));
+}
+
+GRAFT_INLINE std::string to_json(const axes_report& report) {
+  const auto list = [](const std::vector<cut>& cuts) {
+    json out = json::array();
+    for (const cut at : cuts) out.push_back({{"port", at.port}, {"dim", at.dim}});
+    return out;
+  };
+  json listed = json::array();
+  for (const axis_description& along : report.axes)
+    listed.push_back({{"kind", along.kind.name},
+                      {"inputs", list(along.inputs)},
+                      {"outputs", list(along.outputs)},
+                      {"pieces", to_string(along.kind.pieces)}});
+  return detail::one_line({{"axes", listed}});
+}
+
+}  // namespace graft::driver

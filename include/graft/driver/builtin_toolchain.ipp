@@ -1,0 +1,17 @@
+#pragma once
+
+#include <graft/builtin.hpp>
+#include <graft/driver/builtin_toolchain.hpp>
+#include <graft/rewrite/simplifications.hpp>
+#include <graft/targets/ge/all.hpp>
+#include <graft/targets/onnx/all.hpp>
+
+namespace graft::driver {
+
+GRAFT_INLINE toolchain builtin_toolchain() {
+  return {builtin_rules(), table_of<slicing_entry, builtin>, table_of<lowering_entry<ge::target>, builtin>,
+          table_of<lowering_entry<onnx::target>, ge::all>,
+          table_of<rewrite_entry<simplification>, simplified_operators>};
+}
+
+}  // namespace graft::driver

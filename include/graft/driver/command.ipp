@@ -1,0 +1,244 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <graft/driver/command.hpp>
+#include <graft/driver/verbs.hpp>
+#include <graft/version.hpp>
+
+namespace graft::driver {
+
+namespace detail {
+
+[[nodiscard]] inline std::optional<std::int64_t> number(std::string_view text) {
+  std::int64_t value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+[[nodiscard]] inline std::string trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return std::string(first == std::string_view::npos ? std::string_view()
+                                                     : text.substr(first, text.find_last_not_of(' ') + 1 - first));
+}
+
+[[nodiscard]] inline std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> out;
+  for (std::size_t begin = 0; !text.empty() && begin <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, begin), text.size());
+    out.push_back(trimmed(text.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return out;
+}
+
+/// CLI11 puts the option's name in front.
+[[noreturn]] inline void misuse(const char* expected, const std::string& found) {
+  throw CLI::ValidationError(concat({"expected ", expected, ", found ", quote(found)}));
+}
+
+inline void add_input(inference_options& sizes, const std::string& text) {
+  constexpr const char* form = "NAME=D,D,... where each D is a size or a name";
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos) misuse(form, text);
+  std::vector<dimension> dims;
+  for (const std::string& dim : split(std::string_view(text).substr(equals + 1), ',')) {
+    if (dim.empty() ||
+        (!(number(dim) >= -1) && dim != "?" && std::isalpha(static_cast<unsigned char>(dim[0])) == 0 && dim[0] != '_'))
+      misuse(form, text);
+    dims.push_back(number(dim) ? dimension(*number(dim)) : dimension(dim));
+  }
+  if (!sizes.inputs.emplace(text.substr(0, equals), dims).second) misuse("each input once", text);
+}
+
+inline void add_binding(inference_options& sizes, const std::string& text) {
+  const std::size_t equals = text.rfind('=');
+  const std::optional<std::int64_t> size =
+      equals == std::string::npos ? std::nullopt : number(trimmed(std::string_view(text).substr(equals + 1)));
+  if (!(size >= 0)) misuse("SYMBOL=N with a size N", text);
+  if (sizes.sizes.emplace(trimmed(std::string_view(text).substr(0, equals)), *size).first->second != *size)
+    misuse("one size for each symbol", text);
+}
+
+inline void say(text_parts message) { (void)std::fputs(concat({"graft: ", concat(message), "\n"}).c_str(), stderr); }
+
+inline void show_warnings(const std::vector<std::string>& warnings) {
+  constexpr std::size_t most_shown = 20;
+  for (std::size_t k = 0; k < std::min(warnings.size(), most_shown); ++k) say({"warning: ", warnings[k]});
+  if (warnings.size() > most_shown) say({"warning: and ", warnings.size() - most_shown, " more"});
+}
+
+class command_line {
+ public:
+  command_line(const toolchain& tools, on_success then) : tools_(tools), then_(then) {
+    app_.require_subcommand(1);
+    app_.set_version_flag("--version", version);
+    add_infer();
+    add_slice();
+    add_tile();
+    add_simplify();
+    add_lower();
+    add_convert();
+    add("ops", "List every operator and the traits it has", [this] { return show(ops(tools_)); });
+  }
+
+  [[nodiscard]] int run(int count, const char* const* words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::ParseError& fault) {
+      return app_.exit(fault) == 0 ? 0 : 2;
+    }
+    const result<> outcome = chosen_();
+    if (!outcome) say({outcome.error().message});
+    return outcome ? 0 : 1;
+  }
+
+ private:
+  using action = std::function<result<>()>;
+
+  template <class Report> result<> show(const result<Report>& report) const {
+    if (!report) return report.error();
+    show_warnings(report->warnings);
+    const std::string text = as_json_ ? to_json(*report) : to_text(*report);
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+      return failure(error_kind::file, {"cannot write to standard output"});
+    if (then_ == on_success::exit) std::exit(0);
+    return {};
+  }
+
+  CLI::App& add(const char* name, const char* summary, const action& verb) {
+    CLI::App& added = *app_.add_subcommand(name, summary);
+    added.add_flag("--json", as_json_, "Print one JSON document");
+    added.callback([this, verb] { chosen_ = verb; });
+    return added;
+  }
+
+  CLI::App& add_with_model(const char* name, const char* summary, const action& verb) {
+    CLI::App& added = add(name, summary, verb);
+    const auto repeatable = [&](const char* option, const char* form, const char* help,
+                                void (*take)(inference_options&, const std::string&)) {
+      added.add_option(option)->description(help)->type_name(form)->take_all()->each(
+          [this, take](const std::string& text) { take(sizes_, text); });
+    };
+    added.add_option("MODEL", model_, "An .onnx, .air, .om or .json file")->required();
+    repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_input);
+    repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_binding);
+    repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",
+               [](inference_options& sizes, const std::string& text) { sizes.assumptions.push_back(text); });
+    return added;
+  }
+
+  CLI::App& add_with_output(const char* name, const char* summary, const action& verb) {
+    CLI::App& added = add_with_model(name, summary, verb);
+    added.add_option("-o,--output", output_, "An .onnx, .air, .json or .dot file")
+        ->required()
+        ->each([](const std::string& text) {
+          if (text.empty()) misuse("the name of a file", text);
+        });
+    return added;
+  }
+
+  void add_infer() {
+    CLI::App& verb = add_with_model("infer", "Infer shapes and guards as formulas in the input sizes", [this] {
+      return show(infer(tools_, {model_, sizes_, why_, all_, output_}));
+    });
+    verb.add_flag("--all", all_, "List every value");
+    verb.add_option("--why", why_, "Say where knowledge of a value was lost")->type_name("VALUE");
+    verb.add_option("-o,--output", output_, "Write the model with its shapes");
+  }
+
+  void add_slice() {
+    CLI::App& verb = add_with_model("slice", "Find the part of each input that a part of a value needs", [this] {
+      if (!node_.empty()) return show(axes(tools_, {model_, sizes_, node_}));
+      const std::size_t colon = range_.find(':');
+      return show(slice(tools_, {model_, sizes_, value_, axis_, range_.substr(0, colon), range_.substr(colon + 1)}));
+    });
+    CLI::App& question = *verb.add_option_group("question")->require_option(1);
+    CLI::Option* value = question.add_option("--value", value_, "The value");
+    question.add_option("--node", node_, "List the axes of this node instead");
+    value->needs(verb.add_option("--axis", axis_, "The axis of the value"));
+    value->needs(verb.add_option("--range", range_, "Half-open; either end may be a formula")
+                     ->type_name("B:E")
+                     ->each([](const std::string& text) {
+                       if (text.find(':') == std::string::npos) misuse("B:E", text);
+                     }));
+  }
+
+  void add_tile() {
+    CLI::App& verb = add_with_output("tile", "Rewrite a model to run piece by piece", [this] {
+      return show(tile(tools_, {model_, sizes_, max_memory_, grid_, output_}));
+    });
+    CLI::App& plan = *verb.add_option_group("plan")->require_option(1, 2);
+    plan.add_option("--max-memory")
+        ->description("The most bytes of intermediate tensors")
+        ->type_name("BYTES")
+        ->each([this](const std::string& text) {
+          max_memory_ = number(text);
+          if (!(max_memory_ >= 0)) misuse("a whole number of bytes", text);
+        });
+    plan.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
+      const std::vector<std::string> counts = split(text, 'x');
+      if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1))
+        misuse("rows and columns, such as 4x4", text);
+      grid_ = {*number(counts[0]), *number(counts[1])};
+    });
+  }
+
+  void add_simplify() {
+    CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this] {
+      simplify_request asked{.source = model_, .sizes = sizes_, .output = output_};
+      if (fold_weights_ != "auto")
+        asked.weights = fold_weights_ == "never" ? weight_folding::never : weight_folding::always;
+      return show(simplify(tools_, asked));
+    });
+    verb.add_option(
+            "--fold-weights", fold_weights_,
+            "Whether to fold into weights, which changes roundings; auto spares what feeds a Sigmoid or Exp output")
+        ->check(CLI::IsMember({"auto", "always", "never"}));
+  }
+
+  void add_lower() {
+    CLI::App& verb = add_with_output("lower", "Change the dialect", [this] {
+      return show(lower(tools_, {model_, sizes_, target_ == "ge" ? dialect::ge : dialect::onnx, keep_calls_, output_}));
+    });
+    verb.add_option("--to", target_, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
+    verb.add_flag("--keep-calls", keep_calls_, "Leave a PartitionedCall for each node that expands");
+  }
+
+  void add_convert() {
+    CLI::App& verb = add_with_output("convert", "Change the file format", [this] {
+      return show(convert(tools_, {model_, sizes_, embed_weights_, output_}));
+    });
+    verb.add_flag("--embed-weights", embed_weights_, "Put the weights of an .om into its Consts");
+  }
+
+  const toolchain& tools_;
+  on_success then_;
+  CLI::App app_{"graft: symbolic shapes, slices and lowering for ONNX and GE models", "graft"};
+  action chosen_;
+  // The arguments.
+  std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
+  inference_options sizes_;
+  bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false;
+  std::int64_t axis_ = 0;
+  std::optional<std::int64_t> max_memory_;
+  std::optional<std::array<std::int64_t, 2>> grid_;
+};
+
+}  // namespace detail
+
+GRAFT_INLINE int run_command(int count, const char* const* words, const result<toolchain>& tools, on_success then) {
+  try {
+    if (tools) return detail::command_line(*tools, then).run(count, words);
+    detail::say({tools.error().message});
+  } catch (const std::bad_alloc&) {
+    (void)std::fputs("graft: out of memory\n", stderr);
+  } catch (const std::exception& fault) {
+    detail::say({fault.what()});
+  }
+  return 1;
+}
+
+}  // namespace graft::driver

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <graft/driver/convert.hpp>
+#include <graft/driver/detail/output.hpp>
+
+namespace graft::driver {
+
+namespace detail {
+inline result<convert_report> draw(const toolchain& tools, const convert_request& asked) {
+  const result<analysed_model> subject = analyse(asked.source, *tools.rules, asked.sizes);
+  if (!subject) return subject.error();
+  if (const result<> saved = save_model(subject->model(), asked.output, {.shapes = &subject->known()}); !saved)
+    return saved.error();
+  return convert_report{asked.output, subject->known().warnings()};
+}
+}  // namespace detail
+
+GRAFT_INLINE result<convert_report> convert(const toolchain& tools, const convert_request& asked) {
+  if (extension_of(asked.output) == ".dot") return detail::draw(tools, asked);
+  const result<model> source = asked.source.load(asked.embed_weights ? om_contents::unpacked : om_contents::as_stored);
+  if (!source) return source.error();
+  if (const result<> saved = save_model(*source, asked.output); !saved) return saved.error();
+  convert_report report{asked.output};
+  if (!asked.sizes.inputs.empty() || !asked.sizes.sizes.empty() || !asked.sizes.assumptions.empty())
+    report.warnings.emplace_back("convert copies the model as it is; 'graft infer -o' writes sizes into it");
+  return report;
+}
+
+GRAFT_INLINE std::string to_text(const convert_report& report) { return detail::wrote(report.output) + "\n"; }
+
+GRAFT_INLINE std::string to_json(const convert_report& report) {
+  return detail::one_line({{"output", report.output.string()}});
+}
+
+}  // namespace graft::driver

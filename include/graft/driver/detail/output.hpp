@@ -1,0 +1,53 @@
+// What the verbs share in printing their reports and in writing their models.
+#pragma once
+
+#include <graft/formats/model_file.hpp>
+#include <graft/serial/json.hpp>
+
+namespace graft::driver::detail {
+
+using text_rows = std::vector<std::vector<std::string>>;
+
+[[nodiscard]] inline std::string one_line(const json& document) {
+  return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+/// Adds a member without looking for an older one, which would take quadratic time.
+inline void append_member(json& object, std::string_view key, json value) {
+  object.get_ref<json::object_t&>().emplace_back(key, std::move(value));
+}
+
+[[nodiscard]] inline json formula_to_json(expr formula) {
+  return formula.is_constant() ? json(formula.offset()) : formula.known() ? json(to_python(formula)) : json();
+}
+
+/// Rows with their columns aligned.
+[[nodiscard]] inline std::string columns(const text_rows& rows) {
+  constexpr std::size_t widest = 48;  // one long cell must not push a whole column off the screen
+  std::vector<std::size_t> widths;
+  for (const std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t k = 0; k < row.size(); ++k)
+      if (row[k].size() <= widest) widths[k] = std::max(widths[k], row[k].size());
+  }
+  std::string out;
+  for (const std::vector<std::string>& row : rows) {
+    for (std::size_t k = 0; k < row.size(); ++k)
+      out.append("  ").append(printable(row[k])).append(widths[k] - std::min(widths[k], row[k].size()), ' ');
+    out.erase(out.find_last_not_of(' ') + 1).append("\n");
+  }
+  return out;
+}
+
+/// An empty path asks for no file.
+inline result<> save_if_asked(const model& source, const std::filesystem::path& path,
+                              const save_options& options = {}) {
+  return path.empty() ? result<>() : save_model(source, path, options);
+}
+
+/// The last line of the report of a verb that makes a model.
+[[nodiscard]] inline std::string wrote(const std::filesystem::path& path) {
+  return path.empty() ? "made a model" : "wrote " + printable(path.string());
+}
+
+}  // namespace graft::driver::detail

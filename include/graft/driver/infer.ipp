@@ -1,0 +1,111 @@
+#pragma once
+
+#include <graft/driver/detail/output.hpp>
+#include <graft/driver/infer.hpp>
+#include <graft/infer/annotate.hpp>
+#include <graft/infer/explain.hpp>
+
+namespace graft::driver {
+
+namespace detail {
+[[nodiscard]] inline bool has_integers(const fact& known) {
+  return known.has_value && std::all_of(known.value.begin(), known.value.end(),
+                                        [](element item) { return origin_of(item.integer()) != symbol_origin::lost; });
+}
+
+[[nodiscard]] inline json describe_fact(const fact& known) {
+  const bool is_tensor = known.kind == value_kind::tensor || known.kind == value_kind::unknown;
+  json out{{"dtype", is_tensor && known.type != dtype::undefined ? json(to_string(known.type)) : json()},
+           {"shape", known.ranked ? json::array() : json()}};
+  for (const expr dim : known.dims) out["shape"].push_back(formula_to_json(dim));
+  if (has_integers(known)) {
+    json& value = out["value"] = json::array();
+    for (const element item : known.value) value.push_back(formula_to_json(item.integer()));
+  }
+  if (!is_tensor) {
+    out["kind"] = to_string(known.kind);
+    out["length"] = formula_to_json(known.length);
+    for (const fact& item : known.items) out["items"].push_back(describe_fact(item));
+  }
+  if (known.trusted) out["trusted"] = true;
+  return out;
+}
+
+[[nodiscard]] inline std::string section(const analysis& known, const char* title, const std::vector<value_id>& values,
+                                         bool everything) {
+  constexpr std::size_t most_rows = 24, most_elements = 8;
+  text_rows rows;
+  for (const value_id id : std::span(values).first(everything ? values.size() : std::min(values.size(), most_rows))) {
+    const fact& about = known[id];
+    const std::string text = to_string(about);
+    const std::size_t bracket = about.items.empty() ? std::min(text.find('['), text.size()) : text.find(' ');
+    std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{
+        std::string(known.source().main.values.name(id)), text.substr(0, bracket), text.substr(bracket)});
+    if (has_integers(about) && about.value.size() <= most_elements) {
+      expr_list elements;
+      for (const element item : about.value) elements.push_back(item.integer());
+      row.back() += about.dims.empty() ? " = " + join(elements) : " = [" + join(elements) + "]";
+    }
+    if (about.trusted) row.back() += " (on trust)";
+  }
+  return rows.empty() ? ""
+                      : concat({title, "\n", columns(rows),
+                                rows.size() < values.size()
+                                    ? concat({"  and ", values.size() - rows.size(), " more; --all lists them\n"})
+                                    : ""});
+}
+
+}  // namespace detail
+
+GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_request& asked) {
+  const result<analysed_model> subject = analyse(asked.source, *tools.rules, asked.sizes);
+  if (!subject) return subject.error();
+  const analysis& known = subject->known();
+  infer_report report{*subject, "", asked.all, known.warnings()};
+  if (!asked.why.empty()) {
+    const result<value_id> value = subject->find(asked.why);
+    if (!value) return value.error();
+    report.why = explain(known, *value);
+  }
+  if (asked.output.empty()) return report;
+  if (const result<> saved = save_model(annotated(known), asked.output, {.shapes = &known}); !saved)
+    return saved.error();
+  return report;
+}
+
+GRAFT_INLINE std::string to_text(const infer_report& report) {
+  if (!report.why.empty()) return report.why + "\n";
+  const analysis& known = report.subject.known();
+  std::string out = detail::section(known, "inputs", report.subject.inputs(), report.all);
+  if (report.all) out += detail::section(known, "values", report.subject.computed(), true);
+  out += detail::section(known, "outputs", report.subject.outputs(), report.all);
+  detail::text_rows guards;
+  for (const guard& needed : known.guards()) guards.push_back({to_string(needed.holds), needed.node});
+  if (!guards.empty()) out += "guards\n" + detail::columns(guards);
+  const coverage& tally = known.coverage();
+  out += concat({tally.computed - tally.vague.size(), " of ", tally.computed, " values known exactly"});
+  if (tally.trusted > 0) out += concat({"; ", tally.trusted, " rest on stored shapes"});
+  return out + (tally.vague.empty() ? "\n" : "\n" + explain(known, tally.vague[0]) + "\n");
+}
+
+GRAFT_INLINE std::string to_json(const infer_report& report) {
+  const analysed_model& subject = report.subject;
+  json values = json::object(), guards = json::array(), guard_nodes = json::array();
+  std::vector<value_id> listed = subject.inputs();
+  for (const value_id id : subject.computed()) listed.push_back(id);
+  values.get_ref<json::object_t&>().reserve(listed.size());
+  for (const value_id id : listed) detail::append_member(values, subject.name(id), detail::describe_fact(subject[id]));
+  for (const guard& needed : subject.known().guards()) {
+    guards.push_back(to_python(needed.holds));
+    guard_nodes.push_back(needed.node);
+  }
+  json out{{"values", nullptr},
+           {"guards", guards},
+           {"guard_nodes", guard_nodes},
+           {"warnings", report.warnings},
+           {"why", report.why.empty() ? json() : json(report.why)}};
+  out["values"] = std::move(values);  // an initializer list would copy them
+  return detail::one_line(out);
+}
+
+}  // namespace graft::driver

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <graft/driver/detail/output.hpp>
+#include <graft/driver/lower.hpp>
+#include <graft/lower/lower.hpp>
+
+namespace graft::driver {
+
+GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_request& asked) {
+  result<model> source = asked.source.load();
+  if (!source) return source.error();
+  const std::size_t before = source->main.nodes.size();
+  const lowering_options options{asked.sizes, asked.keep_calls};
+  result<lowered> out = asked.target == dialect::ge
+                            ? graft::lower(std::move(*source), *tools.rules, *tools.lowerings, options)
+                            : graft::lower(std::move(*source), *tools.rules, *tools.raisings, options);
+  if (!out) return out.error();
+  if (const result<> saved = detail::save_if_asked(out->model, asked.output); !saved) return saved.error();
+  const std::size_t after = out->model.main.nodes.size();
+  return lower_report{std::move(out->model), asked.output, before, after, std::move(out->warnings)};
+}
+
+GRAFT_INLINE std::string to_text(const lower_report& report) {
+  return concat(
+      {detail::wrote(report.output), "; nodes: ", report.nodes_before, " before, ", report.nodes_after, " after\n"});
+}
+
+GRAFT_INLINE std::string to_json(const lower_report& report) {
+  return detail::one_line(
+      {{"output", report.output.string()}, {"nodes_before", report.nodes_before}, {"nodes_after", report.nodes_after}});
+}
+
+}  // namespace graft::driver

@@ -1,0 +1,41 @@
+// The verb `simplify`.
+#pragma once
+
+#include <filesystem>
+#include <graft/driver/analysed_model.hpp>
+#include <graft/driver/toolchain.hpp>
+#include <graft/rewrite/simplify.hpp>
+
+namespace graft::driver {
+
+struct simplify_request {
+  model_source source;
+  inference_options sizes{};
+  weight_folding weights = weight_folding::unless_magnified;
+  std::filesystem::path output{};  // where to write the result, if anywhere
+};
+
+/// Of the main graph.
+struct node_counts {
+  std::size_t before = 0, after = 0;
+};
+
+struct simplify_report {
+  graft::model model{};
+  std::filesystem::path output{};
+  node_counts nodes{};
+  std::map<std::string, node_counts> operators{};
+  std::string assumes{};  // what the result takes for granted
+  std::vector<std::string> warnings{};
+};
+
+result<simplify_report> simplify(const toolchain& tools, const simplify_request& asked);
+
+[[nodiscard]] std::string to_text(const simplify_report& report);
+[[nodiscard]] std::string to_json(const simplify_report& report);
+
+}  // namespace graft::driver
+
+#ifndef GRAFT_COMPILED
+#include <graft/driver/simplify.ipp>
+#endif

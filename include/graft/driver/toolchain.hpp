@@ -1,0 +1,35 @@
+// The tables of all passes, as one value.
+#pragma once
+
+#include <graft/lower/lowering.hpp>
+#include <graft/registry/registry.hpp>
+#include <graft/registry/table_stack.hpp>
+#include <graft/rewrite/rewrite.hpp>
+#include <graft/slice/inferer.hpp>
+
+namespace graft::driver {
+
+/// Copies share the tables, and threads may share a toolchain.
+struct toolchain {
+  table_stack<inference_entry> rules;
+  table_stack<slicing_entry> inferers;
+  table_stack<lowering_entry<ge::target>> lowerings;
+  table_stack<lowering_entry<onnx::target>> raisings;
+  table_stack<rewrite_entry<simplification>> simplifications;
+
+  /// These operators and those of `base`. An operator of both must be registered here as `replacing<Op>`.
+  [[nodiscard]] result<toolchain> over(const toolchain& base) const;
+};
+
+/// Compiles every trait that the operators of a registry have.
+template <class Registry> [[nodiscard]] toolchain toolchain_of() {
+  return {table_of<inference_entry, Registry>, table_of<slicing_entry, Registry>,
+          table_of<lowering_entry<ge::target>, Registry>, table_of<lowering_entry<onnx::target>, Registry>,
+          table_of<rewrite_entry<simplification>, Registry>};
+}
+
+}  // namespace graft::driver
+
+#ifndef GRAFT_COMPILED
+#include <graft/driver/toolchain.ipp>
+#endif
