@@ -1,8 +1,10 @@
 #!/bin/sh
-# Builds and runs all tests in build/. Arguments go to CMake.
+# Builds and runs the tests in build/. Arguments go to CMake. .ci/run adds the slow ones.
 set -eu
 cd "$(dirname "$0")/.."
-examples/install-dependencies.sh clang python3 git pkg-config
+examples/install-dependencies.sh clang python3 python3-venv
+[ -x build/venv/bin/pip ] || python3 -m venv build/venv
+build/venv/bin/pip install --quiet -r tests/requirements.txt
 cmake -B build "$@"
 cmake --build build --target graft-checks --parallel "$(nproc)"
-ctest --test-dir build --output-on-failure --parallel "$(nproc)"
+ctest --test-dir build --output-on-failure --parallel "$(nproc)" --label-exclude slow

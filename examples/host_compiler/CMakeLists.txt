@@ -4,4 +4,4 @@ project(host_compiler CXX)
 find_package(graft 0.1 REQUIRED)
 
 add_executable(host_compiler main.cpp dialect.cpp emit_c.cpp)
-target_link_libraries(host_compiler PRIVATE graft::graft)
+target_link_libraries(host_compiler PRIVATE graft::compiled)

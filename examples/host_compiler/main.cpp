@@ -1,7 +1,6 @@
 // Compiles an ONNX model of float32 matrices, with one input and one output, to C on standard output.
 #include <cstdio>
-#include <graft/formats/file.hpp>
-#include <graft/formats/onnx_reader.hpp>
+#include <graft/formats/model_file.hpp>
 #include <graft/lower/lower.hpp>
 #include "dialect.hpp"
 
@@ -47,12 +46,14 @@ result<host::program> import(const graft::analysis& known) {
 
 result<std::string> compile(const char* path) {
   // [pipeline]
-  const result<graft::blob> file = graft::map_file(path);
-  const result<graft::model> source = file ? graft::read_onnx(*file) : file.error();
-  const result<graft::lowered> own = source ? graft::lower(*source, host::rules(), host::lowerings()) : source.error();
-  const result<graft::analysis> known = own ? graft::infer(own->model, host::rules()) : own.error();
+  const result<graft::model> source = graft::load_model(path);
+  if (!source) return source.error();
+  const result<graft::lowered> own = graft::lower(*source, host::rules(), host::lowerings());
+  if (!own) return own.error();
+  const result<graft::analysis> known = graft::infer(own->model, host::rules());
+  if (!known) return known.error();
   // [end]
-  const result<host::program> compiled = known ? import(*known) : known.error();
+  const result<host::program> compiled = import(*known);
   if (!compiled) return compiled.error();
   return to_c(*compiled);
 }

@@ -1,4 +1,5 @@
-"""The command as its users meet it. usage: command.py GRAFT"""
+"""The command as its users meet it. usage: command.py GRAFT CUSTOM_COMMAND"""
+
 import json
 import subprocess
 import sys
@@ -6,7 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-GRAFT = sys.argv.pop(1)
+import onnx
+
+GRAFT, CUSTOM = sys.argv.pop(1), sys.argv.pop(1)
 MODELS = Path(__file__).resolve().parents[2] / "examples/models"
 LLAMA, RESNET, UNET = (MODELS / f"{name}.onnx" for name in ("llama", "resnet", "unet"))
 
@@ -37,7 +40,9 @@ class Command(unittest.TestCase):
     def test_sizes_can_be_given(self):
         self.assertIn([2, "n", 24], self.shapes(LLAMA, "--input", "ids=2,n"))
         self.assertIn(["batch", 5, 24], self.shapes(LLAMA, "--bind=seq=5", "--bind", "past=0"))
-        self.assertIn(["height // 32", "(width + 31) // 32"], [s[2:] for s in self.shapes(RESNET, "--assume", "height % 32 == 0")])
+        self.assertIn(
+            ["height // 32", "(width + 31) // 32"], [s[2:] for s in self.shapes(RESNET, "--assume", "height % 32 == 0")]
+        )
 
     def test_a_broken_guard_is_named_with_its_node(self):
         said = self.graft("infer", LLAMA, "--bind=seq=5", "--bind=past=2", "--bind=total=6", status=1)
@@ -45,15 +50,33 @@ class Command(unittest.TestCase):
 
     def test_refusals_are_one_line(self):
         (self.folder / "text.onnx").write_text("This is no model.")
-        for words in ([self.folder / "none.onnx"], [self.folder / "text.onnx"], [self.folder], [LLAMA, "--bind=x=1"], [LLAMA, "--why=x"]):
+        for words in (
+            [self.folder / "none.onnx"],
+            [self.folder / "text.onnx"],
+            [self.folder],
+            [LLAMA, "--bind=x=1"],
+            [LLAMA, "--why=x"],
+        ):
             self.assertEqual(self.graft("infer", *words, status=1).count("\n"), 1)
 
     def test_misuse_has_status_2(self):
-        for words in ([], ["infer"], ["infer", LLAMA, "--bind=seq"], ["slice", LLAMA, "--value=x"], ["tile", UNET, "-o", "x.onnx"]):
+        for words in (
+            [],
+            ["infer"],
+            ["infer", LLAMA, "--bind=seq"],
+            ["slice", LLAMA, "--value=x"],
+            ["tile", UNET, "-o", "x.onnx"],
+        ):
             self.assertTrue(self.graft(*words, status=2))
 
     def test_a_bad_value_names_its_option_once(self):
-        for command, option in (("infer", "--input"), ("infer", "--bind"), ("slice", "--range"), ("tile", "--tiles"), ("tile", "--max-memory")):
+        for command, option in (
+            ("infer", "--input"),
+            ("infer", "--bind"),
+            ("slice", "--range"),
+            ("tile", "--tiles"),
+            ("tile", "--max-memory"),
+        ):
             self.assertRegex(self.graft(command, LLAMA, f"{option}=x", status=2), f"^{option}: expected .*, found 'x'")
 
     def test_the_summary_counts_what_is_known(self):
@@ -62,15 +85,30 @@ class Command(unittest.TestCase):
 
     def test_every_format_gives_the_same_shapes(self):
         expected = self.ask("infer", UNET)["values"]
-        for command, source, target in (("convert", UNET, "a.json"), ("infer", "a.json", "b.onnx"), ("lower", "b.onnx", "c.air"), ("convert", "c.air", "d.json")):
+        for command, source, target in (
+            ("convert", UNET, "a.json"),
+            ("infer", "a.json", "b.onnx"),
+            ("lower", "b.onnx", "c.air"),
+            ("convert", "c.air", "d.json"),
+        ):
             self.graft(command, self.folder / source, "-o", self.folder / target)
             found = self.ask("infer", self.folder / target)["values"]
             self.assertEqual({name: found[name] for name in expected}, expected)
         self.graft("convert", UNET, "-o", self.folder / "e.dot")
         self.assertIn('label="float32[batch, 3, height, width]"', (self.folder / "e.dot").read_text())
 
+    def test_a_command_of_your_own_knows_your_operator(self):
+        halve = onnx.parser.parse_model('<opset_import: ["acme": 1]> g (float[n] x) => (y) { y = acme.Halve(x) }')
+        onnx.save(halve, self.folder / "halve.onnx")
+        self.assertEqual(self.shapes(self.folder / "halve.onnx"), [["n"], None])
+        self.assertIn(
+            "y  float32  [n]", subprocess.check_output([CUSTOM, "infer", self.folder / "halve.onnx"], text=True)
+        )
+
     def test_slices(self):
-        first = next(name for name, value in self.ask("infer", RESNET)["values"].items() if "(height + 1) // 2" in value["shape"])
+        first = next(
+            name for name, value in self.ask("infer", RESNET)["values"].items() if "(height + 1) // 2" in value["shape"]
+        )
         needs = self.ask("slice", RESNET, f"--value={first}", "--axis=2", "--range=4:6", "--input=pixels=1,3,64,64")
         self.assertEqual(needs["inputs"]["pixels"], [[0, 1], [0, 3], [5, 14], [0, 64]])
         self.assertIn("SLIDINGWINDOW", self.graft("slice", RESNET, "--node", "node_Conv_663"))

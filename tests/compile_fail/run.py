@@ -1,4 +1,5 @@
 """Each mistake in mistakes.cpp fails to compile, and the first 15 lines name the offender, with both compilers."""
+
 import os
 import re
 import subprocess
@@ -8,12 +9,28 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE / "mistakes.cpp"
+PLAIN = os.environ | {"LC_ALL": "C"}
 
 
 def diagnostics(compiler, case):
-    command = [compiler, "-std=c++20", "-fsyntax-only", f"-I{HERE.parents[1] / 'include'}", f"-D{case}", SOURCE]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
+    command = [
+        compiler,
+        "-std=c++20",
+        "-fsyntax-only",
+        "-DGRAFT_COMPILED",
+        f"-I{HERE.parents[1] / 'include'}",
+        f"-D{case}",
+        SOURCE,
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, env=PLAIN)
     return "\n".join(done.stderr.splitlines()[:15]) if done.returncode else ""
+
+
+def fault_in_cpp17(compiler):
+    command = [compiler, "-std=c++17", "-fsyntax-only", f"-I{HERE.parents[1] / 'include'}", SOURCE]
+    errors = re.findall(r"error: (.*)", subprocess.run(command, capture_output=True, text=True, env=PLAIN).stderr)
+    # The second is the missing file that stops the compiler.
+    return None if len(errors) == 2 and "graft needs C++20" in errors[0] else f"{compiler}, C++17: {errors[:4]}"
 
 
 def fault_of(job):
@@ -29,6 +46,6 @@ if __name__ == "__main__":
     cases = [("NO_MISTAKE", ""), *re.findall(r"#ifdef (\w+) +// (.*)", SOURCE.read_text())]
     jobs = [(compiler, *case) for compiler in ("g++", "clang++") for case in cases]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        faults = [fault for fault in pool.map(fault_of, jobs) if fault]
+        faults = [fault for fault in [*pool.map(fault_of, jobs), *map(fault_in_cpp17, ("g++", "clang++"))] if fault]
     print(*faults, f"{len(jobs) - len(faults)} of {len(jobs)} as expected", sep="\n")
     sys.exit(bool(faults))

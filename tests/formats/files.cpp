@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <graft/formats/model_file.hpp>
 #include <graft/lower/lower.hpp>
+#include <nlohmann/json.hpp>
 #include "support/scratch.hpp"
 #include "support/text_graph.hpp"
 #include "support/tools.hpp"

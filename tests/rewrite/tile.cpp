@@ -10,6 +10,18 @@ namespace {
 result<tiled> tile_with(std::string_view text, const tile_options& options) {
   return tile(parse_model(text), driver::builtin_rules(), *tools().inferers, *tools().simplifications, options);
 }
+
+constexpr std::string_view divided_by_a_pool = R"(
+    x: float32[1, 1, 31, 33]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 1, 1]; t: float32[1, 16, 2, 2];
+    p = Pad(x, [0, 0, 1, 1, 0, 0, 1, 1]) {mode=reflect};
+    a = Conv(p, k);
+    b = Conv(a, j);
+    g = GlobalAveragePool(b);
+    m = Mul(b, g);
+    c = ConvTranspose(m, t) {strides=[2, 2]};)";
+const std::string reduced = concat({divided_by_a_pool, "y = Conv(c, j)"});
+const std::string enlarged = concat(
+    {divided_by_a_pool, "d = DepthToSpace(c) {blocksize=4};", "y = Resize(d, _, _, [1, 1, 496, 264]) {mode=linear}"});
 }  // namespace
 
 TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
@@ -18,27 +30,45 @@ TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
   REQUIRE(types_of(out->model.main) == "Slice MaxPool Slice MaxPool Concat");
   const analysis known = *infer(out->model, driver::builtin_rules());
   const std::vector<node>& nodes = out->model.main.nodes;
-  CHECK(show(known[nodes[0].inputs[2]]) + show(known[nodes[2].inputs[1]]) == "int64[1] = 5int64[1] = 3");
+  CHECK(show(known[nodes[0].inputs[2]]) == "int64[1] = 5");
+  CHECK(show(known[nodes[2].inputs[1]]) == "int64[1] = 3");
   CHECK(*nodes[1].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{1, 0});
   CHECK(*nodes[3].attributes.get<std::vector<std::int64_t>>("pads") == std::vector<std::int64_t>{0, 1});
 }
 
-TEST_CASE("tiling meets a budget in stretches that a global pool divides, and keeps the output's shape") {
-  const std::string_view text =
-      "x: float32[1, 1, 31, 33]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 1, 1]; t: float32[1, 16, 2, 2]; p = Pad(x, "
-      "[0, 0, 1, 1, 0, 0, 1, 1]) {mode=reflect}; a = Conv(p, k); b = Conv(a, j);"
-      "g = GlobalAveragePool(b); m = Mul(b, g); c = ConvTranspose(m, t) {strides=[2, 2]}; d = DepthToSpace(c) "
-      "{blocksize=4}; y = Resize(d, _, _, [1, 1, 496, 264]) {mode=linear}";
-  const result<tiled> out = tile_with(text, {.max_memory = 600'000, .grid = {}});
+TEST_CASE("a budget that the model meets leaves it whole") {
+  const result<tiled> out = tile_with(reduced, {.max_memory = 600'000});
   REQUIRE_MESSAGE(out, out.error().message);
-  CHECK(out->before.peak_bytes == 2 * 4 * 16 * 62 * 66);
+  CHECK(out->before.peak_bytes == 4 * 16 * 62 * 66 + 4 * 31 * 33);
   CHECK(out->stretches.empty());
-  const result<tiled> forced = tile_with(text, {.grid = {{3, 2}}});
-  CHECK(forced->stretches.size() == 2);
-  CHECK(outcome(forced->model) == "float32[1, 1, 496, 264]");
+}
+
+TEST_CASE("tiling meets a budget in stretches that a global pool divides, and keeps the output's shape") {
+  const result<tiled> out = tile_with(reduced, {.max_memory = 60'000});
+  REQUIRE_MESSAGE(out, out.error().message);
+  CHECK(out->after.peak_bytes <= 60'000);
+  CHECK(out->stretches.size() == 2);
+  CHECK(outcome(out->model) == "float32[1, 1, 62, 66]");
+}
+
+TEST_CASE("a fixed grid tiles every stretch, unless it has too many tiles") {
+  const result<tiled> out = tile_with(enlarged, {.grid = {{3, 2}}});
+  CHECK(out->stretches.size() == 2);
+  CHECK(outcome(out->model) == "float32[1, 1, 496, 264]");
+  CHECK(contains(tile_with(enlarged, {.grid = {{100, 100}}}).error().message, "1 to 4096 tiles"));
+}
+
+TEST_CASE("tiling needs every size") {
   CHECK(contains(tile_with("x: float32[n]; a = Neg(x); y = Neg(a)", {.max_memory = 9}).error().message,
                  "give the size of every input"));
-  CHECK(!tile_with(text, {.grid = {{100, 100}}}));
+}
+
+TEST_CASE("the cost counts the intermediate tensors that are alive at once, and the work of convolutions") {
+  const model source =
+      parse_model("x: float32[1, 2, 10]; k: float32[4, 2, 3]; a = Conv(x, k); b = Relu(a); c = Neg(b); y = Add(a, c)");
+  const result<run_cost> cost = cost_of(*infer(source, driver::builtin_rules()));
+  CHECK(cost->peak_bytes == 3 * 4 * 8 * 4);
+  CHECK(cost->multiply_adds == 4 * 8 * 2 * 3);
 }
 
 TEST_CASE("a budget is met by a grid that repeats little work") {

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <graft/expr/parse.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/slice/ge_layout.hpp>
 #include <graft/slice/slice.hpp>
