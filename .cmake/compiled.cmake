@@ -22,7 +22,8 @@ endif()
 foreach(name ${graft_libraries})
   add_library(graft::${name} ALIAS graft-${name})
   set_target_properties(graft-${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(graft-${name} PRIVATE ${graft_warnings} -fno-semantic-interposition)
+  target_compile_options(graft-${name} PRIVATE ${graft_warnings} -fno-semantic-interposition
+                         $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
 endforeach()
 
 function(graft_compile_with option)

@@ -3,10 +3,15 @@
 # Lets `target` use the headers of a dependency. The first of these that exists gives them:
 #   1. the folder in GRAFT_<name>_INCLUDE_DIR;
 #   2. TARGET, if the host has made or found it;
-#   3. an installed package, or the installed HEADER, with <name>_ROOT and CMAKE_PREFIX_PATH heeded;
+#   3. HEADER under <name>_ROOT, or else an installed package or HEADER;
 #   4. the release at URL, where GRAFT_<name>_URL and GRAFT_<name>_SHA256 may name another.
 function(graft_depend_on target name)
   cmake_parse_arguments(PARSE_ARGV 2 given "" "TARGET;HEADER;DEBIAN;URL;SHA256;FOLDER" "")
+  if(NOT TARGET "${given_TARGET}")
+    string(TOUPPER ${name} capitals)
+    find_path(GRAFT_${name}_INCLUDE_DIR ${given_HEADER} PATH_SUFFIXES include NO_DEFAULT_PATH
+              HINTS ${${name}_ROOT} ${${capitals}_ROOT} ENV ${name}_ROOT ENV ${capitals}_ROOT)
+  endif()
   if(NOT GRAFT_${name}_INCLUDE_DIR AND given_TARGET)
     if(NOT TARGET ${given_TARGET})
       find_package(${name} CONFIG QUIET)
@@ -17,9 +22,7 @@ function(graft_depend_on target name)
     endif()
   endif()
 
-  string(TOUPPER ${name} capitals)
-  find_path(GRAFT_${name}_INCLUDE_DIR ${given_HEADER} PATH_SUFFIXES include
-            HINTS ${${name}_ROOT} ${${capitals}_ROOT} ENV ${name}_ROOT ENV ${capitals}_ROOT)
+  find_path(GRAFT_${name}_INCLUDE_DIR ${given_HEADER})
   set(folder ${GRAFT_${name}_INCLUDE_DIR})
   if(NOT folder)
     if(DEFINED GRAFT_FETCH_DEPENDENCIES AND NOT GRAFT_FETCH_DEPENDENCIES)

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Prints the line coverage of include/ by the library's and the command's tests.
+# Prints the line coverage of include/ by the library's and the command's tests. Run tests/run.sh first.
 set -eu
 cd "$(dirname "$0")/../.."
-examples/install-dependencies.sh clang llvm libclang-rt-dev doctest-dev python3
-cmake -B build-coverage -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None \
+examples/install-dependencies.sh clang llvm libclang-rt-dev
+cmake -B build-coverage -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DGRAFT_PYTHON="$PWD/build/venv/bin/python" \
   -DCMAKE_CXX_FLAGS="-fprofile-instr-generate -fcoverage-mapping"
-cmake --build build-coverage --target graft-cli graft-tests --parallel "$(nproc)"
+cmake --build build-coverage --target graft-checks --parallel "$(nproc)"
 cd build-coverage
 rm -f ./*.profraw
 LLVM_PROFILE_FILE=$PWD/%m.profraw ctest -R '^(library|command)$'

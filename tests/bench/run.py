@@ -2,6 +2,7 @@
 
 usage: run.py [passes] [commands] [instructions] [weights] [compile]
 """
+
 import os
 import subprocess
 import sys
@@ -33,7 +34,10 @@ def command_pairs(folder):
     """Each command on each kind of graph: a label, and its words for 10,000 and for 100,000 nodes."""
     out = ["-o", folder / "out.onnx"]
     everywhere = (["infer"], ["simplify", *out], ["convert", *out], ["lower", "-o", folder / "out.air"])
-    on_a_chain = (["slice", "--value=Tanh", "--axis=0", "--range=0:1"], ["tile", "--bind=n=64", "--max-memory=9999", *out])
+    on_a_chain = (
+        ["slice", "--value=Tanh", "--axis=0", "--range=0:1"],
+        ["tile", "--bind=n=64", "--max-memory=9999", *out],
+    )
     files = {nodes: folder / f"{nodes}.onnx" for nodes in (10_000, 100_000)}
     for shape in SHAPES:
         for nodes, file in files.items():
@@ -47,7 +51,9 @@ def commands(folder):
         # The two sizes take turns, so that a busy spell of the machine slows both.
         rounds = [[measure(*command) for command in pair] for _ in range(7)]
         small, large = map(min, zip(*rounds))
-        print(f"{label}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes")
+        print(
+            f"{label}: {large[0]:.2f} s, {large[1]:.0f} MB; {large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times a tenth of the nodes"
+        )
     measure(BENCH, "long", 1_000_000, folder / "million.onnx")
     print("infer, 1,000,000 nodes: %.2f s, %.0f MB" % measure(GRAFT, "infer", folder / "million.onnx"))
 
@@ -56,7 +62,14 @@ def instructions(folder):
     """Counted by valgrind, so they do not vary with the load of the machine."""
 
     def count(command):
-        measure("valgrind", "--tool=cachegrind", "--cache-sim=no", f"--log-file={folder}/log", f"--cachegrind-out-file={folder}/counts", *command)
+        measure(
+            "valgrind",
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            f"--log-file={folder}/log",
+            f"--cachegrind-out-file={folder}/counts",
+            *command,
+        )
         return int((folder / "counts").read_text().rpartition("summary:")[2])
 
     for label, pair in command_pairs(folder):
@@ -70,24 +83,50 @@ def weights(folder):
     with open(folder / "zeros", "wb") as zeros:
         zeros.truncate(3 << 30)
     for size, command, target in ((3 << 30, "convert", "external.onnx"), (1 << 30, "lower", "inline.air")):
-        (folder / "m.json").write_text('{"graft": 1, "dialect": "onnx", "opsets": [{"version": 21}], "graph": {"outputs": [{"name": "y"}], "nodes": '
-                                       '[{"type": "Neg", "inputs": ["w"], "outputs": ["y"]}], "initializers": [{"name": "w", "tensor": %s}]}}' % (tensor % (size // 4, size)))
+        (folder / "m.json").write_text(
+            '{"graft": 1, "dialect": "onnx", "opsets": [{"version": 21}], "graph": {"outputs": [{"name": "y"}], "nodes": '
+            '[{"type": "Neg", "inputs": ["w"], "outputs": ["y"]}], "initializers": [{"name": "w", "tensor": %s}]}}'
+            % (tensor % (size // 4, size))
+        )
         measure(GRAFT, command, folder / "m.json", "-o", folder / target)
     measure(GRAFT, "lower", folder / "inline.air", "--to=onnx", "-o", folder / "inline.onnx")
     for name in ("external.onnx", "inline.air", "inline.onnx"):
         print(name, "%.3f s, %.0f MB" % measure(GRAFT, "infer", folder / name))
 
 
+def cpu_seconds(*command):
+    _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return usage.ru_utime + usage.ru_stime
+
+
 def compile_cost(folder):
-    (folder / "all.cpp").write_text("#include <graft/ops/onnx/all.hpp>\nauto& rules = graft::table_of<graft::inference_entry, graft::onnx::all>;\n")
-    one = ROOT / "examples/custom_operator.cpp"
-    for label, level, source in (("one operator", "-O0", one), ("one operator", "-O2", one), ("all ONNX rules", "-O0", folder / "all.cpp")):
-        print(label, level, "%.1f s, %.0f MB" % measure("g++", "-std=c++20", level, f"-I{ROOT}/include", "-c", source, "-o", folder / "out.o"))
+    """Beside a file that only includes nlohmann_json, which takes turns with the others."""
+    (folder / "json.cpp").write_text("#include <nlohmann/json.hpp>\n")
+    compiler = ["g++", "-std=c++20", "-O2", f"-I{ROOT}/include", "-c", "-o", folder / "out.o"]
+    jobs = {
+        "nlohmann/json.hpp": [folder / "json.cpp"],
+        "custom_operator.cpp, compiled": ["-DGRAFT_COMPILED", ROOT / "examples/custom_operator.cpp"],
+        "first.cpp, compiled": ["-DGRAFT_COMPILED", ROOT / "examples/first.cpp"],
+        "custom_operator.cpp, header-only": [ROOT / "examples/custom_operator.cpp"],
+    }
+    rounds = [[cpu_seconds(*compiler, *job) for job in jobs.values()] for _ in range(7)]
+    best = [min(times) for times in zip(*rounds)]
+    for label, seconds in zip(jobs, best):
+        print(f"{label}: {seconds:.2f} s, {seconds / best[0]:.2f} times")
     measure("cmake", "-S", ROOT, "-B", folder / "build")
-    print("the command, two jobs: %.0f s, %.0f MB" % measure("cmake", "--build", folder / "build", "--target", "graft-cli", "--parallel", 2))
+    seconds = cpu_seconds("cmake", "--build", folder / "build", "--target", "graft-cli", "--parallel", 2)
+    print(f"the command: {seconds:.0f} s, {seconds / best[0]:.0f} times")
 
 
-PARTS = {"passes": passes, "commands": commands, "instructions": instructions, "weights": weights, "compile": compile_cost}
+PARTS = {
+    "passes": passes,
+    "commands": commands,
+    "instructions": instructions,
+    "weights": weights,
+    "compile": compile_cost,
+}
 for part in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory() as scratch:
         PARTS[part](Path(scratch))

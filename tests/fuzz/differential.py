@@ -6,6 +6,7 @@ usage: differential.py GRAFT [COUNT [FIRST_SEED]]
 Seeds from 5000 on give graphs that stress tiling.
 Needs onnx, onnxruntime and numpy. Each disagreement is printed with its seed, and the exit status is then 1.
 """
+
 import json
 import subprocess
 import sys
@@ -15,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-
 from random_graph import RandomGraph, run
 from random_image_graph import RandomImageGraph
 

@@ -1,4 +1,5 @@
 """A random valid ONNX graph with symbolic sizes. A node stays only if onnxruntime runs it."""
+
 import random
 
 import numpy as np
@@ -38,13 +39,25 @@ class RandomGraph:
         self.nodes, self.constants, self.values, self.runs = [], {}, list(self.inputs), []
         for b, h, w in ((2, 13, 11), (1, 1, 1), (3, 8, 8), (1, self.dice.randint(2, 9), self.dice.randint(1, 9))):
             sizes = {"b": b, "h": h, "w": w}
-            self.runs.append((sizes, {name: self.floats([sizes.get(d, d) for d in dims]) for name, dims in self.inputs.items()}))
+            self.runs.append(
+                (sizes, {name: self.floats([sizes.get(d, d) for d in dims]) for name, dims in self.inputs.items()})
+            )
         makers = self.makers(seed)
         for _ in range(self.dice.randint(6, 24)):
             self.dice.choice(makers)()
 
     def makers(self, seed):
-        every = [self.window, self.resize, self.move, self.cut, self.arithmetic, self.reduce, self.rescale, self.size, self.from_size]
+        every = [
+            self.window,
+            self.resize,
+            self.move,
+            self.cut,
+            self.arithmetic,
+            self.reduce,
+            self.rescale,
+            self.size,
+            self.from_size,
+        ]
         return every[:2] * 4 + every if seed % 3 == 0 else every + every[-2:] * 2
 
     def model(self):
@@ -74,12 +87,17 @@ class RandomGraph:
         results = [f"v{len(self.values) + k}" for k in range(outputs)]
         node = helper.make_node(kind, names, results, **attributes)
         fed = sorted(set(names) & set(self.values))
-        model = self.wrap([node], [port(n, self.runs[0][1][n]) for n in fed], [ValueInfoProto(name=n) for n in results], names)
+        model = self.wrap(
+            [node], [port(n, self.runs[0][1][n]) for n in fed], [ValueInfoProto(name=n) for n in results], names
+        )
         try:
             found = run(model, [{name: arrays[name] for name in fed} for _, arrays in self.runs])
         except Exception:
             return None
-        usable = [not isinstance(one, Exception) and all(0 < a.size < 50000 and np.abs(a).max() < 1e6 for a in one) for one in found]
+        usable = [
+            not isinstance(one, Exception) and all(0 < a.size < 50000 and np.abs(a).max() < 1e6 for a in one)
+            for one in found
+        ]
         if not usable[0] or sum(usable) < min(3, len(usable)):
             return None
         for (_, arrays), one, keep in zip(self.runs, found, usable):
@@ -115,13 +133,21 @@ class RandomGraph:
             kernel[:] = map(max, kernel, spec["strides"])
         else:
             spec["pads"] = [self.dice.randint(0, size - 1) for size in kernel * 2]
-            spec |= {"dilations": self.some(count, 1, 2)} if kind != "AveragePool" or self.opset >= 19 else {"count_include_pad": self.dice.randint(0, 1)}
+            spec |= (
+                {"dilations": self.some(count, 1, 2)}
+                if kind != "AveragePool" or self.opset >= 19
+                else {"count_include_pad": self.dice.randint(0, 1)}
+            )
             spec |= {"ceil_mode": self.dice.randint(0, 1)} if kind.endswith("Pool") else {}
         if spec.get("count_include_pad") and (spec["ceil_mode"] or self.opset >= 19):
             return  # onnxruntime's versions of this disagree with each other
         if kind.endswith("Pool"):
             # onnxruntime also runs pools whose window does not fit, which graft guards against.
-            reach = (np.array(kernel) - 1) * spec.get("dilations", 1) + 1 - np.reshape(spec.get("pads", [0, 0] * count), (2, -1)).sum(0)
+            reach = (
+                (np.array(kernel) - 1) * spec.get("dilations", 1)
+                + 1
+                - np.reshape(spec.get("pads", [0, 0] * count), (2, -1)).sum(0)
+            )
             self.runs[1:] = [one for one in self.runs[1:] if all(one[1][x].shape[2:] >= reach)]
             # Indices only of noise: among computed values that are nearly equal, rounding picks the maximum.
             outputs = self.dice.choice([1, 2]) if kind == "MaxPool" and x in self.inputs else 1
@@ -136,30 +162,44 @@ class RandomGraph:
         x, dims = self.pick(lambda a: a.dtype == np.float32 and a.ndim == 4)
         if self.opset >= 18 and self.dice.random() < 0.3:
             policy, sizes = self.dice.choice(["not_larger", "not_smaller"]), self.some(2, 1, 20)
-            resize = lambda **more: self.add("Resize", x, "", "", sizes, axes=[2, 3], keep_aspect_ratio_policy=policy, **more)
+            resize = lambda **more: self.add(
+                "Resize", x, "", "", sizes, axes=[2, 3], keep_aspect_ratio_policy=policy, **more
+            )
             plain = resize(mode=self.dice.choice(["linear", "cubic"]))
             # When it antialiases, onnxruntime copies a dim that keeps its size, though its scale is not 1.
             if plain and all(np.not_equal(arrays[plain].shape, arrays[x].shape)[2:].all() for _, arrays in self.runs):
                 resize(mode=self.dice.choice(["linear", "cubic"]), antialias=1)
             return
         scales = np.float32([1, 1] + [self.dice.choice([0.5, 0.7, 1, 1.3, 1.5, 2, 2, 3]) for _ in range(2)])
-        coordinates = ["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"] + ["half_pixel_symmetric"] * (self.opset >= 19)
-        self.add("Resize", x, np.float32([]), scales, mode=self.dice.choice(["nearest", "linear", "cubic"]),
-                 coordinate_transformation_mode=self.dice.choice(coordinates),
-                 nearest_mode=self.dice.choice(["floor", "ceil", "round_prefer_floor", "round_prefer_ceil"]))
+        coordinates = ["half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel"] + ["half_pixel_symmetric"] * (
+            self.opset >= 19
+        )
+        self.add(
+            "Resize",
+            x,
+            np.float32([]),
+            scales,
+            mode=self.dice.choice(["nearest", "linear", "cubic"]),
+            coordinate_transformation_mode=self.dice.choice(coordinates),
+            nearest_mode=self.dice.choice(["floor", "ceil", "round_prefer_floor", "round_prefer_ceil"]),
+        )
 
     def move(self):
         x, dims = self.pick(lambda a: True)
-        self.dice.choice([
-            lambda: self.add("Transpose", x, perm=self.dice.sample(range(len(dims)), len(dims))) if dims else None,
-            lambda: self.add("Reshape", x, self.dice.choice([[-1], [0, -1], [0, 2, -1], [-1, 2], [0, 0, -1], [1, -1, 1]])),
-            lambda: self.add("Flatten", x, axis=self.axis(dims)),
-            lambda: self.with_axes("Unsqueeze", x, [self.axis(dims)], 13),
-            lambda: self.with_axes("Squeeze", x, [self.axis(dims)], 13),
-            lambda: self.add("Tile", x, np.int64(self.some(len(dims), 1, 2))),
-            lambda: self.add("Concat", x, self.pick(lambda a: a.ndim == len(dims))[0], axis=self.axis(dims)),
-            lambda: self.add(self.dice.choice(["DepthToSpace", "SpaceToDepth"]), x, blocksize=2),
-        ])()
+        self.dice.choice(
+            [
+                lambda: self.add("Transpose", x, perm=self.dice.sample(range(len(dims)), len(dims))) if dims else None,
+                lambda: self.add(
+                    "Reshape", x, self.dice.choice([[-1], [0, -1], [0, 2, -1], [-1, 2], [0, 0, -1], [1, -1, 1]])
+                ),
+                lambda: self.add("Flatten", x, axis=self.axis(dims)),
+                lambda: self.with_axes("Unsqueeze", x, [self.axis(dims)], 13),
+                lambda: self.with_axes("Squeeze", x, [self.axis(dims)], 13),
+                lambda: self.add("Tile", x, np.int64(self.some(len(dims), 1, 2))),
+                lambda: self.add("Concat", x, self.pick(lambda a: a.ndim == len(dims))[0], axis=self.axis(dims)),
+                lambda: self.add(self.dice.choice(["DepthToSpace", "SpaceToDepth"]), x, blocksize=2),
+            ]
+        )()
 
     def cut(self):
         x, dims = self.pick(lambda a: a.ndim > 0)
@@ -167,24 +207,46 @@ class RandomGraph:
         # onnxruntime reflects past the start of its buffer where a dim is too short.
         roomy = all(min(arrays[x].shape) > 2 for _, arrays in self.runs)
         mode = self.dice.choice(["constant", "reflect" if roomy else "constant", "edge"])
-        self.dice.choice([
-            lambda: self.add("Slice", x, [self.dice.choice(ends)], [self.dice.choice(ends)], [self.axis(dims)], [self.dice.choice([1, 1, 2, 3, -1, -2])]),
-            lambda: self.add("Pad", x, [self.dice.choice([0, 0, 1, 2, -(mode == "constant")]) for _ in range(2 * len(dims))], mode=mode),
-            lambda: self.add("Gather", x, self.dice.choice([0, -1, 1, [0, 0], [[-1], [2]]]), axis=self.axis(dims)),
-            lambda: self.add("Split", x, outputs=2, axis=self.axis(dims), **({"num_outputs": 2} if self.opset >= 18 else {})),
-        ])()
+        self.dice.choice(
+            [
+                lambda: self.add(
+                    "Slice",
+                    x,
+                    [self.dice.choice(ends)],
+                    [self.dice.choice(ends)],
+                    [self.axis(dims)],
+                    [self.dice.choice([1, 1, 2, 3, -1, -2])],
+                ),
+                lambda: self.add(
+                    "Pad",
+                    x,
+                    [self.dice.choice([0, 0, 1, 2, -(mode == "constant")]) for _ in range(2 * len(dims))],
+                    mode=mode,
+                ),
+                lambda: self.add("Gather", x, self.dice.choice([0, -1, 1, [0, 0], [[-1], [2]]]), axis=self.axis(dims)),
+                lambda: self.add(
+                    "Split", x, outputs=2, axis=self.axis(dims), **({"num_outputs": 2} if self.opset >= 18 else {})
+                ),
+            ]
+        )()
 
     def arithmetic(self):
         x, dims = self.pick()
-        self.dice.choice([
-            lambda: self.add(self.dice.choice(["Relu", "Tanh", "Neg", "Abs", "Sigmoid", "Identity", "LeakyRelu"]), x),
-            lambda: self.add(self.dice.choice(["Add", "Mul", "Sub", "Max"]), x, self.pick()[0]),
-            lambda: self.add("MatMul", x, self.pick()[0]) if len(dims) > 1 else None,
-            lambda: self.add(self.dice.choice(["Add", "Mul"]), x, self.floats(self.dice.choice([[], [4, 1, 1], [1]]))),
-            lambda: self.add("PRelu", x, self.floats([1])),
-            lambda: self.add("Softmax", x, axis=self.axis(dims)),
-            lambda: self.add("CumSum", x, self.axis(dims), reverse=self.dice.randint(0, 1)),
-        ])()
+        self.dice.choice(
+            [
+                lambda: self.add(
+                    self.dice.choice(["Relu", "Tanh", "Neg", "Abs", "Sigmoid", "Identity", "LeakyRelu"]), x
+                ),
+                lambda: self.add(self.dice.choice(["Add", "Mul", "Sub", "Max"]), x, self.pick()[0]),
+                lambda: self.add("MatMul", x, self.pick()[0]) if len(dims) > 1 else None,
+                lambda: self.add(
+                    self.dice.choice(["Add", "Mul"]), x, self.floats(self.dice.choice([[], [4, 1, 1], [1]]))
+                ),
+                lambda: self.add("PRelu", x, self.floats([1])),
+                lambda: self.add("Softmax", x, axis=self.axis(dims)),
+                lambda: self.add("CumSum", x, self.axis(dims), reverse=self.dice.randint(0, 1)),
+            ]
+        )()
 
     def reduce(self):
         x, dims = self.pick(lambda a: a.ndim > 0)
@@ -199,32 +261,62 @@ class RandomGraph:
 
     def size(self):
         a, number = self.a_size(), [self.dice.choice([-7, -3, -2, 2, 3, 4, 5])]
-        real = lambda: self.add(self.dice.choice(["Mul", "Div", "Add"]), self.add("Cast", a, to=1), np.float32([self.dice.choice([0.5, 1.5, 3, -2, 0.3])]))
-        self.dice.choice([
-            lambda: self.add(self.dice.choice(["Add", "Sub", "Mul", "Max", "Min"]), a, self.dice.choice([number, self.a_size()])),
-            lambda: self.add("Div", a, number),
-            lambda: self.add("Mod", a, number, fmod=self.dice.randint(0, 1)),
-            lambda: self.add(self.dice.choice(["Neg", "Abs", "Sign"]), a),
-            lambda: self.add("Where", self.add(self.dice.choice(["Less", "Equal", "Greater"]), a, self.a_size()), a, number),
-            lambda: self.add("Cast", self.add(self.dice.choice(["Floor", "Ceil", "Round", "Identity"]), real()), to=7),
-        ])()
+        real = lambda: self.add(
+            self.dice.choice(["Mul", "Div", "Add"]),
+            self.add("Cast", a, to=1),
+            np.float32([self.dice.choice([0.5, 1.5, 3, -2, 0.3])]),
+        )
+        self.dice.choice(
+            [
+                lambda: self.add(
+                    self.dice.choice(["Add", "Sub", "Mul", "Max", "Min"]), a, self.dice.choice([number, self.a_size()])
+                ),
+                lambda: self.add("Div", a, number),
+                lambda: self.add("Mod", a, number, fmod=self.dice.randint(0, 1)),
+                lambda: self.add(self.dice.choice(["Neg", "Abs", "Sign"]), a),
+                lambda: self.add(
+                    "Where", self.add(self.dice.choice(["Less", "Equal", "Greater"]), a, self.a_size()), a, number
+                ),
+                lambda: self.add(
+                    "Cast", self.add(self.dice.choice(["Floor", "Ceil", "Round", "Identity"]), real()), to=7
+                ),
+            ]
+        )()
 
     def rescale(self):
         """A size through several roundings in float32, as detection models scale an image."""
         size = lambda: self.add("Cast", self.a_size(), to=1)
-        operand = lambda: size() if self.dice.random() < 0.5 else np.float32([self.dice.choice([96, 1333, 7, 1.3, 0.25])])
+        operand = lambda: (
+            size() if self.dice.random() < 0.5 else np.float32([self.dice.choice([96, 1333, 7, 1.3, 0.25])])
+        )
         scale = self.add("Reciprocal", size()) if self.dice.random() < 0.5 else size()
         for _ in range(self.dice.randint(1, 3)):
-            scale = self.add(self.dice.choice(["Mul", "Mul", "Div", "Min", "Max"]), *self.dice.sample([scale, operand()], 2))
+            scale = self.add(
+                self.dice.choice(["Mul", "Mul", "Div", "Min", "Max"]), *self.dice.sample([scale, operand()], 2)
+            )
         self.add("Cast", self.add(self.dice.choice(["Floor", "Ceil", "Round"]), scale), to=7)
 
     def from_size(self):
         (x, dims), a = self.pick(), self.a_size()
-        self.dice.choice([
-            lambda: self.add("Slice", x, self.dice.choice([[0], [-3], self.a_size()]), a, [self.axis(dims)], [self.dice.choice([1, 2, -1])]),
-            lambda: self.add("Reshape", x, self.add("Concat", a, [-1], axis=0)),
-            lambda: self.add("Expand", x, self.add("Concat", a, [1] * len(dims), axis=0)),
-            lambda: self.add("ConstantOfShape", a),
-            lambda: self.add("Gather", x, self.add("Range", self.dice.randint(0, 2), self.add("Gather", a, 0), self.dice.choice([1, 2, -1])), axis=self.axis(dims)),
-            lambda: self.add("Pad", x, self.add("Concat", [0] * (2 * len(dims) - 1), a, axis=0)),
-        ])()
+        self.dice.choice(
+            [
+                lambda: self.add(
+                    "Slice",
+                    x,
+                    self.dice.choice([[0], [-3], self.a_size()]),
+                    a,
+                    [self.axis(dims)],
+                    [self.dice.choice([1, 2, -1])],
+                ),
+                lambda: self.add("Reshape", x, self.add("Concat", a, [-1], axis=0)),
+                lambda: self.add("Expand", x, self.add("Concat", a, [1] * len(dims), axis=0)),
+                lambda: self.add("ConstantOfShape", a),
+                lambda: self.add(
+                    "Gather",
+                    x,
+                    self.add("Range", self.dice.randint(0, 2), self.add("Gather", a, 0), self.dice.choice([1, 2, -1])),
+                    axis=self.axis(dims),
+                ),
+                lambda: self.add("Pad", x, self.add("Concat", [0] * (2 * len(dims) - 1), a, axis=0)),
+            ]
+        )()

@@ -1,6 +1,6 @@
 """A random graph of what can be tiled, in which rows and columns change places with other dims."""
-import numpy as np
 
+import numpy as np
 from random_graph import RandomGraph
 
 
@@ -8,7 +8,11 @@ class RandomImageGraph(RandomGraph):
     window_ranks = (3, 4, 5)
 
     def makers(self, seed):
-        return [self.window] * 4 + [self.transpose] * 2 + [self.spread, self.enlarge, self.pad, self.move, self.arithmetic, self.add_depth]
+        return (
+            [self.window] * 4
+            + [self.transpose] * 2
+            + [self.spread, self.enlarge, self.pad, self.move, self.arithmetic, self.add_depth]
+        )
 
     def transpose(self):
         x, dims = self.pick()
@@ -28,8 +32,14 @@ class RandomImageGraph(RandomGraph):
 
     def enlarge(self):
         x, _ = self.pick(lambda a: a.dtype == np.float32 and a.ndim == 4)
-        self.add("Resize", x, np.float32([]), np.float32([1, 1] + self.some(2, 1, 3)), mode=self.dice.choice(["nearest", "linear", "cubic"]),
-                 coordinate_transformation_mode=self.dice.choice(["half_pixel", "asymmetric", "pytorch_half_pixel"]))
+        self.add(
+            "Resize",
+            x,
+            np.float32([]),
+            np.float32([1, 1] + self.some(2, 1, 3)),
+            mode=self.dice.choice(["nearest", "linear", "cubic"]),
+            coordinate_transformation_mode=self.dice.choice(["half_pixel", "asymmetric", "pytorch_half_pixel"]),
+        )
 
     def pad(self):
         x, dims = self.pick()

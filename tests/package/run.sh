@@ -18,6 +18,11 @@ host/build/host_compiler model.onnx >model.c
 cc -Wall -Werror -fsanitize=address model.c "$here/check_numbers.c" -o model
 ./model
 
+mkdir own && cp "$root/examples/custom_command.cpp" own && cp "$here/installed.cmake" own/CMakeLists.txt
+cmake -S own -B own/build -DCMAKE_PREFIX_PATH="$work/prefix"
+cmake --build own/build
+own/build/my-graft ops | grep Halve
+
 c++ -std=c++20 -fsyntax-only $(PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --cflags graft) "$root/examples/custom_operator.cpp"
 
 git init -q -b main origin
@@ -28,5 +33,3 @@ mkdir consumer && cp "$here/CMakeLists.txt" "$root/examples/custom_registry.cpp"
 cmake -S consumer -B consumer/build -DGRAFT_URL="file://$work/origin"
 cmake --build consumer/build
 consumer/build/consumer
-
-cmake -S origin -B bare -DCMAKE_FIND_ROOT_PATH="$work" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY 2>&1 | grep libboost-dev

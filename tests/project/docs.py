@@ -4,6 +4,7 @@ A fenced block after `<!-- code: FILE NAME -->` is the part of FILE between `[NA
 `<!-- run: ARGUMENTS -->` is what the command prints; one after `<!-- error: CASE -->` is from the compiler.
 C++ may be shown in no other way, so all of it is compiled.
 """
+
 import json
 import re
 import shlex
@@ -46,7 +47,15 @@ def operator_table():
     domains = defaultdict(lambda: defaultdict(list))
     for row in json.loads(graft("ops", "--json"))["operators"]:
         first, last = row["first_opset"], row["last_opset"]
-        opsets = "" if row["domain"] == "ge" else f" {first}+" if last is None else f" {first}" if last == first else f" {first}-{last}"
+        opsets = (
+            ""
+            if row["domain"] == "ge"
+            else f" {first}+"
+            if last is None
+            else f" {first}"
+            if last == first
+            else f" {first}-{last}"
+        )
         domains[row["domain"]][", ".join(row["traits"])].append(row["name"] + opsets)
     text = ""
     for domain, groups in domains.items():
@@ -57,7 +66,11 @@ def operator_table():
 
 def refreshed(text):
     makers = {"code": code, "run": run, "error": error}
-    text = re.sub(r"(<!-- (code|run|error): (.*) -->\n```\w*\n)(?s:.*?)```", lambda m: m[1] + makers[m[2]](*shlex.split(m[3])) + "```", text)
+    text = re.sub(
+        r"(<!-- (code|run|error): (.*) -->\n```\w*\n)(?s:.*?)```",
+        lambda m: m[1] + makers[m[2]](*shlex.split(m[3])) + "```",
+        text,
+    )
     return re.sub(r"(<!-- operators -->\n)(?s:.*)", lambda m: m[1] + operator_table(), text)
 
 
@@ -71,6 +84,10 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         faults.append(f"{page.name} is out of date; run tests/project/docs.py build/graft --update")
     if re.search(r"(?<!-->)\n```cpp", new):
         faults.append(f"{page.name} shows C++ that is not compiled")
-    faults += [f"{page.name} links to {link}, which is missing" for link in re.findall(r"\]\(([^):#]+)", re.sub(r"(?s)```.*?```", "", new)) if not (page.parent / link).exists()]
+    faults += [
+        f"{page.name} links to {link}, which is missing"
+        for link in re.findall(r"\]\(([^):#]+)", re.sub(r"(?s)```.*?```", "", new))
+        if not (page.parent / link).exists()
+    ]
 print(*faults, sep="\n")
 sys.exit(bool(faults))

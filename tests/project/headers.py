@@ -1,4 +1,9 @@
-"""Each header compiles alone, without RTTI, and outside serial/ and formats/ without exceptions."""
+"""Each header compiles alone, without RTTI, and outside serial/ without exceptions, for a user of graft::compiled.
+
+The header-only form is covered by the programs that use it. Its parts that must build without exceptions are compiled
+so in graft::compiled.
+"""
+
 import os
 import re
 import subprocess
@@ -9,14 +14,24 @@ from functools import cache
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-CLANG = ["clang++", "-std=c++20", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-fno-rtti", f"-I{INCLUDE}"]
+CLANG = [
+    "clang++",
+    "-std=c++20",
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    "-Werror",
+    "-fno-rtti",
+    "-DGRAFT_COMPILED",
+    f"-I{INCLUDE}",
+]
 # These are precompiled, the largest first. A header gets only one that it includes anyway, which hides nothing.
 HUBS = ["graft/ops/ge/all.hpp", "graft/ops/onnx/common.hpp", "graft/infer/context.hpp", "graft/expr/expr.hpp"]
 
 
 @cache
 def included(name):
-    direct = re.findall(r"^#include <(graft/.*)>", (INCLUDE / name).read_text(), re.MULTILINE)
+    direct = re.findall(r"^#include <(graft/.*hpp)>", (INCLUDE / name).read_text(), re.MULTILINE)
     return set(direct).union(*map(included, direct))
 
 
@@ -33,7 +48,7 @@ def precompiles(hub):
 
 
 def compiles(name):
-    if name.split("/")[1] in ("serial", "formats", "graft.hpp"):
+    if "graft/serial/wire.hpp" in {name, *included(name)}:
         return accepts(name, "-fsyntax-only", "-xc++")
     hub = next((["-include-pch", precompiled(hub)] for hub in HUBS if hub in included(name)), [])
     return accepts(name, "-fsyntax-only", "-fno-exceptions", *hub, "-xc++")

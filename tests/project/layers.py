@@ -1,4 +1,5 @@
 """A folder includes only those listed before it in docs/architecture.md, and the core neither JSON nor protobuf."""
+
 import re
 import sys
 from pathlib import Path
@@ -6,12 +7,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 order = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
 faults = []
-for header in sorted((ROOT / "include/graft").glob("*/**/*.hpp")):
+for header in sorted((ROOT / "include/graft").glob("*/**/*.[hi]pp")):
     folder = header.relative_to(ROOT / "include/graft").parts[0]
     allowed = order[: order.index(folder) + 1]
-    if folder not in ("serial", "formats"):
+    if folder not in ("serial", "formats", "driver"):
         allowed = [name for name in allowed if name != "serial"]
-    for library, part in re.findall(r"#include <(graft|nlohmann|protozero)/(\w+)", header.read_text()):
+    for library, part in re.findall(r"#include <(graft|nlohmann|protozero)/(\w+)[/.]", header.read_text()):
         if (part if library == "graft" else "serial") not in allowed:
             faults.append(f"{header.relative_to(ROOT)} includes {library}/{part}")
 print(*faults, sep="\n")

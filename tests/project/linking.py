@@ -1,4 +1,5 @@
 """Two translation units that include all of graft link, and neither has a static initializer."""
+
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,13 @@ BODIES = {
 with tempfile.TemporaryDirectory() as folder:
     for name, body in BODIES.items():
         command = ["g++", "-std=c++20", "-fno-rtti", f"-I{INCLUDE}", "-xc++", "-c", "-", "-o", f"{name}.o"]
-        subprocess.run(command, input=f"#include <graft/graft.hpp>\n{body}\n", text=True, cwd=folder, check=True)
+        subprocess.run(
+            command,
+            input=f"#include <graft/graft.hpp>\n#include <graft/driver/verbs.hpp>\n{body}\n",
+            text=True,
+            cwd=folder,
+            check=True,
+        )
         if b"init_array" in subprocess.check_output(["readelf", "-SW", f"{name}.o"], cwd=folder):
             sys.exit("including graft adds a static initializer")
     subprocess.run("g++ first.o second.o -o linked && ./linked", shell=True, cwd=folder, check=True)

@@ -5,12 +5,12 @@ cd "$(dirname "$0")/../.."
 examples/install-dependencies.sh clang clang-19 libc++-19-dev libc++abi-19-dev
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-strict="-Iinclude -Iexamples/cli -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror -fno-rtti"
+strict="-Iinclude  -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror -fno-rtti"
 
 for compiler in g++ clang++ "clang++-19 -stdlib=libc++"; do
   for standard in c++20 c++2b; do
     echo "$compiler -std=$standard"
-    $compiler -std=$standard $strict -fno-exceptions -fsyntax-only examples/cli/*_table.cpp
+    $compiler -std=$standard $strict -fno-exceptions -fsyntax-only include/graft/compiled/builtin.cpp
     echo '#include <graft/graft.hpp>' | $compiler -std=$standard $strict -fsyntax-only -xc++ -
     $compiler -std=$standard $strict examples/custom_lowering.cpp -o "$work/example" && "$work/example" >/dev/null
   done
