@@ -10,9 +10,11 @@ faults = []
 for header in sorted((ROOT / "include/graft").glob("*/**/*.[hi]pp")):
     folder = header.relative_to(ROOT / "include/graft").parts[0]
     allowed = order[: order.index(folder) + 1]
+    if order.index(folder) > order.index("targets"):
+        allowed += ["builtin", "version"]  # the headers at the top
     if folder not in ("serial", "formats", "driver"):
         allowed = [name for name in allowed if name != "serial"]
-    for library, part in re.findall(r"#include <(graft|nlohmann|protozero)/(\w+)[/.]", header.read_text()):
+    for library, part in re.findall(r"#include <(graft|nlohmann|protozero)/(\w+)(?=/|\.hpp)", header.read_text()):
         if (part if library == "graft" else "serial") not in allowed:
             faults.append(f"{header.relative_to(ROOT)} includes {library}/{part}")
 print(*faults, sep="\n")
