@@ -9,6 +9,7 @@
 #include <graft/formats/onnx_writer.hpp>
 #include <graft/lower/lower.hpp>
 #include <graft/rewrite/simplify.hpp>
+#include <graft/serial/wire.hpp>
 #include <graft/slice/slice.hpp>
 #include "support/tools.hpp"
 

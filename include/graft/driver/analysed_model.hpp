@@ -21,6 +21,7 @@ class model_source {
  public:
   model_source(const char* file);
   model_source(std::string file);
+  model_source(std::string_view file) : model_source(std::string(file)) {}
   /// Takes a `std::filesystem::path`, whose header would add a quarter to the compile time of a small program.
   template <detail::path_like Path> model_source(const Path& file) : model_source(file.string()) {}
   model_source(model loaded);

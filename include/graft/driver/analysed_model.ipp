@@ -30,8 +30,7 @@ GRAFT_INLINE result<model> model_source::load(om_contents contents) const {
 
 GRAFT_INLINE result<value_id> analysed_model::find(std::string_view name) const {
   const value_id found = model().main.values.find(name);
-  if (found == value_id::none)
-    return failure(error_kind::request, {"the model has no value ", quote(name), "; 'graft infer --all' lists them"});
+  if (found == value_id::none) return failure(error_kind::request, {"the model has no value ", quote(name)});
   return found;
 }
 

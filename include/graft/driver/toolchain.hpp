@@ -19,6 +19,8 @@ struct toolchain {
 
   /// These operators and those of `base`. An operator of both must be registered here as `replacing<Op>`.
   [[nodiscard]] result<toolchain> over(const toolchain& base) const;
+  /// For `a.over(b.over(c))`. It passes an error on.
+  [[nodiscard]] result<toolchain> over(const result<toolchain>& base) const { return base ? over(*base) : base; }
 };
 
 /// Compiles every trait that the operators of a registry have.

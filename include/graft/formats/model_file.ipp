@@ -93,7 +93,7 @@ GRAFT_INLINE result<model> load_model(const std::filesystem::path& path, om_cont
 GRAFT_INLINE result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options) {
   const std::string extension = extension_of(path);
   if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot")
-    return failure(error_kind::file,
+    return failure(error_kind::request,
                    {"cannot write ", quote(path.string()), ": expected a name ending in .onnx, .air, .json or .dot"});
   return catch_faults<void>([&] {
     staged_files files;

@@ -29,14 +29,15 @@ result<lowered> lower_model(model source, const inference_table& rules, const er
 
 /// The model in the target's dialect, with its value names and dim names. The error lists every operator in the way.
 template <lowering_target Target>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, in a call that depends on `Target`
 result<lowered> lower(model source, const inference_table& rules, const lowering_table<Target>& lowerings,
-                      lowering_options options = {}) {
+                      const lowering_options& options = {}) {
   const auto resolve = [&](const operator_resolver& operators, const node& op) {
     const auto found = operators.resolve(op, lowerings);
     return detail::resolved_lowering{found.name, found.row.decl,
                                      found.row ? detail::erased_lowering(*found.row.entry) : detail::erased_lowering()};
   };
-  return detail::lower_model(std::move(source), rules, {Target::domain, Target::opset, resolve}, std::move(options));
+  return detail::lower_model(std::move(source), rules, {Target::domain, Target::opset, resolve}, options);
 }
 
 /// Lowers one operator that is in no graft graph. The result is a model with the inputs `input0`, `input1`, ... and

@@ -3,9 +3,7 @@
 #include <graft/lower/detail/pass.hpp>
 #include <graft/lower/lower.hpp>
 
-namespace graft {
-
-namespace detail {
+namespace graft::detail {
 
 /// The target has no defaults for inputs, so an initializer that a caller may override becomes a constant.
 inline void freeze_defaults(model& target, std::vector<std::string>& warnings) {
@@ -57,6 +55,4 @@ GRAFT_INLINE model model_of_operator(std::string_view domain, std::string_view n
   return {.main = std::move(g).finish(), .opsets = {{std::string(domain), given.opset}}};
 }
 
-}  // namespace detail
-
-}  // namespace graft
+}  // namespace graft::detail

@@ -59,7 +59,8 @@ template <class Entry> class table {
     for (const row& old : base.rows())
       for (const registration& added : operators_)
         if (!added.replaces && detail::clash(*added.decl, *old.decl))
-          return failure(error_kind::request, {*added.decl, " is already registered for opsets ", old.decl->opsets});
+          return failure(error_kind::request, {*added.decl, " is already registered for opsets ", old.decl->opsets,
+                                               "; use graft::replacing<Op> to replace it"});
     table out = *this;
     out.base_ = &base;
     return out;

@@ -17,6 +17,10 @@ struct pattern {
 class graph_editor {
  public:
   graph_editor(const analysis& known, const inference_table& rules);
+  graph_editor(analysis&&, const inference_table&) = delete;
+  graph_editor(const graph_editor&) = delete;  // a copy would edit the original's graph
+  graph_editor& operator=(const graph_editor&) = delete;
+  ~graph_editor() = default;
 
   /// Asks rewrites to leave every rounding of the model as it is.
   bool exact = false;

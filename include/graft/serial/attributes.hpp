@@ -56,14 +56,6 @@ using ge_serializers =
 
 namespace detail {
 
-void write_attribute_map(wire_writer& out, std::uint32_t field, const attribute_list& attributes);
-
-void read_attribute_entry(wire_reader entry, attribute_list& into);
-
-json value_to_json(const attribute_value& value);
-
-attribute_value value_from_json(attribute_kind kind, const json_cursor& in);
-
 template <user_serializable T> result<T> load_named(const named_attributes& saved) {
   if (saved.name != serializer<T>::name)
     return failure({"expected a ", std::string_view(serializer<T>::name), ", found a ", printable(saved.name)});

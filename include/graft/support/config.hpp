@@ -4,7 +4,7 @@
 #if __cplusplus < 202002L
 #error "graft needs C++20: compile with -std=c++20 or later"
 // A compiler goes on after #error, but not after a missing file. Hundreds of further errors would bury the first.
-#include <graft/needs_cpp20>
+#include <graft/stopping_here_because_graft_needs_cpp20>
 #endif
 
 // A header declares, and the .ipp file beside it defines. By default each header includes its .ipp file. The target

@@ -2,9 +2,7 @@
 
 #include <graft/infer/math/window.hpp>
 
-namespace graft {
-
-namespace math {
+namespace graft::math {
 
 namespace detail {
 
@@ -139,6 +137,4 @@ GRAFT_INLINE void global_pool_shape(node_context c, bool channels_last) {
   set_image(c, 0, x[0], x[1], windows::filled(x.size() - 2, {.steps = 1}), channels_last);
 }
 
-}  // namespace math
-
-}  // namespace graft
+}  // namespace graft::math

@@ -83,7 +83,7 @@ class lowering_pass final : private graph_sink {
   [[nodiscard]] error list_obstacles() const {
     std::string text = "the model cannot be lowered:";
     for (const auto& [what, count] : obstacles_) text += concat({"\n  ", count, " x ", what.first, ": ", what.second});
-    return {text};
+    return {text, error_kind::model, first_refused_};
   }
 
   [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
@@ -264,6 +264,7 @@ class lowering_pass final : private graph_sink {
         translate(found, {&space_, found.decl, name.opset.value_or(opset_range::open), &op.attributes, given, wanted},
                   inputs, results);
     scope_ = std::move(outer);
+    if (!translated && first_refused_.empty()) first_refused_ = node_name(*here.body, op);
     if (!translated)
       ++obstacles_[{concat({printable(name.domain), name.domain.empty() ? "" : "::", printable(name.type)}),
                     translated.error().message}];
@@ -331,6 +332,7 @@ class lowering_pass final : private graph_sink {
   std::size_t depth_ = 0;
   std::unordered_map<std::string_view, term> scope_;
   std::map<std::pair<std::string, std::string>, std::size_t> obstacles_;
+  std::string first_refused_;  // the name of a node
 };
 
 }  // namespace graft::detail

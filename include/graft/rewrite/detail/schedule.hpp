@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/analysis.hpp>
+#include <graft/infer/explain.hpp>
 #include <graft/ir/order.hpp>
 
 namespace graft::detail {
@@ -46,8 +47,7 @@ struct schedule {
       for (const value_id output : op.outputs) {
         if (output == value_id::none) continue;
         if (known[output].kind == value_kind::tensor && !bytes_of(known[output]))
-          return failure(error_kind::request, {quote(source.values.name(output)), " is ", known[output],
-                                               ", which has no fixed size; give the size of every input"});
+          return without_fixed_size(known, output);
         varies[to_index(output)] = true;
         out.counted[to_index(output)] = !out.is_output[to_index(output)];
         out.born[to_index(output)] = out.last_use[to_index(output)] = out.steps.size();
@@ -64,6 +64,12 @@ struct schedule {
   }
 
  private:
+  [[nodiscard]] static error without_fixed_size(const analysis& known, value_id value) {
+    if (!is_exact(known[value])) return failure({"every size has to be known, but ", explain(known, value)});
+    return failure(error_kind::request, {quote(known.source().main.values.name(value)), " is ", known[value],
+                                         ", which has no fixed size; give the size of every input"});
+  }
+
   [[nodiscard]] static std::optional<std::int64_t> bytes_of(const fact& known) {
     constexpr std::int64_t most_elements = std::int64_t{1} << 40;  // so that sums cannot overflow
     return known.count() && *known.count() < most_elements
