@@ -5,6 +5,7 @@
 #include <graft/expr/ge_spelling.ipp>
 #include <graft/expr/guards.ipp>
 #include <graft/expr/parse.ipp>
+#include <graft/expr/presume.ipp>
 #include <graft/expr/print.ipp>
 #include <graft/expr/walk.ipp>
 #include <graft/infer/analysis.ipp>
@@ -15,8 +16,10 @@
 #include <graft/infer/fact.ipp>
 #include <graft/infer/infer.ipp>
 #include <graft/infer/join.ipp>
+#include <graft/infer/rewriting.ipp>
 #include <graft/infer/rules.ipp>
 #include <graft/infer/workspace.ipp>
+#include <graft/ir/assumptions.ipp>
 #include <graft/ir/attribute.ipp>
 #include <graft/ir/builder.ipp>
 #include <graft/ir/dtype.ipp>

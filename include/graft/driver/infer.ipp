@@ -55,6 +55,22 @@ namespace detail {
                                     : ""});
 }
 
+[[nodiscard]] inline std::string section(const char* title, const std::vector<guard>& conditions) {
+  text_rows rows;
+  for (const guard& needed : conditions) rows.push_back({to_string(needed.holds), needed.node});
+  return rows.empty() ? "" : concat({title, "\n", columns(rows)});
+}
+
+inline void add_conditions(json& document, const char* key, const char* nodes_key,
+                           const std::vector<guard>& conditions) {
+  document[key] = json::array();
+  document[nodes_key] = json::array();
+  for (const guard& needed : conditions) {
+    document[key].push_back(to_python(needed.holds));
+    document[nodes_key].push_back(needed.node);
+  }
+}
+
 }  // namespace detail
 
 GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_request& asked) {
@@ -79,9 +95,9 @@ GRAFT_INLINE std::string to_text(const infer_report& report) {
   std::string out = detail::section(known, "inputs", report.subject.inputs(), report.all);
   if (report.all) out += detail::section(known, "values", report.subject.computed(), true);
   out += detail::section(known, "outputs", report.subject.outputs(), report.all);
-  detail::text_rows guards;
-  for (const guard& needed : known.guards()) guards.push_back({to_string(needed.holds), needed.node});
-  if (!guards.empty()) out += "guards\n" + detail::columns(guards);
+  out += detail::section("guards", known.guards()) + detail::section("presumes", known.presumptions());
+  if (!known.bound_inputs().assumptions.empty())
+    out += concat({"assumes\n  ", printable(join(known.bound_inputs().assumptions, "; ")), "\n"});
   const coverage& tally = known.coverage();
   out += concat({tally.computed - tally.vague.size(), " of ", tally.computed, " values known exactly"});
   if (tally.trusted > 0) out += concat({"; ", tally.trusted, " rest on stored shapes"});
@@ -90,21 +106,18 @@ GRAFT_INLINE std::string to_text(const infer_report& report) {
 
 GRAFT_INLINE std::string to_json(const infer_report& report) {
   const analysed_model& subject = report.subject;
-  json values = json::object(), guards = json::array(), guard_nodes = json::array();
+  json values = json::object();
   std::vector<value_id> listed = subject.inputs();
   for (const value_id id : subject.computed()) listed.push_back(id);
   values.get_ref<json::object_t&>().reserve(listed.size());
   for (const value_id id : listed) detail::append_member(values, subject.name(id), detail::describe_fact(subject[id]));
-  for (const guard& needed : subject.known().guards()) {
-    guards.push_back(to_python(needed.holds));
-    guard_nodes.push_back(needed.node);
-  }
-  json out{{"values", nullptr},
-           {"guards", guards},
-           {"guard_nodes", guard_nodes},
-           {"warnings", report.warnings},
-           {"why", report.why.empty() ? json() : json(report.why)}};
-  out["values"] = std::move(values);  // an initializer list would copy them
+  json out{{"values", nullptr}};
+  detail::add_conditions(out, "guards", "guard_nodes", subject.known().guards());
+  detail::add_conditions(out, "presumes", "presumption_nodes", subject.known().presumptions());
+  out["assumes"] = join(subject.known().bound_inputs().assumptions, "; ");
+  out["warnings"] = report.warnings;
+  out["why"] = report.why.empty() ? json() : json(report.why);
+  out["values"] = std::move(values);  // last, since adding a member may copy the others
   return detail::one_line(out);
 }
 

@@ -21,13 +21,15 @@ GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_requ
 }
 
 GRAFT_INLINE std::string to_text(const lower_report& report) {
-  return concat(
-      {detail::wrote(report.output), "; nodes: ", report.nodes_before, " before, ", report.nodes_after, " after\n"});
+  return concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)),
+                 "; nodes: ", report.nodes_before, " before, ", report.nodes_after, " after\n"});
 }
 
 GRAFT_INLINE std::string to_json(const lower_report& report) {
-  return detail::one_line(
-      {{"output", report.output.string()}, {"nodes_before", report.nodes_before}, {"nodes_after", report.nodes_after}});
+  return detail::one_line({{"output", report.output.string()},
+                           {"nodes_before", report.nodes_before},
+                           {"nodes_after", report.nodes_after},
+                           {"assumes", detail::assumes(report.model)}});
 }
 
 }  // namespace graft::driver

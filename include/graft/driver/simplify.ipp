@@ -17,8 +17,7 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   report.model = std::move(out->model);
   report.nodes.after = report.model.main.nodes.size();
   for (const node& op : report.model.main.nodes) ++report.operators[op.type].after;
-  for (const auto& [key, text] : report.model.metadata)
-    if (key == assumptions_key) report.assumes = text;
+  report.assumes = detail::assumes(report.model);
   report.warnings = std::move(out->warnings);
   if (asked.weights == weight_folding::unless_magnified && out->withheld_folds > 0)
     report.warnings.emplace_back(
@@ -34,8 +33,7 @@ GRAFT_INLINE std::string to_text(const simplify_report& report) {
   };
   for (const auto& [type, count] : report.operators) add_row(type, count);
   add_row("total", report.nodes);
-  return concat({detail::columns(rows), detail::wrote(report.output),
-                 report.assumes.empty() ? "" : ", which holds only where ", printable(report.assumes), "\n"});
+  return concat({detail::columns(rows), detail::wrote(report.output), detail::only_where(report.assumes), "\n"});
 }
 
 GRAFT_INLINE std::string to_json(const simplify_report& report) {

@@ -26,7 +26,7 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
                  detail::columns({{"", "before", "after"},
                                   row("peak bytes", &run_cost::peak_bytes),
                                   row("multiply-adds", &run_cost::multiply_adds)}),
-                 detail::wrote(report.output), "\n"});
+                 detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
 }
 
 GRAFT_INLINE std::string to_json(const tile_report& report) {
@@ -39,7 +39,8 @@ GRAFT_INLINE std::string to_json(const tile_report& report) {
   return detail::one_line({{"output", report.output.string()},
                            {"before", figures(report.before)},
                            {"after", figures(report.after)},
-                           {"stretches", stretches}});
+                           {"stretches", stretches},
+                           {"assumes", detail::assumes(report.model)}});
 }
 
 }  // namespace graft::driver

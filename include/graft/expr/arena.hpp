@@ -10,6 +10,24 @@
 
 namespace graft {
 
+namespace detail {
+/// The input that a symbol is a dim of, and how the input's number of elements grows with it.
+struct input_share {
+  const expr_node* symbol;
+  std::uint32_t input;
+  int power;
+  double factor;  // the product of the input's constant dims
+};
+
+/// What presume.hpp keeps in an arena.
+struct presumption_book {
+  std::vector<condition> taken;
+  std::vector<input_share> shares;  // in the order in which the symbols were made
+  std::uint32_t inputs = 0;
+  bool allows_rounding = true;
+};
+}  // namespace detail
+
 /// Owns symbols and the expressions made of them, and remembers what has been assumed about them. Expressions point
 /// into it, so it neither moves nor copies. It is not thread-safe, even for reading: give each thread its own.
 class arena {
@@ -53,6 +71,11 @@ class arena {
 
   /// Call before changing what is assumed of `node`.
   void remember(const detail::expr_node& node);
+
+  /// Replaces a symbol's replacement by an equal one. No cache has to change for that.
+  void shorten(const detail::expr_node& symbol, expr replacement);
+
+  detail::presumption_book presumed;
 
  private:
   struct earlier_state {

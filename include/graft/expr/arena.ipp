@@ -86,6 +86,11 @@ GRAFT_INLINE void arena::roll_back(std::size_t mark) {
   }
 }
 
+GRAFT_INLINE void arena::shorten(const detail::expr_node& symbol, expr replacement) {
+  trail_.push_back({&symbol, symbol.assumed, symbol.replacement, symbol.exact});
+  symbol.replacement = replacement;
+}
+
 GRAFT_INLINE void arena::remember(const detail::expr_node& node) {
   trail_.push_back({&node, node.assumed, node.replacement, node.exact});
   ++revision_;

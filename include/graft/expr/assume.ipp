@@ -14,6 +14,10 @@ namespace detail {
   if (intersect(before, range).empty()) return false;
   node.owner->remember(node);
   node.assumed = intersect(node.assumed, range);
+  // A product of sizes is positive only if each of them is.
+  if (node.kind == expr_kind::product && range.lo > 0)
+    for (const expr factor : node.operands)
+      if (bounds(factor).lo == 0 && !narrow(*factor.node(), {1, int64_max})) return false;
   return true;
 }
 

@@ -7,6 +7,13 @@
 
 namespace graft {
 namespace detail {
+/// Up to here a float32 has a bit behind the point, which the short spelling of `floor32` in integers relies on.
+inline constexpr std::int64_t largest_short_result = (1 << 23) - 1;
+
+[[nodiscard]] constexpr bool is_float_choice(expr_kind kind) {
+  return kind == expr_kind::float_min || kind == expr_kind::float_max;
+}
+
 [[nodiscard]] constexpr bool is_float_kind(expr_kind kind) { return kind >= expr_kind::float_product; }
 }  // namespace detail
 

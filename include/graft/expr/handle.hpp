@@ -153,7 +153,8 @@ struct expr_node {
   // What the arena has been told about this node.
   mutable interval assumed{};
   mutable expr replacement{};
-  mutable bool exact = false;  // a floor division of a symbol that leaves no remainder
+  mutable bool exact = false;     // a floor division of a symbol that leaves no remainder
+  mutable bool presumed = false;  // a condition that is listed among the presumptions
 
   // Caches, each valid for one revision of the arena.
   mutable std::uint64_t bounds_revision = 0;

@@ -18,6 +18,9 @@ struct interval {
   friend constexpr bool operator==(interval, interval) = default;
 };
 
+inline constexpr interval int32_range{std::numeric_limits<std::int32_t>::min(),
+                                      std::numeric_limits<std::int32_t>::max()};
+
 [[nodiscard]] constexpr interval intersect(interval a, interval b) {
   return {std::max(a.lo, b.lo), std::min(a.hi, b.hi)};
 }

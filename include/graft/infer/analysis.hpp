@@ -5,6 +5,7 @@
 #include <graft/infer/rules.hpp>
 #include <graft/ir/model.hpp>
 #include <graft/registry/resolve.hpp>
+#include <graft/support/progress.hpp>
 #include <set>
 #include <unordered_map>
 
@@ -21,6 +22,10 @@ struct inference_options {
   value_limits limits{};
   /// Whether to keep facts about the values inside subgraphs, for `analysis::facts_in`.
   bool keep_subgraphs = false;
+  /// `basis_for_rewriting` sets this together with the sizes that may be 0.
+  analysis_purpose purpose = analysis_purpose::report;
+  /// Told of the progress of this analysis, and of the pass that it is part of. It must outlive the call.
+  progress_monitor* monitor = nullptr;
 };
 
 /// Why a node's outputs are not fully known.
@@ -37,7 +42,19 @@ struct coverage {
 
 namespace detail {
 class inference_pass;
-}
+
+/// The inputs of a model once the user's options are applied.
+struct bound_inputs {
+  std::vector<value_type> types;  // by input
+  /// The name that the model gives a symbol's dim, where that is no identifier.
+  std::map<std::string, std::string, std::less<>> spellings;
+  std::set<std::string, std::less<>> replaced_names;
+  /// Those of the model's own assumptions that still say something, in the new names.
+  std::vector<std::string> assumptions;
+  /// A size that the model fixes was replaced, so the shapes that it stores are for other inputs.
+  bool resized = false;
+};
+}  // namespace detail
 
 /// It refers to the model, which must outlive it and stay as it is. Use each analysis from one thread at a time.
 class analysis {
@@ -57,14 +74,20 @@ class analysis {
   [[nodiscard]] std::span<const fact> facts_in(const graph& part) const;
 
   [[nodiscard]] const std::vector<guard>& guards() const { return space_->guards; }
+  /// Bounds past which the model still runs, but the formulas may not hold. Each names the node that it comes from.
+  [[nodiscard]] const std::vector<guard>& presumptions() const { return presumptions_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return space_->warnings; }
   [[nodiscard]] const graft::coverage& coverage() const { return coverage_; }
   /// The nodes of the main graph in topological order.
   [[nodiscard]] std::span<const node_id> order() const { return order_; }
   [[nodiscard]] const loss* loss_at(node_id id) const;
 
-  /// An error that names the first guard which these sizes break, and its node. Guards on other symbols pass.
+  /// An error that names the first guard or presumption which these sizes break, and its node. Those on other symbols
+  /// pass.
   result<> check(const bindings& sizes) const;
+
+  /// For the passes that write models.
+  [[nodiscard]] const detail::bound_inputs& bound_inputs() const { return inputs_; }
 
  private:
   friend class detail::inference_pass;
@@ -76,9 +99,16 @@ class analysis {
   std::vector<fact> facts_;
   std::vector<node_id> order_;
   graft::coverage coverage_;
+  std::vector<guard> presumptions_;
+  detail::bound_inputs inputs_;
   std::unordered_map<node_id, loss> losses_;
   std::unordered_map<const graph*, std::vector<fact>> subgraphs_;
 };
+
+namespace detail {
+/// `relation` stands between the node and the condition in the error.
+result<> check_conditions(const std::vector<guard>& conditions, const bindings& sizes, const char* relation);
+}  // namespace detail
 
 }  // namespace graft
 

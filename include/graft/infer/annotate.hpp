@@ -14,8 +14,13 @@ namespace graft {
 void describe_port(descriptor& port, const fact& known);
 
 namespace detail {
-/// `out` is the analysed model, or a copy of it.
+/// `out` is the analysed model, or a copy of it. After an analysis for a rewrite, the model's interface stays as it is
+/// declared, but for output dims that are proved constant.
 void annotate(model& out, const analysis& known);
+
+/// Removes the stored shapes that the analysis contradicts. Those that it cannot check go too, if there is any such
+/// shape or a fixed input size was replaced. If `out` is the analysed model itself, the analysis is spent.
+void drop_stale_shapes(model& out, const analysis& known);
 }  // namespace detail
 
 /// A copy of the analysed model with the inferred types on its inputs, its outputs and all values between.

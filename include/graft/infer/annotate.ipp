@@ -1,6 +1,8 @@
 #pragma once
 
 #include <graft/infer/annotate.hpp>
+#include <graft/infer/detail/stored.hpp>
+#include <graft/ir/assumptions.hpp>
 
 namespace graft {
 
@@ -45,37 +47,137 @@ GRAFT_INLINE void describe_port(descriptor& port, const fact& known) {
 
 namespace detail {
 
+/// Writes facts into the declarations of a main graph.
+class type_writer {
+ public:
+  explicit type_writer(const analysis& known)
+      : inputs_(known.bound_inputs()), reports_(known.space().purpose() == analysis_purpose::report) {}
+
+  /// As `to_value_type`, with each input dim under its declared name.
+  [[nodiscard]] value_type type_of(const fact& known) const {
+    value_type out = reports_ || !known.trusted ? to_value_type(known) : value_type();
+    if (!out.dims) return out;
+    for (dimension& dim : *out.dims)
+      if (const auto spelled = dim.name ? inputs_.spellings.find(*dim.name) : inputs_.spellings.end();
+          spelled != inputs_.spellings.end())
+        dim.name = spelled->second;
+    return out;
+  }
+
+  void write_input(value_type& declared, std::size_t position, const fact& known) const {
+    declared = inputs_.types[position];
+    if (reports_) write(declared, known, keep::names);  // the formulas need names for the nameless dims
+  }
+
+  void write_output(value_type& declared, const fact& known) const {
+    write(declared, known, reports_ ? keep::nothing : keep::names);
+  }
+
+  void write_inner(value_type& declared, const fact& known) const { write(declared, known, keep::nothing); }
+
+ private:
+  enum class keep : std::uint8_t { nothing, names };
+
+  void write(value_type& declared, const fact& known, keep kept) const {
+    value_type inferred = type_of(known);
+    if (inferred.kind == value_kind::absent || (!inferred.dims && declared.kind != value_kind::absent)) return;
+    if (declared.kind != value_kind::sparse_tensor) declared.kind = inferred.kind;
+    declared.type = inferred.type;
+    declared.item = std::move(inferred.item);
+    const bool same_rank = declared.dims && declared.dims->size() == inferred.dims->size();
+    for (std::size_t k = 0; same_rank && k < declared.dims->size(); ++k) {
+      const dimension& old = (*declared.dims)[k];
+      dimension& dim = (*inferred.dims)[k];
+      dim.rest = old.rest;
+      const bool has_name = reports_ ? is_named(old) : old.name.has_value();
+      if (kept == keep::names && has_name && !dim.size && !inputs_.replaced_names.contains(*old.name))
+        dim.name = old.name;
+    }
+    declared.dims = std::move(inferred.dims);
+  }
+
+  const bound_inputs& inputs_;
+  bool reports_;
+};
+
 GRAFT_INLINE void annotate(model& out, const analysis& known) {
   graph& target = out.main;
+  const type_writer writer(known);
   std::vector<bool> declared(target.values.size());
-  for (std::vector<declaration>* list : {&target.inputs, &target.outputs, &target.value_info}) {
-    for (declaration& entry : *list) {
-      if (entry.value == value_id::none || out.dialect == dialect::ge) continue;
-      declared[to_index(entry.value)] = true;
-      value_type inferred = to_value_type(known[entry.value]);
-      if (inferred.kind == value_kind::absent || (!inferred.dims && entry.type.kind != value_kind::absent)) continue;
-      entry.type.kind = inferred.kind;
-      entry.type.type = inferred.type;
-      entry.type.item = std::move(inferred.item);
-      entry.type.dims = std::move(inferred.dims);
-    }
+  if (out.dialect == dialect::onnx) {
+    for (std::size_t k = 0; k < target.inputs.size(); ++k)
+      writer.write_input(target.inputs[k].type, k, known[target.inputs[k].value]);
+    for (declaration& entry : target.outputs) writer.write_output(entry.type, known[entry.value]);
+    for (declaration& entry : target.value_info) writer.write_inner(entry.type, known[entry.value]);
+    for (const std::vector<declaration>* list : {&target.outputs, &target.value_info})
+      for (const declaration& entry : *list)
+        if (entry.value != value_id::none) declared[to_index(entry.value)] = true;
+    target.value_info.reserve(target.values.size());
   }
-  if (out.dialect == dialect::onnx) target.value_info.reserve(target.values.size());
   for (node& op : target.nodes) {
     for (std::size_t k = 0; k < op.outputs.size(); ++k) {
       const fact& about = known[op.outputs[k]];
       if (op.ge && k < op.ge->outputs.size() && about.ranked && !about.trusted) describe_port(op.ge->outputs[k], about);
       if (op.outputs[k] == value_id::none || op.ge || declared[to_index(op.outputs[k])]) continue;
-      if (value_type inferred = to_value_type(known[op.outputs[k]]); inferred.kind != value_kind::absent)
+      if (value_type inferred = writer.type_of(about); inferred.kind != value_kind::absent)
         target.value_info.push_back({op.outputs[k], std::move(inferred)});
     }
   }
+}
+
+[[nodiscard]] inline bool has_stale_shape(const graph& part, const analysis& known) {
+  const std::span<const fact> facts = known.facts_in(part);
+  bool found = false;
+  for (const std::vector<declaration>* list : {&part.outputs, &part.value_info})
+    for (const declaration& stored : *list)
+      found =
+          found || (to_index(stored.value) < facts.size() && contradicts(stored.type, facts[to_index(stored.value)]));
+  for (const node& op : part.nodes)
+    for_each_subgraph(op, [&](const graph& inner) { found = found || has_stale_shape(inner, known); });
+  return found;
+}
+
+/// What is left of a stored type where shapes may be stale: its rank and the dims that are proved, and names.
+inline void keep_proved(value_type& stored, const fact& proved) {
+  const bool checked = proved.kind == value_kind::tensor && !proved.trusted;
+  if (checked && stored.kind == value_kind::tensor && proved.type != dtype::undefined) stored.type = proved.type;
+  if (!checked || !proved.ranked || !stored.dims || stored.dims->size() != proved.dims.size()) {
+    stored = without_dims(stored);
+    return;
+  }
+  for (std::size_t k = 0; k < proved.dims.size(); ++k)
+    if (dimension& dim = (*stored.dims)[k]; dim.size) dim.size = proved.dims[k].constant();
+}
+
+/// `target` is `part`, or a copy of it.
+inline void keep_proved(graph& target, const graph& part, const analysis& known) {
+  const std::span<const fact> facts = known.facts_in(part);
+  for (std::vector<declaration>* list : {&target.inputs, &target.outputs, &target.value_info}) {
+    if (list == &target.inputs && &part == &known.source().main) continue;
+    for (declaration& stored : *list)
+      keep_proved(stored.type, to_index(stored.value) < facts.size() ? facts[to_index(stored.value)] : fact{});
+  }
+  for (node& op : target.nodes) {
+    for (attribute& entry : op.attributes) {
+      const auto* inner = entry.value.get<graph>();
+      if (inner == nullptr) continue;
+      graph copy = *inner;
+      keep_proved(copy, *inner, known);
+      entry.value = std::move(copy);
+    }
+  }
+}
+
+GRAFT_INLINE void drop_stale_shapes(model& out, const analysis& known) {
+  if (out.dialect == dialect::onnx && (known.bound_inputs().resized || has_stale_shape(known.source().main, known)))
+    keep_proved(out.main, known.source().main, known);
 }
 
 }  // namespace detail
 
 GRAFT_INLINE model annotated(const analysis& known) {
   model out = known.source();
+  detail::drop_stale_shapes(out, known);
   detail::annotate(out, known);
   return out;
 }

@@ -19,7 +19,7 @@ class subgraph_runner {
   [[nodiscard]] virtual result<> look_ahead(condition when) = 0;
   /// The GE subgraph that the current node names at this position, or null.
   [[nodiscard]] virtual const graph* subgraph(std::size_t position) const = 0;
-  /// False once nested graphs have used up their share of work.
+  /// False once nested graphs have taken so much work that a loop should no longer be followed iteration by iteration.
   [[nodiscard]] virtual bool has_budget() const = 0;
 
  protected:
@@ -37,6 +37,7 @@ struct call {
   status state = status::answered;
   std::string reason{};
   std::optional<std::size_t> blamed{};  // the input whose rank or value was missed
+  bool disputed = false;
 };
 
 class node_context {
@@ -58,6 +59,8 @@ class node_context {
     if (!holds) invalid(otherwise);
   }
   [[gnu::cold]] void warn(text_parts message) const;
+  /// Warns that runtimes give other dims than the specification. No rewrite will rely on those that the rule sets.
+  [[gnu::cold]] void dispute(text_parts message) const;
 
   /// The node runs only where `needed` holds. If that is undecided it becomes a guard, and is assumed from here on.
   void require(condition needed, text_parts otherwise) const;

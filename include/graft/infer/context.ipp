@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/expr/presume.hpp>
 #include <graft/expr/walk.hpp>
 #include <graft/infer/context.hpp>
 
@@ -11,6 +12,11 @@ GRAFT_INLINE void node_context::invalid(text_parts why) const { fail(status::inv
 
 GRAFT_INLINE void node_context::warn(text_parts message) const {
   if (ok()) space().warnings.push_back(concat(message));
+}
+
+GRAFT_INLINE void node_context::dispute(text_parts message) const {
+  warn(message);
+  call_->disputed = true;
 }
 
 [[gnu::noinline]] GRAFT_INLINE void node_context::require(condition needed, text_parts otherwise) const {
@@ -101,7 +107,10 @@ GRAFT_INLINE bool node_context::is_constant(std::size_t port) const {
 }
 
 GRAFT_INLINE void node_context::allow_empty(std::size_t port, std::size_t dim) const {
-  if (input(port).input_dims == nullptr || dim >= input(port).dims.size()) return;
+  if (dim >= input(port).dims.size()) return;
+  if (space().purpose() == analysis_purpose::probe)
+    for (const expr symbol : symbols_of(input(port).dims[dim])) space().may_be_zero.push_back(symbol);
+  if (input(port).input_dims == nullptr || space().purpose() != analysis_purpose::report) return;
   const expr declared = input(port).input_dims[dim];
   if (!symbol_name(declared).empty() && declared_range(declared).lo > 0) space().may_be_zero.push_back(declared);
 }
@@ -128,7 +137,7 @@ GRAFT_INLINE void node_context::allow_empty(std::size_t port, std::size_t dim) c
 
 GRAFT_INLINE void node_context::set_extremes(std::size_t port, expr least, expr most) const {
   const auto wraps = [&](expr end) {
-    return output(port).type == dtype::int32 && end.is_constant() && !std::in_range<std::int32_t>(end.offset());
+    return output(port).type == dtype::int32 && end.known() && !presume(end, int32_range, presumption_kind::no_wrap);
   };
   if (!ok() || !output(port).present() || wraps(least) || wraps(most)) return;
   const std::array ends{least, most};

@@ -10,7 +10,21 @@ GRAFT_INLINE element element::computed(float32 value) {
   return value.operation() == expr_kind::unknown ? element(value.form()) : element(value.form(), 0);
 }
 
+namespace detail {
+/// A sign, five bits of exponent and ten of significand.
+[[nodiscard]] inline double from_float16(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
+  return bits >> 15 != 0 ? -size : size;
+}
+}  // namespace detail
+
 GRAFT_INLINE element decode_element(dtype type, std::string_view bytes, std::size_t index) {
+  if (type == dtype::float16) return element::real(detail::from_float16(read_element<std::uint16_t>(bytes, index)));
+  if (type == dtype::bfloat16)
+    return element::real(
+        static_cast<double>(std::bit_cast<float>(std::uint32_t{read_element<std::uint16_t>(bytes, index)} << 16U)));
   if (type == dtype::float32) return element::real(static_cast<double>(read_element<float>(bytes, index)));
   if (type == dtype::float64) return element::real(read_element<double>(bytes, index));
   const std::int64_t value = read_integer(type, bytes, index);

@@ -23,7 +23,8 @@ inline result<analysis> infer_widening(const model& source, const inference_tabl
 
 /// The error of the guard that the user's sizes break, which says more than the fault that they lead to.
 inline result<> find_broken_guard(const model& source, const inference_table& rules, const inference_options& options) {
-  const result<analysis> general = infer_widening(source, rules, {.limits = options.limits});
+  const result<analysis> general =
+      infer_widening(source, rules, {.limits = options.limits, .monitor = options.monitor});
   if (!general) return {};
   bindings sizes = options.sizes;
   for (const auto& [name, dims] : options.inputs) {
@@ -31,7 +32,7 @@ inline result<> find_broken_guard(const model& source, const inference_table& ru
     for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k)
       if (dims[k].size) sizes.emplace(symbol_name(declared[k]), *dims[k].size);
   }
-  return general->check(sizes);
+  return check_conditions(general->guards(), sizes, " needs ");
 }
 
 }  // namespace detail

@@ -61,10 +61,13 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
     state.blamed.reset();
     entry.rule(c);
   }
+  if (state.disputed && c.ok()) state.reason = "runtimes disagree on its dims";
   if (entry.rule == nullptr && entry.kernel == nullptr) c.unsupported({"the operator has no shape rule"});
   for (fact& output : state.outputs) {
     if (!c.ok() && output.has_value)
       output = {.kind = value_kind::tensor, .type = output.type};  // it may be half filled
+    if (state.disputed && output.ranked && state.space->purpose() != analysis_purpose::report)
+      output = state.space->tensor_of(output.type, shape::filled(output.dims.size(), expr()));
     if (!output.value.empty() &&
         std::none_of(output.value.begin(), output.value.end(), [](element item) { return item.known(); })) {
       output.has_value = false;

@@ -18,6 +18,16 @@ struct guard {
   std::string node_name{};  // the same, as `error::node` names it
 };
 
+/// What formulas are wanted for, which decides what they may take for granted.
+enum class analysis_purpose : std::uint8_t {
+  /// For a reader. Input sizes are positive unless they belong to a cache, and float32 may be presumed not to round.
+  report,
+  /// For finding the input sizes that can be 0 while the model runs. Otherwise as `rewrite`.
+  probe,
+  /// For a rewrite. The only presumption is that integers do not wrap, and what runtimes disagree on is unknown.
+  rewrite
+};
+
 /// The symbols and the memory that facts point into, and the guards and warnings that rules leave behind.
 class workspace {
  public:
@@ -30,6 +40,15 @@ class workspace {
   value_limits limits;
   std::vector<guard> guards;
   std::vector<std::string> warnings;
+
+  [[nodiscard]] analysis_purpose purpose() const { return purpose_; }
+  void set_purpose(analysis_purpose wanted);
+
+  /// About how much memory the facts and formulas take, which is also a measure of the work that went into them.
+  [[nodiscard]] std::size_t bytes_used() const { return memory_.size() + symbols.size() * sizeof(detail::expr_node); }
+
+  /// Whether a sequence may have a fact for each of its items. Each edit copies them all, so long ones share a budget.
+  [[nodiscard]] bool may_list(std::size_t items);
 
   template <class T>
   requires std::is_trivially_copyable_v<T>
@@ -61,7 +80,8 @@ class workspace {
   }
   void refresh(fact& known);
 
-  /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0.
+  /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0. In a probe, all that
+  /// a rule expects to be 0 at times.
   std::vector<expr> may_be_zero;
 
  private:
@@ -82,6 +102,8 @@ class workspace {
 
   detail::pool memory_;
   std::array<std::size_t, 3> next_number_{};
+  std::size_t listed_items_ = 0;
+  analysis_purpose purpose_ = analysis_purpose::report;
 };
 
 /// Undoes, when it ends, all that calls have left in a workspace since it began: guards, warnings and assumptions.

@@ -8,6 +8,19 @@ GRAFT_INLINE workspace::workspace() = default;
 
 GRAFT_INLINE workspace::~workspace() = default;
 
+GRAFT_INLINE void workspace::set_purpose(analysis_purpose wanted) {
+  purpose_ = wanted;
+  symbols.presumed.allows_rounding = wanted == analysis_purpose::report;
+}
+
+GRAFT_INLINE bool workspace::may_list(std::size_t items) {
+  constexpr std::size_t always_listed = 32;
+  if (items <= always_listed) return true;
+  if (items > graft::limits::sequence_items || listed_items_ + items > graft::limits::listed_items) return false;
+  listed_items_ += items;
+  return true;
+}
+
 GRAFT_INLINE expr workspace::fresh(std::string_view hint, symbol_origin origin, interval range) {
   std::string name;
   do name = concat({hint, next_number_[static_cast<std::size_t>(origin)]++});
@@ -53,7 +66,8 @@ GRAFT_INLINE std::optional<std::size_t> workspace::small_count(std::span<const e
 }
 
 GRAFT_INLINE fact workspace::with_value(fact known) {
-  if (known.has_value || known.constant == nullptr || !known.ranked || !has_elements(known.type)) return known;
+  if (known.has_value || known.constant == nullptr || !known.ranked) return known;
+  if (!has_elements(known.type) && !is_half(known.type)) return known;
   const std::optional<std::size_t> count = small_count(known.dims);
   if (!count) return known;
   const result<blob> fetched = known.constant->storage == tensor_storage::external ? known.constant->bytes() : blob();

@@ -162,6 +162,9 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 /// float32 or float64: the real types that graft computes with.
 [[nodiscard]] constexpr bool is_real(dtype type) { return type == dtype::float32 || type == dtype::float64; }
 
+/// The floats of 16 bits, which graft reads but does not compute in.
+[[nodiscard]] constexpr bool is_half(dtype type) { return type == dtype::float16 || type == dtype::bfloat16; }
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

@@ -48,9 +48,11 @@ struct model {
 [[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports,
                                                           std::string_view domain) {
   if (domain == ge_domain) return std::numeric_limits<std::int32_t>::max();  // GE has no versions
+  std::optional<std::int64_t> highest;                                       // a file may import a domain twice
   for (const opset_import& entry : imports)
-    if (canonical_domain(entry.domain) == canonical_domain(domain)) return entry.version;
-  return std::nullopt;
+    if (canonical_domain(entry.domain) == canonical_domain(domain) && !(highest >= entry.version))
+      highest = entry.version;
+  return highest;
 }
 
 /// From IR version 4 on, a caller may feed an initializer that is also an input, so its data proves nothing.

@@ -32,6 +32,13 @@ struct value_type {
   return {value_kind::tensor, type, std::move(dims)};
 }
 
+/// `type` with no word on its shape, or on that of its items.
+[[nodiscard]] inline value_type without_dims(value_type type) {
+  type.dims.reset();
+  if (type.item) *type.item = without_dims(*type.item);
+  return type;
+}
+
 [[nodiscard]] constexpr std::string_view to_string(value_kind kind) {
   constexpr std::array names{"absent", "unknown", "tensor", "sparse_tensor", "sequence", "optional", "map"};
   return names[static_cast<std::size_t>(kind)];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <graft/infer/rewriting.hpp>
+#include <graft/ir/assumptions.hpp>
 #include <graft/lower/detail/pass.hpp>
 #include <graft/lower/lower.hpp>
 
@@ -27,13 +29,18 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   std::vector<std::string> warnings;
   if (const result<> inlined = inline_functions(source); !inlined) return inlined.error();
   freeze_defaults(source, warnings);
+  const result<analysis> usual = infer(source, rules, options.sizes);
+  if (!usual) return usual.error();
+  warnings.insert(warnings.end(), usual->warnings().begin(), usual->warnings().end());
   options.sizes.keep_subgraphs = true;
-  const result<analysis> known = infer(source, rules, options.sizes);
+  const result<rewriting_basis> basis = basis_for_rewriting(*usual, rules, options.sizes);
+  if (!basis) return basis.error();
+  const result<analysis> known = infer(source, rules, basis->options);
   if (!known) return known.error();
-  warnings.insert(warnings.end(), known->warnings().begin(), known->warnings().end());
-  const lowering_job job{*known, rules, target, options.keep_calls};
+  const lowering_job job{*known, *usual, rules, target, options.keep_calls, options.sizes.monitor};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
+  set_assumptions(*out, taken_for_granted(*known, options.sizes));
   return lowered{std::move(*out), std::move(warnings)};
 }
 

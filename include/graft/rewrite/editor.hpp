@@ -31,6 +31,13 @@ class graph_editor {
   }
   [[nodiscard]] std::size_t withheld() const { return withheld_; }
 
+  /// The input sizes at whose 0 the result may fail to run, if a rewrite gains by that.
+  std::set<std::string, std::less<>> seldom_zero;
+
+  /// For a rewrite whose nodes fail unless `size` is positive. If it is granted, `excluded_zeros` lists what it costs.
+  [[nodiscard]] bool may_need_positive(expr size);
+  [[nodiscard]] const std::set<std::string, std::less<>>& excluded_zeros() const { return excluded_zeros_; }
+
   [[nodiscard]] const analysis& known() const { return known_; }
   [[nodiscard]] std::int64_t opset() const { return opset_of(out_.opsets, "").value_or(opset_range::open); }
   [[nodiscard]] std::string_view name(value_id id) const { return graph_.values.name(id); }
@@ -40,6 +47,9 @@ class graph_editor {
   }
   /// Never less than the number of readers that will be left.
   [[nodiscard]] std::size_t uses(value_id id) { return at(id).uses; }
+  /// For a rewrite that makes the visited node, or later ones, read a value without `replace`.
+  void count_uses(value_id id, std::size_t more) { at(id).uses += more; }
+
   /// Among the nodes visited so far; null for an input or a constant. Valid until the next edit.
   [[nodiscard]] const node* producer(value_id id) {
     return id != value_id::none && at(id).producer != node_id::none ? &graph_.nodes[to_index(at(id).producer)]
@@ -49,6 +59,9 @@ class graph_editor {
   [[nodiscard]] bool keeps_name(value_id id) { return at(id).keeps_name; }
   /// Whether each output of a node can get its name from an Identity, which before opset 16 takes only tensors.
   [[nodiscard]] bool can_replace_outputs(const node& op);
+  /// False for a model that does not import ai.onnx.
+  [[nodiscard]] bool can_add_nodes() const { return opset_of(out_.opsets, "").has_value(); }
+
   [[nodiscard]] bool changed() const { return changed_; }
 
   /// The operator of a node; nothing for one that graft does not know, and for a call of a function.
@@ -72,6 +85,9 @@ class graph_editor {
   /// A value that no node defines yet.
   [[nodiscard]] value_id new_value(std::string_view hint) { return graph_.values.add_unique(hint); }
 
+  /// A name for a new node that no other node has.
+  [[nodiscard]] std::string new_node_name(std::string_view hint);
+
   /// Adds a node whose outputs are given, and infers those that are new.
   void insert(node op);
 
@@ -79,6 +95,8 @@ class graph_editor {
   value_id add(std::string_view type, value_list inputs, attribute_list attributes = {});
 
   value_id constant(tensor data, std::string_view hint = "constant");
+  /// Defines `id`, an output of the visited node, as a constant.
+  void define(value_id id, tensor data);
   value_id integers(const integer_list& numbers);
 
   /// Puts the contents of a subgraph of the visited node `op` in its place.
@@ -113,6 +131,8 @@ class graph_editor {
     return id != value_id::none && at(id).replacement != value_id::none ? at(id).replacement : id;
   }
 
+  [[nodiscard]] bool has_constant_node_for(dtype type) const;
+
   void append(node op);
 
   void restore_name(value_id id);
@@ -132,6 +152,8 @@ class graph_editor {
   std::deque<fact> facts_;
   std::deque<tensor> constants_;  // which facts point to
   std::vector<std::size_t> renamings_;
+  value_table node_names_;  // filled when first needed
+  std::set<std::string, std::less<>> excluded_zeros_;
   std::size_t withheld_ = 0;
   bool erased_ = false, changed_ = false;
 };

@@ -20,7 +20,29 @@ GRAFT_INLINE graph_editor::graph_editor(const analysis& known, const inference_t
   }
 }
 
+GRAFT_INLINE bool graph_editor::may_need_positive(expr size) {
+  if (proved(size > 0)) return true;
+  if (!size.known()) return false;
+  const arena::scope supposed(known_.space().symbols);
+  std::vector<std::string_view> needed;
+  for (const expr symbol : symbols_of(size))
+    if (!proved(symbol > 0) && seldom_zero.contains(symbol_name(symbol)) && assume(symbol > 0))
+      needed.push_back(symbol_name(symbol));
+  if (!proved(simplified(size) > 0)) return false;
+  for (const std::string_view name : needed) excluded_zeros_.emplace(name);
+  return true;
+}
+
+GRAFT_INLINE std::string graph_editor::new_node_name(std::string_view hint) {
+  if (node_names_.size() == 0)
+    for (const node& op : known_.source().main.nodes) (void)node_names_[op.name];
+  return std::string(node_names_.name(node_names_.add_unique(hint)));
+}
+
 GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) {
+  if (!can_add_nodes())
+    return std::none_of(op.outputs.begin(), op.outputs.end(),
+                        [&](value_id id) { return id != value_id::none && keeps_name(id); });
   return opset() >= 16 || std::all_of(op.outputs.begin(), op.outputs.end(), [&](value_id id) {
            return id == value_id::none || about(id).kind == value_kind::tensor;
          });
@@ -88,11 +110,25 @@ GRAFT_INLINE value_id graph_editor::constant(tensor data, std::string_view hint)
   at(id).known = &facts_.emplace_back(known_.space().constant_of(constants_.emplace_back(data)));
 
   // Before IR version 4 an initializer had to be an input too.
-  if (initializers_are_overridable(out_))
-    graph_.initializers.push_back({id, std::move(data)});
-  else
+  if (!initializers_are_overridable(out_) && has_constant_node_for(data.type)) {
     append({"Constant", {}, {id}, {{"value", std::move(data)}}});
+    return id;
+  }
+  if (!initializers_are_overridable(out_))
+    graph_.inputs.push_back({id, tensor_type(data.type, {data.dims.begin(), data.dims.end()})});
+  graph_.initializers.push_back({id, std::move(data)});
   return id;
+}
+
+GRAFT_INLINE void graph_editor::define(value_id id, tensor data) {
+  if (keeps_name(id) && has_constant_node_for(data.type))
+    insert({"Constant", {}, {id}, {{"value", std::move(data)}}});
+  else
+    replace(id, constant(std::move(data), name(id)));
+}
+
+GRAFT_INLINE bool graph_editor::has_constant_node_for(dtype type) const {
+  return can_add_nodes() && (opset() >= 9 || is_real(type) || type == dtype::float16);
 }
 
 GRAFT_INLINE value_id graph_editor::integers(const integer_list& numbers) {
@@ -100,7 +136,13 @@ GRAFT_INLINE value_id graph_editor::integers(const integer_list& numbers) {
 }
 
 GRAFT_INLINE void graph_editor::inline_graph(const node& op, const graph& body) {
+  const std::size_t first_node = graph_.nodes.size(), first_weight = graph_.initializers.size();
   splice(graph_, body, {.type = op.type, .outputs = op.outputs, .name = op.name});
+  for (node& added : std::span(graph_.nodes).subspan(first_node))
+    if (!added.name.empty()) added.name = new_node_name(added.name);
+  for (const auto& [id, data] : std::span(graph_.initializers).subspan(first_weight))
+    if (!initializers_are_overridable(out_))
+      graph_.inputs.push_back({id, tensor_type(data.type, {data.dims.begin(), data.dims.end()})});
   erase();
 }
 
@@ -121,8 +163,11 @@ GRAFT_INLINE bool graph_editor::is_pure(const node& op) const {
 GRAFT_INLINE model graph_editor::finish() && {
   merge_renamings();
   std::vector<bool> needed(graph_.values.size());
-  for (const std::vector<declaration>* ports : {&graph_.inputs, &graph_.outputs})
-    for (const declaration& port : *ports) needed[to_index(port.value)] = true;
+  for (const declaration& input : graph_.inputs) needed[to_index(input.value)] = true;
+  // Before IR version 4 a weight is an input in name only.
+  for (const initializer& weight : graph_.initializers)
+    if (weight.value != value_id::none && !initializers_are_overridable(out_)) needed[to_index(weight.value)] = false;
+  for (const declaration& output : graph_.outputs) needed[to_index(output.value)] = true;
   const auto is_needed = [&](value_id id) { return id != value_id::none && needed[to_index(id)]; };
   auto live = graph_.nodes.rbegin();
   for (auto op = live; op != graph_.nodes.rend(); ++op) {
@@ -133,6 +178,7 @@ GRAFT_INLINE model graph_editor::finish() && {
   }
   graph_.nodes.erase(graph_.nodes.begin(), live.base());
   std::erase_if(graph_.initializers, [&](const initializer& weight) { return !is_needed(weight.value); });
+  std::erase_if(graph_.inputs, [&](const declaration& input) { return !is_needed(input.value); });
   std::erase_if(graph_.value_info, [&](const declaration& stored) { return !is_needed(stored.value); });
   return std::move(out_);
 }

@@ -2,6 +2,8 @@
 
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/infer.hpp>
+#include <graft/infer/rewriting.hpp>
+#include <graft/ir/assumptions.hpp>
 #include <graft/rewrite/rewrite.hpp>
 #include <graft/rewrite/rounding.hpp>
 
@@ -18,15 +20,10 @@ enum class weight_folding : std::uint8_t {
 struct simplify_options {
   /// Facts that the result may rely on. They are recorded in its metadata, under `assumptions_key`.
   inference_options sizes{};
-  /// How many bytes larger one folded tensor may make the file.
+  /// How many bytes all folded tensors together may add to the file.
   std::size_t most_growth = 65536;
   weight_folding weights = weight_folding::unless_magnified;
 };
-
-inline constexpr std::string_view assumptions_key = "graft.assumes";
-
-/// The options as a person would state them; empty if there are none.
-[[nodiscard]] std::string to_string(const inference_options& sizes);
 
 struct simplified_model {
   graft::model model;
@@ -40,7 +37,8 @@ result<simplified_model> simplify_with_report(model source, const inference_tabl
                                               const rewrite_table<simplification>& rewrites,
                                               const simplify_options& options = {});
 
-/// An ONNX model that computes the same wherever `source` runs, with its shapes written in.
+/// An ONNX model that computes the same wherever `source` runs, with its shapes written in. It may fail on an empty
+/// input, and `assumptions_of` it then says so.
 result<model> simplify(model source, const inference_table& rules, const rewrite_table<simplification>& rewrites,
                        const simplify_options& options = {});
 

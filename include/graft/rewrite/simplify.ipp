@@ -1,101 +1,111 @@
 #pragma once
 
 #include <graft/rewrite/detail/folding.hpp>
+#include <graft/rewrite/detail/merging.hpp>
 #include <graft/rewrite/detail/sizes.hpp>
 #include <graft/rewrite/simplify.hpp>
 
 namespace graft {
 
-GRAFT_INLINE std::string to_string(const inference_options& sizes) {
-  std::vector<std::string> facts;
-  for (const auto& [name, dims] : sizes.inputs) {
-    std::vector<std::string> listed;
-    for (const dimension& dim : dims) listed.push_back(dim.size ? std::to_string(*dim.size) : dim.name.value_or("?"));
-    facts.push_back(concat({name, " is [", join(listed), "]"}));
-  }
-  for (const auto& [name, size] : sizes.sizes) facts.push_back(concat({name, " == ", size}));
-  facts.insert(facts.end(), sizes.assumptions.begin(), sizes.assumptions.end());
-  return join(facts, "; ");
-}
-
 namespace detail {
 
-[[nodiscard]] inline std::pair<std::size_t, std::size_t> bulk(const model& source) {
-  return {source.main.nodes.size(), source.main.initializers.size()};
-}
+/// Sweeps over a model until nothing changes, with a new analysis for each sweep.
+class simplifier {
+ public:
+  simplifier(const inference_table& rules, const rewrite_table<simplification>& rewrites,
+             const simplify_options& options)
+      : rules_(rules), rewrites_(rewrites), options_(options) {}
 
-/// Nothing if the sweep changes nothing.
-[[nodiscard]] inline std::optional<model> reduce_nodes(const analysis& known, const inference_table& rules,
-                                                       const rewrite_table<simplification>& rewrites,
-                                                       const simplify_options& options, std::size_t& withheld_folds) {
-  graph_editor editor(known, rules);
-  const std::vector<bool> magnified =
-      options.weights == weight_folding::unless_magnified ? magnified_values(known) : std::vector<bool>();
-  folder constants(editor, options.most_growth);
-  editor.sweep([&](node& op) {
-    const std::size_t result = op.outputs.empty() ? magnified.size() : to_index(op.outputs[0]);
-    editor.exact = options.weights == weight_folding::never || (result < magnified.size() && magnified[result]);
-    constants.share_constants(op);
-    if (editor.is_pure(op) && (constants.fold(op) || constants.merge(op))) return;
-    if (!editor.is_renaming(op)) apply_rewrite(editor, rewrites, op);
-  });
-  withheld_folds = editor.withheld();
-  const bool changed = editor.changed();
-  model out = std::move(editor).finish();
-  return changed || bulk(out) < bulk(known.source()) ? std::optional(std::move(out)) : std::nullopt;
-}
+  result<simplified_model> run(model source) && {
+    constexpr std::size_t most_rounds = 2 * limits::nesting;
+    if (const result<> prepared = prepare(source); !prepared) return prepared.error();
+    for (std::size_t round = 0;; ++round) {
+      const result<analysis> known = infer(source, rules_, basis_.options);
+      if (!known) return known.error();
+      for (std::string& item : taken_for_granted(*known, options_.sizes))
+        if (std::find(assumed_.begin(), assumed_.end(), item) == assumed_.end()) assumed_.push_back(std::move(item));
+      std::optional<model> next = round < most_rounds ? reduce_nodes(*known) : std::nullopt;
+      if (!next && round < most_rounds) next = rebuild_sizes(*known);
+      if (!next) {
+        annotate(source, *known);
+        set_assumptions(source, assumed_);
+        return simplified_model{std::move(source), std::move(warnings_), withheld_folds_};
+      }
+      source = std::move(*next);
+    }
+  }
 
-/// Nothing unless it saves nodes, so that simplifying comes to an end.
-[[nodiscard]] inline std::optional<model> rebuild_sizes(const analysis& known, const inference_table& rules) {
-  graph_editor editor(known, rules);
-  size_builder sizes(editor);
-  editor.sweep([&](node& op) { sizes.visit(op); });
-  model out = std::move(editor).finish();
-  const auto computing = [](const model& m) {
-    return std::count_if(m.main.nodes.begin(), m.main.nodes.end(),
-                         [](const node& op) { return op.type != "Constant"; });
-  };
-  return computing(out) < computing(known.source()) ? std::optional(std::move(out)) : std::nullopt;
-}
+ private:
+  result<> prepare(model& source) {
+    inference_options sizes = options_.sizes;
+    sizes.keep_subgraphs = true;
+    const result<analysis> usual = infer(source, rules_, sizes);
+    if (!usual) return usual.error();
+    result<rewriting_basis> basis = basis_for_rewriting(*usual, rules_, sizes);
+    if (!basis) return basis.error();
+    basis_ = std::move(*basis);
+    warnings_ = usual->warnings();
+    most_bytes_ = bytes_of_tensors(source) + to_signed(std::min<std::size_t>(options_.most_growth, int64_max / 2));
+    drop_stale_shapes(source, *usual);
+    return {};
+  }
 
-inline void record_assumptions(model& target, const std::string& facts) {
-  if (facts.empty()) return;
-  const auto old = std::find_if(target.metadata.begin(), target.metadata.end(),
-                                [](const auto& entry) { return entry.first == assumptions_key; });
-  if (old == target.metadata.end())
-    target.metadata.emplace_back(assumptions_key, facts);
-  else if (old->second.find(facts) == std::string::npos)
-    old->second += "; " + facts;
-}
+  /// Nothing if the sweep changes nothing.
+  [[nodiscard]] std::optional<model> reduce_nodes(const analysis& known) {
+    graph_editor editor(known, rules_);
+    editor.seldom_zero = basis_.seldom_zero;
+    const std::vector<bool> magnified =
+        options_.weights == weight_folding::unless_magnified ? magnified_values(known) : std::vector<bool>();
+    constant_pool constants(editor);
+    constant_folder folder(editor, most_bytes_ - bytes_of_tensors(known.source()));
+    common_nodes twins(editor);
+    editor.sweep([&](node& op) {
+      const std::size_t result = op.outputs.empty() ? magnified.size() : to_index(op.outputs[0]);
+      editor.exact = options_.weights == weight_folding::never || (result < magnified.size() && magnified[result]);
+      constants.share(op);
+      if (editor.is_pure(op) && (folder.fold(op) || twins.merge(op))) return;
+      if (!editor.is_renaming(op)) apply_rewrite(editor, rewrites_, op);
+    });
+    withheld_folds_ = editor.withheld();
+    for (const std::string& size : editor.excluded_zeros()) assumed_.push_back(size + " >= 1");
+    const bool changed = editor.changed();
+    model out = std::move(editor).finish();
+    const auto parts = [](const model& m) { return m.main.nodes.size() + m.main.initializers.size(); };
+    return changed || parts(out) < parts(known.source()) ? std::optional(std::move(out)) : std::nullopt;
+  }
+
+  /// Nothing unless it saves nodes, so that simplifying comes to an end.
+  [[nodiscard]] std::optional<model> rebuild_sizes(const analysis& known) const {
+    // Before opset 7, arithmetic does not broadcast as the builder needs.
+    if (opset_of(known.source().opsets, "").value_or(0) < 7) return std::nullopt;
+    graph_editor editor(known, rules_);
+    size_builder sizes(editor);
+    editor.sweep([&](node& op) { sizes.visit(op); });
+    model out = std::move(editor).finish();
+    const auto computing = [](const model& m) {
+      return std::count_if(m.main.nodes.begin(), m.main.nodes.end(),
+                           [](const node& op) { return op.type != "Constant"; });
+    };
+    return computing(out) < computing(known.source()) ? std::optional(std::move(out)) : std::nullopt;
+  }
+
+  const inference_table& rules_;
+  const rewrite_table<simplification>& rewrites_;
+  const simplify_options& options_;
+  rewriting_basis basis_;
+  std::vector<std::string> assumed_, warnings_;
+  std::int64_t most_bytes_ = 0;  // of all tensors
+  std::size_t withheld_folds_ = 0;
+};
 
 }  // namespace detail
 
 GRAFT_INLINE result<simplified_model> simplify_with_report(model source, const inference_table& rules,
                                                            const rewrite_table<simplification>& rewrites,
                                                            const simplify_options& options) {
-  constexpr std::size_t most_rounds = 2 * limits::nesting;
   if (source.dialect != dialect::onnx)
     return failure(error_kind::request, {"only ONNX models can be simplified; lower this one to ONNX first"});
-  inference_options sizes = options.sizes;
-  sizes.keep_subgraphs = true;
-  std::size_t withheld_folds = 0;
-  for (std::size_t round = 0;; ++round) {
-    const result<analysis> known = infer(source, rules, sizes);
-    if (!known) return known.error();
-    // A cache stays one that may be empty, even if the node that showed it to be a cache goes.
-    for (const declaration& input : round == 0 ? source.main.inputs : std::vector<declaration>())
-      for (const expr dim : (*known)[input.value].dims)
-        if (!symbol_name(dim).empty() && declared_range(dim).lo == 0) sizes.may_be_zero.emplace(symbol_name(dim));
-    std::optional<model> next =
-        round < most_rounds ? detail::reduce_nodes(*known, rules, rewrites, options, withheld_folds) : std::nullopt;
-    if (!next && round < most_rounds) next = detail::rebuild_sizes(*known, rules);
-    if (!next) {
-      detail::annotate(source, *known);
-      detail::record_assumptions(source, to_string(options.sizes));
-      return simplified_model{std::move(source), known->warnings(), withheld_folds};
-    }
-    source = std::move(*next);
-  }
+  return detail::simplifier(rules, rewrites, options).run(std::move(source));
 }
 
 GRAFT_INLINE result<model> simplify(model source, const inference_table& rules,

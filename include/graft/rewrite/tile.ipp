@@ -41,18 +41,23 @@ GRAFT_INLINE result<tiled> tile(const model& source, const inference_table& rule
                         checked_product(*options.grid).value_or(int64_max) <= limits::tiles))
     return failure(error_kind::request, {"expected a grid of 1 to ", limits::tiles, " tiles"});
   const result<analysis> original = infer(source, rules, options.sizes);
-  const result<run_cost> before = original ? cost_of(*original) : original.error();
+  if (!original) return original.error();
+  const result<run_cost> before = cost_of(*original);
+  if (!before) return before.error();
   // Simplifying turns the nodes that compute sizes into constants, so that they do not stand between the others.
   const result<model> plain =
-      before ? simplify(source, rules, rewrites, {.sizes = options.sizes, .weights = weight_folding::never})
-             : before.error();
-  const result<analysis> known = plain ? infer(*plain, rules) : plain.error();
-  const result<detail::schedule> plan = known ? detail::schedule::of(*known) : known.error();
+      simplify(source, rules, rewrites, {.sizes = options.sizes, .weights = weight_folding::never});
+  if (!plain) return plain.error();
+  const result<analysis> known =
+      infer(*plain, rules, {.purpose = analysis_purpose::rewrite, .monitor = options.sizes.monitor});
+  if (!known) return known.error();
+  const result<detail::schedule> plan = detail::schedule::of(*known);
   if (!plan) return plan.error();
+
   const detail::tile_analysis tiling(*known, inferers, *plan);
-  const detail::tile_planner planner(*plan, tiling, options.grid);
+  detail::tile_planner planner(*plan, tiling, options.grid, options.sizes.monitor);
   const auto write = [&](const std::vector<detail::stretch>& parts) {
-    return detail::write_tiles(*known, rules, *plan, tiling, parts);
+    return planner.outcome() ? detail::write_tiles(*known, rules, *plan, tiling, parts) : planner.outcome().error();
   };
   const auto fits = [&](const result<tiled>& out) {
     return out && out->after.peak_bytes <= options.max_memory.value_or(int64_max);

@@ -39,6 +39,16 @@ GRAFT_INLINE void needs::add(value_id id, const region& part) {
     if ((*known)[k] != part[k]) (*known)[k] = hull((*known)[k], part[k]);
 }
 
+namespace detail {
+/// An inferer is asked once for each wanted output, and each time it sees all ports.
+[[nodiscard]] inline bool is_too_wide(const node& op, const needs& wanted) {
+  constexpr std::size_t most_ports_seen = 1 << 18;
+  const auto is_wanted = [&](value_id id) { return id != value_id::none && wanted[id].has_value(); };
+  const auto asked = op.outputs.size() > 1 ? std::count_if(op.outputs.begin(), op.outputs.end(), is_wanted) : 0;
+  return asked > 1 && to_index(asked) * (op.inputs.size() + op.outputs.size()) > most_ports_seen;
+}
+}  // namespace detail
+
 GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inferers, value_id value,
                                  const region& wanted) {
   const graph& source = known.source().main;
@@ -58,6 +68,10 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
   out.add(value, wanted);
   for (std::size_t step = known.order().size(); step-- > 0;) {
     const node& op = source.nodes[to_index(known.order()[step])];
+    if (detail::is_too_wide(op, out)) {
+      for (const value_id input : values_read(source, op)) out.add(input, whole(known[input].dims));
+      continue;
+    }
     for (std::size_t port = 0; port < op.outputs.size(); ++port) {
       std::optional<region> part = op.outputs[port] != value_id::none ? out[op.outputs[port]] : std::nullopt;
       if (!part) continue;

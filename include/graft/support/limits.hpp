@@ -1,4 +1,5 @@
-// Every fixed limit of the library. docs/limits.md says what happens past each.
+// The limits that several parts of the library share. docs/limits.md lists them with the others, and says what happens
+// past each.
 #pragma once
 
 #include <cstddef>
@@ -12,12 +13,15 @@ inline constexpr std::size_t nesting = 64;  // of graphs, attributes, types and 
 inline constexpr std::size_t json_nesting = 512;
 inline constexpr std::size_t expression_size = 1000;  // symbols and operations, written out as a tree
 inline constexpr std::size_t expression_depth = 100;
-inline constexpr std::size_t float_roundings = 3;       // on the way from symbols through float32 to a size
-inline constexpr std::int64_t float_size = 1 << 18;     // a symbolic size in float32 is taken to stay below this
-inline constexpr std::size_t look_ahead = 256;          // nodes after branches of unequal rank
-inline constexpr std::size_t nested_nodes = 1'000'000;  // visits inside function bodies and subgraphs, per analysis
+inline constexpr std::size_t float_roundings = 3;         // on the way from symbols through float32 to a size
+inline constexpr std::int64_t float_size = 1 << 24;       // float32 holds every integer up to this
+inline constexpr std::int64_t small_input = 100'000;      // elements; no presumption excludes an input of this many
+inline constexpr std::size_t look_ahead = 256;            // nodes after branches of unequal rank
+inline constexpr std::size_t nested_nodes = 1'000'000;    // visits inside function bodies and subgraphs, per analysis
+inline constexpr std::size_t nested_bytes = 512U << 20U;  // of the facts and formulas made there
 inline constexpr std::int64_t unrolled_iterations = 64;
-inline constexpr std::size_t sequence_items = 1024;  // longer sequences are summarized
+inline constexpr std::size_t sequence_items = 1024;   // longer sequences are summarized
+inline constexpr std::size_t listed_items = 200'000;  // in all long sequences of an analysis together
 inline constexpr std::int64_t tiles = 4096;
 
 }  // namespace graft::limits

@@ -32,6 +32,8 @@ class pool {
 
   [[nodiscard]] std::string_view copy(std::string_view text);
 
+  [[nodiscard]] std::size_t size() const { return size_; }
+
  private:
   struct release {
     void operator()(void* block) const { ::operator delete(block); }
@@ -42,6 +44,7 @@ class pool {
     bytes = (bytes + alignment - 1) / alignment * alignment;
     if (bytes > room_) grow(bytes);
     room_ -= bytes;
+    size_ += bytes;
     next_ += bytes;
     return next_ - bytes;
   }
@@ -50,7 +53,7 @@ class pool {
 
   std::vector<std::unique_ptr<void, release>> blocks_;
   std::byte* next_ = nullptr;
-  std::size_t room_ = 0;
+  std::size_t room_ = 0, size_ = 0;
 };
 
 }  // namespace graft::detail

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <graft/formats/model_file.hpp>
+#include <graft/ir/assumptions.hpp>
 #include <graft/serial/json.hpp>
 
 namespace graft::driver::detail {
 
 using text_rows = std::vector<std::vector<std::string>>;
 
+/// It is all ASCII, so that no name can drive a terminal.
 [[nodiscard]] inline std::string one_line(const json& document) {
-  return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+  return document.dump(-1, ' ', true, json::error_handler_t::replace) + "\n";
 }
 
 /// Adds a member without looking for an older one, which would take quadratic time.
@@ -43,6 +45,14 @@ inline void append_member(json& object, std::string_view key, json value) {
 inline result<> save_if_asked(const model& source, const std::filesystem::path& path,
                               const save_options& options = {}) {
   return path.empty() ? result<>() : save_model(source, path, options);
+}
+
+/// What a model takes for granted, as one text.
+[[nodiscard]] inline std::string assumes(const model& made) { return join(assumptions_of(made), "; "); }
+
+/// A clause for the line that says what was written.
+[[nodiscard]] inline std::string only_where(const std::string& assumed) {
+  return assumed.empty() ? "" : ", which holds only where " + printable(assumed);
 }
 
 /// The last line of the report of a verb that makes a model.

@@ -82,10 +82,6 @@ struct float_range {
   return inner + (rounds ? count_roundings(float32(node->operands[0])) : 0);
 }
 
-[[nodiscard]] constexpr bool is_float_choice(expr_kind kind) {
-  return kind == expr_kind::float_min || kind == expr_kind::float_max;
-}
-
 /// Minima and maxima move to the outside, where rounding to an integer turns them into those of integers.
 GRAFT_INLINE float32 make_float(expr_kind operation, float32 a, float32 b) {
   if (!a.known() || !b.known()) return {};

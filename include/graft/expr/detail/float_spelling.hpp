@@ -3,6 +3,7 @@
 #pragma once
 
 #include <graft/expr/detail/float_algebra.hpp>
+#include <graft/expr/presume.hpp>
 #include <graft/support/text.hpp>
 #include <vector>
 
@@ -50,6 +51,7 @@ class float_speller {
   /// of the nearest one. The result without any rounding tells which that is.
   [[nodiscard]] std::string rounded(const expr_node& node) const {
     const number x = follow(float32(node.operands[0]));
+    if (!fits_small_inputs(whole(&node), largest_short_result)) return fully_rounded(x, node.kind);
     const std::string quarters = x.ideal.shifted(2).floored();
     if (node.kind == expr_kind::float_floor)
       return concat(
@@ -65,6 +67,12 @@ class float_speller {
     double lo = 1, hi = 1;
     expr_kind unrounded = expr_kind::unknown;  // the operation whose rounding is still due
   };
+
+  /// The long form, which is right however large the result is.
+  [[nodiscard]] static std::string fully_rounded(const number& x, expr_kind rounding) {
+    const std::string down = settled(x).value.floored();
+    return rounding == expr_kind::float_floor ? "(" + down + ")" : "(-(-" + down + "))";
+  }
 
   /// The largest power of two in `size`, or 1. Each term covers two powers, up to the limit on sizes in float32.
   [[nodiscard]] static std::string leading_power(const std::string& size) {

@@ -37,6 +37,39 @@ namespace detail {
   }
 }
 
+[[nodiscard]] inline bool is_stale(const expr_node& node) { return node.simplified_revision != node.owner->revision(); }
+
+inline void find_replaced_symbols(const expr_node* node, std::vector<const expr_node*>& found) {
+  if (node == nullptr || !is_stale(*node) || node->exact) return;
+  if (node->replacement.known()) found.push_back(node);
+  for (const expr operand : node->operands) find_replaced_symbols(operand.node(), found);
+  for (const summand part : node->terms) find_replaced_symbols(part.factor, found);
+}
+
+/// A replacement may hold symbols that were replaced later, in a chain as long as the model. So the chain is walked
+/// with a stack of its own, and shortened for the next time. `symbol` is already marked as fresh.
+[[nodiscard]] inline expr resolve_replacement(const expr_node& symbol) {
+  std::vector<const expr_node*> pending, open;
+  find_replaced_symbols(symbol.replacement.node(), pending);
+  while (!pending.empty()) {
+    const expr_node& next = *pending.back();
+    if (is_stale(next)) {
+      next.simplified_revision = next.owner->revision();
+      next.cached_simplified = whole(&next);
+      open.push_back(&next);
+      find_replaced_symbols(next.replacement.node(), pending);
+      continue;
+    }
+    pending.pop_back();
+    if (open.empty() || open.back() != &next) continue;
+    open.pop_back();
+    const interval range = bounds(whole(&next));
+    next.cached_simplified = range.is_point() ? range.lo : simplified(next.replacement);
+    if (next.cached_simplified != next.replacement) next.owner->shorten(next, next.cached_simplified);
+  }
+  return simplified(symbol.replacement);
+}
+
 [[gnu::noinline]] inline void refresh_simplified(const expr_node& node) {
   // Marked first, so that a replacement which leads back to this node ends here.
   node.simplified_revision = node.owner->revision();
@@ -45,7 +78,7 @@ namespace detail {
   if (const interval range = bounds(out); range.is_point()) {
     out = range.lo;
   } else if (node.replacement.known()) {
-    out = simplified(node.replacement);
+    out = resolve_replacement(node);
   } else if (!node.exact) {
     out = rebuild(node, [](expr part) { return simplified(part); });
   }
@@ -57,7 +90,7 @@ namespace detail {
 GRAFT_INLINE expr simplified(expr e) {
   const detail::expr_node* node = e.node();
   if (node == nullptr) return e;
-  if (node->simplified_revision != node->owner->revision()) detail::refresh_simplified(*node);
+  if (detail::is_stale(*node)) detail::refresh_simplified(*node);
   if (e.offset() == 0) return node->cached_simplified;
   const expr out = node->cached_simplified + e.offset();
   return out.known() ? out : e;

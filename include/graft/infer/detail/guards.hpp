@@ -43,16 +43,31 @@ class subgraph_runs {
   std::unordered_map<const graph*, std::vector<std::vector<condition>>> needs_;
 };
 
+inline void drop_implied(std::vector<guard>& list) {
+  std::vector<condition> conditions;
+  conditions.reserve(list.size());
+  for (const guard& needed : list) conditions.push_back(needed.holds);
+  reduce_conditions(conditions);
+  for (std::size_t k = 0; k < list.size(); ++k) list[k].holds = conditions[k];
+  std::erase_if(list, [](const guard& needed) { return proved(needed.holds); });
+}
+
+[[nodiscard]] inline bool is_on_lost_size(const guard& needed) {
+  return origin_of(needed.holds.form()) == symbol_origin::lost;
+}
+
 /// Drops the guards that others imply, and those on sizes that nobody can know. The rest stay assumed.
 inline void settle_guards(std::vector<guard>& guards) {
-  std::erase_if(guards, [](const guard& needed) { return origin_of(needed.holds.form()) == symbol_origin::lost; });
-  std::vector<condition> conditions;
-  conditions.reserve(guards.size());
-  for (const guard& needed : guards) conditions.push_back(needed.holds);
-  reduce_conditions(conditions);
-  for (std::size_t k = 0; k < guards.size(); ++k) guards[k].holds = conditions[k];
-  std::erase_if(guards, [](const guard& needed) { return proved(needed.holds); });
+  std::erase_if(guards, is_on_lost_size);
+  drop_implied(guards);
   for (const guard& needed : guards) (void)assume(needed.holds);
+}
+
+/// A formula in a lost size is unknown to a reader anyway. But a rewrite may use it, and has to own up to its bound.
+inline void settle_presumptions(std::vector<guard>& presumed, analysis_purpose purpose) {
+  for (guard& bound : presumed) bound.holds = simplified(bound.holds);
+  if (purpose == analysis_purpose::report) std::erase_if(presumed, is_on_lost_size);
+  drop_implied(presumed);
 }
 
 }  // namespace graft::detail

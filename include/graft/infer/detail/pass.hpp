@@ -15,10 +15,14 @@ class inference_pass final : private subgraph_runner {
  public:
   /// With `impatient`, the pass stops as soon as it learns that an input size may be 0, since it has to start again.
   inference_pass(const model& source, const inference_table& rules, const inference_options& options, bool impatient)
-      : model_(source), rules_(rules), options_(options), impatient_(impatient) {
+      : model_(source),
+        rules_(rules),
+        options_(options),
+        impatient_(impatient && options.purpose == analysis_purpose::report) {
     out_.source_ = &source;
     out_.operators_.emplace(source);
     space_.limits = options.limits;
+    space_.set_purpose(options.purpose);
     for (const graph& part : source.subgraphs) ge_subgraphs_[part.name] = &part;
   }
 
@@ -29,19 +33,22 @@ class inference_pass final : private subgraph_runner {
     for (const initializer& weight : model_.main.initializers)
       if (weight.value != value_id::none) facts[to_index(weight.value)] = {};
     frame top{&model_.main, facts, nullptr, model_.opsets};
-    if (result<> bound = input_binder(model_, options_, may_be_zero, space_).bind(top.facts); !bound)
-      return bound.error();
+    result<bound_inputs> bound = input_binder(model_, options_, may_be_zero, space_).bind(top.facts);
+    if (!bound) return bound.error();
+    out_.inputs_ = std::move(*bound);
     if (const std::int64_t opset = opset_of(model_.opsets, "").value_or(0); opset > newest_onnx_opset)
       space_.warnings.push_back(
           concat({"opset ", opset, " is newer than ", newest_onnx_opset, ", whose rules are used"}));
     {
       const arena::scope guards_assumed(space_.symbols);
       const result<> verdict = walk(top);
-      for (const expr symbol : space_.may_be_zero) may_be_zero.emplace(symbol_name(symbol));
-      if (!verdict) return verdict.error();
+      if (options_.purpose == analysis_purpose::report)
+        for (const expr symbol : space_.may_be_zero) may_be_zero.emplace(symbol_name(symbol));
+      if (!stop_ || !verdict) return (stop_ ? verdict : stop_).error();
       refresh_early_values(top);
     }
     settle_guards(space_.guards);
+    settle_presumptions(out_.presumptions_, options_.purpose);
     std::erase_if(out_.subgraphs_, [&](const auto& kept) { return runs_.excludes(*kept.first, space_.symbols); });
     if (options_.inputs.empty() && options_.sizes.empty())
       warn_of_stale_shapes(model_.main, top.facts, space_.warnings);
@@ -112,9 +119,16 @@ class inference_pass final : private subgraph_runner {
       result<> verdict = here.steps->admits(here.step) ? result<>() : bind_captures(here);
       if (!verdict || here.step == end) return verdict;
       verdict = visit(here, inputs, outputs);
+      if (verdict && ++visits_ % visits_between_reports == 0) verdict = report();
       if (impatient_ && !space_.may_be_zero.empty()) verdict = error{};
       if (!verdict) return verdict;
     }
+  }
+
+  /// A rule may take the failure of a subgraph for an answer, so a stop is remembered until the main graph sees it.
+  result<> report() {
+    if (stop_) stop_ = report_progress(options_.monitor, "inferring", top_step_, model_.main.nodes.size());
+    return depth_ == 0 && !looking_ahead_ ? stop_ : result<>();
   }
 
   result<> visit(frame& here, std::vector<fact>& inputs, std::vector<fact>& outputs) {
@@ -151,6 +165,8 @@ class inference_pass final : private subgraph_runner {
 
     for (guard& added : std::span(space_.guards).subspan(old_guards))
       if (added.node.empty()) added = {added.holds, describe(*here.body, op), std::string(node_name(*here.body, op))};
+    for (const condition added : presumptions(space_.symbols).subspan(out_.presumptions_.size()))
+      out_.presumptions_.push_back({added, describe(*here.body, op), std::string(node_name(*here.body, op))});
     for (std::size_t k = old_warnings; k < space_.warnings.size(); ++k)
       space_.warnings[k].insert(0, describe(*here.body, op) + ": ");
     if (state.state == status::invalid) {
@@ -172,6 +188,7 @@ class inference_pass final : private subgraph_runner {
   /// Brings the outputs of a node of the main graph up to date, and notes what is missing from them.
   void take_stock(frame& top, const call& state) {
     const node& op = top.current();
+    top_step_ = top.step;
     if (revision_ != space_.symbols.revision()) outdated_steps_ = top.step;
     revision_ = space_.symbols.revision();
     coverage& tally = out_.coverage_;
@@ -219,7 +236,7 @@ class inference_pass final : private subgraph_runner {
       if (op.ge && k < op.ge->outputs.size())
         outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
       else if (const value_type* stored = here.steps->stored(op.outputs[k]))
-        outputs[k] = trusted_fact(space_, *stored);
+        outputs[k] = trusted_fact(space_, out_.inputs_.resized ? without_dims(*stored) : *stored);
     }
   }
 
@@ -230,7 +247,7 @@ class inference_pass final : private subgraph_runner {
              " outputs, found ", c.input_count(), " and ", c.output_count()});
     if (!captures(frame_->current()).empty())
       c.unsupported({"a graph that is passed to a function reads its caller's values"});
-    if (!has_budget()) c.unsupported({"functions nest or expand past graft's limits"});
+    if (!may_enter()) c.unsupported({"functions nest or expand past graft's limits"});
     if (!c.ok()) return;
     const result<std::span<const fact>> results =
         enter({&callee.body, {}, nullptr, callee.opsets, state.attributes, &callee.defaults}, state.inputs);
@@ -241,7 +258,7 @@ class inference_pass final : private subgraph_runner {
   result<std::span<const fact>> enter(frame inner, std::span<const fact> inputs) {
     const graph& body = *inner.body;
     const std::span<fact> results = space_.make<fact>(body.outputs.size());
-    if (!has_budget()) {
+    if (!may_enter()) {
       keep_facts(body, std::vector<fact>(options_.keep_subgraphs ? body.values.size() : 0));  // it may still run
       return std::span<const fact>(results);
     }
@@ -256,8 +273,10 @@ class inference_pass final : private subgraph_runner {
       if (port != nullptr)
         inner.facts[to_index(op.outputs[0])] = to_index(*port) < inputs.size() ? inputs[to_index(*port)] : fact{};
     }
+    if (depth_ == 0) bytes_on_entry_ = space_.bytes_used();
     ++depth_;
     const result<> verdict = walk(inner);
+    if (depth_ == 1) earlier_nested_bytes_ = nested_bytes();
     --depth_;
     if (!verdict) return verdict.error();
     for (std::size_t k = 0; k < results.size(); ++k)
@@ -322,9 +341,22 @@ class inference_pass final : private subgraph_runner {
     return found != ge_subgraphs_.end() ? found->second : nullptr;
   }
 
-  [[nodiscard]] bool has_budget() const override {
-    return depth_ < limits::nesting && nested_work_ < limits::nested_nodes;
+  [[nodiscard]] std::size_t nested_bytes() const {
+    return earlier_nested_bytes_ + (depth_ > 0 ? space_.bytes_used() - bytes_on_entry_ : 0);
   }
+
+  [[nodiscard]] bool may_enter() const {
+    return stop_ && depth_ < limits::nesting && nested_work_ < limits::nested_nodes &&
+           nested_bytes() < limits::nested_bytes;
+  }
+
+  /// Unrolling stops early, so that enough is left to follow the loops by induction.
+  [[nodiscard]] bool has_budget() const override {
+    constexpr std::size_t share = 16;
+    return may_enter() && nested_work_ < limits::nested_nodes / share && nested_bytes() < limits::nested_bytes / share;
+  }
+
+  static constexpr std::size_t visits_between_reports = 256;
 
   const model& model_;
   const inference_table& rules_;
@@ -340,6 +372,8 @@ class inference_pass final : private subgraph_runner {
   std::size_t depth_ = 0, nested_work_ = 0, work_ahead_ = 0, trusted_nodes_ = 0;
   std::uint64_t revision_ = 0;      // of the arena, after the last node
   std::size_t outdated_steps_ = 0;  // those before the last node that changed it
+  std::size_t earlier_nested_bytes_ = 0, bytes_on_entry_ = 0, visits_ = 0, top_step_ = 0;
+  result<> stop_;  // an error once the monitor has said to stop
   bool looking_ahead_ = false;
 };
 

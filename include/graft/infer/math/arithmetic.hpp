@@ -1,5 +1,5 @@
 // Arithmetic on elements, as a runtime does it in the given type. Where the rounding cannot be followed, the result is
-// unknown. docs/limits.md states how large a symbolic size may be in float32 and in int32.
+// unknown. Where it can be followed only up to some size, that size becomes a presumption.
 #pragma once
 
 #include <cmath>

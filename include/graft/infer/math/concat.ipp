@@ -10,6 +10,23 @@ GRAFT_INLINE std::vector<std::size_t> ports_of(node_context c, port_run run) {
   return out;
 }
 
+namespace detail {
+/// onnxruntime skips an empty input whatever its dims, so only inputs that are proved to have elements must agree.
+[[nodiscard]] inline expr size_of_filled(node_context c, const std::vector<std::size_t>& ports, std::size_t dim) {
+  const expr first = shape(c.input(ports[0]).dims)[dim];
+  if (std::all_of(ports.begin(), ports.end(),
+                  [&](std::size_t port) { return shape(c.input(port).dims)[dim] == first; }))
+    return first;
+  expr out;
+  for (const std::size_t port : ports) {
+    const std::span<const expr> dims = c.input(port).dims;
+    if (dim < dims.size() && std::all_of(dims.begin(), dims.end(), [](expr size) { return proved(size > 0); }))
+      out = c.same(out, dims[dim], "sizes off the axis");
+  }
+  return out;
+}
+}  // namespace detail
+
 GRAFT_INLINE void concat_shape(node_context c, std::int64_t given_axis, port_run run) {
   const std::vector<std::size_t> ports = ports_of(c, run);
   if (ports.empty()) return c.invalid({"expected at least one input, found none"});
@@ -17,12 +34,17 @@ GRAFT_INLINE void concat_shape(node_context c, std::int64_t given_axis, port_run
   shape out = c.dims(ranked != ports.end() ? *ranked : ports[0]);
   const std::size_t axis = c.axis(given_axis, out.size());
   out[axis] = 0;
+  const bool reports = c.space().purpose() == analysis_purpose::report;
   for (const std::size_t port : ports) {
     const shape dims = c.input(port).ranked ? c.dims(port, out.size(), out.size()) : shape();
-    if (ports.size() > 1) c.allow_empty(port, axis);
-    for (std::size_t k = 0; k < out.size(); ++k)
-      out[k] = k == axis ? out[k] + dims[k] : c.same(out[k], dims[k], "sizes off the axis");
+    // A cache comes first. A report knows one only if it is a graph input, and so can afford to look at all ports.
+    if (ports.size() > 1 && (reports || port == ports[0])) c.allow_empty(port, axis);
+    out[axis] += dims[axis];
+    for (std::size_t k = 0; reports && k < out.size(); ++k)
+      if (k != axis) out[k] = c.same(out[k], dims[k], "sizes off the axis");
   }
+  for (std::size_t k = 0; !reports && k < out.size(); ++k)
+    if (k != axis) out[k] = detail::size_of_filled(c, ports, k);
   fact joined_tensor = c.space().tensor_of(c.output(0).type, out);
   const auto is_coordinate = [&](std::size_t port) {
     return c.input(port).least().known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1;

@@ -91,7 +91,15 @@ GRAFT_INLINE bool loop_analysis::has_results() const {
 }
 
 GRAFT_INLINE fact loop_analysis::at(const fact& known, expr trips) const {
-  return transformed(c_.space(), known, [&](expr e) { return mentions(e, index_) ? substitute(e, index_, trips) : e; });
+  const fact out =
+      transformed(c_.space(), known, [&](expr e) { return mentions(e, index_) ? substitute(e, index_, trips) : e; });
+  if (out.value.empty() || out.constant != nullptr || !is_integer(out.type) || mentions(trips, index_)) return out;
+  // A value that grows with each iteration may outgrow its type.
+  const std::span<element> value = c_.space().keep(out.value);
+  for (element& item : value) item = fit(item.integer(), out.type);
+  fact fitted = out;
+  fitted.value = value;
+  return fitted;
 }
 
 GRAFT_INLINE fact loop_analysis::outside(const fact& known) const {

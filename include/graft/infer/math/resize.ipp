@@ -6,17 +6,25 @@ namespace graft::math {
 
 namespace detail {
 
+[[nodiscard]] inline element as_real(expr size) { return cast(size, dtype::int64, dtype::float32); }
+[[nodiscard]] inline float32 in_float32(expr size) {
+  return float32::of(size.is_constant() ? size : as_real(size).integer());
+}
+
 /// One scale for all axes, so that the image fits into `sizes` or covers them.
 inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_inside, resize_plan& plan) {
   std::optional<float32> scale;
   for (const std::int64_t axis : axes) {
-    const float32 ratio = float32::of(plan.dims[to_index(axis)]) / float32::of(input[to_index(axis)]);
+    const float32 ratio = in_float32(plan.dims[to_index(axis)]) / in_float32(input[to_index(axis)]);
     scale = !scale ? ratio : fit_inside ? min(*scale, ratio) : max(*scale, ratio);
   }
   for (const std::int64_t axis : axes) {
     // Halves round up.
-    plan.dims[to_index(axis)] =
-        floor_div(floor32(*scale * float32::of(input[to_index(axis)]) * float32::of(2.0F)) + 1, 2);
+    plan.dims[to_index(axis)] = floor_div(
+        round_down(element::computed(*scale * in_float32(input[to_index(axis)]) * float32::of(2.0F)), dtype::float32)
+                .integer() +
+            1,
+        2);
     plan.scales[to_index(axis)] = static_cast<double>(scale->literal().value_or(0));
   }
 }
@@ -50,8 +58,9 @@ GRAFT_INLINE resize_plan plan_resize(node_context c, const resize_spec& spec) {
     c.check(!scale || *scale > 0, {"expected positive scales"});
     plan.scales[axis] = scale.value_or(0);
     if (scale == 1.0) continue;
-    plan.dims[axis] = scale ? scaled_size(input[axis], *scale)
-                            : round_down(multiply(input[axis], factor, dtype::float32), dtype::float32).integer();
+    plan.dims[axis] =
+        scale ? scaled_size(input[axis], *scale)
+              : round_down(multiply(detail::as_real(input[axis]), factor, dtype::float32), dtype::float32).integer();
   }
   return plan;
 }

@@ -12,7 +12,7 @@ struct progression {
 };
 using progressions = fixed_vector<progression, limits::rank>;
 
-/// Exporters write "to the end" as a large number. No symbolic size is taken to reach it.
+/// Exporters write "to the end" as a large number. Symbolic sizes are presumed not to reach it.
 inline constexpr std::int64_t past_any_end = std::numeric_limits<std::int32_t>::max();
 
 /// Python's `start:end:step` on a dim, except that a backward slice starts at 0 at the earliest.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/expr/presume.hpp>
 #include <graft/infer/math/strided.hpp>
 
 namespace graft::math {
@@ -8,8 +9,12 @@ GRAFT_INLINE progression slice_of(expr extent, expr start, expr end, expr step) 
   const bool forward = proved(step > 0);
   if (!forward && !proved(step < 0)) return {};
   const auto place = [&](expr index, expr least, expr most) {
-    if (!extent.is_constant() && proved(index >= past_any_end)) return most;
-    if (!extent.is_constant() && proved(index <= -past_any_end)) return min(least, most);
+    const auto stops_short = [&](std::int64_t far) {
+      return !extent.known() || presume(extent, {int64_min, far}, presumption_kind::no_wrap);
+    };
+    const interval reach = bounds(index);
+    if (!extent.is_constant() && reach.lo >= past_any_end && stops_short(reach.lo)) return most;
+    if (!extent.is_constant() && reach.hi <= -past_any_end && stops_short(-(reach.hi + 1))) return min(least, most);
     if (index.is_constant() && extent.is_constant())
       index = std::clamp(index.offset(), -extent.offset() - 1, extent.offset());
     return clamp(select(index < 0, index + extent, index), least, most);
@@ -65,10 +70,10 @@ GRAFT_INLINE void slice_elements(node_context c, const progressions& plan) {
 GRAFT_INLINE void range_rule::apply(node_context c) {
   const element start = c.single(0), limit = c.single(1), delta = c.single(2);
   c.require(truth(delta), {"expected a delta other than 0"});
-  expr count = ceil_div(limit.integer() - start.integer(), delta.integer());
+  const element span = is_real(c.type(0)) ? subtract(limit, start, c.type(0)) : limit.integer() - start.integer();
+  expr count = ceil_div(span.integer(), delta.integer());
   // Runtimes subtract in the type of the inputs, and divide in double.
-  if (!count.known())
-    count = round_up(divide(subtract(limit, start, c.type(0)), delta, dtype::float64), dtype::float64).integer();
+  if (!count.known()) count = round_up(divide(span, delta, dtype::float64), dtype::float64).integer();
   c.set(0, {max(count, 0)});
   const expr last = start.integer() + (count - 1) * delta.integer();
   if (is_integer(c.type(0)) && proved(delta.integer() > 0)) c.set_extremes(0, start.integer(), last);

@@ -53,16 +53,19 @@ GRAFT_INLINE windows slide(node_context c, const window_spec& spec, const shape&
     const expr room = spatial[k] + w.before + w.after - w.reach();
     const bool rounds_up = spec.ceil_mode && spec.auto_pad != "VALID";
     const bool overhangs = pool && !rounds_up && proved(room < 0 && room > -w.stride);
+    // A rewrite has to allow for the sizes at which onnxruntime runs such a pool, although a reader need not.
+    const bool may_overhang = pool && c.space().purpose() != analysis_purpose::report;
     if (overhangs)
-      c.warn({"a window of ", w.reach(), " does not fit into ", spatial[k] + w.before + w.after,
-              "; onnxruntime takes one step all the same, and so does graft"});
-    else
+      c.dispute({"a window of ", w.reach(), " does not fit into ", spatial[k] + w.before + w.after,
+                 "; onnxruntime takes one step all the same, and so does graft"});
+    else if (!may_overhang)
       c.require(room >= (rounds_up ? 1 - w.stride : 0),
                 {"expected a window of ", w.reach(), " to fit into ", spatial[k] + w.before + w.after});
     // Rounding up never adds a window that starts in the padding at the end.
     w.steps = rounds_up ? min(ceil_div(room, w.stride) + 1, ceil_div(spatial[k] + w.before, w.stride))
                         : floor_div(room, w.stride) + 1;
-    if (overhangs) w.steps = 1;
+    if (overhangs || (may_overhang && !rounds_up)) w.steps = trunc_div(room, w.stride) + 1;
+    if (may_overhang) c.require(w.steps >= 0, {"expected a window of ", w.reach(), " to fit into ", spatial[k]});
   }
   return out;
 }
@@ -81,7 +84,7 @@ GRAFT_INLINE windows spread(node_context c, const window_spec& spec, const shape
     if (!spec.output_size.empty() || spec.keeps_size())
       detail::share_padding(w, max(full - w.steps, 0), spec.auto_pad == "SAME_UPPER");
     if (spec.output_size.empty() && spec.keeps_size() && !proved(full >= w.steps))
-      c.warn({"onnxruntime gives a smaller output where the kernel is shorter than the stride"});
+      c.dispute({"onnxruntime gives a smaller output where the kernel is shorter than the stride"});
     c.require(w.steps >= 1, {"expected a positive output size, found ", w.steps});
   }
   return out;

@@ -42,6 +42,8 @@ class drafts {
     return value == term::none ? absent : values_[static_cast<std::size_t>(value)].known;
   }
   void learn(term value, const fact& known) { values_[static_cast<std::size_t>(value)].known = known; }
+  /// `usual` holds at the sizes that a report covers. A descriptor shows its formulas, which nothing computes with.
+  void describe_as(term value, const fact& usual) { values_[static_cast<std::size_t>(value)].usual = &usual; }
   [[nodiscard]] bool is_named(term value) const { return !values_[static_cast<std::size_t>(value)].name.empty(); }
   void name(term value, std::string text) { values_[static_cast<std::size_t>(value)].name = std::move(text); }
   [[nodiscard]] std::size_t term_count() const { return values_.size(); }
@@ -116,6 +118,7 @@ class drafts {
   struct entry {
     fact known;
     std::string name;
+    const fact* usual = nullptr;
   };
 
   value_id place(graph& owner, term value) {
@@ -137,6 +140,12 @@ class drafts {
       const fact& known = about(as_term(id));
       if (!known.present()) return port;
       describe_port(port, known);
+      if (const fact* usual = values_[to_index(id)].usual;
+          usual != nullptr && known.ranked && port.symbolic_shape.empty() && !constant_dims(known)) {
+        descriptor described;
+        describe_port(described, *usual);
+        port.symbolic_shape = std::move(described.symbolic_shape);
+      }
       if (known.kind != value_kind::tensor && known.kind != value_kind::unknown) port.type = dtype::resource;
       port.layout = image_format != nullptr && image_format->size() == known.dims.size() ? *image_format : "ND";
       if (port.layout != "ND") port.attributes.set("origin_format", port.layout);

@@ -10,9 +10,11 @@ namespace graft::detail {
 
 struct lowering_job {
   const analysis& known;
+  const analysis& usual;  // whose formulas only describe the result
   const inference_table& rules;
   erased_target target;
   bool keep_calls;
+  progress_monitor* monitor;
 };
 
 class lowering_pass final : private graph_sink {
@@ -22,7 +24,9 @@ class lowering_pass final : private graph_sink {
         source_(job.known.source()),
         space_(job.known.space()),
         ge_(job.target.domain == ge_domain),
-        drafts_(ge_) {}
+        drafts_(ge_) {
+    for (const graph& part : source_.subgraphs) ge_subgraphs_.emplace(part.name, &part);
+  }
 
   result<model> run() && {
     const graph& main = source_.main;
@@ -46,6 +50,7 @@ class lowering_pass final : private graph_sink {
       if (const dtype type = about(input).type; ge_ && info(type).ge_stored < 0)
         ++obstacles_[{"an input", concat({"GE has no type ", type})}];
     const terms results = expand(main, inputs, {});
+    if (!stop_) return stop_.error();
     if (!obstacles_.empty()) return list_obstacles();
     out_.main = drafts_.finish(std::move(top), title, results, false);
     if (ge_)
@@ -136,9 +141,9 @@ class lowering_pass final : private graph_sink {
 
   [[nodiscard]] const graph* subgraph(std::size_t position) const override {
     const node& op = *frame_->current;
-    for (const graph& part : source_.subgraphs)
-      if (op.ge && position < op.ge->subgraphs.size() && part.name == op.ge->subgraphs[position]) return &part;
-    return nullptr;
+    const auto found = op.ge && position < op.ge->subgraphs.size() ? ge_subgraphs_.find(op.ge->subgraphs[position])
+                                                                   : ge_subgraphs_.end();
+    return found != ge_subgraphs_.end() ? found->second : nullptr;
   }
 
   graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
@@ -222,6 +227,8 @@ class lowering_pass final : private graph_sink {
     frame* const caller = std::exchange(frame_, &here);
     ++depth_;
     for (const node_id id : *order) {
+      if (depth_ == 1) stop_ = report_progress(job_.monitor, "lowering", to_index(id), order->size());
+      if (!stop_) break;
       here.current = &body.nodes[to_index(id)];
       if (!is_ge_input(*here.current) && !is_ge_output(*here.current)) visit(here, read);
     }
@@ -274,6 +281,7 @@ class lowering_pass final : private graph_sink {
       if (static_cast<std::size_t>(value) < first_term || drafts_.is_named(value)) value = copy_of(value);
       if (wanted[k].ranked || !about(value).ranked) drafts_.learn(value, wanted[k]);
       drafts_.name(value, name_for(here, op.outputs[k]));
+      if (here.body == &source_.main) drafts_.describe_as(value, job_.usual[op.outputs[k]]);
       here.values[to_index(op.outputs[k])] = value;
     }
     std::vector<node>& made = drafts_.current->nodes;
@@ -332,6 +340,8 @@ class lowering_pass final : private graph_sink {
   std::size_t depth_ = 0;
   std::unordered_map<std::string_view, term> scope_;
   std::map<std::pair<std::string, std::string>, std::size_t> obstacles_;
+  std::unordered_map<std::string_view, const graph*> ge_subgraphs_;
+  result<> stop_;              // an error once the monitor has said to stop
   std::string first_refused_;  // the name of a node
 };
 

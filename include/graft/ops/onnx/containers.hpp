@@ -59,11 +59,11 @@ struct SplitToSequence {
 
 /// `items` are all the items, or one that covers them.
 [[nodiscard]] inline fact container(node_context c, value_kind kind, expr length, std::span<const fact> items) {
-  const fact all = items.size() > limits::sequence_items ? summary(c.space(), items) : fact{};
-  return {.kind = kind,
-          .length = length,
-          .items = c.space().keep(items.size() > limits::sequence_items ? std::span(&all, 1) : items)};
+  if (c.space().may_list(items.size())) return {.kind = kind, .length = length, .items = c.space().keep(items)};
+  const fact all = summary(c.space(), items);
+  return {.kind = kind, .length = length, .items = c.space().keep(std::span(&all, 1))};
 }
+
 [[nodiscard]] inline fact sequence_like(node_context c, expr length, const fact& item) {
   return container(c, value_kind::sequence, length, std::span(&item, 1));
 }

@@ -91,7 +91,7 @@ inline void crop_to_roi(node_context c, const math::resize_spec& spec, math::res
     const double share = known ? *c.value(1)[k + axes.size()].literal() - *c.value(1)[k].literal() : 0;
     if (share == 1) continue;
     plan.dims[axis] = math::scaled_size(c.dims(0)[axis], share * plan.scales[axis]);
-    c.warn({"by the specification the region of interest scales the output; onnxruntime differs"});
+    c.dispute({"by the specification the region of interest scales the output; onnxruntime differs"});
   }
 }
 }  // namespace onnx

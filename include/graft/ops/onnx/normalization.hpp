@@ -136,6 +136,8 @@ template <> struct slice_inferer<onnx::LRN> {
 
 template <> struct shape_rule<onnx::LayerNormalization> {
   static void apply(context<onnx::LayerNormalization> c) {
+    // Before opset 17 this is onnxruntime's own operator, whose result has the type of the scale.
+    if (c.opset() < 17) c.set_type(0, c.type(1));
     onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type")));
   }
 };

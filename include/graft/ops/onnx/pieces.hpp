@@ -83,7 +83,7 @@ inline void warn_of_backward_end(node_context c) {
   const expr_list ends = c.integers(2), steps = c.integers(4);
   for (std::size_t k = 0; k < ends.size(); ++k)
     if (proved(steps[k] < 0) && (ends[k] == int64_max || ends[k] == math::past_any_end))
-      c.warn({"by the specification this backward slice is empty; onnxruntime differs"});
+      c.dispute({"by the specification this backward slice is empty; onnxruntime differs"});
 }
 }  // namespace onnx
 

@@ -103,9 +103,9 @@ template <any_context Context> [[nodiscard]] math::window_spec window_of(Context
 inline void pool_shape(node_context c, const math::window_spec& spec) {
   if (spec.keeps_size() &&
       std::any_of(spec.dilations.begin(), spec.dilations.end(), [](std::int64_t gap) { return gap > 1; }))
-    c.warn({"by the specification SAME padding allows for the dilation; onnxruntime differs"});
+    c.dispute({"by the specification SAME padding allows for the dilation; onnxruntime differs"});
   if (spec.auto_pad == "VALID" && spec.ceil_mode)
-    c.warn({"by the specification ceil_mode does not change a VALID pool; onnxruntime differs"});
+    c.dispute({"by the specification ceil_mode does not change a VALID pool; onnxruntime differs"});
   math::pool_shape(c, spec);
 }
 }  // namespace onnx

@@ -16,7 +16,7 @@ namespace detail {
              : std::nullopt;
 }
 
-/// A convolution with constant weights whose output is read by nothing else.
+/// A convolution with a constant filter of its own, whose output is read by nothing else.
 class foldable_convolution {
  public:
   [[nodiscard]] static std::optional<foldable_convolution> behind(graph_editor& editor, value_id value) {
@@ -24,6 +24,7 @@ class foldable_convolution {
     if (!found) found = editor.match(value, {"ConvTranspose"});
     if (!found || editor.uses(value) != 1 || !editor.about(value).ranked) return std::nullopt;
     const node& op = found->front();
+    if (editor.uses(op.inputs[1]) != 1) return std::nullopt;  // the filter would have to be copied
     const fact &filter = editor.about(op.inputs[1]),
                &bias = editor.about(op.inputs.size() > 2 ? op.inputs[2] : value_id::none);
     const std::size_t channels = to_index(editor.about(value).dims[1].constant().value_or(0));

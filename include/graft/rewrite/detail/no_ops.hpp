@@ -34,7 +34,8 @@ inline void drop_neutral(rewrite_site c, std::int64_t neutral, bool commutes) {
 }
 
 /// A target for Reshape that turns `from` into `to` at every size: numbers, 0 for a copied dim, and at most one -1.
-[[nodiscard]] inline std::optional<integer_list> constant_target(const fact& from, const fact& to) {
+[[nodiscard]] inline std::optional<integer_list> constant_target(graph_editor& editor, const fact& from,
+                                                                 const fact& to) {
   if (!from.ranked || !to.ranked) return std::nullopt;
   integer_list target;
   shape settled;
@@ -44,7 +45,10 @@ inline void drop_neutral(rewrite_site c, std::int64_t neutral, bool commutes) {
     if (target.back() != -1) settled.push_back(dim);
   }
   const std::size_t open = target.size() - settled.size();
-  return open == 0 || (open == 1 && proved(product(settled) > 0)) ? std::optional(target) : std::nullopt;
+  if (open == 0 || (open == 1 && proved(product(settled) > 0))) return target;
+  // A -1 beside a size of 0 fails. The next analysis has to find the same dims, so the division must be plain.
+  if (open == 1 && product(from.dims) == product(to.dims) && editor.may_need_positive(product(settled))) return target;
+  return std::nullopt;
 }
 
 /// The value before the change of shape that made `value`, or none.
@@ -60,11 +64,13 @@ inline void simplify_reshaping(rewrite_site c) {
   const value_id earlier = before_reshaping(editor, c.in(0));
   if (same_dims(editor.about(earlier), c.output(0))) return c.replace_with(earlier);
   const bool computed = c.self().type == "Reshape" && c.input(1).constant == nullptr;
-  if (const auto target = constant_target(editor.about(earlier), c.output(0)); target && c.opset() >= 5)
+  if (c.opset() < 5) return;
+  if (const auto target = constant_target(editor, editor.about(earlier), c.output(0)))
     c.become("Reshape", {earlier, editor.integers(*target)});
-  else if (const auto own = constant_target(c.input(0), c.output(0)); own && computed)
+  else if (const auto own = computed ? constant_target(editor, c.input(0), c.output(0)) : std::nullopt)
     c.become("Reshape", {c.in(0), editor.integers(*own)});
 }
+
 }  // namespace detail
 
 template <std::derived_from<category::reshaping> Op> struct rewrite_rule<Op, simplification> {

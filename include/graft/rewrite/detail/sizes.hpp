@@ -56,7 +56,7 @@ class size_builder {
                           (compares && editor_.opset() >= 12) ||
                           ((divides || (parts.kind == expr_kind::mod && editor_.opset() >= 10)) &&
                            proved(parts.operands[0] >= 0 && parts.operands[1] > 0));
-    std::size_t total = possible && editor_.opset() >= 7 ? parts.operands.size() - 1 : unbuildable;
+    std::size_t total = possible ? parts.operands.size() - 1 : unbuildable;
     for (const expr operand : parts.operands)
       if (total < unbuildable) total += cost(operand);
     return total;

@@ -16,16 +16,21 @@ struct stretch {
 
 class tile_planner {
  public:
-  tile_planner(const schedule& plan, const tile_analysis& tiling, std::optional<grid> fixed)
-      : plan_(plan), tiling_(tiling), fixed_(fixed) {}
+  tile_planner(const schedule& plan, const tile_analysis& tiling, std::optional<grid> fixed, progress_monitor* monitor)
+      : plan_(plan), tiling_(tiling), fixed_(fixed), monitor_(monitor) {}
+
+  /// An error if the monitor has stopped a search.
+  [[nodiscard]] const result<>& outcome() const { return outcome_; }
 
   /// The stretches with the least work whose estimated peak is within `budget`; without one, those with the lowest
   /// peak.
-  [[nodiscard]] std::optional<std::vector<stretch>> choose(std::optional<std::int64_t> budget) const {
+  [[nodiscard]] std::optional<std::vector<stretch>> choose(std::optional<std::int64_t> budget) {
     const std::size_t count = plan_.steps.size();
     std::vector<route> best(count + 1);
     best[0].cost = 0;
+    const std::vector<bool> may_end = places_to_end();
     for (std::size_t last = 1; last <= count; ++last) {
+      if (outcome_) outcome_ = report_progress(monitor_, "planning tiles", last, count);
       const auto offer = [&](const stretch& part, double peak, double work) {
         if (budget && peak > static_cast<double>(*budget)) return;
         const double before = best[part.first].cost, cost = budget ? before + work : std::max(before, peak);
@@ -33,7 +38,7 @@ class tile_planner {
       };
       offer({last - 1, last}, static_cast<double>(plan_.peak_at[last - 1]),
             static_cast<double>(plan_.multiply_adds[last - 1]));
-      if (!budget || plan_.alive_before[last] <= *budget) offer_stretches(last, offer);
+      if (outcome_ && may_end[last] && (!budget || plan_.alive_before[last] <= *budget)) offer_stretches(last, offer);
     }
     if (best[count].cost == infinity) return std::nullopt;
     std::vector<stretch> out;
@@ -79,6 +84,24 @@ class tile_planner {
            is_flat(first - 1) == is_flat(last - 1))
       --first;
     return first;
+  }
+
+  /// Trying an end costs as much as its longest stretch is long. Where that adds up to too much, only some are tried:
+  /// those where tiling has to end, and among each few neighbours the one where least is alive.
+  [[nodiscard]] std::vector<bool> places_to_end() const {
+    constexpr std::size_t most_traced_steps = 10'000, most_neighbours = longest_stretch / 4;
+    const std::size_t count = plan_.steps.size();
+    std::size_t traced = 0;
+    for (std::size_t last = 1; last <= count; ++last) traced += last - earliest_start(last);
+    const std::size_t neighbours = std::min(traced / most_traced_steps + 1, most_neighbours);
+    std::vector<bool> out(count + 1);
+    for (std::size_t first = 1; first <= count; first += neighbours) {
+      const auto alive = std::span(plan_.alive_before).subspan(first, std::min(neighbours, count + 1 - first));
+      out[first + to_index(std::min_element(alive.begin(), alive.end()) - alive.begin())] = true;
+    }
+    for (std::size_t last = 1; last <= count; ++last)
+      if (last == count || !tiling_.nodes[last].tileable()) out[last] = true;
+    return out;
   }
 
   [[nodiscard]] std::vector<grid> grids(std::size_t last) const {
@@ -189,6 +212,8 @@ class tile_planner {
   const schedule& plan_;
   const tile_analysis& tiling_;
   std::optional<grid> fixed_;
+  progress_monitor* monitor_;
+  result<> outcome_;
 };
 
 }  // namespace graft::detail

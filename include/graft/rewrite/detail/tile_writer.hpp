@@ -92,7 +92,7 @@ class tile_writer {
       }
       const std::string suffix = concat({"/tile_", at[0], "_", at[1]});
       op.outputs[0] = editor_.new_value(concat({editor_.name(whole_op.outputs[0]), suffix}));
-      if (!op.name.empty()) op.name += suffix;
+      if (!op.name.empty()) op.name = editor_.new_node_name(op.name + suffix);
       adapt(op, step, steps);
       made_[whole_op.outputs[0]] = {op.outputs[0], {steps[0].made, steps[1].made}};
       editor_.insert(std::move(op));

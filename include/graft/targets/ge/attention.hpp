@@ -7,15 +7,31 @@
 namespace graft {
 
 namespace ge {
-/// An input as [batch, heads, positions, head size].
+/// An input as [batch, heads, positions, head size]. No target here has a -1, which would fail on an empty batch.
 [[nodiscard]] inline term heads_first(builder c, std::size_t port, std::int64_t heads) {
-  return c.rank(port) == 4 ? c.in(port)
-                           : transpose(c, reshape(c, c.in(port), c.constant({0, 0, heads, -1})), {0, 2, 1, 3});
+  if (c.rank(port) == 4) return c.in(port);
+  const std::optional<std::int64_t> size = floor_div(c.dims(port)[2], heads).constant();
+  const term target =
+      size ? c.constant({0, 0, heads, *size})
+           : concat(c, {c.constant({0, 0, heads}), divide(c, dim_of(c, c.in(port), 2), c.index(heads))}, 0);
+  return transpose(c, reshape(c, c.in(port), target), {0, 2, 1, 3});
+}
+
+/// `x`, which has `rank` dims, with its last two made one.
+[[nodiscard]] inline term merge_last_dims(builder c, term x, std::size_t rank) {
+  const shape dims = c.about(x).dims;
+  integer_list target = integer_list::filled(rank - 2, 0);
+  const std::optional<std::int64_t> size = (dims[rank - 2] * dims[rank - 1]).constant();
+  if (!size)
+    return reshape(c, x,
+                   concat(c, {c.constant(target), multiply(c, dim_of(c, x, rank - 2), dim_of(c, x, rank - 1))}, 0));
+  target.push_back(*size);
+  return reshape(c, x, c.constant(target));
 }
 
 /// Back into the layout of input 0.
 [[nodiscard]] inline term heads_as_given(builder c, term x) {
-  return c.rank(0) == 4 ? x : reshape(c, transpose(c, x, {0, 2, 1, 3}), c.constant({0, 0, -1}));
+  return c.rank(0) == 4 ? x : merge_last_dims(c, transpose(c, x, {0, 2, 1, 3}), 4);
 }
 
 /// Keys or values with one head for each head of the query.
@@ -44,11 +60,24 @@ namespace ge {
     scores = is_bool ? hidden_unless(c, mask, scores) : add(c, scores, cast(c, mask, c.type(0)));
   }
   if (causal) {
-    const term rows = unsqueeze(c, positions(c, dim_of(c, scores, 2)), {1});
-    scores = hidden_unless(
-        c, emit<LessEqual>(c, {positions(c, total), c.has(4) ? add(c, rows, dim_of(c, c.in(4), 2)) : rows}), scores);
+    // The queries are the last positions: those behind the past, or else those before a batch entry's padding.
+    const term queries = dim_of(c, scores, 2);
+    term rows = unsqueeze(c, positions(c, queries), {1});
+    if (c.has(4))
+      rows = add(c, rows, dim_of(c, c.in(4), 2));
+    else if (c.has(6))
+      rows = add(c, rows, along(c, subtract(c, c.in(6), queries), 0, 4));
+    scores = hidden_unless(c, emit<LessEqual>(c, {positions(c, total), rows}), scores);
   }
   return c.has(6) ? hidden_unless(c, emit<Less>(c, {positions(c, total), along(c, c.in(6), 0, 4)}), scores) : scores;
+}
+
+/// The softmax of the scores. A row that is masked whole would give NaN, and gives 0.
+[[nodiscard]] inline term weights_of(builder c, term scores, dtype precision) {
+  const term weights = cast(c, emit<SoftmaxV2>(c, {cast(c, scores, precision)}), c.type(0));
+  if (!c.has(3) && !c.has(6)) return weights;
+  const term hidden = emit<Equal>(c, {scores, number(c, -std::numeric_limits<double>::infinity(), scores)});
+  return emit<SelectV2>(c, {hidden, number(c, 0, weights), weights});
 }
 }  // namespace ge
 
@@ -65,12 +94,11 @@ template <> struct lowering<onnx::Attention, ge::target> {
     else
       scores = ge::divide(
           c, scores, ge::cast(c, emit<ge::Sqrt>(c, {ge::cast(c, ge::dim_of(c, query, 3), dtype::float32)}), c.type(0)));
-    terms stages{scores, ge::masked(c, scores, c.flag("is_causal"))};
+    // These are the stages that qk_matmul_output_mode chooses from.
     const auto cap = static_cast<double>(c.attr<float>("softcap"));
-    stages.push_back(cap != 0 ? ge::scaled(c, emit<ge::Tanh>(c, {ge::scaled(c, stages[1], 1 / cap)}), cap) : stages[1]);
-    stages.push_back(ge::cast(
-        c, emit<ge::SoftmaxV2>(c, {ge::cast(c, stages[2], onnx::type_or(c.integer("softmax_precision"), c.type(0)))}),
-        c.type(0)));
+    terms stages{scores, cap != 0 ? ge::scaled(c, emit<ge::Tanh>(c, {ge::scaled(c, scores, 1 / cap)}), cap) : scores};
+    stages.push_back(ge::masked(c, stages[1], c.flag("is_causal")));
+    stages.push_back(ge::weights_of(c, stages[2], onnx::type_or(c.integer("softmax_precision"), c.type(0))));
     const term out =
         emit<ge::BatchMatMulV2>(c, {stages[3], ge::cast(c, ge::for_each_head(c, value, query), c.type(0))});
     c.results(
@@ -95,8 +123,8 @@ template <> struct lowering<onnx::RotaryEmbedding, ge::target> {
                second = ge::add(c, ge::multiply(c, sine, halves[0]), ge::multiply(c, cosine, halves[1]));
     terms parts{first, second};
     if (interleaved)
-      parts = {ge::reshape(c, ge::concat(c, {ge::unsqueeze(c, first, {4}), ge::unsqueeze(c, second, {4})}, 4),
-                           c.constant({0, 0, 0, -1}))};
+      parts = {
+          ge::merge_last_dims(c, ge::concat(c, {ge::unsqueeze(c, first, {4}), ge::unsqueeze(c, second, {4})}, 4), 5)};
     if (rotated > 0) parts.push_back(ge::slice(c, x, 3, rotated, int64_max));
     c.result(ge::heads_as_given(c, ge::concat(c, parts, 3)));
   }

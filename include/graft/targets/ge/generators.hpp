@@ -11,9 +11,18 @@ namespace ge {
   return std::abs(seed) < 1e18F ? static_cast<std::int64_t>(seed) : 0;
 }
 
-template <operator_type To> [[nodiscard]] term random(builder c, term dims, dtype type, float seed) {
-  const std::int64_t number = integer_seed(seed);
-  return emit<To>(c, {dims}, {{"dtype", type}, {"seed", number}, {"seed2", number}});
+/// The second seed tells a seed of 0 from none.
+[[nodiscard]] inline std::int64_t second_seed(std::optional<float> seed) {
+  if (!seed) return 0;
+  return integer_seed(*seed) != 0 ? integer_seed(*seed) : 1;
+}
+
+[[nodiscard]] std::optional<float> seed_of(any_context auto c) {
+  return c.given("seed") ? std::optional(c.template attr<float>("seed")) : std::nullopt;
+}
+
+template <operator_type To> [[nodiscard]] term random(builder c, term dims, dtype type, std::optional<float> seed) {
+  return emit<To>(c, {dims}, {{"dtype", type}, {"seed", integer_seed(seed.value_or(0))}, {"seed2", second_seed(seed)}});
 }
 }  // namespace ge
 
@@ -69,7 +78,7 @@ template <> struct lowering<onnx::EyeLike, ge::target> {
 template <std::derived_from<onnx::random_source> Op> struct lowering<Op, ge::target> {
   static void apply(lowering_context<Op> c) {
     const auto real = [](float value) { return static_cast<double>(value); };
-    const auto seed = c.template attr<float>("seed");
+    const std::optional<float> seed = ge::seed_of(c);
     term dims = term::none;
     if constexpr (declares<Op>("shape"))
       dims = c.constant(c.list("shape"));
@@ -95,9 +104,10 @@ template <std::derived_from<onnx::random_source> Op> struct lowering<Op, ge::tar
 
 template <> struct lowering<onnx::Multinomial, ge::target> {
   static void apply(lowering_context<onnx::Multinomial> c) {
-    const auto seed = c.attr<float>("seed");
-    c.result(emit<ge::Multinomial>(c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)},
-                                   {{"dtype", c.output(0).type}, {"seed", ge::integer_seed(seed)}}));
+    const std::optional<float> seed = ge::seed_of(c);
+    c.result(emit<ge::Multinomial>(
+        c, {c.in(0), ge::cast(c, c.index(c.integer("sample_size")), dtype::int32)},
+        {{"dtype", c.output(0).type}, {"seed", ge::integer_seed(seed.value_or(0))}, {"seed2", ge::second_seed(seed)}}));
   }
 };
 
@@ -111,9 +121,9 @@ template <> struct lowering<onnx::Dropout, ge::target> {
     }
     const term given = c.has(1) ? ge::cast(c, c.in(1), c.type(0)) : ge::number(c, 0.5, c.in(0));
     const term ratio = ge::multiply(c, given, ge::cast(c, c.in(2), c.type(0)));
-    const term kept = emit<ge::GreaterEqual>(c, {ge::random<ge::RandomUniform>(c, ge::shape_of(c, c.in(0)), c.type(0),
-                                                                               static_cast<float>(c.integer("seed"))),
-                                                 ratio});
+    const auto seed = c.given("seed") ? std::optional(static_cast<float>(c.integer("seed"))) : std::nullopt;
+    const term kept =
+        emit<ge::GreaterEqual>(c, {ge::random<ge::RandomUniform>(c, ge::shape_of(c, c.in(0)), c.type(0), seed), ratio});
     c.results({ge::divide(c, ge::multiply(c, c.in(0), ge::cast(c, kept, c.type(0))),
                           ge::subtract(c, ge::number(c, 1, ratio), ratio)),
                kept});

@@ -34,9 +34,11 @@ template <operator_type To, any_context Context> void recur(Context c) {
 [[nodiscard]] inline term centred(builder c, std::size_t port, std::size_t zero_port, std::size_t from_end) {
   const term x = cast(c, c.in(port), dtype::int32);
   if (!c.has(zero_port)) return x;
-  return subtract(c, x,
-                  unsqueeze(c, cast(c, c.in(zero_port), dtype::int32),
-                            math::count_up(1, c.rank(zero_port) == 1 ? from_end + 1 : 0)));
+  const term zero = cast(c, c.in(zero_port), dtype::int32);
+  if (c.rank(zero_port) != 1) return subtract(c, x, zero);
+  // A list has one zero point for each row or column. A vector has only one of them, and must not gain a dim.
+  const bool is_vector = c.input(port).ranked && c.rank(port) == 1;
+  return subtract(c, x, unsqueeze(c, zero, math::count_up(1, is_vector ? 0 : from_end + 1)));
 }
 }  // namespace ge
 

@@ -94,7 +94,9 @@ struct window_lists {
   }
   const term image = concat(c, padded, 0), batch = dim_of(c, c.in(0), 0);
   const term channels = divide(c, dim_of(c, c.in(0), 1), reduce<ReduceProd>(c, c.in(2), {0}));
-  const term cells = reshape(c, c.in(0), concat(c, {batch, channels, c.constant({-1})}, 0));
+  const term cells =
+      reshape(c, c.in(0),
+              concat(c, {batch, channels, multiply(c, reduce<ReduceProd>(c, c.in(2), {0}), dim_of(c, c.in(0), 2))}, 0));
   const term zeros =
       emit<Fill>(c, {concat(c, {batch, channels, reduce<ReduceProd>(c, image, {0})}, 0), number(c, 0, cells)});
   const term sums =

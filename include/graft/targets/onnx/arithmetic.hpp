@@ -19,6 +19,12 @@ template <operator_type To> void reduce(any_context auto c) {
 
 /// A tensor with the dims that input 0 lists.
 [[nodiscard]] inline term blank(builder c) { return emit<ConstantOfShape>(c, {index_input(c, 0)}); }
+
+/// A random operator with the seed of the GE node, which has none if both its seeds are 0.
+template <operator_type To> [[nodiscard]] term seeded(any_context auto c, term input, attribute_list attributes = {}) {
+  if (c.integer("seed") != 0 || c.integer("seed2") != 0) attributes.set("seed", static_cast<float>(c.integer("seed")));
+  return c.add(To::decl, {input}, std::move(attributes))[0];
+}
 }  // namespace onnx
 
 template <> struct lowering<ge::Cumsum, onnx::target> : becomes<onnx::CumSum> {};
@@ -144,17 +150,17 @@ template <> struct lowering<ge::ZerosLike, onnx::target> {
 
 template <> struct lowering<ge::RandomStandardNormal, onnx::target> {
   static void apply(lowering_context<ge::RandomStandardNormal> c) {
-    onnx::typed_results(c, {emit<onnx::RandomNormalLike>(c, {onnx::blank(c)})});
+    onnx::typed_results(c, {onnx::seeded<onnx::RandomNormalLike>(c, onnx::blank(c))});
   }
 };
 template <> struct lowering<ge::RandomUniform, onnx::target> {
   static void apply(lowering_context<ge::RandomUniform> c) {
-    onnx::typed_results(c, {emit<onnx::RandomUniformLike>(c, {onnx::blank(c)})});
+    onnx::typed_results(c, {onnx::seeded<onnx::RandomUniformLike>(c, onnx::blank(c))});
   }
 };
 template <> struct lowering<ge::Multinomial, onnx::target> {
   static void apply(lowering_context<ge::Multinomial> c) {
-    onnx::typed_results(c, {emit<onnx::Multinomial>(c, {c.in(0)}, {{"sample_size", c.constants(1)[0]}})});
+    onnx::typed_results(c, {onnx::seeded<onnx::Multinomial>(c, c.in(0), {{"sample_size", c.constants(1)[0]}})});
   }
 };
 
