@@ -3,3 +3,4 @@
 #include <graft/formats/file.ipp>
 #include <graft/formats/onnx_reader.ipp>
 #include <graft/formats/onnx_writer.ipp>
+#include <graft/formats/source_files.ipp>

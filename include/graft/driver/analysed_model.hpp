@@ -31,6 +31,9 @@ class model_source {
   [[nodiscard]] result<model> load() const;
   [[nodiscard]] result<model> load(om_contents contents) const;
 
+  /// Empty unless the source is a file.
+  [[nodiscard]] const std::string& file() const { return file_; }
+
  private:
   std::string file_;
   std::optional<blob> bytes_;

@@ -84,7 +84,12 @@ GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_requ
     report.why = explain(known, *value);
   }
   if (asked.output.empty()) return report;
-  if (const result<> saved = save_model(annotated(known), asked.output, {.shapes = &known}); !saved)
+  model typed = annotated(known);
+  // The formulas that are written rest on these.
+  std::vector<std::string> assumed = known.bound_inputs().assumptions;
+  assumed.insert(assumed.end(), asked.sizes.assumptions.begin(), asked.sizes.assumptions.end());
+  set_assumptions(typed, assumed);
+  if (const result<> saved = detail::destination(asked, subject->model()).save(typed, &known); !saved)
     return saved.error();
   return report;
 }

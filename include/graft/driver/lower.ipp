@@ -9,13 +9,14 @@ namespace graft::driver {
 GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_request& asked) {
   result<model> source = asked.source.load();
   if (!source) return source.error();
+  detail::destination output(asked, *source);
   const std::size_t before = source->main.nodes.size();
   const lowering_options options{asked.sizes, asked.keep_calls};
   result<lowered> out = asked.target == dialect::ge
                             ? graft::lower(std::move(*source), *tools.rules, *tools.lowerings, options)
                             : graft::lower(std::move(*source), *tools.rules, *tools.raisings, options);
   if (!out) return out.error();
-  if (const result<> saved = detail::save_if_asked(out->model, asked.output); !saved) return saved.error();
+  if (const result<> saved = output.save(out->model); !saved) return saved.error();
   const std::size_t after = out->model.main.nodes.size();
   return lower_report{std::move(out->model), asked.output, before, after, std::move(out->warnings)};
 }

@@ -8,12 +8,13 @@ namespace graft::driver {
 GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simplify_request& asked) {
   result<model> source = asked.source.load();
   if (!source) return source.error();
+  detail::destination output(asked, *source);
   simplify_report report{.output = asked.output, .nodes = {.before = source->main.nodes.size()}};
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;
   result<simplified_model> out = simplify_with_report(std::move(*source), *tools.rules, *tools.simplifications,
                                                       {.sizes = asked.sizes, .weights = asked.weights});
   if (!out) return out.error();
-  if (const result<> saved = detail::save_if_asked(out->model, asked.output); !saved) return saved.error();
+  if (const result<> saved = output.save(out->model); !saved) return saved.error();
   report.model = std::move(out->model);
   report.nodes.after = report.model.main.nodes.size();
   for (const node& op : report.model.main.nodes) ++report.operators[op.type].after;

@@ -11,7 +11,7 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   result<tiled> out = graft::tile(*source, *tools.rules, *tools.inferers, *tools.simplifications,
                                   {asked.sizes, asked.max_memory, asked.grid});
   if (!out) return out.error();
-  if (const result<> saved = detail::save_if_asked(out->model, asked.output); !saved) return saved.error();
+  if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();
   return tile_report{std::move(*out), asked.output};
 }
 

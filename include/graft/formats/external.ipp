@@ -6,22 +6,46 @@
 namespace graft {
 
 GRAFT_INLINE std::shared_ptr<const folder_source> folder_source::beside(const std::filesystem::path& path) {
-  std::error_code ignored;  // a folder that cannot be resolved holds no file either
-  return std::make_shared<const folder_source>(
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored).parent_path(), ignored));
+  const std::filesystem::path entry = detail::entry_of(path);
+  const auto out = std::make_shared<folder_source>(entry.parent_path());
+  out->model_ = entry;
+  std::error_code ignored;
+  const std::filesystem::path home = std::filesystem::weakly_canonical(entry, ignored).parent_path();
+  if (home != out->folder_ && home.filename() == "blobs") out->blobs_ = home;
+  return out;
+}
+
+namespace detail {
+[[nodiscard]] inline std::string_view location_of(const tensor& data) {
+  std::string_view location;
+  for (const auto& [key, text] : data.external)
+    if (key == "location") location = text;
+  return location;
+}
+
+[[nodiscard]] inline bool lies_inside(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  const std::filesystem::path inner = path.lexically_relative(folder);
+  return !inner.empty() && *inner.begin() != "..";
+}
+}  // namespace detail
+
+GRAFT_INLINE std::string folder_source::data_file(const tensor& wanted) const {
+  return (folder_ / detail::location_of(wanted)).string();
 }
 
 GRAFT_INLINE result<blob> folder_source::load(const tensor& wanted) const {
-  std::string_view location;
+  const std::string_view location = detail::location_of(wanted);
   std::optional<std::size_t> offset, length;
   for (const auto& [key, text] : wanted.external) {
-    if (key == "location") location = text;
     if (key != "offset" && key != "length") continue;
     const auto parsed =
         std::from_chars(text.data(), text.data() + text.size(), (key == "offset" ? offset : length).emplace());
     if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size())
       return failure(error_kind::file, {"expected a number as the ", key, " of external data, found ", quote(text)});
   }
+  // onnxruntime takes a length of 0, like a missing one, from the shape.
+  if (const std::optional<std::int64_t> size = wanted.byte_size(); size && length.value_or(0) == 0)
+    length = to_index(*size);
   const result<blob> file = open(location);
   if (!file) return file.error();
   if (offset > file->size() || length > file->size() - offset.value_or(0))
@@ -34,8 +58,9 @@ GRAFT_INLINE result<blob> folder_source::open(std::string_view location) const {
   if (const auto known = files_.find(location); known != files_.end()) return known->second;
   std::error_code code;
   const std::filesystem::path path = std::filesystem::weakly_canonical(folder_ / location, code);
-  const std::filesystem::path inner = path.lexically_relative(folder_);
-  if (code || inner.empty() || *inner.begin() == ".." || location.find('\0') != std::string_view::npos)
+  const bool is_blob = !blobs_.empty() && path.parent_path() == blobs_ &&
+                       detail::lies_inside(detail::entry_of(folder_ / location), folder_);
+  if (code || !(is_blob || detail::lies_inside(path, folder_)) || location.find('\0') != std::string_view::npos)
     return failure(error_kind::file, {"external data ", quote(location), " is outside the model's folder"});
   result<blob> file = map_file(path);
   if (file) files_.emplace(location, *file);

@@ -7,6 +7,8 @@
 #include <graft/formats/om.hpp>
 #include <graft/formats/onnx_reader.hpp>
 #include <graft/formats/onnx_writer.hpp>
+#include <graft/formats/source_files.hpp>
+#include <graft/support/progress.hpp>
 
 namespace graft {
 
@@ -15,6 +17,9 @@ struct save_options {
   std::size_t most_inline_bytes = 1'900'000'000;
   /// Of the same model: it labels the edges of a `.dot` file.
   const analysis* shapes = nullptr;
+  /// Of the model that this one was made from. Those that the saved model still refers to are spared anyway.
+  source_files spared{};
+  progress_monitor* monitor = nullptr;
 };
 
 /// What decides the format of a file: `.onnx` for `NET.ONNX`.
@@ -23,7 +28,7 @@ struct save_options {
 /// Reads `.onnx`, `.air`, `.om` or `.json`. The model borrows its weights from the mapped file.
 result<model> load_model(const std::filesystem::path& path, om_contents contents = om_contents::unpacked);
 
-/// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old file is as it was.
+/// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old files are as they were.
 result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options = {});
 
 }  // namespace graft

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/formats/detail/model_def.hpp>
+#include <graft/formats/detail/onnx_fields.hpp>
 #include <graft/formats/model_file.hpp>
 
 namespace graft {
@@ -13,60 +14,116 @@ namespace detail {
 
 inline constexpr std::size_t smallest_external = 1024;
 
-/// Moves to `NAME.data` the weights that do not fit, and the external ones that `path` could not reach. Nothing if
-/// there are none.
-inline std::optional<model> place_beside(const model& source, const std::filesystem::path& path,
-                                         const save_options& options, staged_files& files) {
-  constexpr std::size_t alignment = 4096;
-  const std::string folder = folder_source::beside(path)->folder().string(), name = path.filename().string() + ".data";
-  std::size_t inline_bytes = 0, offset = 0;
-  bool unreachable = false;
-  for_each_tensor(source, [&](const tensor& data) {
-    inline_bytes += data.data.size();
-    unreachable = unreachable || (data.source && !data.source->reads_from(folder));
-  });
-  const bool spills = inline_bytes > options.most_inline_bytes;
-  if (!spills && !unreachable) return std::nullopt;
-  model target = source;
-  edit_tensors(target, [&](tensor& data) {
-    if (!data.source && (!spills || data.data.size() < smallest_external)) return;
-    const blob bytes = or_throw(data.bytes());
-    const std::string gap(bytes.size() >= alignment ? (alignment - offset % alignment) % alignment : 0, '\0');
-    for (const std::string_view part : {std::string_view(gap), bytes.view()})
-      or_throw(files.append(path.parent_path() / name, part));
-    data.external = {
-        {"location", name}, {"offset", std::to_string(offset + gap.size())}, {"length", std::to_string(bytes.size())}};
-    data.storage = tensor_storage::external;
-    data.data = {};
-    offset += gap.size() + bytes.size();
-  });
-  return target;
-}
+/// Writes a model and its data files.
+class model_saver {
+ public:
+  model_saver(const std::filesystem::path& path, const save_options& options, const source_files& spared)
+      : path_(path), options_(options), guard_(spared, path), files_(guard_.most_permissions(), options.monitor) {}
 
-/// GE's way: one file for each Const, under `air_weight/NAME/`.
-inline std::optional<model> place_weight_files(const model& source, const std::filesystem::path& path,
-                                               const save_options& options, staged_files& files) {
-  if (source.dialect != dialect::ge) return std::nullopt;
-  std::size_t total = 0;
-  for_each_tensor(source, [&](const tensor& data) { total += or_throw(data.bytes()).size(); });
-  if (total <= options.most_inline_bytes) return std::nullopt;
-  model target = source;
-  const std::filesystem::path folder = "air_weight" / path.filename();
-  std::error_code ignored;  // writing the first file reports it
-  std::filesystem::create_directories(path.parent_path() / folder, ignored);
-  std::size_t count = 0;
-  for_each_ge_node(target, [&](node& op) {
-    const blob bytes = const_value(op) != nullptr ? or_throw(const_value(op)->bytes()) : blob();
-    if (bytes.size() < smallest_external) return;
-    const std::filesystem::path location = folder / concat({"Const_", count++, "_file"});
-    or_throw(files.append(path.parent_path() / location, bytes.view()));
-    const tensor& full = *const_value(op);
-    op.attributes.set("value", tensor{.type = full.type, .dims = full.dims, .ge = full.ge, .rest = full.rest});
-    op.attributes.set("location", location.generic_string());
-    op.attributes.set("length", to_signed(bytes.size()));
-  });
-  return target;
-}
+  /// Throws an `error`.
+  void save(const model& source) {
+    or_throw(guard_.check_output());
+    or_throw(files_.append(path_, or_throw(contents(source))));
+    or_throw(files_.commit());
+  }
+
+ private:
+  result<std::string> contents(const model& source) {
+    const std::string extension = extension_of(path_);
+    if (extension == ".dot") return write_dot(source, options_.shapes);
+    const std::optional<model> moved = extension == ".air" ? place_weight_files(source) : place_beside(source);
+    const model& placed = moved ? *moved : source;
+    if (extension == ".air") return write_air(placed);
+    return extension == ".onnx" ? write_onnx(placed) : write_json(placed);
+  }
+
+  /// A link in the place of a data file is replaced, since readers would refuse to follow it.
+  void append_data(const std::filesystem::path& location, std::string_view bytes) {
+    const std::filesystem::path target = path_.parent_path() / location;
+    if (std::exchange(last_location_, location) != location) or_throw(guard_.check_data_file(target));
+    or_throw(files_.append(target, bytes, staged_files::link::replaced));
+  }
+
+  /// Moves to `NAME.data` the weights that do not fit, and the external ones that the new file could not reach. Nothing
+  /// if there are none.
+  std::optional<model> place_beside(const model& source) {
+    constexpr std::size_t alignment = 4096;
+    const std::string folder = entry_of(path_).parent_path().string(), name = path_.filename().string() + ".data";
+    std::size_t inline_bytes = 0, end = 0;
+    bool unreachable = false;
+    for_each_tensor(source, [&](const tensor& data) {
+      inline_bytes += data.data.size();
+      unreachable = unreachable || (data.source && !data.source->reads_from(folder));
+    });
+    const bool spills = inline_bytes > options_.most_inline_bytes;
+    if (!spills && !unreachable) return std::nullopt;
+
+    model target = source;
+    std::map<std::pair<const char*, std::size_t>, std::pair<blob, std::size_t>>
+        written;  // tensors may share their bytes
+    edit_tensors(target, [&](tensor& data) {
+      if (!data.source && (!spills || data.data.size() < smallest_external)) return;
+      const blob bytes = or_throw(data.bytes());
+      const std::string gap(bytes.size() >= alignment ? (alignment - end % alignment) % alignment : 0, '\0');
+      const auto [place, is_new] = written.try_emplace({bytes.view().data(), bytes.size()}, bytes, end + gap.size());
+      if (is_new) {
+        append_data(name, gap);
+        append_data(name, bytes.view());
+        end += gap.size() + bytes.size();
+      }
+      std::erase_if(data.external, [](const auto& entry) {
+        return entry.first == "location" || entry.first == "offset" || entry.first == "length" ||
+               entry.first == "checksum";
+      });
+      data.external.insert(data.external.begin(), {{"location", name},
+                                                   {"offset", std::to_string(place->second.second)},
+                                                   {"length", std::to_string(bytes.size())}});
+      if (data.storage == tensor_storage::typed) data.rest = without_typed_elements(data);
+      data.storage = tensor_storage::external;
+      data.data = {};
+    });
+    return target;
+  }
+
+  [[nodiscard]] static residue without_typed_elements(const tensor& data) {
+    const blob fields(nullptr, data.rest);
+    residue out;
+    for (wire_reader in(fields); in.next();)
+      if (const std::string_view field = in.skip(); in.field() != onnx_proto::typed_field(data.type)) out += field;
+    return out;
+  }
+
+  /// GE's way: one file for each Const, under `air_weight/NAME/`.
+  std::optional<model> place_weight_files(const model& source) {
+    if (source.dialect != dialect::ge) return std::nullopt;
+    std::size_t total = 0;
+    for_each_tensor(source, [&](const tensor& data) { total += or_throw(data.bytes()).size(); });
+    if (total <= options_.most_inline_bytes) return std::nullopt;
+
+    model target = source;
+    const std::filesystem::path folder = "air_weight" / path_.filename();
+    std::error_code ignored;  // writing the first file reports it
+    std::filesystem::create_directories(path_.parent_path() / folder, ignored);
+    std::size_t count = 0;
+    for_each_ge_node(target, [&](node& op) {
+      const blob bytes = const_value(op) != nullptr ? or_throw(const_value(op)->bytes()) : blob();
+      if (bytes.size() < smallest_external) return;
+      const std::filesystem::path location = folder / concat({"Const_", count++, "_file"});
+      append_data(location, bytes.view());
+      const tensor& full = *const_value(op);
+      op.attributes.set("value", tensor{.type = full.type, .dims = full.dims, .ge = full.ge, .rest = full.rest});
+      op.attributes.set("location", location.generic_string());
+      op.attributes.set("length", to_signed(bytes.size()));
+    });
+    return target;
+  }
+
+  const std::filesystem::path& path_;
+  const save_options& options_;
+  source_guard guard_;
+  staged_files files_;
+  std::filesystem::path last_location_;
+};
 
 }  // namespace detail
 
@@ -95,18 +152,10 @@ GRAFT_INLINE result<> save_model(const model& source, const std::filesystem::pat
   if (extension != ".onnx" && extension != ".air" && extension != ".json" && extension != ".dot")
     return failure(error_kind::request,
                    {"cannot write ", quote(path.string()), ": expected a name ending in .onnx, .air, .json or .dot"});
-  return catch_faults<void>([&] {
-    staged_files files;
-    const std::optional<model> moved = extension == ".dot"   ? std::nullopt
-                                       : extension == ".air" ? detail::place_weight_files(source, path, options, files)
-                                                             : detail::place_beside(source, path, options, files);
-    const model& placed = moved ? *moved : source;
-    or_throw(files.append(path, extension == ".dot" ? write_dot(source, options.shapes)
-                                                    : or_throw(extension == ".onnx"  ? write_onnx(placed)
-                                                               : extension == ".air" ? write_air(placed)
-                                                                                     : write_json(placed))));
-    or_throw(files.commit());
-  });
+  source_files spared = files_of(source);
+  spared.data.insert(options.spared.data.begin(), options.spared.data.end());
+  if (!options.spared.model.empty()) spared.model = options.spared.model;
+  return catch_faults<void>([&] { detail::model_saver(path, options, spared).save(source); });
 }
 
 }  // namespace graft

@@ -14,24 +14,22 @@ class reader {
 
   [[nodiscard]] model read_model(wire_reader in) {
     model out{.ir_version = 0};
-    bool has_graph = false;
+    merged_message main;
     while (in.next()) {
       switch (in.field()) {
         case model_field::ir_version: out.ir_version = read_number(in, out.rest); break;
         case model_field::producer: read_text(in, out.producer, out.rest); break;
         case model_field::producer_version: read_text(in, out.producer_version, out.rest); break;
         case model_field::doc: read_text(in, out.doc, out.rest); break;
-        case model_field::graph:
-          out.main = read_graph(in.message());
-          has_graph = true;
-          break;
+        case model_field::graph: main.add(in.message()); break;
         case model_field::opset: out.opsets.push_back(read_opset(in.message())); break;
-        case model_field::metadata: out.metadata.push_back(read_pair(in.message())); break;
+        case model_field::metadata: out.metadata.push_back(read_pair(in, out.rest)); break;
         case model_field::function: out.functions.push_back(read_function(in.message())); break;
         default: out.rest += in.skip();
       }
     }
-    if (!has_graph) in.fail({"the file ends without a graph"});
+    if (!main) in.fail({"the file ends without a graph"});
+    out.main = read_graph(main.reader());
     return out;
   }
 
@@ -51,14 +49,16 @@ class reader {
 
   [[nodiscard]] static declaration read_declaration(wire_reader in, value_table& values) {
     declaration out;
+    merged_message type;
     while (in.next()) {
       if (in.field() == 1)
         out.value = values[in.text()];
       else if (in.field() == 2)
-        out.type = read_type(in.message());
+        type.add(in.message());
       else
         out.rest += in.skip();
     }
+    if (type) out.type = read_type(type.reader());
     return out;
   }
 
@@ -83,28 +83,79 @@ class reader {
     }
   }
 
-  struct attribute_lists {
-    std::vector<float> reals;
-    std::vector<std::int64_t> integers;
-    std::vector<std::string> strings;
-    std::vector<tensor> tensors;
-    std::vector<graph> graphs;
-    std::vector<sparse_tensor> sparse_tensors;
-    std::vector<value_type> value_types;
-
-    void move_into(attribute_value& value) {
-      const auto take = [&](auto& list) {
-        if (!list.empty()) value = std::move(list);
-      };
-      std::apply([&](auto&... list) { (take(list), ...); },
-                 std::tie(reals, integers, strings, tensors, graphs, sparse_tensors, value_types));
+  /// What the occurrences of `field` in an attribute amount to. `in` is at the first.
+  [[nodiscard]] attribute_value read_value(wire_reader in) {
+    const std::uint32_t field = in.field();
+    const auto each = [&](auto read) {
+      do {
+        if (in.field() == field)
+          read();
+        else
+          in.skip();
+      } while (in.next());
+    };
+    const auto last = [&](auto read) {
+      decltype(read()) value{};
+      each([&] { value = read(); });
+      return value;
+    };
+    const auto list = [&](auto read) {
+      std::vector<decltype(read())> items;
+      each([&] { items.push_back(read()); });
+      return items;
+    };
+    merged_message parts;
+    const auto merged = [&] {
+      each([&] { parts.add(field == attribute_field::graph ? in.nested() : in.message()); });
+      return parts.reader();
+    };
+    switch (field) {
+      case attribute_field::real: return last([&] { return in.real(); });
+      case attribute_field::integer: return last([&] { return in.integer(); });
+      case attribute_field::string: return std::string(last([&] { return in.text(); }));
+      case attribute_field::tensor: return read_tensor(merged(), homes_);
+      case attribute_field::graph: return read_graph(merged());
+      case attribute_field::sparse_tensor: return read_sparse(merged(), homes_);
+      case attribute_field::value_type: return read_type(merged());
+      case attribute_field::strings: return list([&] { return std::string(in.text()); });
+      case attribute_field::tensors: return list([&] { return read_tensor(in.message(), homes_); });
+      case attribute_field::graphs: return list([&] { return read_graph(in.nested()); });
+      case attribute_field::sparse_tensors: return list([&] { return read_sparse(in.message(), homes_); });
+      case attribute_field::value_types: return list([&] { return read_type(in.message()); });
+      case attribute_field::reals: {
+        std::vector<float> numbers;
+        each([&] { in.reals(numbers); });
+        return numbers.empty() ? attribute_value() : std::move(numbers);
+      }
+      default: {
+        std::vector<std::int64_t> numbers;
+        each([&] { in.integers(numbers); });
+        return numbers.empty() ? attribute_value() : std::move(numbers);
+      }
     }
-  };
+  }
+
+  [[nodiscard]] static bool holds_value(std::uint32_t field) {
+    return std::find(value_fields.begin(), value_fields.end(), field) != value_fields.end();
+  }
+
+  /// Of several fields with a value, only the one of the attribute's type counts. The others go to its residue.
+  [[gnu::cold]] static std::optional<wire_reader> choose_value(wire_reader in, std::uint32_t wanted, residue& rest) {
+    std::optional<wire_reader> first;
+    while (in.next()) {
+      if (in.field() == wanted && !first) first = in;
+      const bool spare = in.field() != wanted && holds_value(in.field());
+      if (const std::string_view bytes = in.skip(); spare) rest += bytes;
+    }
+    return first;
+  }
 
   [[gnu::noinline]] void read_attribute(wire_reader in, attribute_list& owner) {
+    const wire_reader start = in;
     attribute& out = owner.emplace_back();
-    attribute_lists lists;
     std::optional<std::string_view> reference;
+    std::optional<wire_reader> value;
+    std::uint32_t other_value = 0;
     std::int64_t type = 0;
     while (in.next()) {
       switch (in.field()) {
@@ -113,26 +164,20 @@ class reader {
         case attribute_field::reference:
           if (reference = in.text(); reference->empty()) out.rest += in.consumed();
           break;
-        case attribute_field::real: out.value = in.real(); break;
-        case attribute_field::integer: out.value = in.integer(); break;
-        case attribute_field::string: out.value = std::string(in.text()); break;
-        case attribute_field::tensor: out.value = read_tensor(in.message(), homes_); break;
-        case attribute_field::graph: out.value = read_graph(in.nested()); break;
-        case attribute_field::sparse_tensor: out.value = read_sparse(in.message(), homes_); break;
-        case attribute_field::value_type: out.value = read_type(in.message()); break;
-        case attribute_field::reals: in.reals(lists.reals); break;
-        case attribute_field::integers: in.integers(lists.integers); break;
-        case attribute_field::strings: lists.strings.emplace_back(in.text()); break;
-        case attribute_field::tensors: lists.tensors.push_back(read_tensor(in.message(), homes_)); break;
-        case attribute_field::graphs: lists.graphs.push_back(read_graph(in.nested())); break;
-        case attribute_field::sparse_tensors: lists.sparse_tensors.push_back(read_sparse(in.message(), homes_)); break;
-        case attribute_field::value_types: lists.value_types.push_back(read_type(in.message())); break;
-        default: out.rest += in.skip();
+        default:
+          if (!holds_value(in.field())) {
+            out.rest += in.skip();
+            break;
+          }
+          if (!value) value = in;
+          if (value->field() != in.field()) other_value = in.field();
+          in.skip();
       }
     }
-    lists.move_into(out.value);
     if (to_index(type) >= attribute_kinds.size())
       in.fail({"attribute ", quote(out.name), " has the unknown type ", type});
+    if (other_value != 0) value = choose_value(start, type != 0 ? value_fields[to_index(type)] : other_value, out.rest);
+    if (value) out.value = read_value(*value);
     const attribute_kind kind = attribute_kinds[to_index(type)];
     if (reference && !reference->empty()) {
       out.value = attribute_reference{std::string(*reference), static_cast<std::int32_t>(type)};

@@ -3,10 +3,35 @@
 #include <graft/formats/detail/onnx_fields.hpp>
 #include <graft/formats/onnx_writer.hpp>
 #include <graft/serial/wire.hpp>
+#include <map>
 
 namespace graft {
 
 namespace detail::onnx_proto {
+
+/// A residue, with the occurrences of one field taken out. See `read_pair` and `read_shape` for what they hold.
+struct sifted_residue {
+  std::string others;
+  std::vector<std::string_view> taken;
+
+  sifted_residue(std::string_view rest, std::uint32_t field) {
+    const blob bytes(nullptr, rest);
+    for (wire_reader in(bytes); in.next();) {
+      if (in.field() == field && in.is(wire_reader::type::length_delimited))
+        taken.push_back(in.text());
+      else
+        others += in.skip();
+    }
+  }
+};
+
+/// Whether a tensor's elements are in its residue as the file spelled them, which is then written in their place.
+[[nodiscard]] inline bool has_own_spelling(const tensor& data) {
+  const blob bytes(nullptr, data.ge ? std::string_view() : data.rest);
+  for (wire_reader in(bytes); in.next(); in.skip())
+    if (in.field() == typed_field(data.type)) return true;
+  return false;
+}
 
 class writer {
  public:
@@ -14,20 +39,21 @@ class writer {
     if (source.dialect != dialect::onnx)
       throw failure(error_kind::file,
                     {"an .onnx file cannot hold a GE model; write .air or .json, or lower it to ONNX"});
-    out_.raw(source.rest);
+    const sifted_residue rest(source.rest, model_field::metadata);
+    out_.raw(rest.others);
     number(model_field::ir_version, source.ir_version);
     out_.text_if_any(model_field::producer, source.producer);
     out_.text_if_any(model_field::producer_version, source.producer_version);
     out_.text_if_any(model_field::doc, source.doc);
     put(model_field::graph, source.main);
     put(model_field::opset, source.opsets);
-    put(model_field::metadata, source.metadata);
+    pairs(model_field::metadata, source.metadata, rest);
     put(model_field::function, source.functions);
     return std::move(out_).finish();
   }
 
  private:
-  template <std::invocable Body> void message(std::uint32_t field, const residue& rest, Body body) {
+  template <std::invocable Body> void message(std::uint32_t field, std::string_view rest, Body body) {
     out_.message(field, [&] {
       out_.raw(rest);
       body();
@@ -48,12 +74,23 @@ class writer {
     for (const T& item : items) put(field, item);
   }
 
-  void put(std::uint32_t field, const text_pairs::value_type& entry) {
-    out_.message(field, [&] {
-      put(1, entry.first);
-      put(2, entry.second);
-    });
+  void pairs(std::uint32_t field, const text_pairs& entries, const sifted_residue& owner_rest) {
+    std::map<std::string_view, std::string_view> unknown;  // by key
+    for (const std::string_view entry : owner_rest.taken) {
+      const blob bytes(nullptr, entry);
+      wire_reader in(bytes);
+      if (!in.next() || in.field() != 1) continue;
+      const std::string_view key = in.text();
+      unknown[key] = entry.substr(in.consumed().size());
+    }
+    for (const auto& entry : entries)
+      out_.message(field, [&] {
+        put(1, entry.first);
+        put(2, entry.second);
+        if (const auto found = unknown.find(entry.first); found != unknown.end()) out_.raw(found->second);
+      });
   }
+
   void put(std::uint32_t field, const opset_import& entry) {
     message(field, entry.rest, [&] {
       out_.text_if_any(1, entry.domain);
@@ -62,6 +99,7 @@ class writer {
   }
 
   void typed_elements(const tensor& data) {
+    if (has_own_spelling(data)) return;
     const std::uint32_t field = typed_field(data.type);
     if (field == tensor_field::floats || field == tensor_field::doubles)
       return out_.text_if_any(field, data.data.view());
@@ -72,7 +110,8 @@ class writer {
 
   void put(std::uint32_t field, const tensor& data) { put(field, data, data.name); }
   void put(std::uint32_t field, const tensor& data, std::string_view name) {
-    message(field, data.ge ? residue() : data.rest, [&] {
+    const sifted_residue rest(data.ge ? std::string_view() : data.rest, tensor_field::external);
+    message(field, rest.others, [&] {
       put(tensor_field::dims, data.dims);
       element_type(tensor_field::type, data.type);
       out_.text_if_any(tensor_field::name, name);
@@ -81,7 +120,7 @@ class writer {
         typed_elements(data);
       else if (!data.data.empty() || (data.storage == tensor_storage::raw && data.type != dtype::string))
         out_.text(tensor_field::raw, data.data.view());
-      put(tensor_field::external, data.external);
+      pairs(tensor_field::external, data.external, rest);
       if (data.storage == tensor_storage::external) out_.integer(tensor_field::location, 1);
     });
   }
@@ -103,15 +142,20 @@ class writer {
 
   void put(std::uint32_t field, const value_type& type) {
     if (type.kind == value_kind::absent) return;
+    const bool wraps = type.kind == value_kind::sequence || type.kind == value_kind::optional;
+    const sifted_residue rest(type.inner_rest, wraps ? 0 : shape_field);
+    const auto contents = [&] {
+      if (!wraps) element_type(1, type.type);
+      if (type.dims)
+        out_.message(shape_field, [&] {
+          put(1, *type.dims);
+          for (const std::string_view unknown : rest.taken) out_.raw(unknown);
+        });
+      if (type.item) put(type.kind == value_kind::map ? 2 : 1, *type.item);
+    };
     message(field, type.rest, [&] {
-      for (const auto& [inner, kind] : type_fields) {
-        if (kind == type.kind)
-          message(inner, type.inner_rest, [&] {
-            if (type.kind != value_kind::sequence && type.kind != value_kind::optional) element_type(1, type.type);
-            if (type.dims) out_.message(2, [&] { put(1, *type.dims); });
-            if (type.item) put(type.kind == value_kind::map ? 2 : 1, *type.item);
-          });
-      }
+      for (const auto& [inner, kind] : type_fields)
+        if (kind == type.kind) message(inner, rest.others, contents);
     });
   }
 

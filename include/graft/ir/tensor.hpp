@@ -39,6 +39,9 @@ class tensor_source {
   [[nodiscard]] virtual result<blob> load(const tensor& wanted) const = 0;
   /// Whether a model in this folder can refer to the data where it is.
   [[nodiscard]] virtual bool reads_from(std::string_view /*folder*/) const { return false; }
+  /// The files of the model and of a tensor's data, which saving must not damage; empty if there are none.
+  [[nodiscard]] virtual std::string model_file() const { return {}; }
+  [[nodiscard]] virtual std::string data_file(const tensor& /*wanted*/) const { return {}; }
 };
 
 /// How an ONNX file holds a tensor's elements.

@@ -6,16 +6,19 @@
 #include <graft/support/limits.hpp>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
+#include <protozero/varint.hpp>
 
 namespace graft {
 
 /// Runs `work`, which returns a `T` or throws an `error`.
 template <class T, std::invocable Work> result<T> catch_faults(Work work) {
   try {
-    if constexpr (std::is_void_v<T>)
-      return work(), result<>();
-    else
+    if constexpr (std::is_void_v<T>) {
+      work();
+      return {};
+    } else {
       return work();
+    }
   } catch (const error& fault) {
     return fault;
   } catch (const std::bad_alloc&) {
@@ -36,30 +39,43 @@ class wire_reader {
 
   /// `file` must outlive the reader. `message` lies inside it.
   wire_reader(const blob& file, std::string_view message, std::size_t depth = 0)
-      : file_(&file), fields_(message.data(), message.size()), start_(message.data()), depth_(depth) {}
+      : file_(&file), start_(message.data()), at_(start_), end_(start_ + message.size()), depth_(depth) {}
   explicit wire_reader(const blob& file) : wire_reader(file, file.view()) {}
 
   [[nodiscard]] bool next() {
-    start_ = fields_.data().data();
-    if (!guarded([&] { return fields_.next(); })) return false;
-    field_ = fields_.tag();
+    start_ = at_;
+    if (at_ == end_) return false;
+    read_tag();
+    if (is(group_end)) fail({"not a protobuf field"});
     return true;
   }
-  /// Also after the field has been read, when protozero no longer says.
+
   [[nodiscard]] std::uint32_t field() const { return field_; }
-  [[nodiscard]] bool is(type wanted) const { return fields_.wire_type() == wanted; }
+  [[nodiscard]] bool is(type wanted) const { return type_ == wanted; }
 
   std::int64_t integer() {
-    return expect(type::varint), guarded([&] { return fields_.get_int64(); });
+    expect(type::varint);
+    return static_cast<std::int64_t>(varint());
   }
+
   float real() {
-    return expect(type::fixed32), guarded([&] { return fields_.get_float(); });
+    expect(type::fixed32);
+    return read_element<float>(take(sizeof(float)), 0);
   }
+
   std::string_view text() {
     expect(type::length_delimited);
-    const protozero::data_view view = guarded([&] { return fields_.get_view(); });
-    return {view.data(), view.size()};
+    return take(varint());
   }
+
+  /// The bytes of a repeated number of `fixed` type, whether or not it is packed.
+  std::string_view fixed_numbers(type fixed) {
+    const std::size_t width = fixed == type::fixed32 ? 4 : 8;
+    const std::string_view numbers = is(fixed) ? take(width) : text();
+    if (numbers.size() % width != 0) fail({"field ", field(), " ends inside a number"});
+    return numbers;
+  }
+
   blob bytes() { return file_->share(text()); }
   wire_reader message() { return {*file_, text(), depth_}; }
   /// A message of a kind that may contain itself.
@@ -71,55 +87,133 @@ class wire_reader {
   /// Appends a repeated number, whether or not it is packed.
   void integers(std::vector<std::int64_t>& out) {
     if (!is(type::length_delimited)) return out.push_back(integer());
-    guarded([&] {
-      for (const std::int64_t item : fields_.get_packed_int64()) out.push_back(item);
-    });
+    for (wire_reader packed = message(); packed.at_ != packed.end_;)
+      out.push_back(static_cast<std::int64_t>(packed.varint()));
   }
+
   void reals(std::vector<float>& out) {
-    if (!is(type::length_delimited)) return out.push_back(real());
-    guarded([&] {
-      for (const float item : fields_.get_packed_float()) out.push_back(item);
-    });
+    const std::string_view numbers = fixed_numbers(type::fixed32);
+    for (std::size_t k = 0; k < numbers.size() / sizeof(float); ++k) out.push_back(read_element<float>(numbers, k));
   }
 
   /// Passes over the field, and returns it whole.
   std::string_view skip() {
-    guarded([&] { fields_.skip(); });
+    if (is(group_start))
+      skip_group();
+    else
+      skip_value();
     return consumed();
   }
+
   /// A hint for a reader that hops over short fields, where each length would otherwise be a wait for memory.
   [[gnu::always_inline]] void prefetch() const {
     constexpr std::size_t distance = 2048, line = 64, lines = 4;
-    for (std::size_t k = 0; k < lines && fields_.length() > distance + lines * line; ++k)
-      __builtin_prefetch(fields_.data().data() + distance + k * line);
+    for (std::size_t k = 0; k < lines && to_index(end_ - at_) > distance + lines * line; ++k)
+      __builtin_prefetch(at_ + distance + k * line);
   }
   /// The field that has just been read, with its tag.
-  [[nodiscard]] std::string_view consumed() const { return {start_, fields_.data().data()}; }
+  [[nodiscard]] std::string_view consumed() const { return {start_, at_}; }
 
   [[noreturn, gnu::cold, gnu::noinline]] void fail(text_parts what) const {
     throw failure(error_kind::file, {"at byte ", start_ - file_->view().data(), ": ", concat(what)});
   }
 
  private:
+  friend class merged_message;
+
+  // protozero's own reader refuses groups, which protobuf has to carry as it does any unknown field.
+  static constexpr type group_start{3}, group_end{4};
+
   void expect(type wanted) const {
     if (!is(wanted)) fail({"field ", field(), " has the wrong wire type"});
   }
 
-  template <std::invocable Step> std::invoke_result_t<Step> guarded(Step step) {
+  [[noreturn, gnu::cold]] void fail_at_end() const {
+    fail({"a field runs past the end; the file is truncated or damaged"});
+  }
+
+  std::uint64_t varint() {
     try {
-      return step();
+      return protozero::decode_varint(&at_, end_);
     } catch (const protozero::end_of_buffer_exception&) {
-      fail({"a field runs past the end; the file is truncated or damaged"});
+      fail_at_end();
     } catch (const protozero::exception&) {
       fail({"not a protobuf field"});
     }
   }
 
+  std::string_view take(std::uint64_t size) {
+    if (size > to_index(end_ - at_)) fail_at_end();
+    return {std::exchange(at_, at_ + size), size};
+  }
+
+  void read_tag() {
+    const auto tag = static_cast<std::uint32_t>(varint());
+    field_ = tag >> 3U;
+    type_ = static_cast<type>(tag & 7U);
+    if (field_ == 0 || type_ > type::fixed32) fail({"not a protobuf field"});
+  }
+
+  void skip_value() {
+    if (is(type::length_delimited))
+      take(varint());
+    else if (is(type::varint))
+      varint();
+    else
+      take(is(type::fixed32) ? 4 : 8);
+  }
+
+  [[gnu::cold, gnu::noinline]] void skip_group() {
+    for (std::vector<std::uint32_t> open{field_}; !open.empty();) {
+      if (open.size() > limits::nesting) fail({"nested more than ", limits::nesting, " deep"});
+      read_tag();
+      if (is(group_start))
+        open.push_back(field_);
+      else if (!is(group_end))
+        skip_value();
+      else if (open.back() == field_)
+        open.pop_back();
+      else
+        fail({"not a protobuf field"});
+    }
+  }
+
   const blob* file_;
-  protozero::pbf_reader fields_;
-  const char* start_;
+  const char *start_, *at_, *end_;  // of the field, of what is unread, and of the message
   std::size_t depth_;
   std::uint32_t field_ = 0;
+  type type_ = type::unknown;
+};
+
+/// A field that holds one message. Where a file repeats it, protobuf reads the parts as if they were joined.
+class merged_message {
+ public:
+  void add(const wire_reader& part) {
+    if (!first_) {
+      first_ = part;
+      return;
+    }
+    if (!joined_) joined_ = std::make_unique<joined>(joined{{first_->at_, first_->end_}});
+    joined_->parts.append(part.at_, part.end_);
+  }
+
+  explicit operator bool() const { return first_.has_value(); }
+
+  /// Call it once, after the last part. This object has to outlive the reader.
+  [[nodiscard]] wire_reader reader() {
+    if (!joined_) return *first_;
+    joined_->whole = blob(std::move(joined_->parts));
+    return {joined_->whole, joined_->whole.view(), first_->depth_};
+  }
+
+ private:
+  struct joined {
+    std::string parts;
+    blob whole{};
+  };
+
+  std::optional<wire_reader> first_;
+  std::unique_ptr<joined> joined_;
 };
 
 /// The most that protobuf libraries read in one message.

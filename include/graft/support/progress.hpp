@@ -9,7 +9,8 @@ namespace graft {
 /// Passes report to it often, from the thread that called them.
 class progress_monitor {
  public:
-  /// `done` of `total` steps of `stage` are over. A stage may come several times. False makes the pass give up.
+  /// `done` of `total` steps of `stage` are over; `total` is 0 if it is not known. A stage may come several times.
+  /// False makes the pass give up.
   [[nodiscard]] virtual bool goes_on(std::string_view stage, std::size_t done, std::size_t total) = 0;
 
  protected:

@@ -41,11 +41,26 @@ inline void append_member(json& object, std::string_view key, json value) {
   return out;
 }
 
-/// An empty path asks for no file.
-inline result<> save_if_asked(const model& source, const std::filesystem::path& path,
-                              const save_options& options = {}) {
-  return path.empty() ? result<>() : save_model(source, path, options);
-}
+/// Where a verb writes its model. It notes the source's files before a rewrite drops the last reference to one.
+class destination {
+ public:
+  template <class Request> destination(const Request& asked, const model& source) : path_(asked.output) {
+    if (path_.empty()) return;
+    options_.spared = files_of(source);
+    if (!asked.source.file().empty()) options_.spared.model = asked.source.file();
+    options_.monitor = asked.sizes.monitor;
+  }
+
+  /// Does nothing if the request asks for no file.
+  result<> save(const model& made, const analysis* shapes = nullptr) {
+    options_.shapes = shapes;
+    return path_.empty() ? result<>() : save_model(made, path_, options_);
+  }
+
+ private:
+  std::filesystem::path path_;
+  save_options options_;
+};
 
 /// What a model takes for granted, as one text.
 [[nodiscard]] inline std::string assumes(const model& made) { return join(assumptions_of(made), "; "); }

@@ -91,6 +91,16 @@ inline constexpr std::array attribute_kinds{
     attribute_kind::tensors,        attribute_kind::graphs,     attribute_kind::sparse_tensor,
     attribute_kind::sparse_tensors, attribute_kind::value_type, attribute_kind::value_types};
 
+/// The field that holds the value of each AttributeType.
+inline constexpr auto value_fields = std::to_array<std::uint32_t>(
+    {0, attribute_field::real, attribute_field::integer, attribute_field::string, attribute_field::tensor,
+     attribute_field::graph, attribute_field::reals, attribute_field::integers, attribute_field::strings,
+     attribute_field::tensors, attribute_field::graphs, attribute_field::sparse_tensor, attribute_field::sparse_tensors,
+     attribute_field::value_type, attribute_field::value_types});
+
+inline constexpr std::uint32_t opaque_type_field = 7;  // of TypeProto
+inline constexpr std::uint32_t shape_field = 2;        // of a tensor's type
+
 /// The field of TypeProto for each kind of value.
 inline constexpr auto type_fields = std::to_array<std::pair<std::uint32_t, value_kind>>({{1, value_kind::tensor},
                                                                                          {4, value_kind::sequence},

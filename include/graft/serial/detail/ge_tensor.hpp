@@ -88,17 +88,19 @@ inline void write_descriptor(wire_writer& out, std::uint32_t field, const descri
 
 [[nodiscard]] inline descriptor read_descriptor(wire_reader in) {
   descriptor port;
+  merged_message shape;
   while (in.next()) {
     switch (in.field()) {
       case descriptor_field::name: port.name = in.text(); break;
       case descriptor_field::type: port.type = from_ge_stored(in.integer()); break;
-      case descriptor_field::shape: port.dims = read_row<std::int64_t>(in.message()); break;
+      case descriptor_field::shape: shape.add(in.message()); break;
       case descriptor_field::layout: port.layout = in.text(); break;
       case descriptor_field::attributes: read_attribute_entry(in.nested(), port.attributes); break;
       case descriptor_field::groups: read_symbolic_groups(in, port); break;
       default: port.rest += in.skip();
     }
   }
+  if (shape) port.dims = read_row<std::int64_t>(shape.reader());
   settle_map(port.attributes);
   return port;
 }
@@ -119,15 +121,16 @@ inline void write_ge_tensor(wire_writer& out, std::uint32_t field, const tensor&
 
 [[nodiscard]] inline tensor read_ge_tensor(wire_reader in) {
   tensor data;
-  descriptor port;
+  merged_message described;
   while (in.next()) {
     if (in.field() == 1)
-      port = read_descriptor(in.message());
+      described.add(in.message());
     else if (in.field() == 2)
       data.data = in.bytes();
     else
       data.rest += in.skip();
   }
+  descriptor port = described ? read_descriptor(described.reader()) : descriptor();
   data.type = port.type;
   data.dims = port.dims.value_or(std::vector<std::int64_t>());
   data.ge = std::make_shared<const descriptor>(std::move(port));

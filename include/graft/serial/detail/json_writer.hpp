@@ -48,10 +48,13 @@ class json_writer {
     const blob bytes(nullptr, rest);
     for (wire_reader in(bytes); in.next();) {
       const std::uint32_t field = in.field();
-      out_[key].push_back(in.is(wire_reader::type::varint) ? json::array({field, in.integer()})
-                          : in.is(wire_reader::type::length_delimited)
-                              ? json::array({field, text_to_json(std::string(in.text()))})
-                              : bytes_to_json(in.skip()));
+      const bool reserved = field >= 19000 && field < 20000;  // by protobuf, so that protozero would not write it
+      if (!reserved && in.is(wire_reader::type::varint))
+        out_[key].push_back(json::array({field, in.integer()}));
+      else if (!reserved && in.is(wire_reader::type::length_delimited))
+        out_[key].push_back(json::array({field, text_to_json(std::string(in.text()))}));
+      else
+        out_[key].push_back(bytes_to_json(in.skip()));
     }
     return *this;
   }

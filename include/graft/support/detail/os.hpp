@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <graft/support/blob.hpp>
@@ -38,6 +40,14 @@ namespace graft::detail::os {
 }
 
 [[nodiscard]] inline int process_id() { return ::_getpid(); }
+[[nodiscard]] inline bool is_terminal(std::FILE* file) { return ::_isatty(::_fileno(file)) != 0; }
+[[nodiscard]] inline bool sync(std::FILE* file) { return std::fflush(file) == 0 && ::_commit(::_fileno(file)) == 0; }
+inline void sync_folder(const std::filesystem::path& /*folder*/) {}
+
+/// Windows has no signal mask, so an interrupt there can leave a temporary file.
+struct deferred_signals {
+  [[nodiscard]] bool has_arrived() const { return false; }
+};
 
 #else
 
@@ -60,6 +70,50 @@ namespace graft::detail::os {
 }
 
 [[nodiscard]] inline int process_id() { return ::getpid(); }
+[[nodiscard]] inline bool is_terminal(std::FILE* file) { return ::isatty(::fileno(file)) != 0; }
+
+/// Waits until the bytes are on the disk.
+[[nodiscard]] inline bool sync(std::FILE* file) { return std::fflush(file) == 0 && ::fsync(::fileno(file)) == 0; }
+
+/// The same for the names in a folder. Not every file system can do that, and the files are whole either way.
+inline void sync_folder(const std::filesystem::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
+/// While it lives, the signals that would end the process wait. Those that the host handles or ignores are left alone.
+class deferred_signals {
+ public:
+  deferred_signals() {
+    sigset_t blocked{};
+    ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    sigemptyset(&deferred_);
+    for (const int number : fatal) {
+      struct sigaction action {};
+      ::sigaction(number, nullptr, &action);
+      if (action.sa_handler == SIG_DFL && sigismember(&blocked, number) == 0) sigaddset(&deferred_, number);
+    }
+    ::pthread_sigmask(SIG_BLOCK, &deferred_, nullptr);
+  }
+  deferred_signals(const deferred_signals&) = delete;
+  deferred_signals& operator=(const deferred_signals&) = delete;
+  ~deferred_signals() { ::pthread_sigmask(SIG_UNBLOCK, &deferred_, nullptr); }
+
+  [[nodiscard]] bool has_arrived() const {
+    sigset_t pending{};
+    ::sigpending(&pending);
+    return std::any_of(fatal.begin(), fatal.end(), [&](int number) {
+      return sigismember(&pending, number) == 1 && sigismember(&deferred_, number) == 1;
+    });
+  }
+
+ private:
+  static constexpr std::array fatal{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
+
+  sigset_t deferred_{};
+};
 
 #endif
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <graft/formats/file.hpp>
+#include <graft/formats/source_files.hpp>
+#include <graft/ir/tensors.hpp>
+
+namespace graft {
+
+GRAFT_INLINE source_files files_of(const model& source) {
+  source_files out;
+  for_each_tensor(source, [&](const tensor& data) {
+    if (!data.source) return;
+    if (out.model.empty()) out.model = data.source->model_file();
+    if (const std::string file = data.source->data_file(data); !file.empty()) out.data.emplace(file);
+  });
+  return out;
+}
+
+namespace detail {
+
+GRAFT_INLINE source_guard::source_guard(const source_files& source, const std::filesystem::path& output)
+    : output_(output), in_place_(!source.model.empty() && entry_of(output) == entry_of(source.model)) {
+  if (!source.model.empty()) add(source.model, model_);
+  for (const std::filesystem::path& file : source.data) add(file, data_);
+}
+
+GRAFT_INLINE void source_guard::add(const std::filesystem::path& file, std::set<std::filesystem::path>& entries) {
+  using std::filesystem::perms;
+  std::error_code code;
+  std::filesystem::path entry = entry_of(file);
+  while (entries.insert(entry).second && std::filesystem::is_symlink(entry, code))
+    entry = entry_of(entry.parent_path() / std::filesystem::read_symlink(entry, code));
+  const perms own = std::filesystem::status(file, code).permissions();
+  if ((own & perms::group_read) == perms::none) permissions_ &= ~perms::group_all;
+  if ((own & perms::others_read) == perms::none) permissions_ &= ~perms::others_all;
+}
+
+GRAFT_INLINE result<> source_guard::check_output() const {
+  std::error_code ignored;  // writing reports it
+  const std::filesystem::path real = std::filesystem::weakly_canonical(entry_of(output_), ignored);
+  const auto refusal = [&](const char* why) {
+    return failure(error_kind::request, {"cannot write ", quote(output_.string()), ": ", why});
+  };
+  if (data_.contains(real)) return refusal("it holds the weights of the source");
+  // Data is found beside the name that a model is opened by, so the source's other names would lose theirs.
+  if (model_.contains(real) && (!in_place_ || (model_.size() > 1 && !data_.empty())))
+    return refusal("a link makes it the same file as the source");
+  return {};
+}
+
+GRAFT_INLINE result<> source_guard::check_data_file(const std::filesystem::path& path) const {
+  if (const std::filesystem::path entry = entry_of(path);
+      model_.contains(entry) || (!in_place_ && data_.contains(entry)))
+    return failure(error_kind::request,
+                   {"cannot write the weights to ", quote(path.string()), ": the source needs that file"});
+  return {};
+}
+
+}  // namespace detail
+
+}  // namespace graft
