@@ -1,9 +1,14 @@
 """The command as its users meet it. usage: command.py GRAFT CUSTOM_COMMAND"""
 
 import json
+import os
+import pty
+import select
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -43,6 +48,51 @@ class Command(unittest.TestCase):
         self.assertIn(
             ["height // 32", "(width + 31) // 32"], [s[2:] for s in self.shapes(RESNET, "--assume", "height % 32 == 0")]
         )
+
+    def test_arguments_are_read_as_people_type_them(self):
+        for form in ("pixels:1,3,64,32", "pixels=1x3x64x32", "pixels=[1, 3, 64, 32]", "pixels=(1,3,64,32)"):
+            self.assertEqual(self.shapes(RESNET, "--input", form)[0], [1, 3, 64, 32])
+        self.assertEqual(self.shapes(RESNET, "--input", "pixels=Nx3x64x32")[0], ["N", 3, 64, 32])
+        self.assertEqual(self.shapes(LLAMA, "--input", "ids:1x5,mask:1x9")[:2], [[1, 5], [1, 9]])
+        self.assertEqual(self.shapes(LLAMA, "--bind", "batch=1, seq=5")[0], [1, 5])
+        self.assertIn("the formula 'h+1'", self.graft("infer", RESNET, "--input=pixels=1,3,h+1,w", status=1))
+
+    def test_sizes_in_bytes_have_units(self):
+        words = ["tile", UNET, "--input=pixels=1,3,64,64", "-o", self.folder / "tiled.onnx", "--max-memory"]
+        for text, size in (("2KiB", 2048), ("2k", 2048), ("2 kB", 2000), ("0.001MB", 1000), ("7B", 7)):
+            self.assertIn(f"a budget of {size} cannot", self.graft(*words, text, status=1))
+        for text in ("2KX", "1.5", "-1KB", "99999999TB"):
+            self.graft(*words, text, status=2)
+
+    def test_a_mistyped_verb_gets_a_suggestion_and_help_has_examples(self):
+        self.assertIn("did you mean 'simplify'?", self.graft("simplfy", LLAMA, status=2))
+        self.assertIn("expected a verb before", self.graft(LLAMA, status=2))
+        self.assertIn("  graft tile model.onnx --", self.graft("tile", "--help"))
+
+    def test_names_cannot_drive_a_terminal(self):
+        model = onnx.parser.parse_model('<opset_import: ["": 18]> g (float[n] x) => (y) { y = Relu(x) }')
+        model.graph.output[0].name = model.graph.node[0].output[0] = name = "\u009b2J\u202e\u00e9"
+        onnx.save(model, self.folder / "names.onnx")
+        self.assertIn("\\u009b2J\\u202e\u00e9", self.graft("infer", self.folder / "names.onnx"))
+        self.assertTrue(self.graft("infer", self.folder / "names.onnx", "--json").isascii())
+        self.assertIn(name, self.ask("infer", self.folder / "names.onnx")["values"])
+
+    @unittest.skipUnless(sys.platform == "linux", "reads /proc")
+    def test_long_work_shows_progress_on_a_terminal(self):
+        nodes = [onnx.helper.make_node("Relu", [f"v{k}"], [f"v{k + 1}"]) for k in range(50_000)]
+        ports = [[onnx.helper.make_tensor_value_info(name, 1, ["n"])] for name in ("v0", "v50000")]
+        onnx.save(onnx.helper.make_model(onnx.helper.make_graph(nodes, "g", *ports)), self.folder / "long.onnx")
+        screen, terminal = pty.openpty()
+        words = [GRAFT, "lower", self.folder / "long.onnx", "-o", self.folder / "long.air"]
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=terminal) as child:
+            # Pausing it once it has opened the model makes the work long on any machine.
+            while "long.onnx" not in Path(f"/proc/{child.pid}/maps").read_text() and child.poll() is None:
+                pass
+            child.send_signal(signal.SIGSTOP)
+            time.sleep(2.1)
+            child.send_signal(signal.SIGCONT)
+        self.assertTrue(select.select([screen], [], [], 0)[0])
+        self.assertRegex(os.read(screen, 4096).decode(), r"graft: \d+ s, \w+ing")
 
     def test_a_broken_guard_is_named_with_its_node(self):
         said = self.graft("infer", LLAMA, "--bind=seq=5", "--bind=past=2", "--bind=total=6", status=1)

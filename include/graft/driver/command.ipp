@@ -1,10 +1,11 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <graft/driver/command.hpp>
+#include <graft/driver/detail/arguments.hpp>
+#include <graft/driver/detail/terminal.hpp>
 #include <graft/driver/verbs.hpp>
 #include <graft/version.hpp>
 
@@ -12,68 +13,17 @@ namespace graft::driver {
 
 namespace detail {
 
-[[nodiscard]] inline std::optional<std::int64_t> number(std::string_view text) {
-  std::int64_t value = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-[[nodiscard]] inline std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return std::string(first == std::string_view::npos ? std::string_view()
-                                                     : text.substr(first, text.find_last_not_of(' ') + 1 - first));
-}
-
-[[nodiscard]] inline std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> out;
-  for (std::size_t begin = 0; !text.empty() && begin <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, begin), text.size());
-    out.push_back(trimmed(text.substr(begin, end - begin)));
-    begin = end + 1;
-  }
-  return out;
-}
-
-/// CLI11 puts the option's name in front.
-[[noreturn]] inline void misuse(const char* expected, const std::string& found) {
-  throw CLI::ValidationError(concat({"expected ", expected, ", found ", quote(found)}));
-}
-
-inline void add_input(inference_options& sizes, const std::string& text) {
-  constexpr const char* form = "NAME=D,D,... where each D is a size or a name";
-  const std::size_t equals = text.rfind('=');
-  if (equals == std::string::npos) misuse(form, text);
-  std::vector<dimension> dims;
-  for (const std::string& dim : split(std::string_view(text).substr(equals + 1), ',')) {
-    if (dim.empty() ||
-        (!(number(dim) >= -1) && dim != "?" && std::isalpha(static_cast<unsigned char>(dim[0])) == 0 && dim[0] != '_'))
-      misuse(form, text);
-    dims.push_back(number(dim) ? dimension(*number(dim)) : dimension(dim));
-  }
-  if (!sizes.inputs.emplace(text.substr(0, equals), dims).second) misuse("each input once", text);
-}
-
-inline void add_binding(inference_options& sizes, const std::string& text) {
-  const std::size_t equals = text.rfind('=');
-  const std::optional<std::int64_t> size =
-      equals == std::string::npos ? std::nullopt : number(trimmed(std::string_view(text).substr(equals + 1)));
-  if (!(size >= 0)) misuse("SYMBOL=N with a size N", text);
-  if (sizes.sizes.emplace(trimmed(std::string_view(text).substr(0, equals)), *size).first->second != *size)
-    misuse("one size for each symbol", text);
-}
-
-inline void say(text_parts message) { (void)std::fputs(concat({"graft: ", concat(message), "\n"}).c_str(), stderr); }
-
-inline void show_warnings(const std::vector<std::string>& warnings) {
-  constexpr std::size_t most_shown = 20;
-  for (std::size_t k = 0; k < std::min(warnings.size(), most_shown); ++k) say({"warning: ", warnings[k]});
-  if (warnings.size() > most_shown) say({"warning: and ", warnings.size() - most_shown, " more"});
-}
-
 class command_line {
  public:
   command_line(const toolchain& tools, on_success then) : tools_(tools), then_(then) {
+    sizes_.monitor = &progress_;
     app_.require_subcommand(1);
+    app_.footer(
+        "Examples:\n"
+        "  graft infer model.onnx\n"
+        "  graft simplify model.onnx --input pixels=1,3,224,224 -o simple.onnx\n"
+        "  graft lower model.onnx -o model.air\n"
+        "'graft VERB --help' has the options of a verb.");
     app_.set_version_flag("--version", version);
     add_infer();
     add_slice();
@@ -82,9 +32,17 @@ class command_line {
     add_lower();
     add_convert();
     add("ops", "List every operator and the traits it has", [this] { return show(ops(tools_)); });
+    app_.get_subcommand("ops")->footer("Examples:\n  graft ops | grep Conv");
   }
 
   [[nodiscard]] int run(int count, const char* const* words) {
+    std::vector<std::string> verbs;
+    for (const CLI::App* verb : app_.get_subcommands([](const CLI::App*) { return true; }))
+      verbs.push_back(verb->get_name());
+    if (count > 1 && words[1][0] != '-' && std::find(verbs.begin(), verbs.end(), words[1]) == verbs.end()) {
+      say({mistyped_verb(words[1], verbs)});
+      return 2;
+    }
     try {
       app_.parse(count, words);
     } catch (const CLI::ParseError& fault) {
@@ -98,7 +56,8 @@ class command_line {
  private:
   using action = std::function<result<>()>;
 
-  template <class Report> result<> show(const result<Report>& report) const {
+  template <class Report> result<> show(const result<Report>& report) {
+    progress_.erase();
     if (!report) return report.error();
     show_warnings(report->warnings);
     const std::string text = as_json_ ? to_json(*report) : to_text(*report);
@@ -123,8 +82,8 @@ class command_line {
           [this, take](const std::string& text) { take(sizes_, text); });
     };
     added.add_option("MODEL", model_, "An .onnx, .air, .om or .json file")->required();
-    repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_input);
-    repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_binding);
+    repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_inputs);
+    repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_bindings);
     repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",
                [](inference_options& sizes, const std::string& text) { sizes.assumptions.push_back(text); });
     return added;
@@ -140,6 +99,12 @@ class command_line {
     return added;
   }
 
+  static void give_examples(CLI::App& verb, std::initializer_list<const char*> arguments) {
+    std::string text = "Examples:";
+    for (const char* line : arguments) text += concat({"\n  graft ", verb.get_name(), " ", line});
+    verb.footer(text);
+  }
+
   void add_infer() {
     CLI::App& verb = add_with_model("infer", "Infer shapes and guards as formulas in the input sizes", [this] {
       return show(infer(tools_, {model_, sizes_, why_, all_, output_}));
@@ -147,6 +112,7 @@ class command_line {
     verb.add_flag("--all", all_, "List every value");
     verb.add_option("--why", why_, "Say where knowledge of a value was lost")->type_name("VALUE");
     verb.add_option("-o,--output", output_, "Write the model with its shapes");
+    give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=128 --all", "model.onnx --why logits"});
   }
 
   void add_slice() {
@@ -164,6 +130,7 @@ class command_line {
                      ->each([](const std::string& text) {
                        if (text.find(':') == std::string::npos) misuse("B:E", text);
                      }));
+    give_examples(verb, {"model.onnx --value features --axis 2 --range 0:8", "model.onnx --node conv1"});
   }
 
   void add_tile() {
@@ -172,18 +139,14 @@ class command_line {
     });
     CLI::App& plan = *verb.add_option_group("plan")->require_option(1, 2);
     plan.add_option("--max-memory")
-        ->description("The most bytes of intermediate tensors")
+        ->description("The most bytes of intermediate tensors, such as 512KiB or 8GB")
         ->type_name("BYTES")
-        ->each([this](const std::string& text) {
-          max_memory_ = number(text);
-          if (!(max_memory_ >= 0)) misuse("a whole number of bytes", text);
-        });
+        ->each([this](const std::string& text) { max_memory_ = bytes_of(text); });
     plan.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
-      const std::vector<std::string> counts = split(text, 'x');
-      if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1))
-        misuse("rows and columns, such as 4x4", text);
-      grid_ = {*number(counts[0]), *number(counts[1])};
+      grid_ = grid_of(text);
     });
+    give_examples(verb, {"model.onnx --input pixels=1,3,2048,2048 --max-memory 512MiB -o tiled.onnx",
+                         "model.onnx --bind batch=1,height=512,width=512 --tiles 4x4 -o tiled.onnx"});
   }
 
   void add_simplify() {
@@ -197,6 +160,7 @@ class command_line {
             "--fold-weights", fold_weights_,
             "Whether to fold into weights, which changes roundings; auto spares what feeds a Sigmoid or Exp output")
         ->check(CLI::IsMember({"auto", "always", "never"}));
+    give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1x3x224x224 -o fixed.onnx"});
   }
 
   void add_lower() {
@@ -205,6 +169,7 @@ class command_line {
     });
     verb.add_option("--to", target_, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
     verb.add_flag("--keep-calls", keep_calls_, "Leave a PartitionedCall for each node that expands");
+    give_examples(verb, {"model.onnx -o model.air", "model.air --to onnx -o back.onnx"});
   }
 
   void add_convert() {
@@ -212,12 +177,14 @@ class command_line {
       return show(convert(tools_, {model_, sizes_, embed_weights_, output_}));
     });
     verb.add_flag("--embed-weights", embed_weights_, "Put the weights of an .om into its Consts");
+    give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot"});
   }
 
   const toolchain& tools_;
   on_success then_;
   CLI::App app_{"graft: symbolic shapes, slices and lowering for ONNX and GE models", "graft"};
   action chosen_;
+  progress_line progress_;
   // The arguments.
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;

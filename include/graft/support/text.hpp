@@ -55,7 +55,8 @@ template <class Range> [[nodiscard]] std::string join(const Range& items, std::s
   return out;
 }
 
-/// `text` with its control characters spelled out, so that a name from a model cannot break a line or drive a terminal.
+/// `text` with its control characters and direction marks spelled out, so that a name from a model cannot break a line
+/// or drive a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
 
 /// `text` with its ASCII letters in lower case, whatever the locale.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <graft/support/text.hpp>
 
 namespace graft {
@@ -13,16 +14,40 @@ namespace graft {
 GRAFT_INLINE error failure(text_parts parts) { return {concat(parts)}; }
 GRAFT_INLINE error failure(error_kind kind, text_parts parts) { return {concat(parts), kind}; }
 
+namespace detail {
+/// Controls, and the marks that change the direction of the text or break its line.
+[[nodiscard]] constexpr bool is_unprintable(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e || code == 0x200f ||
+         (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+/// The first character of UTF-8 text, and its length. A byte that starts none stands for itself.
+[[nodiscard]] inline std::pair<char32_t, std::size_t> first_character(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text[0]);
+  const auto length = static_cast<std::size_t>(std::countl_one(first));
+  if (length < 2 || length > 4 || length > text.size()) return {first, 1};
+  char32_t code = first & (0x7fU >> length);
+  for (const char letter : text.substr(1, length - 1)) {
+    const auto next = static_cast<unsigned char>(letter);
+    if (next >> 6U != 2) return {first, 1};
+    code = code << 6U | (next & 0x3fU);
+  }
+  return {code, length};
+}
+}  // namespace detail
+
 GRAFT_INLINE std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string out;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < 0x20 || code == 0x7f) {
-      out += {'\\', 'x', digits[code >> 4U], digits[code & 15U]};
+  while (!text.empty()) {
+    const auto [code, length] = detail::first_character(text);
+    if (detail::is_unprintable(code)) {
+      out += length == 1 ? "\\x" : "\\u";
+      for (int shift = length == 1 ? 4 : 12; shift >= 0; shift -= 4) out += digits[code >> shift & 15U];
     } else {
-      out += letter;
+      out += text.substr(0, length);
     }
+    text.remove_prefix(length);
   }
   return out;
 }
