@@ -49,11 +49,13 @@ endfunction()
 
 set(graft $<TARGET_FILE:graft-cli>)
 graft_script_test(command cli/command.py ${graft} $<TARGET_FILE:custom_command>)
+graft_script_test(attention lower/attention.py ${graft})
 graft_script_test(docs project/docs.py ${graft})
 graft_script_test(layers project/layers.py)
 graft_script_test(compile-fail compile_fail/run.py)
 graft_script_test(random-graphs fuzz/differential.py ${graft} 250 0)
 graft_script_test(random-images fuzz/differential.py ${graft} 100 5000)
+graft_script_test(random-sizes fuzz/differential.py ${graft} 40 7000)
 
 # These compile the library without graft::compiled, or many times over, so only .ci/run has time for them.
 graft_script_test(headers project/headers.py)

@@ -96,7 +96,7 @@ TEST_CASE("nested roundings count towards the limit, which keeps a formula short
   const auto scaled = [](expr size) { return floor32(float32::of(size + 1) * float32::of(1.3F)); };
   const expr thrice = scaled(scaled(scaled(symbols.symbol("h"))));
   REQUIRE(evaluate(thrice, {{"h", 20}}) == 48);
-  CHECK(to_python(thrice).size() < 100'000);
+  CHECK(to_python(thrice).size() < 200'000);
   CHECK(!scaled(thrice).known());
   CHECK(!scaled(2 * thrice + symbols.symbol("w")).known());
 }

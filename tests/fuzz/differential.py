@@ -3,11 +3,12 @@
 
 usage: differential.py GRAFT [COUNT [FIRST_SEED]]
 
-Seeds from 5000 on give graphs that stress tiling.
+Seeds from 5000 on give graphs that stress tiling, and those from 7000 on graphs that compute with large sizes.
 Needs onnx, onnxruntime and numpy. Each disagreement is printed with its seed, and the exit status is then 1.
 """
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -18,8 +19,10 @@ import numpy as np
 import onnx
 from random_graph import RandomGraph, run
 from random_image_graph import RandomImageGraph
+from random_size_graph import RandomSizeGraph
 
-FIRST_IMAGE_SEED = 5000
+FIRST_IMAGE_SEED, FIRST_SIZE_SEED = 5000, 7000
+SMALL_INPUT = 100_000
 
 
 class Disagreement(Exception):
@@ -33,14 +36,34 @@ def graft(*words):
     return json.loads(done.stdout) if done.returncode == 0 else done.stderr
 
 
+def evaluate(formula, sizes):
+    return eval(str(formula), {"__builtins__": {"min": min, "max": max}}, sizes)
+
+
+def broken(conditions, sizes):
+    """Those of the conditions that are false. One that is a remark, or names other symbols, is not."""
+
+    def is_false(condition):
+        try:
+            return not evaluate(condition, sizes)
+        except (NameError, SyntaxError, ZeroDivisionError):
+            return False
+
+    return [condition for condition in conditions if is_false(condition)]
+
+
 def check_claims(answer, sizes, arrays):
     sizes = dict(sizes)
+    if exceeded := broken(answer["presumes"], sizes):
+        if math.prod(sizes.values()) <= SMALL_INPUT:
+            raise Disagreement(f"{exceeded[0][:200]} is presumed, which excludes {sizes}")
+        return
 
     def agrees(claim, real):
         if isinstance(claim, str) and claim.isidentifier():
             return sizes.setdefault(claim, real) == real
         try:
-            return eval(str(claim), {"__builtins__": {"min": min, "max": max}}, sizes) == real
+            return evaluate(claim, sizes) == real
         except NameError:
             return True
 
@@ -49,65 +72,113 @@ def check_claims(answer, sizes, arrays):
         for member, real in (("shape", array.shape), ("value", array.ravel().tolist())):
             listed = claim.get(member)
             if listed is not None and (len(listed) != len(real) or not all(map(agrees, listed, real))):
-                raise Disagreement(f"{name} has the {member} {real} at {sizes}, not {listed}")
+                raise Disagreement(f"{name} has the {member} {real} at {sizes}, not {str(listed)[:200]}")
         if claim.get("dtype") not in (None, array.dtype.name):
             raise Disagreement(f"{name} is {array.dtype}, not {claim['dtype']}")
     for guard in answer["guards"]:
         if not agrees(guard, True):
-            raise Disagreement(f"the guard {guard} is false at {sizes}, which runs")
+            raise Disagreement(f"the guard {guard[:200]} is false at {sizes}, which runs")
 
 
-def check_outputs(what, path, runs):
-    model = onnx.load(path)
-    for sizes, arrays in runs:
-        try:
-            results = run(model, [{port.name: arrays[port.name] for port in model.graph.input}])[0]
-        except Exception as fault:
-            results = fault
+def same(want, got, signed):
+    if (want.shape, want.dtype) != (got.shape, got.dtype):
+        return False
+    if want.dtype.kind != "f":
+        return np.array_equal(want, got)
+    if signed and not np.array_equal(np.signbit(want), np.signbit(got)):
+        return False
+    scale = max(1.0, float(np.abs(want[np.isfinite(want)]).max(initial=0)))
+    return np.allclose(want, got, 0, 1e-4 * scale, equal_nan=True)
+
+
+def check_outputs(what, path, report, graph, runs):
+    """Returns how many of the runs were compared."""
+    model, compared = onnx.load(path), 0
+    try:
+        found = run(model, [{name: arrays[name] for name in graph.inputs} for _, arrays in runs])
+    except Exception as fault:
+        raise Disagreement(f"the {what} model does not load: {str(fault)[-200:]}") from None
+    for (sizes, arrays), results in zip(runs, found):
+        excluded = broken(report["assumes"].split("; "), sizes)
+        wraps = math.prod(sizes.values()) > SMALL_INPUT and (excluded or "integer types" in report["assumes"])
+        may_fail = 0 in sizes.values() and (excluded or "not 0" in report["assumes"])
+        if wraps or (may_fail and isinstance(results, Exception)):
+            continue
         if isinstance(results, Exception):
             raise Disagreement(f"the {what} model does not run at {sizes}: {str(results)[-200:]}")
+        compared += 1
         for port, got in zip(model.graph.output, results):
-            want = arrays[port.name]
-            scale = max(1.0, float(np.abs(want.astype(float)).max(initial=0)))
-            if (want.shape, want.dtype) != (got.shape, got.dtype) or not np.allclose(want, got, 0, 1e-4 * scale):
+            if not same(arrays[port.name], got, port.name in graph.signed):
                 raise Disagreement(f"the {what} model gives another {port.name} at {sizes}")
+    return compared
+
+
+def has_valid_types(model):
+    try:
+        return bool(onnx.shape_inference.infer_shapes(model, check_type=True))
+    except onnx.shape_inference.InferenceError:
+        return False
+
+
+def check_interface(source, result, names):
+    inputs = lambda model: [port for port in model.graph.input if port.name in names]
+    if inputs(source) != inputs(result):
+        raise Disagreement("the simplified model declares its inputs differently")
+    if has_valid_types(source) and not has_valid_types(result):
+        raise Disagreement("the simplified model has a node that its opset does not allow")
 
 
 def check(seed, folder, tally):
-    graph = RandomGraph(seed) if seed < FIRST_IMAGE_SEED else RandomImageGraph(seed)
-    source, air, out = folder / "source.onnx", folder / "lowered.air", folder / "out.onnx"
-    onnx.save(graph.model(), source)
+    kind = RandomGraph if seed < FIRST_IMAGE_SEED else RandomImageGraph if seed < FIRST_SIZE_SEED else RandomSizeGraph
+    graph = kind(seed)
+    source, air, out = folder / "source/model.onnx", folder / "lowered.air", folder / "out.onnx"
+    source.parent.mkdir()
+    onnx.save(graph.model(), source, save_as_external_data=seed % 4 == 1, location="weights", size_threshold=48)
     answer = graft("infer", source)
     if isinstance(answer, str):
         raise Disagreement(f"a model that runs is refused: {answer}")
-    if any("onnxruntime" in warning for warning in answer["warnings"]):
-        tally["disputed"] += 1
-        return
-    for sizes, arrays in graph.runs:
-        check_claims(answer, sizes, arrays)
     try:
         run(graph.model(), [])
+        edges = graph.edge_runs()
     except Exception:
         # With ceil_mode, the shapes that onnxruntime infers as it loads can differ from those that it computes.
         tally["not loaded"] += 1
         return
+    disputed = any("onnxruntime" in warning for warning in answer["warnings"])
+    tally["disputed"] += disputed
+    for sizes, arrays in [] if disputed else graph.runs + edges:
+        if 0 not in sizes.values():
+            check_claims(answer, sizes, arrays)
+
     fixed = [f"--bind={name}={size}" for name, size in graph.runs[0][0].items()]
     jobs = {
-        "simplified": ([("simplify", source, "-o", out)], graph.runs),
-        "raised": ([("lower", source, "-o", air), ("lower", air, "--to=onnx", "-o", out)], graph.runs),
-        "tiled": ([("tile", source, *fixed, "--tiles=2x3", "-o", out)], graph.runs[:1]),
+        "simplified": [("simplify", source, "-o", out)],
+        # A lowering follows the specification.
+        "raised": [] if disputed else [("lower", source, "-o", air), ("lower", air, "--to=onnx", "-o", out)],
+        "tiled": [("tile", source, *fixed, "--tiles=2x3", "-o", out)],
     }
-    for what, (commands, runs) in jobs.items():
-        if all(isinstance(graft(*command), dict) for command in commands):
-            check_outputs(what, out, runs)
-            tally[what] += 1
+    for what, commands in jobs.items():
+        report = None
+        for command in commands:
+            if isinstance(report := graft(*command), str):
+                break
+        if what == "simplified" and isinstance(report, str):
+            raise Disagreement(f"simplifying is refused: {report}")
+        if not isinstance(report, dict):
+            continue
+        check_outputs(what, out, report, graph, graph.runs[:1] if what == "tiled" else graph.runs)
+        tally[what] += 1
+        if what != "tiled":
+            tally["runs at edge sizes"] += check_outputs(what, out, report, graph, edges)
+        if what == "simplified":
+            check_interface(graph.model(), onnx.load(out), graph.inputs)
 
 
 def main():
-    count, first = (int(word) for word in (sys.argv[2:] + ["7000", "0"][len(sys.argv) - 2 :]))
+    count, first = (int(word) for word in (sys.argv[2:] + ["8000", "0"][len(sys.argv) - 2 :]))
     tally = Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(first, first + count):
+    for seed in range(first, first + count):
+        with tempfile.TemporaryDirectory() as folder:
             try:
                 check(seed, Path(folder), tally)
             except Disagreement as fault:

@@ -1,5 +1,6 @@
 """A random valid ONNX graph with symbolic sizes. A node stays only if onnxruntime runs it."""
 
+import os
 import random
 
 import numpy as np
@@ -25,6 +26,17 @@ def run(model, feeds):
     return results
 
 
+def crashes(model, feeds):
+    """onnxruntime divides by zero and reads out of bounds on some empty tensors."""
+    child = os.fork()
+    if child == 0:
+        try:
+            run(model, feeds)
+        finally:
+            os._exit(0)
+    return os.waitpid(child, 0)[1] != 0
+
+
 def port(name, array, dims=None):
     return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), dims)
 
@@ -34,17 +46,40 @@ class RandomGraph:
 
     def __init__(self, seed):
         self.dice, self.noise = random.Random(seed), np.random.default_rng(seed)
-        self.opset = self.dice.choice([11, 13, 15, 17, 18, 19, 21])
-        self.inputs = {"x": ["b", 4, "h", "w"], "y": self.dice.choice([["b", "h"], ["w"], ["b", 4, "h"], ["h", "w"]])}
-        self.nodes, self.constants, self.values, self.runs = [], {}, list(self.inputs), []
-        for b, h, w in ((2, 13, 11), (1, 1, 1), (3, 8, 8), (1, self.dice.randint(2, 9), self.dice.randint(1, 9))):
-            sizes = {"b": b, "h": h, "w": w}
-            self.runs.append(
-                (sizes, {name: self.floats([sizes.get(d, d) for d in dims]) for name, dims in self.inputs.items()})
-            )
+        self.opset = self.dice.choice([7, 8, 9, 10, 11, 13, 13, 15, 17, 18, 19, 21])
+        self.ir_version = 10 if self.opset > 11 else self.dice.choice([3, 3, 4, 6])
+        self.inputs = self.input_dims()
+        self.nodes, self.constants, self.values = [], {}, list(self.inputs)
+        self.signed = set()  # values whose zeros have to keep their signs
+        usual = (2, 13, 11), (1, 1, 1), (3, 8, 8), (1, self.dice.randint(2, 9), self.dice.randint(1, 9))
+        self.runs = [self.feed(*sizes) for sizes in usual]
         makers = self.makers(seed)
         for _ in range(self.dice.randint(6, 24)):
             self.dice.choice(makers)()
+
+    def input_dims(self):
+        return {"x": ["b", 4, "h", "w"], "y": self.dice.choice([["b", "h"], ["w"], ["b", 4, "h"], ["h", "w"]])}
+
+    def edge_sizes(self):
+        return (0, 8, 8), (2, 0, 11), (3, 8, 0), (0, 0, 0)
+
+    def feed(self, b, h, w):
+        sizes = {"b": b, "h": h, "w": w}
+        return sizes, {name: self.floats([sizes.get(d, d) for d in dims]) for name, dims in self.inputs.items()}
+
+    def edge_runs(self):
+        """Runs of the finished model at unusual sizes, with all its values. Only finite ones count."""
+        model, feeds = self.model(), [self.feed(*sizes) for sizes in self.edge_sizes()]
+        del model.graph.output[:]
+        model.graph.output.extend(ValueInfoProto(name=name) for name in self.values)
+        if crashes(model, [arrays for _, arrays in feeds]):
+            return []
+        found = run(model, [arrays for _, arrays in feeds])
+        return [
+            (sizes, arrays | {port.name: array for port, array in zip(model.graph.output, results)})
+            for (sizes, arrays), results in zip(feeds, found)
+            if not isinstance(results, Exception) and all(np.isfinite(array).all() for array in results)
+        ]
 
     def makers(self, seed):
         every = [
@@ -55,6 +90,8 @@ class RandomGraph:
             self.arithmetic,
             self.reduce,
             self.rescale,
+            self.signed_zeros,
+            self.allow_for_nothing,
             self.size,
             self.from_size,
         ]
@@ -69,8 +106,10 @@ class RandomGraph:
 
     def wrap(self, nodes, inputs, outputs, read):
         weights = [numpy_helper.from_array(data, name) for name, data in self.constants.items() if name in read]
+        if self.ir_version < 4:
+            inputs = inputs + [helper.make_tensor_value_info(w.name, w.data_type, w.dims) for w in weights]
         graph = helper.make_graph(nodes, "random", inputs, outputs, weights)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=10)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=self.ir_version)
 
     def floats(self, dims):
         return np.asarray(self.noise.uniform(-1, 1, dims), np.float32)
@@ -116,7 +155,7 @@ class RandomGraph:
         return [self.dice.randint(low, high) for _ in range(count)]
 
     def axis(self, dims):
-        return self.dice.randint(-len(dims), len(dims) - 1) if dims else 0
+        return self.dice.randint(-len(dims) if self.opset >= 11 else 0, len(dims) - 1) if dims else 0
 
     def with_axes(self, kind, x, axes, since, **attributes):
         if self.opset >= since:
@@ -247,6 +286,26 @@ class RandomGraph:
                 lambda: self.add("CumSum", x, self.axis(dims), reverse=self.dice.randint(0, 1)),
             ]
         )()
+
+    def signed_zeros(self):
+        """Twins but for the sign of a zero."""
+        x = self.dice.choice(list(self.inputs))
+        if self.dice.random() < 0.5:
+            self.signed |= {self.add("Mul", x, np.float32([zero])) for zero in (0.0, -0.0)}
+        else:
+            self.signed |= {self.add("LeakyRelu", x, alpha=zero) for zero in (0.0, -0.0)}
+
+    def allow_for_nothing(self):
+        """What models do about a size of 0."""
+        size = self.a_size()
+        if self.dice.random() < 0.5:
+            return self.add("Max", size, [1])
+        branches = {}
+        for role, number in (("then_branch", 1), ("else_branch", 2)):
+            name, data = f"{role}{len(self.values)}", np.float32([number])
+            constant = helper.make_node("Constant", [], [name], value=numpy_helper.from_array(data))
+            branches[role] = helper.make_graph([constant], role, [], [port(name, data, [1])])
+        self.add("If", self.add("Cast", size, to=9), **branches)
 
     def reduce(self):
         x, dims = self.pick(lambda a: a.ndim > 0)

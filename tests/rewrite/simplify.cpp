@@ -103,7 +103,7 @@ TEST_CASE("a fresh name is not one that a subgraph uses, and old opsets get no I
 }
 
 TEST_CASE("a decided If is inlined, and values that a subgraph reads keep their names") {
-  CHECK(left_of("x: float32[n]; s = Size(x); c = Greater(s, 0); y = If(c) {then_branch={t = Add(x, 2.0)}, "
+  CHECK(left_of("x: float32[n]; s = Size(x); c = Greater(s, -1); y = If(c) {then_branch={t = Add(x, 2.0)}, "
                 "else_branch={e = Neg(x)}}") == "Add");
   CHECK(left_of("x: float32[n]; c: bool[]; r = Relu(x); i = Identity(r); y = If(c) {then_branch={t = Abs(i)}, "
                 "else_branch={e = Neg(i)}}") == "Relu If");

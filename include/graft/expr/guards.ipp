@@ -8,8 +8,15 @@ namespace graft {
 
 namespace detail {
 
-/// Each guard is checked against at most this many others, which keeps the reduction linear.
-inline constexpr std::size_t guard_neighbours = 24;
+/// How many conditions on either side each is checked against. It keeps the reduction linear, and quick for a long
+/// list.
+[[nodiscard]] constexpr std::size_t count_neighbours(std::size_t conditions) {
+  constexpr std::size_t least = 2, most = 24, in_all = 20'000;
+  return std::clamp(in_all / (conditions + 1), least, most);
+}
+
+/// A condition with more operands of min, max and select is left as it is.
+inline constexpr std::size_t most_reduced_branches = 48;
 
 /// Whether `goal` holds in every case of some disjunction among `others`, all of which are already assumed.
 [[nodiscard]] inline bool follows_by_cases(condition goal, std::span<const condition> others, int depth) {
@@ -48,16 +55,17 @@ GRAFT_INLINE void reduce_conditions(std::span<condition> conditions) {
   }
   std::vector<std::size_t> live;
   for (std::size_t k = 0; k < conditions.size(); ++k) {
-    if (symbols_in(k) != 0) live.push_back(k);
+    if (symbols_in(k) != 0 && conditions[k].form().node()->branches <= detail::most_reduced_branches) live.push_back(k);
   }
+  const std::size_t neighbours = detail::count_neighbours(live.size());
   // Twice, since a condition that has just become simpler may now imply an earlier one.
   bool changed = live.size() > 1;
   for (int round = 0; round < 2 && std::exchange(changed, false); ++round) {
     for (std::size_t at = live.size(); at-- > 0;) {
       condition& goal = conditions[live[at]];
       std::vector<condition> others;
-      const std::size_t first = at - std::min(at, detail::guard_neighbours);
-      for (std::size_t k = first; k < std::min(live.size(), at + detail::guard_neighbours); ++k) {
+      const std::size_t first = at - std::min(at, neighbours);
+      for (std::size_t k = first; k < std::min(live.size(), at + neighbours); ++k) {
         if (k != at && (symbols_in(live[k]) & symbols_in(live[at])) != 0) others.push_back(conditions[live[k]]);
       }
       if (others.empty()) continue;

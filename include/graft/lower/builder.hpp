@@ -31,6 +31,9 @@ class graph_sink {
   virtual graph nest(std::string_view role, std::span<const fact> parameters, std::int64_t first_port,
                      contents build) = 0;
 
+  /// See `builder::needs_positive`.
+  virtual void note_failure_at_zero(expr /*size*/) {}
+
  protected:
   ~graph_sink() = default;
 };
@@ -53,6 +56,10 @@ class builder : public node_context {
   [[nodiscard]] term constant(std::initializer_list<std::int64_t> numbers) const;
   [[nodiscard]] term constant(const integer_list& numbers) const;
   [[nodiscard]] term index(std::int64_t number) const;
+
+  /// Says that what is being built may fail where `size` is 0 and the node would run. The model's assumptions record
+  /// it.
+  void needs_positive(expr size) const { sink_->note_failure_at_zero(size); }
 
   /// Says which term is output `port` of the node.
   void result(std::size_t port, term value) const {

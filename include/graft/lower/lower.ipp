@@ -37,10 +37,16 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   if (!basis) return basis.error();
   const result<analysis> known = infer(source, rules, basis->options);
   if (!known) return known.error();
-  const lowering_job job{*known, *usual, rules, target, options.keep_calls, options.sizes.monitor};
+  const lowering_job job{*known,
+                         *usual,
+                         rules,
+                         target,
+                         options.keep_calls,
+                         options.sizes.monitor,
+                         taken_for_granted(*known, options.sizes)};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
-  set_assumptions(*out, taken_for_granted(*known, options.sizes));
+
   return lowered{std::move(*out), std::move(warnings)};
 }
 

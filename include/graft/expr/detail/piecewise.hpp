@@ -6,12 +6,23 @@
 namespace graft {
 namespace detail {
 
-[[nodiscard]] inline bool never_below(expr a, expr b) {
+/// Past this many operands, a min or max compares only their ranges. Comparing each pair would take cubic time.
+inline constexpr std::size_t most_compared_operands = 12;
+
+[[nodiscard]] inline bool is_out_of_reach(expr a, expr b) {
   if (a == b) return true;
   const interval left = bounds(a);
   const interval right = bounds(b);
-  if (right.bounded_above() && left.lo >= right.hi) return true;
-  return !a.is_constant() && !b.is_constant() && bounds(a - b).lo >= 0;
+  return right.bounded_above() && left.lo >= right.hi;
+}
+
+[[nodiscard]] inline bool never_below(expr a, expr b) {
+  return is_out_of_reach(a, b) || (!a.is_constant() && !b.is_constant() && bounds(a - b).lo >= 0);
+}
+
+[[nodiscard]] inline std::size_t count_operands(expr e) {
+  const std::span<const summand> terms = terms_of(e);
+  return terms.size() == 1 && is_piecewise(terms[0].factor) ? terms[0].factor->operands.size() : 1;
 }
 
 /// min or max: flat, without the operands that can never win, and sorted.
@@ -19,7 +30,8 @@ namespace detail {
   if (!a.known() || !b.known()) return {};
   const bool least = kind == expr_kind::min;
   if (a.is_constant() && b.is_constant()) return (a.offset() < b.offset()) == least ? a : b;
-  const auto beats = [&](expr x, expr y) { return least ? never_below(y, x) : never_below(x, y); };
+  const auto at_least = count_operands(a) + count_operands(b) <= most_compared_operands ? never_below : is_out_of_reach;
+  const auto beats = [&](expr x, expr y) { return least ? at_least(y, x) : at_least(x, y); };
   if (beats(a, b)) return a;
   if (beats(b, a)) return b;
 

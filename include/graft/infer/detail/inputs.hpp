@@ -210,6 +210,12 @@ class input_binder {
     return bound != options_.sizes.end() ? expr(bound->second) : space_.symbols.find_symbol(name);
   }
 
+  [[nodiscard]] static bool excludes_only_zero(std::string_view item) {
+    arena positive;
+    const result<condition> stated = parse_condition(item, positive);
+    return stated && proved(*stated);
+  }
+
   /// An item that is no condition on the model's symbols is a remark, which is only passed on.
   result<> assume_stored(const std::string& item) {
     bool changed = false;
@@ -224,7 +230,9 @@ class input_binder {
       out_.assumptions.push_back(item);
     else if (!proved(*stated))
       out_.assumptions.push_back(to_string(*stated));
-    if (stated && !assume(*stated))
+    // The model may fail at such a 0, but the next rewrite must not make it give other numbers there.
+    const bool is_used = options_.purpose == analysis_purpose::report || !excludes_only_zero(item);
+    if (stated && is_used && !assume(*stated))
       return failure(error_kind::request,
                      {"the model holds only where ", printable(item), ", which these sizes break"});
     return {};

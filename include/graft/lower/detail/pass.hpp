@@ -1,7 +1,9 @@
 // The walk that lowers a model node by node.
 #pragma once
 
+#include <graft/expr/print.hpp>
 #include <graft/infer/detail/stored.hpp>
+#include <graft/ir/assumptions.hpp>
 #include <graft/ir/order.hpp>
 #include <graft/lower/detail/draft.hpp>
 #include <graft/lower/lowering.hpp>
@@ -15,6 +17,7 @@ struct lowering_job {
   erased_target target;
   bool keep_calls;
   progress_monitor* monitor;
+  std::vector<std::string> assumed;
 };
 
 class lowering_pass final : private graph_sink {
@@ -24,7 +27,8 @@ class lowering_pass final : private graph_sink {
         source_(job.known.source()),
         space_(job.known.space()),
         ge_(job.target.domain == ge_domain),
-        drafts_(ge_) {
+        drafts_(ge_),
+        assumed_(job.assumed) {
     for (const graph& part : source_.subgraphs) ge_subgraphs_.emplace(part.name, &part);
   }
 
@@ -52,6 +56,7 @@ class lowering_pass final : private graph_sink {
     const terms results = expand(main, inputs, {});
     if (!stop_) return stop_.error();
     if (!obstacles_.empty()) return list_obstacles();
+    set_assumptions(out_, assumed_);
     out_.main = drafts_.finish(std::move(top), title, results, false);
     if (ge_)
       out_.name = title;
@@ -93,6 +98,12 @@ class lowering_pass final : private graph_sink {
 
   [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
   term constant(tensor data) override { return drafts_.constant(space_, std::move(data)); }
+
+  void note_failure_at_zero(expr size) override {
+    size = simplified(size);
+    if (!proved(size > 0))
+      assumed_.push_back(origin_of(size) == symbol_origin::input ? to_string(size > 0) : "computed sizes are not 0");
+  }
 
   result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
     if (ge_ && decl.domain != ge_domain) return failure({"its lowering emits ", decl, ", which is not a GE operator"});
@@ -334,6 +345,7 @@ class lowering_pass final : private graph_sink {
   workspace& space_;
   bool ge_;
   drafts drafts_;
+  std::vector<std::string> assumed_;
   name_pool graph_names_;
   model out_;
   frame* frame_ = nullptr;

@@ -94,8 +94,8 @@ inline void fold_arithmetic(rewrite_site c, char operation) {
                                                               : 1 / number(k); },
             [&](std::size_t k) { return operation == '+' ? number(k) : 0; });
   }
-  // Adding a real 0 is not neutral: it turns -0 into 0.
-  if (operation != '+' || is_integer(c.type(0))) drop_neutral(c, operation == '+' ? 0 : 1, operation != '/');
+  if (operation == '+' && !is_integer(c.type(0))) return drop_zero_bias(c);
+  drop_neutral(c, operation == '+' ? 0 : 1, operation != '/');
 }
 
 /// The amounts of a Pad that adds zeros, or none.

@@ -33,6 +33,14 @@ inline void drop_neutral(rewrite_site c, std::int64_t neutral, bool commutes) {
     if (same_dims(c.input(kept), c.output(0)) && all_are(c, 1 - kept, neutral)) return c.replace_with(c.in(kept));
 }
 
+/// Adding a real 0 turns -0 into 0, so it stays. But the sign of a matrix product's zero depends on the order of its
+/// sum, like its last bit.
+inline void drop_zero_bias(rewrite_site c) {
+  for (std::size_t kept = 0; kept < 2 && !c.editor().exact; ++kept)
+    if (same_dims(c.input(kept), c.output(0)) && all_are(c, 1 - kept, 0) && c.editor().match(c.in(kept), {"MatMul"}))
+      return c.replace_with(c.in(kept));
+}
+
 /// A target for Reshape that turns `from` into `to` at every size: numbers, 0 for a copied dim, and at most one -1.
 [[nodiscard]] inline std::optional<integer_list> constant_target(graph_editor& editor, const fact& from,
                                                                  const fact& to) {

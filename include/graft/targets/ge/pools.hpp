@@ -17,14 +17,18 @@ namespace ge {
   const auto [before, after] = spec.keeps_size()
                                    ? same_padding(c, x, axis, w, spec.auto_pad == "SAME_UPPER")
                                    : std::pair{c.constant({w.before.offset()}), c.constant({w.after.offset()})};
-  const auto steps_until = [&, extent = dim_of(c, x, axis)](expr beyond) {
-    const term last = emit<Maximum>(c, {add(c, extent, c.index(beyond.offset())), c.index(0)});
-    return shifted(c, divide(c, last, c.index(w.stride)), 1);
+  const term extent = dim_of(c, x, axis), stride = c.index(w.stride);
+  const auto strides_over = [&](expr beyond) {  // rounded up
+    return divide(c, emit<Maximum>(c, {add(c, extent, c.index((beyond + w.stride - 1).offset())), c.index(0)}), stride);
   };
-  const expr beyond = spec.keeps_size() ? -1 : w.before + w.after - w.reach();
-  const bool rounds_up = spec.ceil_mode && spec.auto_pad == "NOTSET";
-  const term steps = rounds_up ? emit<Minimum>(c, {steps_until(beyond + w.stride - 1), steps_until(w.before - 1)})
-                               : steps_until(beyond);
+  const expr beyond = w.before + w.after - w.reach();
+  term steps = term::none;
+  if (spec.keeps_size())
+    steps = strides_over(0);
+  else if (spec.ceil_mode && spec.auto_pad == "NOTSET")
+    steps = emit<Minimum>(c, {strides_over(beyond + w.stride), strides_over(w.before)});
+  else
+    steps = shifted(c, divide(c, add(c, extent, c.index(beyond.offset())), stride), 1);
   const term starts = subtract(c, multiples(c, steps, w.stride), before);
   return {taps(c, x, axis, starts, multiples(c, c.constant({w.size.offset()}), w.dilation)), after};
 }

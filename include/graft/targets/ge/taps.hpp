@@ -22,6 +22,7 @@ class taps {
 
   /// The windows of a tensor with the dims of `x`. A place outside reads the nearest edge.
   [[nodiscard]] term read(term x) const {
+    c_.needs_positive(shape(c_.about(x).dims)[axis_]);
     const term last = squeeze(c_, shifted(c_, extent_, -1), {0});
     return gather(c_, x, emit<ClipByValue>(c_, {places_, c_.index(0), last}), to_signed(axis_));
   }
