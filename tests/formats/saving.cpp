@@ -52,6 +52,15 @@ TEST_CASE("no link makes a save damage its source") {
   CHECK(weight_in(source / "m.onnx") == 3);
 }
 
+TEST_CASE("an output is written through a link, unless its data would be left behind") {
+  const stored_pair source;
+  const scratch links, store;
+  fs::create_symlink(store / "new.onnx", links / "out.onnx");
+  CHECK(!source.copy_to(links / "out.onnx"));
+  REQUIRE(save_model(weighted(5), links / "out.onnx"));
+  CHECK(weight_in(store / "new.onnx") == 5);
+}
+
 TEST_CASE("the data file of a source is spared also when the result no longer reads it") {
   const stored_pair folder;
   fs::rename(folder / "m.onnx", folder / "old.onnx");

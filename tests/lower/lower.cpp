@@ -108,7 +108,7 @@ TEST_CASE("lowering keeps ONNX's meaning where GE's own plugins depart from it")
   CHECK(lowered_text("x: int64[n]; y = Div(x, x)") == "TruncateDiv(x, x)");
   CHECK(lowered_text("x: float32[a, b]; y = Transpose(x)") == "Transpose(x, int64[2] = 1, 0)");
   CHECK(lowered_text("x: int32[n]; y = ReduceL2(x)").starts_with("Cast(Sqrt(Cast("));
-  CHECK(lowered_text("x: float32[n]; y = Clip(x)") == "Identity(x)");
+  CHECK(lowered_text("x: int64[n]; y = Clip(x)") == "Identity(x)");
   CHECK(lowered_text("x: float32[2, 2]; y = Gemm(x, x) {alpha=2.0}").ends_with(", float32[] = 2)"));
   CHECK(contains(lowered_text("x: float32[1, 1, 2, 2, 2]; y = GlobalMaxPool(x)"), "int64[3] = 2, 3, 4"));
   CHECK(lowered_text("x: float32[a, b]; y = Shape(x) {start=1}").starts_with("StridedSliceV2(Shape(x)"));

@@ -74,6 +74,13 @@ TEST_CASE("a target of -1 is recorded, is never given to a cache, and is read ba
 TEST_CASE("stored assumptions follow a renamed dim, and protect the sizes that a model was fixed to") {
   const model even = rewritten(parse_model("x: float32[n]; y = Relu(x)"), {.assumptions = {"n % 2 == 0"}});
   CHECK(assumed_by(rewritten(even, {.inputs = {{"x", {"m"}}}})) == "m % 2 == 0; x is [m]");
+  const model nameless = rewritten(parse_model("x: float32[None, q]; y = Relu(x)"), {.assumptions = {"x_0 % 2 == 0"}});
+  CHECK(contains(outcome(nameless, {.inputs = {{"x", {3, 2}}}}), "holds only where x_0 % 2 == 0"));
+  CHECK(assumed_by(rewritten(nameless, {.inputs = {{"x", {"q", "x_0"}}}})) == "q % 2 == 0; x is [q, x_0]");
+  const model square = rewritten(parse_model("x: float32[p, q]; y = Relu(x)"), {.inputs = {{"x", {"p", "p"}}}});
+  CHECK(contains(outcome(square, {.inputs = {{"x", {3, 2}}}}), "was rewritten for"));
+  CHECK(outcome(square, {.inputs = {{"x", {3, 3}}}}) == "float32[3, 3]");
+  CHECK(outcome("x: float32[p, q]; z: float32[p]; y = Relu(z)", {.inputs = {{"x", {"q", "p"}}}}) == "float32[q]");
   const model fixed = rewritten(parse_model("x: float32[n]; y = Shape(x)"), {.sizes = {{"n", 3}}});
   CHECK(contains(outcome(fixed, {.inputs = {{"x", {5}}}}), "was rewritten for the sizes that it declares"));
 }
@@ -92,7 +99,14 @@ TEST_CASE("only equal bits are merged, and nothing that runtimes dispute is fold
   model undecoded = parse_model("x: float32[2]; a = Add(x, [1.0, 2.0]); b = Add(x, [3.0, 4.0]); return a, b");
   for (initializer& weight : undecoded.main.initializers) weight.data.data = {};
   CHECK(types_of(rewritten(undecoded).main) == "Add Add");
+  CHECK(kept("y = Max(-0.0, 0.0)") == "Max");
   CHECK(kept("y = Slice([1, 2, 3], [-1], [9223372036854775807], [0], [-1])") == "Slice");
+}
+
+TEST_CASE("a Clip without a bound stays finite when it is lowered") {
+  const model lowered =
+      lower(parse_model("x: float32[n]; y = Clip(x, 0.0)"), *tools().rules, *tools().lowerings)->model;
+  CHECK(contains(types_of(lowered.main), "ClipByValue"));
 }
 
 TEST_CASE("a zero bias goes only behind a matrix product") {

@@ -22,6 +22,8 @@ GRAFT_INLINE result<convert_report> convert(const toolchain& tools, const conver
   if (!source) return source.error();
   if (const result<> saved = detail::destination(asked, *source).save(*source); !saved) return saved.error();
   convert_report report{asked.output};
+  if (asked.embed_weights && !files_of(*source).data.empty())
+    report.warnings.emplace_back("only the weights of an .om are embedded; external data stays external");
   if (!asked.sizes.inputs.empty() || !asked.sizes.sizes.empty() || !asked.sizes.assumptions.empty())
     report.warnings.emplace_back("convert copies the model as it is; 'graft infer -o' writes sizes into it");
   return report;

@@ -65,6 +65,9 @@ class staged_files {
 namespace detail {
 /// The absolute name of the directory entry itself: links are resolved in its folder, but not in its last part.
 [[nodiscard]] std::filesystem::path entry_of(const std::filesystem::path& path);
+
+/// The entry of `path`, and of each link that it leads through. The last one need not exist.
+[[nodiscard]] std::vector<std::filesystem::path> chain_of_links(const std::filesystem::path& path);
 }  // namespace detail
 
 }  // namespace graft

@@ -38,6 +38,15 @@ GRAFT_INLINE std::filesystem::path detail::entry_of(const std::filesystem::path&
          path.filename();
 }
 
+GRAFT_INLINE std::vector<std::filesystem::path> detail::chain_of_links(const std::filesystem::path& path) {
+  constexpr std::size_t most_links = 40;  // as Linux follows
+  std::vector<std::filesystem::path> chain{entry_of(path)};
+  std::error_code ignored;
+  while (chain.size() <= most_links && std::filesystem::is_symlink(chain.back(), ignored))
+    chain.push_back(entry_of(chain.back().parent_path() / std::filesystem::read_symlink(chain.back(), ignored)));
+  return chain;
+}
+
 GRAFT_INLINE result<> staged_files::append(const std::filesystem::path& target, std::string_view bytes,
                                            link treatment) {
   constexpr std::size_t between_checks = 16U << 20U;
@@ -103,12 +112,10 @@ GRAFT_INLINE void staged_files::undo(const entry& file) {
 GRAFT_INLINE result<> staged_files::open(const std::filesystem::path& target, link treatment) {
   if (result<> closed = close(); !closed) return closed;
   std::error_code code;
-  const std::filesystem::path real = treatment == link::followed
-                                         ? std::filesystem::weakly_canonical(detail::entry_of(target), code)
-                                         : detail::entry_of(target);
-  if (code) return detail::system_failure("write", target, code);
+  const std::filesystem::path real =
+      treatment == link::followed ? detail::chain_of_links(target).back() : detail::entry_of(target);
   const std::filesystem::file_status old = std::filesystem::symlink_status(real, code);
-  if (exists(old) && !is_regular_file(old) && !is_symlink(old))
+  if (exists(old) && !is_regular_file(old) && !(is_symlink(old) && treatment == link::replaced))
     return failure(error_kind::file, {"cannot write ", quote(target.string()), ": not a regular file"});
   const std::filesystem::path temporary =
       real.parent_path() /

@@ -50,11 +50,13 @@ class model_saver {
     constexpr std::size_t alignment = 4096;
     const std::string folder = entry_of(path_).parent_path().string(), name = path_.filename().string() + ".data";
     std::size_t inline_bytes = 0, end = 0;
-    bool unreachable = false;
+    bool external = false, unreachable = false;
     for_each_tensor(source, [&](const tensor& data) {
       inline_bytes += data.data.size();
+      external = external || data.source;
       unreachable = unreachable || (data.source && !data.source->reads_from(folder));
     });
+    if (external) or_throw(guard_.check_output_with_data());
     const bool spills = inline_bytes > options_.most_inline_bytes;
     if (!spills && !unreachable) return std::nullopt;
 

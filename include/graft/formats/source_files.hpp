@@ -22,6 +22,8 @@ class source_guard {
   source_guard(const source_files& source, const std::filesystem::path& output);
 
   result<> check_output() const;
+  /// For an output that refers to external data.
+  result<> check_output_with_data() const;
   result<> check_data_file(const std::filesystem::path& path) const;
   /// Those that leave a copy of the weights no more readable than any of the source's files.
   [[nodiscard]] std::filesystem::perms most_permissions() const { return permissions_; }

@@ -27,17 +27,14 @@ GRAFT_INLINE source_guard::source_guard(const source_files& source, const std::f
 GRAFT_INLINE void source_guard::add(const std::filesystem::path& file, std::set<std::filesystem::path>& entries) {
   using std::filesystem::perms;
   std::error_code code;
-  std::filesystem::path entry = entry_of(file);
-  while (entries.insert(entry).second && std::filesystem::is_symlink(entry, code))
-    entry = entry_of(entry.parent_path() / std::filesystem::read_symlink(entry, code));
+  for (const std::filesystem::path& entry : chain_of_links(file)) entries.insert(entry);
   const perms own = std::filesystem::status(file, code).permissions();
   if ((own & perms::group_read) == perms::none) permissions_ &= ~perms::group_all;
   if ((own & perms::others_read) == perms::none) permissions_ &= ~perms::others_all;
 }
 
 GRAFT_INLINE result<> source_guard::check_output() const {
-  std::error_code ignored;  // writing reports it
-  const std::filesystem::path real = std::filesystem::weakly_canonical(entry_of(output_), ignored);
+  const std::filesystem::path real = chain_of_links(output_).back();
   const auto refusal = [&](const char* why) {
     return failure(error_kind::request, {"cannot write ", quote(output_.string()), ": ", why});
   };
@@ -48,7 +45,15 @@ GRAFT_INLINE result<> source_guard::check_output() const {
   return {};
 }
 
+GRAFT_INLINE result<> source_guard::check_output_with_data() const {
+  if (chain_of_links(output_).back().parent_path() == entry_of(output_).parent_path()) return {};
+  return failure(error_kind::request,
+                 {"cannot write ", quote(output_.string()),
+                  ": it is a link into another folder, and external data can lie beside only one of its names"});
+}
+
 GRAFT_INLINE result<> source_guard::check_data_file(const std::filesystem::path& path) const {
+  if (result<> verdict = check_output_with_data(); !verdict) return verdict;
   if (const std::filesystem::path entry = entry_of(path);
       model_.contains(entry) || (!in_place_ && data_.contains(entry)))
     return failure(error_kind::request,

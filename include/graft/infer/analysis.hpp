@@ -51,7 +51,8 @@ struct bound_inputs {
   std::set<std::string, std::less<>> replaced_names;
   /// Those of the model's own assumptions that still say something, in the new names.
   std::vector<std::string> assumptions;
-  /// A size that the model fixes was replaced, so the shapes that it stores are for other inputs.
+  /// A size that the model fixes was replaced, or two that it ties were parted, so the shapes that it stores are for
+  /// other inputs.
   bool resized = false;
 };
 }  // namespace detail

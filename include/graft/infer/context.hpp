@@ -45,6 +45,7 @@ class node_context {
   explicit node_context(call& state) : call_(&state) {}
 
   [[nodiscard]] workspace& space() const { return *call_->space; }
+  [[nodiscard]] const schema& declaration() const { return *call_->decl; }
   [[nodiscard]] std::int64_t opset() const { return call_->opset; }
   [[nodiscard]] bool ok() const { return call_->state == status::answered; }
   [[nodiscard]] subgraph_runner* subgraphs() const { return call_->subgraphs; }

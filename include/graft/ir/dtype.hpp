@@ -162,6 +162,17 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 /// float32 or float64: the real types that graft computes with.
 [[nodiscard]] constexpr bool is_real(dtype type) { return type == dtype::float32 || type == dtype::float64; }
 
+/// Of a float of 16 bits or more; 0 for other types.
+[[nodiscard]] constexpr double largest_finite(dtype type) {
+  switch (type) {
+    case dtype::float16: return 0x1.ffcp15;
+    case dtype::bfloat16: return 0x1.fep127;
+    case dtype::float32: return 0x1.fffffep127;
+    case dtype::float64: return 0x1.fffffffffffffp1023;
+    default: return 0;
+  }
+}
+
 /// The floats of 16 bits, which graft reads but does not compute in.
 [[nodiscard]] constexpr bool is_half(dtype type) { return type == dtype::float16 || type == dtype::bfloat16; }
 

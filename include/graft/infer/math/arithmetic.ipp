@@ -85,6 +85,16 @@ struct fraction {
   return out == 0 && !(is_positive(a) && is_positive(b)) ? element() : out;
 }
 
+/// Runtimes differ in which of 0.0 and -0.0 they take for the larger.
+[[nodiscard]] inline bool are_opposite_zeros(element a, element b) {
+  return a.literal() == 0.0 && b.literal() == 0.0 && a != b;
+}
+
+/// Whether `bound`, times `sign`, is past all that a formula can be.
+[[nodiscard]] inline bool is_beyond(element bound, double sign, element formula) {
+  return formula.known() && !formula.literal() && sign * bound.literal().value_or(0) >= largest_finite(dtype::float32);
+}
+
 /// Whether the sizes in `x` may be taken to reach it without rounding.
 [[nodiscard]] inline bool has_exact_sizes(float32 x) {
   if (x.operation() != expr_kind::unknown) return has_exact_sizes(x.left()) && has_exact_sizes(x.right());
@@ -109,7 +119,7 @@ struct fraction {
 
 /// Whether a type of 16 bits holds this number.
 [[nodiscard]] inline bool is_exact_half(double number, dtype type) {
-  constexpr double least_normal = 0x1p-14, largest = 65504;  // of float16
+  constexpr double least_normal = 0x1p-14, largest = largest_finite(dtype::float16);  // of float16
   int exponent = 0;
   const double significand = std::ldexp(std::frexp(number, &exponent), type == dtype::float16 ? 11 : 8);
   return number == 0 ||
@@ -217,11 +227,15 @@ GRAFT_INLINE element exactly_one(element a, element b, dtype) {
 
 GRAFT_INLINE element smaller(element a, element b, dtype type) {
   if (a.integer().known() && b.integer().known()) return min(a.integer(), b.integer());
+  if (detail::are_opposite_zeros(a, b)) return {};
+  if (detail::is_beyond(b, 1, a)) return a;
   return detail::or_in_float32(choose(detail::difference(a, b) <= 0, a, b), expr_kind::float_min, a, b, type);
 }
 
 GRAFT_INLINE element larger(element a, element b, dtype type) {
   if (a.integer().known() && b.integer().known()) return max(a.integer(), b.integer());
+  if (detail::are_opposite_zeros(a, b)) return {};
+  if (detail::is_beyond(b, -1, a)) return a;
   return detail::or_in_float32(choose(detail::difference(a, b) >= 0, a, b), expr_kind::float_max, a, b, type);
 }
 

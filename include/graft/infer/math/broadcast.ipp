@@ -78,6 +78,7 @@ GRAFT_INLINE void where_kernel::apply(node_context c) {
 
 GRAFT_INLINE void clip_kernel::apply(node_context c) {
   map_elements(c, [&](element a) {
+    if (std::isinf(a.literal().value_or(0))) return element();  // a bound that is left out is still finite
     if (c.has(1)) a = larger(a, c.single(1), c.type(0));
     return c.has(2) ? smaller(a, c.single(2), c.type(0)) : a;
   });

@@ -127,8 +127,14 @@ template <> struct lowering<onnx::IsInf, ge::target> {
 
 template <> struct lowering<onnx::Clip, ge::target> {
   static void apply(lowering_context<onnx::Clip> c) {
-    const term least = c.given("min") ? ge::number(c, static_cast<double>(c.attr<float>("min")), c.in(0)) : c.in(1);
-    const term most = c.given("max") ? ge::number(c, static_cast<double>(c.attr<float>("max")), c.in(0)) : c.in(2);
+    // A float bound that is left out is the type's largest number, which still clips infinity.
+    const auto bound = [&](std::size_t port, double sign) {
+      const double largest = largest_finite(c.type(0));
+      return c.has(port) || largest == 0 ? c.in(port) : ge::number(c, sign * largest, c.in(0));
+    };
+    const term least =
+        c.given("min") ? ge::number(c, static_cast<double>(c.attr<float>("min")), c.in(0)) : bound(1, -1);
+    const term most = c.given("max") ? ge::number(c, static_cast<double>(c.attr<float>("max")), c.in(0)) : bound(2, 1);
     if (least != term::none && most != term::none) return c.result(emit<ge::ClipByValue>(c, {c.in(0), least, most}));
     c.result(least != term::none  ? emit<ge::Maximum>(c, {c.in(0), least})
              : most != term::none ? emit<ge::Minimum>(c, {c.in(0), most})
