@@ -57,10 +57,25 @@ graft_script_test(random-graphs fuzz/differential.py ${graft} 250 0)
 graft_script_test(random-images fuzz/differential.py ${graft} 100 5000)
 graft_script_test(random-sizes fuzz/differential.py ${graft} 40 7000)
 
+# The Python package as pip would lay it out, but on the library that is already built.
+option(GRAFT_TEST_PYTHON_PACKAGE "Build and test the Python package, with the nanobind of GRAFT_PYTHON" OFF)
+if(GRAFT_TEST_PYTHON_PACKAGE)
+  set(Python_EXECUTABLE ${GRAFT_PYTHON})
+  add_subdirectory(../examples/python python)
+  set(package ${PROJECT_BINARY_DIR}/python/graft)
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  add_custom_target(graft-python DEPENDS _core
+                    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/examples/python/src/graft ${package})
+  add_dependencies(graft-checks graft-python)
+  add_test(NAME python COMMAND ${GRAFT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 # These compile the library without graft::compiled, or many times over, so only .ci/run has time for them.
 graft_script_test(headers project/headers.py)
 graft_script_test(linking project/linking.py)
 graft_script_test(released released/run.py)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${PROJECT_BINARY_DIR})
 add_test(NAME dependencies COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/dependencies.sh)
-set_tests_properties(headers linking released package dependencies PROPERTIES LABELS slow)
+add_test(NAME python-wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/python.sh)
+set_tests_properties(headers linking released package dependencies python-wheel PROPERTIES LABELS slow)

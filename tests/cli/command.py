@@ -64,6 +64,11 @@ class Command(unittest.TestCase):
         for text in ("2KX", "1.5", "-1KB", "99999999TB"):
             self.graft(*words, text, status=2)
 
+    def test_checking_needs_the_python_package(self):
+        self.assertIn(
+            "Python package", self.graft("simplify", LLAMA, "--check", "-o", self.folder / "s.onnx", status=1)
+        )
+
     def test_a_mistyped_verb_gets_a_suggestion_and_help_has_examples(self):
         self.assertIn("did you mean 'simplify'?", self.graft("simplfy", LLAMA, status=2))
         self.assertIn("expected a verb before", self.graft(LLAMA, status=2))

@@ -9,6 +9,7 @@
 #include <graft/driver/slice.ipp>
 #include <graft/driver/tile.ipp>
 #include <graft/driver/toolchain.ipp>
+#include <graft/driver/units.ipp>
 #include <graft/formats/air.ipp>
 #include <graft/formats/dot.ipp>
 #include <graft/formats/json.ipp>

@@ -1,18 +1,25 @@
 // The whole command, for any toolchain. Only this header needs CLI11, and only it prints.
 #pragma once
 
+#include <functional>
 #include <graft/driver/toolchain.hpp>
 
 namespace graft::driver {
+
+struct simplify_request;
 
 /// What happens once a report is printed. Taking a large model apart costs a fifth of the time of inferring it, which a
 /// `main` that has nothing else to do can save by exiting.
 enum class on_success : std::uint8_t { come_back, exit };
 
+/// Runs the source of a request and its simplified model at this many sizes, and compares them. graft runs no model
+/// itself, so `simplify --check` needs a front end that brings one.
+using model_checker = std::function<result<>(const simplify_request& asked, const model& simplified, int sizes)>;
+
 /// Takes the arguments of `main`, and returns its status: 0 for success, 1 for a refusal and 2 for a usage error.
 /// A toolchain that could not be put together is reported as a refusal.
 [[nodiscard]] int run_command(int count, const char* const* words, const result<toolchain>& tools,
-                              on_success then = on_success::come_back);
+                              on_success then = on_success::come_back, const model_checker& checker = {});
 
 }  // namespace graft::driver
 

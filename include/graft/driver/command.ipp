@@ -15,7 +15,8 @@ namespace detail {
 
 class command_line {
  public:
-  command_line(const toolchain& tools, on_success then) : tools_(tools), then_(then) {
+  command_line(const toolchain& tools, on_success then, const model_checker& checker)
+      : tools_(tools), then_(then), checker_(checker) {
     sizes_.monitor = &progress_;
     app_.require_subcommand(1);
     app_.footer(
@@ -150,16 +151,26 @@ class command_line {
   }
 
   void add_simplify() {
-    CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this] {
+    CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
+      if (check_ && !checker_)
+        return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
       simplify_request asked{.source = model_, .sizes = sizes_, .output = output_};
       if (fold_weights_ != "auto")
         asked.weights = fold_weights_ == "never" ? weight_folding::never : weight_folding::always;
+      constexpr int checked_sizes = 3;
+      if (check_)
+        asked.judge = [&](const model& simplified) {
+          progress_.erase();
+          return checker_(asked, simplified, checked_sizes);
+        };
       return show(simplify(tools_, asked));
     });
     verb.add_option(
             "--fold-weights", fold_weights_,
             "Whether to fold into weights, which changes roundings; auto spares what feeds a Sigmoid or Exp output")
         ->check(CLI::IsMember({"auto", "always", "never"}));
+    verb.add_flag("--check", check_, "Compare the result with the original in onnxruntime, at three sizes")
+        ->group(checker_ ? verb.option_defaults()->get_group() : "");
     give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1x3x224x224 -o fixed.onnx"});
   }
 
@@ -182,13 +193,14 @@ class command_line {
 
   const toolchain& tools_;
   on_success then_;
+  const model_checker& checker_;
   CLI::App app_{"graft: symbolic shapes, slices and lowering for ONNX and GE models", "graft"};
   action chosen_;
   progress_line progress_;
   // The arguments.
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;
-  bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false;
+  bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false;
   std::int64_t axis_ = 0;
   std::optional<std::int64_t> max_memory_;
   std::optional<std::array<std::int64_t, 2>> grid_;
@@ -196,9 +208,10 @@ class command_line {
 
 }  // namespace detail
 
-GRAFT_INLINE int run_command(int count, const char* const* words, const result<toolchain>& tools, on_success then) {
+GRAFT_INLINE int run_command(int count, const char* const* words, const result<toolchain>& tools, on_success then,
+                             const model_checker& checker) {
   try {
-    if (tools) return detail::command_line(*tools, then).run(count, words);
+    if (tools) return detail::command_line(*tools, then, checker).run(count, words);
     detail::say({tools.error().message});
   } catch (const std::bad_alloc&) {
     (void)std::fputs("graft: out of memory\n", stderr);

@@ -24,6 +24,9 @@ struct infer_report {
 
 result<infer_report> infer(const toolchain& tools, const infer_request& asked);
 
+/// The model that `infer` writes: the analysed one with its shapes, and with the assumptions that they rest on.
+[[nodiscard]] model typed_model(const analysis& known, const inference_options& sizes);
+
 [[nodiscard]] std::string to_text(const infer_report& report);
 [[nodiscard]] std::string to_json(const infer_report& report);
 

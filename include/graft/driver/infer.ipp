@@ -73,6 +73,14 @@ inline void add_conditions(json& document, const char* key, const char* nodes_ke
 
 }  // namespace detail
 
+GRAFT_INLINE model typed_model(const analysis& known, const inference_options& sizes) {
+  model typed = annotated(known);
+  std::vector<std::string> assumed = known.bound_inputs().assumptions;
+  assumed.insert(assumed.end(), sizes.assumptions.begin(), sizes.assumptions.end());
+  set_assumptions(typed, assumed);
+  return typed;
+}
+
 GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_request& asked) {
   const result<analysed_model> subject = analyse(asked.source, *tools.rules, asked.sizes);
   if (!subject) return subject.error();
@@ -84,11 +92,7 @@ GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_requ
     report.why = explain(known, *value);
   }
   if (asked.output.empty()) return report;
-  model typed = annotated(known);
-  // The formulas that are written rest on these.
-  std::vector<std::string> assumed = known.bound_inputs().assumptions;
-  assumed.insert(assumed.end(), asked.sizes.assumptions.begin(), asked.sizes.assumptions.end());
-  set_assumptions(typed, assumed);
+  const model typed = typed_model(known, asked.sizes);
   if (const result<> saved = detail::destination(asked, subject->model()).save(typed, &known); !saved)
     return saved.error();
   return report;

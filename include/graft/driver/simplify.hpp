@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <graft/driver/analysed_model.hpp>
 #include <graft/driver/toolchain.hpp>
 #include <graft/rewrite/simplify.hpp>
@@ -13,6 +14,8 @@ struct simplify_request {
   inference_options sizes{};
   weight_folding weights = weight_folding::unless_magnified;
   std::filesystem::path output{};  // where to write the result, if anywhere
+  /// If it is set, it sees the result before that is written, and can refuse it.
+  std::function<result<>(const model& simplified)> judge{};
 };
 
 /// Of the main graph.

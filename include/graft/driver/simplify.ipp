@@ -14,6 +14,7 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   result<simplified_model> out = simplify_with_report(std::move(*source), *tools.rules, *tools.simplifications,
                                                       {.sizes = asked.sizes, .weights = asked.weights});
   if (!out) return out.error();
+  if (const result<> judged = asked.judge ? asked.judge(out->model) : result<>(); !judged) return judged.error();
   if (const result<> saved = output.save(out->model); !saved) return saved.error();
   report.model = std::move(out->model);
   report.nodes.after = report.model.main.nodes.size();

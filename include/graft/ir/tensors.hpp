@@ -9,6 +9,9 @@ namespace graft {
 void for_each_tensor(const model& source, function_ref<void(const tensor&)> visit);
 void edit_tensors(model& target, function_ref<void(tensor&)> edit);
 
+/// Copies every tensor into memory, external ones too, so that the files which the model came from may change.
+result<> detach_tensors(model& target);
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

@@ -69,6 +69,23 @@ GRAFT_INLINE void for_each_tensor(const model& source, function_ref<void(const t
   detail::tensor_walk<const tensor>{visit}(source);
 }
 
+GRAFT_INLINE result<> detach_tensors(model& target) {
+  result<> verdict;
+  edit_tensors(target, [&](tensor& data) {
+    if (data.storage == tensor_storage::external && !data.source) return;  // only its reader knows where it is
+    const result<blob> bytes = data.bytes();
+    if (!bytes) {
+      verdict = bytes.error();
+      return;
+    }
+    data.data = blob(std::string(bytes->view()));
+    if (!std::exchange(data.source, nullptr)) return;
+    data.storage = tensor_storage::raw;
+    data.external.clear();
+  });
+  return verdict;
+}
+
 GRAFT_INLINE void edit_tensors(model& target, function_ref<void(tensor&)> edit) {
   detail::tensor_walk<tensor>{edit}(target);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <graft/registry/table.hpp>
 
 namespace graft {
@@ -10,6 +11,25 @@ template <class Entry> class table_stack {
   /// `owner` keeps alive what `only` points to, for a table that is made at run time.
   table_stack(const table<Entry>& only, std::shared_ptr<const void> owner = nullptr)
       : top_(std::make_shared<const layer>(layer{only, only, std::move(owner), nullptr})) {}
+
+  /// A table of operators that are known only at run time, no two of which clash. `owner` keeps their schemas alive.
+  [[nodiscard]] static table_stack of(std::vector<registration> operators, std::vector<Entry> entries,
+                                      std::shared_ptr<const void> owner) {
+    struct storage {
+      std::vector<registration> operators;
+      std::vector<Entry> entries;
+      std::shared_ptr<const void> schemas;
+      std::vector<std::uint16_t> slots{};
+    };
+    const auto kept = std::make_shared<storage>(storage{std::move(operators), std::move(entries), std::move(owner)});
+    kept->slots.assign(std::bit_ceil(2 * kept->operators.size() + 1), detail::empty_slot);
+    for (std::size_t k = 0; k < kept->operators.size(); ++k) {
+      std::size_t at = detail::name_hash(kept->operators[k].decl->name);
+      while (kept->slots[at % kept->slots.size()] != detail::empty_slot) ++at;
+      kept->slots[at % kept->slots.size()] = static_cast<std::uint16_t>(k);
+    }
+    return {table<Entry>(kept->operators, kept->entries, kept->slots), kept};
+  }
 
   [[nodiscard]] const table<Entry>& operator*() const { return top_->whole; }
   const table<Entry>* operator->() const { return &top_->whole; }

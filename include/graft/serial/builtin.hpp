@@ -69,7 +69,7 @@ template <> struct serializer<std::string> : detail::ge_serializer<std::string, 
 
 template <> struct serializer<blob> : detail::ge_serializer<blob, 7, 7, 5> {
   static void write(wire_writer& out, std::uint32_t field, const blob& value) { out.text(field, value.view()); }
-  static blob read(wire_reader& in) { return in.bytes(); }
+  static blob read(wire_reader& in) { return blob(std::string(in.text())); }  // only tensors borrow from the file
 };
 
 template <> struct serializer<descriptor> : detail::ge_serializer<descriptor, 11, 8, 6> {

@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
-#include <cmath>
+#include <graft/driver/units.hpp>
 #include <graft/infer/analysis.hpp>
 #include <numeric>
 
@@ -86,20 +86,10 @@ inline void add_bindings(inference_options& sizes, const std::string& text) {
   }
 }
 
-/// `4096`, `512KiB` or `1.5 GB`. A letter alone counts in 1024s, as `ls` and `docker` have it.
 [[nodiscard]] inline std::int64_t bytes_of(const std::string& text) {
-  constexpr const char* form = "a number of bytes, such as 4096, 512KiB or 8GB";
-  if (number(text) >= 0) return *number(text);
-  double amount = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), amount, std::chars_format::fixed);
-  std::string unit = lower_case(trimmed({parsed.ptr, text.data() + text.size()}));
-  if (const std::size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1; power > 0) {
-    unit.erase(0, 1);
-    amount *= std::pow(unit == "b" ? 1000 : 1024, static_cast<double>(power));
-    if (unit.empty() || unit == "i" || unit == "ib") unit = "b";
-  }
-  if (parsed.ec != std::errc() || unit != "b" || !(amount >= 0 && amount < 0x1p63)) misuse(form, text);
-  return static_cast<std::int64_t>(amount);
+  const std::optional<std::int64_t> bytes = parse_bytes(text);
+  if (!bytes) misuse("a number of bytes, such as 4096, 512KiB or 8GB", text);
+  return *bytes;
 }
 
 [[nodiscard]] inline std::array<std::int64_t, 2> grid_of(const std::string& text) {

@@ -1,0 +1,95 @@
+// Text, errors and interrupts, on their way between graft and the interpreter.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+#include <chrono>
+#include <exception>
+#include <graft/support/progress.hpp>
+
+namespace graft::python {
+
+namespace nb = nanobind;
+
+/// Names in a model need not be UTF-8. These two carry any bytes there and back, as Python does with file names.
+[[nodiscard]] inline nb::object to_str(std::string_view text) {
+  PyObject* made = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape");
+  if (made == nullptr) throw nb::python_error();
+  return nb::steal(made);
+}
+
+[[nodiscard]] inline std::string from_str(nb::handle text) {
+  const nb::object bytes = nb::steal(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape"));
+  if (!bytes.is_valid()) throw nb::python_error();
+  return {PyBytes_AsString(bytes.ptr()), static_cast<std::size_t>(PyBytes_Size(bytes.ptr()))};
+}
+
+template <class Range, class Convert> [[nodiscard]] nb::tuple to_tuple(const Range& items, Convert convert) {
+  nb::list out;
+  for (const auto& item : items) out.append(convert(item));
+  return nb::tuple(out);
+}
+
+/// Raises the exception of the error's kind.
+[[noreturn]] inline void raise(const error& fault) {
+  constexpr std::array classes{"FileError", "ModelError", "RequestError"};
+  const nb::object kind = nb::module_::import_("graft._errors").attr(classes.at(static_cast<std::size_t>(fault.kind)));
+  PyErr_SetObject(kind.ptr(), kind(to_str(fault.message), fault.node.empty() ? nb::none() : to_str(fault.node)).ptr());
+  throw nb::python_error();
+}
+
+template <class T> T or_raise(result<T> outcome) {
+  if (!outcome) raise(outcome.error());
+  if constexpr (!std::is_void_v<T>) return *std::move(outcome);
+}
+
+/// One call into graft, which runs without the GIL. No exception may pass through the library, so one that Python
+/// raises meanwhile, in a signal handler or in a user's function, stops the work and is raised again at its end.
+class native_call final : public progress_monitor {
+ public:
+  template <std::invocable Work> auto run(Work work) {
+    auto outcome = [&] {
+      const nb::gil_scoped_release others_may_run;
+      return work();
+    }();
+    if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
+    return or_raise(std::move(outcome));
+  }
+
+  /// From inside `run`. False if this or an earlier step raised.
+  template <std::invocable Step> bool in_python(Step step) {
+    if (raised_) return false;
+    const nb::gil_scoped_acquire lock;
+    try {
+      step();
+    } catch (...) {
+      raised_ = std::current_exception();
+    }
+    return !raised_;
+  }
+
+  bool goes_on(std::string_view /*stage*/, std::size_t /*done*/, std::size_t /*total*/) override {
+    if (clock::now() < next_look_) return !raised_;
+    const bool quiet = in_python([] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    });
+    next_look_ = clock::now() + between_looks;
+    return quiet;
+  }
+
+ private:
+  using clock = std::chrono::steady_clock;
+  /// Taking the GIL can mean a wait of 5 ms for a busy thread.
+  static constexpr std::chrono::milliseconds between_looks{50};
+
+  std::exception_ptr raised_;
+  clock::time_point next_look_ = clock::now() + between_looks;
+};
+
+}  // namespace graft::python

@@ -1,0 +1,211 @@
+// The verbs of the driver. Each takes what `graft._request.Request` holds, and gives its report as JSON and as text.
+#pragma once
+
+#include <graft/driver/command.hpp>
+#include <graft/driver/units.hpp>
+#include <graft/driver/verbs.hpp>
+#include <graft/formats/air.hpp>
+#include <graft/formats/model_file.hpp>
+#include <graft/formats/onnx_writer.hpp>
+#include <graft/infer/annotate.hpp>
+#include <graft/ir/assumptions.hpp>
+#include <graft/ir/tensors.hpp>
+#include "analysis.hpp"
+#include "rules.hpp"
+
+namespace graft::python {
+
+[[nodiscard]] inline std::string from_bytes(nb::handle encoded) {
+  const auto bytes = nb::cast<nb::bytes>(encoded);
+  return {bytes.c_str(), bytes.size()};
+}
+
+/// The members of a `Request`, copied while the GIL is held.
+class request {
+ public:
+  explicit request(nb::handle given)
+      : source(source_of(given)),
+        output(from_bytes(given.attr("output"))),
+        rules(given.attr("rules")),
+        tools(toolchain_with(rules, call)) {
+    sizes.monitor = &call;
+    for (const nb::handle input : given.attr("inputs")) {
+      std::vector<dimension>& dims = sizes.inputs[from_str(input[0])];
+      for (const nb::handle dim : nb::object(input[1]))
+        dims.push_back(nb::isinstance<nb::str>(dim) ? dimension(from_str(dim))
+                                                    : dimension(nb::cast<std::int64_t>(dim)));
+    }
+    for (const nb::handle bound : given.attr("bind"))
+      sizes.sizes[from_str(bound[0])] = nb::cast<std::int64_t>(bound[1]);
+    for (const nb::handle text : given.attr("assume")) sizes.assumptions.push_back(from_str(text));
+  }
+
+  /// None if the model was written. Python may overwrite the source's files, which a kept model must not still map.
+  [[nodiscard]] nb::object keep(model made) {
+    if (!output.empty()) return nb::none();
+    call.run([&] { return detach_tensors(made); });
+    return nb::cast(std::move(made));
+  }
+
+  template <class Report>
+  [[nodiscard]] static nb::tuple describe(const Report& report, const nb::object& more = nb::none()) {
+    return nb::make_tuple(to_str(to_json(report)), to_str(to_text(report)), to_tuple(report.warnings, to_str), more);
+  }
+
+  native_call call;
+  driver::model_source source;
+  inference_options sizes;
+  std::filesystem::path output;
+  nb::tuple rules;  // which `tools` points into
+  driver::toolchain tools;
+
+ private:
+  [[nodiscard]] static driver::model_source source_of(nb::handle given) {
+    if (const nb::object file = given.attr("file"); !file.is_none()) return from_bytes(file);
+    const nb::object held = given.attr("held");
+    if (nb::isinstance<model>(held)) return nb::cast<const model&>(held);
+    return driver::model_source(blob(from_bytes(held)));
+  }
+};
+
+/// For a Python function to look at a model that may still map its source.
+[[nodiscard]] inline result<> judge_in_python(native_call& call, function_ref<void(const nb::object&)> judge,
+                                              const model& made) {
+  return call.in_python([&] { judge(nb::cast(model(made))); }) ? result<>() : error{"the check failed"};
+}
+
+[[nodiscard]] inline analysis_handle infer_verb(nb::handle given) {
+  request r(given);
+  return analysis_handle(
+      r.call.run([&] { return driver::infer(r.tools, {.source = r.source, .sizes = r.sizes, .output = r.output}); }));
+}
+
+[[nodiscard]] inline nb::tuple annotate_verb(nb::handle given) {
+  request r(given);
+  const driver::infer_report report =
+      r.call.run([&] { return driver::infer(r.tools, {.source = r.source, .sizes = r.sizes, .output = r.output}); });
+  model typed = r.output.empty()
+                    ? r.call.run([&] { return result<model>(driver::typed_model(report.subject.known(), r.sizes)); })
+                    : model();
+  return nb::make_tuple(to_tuple(report.warnings, to_str), r.keep(std::move(typed)));
+}
+
+[[nodiscard]] inline nb::tuple simplify_verb(nb::handle given, const std::string& weights, nb::handle judge) {
+  request r(given);
+  driver::simplify_request asked{.source = r.source, .sizes = r.sizes, .output = r.output};
+  if (weights != "auto") asked.weights = weights == "never" ? weight_folding::never : weight_folding::always;
+  if (!judge.is_none())
+    asked.judge = [&](const model& made) {
+      return judge_in_python(
+          r.call, [&](const nb::object& held) { judge(held); }, made);
+    };
+  driver::simplify_report report = r.call.run([&] { return driver::simplify(r.tools, asked); });
+  return request::describe(report, r.keep(std::move(report.model)));
+}
+
+[[nodiscard]] inline nb::tuple tile_verb(nb::handle given, std::optional<std::int64_t> max_memory,
+                                         std::optional<std::array<std::int64_t, 2>> grid) {
+  request r(given);
+  const driver::tile_report report = r.call.run([&] {
+    return driver::tile(r.tools, {r.source, r.sizes, max_memory, grid, r.output});
+  });
+  return request::describe(report, r.keep(report.model));
+}
+
+[[nodiscard]] inline nb::tuple lower_verb(nb::handle given, bool to_ge, bool keep_calls) {
+  request r(given);
+  const dialect target = to_ge ? dialect::ge : dialect::onnx;
+  const driver::lower_report report = r.call.run([&] {
+    return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output});
+  });
+  return request::describe(report, r.keep(report.model));
+}
+
+[[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights) {
+  request r(given);
+  return request::describe(r.call.run([&] {
+    return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output});
+  }));
+}
+
+[[nodiscard]] inline nb::tuple slice_verb(nb::handle given, nb::handle value, std::int64_t axis, nb::handle begin,
+                                          nb::handle end) {
+  request r(given);
+  const driver::slice_request asked{r.source, r.sizes, from_str(value), axis, from_str(begin), from_str(end)};
+  const auto report =
+      std::make_shared<const driver::slice_report>(r.call.run([&] { return driver::slice(r.tools, asked); }));
+  const auto ends = [&](range part) {
+    return nb::make_tuple(to_object(part.begin, report), to_object(part.end, report));
+  };
+  return request::describe(*report, to_tuple(report->inputs, [&](const driver::slice_report::input& input) {
+    return nb::make_tuple(to_str(report->subject.name(input.value)), input.needed,
+                          input.part ? nb::object(to_tuple(*input.part, ends)) : nb::none());
+  }));
+}
+
+[[nodiscard]] inline nb::tuple axes_verb(nb::handle given, nb::handle node) {
+  request r(given);
+  const driver::axes_request asked{r.source, r.sizes, from_str(node)};
+  return request::describe(r.call.run([&] { return driver::axes(r.tools, asked); }));
+}
+
+[[nodiscard]] inline nb::tuple ops_verb(const nb::tuple& rules) {
+  native_call call;
+  return request::describe(or_raise(driver::ops(toolchain_with(rules, call))));
+}
+
+/// `checker` takes a file, the sizes as `Request` has them, the simplified model and a count. It gives a fault, or no
+/// text.
+[[nodiscard]] inline int run_command(const std::vector<nb::bytes>& arguments, nb::handle checker) {
+  std::vector<const char*> words;
+  words.reserve(arguments.size());
+  for (const nb::bytes& word : arguments) words.push_back(word.c_str());
+  native_call call;
+  const auto check = [&](const driver::simplify_request& asked, const model& made, int count) -> result<> {
+    std::string fault;
+    const auto judge = [&](const nb::object& held) {
+      nb::dict inputs, bound;
+      for (const auto& [name, dims] : asked.sizes.inputs)
+        inputs[to_str(name)] = to_tuple(
+            dims, [](const dimension& dim) { return dim.size ? nb::int_(*dim.size) : to_str(dim.name.value_or("?")); });
+      for (const auto& [name, size] : asked.sizes.sizes) bound[to_str(name)] = size;
+      fault = from_str(
+          checker(to_str(asked.source.file()), inputs, bound, to_tuple(asked.sizes.assumptions, to_str), held, count));
+    };
+    if (result<> judged = judge_in_python(call, judge, made); !judged) return judged;
+    return fault.empty() ? result<>() : error{fault};
+  };
+  return call.run([&] {
+    return result<int>(driver::run_command(static_cast<int>(words.size()), words.data(), driver::builtin_toolchain(),
+                                           driver::on_success::come_back, check));
+  });
+}
+
+inline void bind_verbs(nb::module_& module) {
+  nb::class_<model>(module, "Model")
+      .def("is_onnx", [](const model& self) { return self.dialect == dialect::onnx; })
+      .def("assumes", [](const model& self) { return to_tuple(assumptions_of(self), to_str); })
+      .def("to_bytes",
+           [](const model& self) {
+             const std::string bytes =
+                 native_call().run([&] { return self.dialect == dialect::onnx ? write_onnx(self) : write_air(self); });
+             return nb::bytes(bytes.data(), bytes.size());
+           })
+      .def("save", [](const model& self, nb::handle file) {
+        native_call call;
+        call.run([&, path = from_bytes(file)] { return save_model(self, path, {.monitor = &call}); });
+      });
+  module.def("infer", infer_verb)
+      .def("annotate", annotate_verb)
+      .def("simplify", simplify_verb, nb::arg(), nb::arg(), nb::arg().none())
+      .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none())
+      .def("lower", lower_verb)
+      .def("convert", convert_verb)
+      .def("slice", slice_verb)
+      .def("axes", axes_verb)
+      .def("ops", ops_verb)
+      .def("bytes_of", [](nb::handle text) { return driver::parse_bytes(from_str(text)); })
+      .def("run_command", run_command);
+}
+
+}  // namespace graft::python

@@ -1,0 +1,39 @@
+"""Symbolic shapes for ONNX models, and what is built on them: simplifying, slicing, tiling and lowering.
+
+>>> known = graft.infer("model.onnx", bind={"batch": 1})
+>>> known["logits"].shape
+(1, seq, 64)
+"""
+
+from . import _core
+from ._analysis import Analysis, Guard, Node, Value
+from ._errors import CheckError, Error, FileError, GraftWarning, ModelError, RequestError
+from ._formulas import Condition, Dim, Expr, equal, maximum, minimum, select
+from ._models import Model
+from ._operators import Call, Operators, Tensor
+from ._reports import (
+    AxesReport,
+    Axis,
+    ConvertReport,
+    Cost,
+    Counts,
+    Cut,
+    LowerReport,
+    Operator,
+    OpsReport,
+    SimplifyReport,
+    SliceReport,
+    Stretch,
+    TileReport,
+)
+from ._verbs import axes, convert, infer, infer_shapes, lower, ops, simplify, simplify_with_report, slice, tile
+
+__version__: str = _core.version
+
+__all__ = [
+    "Analysis", "AxesReport", "Axis", "Call", "CheckError", "Condition", "ConvertReport", "Cost", "Counts", "Cut", "Dim",
+    "Error", "Expr", "FileError", "GraftWarning", "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator",
+    "Operators", "OpsReport", "RequestError", "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value",
+    "axes", "convert", "equal", "infer", "infer_shapes", "lower", "maximum", "minimum", "ops", "select", "simplify",
+    "simplify_with_report", "slice", "tile",
+]  # fmt: skip

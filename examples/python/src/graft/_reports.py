@@ -1,0 +1,121 @@
+"""What the verbs return. Printing a report gives what the command prints, and `to_json` what it prints with --json."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, Literal, TypeVar
+
+from ._formulas import Dim
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class Report:
+    _json: str = field(repr=False, compare=False)
+    _text: str = field(repr=False, compare=False)
+
+    def to_json(self) -> str:
+        return self._json
+
+    def __str__(self) -> str:
+        return self._text.rstrip("\n")
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Of the nodes of the main graph."""
+
+    before: int
+    after: int
+
+
+@dataclass(frozen=True)
+class RewriteReport(Report, Generic[Made]):
+    model: Made = field(repr=False)
+    """The path of the output if there is one, and otherwise the model in the form of the source."""
+    assumes: tuple[str, ...]
+    """Where the result holds; everywhere that the original runs, if this is empty."""
+
+
+@dataclass(frozen=True)
+class SimplifyReport(RewriteReport[Made]):
+    nodes: Counts
+    operators: Mapping[str, Counts]
+    checked: tuple[Mapping[str, int], ...]
+    """The sizes at which onnxruntime gave the same outputs for both models."""
+
+
+@dataclass(frozen=True)
+class LowerReport(RewriteReport[Made]):
+    nodes: Counts
+
+
+@dataclass(frozen=True)
+class Cost:
+    peak_bytes: int
+    multiply_adds: int
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The nodes from `first` to `last`, which run tile by tile."""
+
+    first: str
+    last: str
+    rows: int
+    columns: int
+
+
+@dataclass(frozen=True)
+class TileReport(RewriteReport[Made]):
+    before: Cost
+    after: Cost
+    stretches: tuple[Stretch, ...]
+
+
+@dataclass(frozen=True)
+class ConvertReport(Report):
+    output: Path
+
+
+@dataclass(frozen=True)
+class SliceReport(Report):
+    inputs: Mapping[str, tuple[tuple[Dim, Dim], ...] | Literal["all"] | None]
+    """For each input a half-open range on each dim; "all" if its rank is unknown, and None if nothing is read."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    port: int
+    dim: int
+
+
+@dataclass(frozen=True)
+class Axis:
+    kind: str
+    inputs: tuple[Cut, ...]
+    outputs: tuple[Cut, ...]
+    pieces: str
+    """How the results of the pieces combine."""
+
+
+@dataclass(frozen=True)
+class AxesReport(Report):
+    axes: tuple[Axis, ...]
+
+
+@dataclass(frozen=True)
+class Operator:
+    domain: str
+    name: str
+    first_opset: int
+    last_opset: int | None
+    traits: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OpsReport(Report):
+    operators: tuple[Operator, ...]
