@@ -5,6 +5,7 @@
 #include <graft/builtin.hpp>
 #include <graft/expr/guards.hpp>
 #include <graft/expr/parse.hpp>
+#include <graft/expr/prove.hpp>
 #include <graft/formats/model_file.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/explain.hpp>

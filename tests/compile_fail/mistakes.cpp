@@ -5,13 +5,13 @@
 
 using namespace graft;
 
-struct Blur {
+struct Blur : without_shape_rule {
   static constexpr schema decl{"acme", "Blur", {1, 5}, {"x"}, {"y"}, {{"radius", 1}}};
 };
 struct NewBlur {
   static constexpr schema decl{"acme", "Blur", {5}, {"x"}, {"y"}};
 };
-struct Sharpen {
+struct Sharpen : without_shape_rule {
   static constexpr schema decl{"acme", "Sharpen", {1}, {"x"}, {"y"}};
 };
 struct replaced : registry<family<Blur>, family<replacing<NewBlur>>> {};
@@ -60,6 +60,78 @@ template <> struct graft::shape_rule<Blur> {
   static void apply(context<Blur>) {}
 };
 static_assert(all_have<shape_rule, registry<family<Blur, Sharpen>>>);
+#endif
+
+#ifdef REPEATED_PORT  // Odd, names a port twice
+struct Odd {
+  static constexpr schema decl{"acme", "Odd", {1}, {"x", "x"}, {"y"}};
+};
+struct odd : family<Odd> {};
+#endif
+
+#ifdef REPEATED_ATTRIBUTE  // Odd, names an attribute twice
+struct Odd {
+  static constexpr schema decl{"acme", "Odd", {1}, {"x"}, {"y"}, {{"k", 1}, {"k", 2}}};
+};
+struct odd : family<Odd> {};
+#endif
+
+#ifdef LIKE_NO_INPUT  // Odd, that the schema lacks
+struct Odd {
+  static constexpr schema decl{"acme", "Odd", {1}, {"x"}, {{"y", like{7}}}};
+};
+struct odd : family<Odd> {};
+#endif
+
+#ifdef OPSETS_BACKWARDS  // Odd, before its first
+struct Odd {
+  static constexpr schema decl{"acme", "Odd", {9, 3}, {"x"}, {"y"}};
+};
+struct odd : family<Odd> {};
+#endif
+
+#ifdef TOO_MANY_PORTS  // Odd, has room for
+struct Odd {
+  static constexpr schema decl{"acme", "Odd", {1}, {"x"}, {"a", "b", "c", "d", "e", "f", "g", "h", "i"}};
+};
+struct odd : family<Odd> {};
+#endif
+
+#ifdef UNKNOWN_INPUT  // Blur, no_such_input
+auto read(context<Blur> c) { return c.dims("W"); }
+#endif
+
+#ifdef UNKNOWN_OUTPUT  // Blur, no_such_output
+void write(context<Blur> c) { c.set("z", c.dims("x")); }
+#endif
+
+#ifdef READ_WITHOUT_BUILD  // Blur, needs both
+template <> struct graft::lowering<Blur, ge::target> {
+  static int read(context<Blur>) { return 0; }
+};
+const auto& lowerings = table_of<lowering_entry<ge::target>, registry<family<Blur>>>;
+#endif
+
+#ifdef NO_TARGET_HEADER  // Abs, before naming this lowering table
+#include <graft/ops/onnx/unary.hpp>
+const auto& lowerings = table_of<lowering_entry<ge::target>, registry<family<onnx::Abs>>>;
+#endif
+
+#ifdef WARNS_OF_NO_RULE  // Bare, no shape rule is visible
+struct Bare {
+  static constexpr schema decl{"acme", "Bare", {1}, {"x"}, {"y"}};
+};
+const auto& rules = table_of<inference_entry, registry<family<Bare>>>;
+#endif
+
+#ifdef FACT_OF_TEMPORARY  // deleted
+#include <graft/driver/analysed_model.hpp>
+fact first(driver::analysed_model (*open)()) { return open()["y"]; }
+#endif
+
+#ifdef COPIED_EDITOR  // graph_editor, deleted
+#include <graft/rewrite/editor.hpp>
+void edit(const graph_editor& editor) { graph_editor copy = editor; }
 #endif
 
 #ifdef KIND_WITHOUT_RULE  // diagonal, needs an axis_rule

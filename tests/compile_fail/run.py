@@ -1,4 +1,7 @@
-"""Each mistake in mistakes.cpp fails to compile, and the first 15 lines name the offender, with both compilers."""
+"""Each mistake in mistakes.cpp fails to compile, and the first 15 lines name the offender, with both compilers.
+
+A case whose name starts with WARNS has to compile, even under -Werror.
+"""
 
 import os
 import re
@@ -17,13 +20,14 @@ def diagnostics(compiler, case):
         compiler,
         "-std=c++20",
         "-fsyntax-only",
+        "-Werror",
         "-DGRAFT_COMPILED",
         f"-I{HERE.parents[1] / 'include'}",
         f"-D{case}",
         SOURCE,
     ]
     done = subprocess.run(command, capture_output=True, text=True, env=PLAIN)
-    return "\n".join(done.stderr.splitlines()[:15]) if done.returncode else ""
+    return "\n".join(done.stderr.splitlines()[:15]) if bool(done.returncode) != case.startswith("WARNS") else ""
 
 
 def fault_in_cpp17(compiler):

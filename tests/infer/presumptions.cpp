@@ -78,8 +78,10 @@ TEST_CASE("only what can go wrong is presumed, and check names it") {
 }
 
 TEST_CASE("a formula is unknown where its bound would exclude small inputs") {
-  CHECK(!sized("q = Mul(s, s); y = Mul(q, q)")["y"].has_value);
-  CHECK(!sized("q = Mul(s, s); y = Cast(q) {to=1}")["y"].has_value);
+  for (const char* steps : {"q = Mul(s, s); y = Mul(q, q)", "q = Mul(s, s); y = Cast(q) {to=1}"}) {
+    const auto subject = sized(steps);
+    CHECK(!subject["y"].has_value);
+  }
 }
 
 TEST_CASE("sizes are read from 16-bit floats") {

@@ -7,15 +7,16 @@
 #include <graft/expr/parse.ipp>
 #include <graft/expr/presume.ipp>
 #include <graft/expr/print.ipp>
+#include <graft/expr/prove.ipp>
 #include <graft/expr/walk.ipp>
 #include <graft/infer/analysis.ipp>
 #include <graft/infer/annotate.ipp>
-#include <graft/infer/context.ipp>
 #include <graft/infer/element.ipp>
 #include <graft/infer/explain.ipp>
 #include <graft/infer/fact.ipp>
 #include <graft/infer/infer.ipp>
 #include <graft/infer/join.ipp>
+#include <graft/infer/node_context.ipp>
 #include <graft/infer/rewriting.ipp>
 #include <graft/infer/rules.ipp>
 #include <graft/infer/workspace.ipp>

@@ -46,8 +46,11 @@ class analysed_model {
   [[nodiscard]] const graft::model& model() const { return known_->source(); }
   [[nodiscard]] const analysis& known() const { return *known_; }
 
-  [[nodiscard]] const fact& operator[](value_id id) const { return known()[id]; }
-  [[nodiscard]] const fact& operator[](std::string_view name) const { return known()[name]; }
+  [[nodiscard]] const fact& operator[](value_id id) const& { return known()[id]; }
+  [[nodiscard]] const fact& operator[](std::string_view name) const& { return known()[name]; }
+  /// The fact would outlive a temporary, which it points into.
+  const fact& operator[](value_id) const&& = delete;
+  const fact& operator[](std::string_view) const&& = delete;
   [[nodiscard]] std::string_view name(value_id id) const { return model().main.values.name(id); }
   /// The value of this name in the main graph.
   [[nodiscard]] result<value_id> find(std::string_view name) const;

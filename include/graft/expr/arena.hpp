@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <graft/expr/handle.hpp>
+#include <graft/expr/equality.hpp>
 #include <graft/support/hash_index.hpp>
 #include <graft/support/limits.hpp>
 #include <graft/support/pool.hpp>
@@ -47,6 +47,13 @@ class arena {
   /// Changes whenever an assumption is made or withdrawn.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
+  /// How often a formula of this arena has met one of another. That is a fault of the caller's, and gives an unknown.
+  [[nodiscard]] std::size_t foreign_meetings() const { return foreign_meetings_; }
+
+  /// For `roll_back`, which withdraws every assumption made since.
+  [[nodiscard]] std::size_t mark() const { return trail_.size(); }
+  void roll_back(std::size_t mark);
+
   /// Withdraws, when it ends, every assumption made since it began.
   class scope {
    public:
@@ -75,6 +82,11 @@ class arena {
   /// Replaces a symbol's replacement by an equal one. No cache has to change for that.
   void shorten(const detail::expr_node& symbol, expr replacement);
 
+  void note_foreign_meeting() { ++foreign_meetings_; }
+
+  /// The node that an assumption has changed, for each position below `mark()`.
+  [[nodiscard]] const detail::expr_node& changed_at(std::size_t position) const { return *trail_[position].node; }
+
   detail::presumption_book presumed;
 
  private:
@@ -90,14 +102,12 @@ class arena {
 
   detail::expr_node* add(const detail::expr_node& parts, std::uint64_t hash);
 
-  void roll_back(std::size_t mark);
-
   detail::pool memory_;
   std::vector<detail::expr_node*> nodes_;
   detail::hash_index index_;
   std::vector<earlier_state> trail_;
   std::uint64_t revision_ = 1;
-  std::size_t symbol_count_ = 0;
+  std::size_t symbol_count_ = 0, foreign_meetings_ = 0;
 };
 
 }  // namespace graft

@@ -6,7 +6,7 @@
 
 namespace graft {
 
-/// Takes `c` as true from now on. Returns false if it contradicts what is already known.
+/// Takes `c` as true from now on. Returns false, and assumes nothing, if it contradicts what is already known.
 [[nodiscard]] bool assume(condition c);
 
 }  // namespace graft

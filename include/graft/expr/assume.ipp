@@ -66,28 +66,37 @@ namespace detail {
   return best == nullptr || replace_symbol(*best, best_value);
 }
 
-}  // namespace detail
-
-[[gnu::noinline]] GRAFT_INLINE bool assume(condition c) {
+[[nodiscard]] inline bool assume_parts(condition c) {
   c = simplified(c);
-  const detail::expr_node* node = c.form().node();
+  const expr_node* node = c.form().node();
   if (node == nullptr) return !refuted(c);
   const expr tested = node->operands[0];
   switch (node->kind) {
     case expr_kind::all:
       return std::all_of(node->operands.begin(), node->operands.end(),
-                         [](expr part) { return assume(condition(part)); });
-    case expr_kind::zero: return detail::narrow(tested, {0, 0}) && detail::solve(tested);
+                         [](expr part) { return assume_parts(condition(part)); });
+    case expr_kind::zero: return narrow(tested, {0, 0}) && solve(tested);
     case expr_kind::non_negative:
-      if (bounds(tested).hi == 0) return detail::narrow(tested, {0, 0}) && detail::solve(tested);
-      return detail::narrow(tested, {0, int64_max});
+      if (bounds(tested).hi == 0) return narrow(tested, {0, 0}) && solve(tested);
+      return narrow(tested, {0, int64_max});
     case expr_kind::non_zero:
       if (const interval range = bounds(tested); range.lo == 0 || range.hi == 0) {
-        return detail::narrow(range.lo == 0 ? tested : -tested, {1, int64_max});
+        return narrow(range.lo == 0 ? tested : -tested, {1, int64_max});
       }
       [[fallthrough]];
-    default: return detail::narrow((!c).form(), {0, 0}) && detail::narrow(c.form(), {1, 1});
+    default: return narrow((!c).form(), {0, 0}) && narrow(c.form(), {1, 1});
   }
+}
+
+}  // namespace detail
+
+[[gnu::noinline]] GRAFT_INLINE bool assume(condition c) {
+  if (c.form().node() == nullptr) return !refuted(c);
+  arena& symbols = *c.form().node()->owner;
+  const std::size_t before = symbols.mark();
+  if (detail::assume_parts(c)) return true;
+  symbols.roll_back(before);
+  return false;
 }
 
 }  // namespace graft

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/expr/guards.hpp>
+#include <graft/expr/prove.hpp>
 #include <numeric>
 #include <vector>
 
@@ -34,6 +35,21 @@ inline constexpr std::size_t most_reduced_branches = 48;
     if (std::all_of(cases->operands.begin(), cases->operands.end(), settles)) return true;
   }
   return false;
+}
+
+/// The prover takes longer than all else here, so it sees only a list that is short by now.
+inline void drop_provable(std::span<condition> conditions) {
+  constexpr std::size_t most_conditions = 16, steps = limits::proof_steps / 100;
+  const auto is_open = [](condition c) { return c.form().node() != nullptr; };
+  const auto open = to_index(std::count_if(conditions.begin(), conditions.end(), is_open));
+  if (open < 2 || open > most_conditions) return;
+  for (std::size_t at = conditions.size(); at-- > 0;) {
+    condition& goal = conditions[at];
+    if (!is_open(goal) || goal.form().node()->branches > most_reduced_branches) continue;
+    const arena::scope scope(*goal.form().node()->owner);
+    const auto holds = [&](const condition& other) { return &other == &goal || assume(other); };
+    if (std::all_of(conditions.begin(), conditions.end(), holds) && provable(goal, steps)) goal = true;
+  }
 }
 
 }  // namespace detail
@@ -80,6 +96,7 @@ GRAFT_INLINE void reduce_conditions(std::span<condition> conditions) {
       }
     }
   }
+  detail::drop_provable(conditions);
 }
 
 }  // namespace graft

@@ -59,14 +59,24 @@ class expr {
   expr(const detail::expr_node* node, std::int64_t offset)
       : bits_(reinterpret_cast<std::uintptr_t>(node)), offset_(offset) {}
 
-  [[nodiscard]] constexpr bool known() const { return bits_ != unknown_bits; }
+  /// The unknown that a list gives for an index past its end. It survives arithmetic, so that a rule can be told.
+  [[nodiscard]] static constexpr expr out_of_range() {
+    expr out;
+    out.bits_ = out_of_range_bits;
+    return out;
+  }
+
+  [[nodiscard]] constexpr bool known() const { return (bits_ & unknown_bits) == 0; }
+  [[nodiscard]] constexpr bool is_out_of_range() const { return bits_ == out_of_range_bits; }
   [[nodiscard]] constexpr bool is_constant() const { return bits_ == 0; }
   [[nodiscard]] constexpr std::optional<std::int64_t> constant() const {
     return is_constant() ? std::optional(offset_) : std::nullopt;
   }
 
   /// True if both are known and have the same canonical form. False means "not proved", never "different".
-  friend constexpr bool operator==(expr a, expr b) { return a.known() && a.bits_ == b.bits_ && a.offset_ == b.offset_; }
+  [[nodiscard]] constexpr bool is_same_formula(expr other) const {
+    return known() && bits_ == other.bits_ && offset_ == other.offset_;
+  }
 
   // The representation, for the algebra. Hosts walk an expression with `decompose`.
   [[nodiscard]] const detail::expr_node* node() const {
@@ -76,7 +86,7 @@ class expr {
 
  private:
   // A tag rather than a sentinel's address, which would differ between shared libraries.
-  static constexpr std::uintptr_t unknown_bits = 1;
+  static constexpr std::uintptr_t unknown_bits = 1, out_of_range_bits = 3;
   std::uintptr_t bits_ = unknown_bits;
   std::int64_t offset_ = 0;
 };
@@ -91,14 +101,14 @@ class condition {
   [[nodiscard]] constexpr bool known() const { return form_.known(); }
   /// The representation: 0, 1, or a node of one of the condition kinds. `as_integer` gives a number to compute with.
   [[nodiscard]] constexpr expr form() const { return form_; }
-  friend constexpr bool operator==(condition, condition) = default;
+  friend constexpr bool operator==(condition a, condition b) { return a.form_.is_same_formula(b.form_); }
 
  private:
   expr form_;
 };
 
-[[nodiscard]] constexpr bool proved(condition c) { return c.form() == 1; }
-[[nodiscard]] constexpr bool refuted(condition c) { return c.form() == 0; }
+[[nodiscard]] constexpr bool proved(condition c) { return c.form().is_same_formula(1); }
+[[nodiscard]] constexpr bool refuted(condition c) { return c.form().is_same_formula(0); }
 
 [[nodiscard]] expr operator+(expr a, expr b);
 [[nodiscard]] expr operator-(expr a, expr b);

@@ -60,16 +60,32 @@ struct bound_inputs {
 /// It refers to the model, which must outlive it and stay as it is. Use each analysis from one thread at a time.
 class analysis {
  public:
+  analysis() = default;
+  analysis(analysis&&) = default;
+  analysis& operator=(analysis&&) = default;
+
   [[nodiscard]] const model& source() const { return *source_; }
   [[nodiscard]] const operator_resolver& operators() const { return *operators_; }
   /// Not const, since even reading a formula fills caches. Put calls of rules inside a `trial_scope`.
   [[nodiscard]] workspace& space() const { return *space_; }
 
   /// Of a value of the main graph.
-  [[nodiscard]] const fact& operator[](value_id id) const {
+  [[nodiscard]] const fact& operator[](value_id id) const& {
     return to_index(id) < facts_.size() ? facts_[to_index(id)] : unknown;
   }
-  [[nodiscard]] const fact& operator[](std::string_view name) const { return (*this)[source_->main.values.find(name)]; }
+  [[nodiscard]] const fact& operator[](std::string_view name) const& {
+    return (*this)[source_->main.values.find(name)];
+  }
+  /// A temporary analysis leaves its workspace to the model, so the fact is good for as long as that is.
+  [[nodiscard]] const fact& operator[](value_id id) const&& {
+    if (to_index(id) >= facts_.size()) return unknown;
+    const auto left = std::make_shared<const std::pair<std::shared_ptr<workspace>, fact>>(space_, facts_[to_index(id)]);
+    source_->workspaces.keep(left);
+    return left->second;
+  }
+  [[nodiscard]] const fact& operator[](std::string_view name) const&& {
+    return std::move(*this)[source_->main.values.find(name)];
+  }
 
   /// By value, what holds on every run of a graph; empty for a subgraph that cannot run, or without `keep_subgraphs`.
   [[nodiscard]] std::span<const fact> facts_in(const graph& part) const;
@@ -96,7 +112,7 @@ class analysis {
 
   const model* source_ = nullptr;
   std::optional<operator_resolver> operators_;
-  std::unique_ptr<workspace> space_ = std::make_unique<workspace>();
+  std::shared_ptr<workspace> space_ = std::make_shared<workspace>();
   std::vector<fact> facts_;
   std::vector<node_id> order_;
   graft::coverage coverage_;

@@ -1,144 +1,10 @@
-// How a rule sees its node. A rule never checks for failure: the first fault sticks, the calls after it return harmless
-// values, and what the rule sets from then on is ignored.
+// A context that knows its operator, so that the names of ports and attributes are checked while compiling.
 #pragma once
 
-#include <graft/infer/workspace.hpp>
-#include <graft/registry/schema.hpp>
+#include <graft/infer/node_context.hpp>
+#include <graft/registry/user_attribute.hpp>
 
 namespace graft {
-
-enum class status : std::uint8_t { answered, unsupported, invalid };
-
-/// Infers the graphs of control-flow operators.
-class subgraph_runner {
- public:
-  /// The outputs of `body` on these inputs, supposing that it runs exactly where `when` holds.
-  [[nodiscard]] virtual result<std::span<const fact>> run(const graph& body, std::span<const fact> inputs,
-                                                          condition when) = 0;
-  /// The fault that the current node, or one soon after it, has wherever `when` holds.
-  [[nodiscard]] virtual result<> look_ahead(condition when) = 0;
-  /// The GE subgraph that the current node names at this position, or null.
-  [[nodiscard]] virtual const graph* subgraph(std::size_t position) const = 0;
-  /// False once nested graphs have taken so much work that a loop should no longer be followed iteration by iteration.
-  [[nodiscard]] virtual bool has_budget() const = 0;
-
- protected:
-  ~subgraph_runner() = default;
-};
-
-/// One application of an operator.
-struct call {
-  workspace* space;
-  const schema* decl;
-  std::int64_t opset;
-  const attribute_list* attributes;
-  std::span<fact> inputs, outputs;  // an output that the node leaves out is `absent`
-  subgraph_runner* subgraphs = nullptr;
-  status state = status::answered;
-  std::string reason{};
-  std::optional<std::size_t> blamed{};  // the input whose rank or value was missed
-  bool disputed = false;
-};
-
-class node_context {
- public:
-  explicit node_context(call& state) : call_(&state) {}
-
-  [[nodiscard]] workspace& space() const { return *call_->space; }
-  [[nodiscard]] const schema& declaration() const { return *call_->decl; }
-  [[nodiscard]] std::int64_t opset() const { return call_->opset; }
-  [[nodiscard]] bool ok() const { return call_->state == status::answered; }
-  [[nodiscard]] subgraph_runner* subgraphs() const { return call_->subgraphs; }
-
-  // Outcomes.
-
-  /// The rule cannot answer, though the model may be fine.
-  [[gnu::cold]] void unsupported(text_parts why) const;
-  /// The model is wrong. Say what was expected and what was found.
-  [[gnu::cold]] void invalid(text_parts why) const;
-  void check(bool holds, text_parts otherwise) const {
-    if (!holds) invalid(otherwise);
-  }
-  [[gnu::cold]] void warn(text_parts message) const;
-  /// Warns that runtimes give other dims than the specification. No rewrite will rely on those that the rule sets.
-  [[gnu::cold]] void dispute(text_parts message) const;
-
-  /// The node runs only where `needed` holds. If that is undecided it becomes a guard, and is assumed from here on.
-  void require(condition needed, text_parts otherwise) const;
-
-  /// Requires two sizes to be equal, and returns that size.
-  expr same(expr a, expr b, const char* what) const;
-
-  // Inputs.
-
-  [[nodiscard]] std::size_t input_count() const { return call_->inputs.size(); }
-  [[nodiscard]] std::span<const fact> inputs() const { return call_->inputs; }
-  [[nodiscard]] const fact& input(std::size_t port) const {
-    return port < input_count() ? call_->inputs[port] : nothing;
-  }
-  [[nodiscard]] bool has(std::size_t port) const { return input(port).present(); }
-  [[nodiscard]] dtype type(std::size_t port) const { return input(port).type; }
-
-  [[nodiscard]] shape dims(std::size_t port) const;
-  /// The dims of an input whose rank must lie between `least` and `most`.
-  [[nodiscard]] shape dims(std::size_t port, std::size_t least, std::size_t most = limits::rank) const;
-  [[nodiscard]] std::size_t rank(std::size_t port) const { return dims(port).size(); }
-
-  /// Whether the elements of an input are at hand. A constant is read now.
-  [[nodiscard]] bool has_value(std::size_t port) const;
-  [[nodiscard]] std::span<const element> value(std::size_t port) const {
-    if (!has_value(port)) missed(port, "value");
-    return input(port).value;
-  }
-  /// The elements of a short list, of which some or all may be unknown. Only its length has to be known.
-  [[nodiscard]] expr_list integers(std::size_t port) const;
-  /// The elements of a short list that has to be constant.
-  [[nodiscard]] integer_list constants(std::size_t port) const;
-  [[nodiscard]] bool is_constant(std::size_t port) const;
-  /// The one element of an input, or unknown.
-  [[nodiscard]] element single(std::size_t port) const;
-  [[nodiscard]] expr scalar(std::size_t port) const { return single(port).integer(); }
-
-  /// An axis, which may count from the end, as a position among `rank` dims.
-  [[nodiscard]] std::size_t axis(std::int64_t given, std::size_t rank) const;
-  /// Several axes, no two the same.
-  [[nodiscard]] integer_list axes(const integer_list& given, std::size_t rank) const;
-
-  /// Says that a graph input may be empty along this dim, as a cache is on the first step.
-  void allow_empty(std::size_t port, std::size_t dim) const;
-
-  // Outputs. Their element types start as the schema says. A dim that is left unknown becomes a fresh symbol.
-
-  [[nodiscard]] std::size_t output_count() const { return call_->outputs.size(); }
-  [[nodiscard]] const fact& output(std::size_t port) const {
-    return port < output_count() ? call_->outputs[port] : nothing;
-  }
-
-  void set(std::size_t port, const fact& known) const;
-  void set(std::size_t port, const shape& dims) const;
-  void set_type(std::size_t port, dtype type) const {
-    if (output(port).present()) call_->outputs[port].type = type;
-  }
-
-  /// Gives an output its dims, and returns its elements to be filled in: none if it is too large, or after a fault.
-  [[nodiscard]] std::span<element> set_value(std::size_t port, const shape& dims) const;
-
-  /// Records the smallest and the largest element of an output.
-  void set_extremes(std::size_t port, expr least, expr most) const;
-
-  /// A size that the data decides.
-  [[nodiscard]] expr data_size(std::string_view hint, expr most = {}, std::int64_t least = 0) const;
-
- protected:
-  [[nodiscard]] const attribute_list& attributes() const { return *call_->attributes; }
-
- private:
-  void fail(status state, text_parts why) const;
-  [[gnu::cold]] void missed(std::size_t port, const char* what) const;
-
-  static constexpr fact nothing{.kind = value_kind::absent};
-  call* call_;
-};
 
 namespace detail {
 /// What a rule reads an attribute as, and what it is stored as.
@@ -146,7 +12,12 @@ template <class T> struct stored_as { using type = T; };
 template <> struct stored_as<std::string_view> { using type = std::string; };
 template <> struct stored_as<integer_list> { using type = std::vector<std::int64_t>; };
 
+template <user_serializable T> struct stored_as<T> { using type = named_attributes; };
+template <user_serializable T> struct stored_as<std::vector<T>> { using type = std::vector<named_attributes>; };
+
 // These are not constexpr, so reaching one while checking a key is a compile error that shows its name.
+template <class Op> void the_schema_has_no_such_input();
+template <class Op> void the_schema_has_no_such_output();
 template <class Op> void the_schema_has_no_such_attribute();
 template <class Op> void the_schema_gives_this_attribute_another_type();
 }  // namespace detail
@@ -161,11 +32,61 @@ template <operator_type Op, class T> struct attribute_key {
   std::size_t index;
 };
 
-/// A context with checked access to the attributes of `Op`.
+/// The name of an input of `Op`, and that of an output, checked while compiling.
+template <operator_type Op> struct input_key {
+  consteval input_key(const char* name) : index(Op::decl.inputs.find(name)) {
+    if (index == Op::decl.inputs.size()) detail::the_schema_has_no_such_input<Op>();
+  }
+  std::size_t index;
+};
+
+template <operator_type Op> struct output_key {
+  consteval output_key(const char* name) : index(Op::decl.outputs.find(name)) {
+    if (index == Op::decl.outputs.size()) detail::the_schema_has_no_such_output<Op>();
+  }
+  std::size_t index;
+};
+
+/// A context with checked access to the ports and the attributes of `Op`.
 template <operator_type Op, std::derived_from<node_context> Base> class operator_context : public Base {
  public:
   using op = Op;
   explicit operator_context(Base base) : Base(base) {}
+
+  /// The number of a port, for a function that takes no name.
+  [[nodiscard]] static constexpr std::size_t input_port(input_key<Op> key) { return key.index; }
+  [[nodiscard]] static constexpr std::size_t output_port(output_key<Op> key) { return key.index; }
+
+  // What `node_context` does by number, by name.
+  using Base::allow_empty, Base::constants, Base::dims, Base::has, Base::has_value, Base::input, Base::integers;
+  using Base::is_constant, Base::output, Base::rank, Base::scalar, Base::set, Base::set_extremes, Base::set_type;
+  using Base::set_value, Base::single, Base::type, Base::value;
+
+  [[nodiscard]] const fact& input(input_key<Op> key) const { return input(key.index); }
+  [[nodiscard]] bool has(input_key<Op> key) const { return has(key.index); }
+  [[nodiscard]] dtype type(input_key<Op> key) const { return type(key.index); }
+  [[nodiscard]] const shape& dims(input_key<Op> key) const { return dims(key.index); }
+  [[nodiscard]] const shape& dims(input_key<Op> key, std::size_t least, std::size_t most = limits::rank) const {
+    return dims(key.index, least, most);
+  }
+  [[nodiscard]] std::size_t rank(input_key<Op> key) const { return rank(key.index); }
+  [[nodiscard]] bool has_value(input_key<Op> key) const { return has_value(key.index); }
+  [[nodiscard]] std::span<const element> value(input_key<Op> key) const { return value(key.index); }
+  [[nodiscard]] expr_list integers(input_key<Op> key) const { return integers(key.index); }
+  [[nodiscard]] integer_list constants(input_key<Op> key) const { return constants(key.index); }
+  [[nodiscard]] bool is_constant(input_key<Op> key) const { return is_constant(key.index); }
+  [[nodiscard]] element single(input_key<Op> key) const { return single(key.index); }
+  [[nodiscard]] expr scalar(input_key<Op> key) const { return scalar(key.index); }
+  void allow_empty(input_key<Op> key, std::size_t dim) const { allow_empty(key.index, dim); }
+
+  [[nodiscard]] const fact& output(output_key<Op> key) const { return output(key.index); }
+  void set(output_key<Op> key, const fact& known) const { set(key.index, known); }
+  void set(output_key<Op> key, const shape& sizes) const { set(key.index, sizes); }
+  void set_type(output_key<Op> key, dtype to) const { set_type(key.index, to); }
+  [[nodiscard]] std::span<element> set_value(output_key<Op> key, const shape& sizes) const {
+    return set_value(key.index, sizes);
+  }
+  void set_extremes(output_key<Op> key, expr least, expr most) const { set_extremes(key.index, least, most); }
 
   [[nodiscard]] bool given(attribute_key<Op, void> key) const {
     return this->attributes().find(Op::decl.attributes[key.index].name) != nullptr;
@@ -176,11 +97,12 @@ template <operator_type Op, std::derived_from<node_context> Base> class operator
     return this->attributes().template get<T>(Op::decl.attributes[key.index].name);
   }
 
-  /// A number, a `std::string_view` or an `integer_list`: the node's, or else the default, or else empty.
+  /// A number, a `std::string_view`, an `integer_list`, or a type with a `serializer` of your own or a vector of it.
+  /// It is the node's, or else the default, or else `T{}`.
   template <class T> [[nodiscard]] T attr(std::type_identity_t<attribute_key<Op, T>> key) const {
     const attribute_spec& spec = Op::decl.attributes[key.index];
     if (const auto* found = this->attributes().template get<typename detail::stored_as<T>::type>(spec.name))
-      return T(*found);
+      return converted<T>(*found, spec);
     if constexpr (std::is_arithmetic_v<T>)
       return static_cast<T>(spec.number);
     else if constexpr (std::same_as<T, std::string_view>)
@@ -195,6 +117,22 @@ template <operator_type Op, std::derived_from<node_context> Base> class operator
     return attr<std::string_view>(key);
   }
   [[nodiscard]] integer_list list(attribute_key<Op, integer_list> key) const { return attr<integer_list>(key); }
+
+ private:
+  template <class T, class Stored> [[nodiscard]] T converted(const Stored& stored, const attribute_spec& spec) const {
+    if constexpr (user_serializable<T>)
+      return loaded(detail::load_named<T>(stored), spec);
+    else if constexpr (detail::is_user_list<T>)
+      return loaded(detail::load_named<typename T::value_type>(stored), spec);
+    else
+      return T(stored);
+  }
+
+  template <class T> [[nodiscard]] T loaded(graft::result<T> outcome, const attribute_spec& spec) const {
+    if (outcome) return *std::move(outcome);
+    this->invalid({"in the attribute ", quote(spec.name), ": ", outcome.error().message});
+    return {};
+  }
 };
 
 template <operator_type Op> using context = operator_context<Op, node_context>;
@@ -204,7 +142,3 @@ template <class C>
 concept any_context = std::derived_from<C, node_context> && operator_type<typename C::op>;
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/infer/context.ipp>
-#endif

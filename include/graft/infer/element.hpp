@@ -41,9 +41,15 @@ class element {
     return integer().is_constant() ? std::optional(static_cast<double>(top_.offset())) : std::nullopt;
   }
 
-  friend bool operator==(element a, element b) {
-    return a.bottom_ == b.bottom_ && (a.top_ == b.top_ || (!a.top_.known() && !b.top_.known()));
+  /// With both meanings, as for formulas. As a condition it is unknown unless both are integers or literals.
+  friend equality operator==(element a, element b) {
+    const bool is_same =
+        a.bottom_ == b.bottom_ && (a.top_.is_same_formula(b.top_) || (!a.top_.known() && !b.top_.known()));
+    if (a.integer().known() && b.integer().known()) return {is_same, a.top_, b.top_};
+    return a.literal() && b.literal() ? equality{is_same, a.literal() == b.literal() ? 0 : 1, 0}
+                                      : equality{is_same, {}, {}};
   }
+  friend negated_comparison<equality> operator!=(element a, element b) { return !(a == b); }
 
  private:
   element(expr top, expr bottom) : top_(top), bottom_(bottom) {}

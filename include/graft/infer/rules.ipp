@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/infer/detail/regions.hpp>
 #include <graft/infer/rules.hpp>
 
 namespace graft {
@@ -8,9 +9,7 @@ namespace detail {
 
 inline void check_ports(const call& state, node_context c) {
   const schema& decl = *state.decl;
-  const auto fits = [](const auto& ports, std::size_t count) {
-    return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
-  };
+  const auto fits = [](const auto& ports, std::size_t count) { return count == 0 || has_port(ports, count - 1); };
   if (!fits(decl.inputs, c.input_count()))
     c.invalid({"expected at most ", decl.inputs.size(), " inputs, found ", c.input_count()});
   if (!fits(decl.outputs, c.output_count()))
@@ -31,6 +30,40 @@ inline void reset_outputs(call& state) {
   }
 }
 
+[[nodiscard]] inline bool tries_kernel(const inference_entry& entry, std::span<const fact> inputs) {
+  if (entry.kernel == nullptr) return false;
+  if (!entry.reads_values || entry.rule == nullptr) return true;
+  const auto has_elements = [](const fact& input) { return input.has_value || input.constant != nullptr; };
+  const auto has_fixed_size = [](const fact& input) {
+    return !input.present() || (input.ranked && std::all_of(input.dims.begin(), input.dims.end(),
+                                                            [](expr dim) { return dim.is_constant(); }));
+  };
+  return std::all_of(inputs.begin(), inputs.end(), has_fixed_size) &&
+         std::any_of(inputs.begin(), inputs.end(), has_elements);
+}
+
+/// The faults of a rule that show only once it has returned.
+inline void review_answer(call& state, std::size_t earlier_meetings) {
+  const char* fault = nullptr;
+  if (state.space->symbols.foreign_meetings() != earlier_meetings) fault = "it combines formulas of two workspaces";
+  // A rule that several operators share may set more outputs than one of them has, but not instead of the first.
+  else if (state.set_stray_port && state.state == status::answered && !state.outputs.empty() &&
+           state.outputs[0].present() && !state.outputs[0].ranked)
+    fault = "it sets an output that the schema lacks, and leaves output 0 unset";
+  if (fault == nullptr) return;
+  state.state = status::invalid;
+  state.rule_at_fault = true;
+  state.reason = concat({"its rule has a fault: ", fault});
+}
+
+[[nodiscard]] inline bool is_foreign(const fact& known, const workspace& space) {
+  const auto elsewhere = [&](expr e) { return e.node() != nullptr && e.node()->owner != &space.symbols; };
+  return std::any_of(known.dims.begin(), known.dims.end(), elsewhere) || elsewhere(known.length) ||
+         std::any_of(known.value.begin(), known.value.end(),
+                     [&](element item) { return elsewhere(item.numerator()); }) ||
+         std::any_of(known.items.begin(), known.items.end(), [&](const fact& item) { return is_foreign(item, space); });
+}
+
 GRAFT_INLINE void name_unknown_dims(workspace& space, fact& known) {
   if (std::all_of(known.dims.begin(), known.dims.end(), [](expr dim) { return dim.known(); })) return;
   const std::span<expr> dims = space.keep(known.dims);
@@ -45,14 +78,8 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
   const node_context c(state);
   detail::check_ports(state, c);
   if (!c.ok()) return;
-  const auto valued = [](const fact& input) { return input.has_value || input.constant != nullptr; };
-  const auto bounded = [](const fact& input) {
-    return !input.present() || (input.ranked && std::all_of(input.dims.begin(), input.dims.end(),
-                                                            [](expr dim) { return dim.is_constant(); }));
-  };
-  const bool computes = entry.kernel != nullptr && (!entry.reads_values || entry.rule == nullptr ||
-                                                    (std::all_of(state.inputs.begin(), state.inputs.end(), bounded) &&
-                                                     std::any_of(state.inputs.begin(), state.inputs.end(), valued)));
+  const std::size_t meetings = state.space->symbols.foreign_meetings();
+  const bool computes = detail::tries_kernel(entry, state.inputs);
   detail::reset_outputs(state);
   if (computes) entry.kernel(c);
   if (entry.rule != nullptr && (!computes || state.state == status::unsupported)) {
@@ -61,6 +88,7 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
     state.blamed.reset();
     entry.rule(c);
   }
+  detail::review_answer(state, meetings);
   if (state.disputed && c.ok()) state.reason = "runtimes disagree on its dims";
   if (entry.rule == nullptr && entry.kernel == nullptr) c.unsupported({"the operator has no shape rule"});
   for (fact& output : state.outputs) {
@@ -79,21 +107,33 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
 
 namespace detail {
 
-GRAFT_INLINE result<std::vector<fact>> infer_call(workspace& space, const schema& decl, const inference_entry& entry,
-                                                  const operator_call& given) {
+GRAFT_INLINE result<operator_outputs> infer_call(workspace& space, const schema& decl, const inference_entry& entry,
+                                                 const operator_call& given) {
   owned_call one(space, decl, given);
-  const std::size_t known_guards = space.guards.size();
+  for (fact& input : one.inputs) {
+    if (is_foreign(input, space))
+      return failure(error_kind::request, {decl, ": an input has formulas of another workspace"});
+  }
+  std::optional<host_regions> regions;
+  if (given.regions != nullptr) regions.emplace(given, one.state);
+  const workspace::checkpoint before = space.mark();
   apply_rules(entry, one.state);
-  if (one.state.state == status::invalid) return one.fault();
-  for (std::size_t k = known_guards; k < space.guards.size(); ++k) space.guards[k].node = to_string(decl);
-  return std::move(one.outputs);
+  if (one.state.state == status::invalid) {
+    space.roll_back(before);
+    return one.fault();
+  }
+  for (guard& added : std::span(space.guards).subspan(before.guards))
+    if (added.node.empty()) added.node = to_string(decl);
+  if (std::any_of(one.outputs.begin(), one.outputs.end(),
+                  [](const fact& output) { return output.constant != nullptr; }))
+    space.keep_alive(given.attributes);
+  return operator_outputs{std::move(one.outputs), one.state.state == status::unsupported ? one.state.reason : ""};
 }
-
 }  // namespace detail
 
-GRAFT_INLINE result<std::vector<fact>> infer_operator(workspace& space, const inference_table& rules,
-                                                      std::string_view domain, std::string_view name,
-                                                      const operator_call& given) {
+GRAFT_INLINE result<operator_outputs> infer_operator(workspace& space, const inference_table& rules,
+                                                     std::string_view domain, std::string_view name,
+                                                     const operator_call& given) {
   const inference_table::row found = rules.find(domain, name, given.opset);
   if (!found) return failure({"unknown operator ", quote(name)});
   return detail::infer_call(space, *found.decl, *found.entry, given);

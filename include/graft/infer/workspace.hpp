@@ -2,6 +2,7 @@
 
 #include <graft/expr/assume.hpp>
 #include <graft/infer/fact.hpp>
+#include <graft/ir/attribute.hpp>
 
 namespace graft {
 
@@ -57,6 +58,21 @@ class workspace {
   requires std::is_trivially_copyable_v<T>
   [[nodiscard]] std::span<T> keep(std::span<const T> items) { return memory_.copy(items); }
 
+  /// `known`, with a copy of each of its lists that lies outside this workspace.
+  [[nodiscard]] fact adopted(const fact& known);
+
+  /// Keeps the tensors of these attributes alive, for the facts that point to them.
+  void keep_alive(const attribute_list& attributes);
+
+  /// A state to come back to, after an edit of the host's graph or a rewrite that was only tried.
+  struct checkpoint {
+    std::size_t assumptions, presumptions, guards, warnings;
+  };
+  [[nodiscard]] checkpoint mark() const;
+  /// Withdraws every assumption, presumption, guard and warning since `to`. Later checkpoints are spent. Facts stay
+  /// readable, but those made since may rest on what was withdrawn.
+  void roll_back(const checkpoint& to);
+
   /// A symbol that stands for no other size, named `hint` and a number.
   [[nodiscard]] expr fresh(std::string_view hint, symbol_origin origin, interval range = {0, int64_max});
 
@@ -102,6 +118,7 @@ class workspace {
 
   detail::pool memory_;
   std::array<std::size_t, 3> next_number_{};
+  std::vector<attribute_value> kept_;
   std::size_t listed_items_ = 0;
   analysis_purpose purpose_ = analysis_purpose::report;
 };

@@ -21,6 +21,35 @@ GRAFT_INLINE bool workspace::may_list(std::size_t items) {
   return true;
 }
 
+GRAFT_INLINE fact workspace::adopted(const fact& known) {
+  fact out = known;
+  const auto is_outside = [&](auto items) { return !items.empty() && !memory_.owns(items.data()); };
+  if (is_outside(out.dims)) out.dims = keep(out.dims);
+  if (is_outside(out.value)) out.value = keep(out.value);
+  if (is_outside(out.extremes)) out.extremes = keep(out.extremes);
+  if (!is_outside(out.items)) return out;
+  const std::span<fact> items = keep(out.items);
+  for (fact& item : items) item = adopted(item);
+  out.items = items;
+  return out;
+}
+
+GRAFT_INLINE void workspace::keep_alive(const attribute_list& attributes) {
+  for (const attribute& entry : attributes) kept_.push_back(entry.value);
+}
+
+GRAFT_INLINE workspace::checkpoint workspace::mark() const {
+  return {symbols.mark(), symbols.presumed.taken.size(), guards.size(), warnings.size()};
+}
+
+GRAFT_INLINE void workspace::roll_back(const checkpoint& to) {
+  symbols.roll_back(to.assumptions);
+  for (std::vector<condition>& taken = symbols.presumed.taken; taken.size() > to.presumptions; taken.pop_back())
+    taken.back().form().node()->presumed = false;
+  guards.resize(std::min(guards.size(), to.guards));
+  warnings.resize(std::min(warnings.size(), to.warnings));
+}
+
 GRAFT_INLINE expr workspace::fresh(std::string_view hint, symbol_origin origin, interval range) {
   std::string name;
   do name = concat({hint, next_number_[static_cast<std::size_t>(origin)]++});

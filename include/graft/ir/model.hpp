@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/ir/graph.hpp>
+#include <graft/support/detail/keeper.hpp>
 
 namespace graft {
 
@@ -43,6 +44,8 @@ struct model {
   attribute_list attributes{};
 
   residue rest{};
+  /// The workspaces behind the facts that were taken from temporary analyses.
+  detail::keeper workspaces{};
 };
 
 [[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports,

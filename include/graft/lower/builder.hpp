@@ -92,7 +92,6 @@ class builder : public node_context {
 };
 
 namespace detail {
-template <class Op> void the_schema_has_no_such_output();
 
 [[nodiscard]] constexpr bool takes(const input_ports& ports, std::size_t count) {
   for (std::size_t k = count; k < ports.size(); ++k)
@@ -135,12 +134,7 @@ template <operator_type Op> struct setting {
 
 /// The outputs of an `Op`. As a term it is the first.
 template <operator_type Op> struct emitted {
-  struct output_name {
-    consteval output_name(const char* name) : index(Op::decl.outputs.find(name)) {
-      if (index == Op::decl.outputs.size()) detail::the_schema_has_no_such_output<Op>();
-    }
-    std::size_t index;
-  };
+  using output_name = output_key<Op>;
 
   operator term() const { return all[0]; }
   [[nodiscard]] term operator[](output_name name) const {

@@ -68,6 +68,35 @@ template <class Trait, class Op>
 concept has_two_stages = requires(context<Op> c, builder out) {
   Trait::build(out, Trait::read(c));
 };
+
+template <class Trait>
+concept has_one_stage_of_two = (
+                                   requires { &Trait::read; } || requires { &Trait::build; }) &&
+                               !requires {
+  &Trait::apply;
+};
+
+template <class Trait> struct check_stages {
+  static_assert(!has_one_stage_of_two<Trait>,
+                "graft: a lowering in two stages needs both `Settings read(context<Op>)` and `void build(builder, "
+                "const Settings&)`");
+};
+
+/// True once the header with all lowerings into a built-in target has been included.
+template <class Target> inline constexpr bool sees_builtin_lowerings = false;
+
+/// The namespaces of built-in operators declare this function for the target that they lower into.
+template <class Op, class Target>
+concept lowers_by_header = (Op::decl.domain != Target::domain) && requires(Op* op, Target* target) {
+  has_builtin_lowerings(op, target);
+};
+
+/// Without this check the table would lack the lowering here, and have it in another translation unit.
+template <class Op, class Target> struct check_target_header {
+  static_assert(
+      sees_builtin_lowerings<Target>,
+      "graft: include <graft/targets/ge/all.hpp> or <graft/targets/onnx/all.hpp> before naming this lowering table");
+};
 }  // namespace detail
 
 template <lowering_target Target> struct lowering_entry : detail::erased_lowering {
@@ -76,6 +105,10 @@ template <lowering_target Target> struct lowering_entry : detail::erased_lowerin
     lowering_entry out;
     if constexpr (detail::has_two_stages<trait, Op>)
       out.apply = [](builder c) { trait::build(c, trait::read(context<Op>(c))); };
+    else if constexpr (detail::has_one_stage_of_two<trait>)
+      (void)sizeof(detail::check_stages<trait>);
+    else if constexpr (std::derived_from<trait, unspecialized> && detail::lowers_by_header<Op, Target>)
+      (void)sizeof(detail::check_target_header<Op, Target>);
     else
       out.apply = detail::erase_trait<trait, lowering_context<Op>, builder>();
     if constexpr (requires { trait::original_type; }) out.original_type = trait::original_type;

@@ -7,6 +7,21 @@
 
 namespace graft {
 
+// These tell lower/lowering.hpp which operators get their lowerings from the headers of targets/.
+namespace ge {
+struct target;
+}
+namespace onnx {
+struct target;
+void has_builtin_lowerings(const void*, const ge::target*);
+}  // namespace onnx
+namespace npu {
+using onnx::has_builtin_lowerings;
+}
+namespace ge {
+void has_builtin_lowerings(const void*, const onnx::target*);
+}
+
 namespace category {
 /// Output 0 has the dims of input 0.
 struct same_shape {};

@@ -21,10 +21,6 @@ template <class Op> struct unwrap<replacing<Op>> {
 
 template <class Item> using operator_entry = map_entry<typename unwrap<Item>::type, Item>;
 
-template <class Op> struct check_operator {
-  static_assert(operator_type<Op>, "graft: an operator needs `static constexpr graft::schema decl`");
-};
-
 struct list_operators {
   template <class... Pair> constexpr auto operator()(Pair...) const {
     return std::array<registration, sizeof...(Pair)>{
@@ -80,7 +76,7 @@ template <bool Clash, const schema* Earlier, const schema* Later> struct check_o
 
 /// About 25 operators. Give it a name by deriving from it, which keeps error messages short.
 template <class... Op> struct family {
-  static_assert((sizeof(detail::check_operator<typename detail::unwrap<Op>::type>) + ... + 1) != 0);
+  static_assert((sizeof(detail::check_schema<typename detail::unwrap<Op>::type>) + ... + 1) != 0);
   static constexpr detail::type_map<detail::operator_entry<Op>...> map{};
 
   template <class Wanted> static constexpr bool contains = detail::has_key<Wanted, decltype(map)>;

@@ -27,7 +27,7 @@ struct like {
 struct port {
   constexpr port() = default;
   constexpr port(const char* spelling, like source = {0})
-      : name(spelling), type_source(static_cast<std::int8_t>(source.input)) {
+      : name(spelling), type_source(static_cast<std::int8_t>(source.input < 127 ? source.input : 127)) {
     variadic = name.ends_with("...");
     optional = variadic || name.ends_with('?');
     name.remove_suffix(variadic ? 3 : optional ? 1 : 0);
@@ -74,11 +74,11 @@ template <class T, std::size_t Capacity> class constant_list {
  public:
   constexpr constant_list() = default;
   constexpr constant_list(std::initializer_list<T> items) {
-    for (const T& item : items) items_[size_++] = item;
+    for (const T& item : items) add(item);
   }
   [[nodiscard]] constexpr constant_list with(std::initializer_list<T> more) const {
     constant_list out = *this;
-    for (const T& item : more) out.items_[out.size_++] = item;
+    for (const T& item : more) out.add(item);
     return out;
   }
   [[nodiscard]] constexpr const T* begin() const { return items_; }
@@ -92,7 +92,20 @@ template <class T, std::size_t Capacity> class constant_list {
     return at;
   }
 
+  [[nodiscard]] constexpr bool overflowed() const { return overflowed_; }
+  [[nodiscard]] constexpr bool repeats_name() const {
+    for (std::size_t at = 0; at < size_; ++at)
+      if (find(items_[at].name) != at) return true;
+    return false;
+  }
+
  private:
+  constexpr void add(const T& item) {
+    overflowed_ = size_ == Capacity;
+    if (!overflowed_) items_[size_++] = item;
+  }
+
+  bool overflowed_ = false;
   std::size_t size_ = 0;
   T items_[Capacity]{};
 };
@@ -114,6 +127,35 @@ struct schema {
 /// An operator is a type with `static constexpr schema decl`.
 template <class Op>
 concept operator_type = std::same_as<decltype(Op::decl), const schema>;
+
+namespace detail {
+/// Whether a node may have a port at this position.
+template <std::size_t Capacity>
+[[nodiscard]] constexpr bool has_port(const constant_list<port, Capacity>& ports, std::size_t position) {
+  return position < ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
+}
+
+/// Input 0 is the default, so it does not count: an operator without inputs leaves the type to its rule.
+[[nodiscard]] constexpr bool types_come_from_inputs(const schema& decl) {
+  for (const port& output : decl.outputs)
+    if (output.type_source > 0 && !has_port(decl.inputs, to_index(output.type_source))) return false;
+  return true;
+}
+
+template <class Op> struct check_schema {
+  static_assert(operator_type<Op>, "graft: an operator needs `static constexpr graft::schema decl`");
+};
+template <operator_type Op> struct check_schema<Op> {
+  static_assert(
+      !Op::decl.inputs.overflowed() && !Op::decl.outputs.overflowed() && !Op::decl.attributes.overflowed(),
+      "graft: a schema has room for 16 inputs, 8 outputs and 24 attributes; end a longer list of ports in `rest...`");
+  static_assert(!Op::decl.inputs.repeats_name() && !Op::decl.outputs.repeats_name(),
+                "graft: the schema names a port twice");
+  static_assert(!Op::decl.attributes.repeats_name(), "graft: the schema names an attribute twice");
+  static_assert(types_come_from_inputs(Op::decl), "graft: an output is `like` an input that the schema lacks");
+  static_assert(Op::decl.opsets.first <= Op::decl.opsets.last, "graft: the schema's last opset is before its first");
+};
+}  // namespace detail
 
 template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_view attribute) {
   return Op::decl.attributes.find(attribute) < Op::decl.attributes.size();

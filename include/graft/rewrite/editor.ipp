@@ -185,7 +185,7 @@ GRAFT_INLINE model graph_editor::finish() && {
 
 GRAFT_INLINE model graph_editor::without_nodes(const model& source) {
   const auto& [dialect, main, ir_version, opsets, functions, producer, version, doc, metadata, name, subgraphs,
-               attributes, rest] = source;
+               attributes, rest, workspaces] = source;
   const auto& [title, values, nodes, inputs, outputs, value_info, weights, sparse, listed_inputs, listed_outputs,
                own_attributes, own_rest, captured] = main;
   return {dialect,

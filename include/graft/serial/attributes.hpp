@@ -54,18 +54,6 @@ using ge_serializers =
                 std::vector<blob>, std::vector<dtype>, std::vector<descriptor>, std::vector<tensor>, std::vector<graph>,
                 std::vector<named_attributes>, std::vector<std::vector<std::int64_t>>, std::vector<std::vector<float>>>;
 
-namespace detail {
-
-template <user_serializable T> result<T> load_named(const named_attributes& saved) {
-  if (saved.name != serializer<T>::name)
-    return failure({"expected a ", std::string_view(serializer<T>::name), ", found a ", printable(saved.name)});
-  return serializer<T>::load(saved.attributes);
-}
-
-template <class T> inline constexpr bool is_user_list = false;
-template <user_serializable T> inline constexpr bool is_user_list<std::vector<T>> = true;
-}  // namespace detail
-
 /// Any type that has a serializer, or a vector of a user's type, as an attribute.
 template <class T> [[nodiscard]] attribute_value to_attribute(const T& value) {
   if constexpr (detail::is_user_list<T>) {
@@ -94,12 +82,7 @@ template <class T> result<T> get_attribute(const attribute_list& attributes, std
     return failure({"expected attribute ", quote(name), " to be ", kind_of<stored>, ", found ",
                     found != nullptr ? found->value.kind() : attribute_kind::none});
   if constexpr (detail::is_user_list<T>) {
-    return catch_faults<T>([&] {
-      T items;
-      for (const named_attributes& item : *value)
-        items.push_back(or_throw(detail::load_named<typename T::value_type>(item)));
-      return items;
-    });
+    return detail::load_named<typename T::value_type>(*value);
   } else if constexpr (user_serializable<T>) {
     return detail::load_named<T>(*value);
   } else {

@@ -3,19 +3,10 @@
 
 #include <graft/ir/graph.hpp>
 #include <graft/registry/trait.hpp>
+#include <graft/registry/user_attribute.hpp>
 #include <graft/serial/json.hpp>
 
 namespace graft {
-
-/// For a type of your own, specialize it with
-///
-///     static constexpr std::string_view name;
-///     static attribute_list save(const T&);
-///     static result<T> load(const attribute_list&);
-///
-/// The value is then stored as named attributes, which GE and any graft can carry. GE's 22 types have instead a
-/// `wire_tag tag`, and `write`, `read`, `to_json` and `from_json`.
-template <class T> struct serializer : unspecialized {};
 
 /// Where a value stands in GE's AttrDef: its case and, for the list case, the type of the elements.
 struct wire_tag {
@@ -33,13 +24,6 @@ concept wire_serializable = requires(const T& value, wire_writer& out, wire_read
   { serializer<T>::read(in) } -> std::same_as<T>;
   { serializer<T>::to_json(value) } -> std::same_as<json>;
   { serializer<T>::from_json(at) } -> std::same_as<T>;
-};
-
-template <class T>
-concept user_serializable = requires(const T& value, const attribute_list& saved) {
-  { serializer<T>::name } -> std::convertible_to<std::string_view>;
-  { serializer<T>::save(value) } -> std::same_as<attribute_list>;
-  { serializer<T>::load(saved) } -> std::same_as<result<T>>;
 };
 
 namespace detail {

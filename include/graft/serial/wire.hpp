@@ -133,6 +133,11 @@ class wire_reader {
   }
 
   std::uint64_t varint() {
+    if (at_ != end_ && static_cast<unsigned char>(*at_) < 0x80) return static_cast<unsigned char>(*at_++);
+    return long_varint();
+  }
+
+  [[gnu::noinline]] std::uint64_t long_varint() {
     try {
       return protozero::decode_varint(&at_, end_);
     } catch (const protozero::end_of_buffer_exception&) {

@@ -11,8 +11,8 @@
 namespace graft {
 
 /// A vector with inline room for `Capacity` items and no destructor, which keeps rules quick to compile and to run.
-/// Items past the capacity are dropped and `overflowed()` says so; an index past the end reads as `T{}`. A rule that
-/// meets an invalid model can therefore run on to its end and report the fault there.
+/// Items past the capacity are dropped and `overflowed()` says so; an index past the end reads as `T{}`, or as an
+/// unknown formula. A rule that meets an invalid model can therefore run on to its end and report the fault there.
 template <class T, std::size_t Capacity>
 requires std::is_trivially_copyable_v<T>
 class fixed_vector {
@@ -44,10 +44,12 @@ class fixed_vector {
   [[nodiscard]] T* end() { return items_ + size_; }
   [[nodiscard]] const T* begin() const { return items_; }
   [[nodiscard]] const T* end() const { return items_ + size_; }
-  [[nodiscard]] T operator[](std::size_t index) const { return index < size_ ? items_[index] : T{}; }
+  [[nodiscard]] T operator[](std::size_t index) const { return index < size_ ? items_[index] : past_the_end(); }
   [[nodiscard]] T& operator[](std::size_t index) {
-    return index < size_ ? items_[index] : *new (items_ + Capacity) T{};
+    return index < size_ ? items_[index] : *new (items_ + Capacity) T(past_the_end());
   }
+  /// For an index that may rightly be past the end.
+  [[nodiscard]] T value_or(std::size_t index, T otherwise) const { return index < size_ ? items_[index] : otherwise; }
   [[nodiscard]] T back() const { return (*this)[size_ - 1]; }
   [[nodiscard]] bool contains(T item) const { return std::find(begin(), end(), item) != end(); }
 
@@ -75,6 +77,13 @@ class fixed_vector {
   }
 
  private:
+  [[nodiscard]] static T past_the_end() {
+    if constexpr (requires { T::out_of_range(); })
+      return T::out_of_range();
+    else
+      return T{};
+  }
+
   std::size_t size_ = 0;
   bool overflowed_ = false;
   union {

@@ -33,10 +33,11 @@ class pool {
   [[nodiscard]] std::string_view copy(std::string_view text);
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool owns(const void* object) const;
 
  private:
   struct release {
-    void operator()(void* block) const { ::operator delete(block); }
+    void operator()(void* start) const { ::operator delete(start); }
   };
 
   void* allocate(std::size_t bytes) {
@@ -51,7 +52,12 @@ class pool {
 
   void grow(std::size_t bytes);
 
-  std::vector<std::unique_ptr<void, release>> blocks_;
+  struct block {
+    std::unique_ptr<void, release> start;
+    std::size_t size;
+  };
+
+  std::vector<block> blocks_;
   std::byte* next_ = nullptr;
   std::size_t room_ = 0, size_ = 0;
 };

@@ -11,8 +11,9 @@
 
 namespace graft {
 
-/// What is at fault: a file that cannot be read or written, a model that cannot run, or what was asked of it.
-enum class error_kind : std::uint8_t { file, model, request };
+/// What is at fault: a file that cannot be read or written, a model that cannot run, what was asked of it, or the
+/// rule of an operator.
+enum class error_kind : std::uint8_t { file, model, request, rule };
 
 /// Why a call failed.
 struct error {
@@ -27,6 +28,12 @@ template <class T = void> class [[nodiscard]] result {
   result(const T& value) : value_(value) {}
   result(T&& value) : value_(std::move(value)) {}
   result(graft::error failure) : error_(std::move(failure)) {}
+  /// From a result that says more.
+  template <class Derived>
+  requires(std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>) result(result<Derived> more)
+      : error_(more.error()) {
+    if (more) value_ = std::move(*more);
+  }
 
   explicit operator bool() const { return value_.has_value(); }
   [[nodiscard]] T& operator*() & { return *operator->(); }

@@ -3,6 +3,7 @@
 
 #include <graft/formats/model_file.hpp>
 #include <graft/ir/assumptions.hpp>
+#include <graft/ir/tensors.hpp>
 #include <graft/serial/json.hpp>
 
 namespace graft::driver::detail {
@@ -41,6 +42,18 @@ inline void append_member(json& object, std::string_view key, json value) {
   return out;
 }
 
+/// A model that was read from bytes has no folder, so a file written from it would refer to data that is not there.
+[[nodiscard]] inline bool has_unreachable_data(const model& source) {
+  bool found = false;
+  for_each_tensor(
+      source, [&](const tensor& data) { found = found || (data.storage == tensor_storage::external && !data.source); });
+  return found;
+}
+
+[[nodiscard]] inline error unreachable_data() {
+  return failure(error_kind::request, {"the model's external data is not loaded; pass the model by its path"});
+}
+
 /// Where a verb writes its model. It notes the source's files before a rewrite drops the last reference to one.
 class destination {
  public:
@@ -49,10 +62,12 @@ class destination {
     options_.spared = files_of(source);
     if (!asked.source.file().empty()) options_.spared.model = asked.source.file();
     options_.monitor = asked.sizes.monitor;
+    lacks_data_ = asked.source.file().empty() && has_unreachable_data(source);
   }
 
   /// Does nothing if the request asks for no file.
   result<> save(const model& made, const analysis* shapes = nullptr) {
+    if (lacks_data_ && extension_of(path_) != ".dot") return unreachable_data();
     options_.shapes = shapes;
     return path_.empty() ? result<>() : save_model(made, path_, options_);
   }
@@ -60,6 +75,7 @@ class destination {
  private:
   std::filesystem::path path_;
   save_options options_;
+  bool lacks_data_ = false;
 };
 
 /// What a model takes for granted, as one text.

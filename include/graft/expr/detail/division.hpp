@@ -68,7 +68,7 @@ namespace detail {
 }  // namespace detail
 
 [[gnu::noinline]] GRAFT_INLINE expr floor_div(expr a, expr b) {
-  if (!a.known() || !b.known() || b == 0) return {};
+  if (!detail::can_combine(a, b) || b == 0) return detail::unknown_from(a, b);
   if (!b.is_constant()) return detail::divide_by_symbolic(a, b);
   if (b == 1) return a;
   if (b == -1) return -a;
@@ -77,7 +77,7 @@ namespace detail {
 }
 
 [[gnu::noinline]] GRAFT_INLINE expr floor_mod(expr a, expr b) {
-  if (!a.known() || !b.known() || b == 0) return {};
+  if (!detail::can_combine(a, b) || b == 0) return detail::unknown_from(a, b);
   if (a.is_constant() && b.is_constant()) return detail::remainder_down(a.offset(), b.offset());
   const expr quotient = floor_div(a, b);
   if (b.is_constant() || !detail::is_partial(quotient)) return a - b * quotient;

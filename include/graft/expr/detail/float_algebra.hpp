@@ -84,7 +84,7 @@ struct float_range {
 
 /// Minima and maxima move to the outside, where rounding to an integer turns them into those of integers.
 GRAFT_INLINE float32 make_float(expr_kind operation, float32 a, float32 b) {
-  if (!a.known() || !b.known()) return {};
+  if (!can_combine(a.form(), b.form())) return {};
   if (operation == expr_kind::float_quotient && !is_positive(b)) return {};
   if (a.literal() && b.literal()) return float32::of(run_float(operation, *a.literal(), *b.literal()));
   if (is_float_choice(operation)) return float32(make_node(operation, std::array{a.form(), b.form()}));

@@ -36,7 +36,7 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
 }
 
 [[nodiscard, gnu::noinline]] inline condition non_negative(expr e) {
-  if (!e.known()) return {};
+  if (!e.known()) return condition(e);
   const interval range = bounds(e);
   if (range.lo >= 0 || range.hi < 0) return range.lo >= 0;
   if (const std::int64_t common = content(e); common > 1) {
@@ -72,7 +72,7 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
 }
 
 [[nodiscard, gnu::noinline]] inline condition is_zero(expr e) {
-  if (!e.known()) return {};
+  if (!e.known()) return condition(e);
   const interval range = bounds(e);
   if (!range.contains(0) || range.is_point()) return range.contains(0);
   if (const std::int64_t common = e.node()->primitive.coefficient; common != 1) {
@@ -132,7 +132,7 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   const condition neutral = every;
   const condition absorbing = !every;
   if (a == absorbing || b == absorbing) return absorbing;
-  if (!a.known() || !b.known()) return {};
+  if (!can_combine(a.form(), b.form())) return condition(unknown_from(a.form(), b.form()));
   if (a == neutral || b == neutral) return a == neutral ? b : a;
 
   const auto parts_of = [&](condition c) {
@@ -162,12 +162,12 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
 }  // namespace detail
 
 GRAFT_INLINE condition equal(expr a, expr b) {
-  return a == b || (a.is_constant() && b.is_constant()) ? condition(a == b) : detail::is_zero(a - b);
+  return a == b || (a.is_constant() && b.is_constant()) ? condition(a.is_same_formula(b)) : detail::is_zero(a - b);
 }
 
 GRAFT_INLINE condition operator>=(expr a, expr b) {
   if (a.is_constant() && b.is_constant()) return a.offset() >= b.offset();
-  if (!a.known() || !b.known()) return {};
+  if (!detail::can_combine(a, b)) return condition(detail::unknown_from(a, b));
   // Ranges show this only for small operands.
   const auto among = [](expr operand, const detail::expr_node* node) {
     return node != nullptr && std::find(node->operands.begin(), node->operands.end(), operand) != node->operands.end();

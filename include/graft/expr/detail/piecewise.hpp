@@ -27,7 +27,7 @@ inline constexpr std::size_t most_compared_operands = 12;
 
 /// min or max: flat, without the operands that can never win, and sorted.
 [[nodiscard, gnu::noinline]] inline expr extremum(expr_kind kind, expr a, expr b) {
-  if (!a.known() || !b.known()) return {};
+  if (!can_combine(a, b)) return unknown_from(a, b);
   const bool least = kind == expr_kind::min;
   if (a.is_constant() && b.is_constant()) return (a.offset() < b.offset()) == least ? a : b;
   const auto at_least = count_operands(a) + count_operands(b) <= most_compared_operands ? never_below : is_out_of_reach;
@@ -66,7 +66,9 @@ GRAFT_INLINE expr max(expr a, expr b) { return detail::extremum(expr_kind::max, 
 [[gnu::noinline]] GRAFT_INLINE expr select(condition c, expr if_true, expr if_false) {
   if (c.form().is_constant()) return proved(c) ? if_true : if_false;
   if (if_true == if_false) return if_true;
-  if (!c.known() || !if_true.known() || !if_false.known()) return {};
+  if (!detail::can_combine(if_true, if_false) || !detail::can_combine(c.form(), if_true) ||
+      !detail::can_combine(c.form(), if_false))
+    return detail::unknown_from(c.form(), detail::unknown_from(if_true, if_false));
   const detail::expr_node* test = c.form().node();
   if (test->kind == expr_kind::non_zero) return select(!c, if_false, if_true);
   if (const auto* inner = detail::match(if_true, expr_kind::select);

@@ -14,6 +14,19 @@ namespace detail {
 using term_list = fixed_vector<summand, 128>;
 using factor_list = fixed_vector<expr, 64>;
 
+/// Whether an operation on both has an answer: they are known, and of one arena.
+[[nodiscard]] inline bool can_combine(expr a, expr b) {
+  if (!a.known() || !b.known()) return false;
+  if (a.is_constant() || b.is_constant() || a.node()->owner == b.node()->owner) return true;
+  for (const expr operand : {a, b}) operand.node()->owner->note_foreign_meeting();
+  return false;
+}
+
+/// What the operation gives otherwise.
+[[nodiscard]] inline expr unknown_from(expr a, expr b) {
+  return a.is_out_of_range() ? a : b.is_out_of_range() ? b : expr();
+}
+
 /// Interns a node as it stands. At least one operand is symbolic.
 [[nodiscard]] inline expr make_node(expr_kind kind, std::span<const expr> operands) {
   const auto symbolic = std::find_if(operands.begin(), operands.end(), [](expr e) { return e.node() != nullptr; });
@@ -82,7 +95,7 @@ using factor_list = fixed_vector<expr, 64>;
 
 /// `a + factor * b`.
 [[nodiscard, gnu::noinline]] inline expr add_multiple(expr a, std::int64_t factor, expr b) {
-  if (!a.known() || !b.known()) return {};
+  if (!can_combine(a, b)) return unknown_from(a, b);
   const wide offset = wide{a.offset()} + wide{factor} * b.offset();
   if (offset != saturate(offset)) return {};
   if (b.is_constant() || factor == 0) return {a.node(), saturate(offset)};
@@ -167,7 +180,7 @@ GRAFT_INLINE expr operator-(expr a, expr b) { return detail::add_multiple(a, -1,
 GRAFT_INLINE expr operator-(expr a) { return detail::add_multiple(0, -1, a); }
 
 [[gnu::noinline]] GRAFT_INLINE expr operator*(expr a, expr b) {
-  if (!a.known() || !b.known()) return {};
+  if (!detail::can_combine(a, b)) return detail::unknown_from(a, b);
   if (a == 1 || b == 1) return a == 1 ? b : a;
   if (a.is_constant()) return detail::add_multiple(0, a.offset(), b);
   expr product = detail::add_multiple(0, b.offset(), a);

@@ -171,6 +171,7 @@ class inference_pass final : private subgraph_runner {
       space_.warnings[k].insert(0, describe(*here.body, op) + ": ");
     if (state.state == status::invalid) {
       error fault = failure_at(*here.body, op, {": ", state.reason});
+      if (state.rule_at_fault && stop_) stop_ = error{fault.message, error_kind::rule, fault.node};
       if (!trusted) return fault;
       space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
     }
@@ -373,7 +374,7 @@ class inference_pass final : private subgraph_runner {
   std::uint64_t revision_ = 0;      // of the arena, after the last node
   std::size_t outdated_steps_ = 0;  // those before the last node that changed it
   std::size_t earlier_nested_bytes_ = 0, bytes_on_entry_ = 0, visits_ = 0, top_step_ = 0;
-  result<> stop_;  // an error once the monitor has said to stop
+  result<> stop_;  // an error once the monitor has said to stop, or a rule is at fault
   bool looking_ahead_ = false;
 };
 

@@ -126,7 +126,7 @@ void grouped_shape(any_context auto c, expr total) {
   const expr head_size = floor_div(query[2], c.has(1) ? heads : heads + expr(2) * shared);
   c.set(0, ending_in(query, heads * head_size));
   if (!total.known()) total = c.data_size("total");
-  for (const std::size_t port : {3U, 4U}) {
+  for (const std::size_t port : {c.input_port("past_key"), c.input_port("past_value")}) {
     c.allow_empty(port, 2);
     if (c.has(port)) c.set_type(port - 2, c.type(port));
     c.set(port - 2, c.has(port) ? math::with(c.dims(port, 4, 4), 2, max(c.dims(port)[2], total))
@@ -137,31 +137,36 @@ void grouped_shape(any_context auto c, expr total) {
 }  // namespace microsoft
 
 template <> struct shape_rule<microsoft::Attention> {
-  static void apply(context<microsoft::Attention> c) { microsoft::projected_shape(c, 4); }
+  static void apply(context<microsoft::Attention> c) { microsoft::projected_shape(c, c.input_port("past")); }
 };
 template <> struct shape_rule<microsoft::DecoderMaskedSelfAttention> {
-  static void apply(context<microsoft::DecoderMaskedSelfAttention> c) { microsoft::projected_shape(c, 4); }
+  static void apply(context<microsoft::DecoderMaskedSelfAttention> c) {
+    microsoft::projected_shape(c, c.input_port("past"));
+  }
 };
 template <> struct shape_rule<microsoft::PackedAttention> {
   static void apply(context<microsoft::PackedAttention> c) { microsoft::projected_shape(c, c.input_count()); }
 };
 template <> struct shape_rule<microsoft::QAttention> {
-  static void apply(context<microsoft::QAttention> c) { microsoft::projected_shape(c, 8); }
+  static void apply(context<microsoft::QAttention> c) { microsoft::projected_shape(c, c.input_port("past")); }
 };
 
 template <> struct shape_rule<microsoft::MultiHeadAttention> {
   static void apply(context<microsoft::MultiHeadAttention> c) {
-    microsoft::multi_head_shape(c, c.integer("num_heads"), 6, c.has(8));
+    microsoft::multi_head_shape(c, c.integer("num_heads"), c.input_port("past_key"), c.has("past_sequence_length"));
   }
 };
 template <> struct shape_rule<microsoft::DecoderMaskedMultiHeadAttention> {
   static void apply(context<microsoft::DecoderMaskedMultiHeadAttention> c) {
-    microsoft::multi_head_shape(c, c.integer("num_heads"), 5, c.flag("past_present_share_buffer"));
+    microsoft::multi_head_shape(c, c.integer("num_heads"), c.input_port("past_key"),
+                                c.flag("past_present_share_buffer"));
   }
 };
 
 template <> struct shape_rule<microsoft::GroupQueryAttention> {
-  static void apply(context<microsoft::GroupQueryAttention> c) { microsoft::grouped_shape(c, c.scalar(6)); }
+  static void apply(context<microsoft::GroupQueryAttention> c) {
+    microsoft::grouped_shape(c, c.scalar("total_sequence_length"));
+  }
 };
 template <> struct shape_rule<microsoft::SparseAttention> {
   static void apply(context<microsoft::SparseAttention> c) { microsoft::grouped_shape(c, 0); }
@@ -182,7 +187,7 @@ template <> struct shape_rule<microsoft::RelativePositionBias> {
 
 template <> struct shape_rule<microsoft::GatedRelativePositionBias> {
   static void apply(context<microsoft::GatedRelativePositionBias> c) {
-    const shape tokens = c.dims(c.has(6) ? 6 : 0, 2, 3);
+    const shape tokens = c.has("token_offset") ? c.dims("token_offset", 2, 3) : c.dims(0, 2, 3);
     c.set(0, math::as_dims(c, {tokens[0], c.integer("num_heads"), tokens[1], tokens[1]}));
   }
 };

@@ -118,7 +118,9 @@ template <> struct shape_rule<microsoft::BiasSplitGelu> {
 };
 
 template <> struct shape_rule<microsoft::EmbedLayerNormalization> {
-  static void apply(context<microsoft::EmbedLayerNormalization> c) { microsoft::embedding_shape(c, !c.has(8)); }
+  static void apply(context<microsoft::EmbedLayerNormalization> c) {
+    microsoft::embedding_shape(c, !c.has("position_ids"));
+  }
 };
 
 template <> struct shape_rule<microsoft::FusedConv> {

@@ -112,7 +112,7 @@ struct QuantizeLinear {
 }  // namespace microsoft
 
 template <std::derived_from<microsoft::quantized_binary> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { c.set(0, math::broadcast(c, c.dims(0), c.dims(3))); }
+  static void apply(context<Op> c) { c.set(0, math::broadcast(c, c.dims("A"), c.dims("B"))); }
 };
 template <std::derived_from<microsoft::quantized_binary> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_broadcast(c, std::array<std::size_t, 2>{0, 3}); }
@@ -153,8 +153,8 @@ template <> struct shape_rule<microsoft::QEmbedLayerNormalization> {
 
 template <> struct shape_rule<microsoft::QGemm> {
   static void apply(context<microsoft::QGemm> c) {
-    if (!c.has(8)) c.set_type(0, dtype::float32);
-    math::gemm_shape(c, onnx::gemm_operands(c, 3), 6);
+    if (!c.has("y_zero_point")) c.set_type(0, dtype::float32);
+    math::gemm_shape(c, onnx::gemm_operands(c, c.input_port("B")), c.input_port("C"));
   }
 };
 
@@ -201,7 +201,7 @@ template <> struct shape_rule<microsoft::QLinearReduceMean> {
 
 template <> struct shape_rule<microsoft::QLinearWhere> {
   static void apply(context<microsoft::QLinearWhere> c) {
-    c.set(0, math::broadcast(c, c.dims(0), math::broadcast(c, c.dims(1), c.dims(4))));
+    c.set(0, math::broadcast(c, c.dims("condition"), math::broadcast(c, c.dims("X"), c.dims("Y"))));
   }
 };
 

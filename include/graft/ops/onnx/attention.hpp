@@ -62,7 +62,7 @@ struct attention_dims {
       : query(split_heads(c, 0, c.integer("q_num_heads"))),
         key(split_heads(c, 1, c.integer("kv_num_heads"))),
         value(split_heads(c, 2, c.integer("kv_num_heads"))),
-        past(c.has(4) ? c.dims(4, 4, 4)[2] : 0) {}
+        past(c.has("past_key") ? c.dims("past_key", 4, 4)[2] : 0) {}
   [[nodiscard]] expr total() const { return past + key[2]; }
 };
 
@@ -76,16 +76,16 @@ inline void need_cached(region_context c, std::size_t port, region box, expr pas
 
 template <> struct shape_rule<onnx::Attention> {
   static void apply(context<onnx::Attention> c) {
-    c.allow_empty(4, 2);
-    c.allow_empty(5, 2);
+    c.allow_empty("past_key", 2);
+    c.allow_empty("past_value", 2);
     const onnx::attention_dims d(c);
     const expr batch = c.same(c.same(d.query[0], d.key[0], "batch sizes"), d.value[0], "batch sizes");
     math::same(c, math::part_of(d.key, 1, 3), math::part_of(d.value, 1, 3));
     c.same(d.query[3], d.key[3], "head sizes");
     c.require(equal(floor_mod(d.query[1], d.key[1]), 0),
               {"expected a multiple of ", d.key[1], " query heads, found ", d.query[1]});
-    math::expect_dims(c, 4, math::with(d.key, 2, d.past));
-    math::expect_dims(c, 5, math::with(d.value, 2, d.past));
+    math::expect_dims(c, c.input_port("past_key"), math::with(d.key, 2, d.past));
+    math::expect_dims(c, c.input_port("past_value"), math::with(d.value, 2, d.past));
     c.set(0, c.rank(0) == 4 ? shape{batch, d.query[1], d.query[2], d.value[3]}
                             : shape{batch, d.query[2], d.query[1] * d.value[3]});
     c.set(1, math::with(d.key, 2, d.total()));
@@ -108,7 +108,7 @@ template <> struct slice_inferer<onnx::Attention> {
     const expr group = floor_div(d.query[1], d.key[1]);
     const range heads{floor_div(box[1].begin, group), ceil_div(box[1].end, group)};
     // Versions of the specification align the causal mask differently; this covers each.
-    const expr visible = c.flag("is_causal") && !c.has(6) ? box[2].end + d.past : d.total();
+    const expr visible = c.flag("is_causal") && !c.has("nonpad_kv_seqlen") ? box[2].end + d.past : d.total();
     const range keys = stage < 3 ? box[3] : range{0, visible};
     onnx::need_heads(c, 0, {box[0], box[1], box[2], {0, d.query[3]}}, d.query[3]);
     onnx::need_cached(c, 1, {box[0], heads, keys, {0, d.key[3]}}, d.past, d.key[3]);
@@ -116,11 +116,11 @@ template <> struct slice_inferer<onnx::Attention> {
       for (const std::size_t port : {2U, 5U}) c.skip(port);
     else
       onnx::need_cached(c, 2, {box[0], heads, keys, box[3]}, d.past, d.value[3]);
-    if (stage == 0) c.skip(3);
-    const shape mask = c.has(3) ? c.dims(3, 0, 4) : shape();
+    if (stage == 0) c.skip(c.input_port("attn_mask"));
+    const shape mask = c.has("attn_mask") ? c.dims("attn_mask", 0, 4) : shape();
     for (std::size_t dim = 0; dim < mask.size(); ++dim)
       if (refuted(equal(mask[dim], 1))) c.need(3, dim, dim + 1 == mask.size() ? keys : box[dim + 4 - mask.size()]);
-    c.need(6, 0, box[0]);
+    c.need(c.input_port("nonpad_kv_seqlen"), 0, box[0]);
   }
 };
 
@@ -142,7 +142,7 @@ template <> struct slice_inferer<onnx::RotaryEmbedding> {
     onnx::need_heads(c, 0, box, x[3]);
     for (const std::size_t port : {1U, 2U, 3U}) {
       if (port < 3) c.need(port, c.rank(port) - 1, pairs);
-      if (c.has(3) != (port == 3)) continue;
+      if (c.has("position_ids") != (port == c.input_port("position_ids"))) continue;
       if (refuted(equal(c.dims(port)[0], 1))) c.need(port, 0, box[0]);
       c.need(port, 1, box[2]);
     }

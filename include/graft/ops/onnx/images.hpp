@@ -100,7 +100,7 @@ template <> struct shape_rule<onnx::Resize> {
   static void apply(context<onnx::Resize> c) {
     const math::resize_spec spec = onnx::resize_of(c);
     math::resize_plan plan = math::plan_resize(c, spec);
-    if (spec.coordinates == "tf_crop_and_resize" && (!c.has(3) || c.input(3).count() == 0))
+    if (spec.coordinates == "tf_crop_and_resize" && (!c.has("sizes") || c.input("sizes").count() == 0))
       onnx::crop_to_roi(c, spec, plan);
     c.set(0, plan.dims);
   }

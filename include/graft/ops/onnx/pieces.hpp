@@ -78,9 +78,10 @@ struct Split {
 }
 
 /// onnxruntime reads the largest integer, as the end of a backward slice, as "to the beginning".
-inline void warn_of_backward_end(node_context c) {
-  if (!c.has(4)) return;
-  const expr_list ends = c.integers(2), steps = c.integers(4);
+inline void warn_of_backward_end(node_context given) {
+  const context<Slice> c(given);
+  if (!c.has("steps")) return;
+  const expr_list ends = c.integers("ends"), steps = c.integers("steps");
   for (std::size_t k = 0; k < ends.size(); ++k)
     if (proved(steps[k] < 0) && (ends[k] == int64_max || ends[k] == math::past_any_end))
       c.dispute({"by the specification this backward slice is empty; onnxruntime differs"});
@@ -109,7 +110,7 @@ template <> struct slice_inferer<onnx::Split> {
 
 template <> struct shape_rule<onnx::Slice> {
   static void apply(context<onnx::Slice> c) {
-    if (c.has(3) && !c.is_constant(3)) return c.set(0, shape::filled(c.rank(0), expr()));
+    if (c.has("axes") && !c.is_constant("axes")) return c.set(0, shape::filled(c.rank(0), expr()));
     onnx::warn_of_backward_end(c);
     math::slice_shape(c, onnx::slices_of(c));
   }

@@ -107,7 +107,7 @@ class constant_folder {
     for (const value_id id : op.inputs)
       given.inputs.push_back(id == value_id::none ? editor_.about(id)
                                                   : scratch.constant_of(*editor_.about(id).constant));
-    const result<std::vector<fact>> out = infer_call(scratch, *found.decl, *found.entry, given);
+    const result<operator_outputs> out = infer_call(scratch, *found.decl, *found.entry, given);
     return out && out->front().has_value ? encode_elements(wanted.type, *constant_dims(wanted), out->front().value)
                                          : std::nullopt;
   }

@@ -17,3 +17,5 @@
 #include <graft/targets/ge/pools.hpp>
 #include <graft/targets/ge/torch.hpp>
 #include <graft/targets/ge/windows.hpp>
+
+template <> inline constexpr bool graft::detail::sees_builtin_lowerings<graft::ge::target> = true;

@@ -5,3 +5,5 @@
 #include <graft/targets/onnx/control.hpp>
 #include <graft/targets/onnx/layers.hpp>
 #include <graft/targets/onnx/movement.hpp>
+
+template <> inline constexpr bool graft::detail::sees_builtin_lowerings<graft::onnx::target> = true;

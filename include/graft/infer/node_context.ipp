@@ -2,9 +2,18 @@
 
 #include <graft/expr/presume.hpp>
 #include <graft/expr/walk.hpp>
-#include <graft/infer/context.hpp>
+#include <graft/infer/node_context.hpp>
 
 namespace graft {
+
+GRAFT_INLINE const shape& detail::input_shapes::of(std::span<const fact> inputs, std::size_t port) {
+  if (port >= first_.size() && others_.empty())
+    others_.resize(std::max(inputs.size(), first_.size()) + 1 - first_.size());
+  // All ports that the node lacks share the last shape, which stays empty.
+  shape& kept = port < first_.size() ? first_[port] : others_[std::min(port - first_.size(), others_.size() - 1)];
+  if (kept.empty() && port < inputs.size()) kept.append(inputs[port].dims);
+  return kept;
+}
 
 GRAFT_INLINE void node_context::unsupported(text_parts why) const { fail(status::unsupported, why); }
 
@@ -20,7 +29,9 @@ GRAFT_INLINE void node_context::dispute(text_parts message) const {
 }
 
 [[gnu::noinline]] GRAFT_INLINE void node_context::require(condition needed, text_parts otherwise) const {
-  if (!ok() || proved(needed) || !needed.known()) return;
+  if (!ok() || proved(needed)) return;
+  check_formula(needed.form());
+  if (!ok()) return;
   needed = simplified(needed);
   if (proved(needed) || !needed.known()) return;
   if (!assume(needed)) return invalid(otherwise);
@@ -28,27 +39,29 @@ GRAFT_INLINE void node_context::dispute(text_parts message) const {
 }
 
 [[gnu::noinline]] GRAFT_INLINE expr node_context::same(expr a, expr b, const char* what) const {
-  if (a == b || !b.known()) return a;
-  if (!a.known()) return b;
+  if (a == b) return a;
+  for (const expr size : {a, b}) check_formula(size);
+  if (!a.known() || !b.known()) return a.known() ? a : b;
   require(equal(a, b), {"expected equal ", what, ", found ", a, " and ", b});
   return simplified(b.is_constant() || origin_of(b) < origin_of(a) ? b : a);
 }
 
-[[gnu::noinline]] GRAFT_INLINE shape node_context::dims(std::size_t port) const {
-  if (!has(port))
+[[gnu::noinline]] GRAFT_INLINE const shape& node_context::dims(std::size_t port) const {
+  if (!has(port)) {
+    check_port(port);
     invalid({"expected input ", port, ", found none"});
-  else if (!input(port).ranked)
+  } else if (!input(port).ranked) {
     missed(port, "rank");
-  return input(port).dims;
+  }
+  return call_->shapes.of(call_->inputs, port);
 }
 
-[[gnu::noinline]] GRAFT_INLINE shape node_context::dims(std::size_t port, std::size_t least, std::size_t most) const {
-  const shape out = dims(port);
-  check(least <= out.size() && out.size() <= most, {"expected input ", port, " to have rank ", least,
-                                                    least == most          ? ""
-                                                    : most == limits::rank ? " or more"
-                                                                           : " or a little more",
-                                                    ", found ", out});
+[[gnu::noinline]] GRAFT_INLINE const shape& node_context::dims(std::size_t port, std::size_t least,
+                                                               std::size_t most) const {
+  const shape& out = dims(port);
+  if (least <= out.size() && out.size() <= most) return out;
+  const std::string upper = least == most ? "" : most == limits::rank ? " or more" : concat({" to ", most});
+  invalid({"expected input ", port, " to have rank ", least, upper, ", found ", out});
   return out;
 }
 
@@ -86,7 +99,10 @@ GRAFT_INLINE bool node_context::is_constant(std::size_t port) const {
 
 [[gnu::noinline]] GRAFT_INLINE element node_context::single(std::size_t port) const {
   if (has_value(port) && input(port).value.size() == 1 && input(port).value[0].known()) return input(port).value[0];
-  if (has(port)) call_->blamed = port;
+  if (has(port))
+    call_->blamed = port;
+  else
+    check_port(port);
   return {};
 }
 
@@ -116,12 +132,18 @@ GRAFT_INLINE void node_context::allow_empty(std::size_t port, std::size_t dim) c
 }
 
 [[gnu::noinline]] GRAFT_INLINE void node_context::set(std::size_t port, const fact& known) const {
-  if (ok() && output(port).present()) call_->outputs[port] = known;
+  if (!output(port).present()) {
+    call_->set_stray_port =
+        call_->set_stray_port || (call_->decl != nullptr && !detail::has_port(call_->decl->outputs, port));
+    return;
+  }
+  for (const expr dim : known.dims) check_formula(dim);
+  if (ok()) call_->outputs[port] = space().adopted(known);
 }
 
 [[gnu::noinline]] GRAFT_INLINE void node_context::set(std::size_t port, const shape& dims) const {
   if (dims.overflowed()) unsupported({"the rank is above ", limits::rank});
-  if (output(port).present()) set(port, space().tensor_of(output(port).type, dims));
+  set(port, output(port).present() ? space().tensor_of(output(port).type, dims) : fact{});
 }
 
 [[gnu::noinline]] GRAFT_INLINE std::span<element> node_context::set_value(std::size_t port, const shape& dims) const {
@@ -159,7 +181,30 @@ GRAFT_INLINE void node_context::fail(status state, text_parts why) const {
   call_->reason = concat(why);
 }
 
+GRAFT_INLINE void node_context::blame_rule(text_parts what) const {
+  if (!ok()) return;
+  invalid({"its rule has a fault: ", concat(what)});
+  call_->rule_at_fault = true;
+}
+
+GRAFT_INLINE void node_context::check_port(std::size_t port) const {
+  if (call_->decl != nullptr && !detail::has_port(call_->decl->inputs, port))
+    blame_rule({"it reads input ", port, ", which the schema of ", *call_->decl, " lacks"});
+}
+
+GRAFT_INLINE void node_context::check_formula(expr given) const {
+  if (given.node() != nullptr && given.node()->owner != &space().symbols)
+    return blame_rule({"it uses a formula of another workspace"});
+  if (!given.is_out_of_range()) return;
+  // An input of unknown rank has no dims at all, and reading one is how rules leave a size unknown.
+  const auto has_rank = [](const fact& one) { return one.ranked || !one.present(); };
+  if (std::all_of(inputs().begin(), inputs().end(), has_rank))
+    blame_rule({"it reads past the end of a shape or a list, with the inputs ", join(inputs()),
+                "; it should check the rank first"});
+}
+
 GRAFT_INLINE void node_context::missed(std::size_t port, const char* what) const {
+  if (!has(port)) check_port(port);
   if (ok()) call_->blamed = port;
   unsupported({"the ", what, " of input ", port, " is not known"});
 }

@@ -1,0 +1,17 @@
+// Proofs that take more than the algebra does by itself.
+#pragma once
+
+#include <graft/expr/assume.hpp>
+#include <graft/support/limits.hpp>
+
+namespace graft {
+
+/// Whether `goal` holds for all values of its symbols that meet what their arena has been told. It is never wrong in
+/// saying true. False means that the goal does not follow, or that `steps` were not enough to show that it does.
+[[nodiscard]] bool provable(condition goal, std::size_t steps = limits::proof_steps);
+
+}  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/expr/prove.ipp>
+#endif
