@@ -42,6 +42,13 @@ def test_a_comparison_is_a_bool_only_where_it_is_decided(sizes):
         min(n, m)
 
 
+def test_equality_is_a_condition_where_one_is_wanted(sizes):
+    n, m = sizes
+    assert not n == m and n != m and n != "n"
+    assert graft.evaluate([graft.select(n == 2, 7, m), graft.select(n != 2, 7, m), 1], n=2, m=3) == (7, 3, 1)
+    assert graft.negate(n >= 1) is False
+
+
 def test_rounding_in_float32_survives_in_sympy(parse):
     text = '(float[n] x) => (y) { s = Constant <value_floats = [0.3628118]> () y = Resize(x, "", s) }'
     (size,) = graft.infer(parse(text))["y"].shape

@@ -65,6 +65,6 @@ def test_a_rule_may_keep_what_it_saw(model):
 
 def test_a_built_in_rule_is_replaced_only_on_request(parse):
     model = parse("(float[n] x) => (y) { y = Relu(x) }")
-    with pytest.raises(graft.RequestError, match="already registered"):
+    with pytest.raises(graft.RequestError, match="replace=True"):
         graft.infer(model, operators=with_rule(lambda call: [7], "Relu", ""))
     assert graft.infer(model, operators=with_rule(lambda call: [7], "Relu", "", replace=True))["y"].shape == (7,)

@@ -139,3 +139,29 @@ def test_another_thread_runs_meanwhile_and_can_interrupt(tmp_path):
         sys.setswitchinterval(interval)
         interrupter.join()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_daemon_thread_inside_graft_does_not_spoil_the_exit(llama):
+    script = f"""
+import graft, itertools, threading
+started = threading.Event()
+work = lambda: [(graft.simplify({str(llama)!r}), started.set()) for _ in itertools.count()]
+threading.Thread(target=work, daemon=True).start()
+started.wait()"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_check_knows_what_was_assumed(llama):
+    known = graft.infer(llama, assume="seq <= 8")
+    known.check(seq=8, past=0)
+    for size, said in ((9, "break the assumption"), (0, "only where seq >= 1")):
+        with pytest.raises(graft.RequestError, match=said):
+            known.check(seq=size)
+
+
+def test_data_that_is_not_loaded_cannot_be_written(unet, tmp_path):
+    onnx.save(onnx.load(unet), tmp_path / "m.onnx", save_as_external_data=True, location="weights")
+    bare = onnx.load(tmp_path / "m.onnx", load_external_data=False)
+    assert graft.infer_shapes(bare).graph.value_info
+    with pytest.raises(graft.RequestError, match="by its path"):
+        graft.infer_shapes(bare, output=tmp_path / "typed.onnx")

@@ -12,6 +12,7 @@
 #include <chrono>
 #include <exception>
 #include <graft/support/progress.hpp>
+#include <thread>
 
 namespace graft::python {
 
@@ -25,6 +26,8 @@ namespace nb = nanobind;
 }
 
 [[nodiscard]] inline std::string from_str(nb::handle text) {
+  if (!nb::isinstance<nb::str>(text))
+    throw nb::type_error(("expected a str, found " + nb::cast<std::string>(nb::repr(text))).c_str());
   const nb::object bytes = nb::steal(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape"));
   if (!bytes.is_valid()) throw nb::python_error();
   return {PyBytes_AsString(bytes.ptr()), static_cast<std::size_t>(PyBytes_Size(bytes.ptr()))};
@@ -38,7 +41,7 @@ template <class Range, class Convert> [[nodiscard]] nb::tuple to_tuple(const Ran
 
 /// Raises the exception of the error's kind.
 [[noreturn]] inline void raise(const error& fault) {
-  constexpr std::array classes{"FileError", "ModelError", "RequestError"};
+  constexpr std::array classes{"FileError", "ModelError", "RequestError", "Error"};
   const nb::object kind = nb::module_::import_("graft._errors").attr(classes.at(static_cast<std::size_t>(fault.kind)));
   PyErr_SetObject(kind.ptr(), kind(to_str(fault.message), fault.node.empty() ? nb::none() : to_str(fault.node)).ptr());
   throw nb::python_error();
@@ -49,13 +52,37 @@ template <class T> T or_raise(result<T> outcome) {
   if constexpr (!std::is_void_v<T>) return *std::move(outcome);
 }
 
+/// An interpreter that is shutting down ends a daemon thread by unwinding its stack, which would abort in here.
+[[noreturn]] inline void wait_for_exit() {
+  for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+}
+
+inline void take_gil(PyThreadState* thread) {
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    wait_for_exit();
+  }
+}
+
+class without_gil {
+ public:
+  explicit without_gil(PyThreadState*& thread) : thread_(thread) { thread = PyEval_SaveThread(); }
+  without_gil(const without_gil&) = delete;
+  without_gil& operator=(const without_gil&) = delete;
+  ~without_gil() { take_gil(thread_); }
+
+ private:
+  PyThreadState*& thread_;
+};
+
 /// One call into graft, which runs without the GIL. No exception may pass through the library, so one that Python
 /// raises meanwhile, in a signal handler or in a user's function, stops the work and is raised again at its end.
 class native_call final : public progress_monitor {
  public:
   template <std::invocable Work> auto run(Work work) {
     auto outcome = [&] {
-      const nb::gil_scoped_release others_may_run;
+      const without_gil others_may_run(thread_);
       return work();
     }();
     if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
@@ -65,12 +92,15 @@ class native_call final : public progress_monitor {
   /// From inside `run`. False if this or an earlier step raised.
   template <std::invocable Step> bool in_python(Step step) {
     if (raised_) return false;
-    const nb::gil_scoped_acquire lock;
+    take_gil(thread_);
     try {
       step();
-    } catch (...) {
+    } catch (const std::exception&) {
       raised_ = std::current_exception();
+    } catch (...) {
+      wait_for_exit();
     }
+    thread_ = PyEval_SaveThread();
     return !raised_;
   }
 
@@ -88,6 +118,7 @@ class native_call final : public progress_monitor {
   /// Taking the GIL can mean a wait of 5 ms for a busy thread.
   static constexpr std::chrono::milliseconds between_looks{50};
 
+  PyThreadState* thread_ = nullptr;
   std::exception_ptr raised_;
   clock::time_point next_look_ = clock::now() + between_looks;
 };

@@ -69,7 +69,7 @@ class python_rule : node_context {
     for (const nb::handle needed : nb::object(answer[1]))
       require(condition(symbols_.take_back(needed[0], true)), {printable(from_str(needed[1]))});
     std::size_t port = 0;
-    for (const nb::handle output : nb::object(answer[2])) set_output(port++, output[0], output[1]);
+    for (const nb::handle given : nb::object(answer[2])) set_output(port++, given[0], given[1]);
   }
 
   void set_output(std::size_t port, nb::handle type_name, nb::handle sizes) const {
@@ -124,7 +124,11 @@ class python_rule : node_context {
                                 {"outputs..."},
                                 {},
                                 true};
-    operators.push_back({&op, nb::cast<bool>(row[4])});
+    const auto clashes = [&](inference_table::row builtin) { return detail::clash(*builtin.decl, op); };
+    if (const auto rows = out.rules->rows(); !nb::cast<bool>(row[4]) && std::any_of(rows.begin(), rows.end(), clashes))
+      raise(
+          failure(error_kind::request, {to_string(op), " has a built-in rule; pass replace=True to stand in for it"}));
+    operators.push_back({&op, true});
   }
   const std::vector<inference_entry> entries(operators.size(), {python_rule::apply});
   out.rules = or_raise(table_stack<inference_entry>::of(operators, entries, schemas).over(out.rules));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/driver/command.hpp>
+#include <graft/driver/detail/output.hpp>
 #include <graft/driver/units.hpp>
 #include <graft/driver/verbs.hpp>
 #include <graft/formats/air.hpp>
@@ -192,6 +193,7 @@ inline void bind_verbs(nb::module_& module) {
              return nb::bytes(bytes.data(), bytes.size());
            })
       .def("save", [](const model& self, nb::handle file) {
+        if (driver::detail::has_unreachable_data(self)) raise(driver::detail::unreachable_data());
         native_call call;
         call.run([&, path = from_bytes(file)] { return save_model(self, path, {.monitor = &call}); });
       });

@@ -8,7 +8,7 @@
 from . import _core
 from ._analysis import Analysis, Guard, Node, Value
 from ._errors import CheckError, Error, FileError, GraftWarning, ModelError, RequestError
-from ._formulas import Condition, Dim, Expr, equal, maximum, minimum, select
+from ._formulas import Condition, Dim, Expr, equal, evaluate, maximum, minimum, negate, select
 from ._models import Model
 from ._operators import Call, Operators, Tensor
 from ._reports import (
@@ -26,7 +26,8 @@ from ._reports import (
     Stretch,
     TileReport,
 )
-from ._verbs import axes, convert, infer, infer_shapes, lower, ops, simplify, simplify_with_report, slice, tile
+from ._rewrites import infer_shapes, simplify, simplify_with_report
+from ._verbs import axes, convert, infer, lower, ops, slice, tile
 
 __version__: str = _core.version
 
@@ -34,6 +35,6 @@ __all__ = [
     "Analysis", "AxesReport", "Axis", "Call", "CheckError", "Condition", "ConvertReport", "Cost", "Counts", "Cut", "Dim",
     "Error", "Expr", "FileError", "GraftWarning", "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator",
     "Operators", "OpsReport", "RequestError", "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value",
-    "axes", "convert", "equal", "infer", "infer_shapes", "lower", "maximum", "minimum", "ops", "select", "simplify",
+    "axes", "convert", "equal", "evaluate", "negate", "infer", "infer_shapes", "lower", "maximum", "minimum", "ops", "select", "simplify",
     "simplify_with_report", "slice", "tile",
 ]  # fmt: skip

@@ -35,6 +35,13 @@ class Value:
     trusted: bool
     """Whether it rests on a shape that the file stores and graft could not check."""
 
+    @property
+    def dims(self) -> tuple[Dim, ...]:
+        """`shape`, for code that relies on a known rank. It raises `RequestError` otherwise."""
+        if self.shape is None:
+            raise RequestError(f"the rank of {self.name!r} is not known")
+        return self.shape
+
     def __repr__(self) -> str:
         return f"<graft.Value {self.name!r}: {self._type()}>"
 
@@ -100,8 +107,10 @@ class _Values(Sequence[Value]):
 class Analysis:
     """The result of `graft.infer`. `known[name]` gives a value, and printing gives what the command prints."""
 
-    def __init__(self, native: _core.Analysis) -> None:
-        self._native = native
+    def __init__(
+        self, native: _core.Analysis, assumed: Sequence[str] = (), bound: Mapping[str, int] | None = None
+    ) -> None:
+        self._native, self._assumed, self._bound = native, tuple(assumed), as_sizes(bound, {})
 
     def __getitem__(self, name: str) -> Value:
         described = self._native.value(name)
@@ -166,10 +175,15 @@ class Analysis:
         return self._native.why(name)
 
     def check(self, sizes: Mapping[str, int] | None = None, /, **named: int) -> None:
-        """Raises `RequestError` if the sizes break a guard or a presumption. Those that need other sizes too pass."""
+        """Raises `RequestError` unless the formulas hold at these sizes. A condition that needs other sizes too passes."""
         given = as_sizes(sizes, named)
-        for name in given:
-            self.symbol(name)
+        for name, size in given.items():
+            if (self.symbol(name) > 0) is True and size == 0:
+                raise RequestError(f"the formulas hold only where {name} >= 1; assume '{name} >= 0' to allow for 0")
+        for text in self._assumed + self.assumes:
+            stated = _core.parse(text)
+            if isinstance(stated, _core.Formula) and stated.evaluate(self._bound | given) == 0:
+                raise RequestError(f"these sizes break the assumption {text!r}")
         self._native.check(given)
 
     def to_json(self) -> str:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeVar, overload
 
 from . import _core
 from ._errors import RequestError
@@ -61,7 +61,6 @@ class _Symbolic:
         raise ArithmeticError(f"{self} divides by zero or overflows at these sizes")
 
     def __eq__(self, other: object) -> bool:
-        """Whether both are the same formula. `graft.equal` gives the condition that two sizes are equal."""
         return self._formula.same(other._formula) if isinstance(other, _Symbolic) else NotImplemented
 
     def __hash__(self) -> int:
@@ -87,6 +86,21 @@ class Expr(_Symbolic):
 
     def evaluate(self, sizes: Mapping[str, int] | None = None, /, **named: int) -> int:
         return self._evaluate(as_sizes(sizes, named))
+
+    def __eq__(self, other: object) -> Any:
+        """As a bool, whether both are the same formula. Where a condition is wanted, that they are equal."""
+        if not isinstance(other, Expr | SupportsIndex):
+            return NotImplemented
+        holds = equal(self, other if isinstance(other, Expr) else operator.index(other))
+        return _Equal(holds._formula) if isinstance(holds, Condition) else holds
+
+    def __ne__(self, other: object) -> Any:
+        if (same := self.__eq__(other)) is NotImplemented:
+            return NotImplemented
+        holds = negate(same)
+        return _Unequal(holds._formula) if isinstance(holds, Condition) else holds
+
+    __hash__ = _Symbolic.__hash__
 
     def __add__(self, other: Dim) -> Dim:
         return _compute("+", self, other)
@@ -176,6 +190,18 @@ class Condition(_Symbolic):
         )
 
 
+class _Equal(Condition):
+    """Of two formulas that differ, but may be equal at some sizes."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+class _Unequal(Condition):
+    def __bool__(self) -> bool:
+        return True
+
+
 Dim: TypeAlias = int | Expr
 Truth: TypeAlias = bool | Condition
 
@@ -215,7 +241,7 @@ def _decide(operation: str, left: _core.Number, right: _core.Number) -> Truth:
 
 
 def equal(a: Dim, b: Dim) -> Truth:
-    """The condition that two sizes are equal. `a == b` only asks whether they are the same formula."""
+    """The condition that two sizes are equal. Unlike `a == b`, it has no truth value while it is undecided."""
     return _decide("==", unwrap(a), unwrap(b))
 
 
@@ -230,3 +256,19 @@ def maximum(a: Dim, b: Dim) -> Dim:
 def select(when: Truth, if_true: Dim, if_false: Dim) -> Dim:
     """`if_true if when else if_false`, as a formula."""
     return wrap(_known(_core.choose(unwrap_truth(when), unwrap(if_true), unwrap(if_false))))
+
+
+def negate(truth: Truth) -> Truth:
+    """`not`, for a condition and for the bool that a decided one is."""
+    return _decide("not", unwrap_truth(truth), 0)
+
+
+@overload
+def evaluate(given: Dim, sizes: Mapping[str, int] | None = None, /, **named: int) -> int: ...
+@overload
+def evaluate(given: Iterable[Dim], sizes: Mapping[str, int] | None = None, /, **named: int) -> tuple[int, ...]: ...
+def evaluate(given: Dim | Iterable[Dim], sizes: Mapping[str, int] | None = None, /, **named: int) -> Any:
+    """A dim or a whole shape at these sizes, whether or not it has symbols."""
+    if isinstance(given, int | Expr):
+        return given if isinstance(given, int) else given.evaluate(sizes, **named)
+    return tuple(evaluate(dim, sizes, **named) for dim in given)

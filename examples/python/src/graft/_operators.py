@@ -28,7 +28,7 @@ class Tensor:
 class Call:
     """The node that a rule is asked about."""
 
-    inputs: tuple[Value | None, ...]
+    inputs: tuple[Value | Any, ...]
     """None for one that is left out. Every tensor among them has a shape."""
     attributes: Mapping[str, Any]
     """Numbers, texts and lists of them; a `Value` for a tensor, and None for a graph."""

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from . import _core
-from ._formulas import as_size
+from ._errors import RequestError, warn
+from ._formulas import Condition, as_size
 from ._models import FileName, Model, Proto, Source, encode_path, like, serialize
 from ._operators import Operators
 
 InputDims: TypeAlias = Mapping[str, Sequence[int | str | None]]
 Bindings: TypeAlias = Mapping[str, int]
-Assumptions: TypeAlias = str | Iterable[str]
+Assumptions: TypeAlias = str | Condition | Iterable[str | Condition]
 
 
 class Request:
@@ -32,13 +34,20 @@ class Request:
         self.held = None if self.file else _in_memory(source)
         self.inputs = [(_text(name), _dims(name, dims)) for name, dims in (inputs or {}).items()]
         self.bind = [(_text(name), as_size(size)) for name, size in (bind or {}).items()]
-        self.assume = [_text(text) for text in ([assume] if isinstance(assume, str) else assume)]
+        self.assume = assumption_texts(assume)
+        if not isinstance(operators, Operators | None):
+            raise TypeError(f"expected a graft.Operators, found {type(operators).__name__}")
         self.rules = () if operators is None else operators._rows()
         self.output = b"" if output is None else encode_path(output)
 
     def result(self, made: _core.Model | None) -> Any:
         """The file that was written, or else the model in the form of the source."""
         return Path(self._output or "") if made is None else like(self.source, made)
+
+
+def assumption_texts(assume: Assumptions) -> list[str]:
+    listed = [assume] if isinstance(assume, str | Condition) else assume
+    return [one.to_python() if isinstance(one, Condition) else _text(one) for one in listed]
 
 
 def _in_memory(source: object) -> bytes | _core.Model:
@@ -61,3 +70,20 @@ def _dims(name: str, dims: Sequence[int | str | None]) -> list[int | str]:
     if isinstance(dims, str | bytes | int):
         raise TypeError(f"expected a list of sizes and names as the dims of {name!r}, found {dims!r}")
     return ["?" if dim is None else dim if isinstance(dim, str) else as_size(dim) for dim in dims]
+
+
+def open_report(report: _core.Report) -> tuple[tuple[str, str], dict[str, Any], Any]:
+    """Passes on the warnings, and gives the two printed forms, the JSON's members and the rest."""
+    document, text, warnings, more = report
+    warn(warnings)
+    return (document, text), json.loads(document), more
+
+
+def assumed(members: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(members["assumes"].split("; ")) if members["assumes"] else ()
+
+
+def choice(name: str, given: str, *allowed: str) -> str:
+    if given not in allowed:
+        raise RequestError(f"expected {' or '.join(map(repr, allowed))} as {name}, found {given!r}")
+    return given

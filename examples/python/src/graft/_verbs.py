@@ -6,12 +6,10 @@ Each takes a model as a path, as the bytes of an `.onnx` file, as an `onnx.Model
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from . import _check, _core
+from . import _core
 from ._analysis import Analysis
 from ._errors import RequestError, warn
 from ._formulas import Dim, as_size, wrap
@@ -27,31 +25,11 @@ from ._reports import (
     LowerReport,
     Operator,
     OpsReport,
-    SimplifyReport,
     SliceReport,
     Stretch,
     TileReport,
 )
-from ._request import Assumptions, Bindings, InputDims, Request
-
-WeightFolding = Literal["auto", "always", "never"]
-
-
-def _open(report: _core.Report) -> tuple[tuple[str, str], dict[str, Any], Any]:
-    """Passes on the warnings, and gives the two printed forms, the JSON's members and the rest."""
-    document, text, warnings, more = report
-    warn(warnings)
-    return (document, text), json.loads(document), more
-
-
-def _assumed(members: dict[str, Any]) -> tuple[str, ...]:
-    return tuple(members["assumes"].split("; ")) if members["assumes"] else ()
-
-
-def _choice(name: str, given: str, *allowed: str) -> str:
-    if given not in allowed:
-        raise RequestError(f"expected {' or '.join(map(repr, allowed))} as {name}, found {given!r}")
-    return given
+from ._request import Assumptions, Bindings, InputDims, Request, assumed, choice, open_report
 
 
 def infer(
@@ -64,93 +42,10 @@ def infer(
     output: FileName | None = None,
 ) -> Analysis:
     """Infers every value of the main graph. With `output`, it also writes the model with its shapes."""
-    native = _core.infer(Request(model, inputs, bind, assume, operators, output))
+    request = Request(model, inputs, bind, assume, operators, output)
+    native = _core.infer(request)
     warn(native.warnings())
-    return Analysis(native)
-
-
-def infer_shapes(
-    model: Source,
-    check_type: bool = False,
-    strict_mode: bool = False,
-    data_prop: bool = False,
-    *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    output: FileName | None = None,
-) -> Any:
-    """The model with the inferred types written in, in the form of `model`, or the path of `output`.
-
-    The three flags are those of `onnx.shape_inference.infer_shapes`, and change nothing: graft always follows the data,
-    and always raises for a model that cannot run.
-    """
-    request = Request(model, inputs, bind, assume, operators, output)
-    warnings, made = _core.annotate(request)
-    warn(warnings)
-    return request.result(made)
-
-
-def simplify_with_report(
-    model: Source,
-    *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    fold_weights: WeightFolding = "auto",
-    check: int = 0,
-    output: FileName | None = None,
-) -> SimplifyReport[Any]:
-    """As `simplify`, with what there is to say about the result."""
-    request = Request(model, inputs, bind, assume, operators, output)
-    count = 3 if check is True else as_size(check)
-    if count < 0:
-        raise RequestError(f"expected a number of sizes to check, found {count}")
-    checked: list[Mapping[str, int]] = []
-
-    def judge(made: _core.Model) -> None:
-        checked.extend(_check.compare(request, made, count))
-
-    weights = _choice("fold_weights", fold_weights, "auto", "always", "never")
-    printed, members, made = _open(_core.simplify(request, weights, judge if count else None))
-    nodes = Counts(members["nodes_before"], members["nodes_after"])
-    by_type = {name: Counts(**counts) for name, counts in members["operators"].items()}
-    return SimplifyReport(*printed, request.result(made), _assumed(members), nodes, by_type, tuple(checked))
-
-
-def simplify(
-    model: Source,
-    *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    fold_weights: WeightFolding = "auto",
-    check: int = 0,
-    output: FileName | None = None,
-) -> Any:
-    """Folds what shapes and constants decide. The result is in the form of `model`, or is the path of `output`.
-
-    With `check`, both models run in onnxruntime at that many sizes, and `CheckError` is raised if they differ. A warning
-    says so if the result holds at fewer sizes than were asked for.
-    """
-    asked = [assume] if isinstance(assume, str) else list(assume)
-    report = simplify_with_report(
-        model,
-        inputs=inputs,
-        bind=bind,
-        assume=asked,
-        operators=operators,
-        fold_weights=fold_weights,
-        check=check,
-        output=output,
-    )
-    stated = (*asked, *(f"{name} == " for name in bind or ()), *(f"{name} is [" for name in inputs or ()))
-    if added := [item for item in report.assumes if not item.startswith(stated)]:
-        warn([f"the simplified model holds only where {'; '.join(added)}"])
-    return report.model
+    return Analysis(native, request.assume, bind)
 
 
 def tile(
@@ -172,10 +67,10 @@ def tile(
     if tiles is not None and len(tiles) != 2:
         raise RequestError(f"expected rows and columns as tiles, found {tiles!r}")
     grid = None if tiles is None else (as_size(tiles[0]), as_size(tiles[1]))
-    printed, members, made = _open(_core.tile(request, budget, grid))
+    printed, members, made = open_report(_core.tile(request, budget, grid))
     before, after = Cost(**members["before"]), Cost(**members["after"])
     stretches = tuple(Stretch(**part) for part in members["stretches"])
-    return TileReport(*printed, request.result(made), _assumed(members), before, after, stretches)
+    return TileReport(*printed, request.result(made), assumed(members), before, after, stretches)
 
 
 def lower(
@@ -191,9 +86,9 @@ def lower(
 ) -> LowerReport[Any]:
     """Changes the dialect of a model."""
     request = Request(model, inputs, bind, assume, operators, output)
-    printed, members, made = _open(_core.lower(request, _choice("to", to, "ge", "onnx") == "ge", bool(keep_calls)))
+    printed, members, made = open_report(_core.lower(request, choice("to", to, "ge", "onnx") == "ge", bool(keep_calls)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
-    return LowerReport(*printed, request.result(made), _assumed(members), nodes)
+    return LowerReport(*printed, request.result(made), assumed(members), nodes)
 
 
 def convert(
@@ -207,7 +102,9 @@ def convert(
     embed_weights: bool = False,
 ) -> ConvertReport:
     """Writes a model in the format of the output's extension. The sizes only label the edges of a `.dot` file."""
-    printed, _, _ = _open(_core.convert(Request(model, inputs, bind, assume, operators, output), bool(embed_weights)))
+    printed, _, _ = open_report(
+        _core.convert(Request(model, inputs, bind, assume, operators, output), bool(embed_weights))
+    )
     return ConvertReport(*printed, Path(output))
 
 
@@ -225,7 +122,7 @@ def slice(
     """The part of each input that a half-open range of a value needs. An end may be a formula, or None for the dim's."""
     begin, end = ("" if given is None else str(given) for given in range)
     request = Request(model, inputs, bind, assume, operators)
-    printed, _, found = _open(_core.slice(request, value, as_size(axis), begin, end))
+    printed, _, found = open_report(_core.slice(request, value, as_size(axis), begin, end))
     parts: dict[str, Any] = {}
     for name, needed, box in found:
         parts[name] = ("all" if needed else None) if box is None else tuple((wrap(a), wrap(b)) for a, b in box)
@@ -242,7 +139,7 @@ def axes(
     operators: Operators | None = None,
 ) -> AxesReport:
     """The axes along which a node can be cut, as `graft slice --node` lists them."""
-    printed, members, _ = _open(_core.axes(Request(model, inputs, bind, assume, operators), node))
+    printed, members, _ = open_report(_core.axes(Request(model, inputs, bind, assume, operators), node))
 
     def cuts(listed: list[dict[str, int]]) -> tuple[Cut, ...]:
         return tuple(Cut(**at) for at in listed)
@@ -253,7 +150,7 @@ def axes(
 
 def ops(*, operators: Operators | None = None) -> OpsReport:
     """Every operator, and the traits that it has."""
-    printed, members, _ = _open(_core.ops(() if operators is None else operators._rows()))
+    printed, members, _ = open_report(_core.ops(() if operators is None else operators._rows()))
     return OpsReport(
         *printed, tuple(Operator(**row | {"traits": tuple(row["traits"])}) for row in members["operators"])
     )

@@ -1,0 +1,180 @@
+"""The verbs that give back a model in the form in which they got it. They take the arguments that all verbs do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar, overload
+
+from . import _check, _core
+from ._errors import RequestError, warn
+from ._formulas import as_size
+from ._models import FileName, Model, Proto, Source
+from ._operators import Operators
+from ._reports import (
+    Counts,
+    SimplifyReport,
+)
+from ._request import Assumptions, Bindings, InputDims, Request, assumed, assumption_texts, choice, open_report
+
+WeightFolding = Literal["auto", "always", "never"]
+Held = TypeVar("Held", bound=Proto | bytes | Model)
+
+
+@overload
+def infer_shapes(
+    model: Source,
+    check_type: bool = False,
+    strict_mode: bool = False,
+    data_prop: bool = False,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    output: FileName,
+) -> Path: ...
+@overload
+def infer_shapes(
+    model: Held,
+    check_type: bool = False,
+    strict_mode: bool = False,
+    data_prop: bool = False,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    output: None = None,
+) -> Held: ...
+@overload
+def infer_shapes(
+    model: FileName,
+    check_type: bool = False,
+    strict_mode: bool = False,
+    data_prop: bool = False,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    output: None = None,
+) -> Model: ...
+def infer_shapes(
+    model: Source,
+    check_type: bool = False,
+    strict_mode: bool = False,
+    data_prop: bool = False,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    output: FileName | None = None,
+) -> Any:
+    """The model with the inferred types written in, in the form of `model`, or the path of `output`.
+
+    The three flags are those of `onnx.shape_inference.infer_shapes`, and change nothing: graft always follows the data,
+    and always raises for a model that cannot run.
+    """
+    request = Request(model, inputs, bind, assume, operators, output)
+    warnings, made = _core.annotate(request)
+    warn(warnings)
+    return request.result(made)
+
+
+def simplify_with_report(
+    model: Source,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fold_weights: WeightFolding = "auto",
+    check: int = 0,
+    output: FileName | None = None,
+) -> SimplifyReport[Any]:
+    """As `simplify`, with what there is to say about the result."""
+    request = Request(model, inputs, bind, assume, operators, output)
+    count = 3 if check is True else as_size(check)
+    if count < 0:
+        raise RequestError(f"expected a number of sizes to check, found {count}")
+    checked: list[Mapping[str, int]] = []
+
+    def judge(made: _core.Model) -> None:
+        checked.extend(_check.compare(request, made, count))
+
+    weights = choice("fold_weights", fold_weights, "auto", "always", "never")
+    printed, members, made = open_report(_core.simplify(request, weights, judge if count else None))
+    nodes = Counts(members["nodes_before"], members["nodes_after"])
+    by_type = {name: Counts(**counts) for name, counts in members["operators"].items()}
+    return SimplifyReport(*printed, request.result(made), assumed(members), nodes, by_type, tuple(checked))
+
+
+@overload
+def simplify(
+    model: Source,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fold_weights: WeightFolding = "auto",
+    check: int = 0,
+    output: FileName,
+) -> Path: ...
+@overload
+def simplify(
+    model: Held,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fold_weights: WeightFolding = "auto",
+    check: int = 0,
+    output: None = None,
+) -> Held: ...
+@overload
+def simplify(
+    model: FileName,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fold_weights: WeightFolding = "auto",
+    check: int = 0,
+    output: None = None,
+) -> Model: ...
+def simplify(
+    model: Source,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fold_weights: WeightFolding = "auto",
+    check: int = 0,
+    output: FileName | None = None,
+) -> Any:
+    """Folds what shapes and constants decide. The result is in the form of `model`, or is the path of `output`.
+
+    With `check`, both models run in onnxruntime at that many sizes, and `CheckError` is raised if they differ. A warning
+    says so if the result holds at fewer sizes than were asked for.
+    """
+    asked = assumption_texts(assume)
+    report = simplify_with_report(
+        model,
+        inputs=inputs,
+        bind=bind,
+        assume=asked,
+        operators=operators,
+        fold_weights=fold_weights,
+        check=check,
+        output=output,
+    )
+    stated = (*asked, *(f"{name} == " for name in bind or ()), *(f"{name} is [" for name in inputs or ()))
+    if added := [item for item in report.assumes if not item.startswith(stated)]:
+        warn([f"the simplified model holds only where {'; '.join(added)}"])
+    return report.model
