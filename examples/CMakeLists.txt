@@ -12,3 +12,7 @@ target_link_libraries(first PRIVATE graft::compiled)
 
 set_target_properties(graft-cli PROPERTIES OUTPUT_NAME graft)
 set_target_properties(graft-cli first PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(mlir)
+endif()
