@@ -5,16 +5,16 @@
 using namespace graft;
 
 namespace {
-struct OldBlur {
+struct OldBlur : without_shape_rule {
   static constexpr schema decl{"acme", "Blur", {1, 4}, {"x"}, {"y"}};
 };
-struct Blur {
+struct Blur : without_shape_rule {
   static constexpr schema decl{"acme", "Blur", {5}, {"x"}, {"y"}};
 };
-struct PatchedBlur {
+struct PatchedBlur : without_shape_rule {
   static constexpr schema decl{"acme", "Blur", {7, 8}, {"x"}, {"y"}};
 };
-struct OwnRelu {
+struct OwnRelu : without_shape_rule {
   static constexpr schema decl{"", "Relu", {14}, {"x"}, {"y"}};
 };
 struct blurs : registry<family<OldBlur, Blur>> {};
