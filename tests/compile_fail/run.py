@@ -1,6 +1,6 @@
 """Each mistake in mistakes.cpp fails to compile, and the first 15 lines name the offender, with both compilers.
 
-A case whose name starts with WARNS has to compile, even under -Werror.
+The list of includes that leads to an error does not count. A case whose name starts with WARNS has to compile, even under -Werror.
 """
 
 import os
@@ -27,7 +27,8 @@ def diagnostics(compiler, case):
         SOURCE,
     ]
     done = subprocess.run(command, capture_output=True, text=True, env=PLAIN)
-    return "\n".join(done.stderr.splitlines()[:15]) if bool(done.returncode) != case.startswith("WARNS") else ""
+    lines = [line for line in done.stderr.splitlines() if not re.match(r"(In file included| +) from \S+:\d+", line)]
+    return "\n".join(lines[:15]) if bool(done.returncode) != case.startswith("WARNS") else ""
 
 
 def fault_in_cpp17(compiler):
