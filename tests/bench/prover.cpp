@@ -53,7 +53,7 @@ int main() {
   constexpr std::size_t wanted = 2000;
   isl_ctx* context = isl_ctx_alloc();
   std::size_t by_algebra = 0, by_prover = 0, wrong = 0;
-  std::vector<double> times;
+  std::vector<double> times, hard_times;
   for (std::uint64_t seed = 0; times.size() < wanted; ++seed) {
     graft::test::dice dice(seed);
     graft::arena symbols;
@@ -73,14 +73,18 @@ int main() {
     const auto start = std::chrono::steady_clock::now();
     by_prover += graft::provable(goal) ? 1U : 0U;
     times.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
-    by_algebra += proved(simplified(goal)) ? 1U : 0U;
+    if (proved(simplified(goal)))
+      ++by_algebra;
+    else
+      hard_times.push_back(times.back());
     wrong += graft::provable(a.formula - b.formula > *least) ? 1U : 0U;
   }
   isl_ctx_free(context);
   std::sort(times.begin(), times.end());
+  std::sort(hard_times.begin(), hard_times.end());
   std::printf("of %zu true statements, provable proves %zu and the algebra alone %zu; %zu false ones are proved\n",
               wanted, by_prover, by_algebra, wrong);
-  std::printf("median %.0f us, 99th percentile %.0f us, slowest %.0f us\n", times[wanted / 2], times[wanted * 99 / 100],
-              times.back());
+  std::printf("median %.2f us (%.0f us where the algebra fails), 99th percentile %.0f us, slowest %.0f us\n",
+              times[wanted / 2], hard_times[hard_times.size() / 2], times[wanted * 99 / 100], times.back());
   return wrong == 0 && by_prover * 100 >= wanted * 99 ? 0 : 1;
 }
