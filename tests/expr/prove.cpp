@@ -108,5 +108,5 @@ TEST_CASE("a guard that the others imply only together is dropped") {
                       "d = Sub(r, q); e = Sub(s, r); f = Sub(s, q); g = Unsqueeze(d, [0]); h = Unsqueeze(e, [0]); i = "
                       "Unsqueeze(f, [0]);"
                       "t = Concat(g, h, i) {axis=0}; u = ConstantOfShape(t)") ==
-        "float32[b - a, c - b, c - a] if b >= a; c >= b");
+        "float32[b - a, c - b, c - a] if b >= a if c >= b");
 }

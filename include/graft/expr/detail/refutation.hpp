@@ -49,6 +49,15 @@ struct statement {
   }
 };
 
+/// The quotient of those terms that the divisor divides: `i` for `i*m + j` and `m`.
+[[nodiscard]] inline expr evident_quotient(expr dividend, expr divisor) {
+  expr sum = 0;
+  if (divisor.offset() != 0 || terms_of(divisor).size() != 1) return sum;
+  for (const summand part : terms_of(dividend))
+    if (const expr quotient = divide_terms(part, terms_of(divisor)[0]); quotient.known()) sum = sum + quotient;
+  return sum;
+}
+
 /// What a symbol, an atom or a product is by definition.
 [[nodiscard]] inline statement definition_of(const expr_node& node) {
   using say = statement;
@@ -61,7 +70,14 @@ struct statement {
     return say::all({say::at_least(rest, 0), say::at_least(node.exact ? 0 : operands[1] - 1, rest)});
   };
   switch (node.kind) {
-    case expr_kind::floor_div: return by_positive(is_remainder(operands[0] - operands[1] * self));
+    case expr_kind::floor_div: {
+      const statement defined = is_remainder(operands[0] - operands[1] * self);
+      if (operands[1].is_constant()) return by_positive(defined);
+      // Its product with the divisor has bounds only once it is known on which side of the evident part it lies.
+      const expr evident = evident_quotient(operands[0], operands[1]);
+      return by_positive(say::all({defined, say::any({say::at_least(evident - 1, self), say::same(self, evident),
+                                                      say::at_least(self, evident + 1)})}));
+    }
     case expr_kind::mod:
       return by_positive(say::all(
           {is_remainder(self), say::same(self, operands[0] - operands[1] * floor_div(operands[0], operands[1]))}));
