@@ -39,7 +39,7 @@ struct Twice {  // runs its body on its inputs, and again on the results
 
 template <> struct graft::shape_rule<Twice> {
   static void apply(context<Twice> c) {
-    const graph* body = c.find<graph>("body");
+    const auto* body = c.find<graph>("body");
     const std::span<const fact> once = math::run(c, body, c.inputs(), true);
     math::set_all(c, math::run(c, body, once, true));
   }

@@ -173,8 +173,8 @@ TEST_CASE("a table keeps the temporary ones that it lies over") {
 
 TEST_CASE("a fact of a temporary analysis lives as long as the model") {
   const model source = parse_model("x: float32[n, 3]; y = Concat(x, x) {axis=0}");
-  const fact& referred = (*infer(source, driver::builtin_rules()))["y"];
+  const fact* referred = &(*infer(source, driver::builtin_rules()))["y"];
   const fact copied = (*infer(source, driver::builtin_rules()))["y"];
-  CHECK(to_string(referred) == "float32[2*n, 3]");
+  CHECK(to_string(*referred) == "float32[2*n, 3]");
   CHECK(to_string(copied) == "float32[2*n, 3]");
 }

@@ -88,7 +88,7 @@ TEST_CASE("sizes are read from 16-bit floats") {
   model source = parse_model("x: float32[4]; c = Cast([2.0]) {to=1}; y = Resize(x, _, c)");
   source.main.initializers[0].data = {dtype::float16, {1}, blob(std::string("\x00\x3e", 2))};
   CHECK(outcome(source) == "float32[6]");
-  source.main.initializers[0].data = {dtype::bfloat16, {1}, blob(std::string("\x20\x40", 2))};
+  source.main.initializers[0].data = {dtype::bfloat16, {1}, blob(std::string{0x20, 0x40})};
   CHECK(outcome(source) == "float32[10]");
 }
 

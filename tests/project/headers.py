@@ -48,7 +48,9 @@ def precompiles(hub):
 
 
 def compiles(name):
-    if "graft/serial/wire.hpp" in {name, *included(name)}:
+    # The readers throw inside, and so does CLI11.
+    throws = {"graft/serial/wire.hpp", "graft/serial/detail/text_scanner.hpp", "graft/driver/detail/arguments.hpp"}
+    if throws & {name, *included(name)}:
         return accepts(name, "-fsyntax-only", "-xc++")
     hub = next((["-include-pch", precompiled(hub)] for hub in HUBS if hub in included(name)), [])
     return accepts(name, "-fsyntax-only", "-fno-exceptions", *hub, "-xc++")

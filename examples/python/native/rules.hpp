@@ -110,7 +110,7 @@ class python_rule : node_context {
 /// a built-in one, and its function. `rules` and `call` must outlive every use of the result.
 [[nodiscard]] inline driver::toolchain toolchain_with(const nb::tuple& rules, native_call& call) {
   driver::toolchain out = driver::builtin_toolchain();
-  if (rules.size() == 0) return out;
+  if (rules.empty()) return out;
   if (rules.size() >= detail::empty_slot) throw nb::value_error("too many operators");
   const auto schemas = std::make_shared<std::deque<python_operator>>();
   std::vector<registration> operators;

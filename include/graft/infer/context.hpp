@@ -16,10 +16,10 @@ template <user_serializable T> struct stored_as<T> { using type = named_attribut
 template <user_serializable T> struct stored_as<std::vector<T>> { using type = std::vector<named_attributes>; };
 
 // These are not constexpr, so reaching one while checking a key is a compile error that shows its name.
-template <class Op> void the_schema_has_no_such_input();
-template <class Op> void the_schema_has_no_such_output();
-template <class Op> void the_schema_has_no_such_attribute();
-template <class Op> void the_schema_gives_this_attribute_another_type();
+template <class Op> void the_schema_has_no_such_input() {}
+template <class Op> void the_schema_has_no_such_output() {}
+template <class Op> void the_schema_has_no_such_attribute() {}
+template <class Op> void the_schema_gives_this_attribute_another_type() {}
 }  // namespace detail
 
 /// The name of an attribute of `Op`, checked while compiling. `T` is `void` where the type does not matter.
