@@ -18,11 +18,12 @@ std::string listing(const result<lowered>& out) {
     for (const value_id input : op.inputs)
       if (input != value_id::none) operands.push_back(text[to_index(input)]);
     for (const attribute& entry : op.attributes)
-      attributes.push_back(
-          concat({entry.name, "=",
-                  entry.value.get<std::int64_t>() != nullptr  ? std::to_string(*entry.value.get<std::int64_t>())
-                  : entry.value.get<std::string>() != nullptr ? *entry.value.get<std::string>()
-                                                              : "..."}));
+      if (!entry.name.starts_with("_"))
+        attributes.push_back(
+            concat({entry.name, "=",
+                    entry.value.get<std::int64_t>() != nullptr  ? std::to_string(*entry.value.get<std::int64_t>())
+                    : entry.value.get<std::string>() != nullptr ? *entry.value.get<std::string>()
+                                                                : "..."}));
     if (is_ge_output(op)) return join(operands);
     workspace space;
     const auto* data = op.attributes.get<tensor>("value");

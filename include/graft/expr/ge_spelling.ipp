@@ -4,6 +4,17 @@
 
 namespace graft {
 
+namespace detail {
+/// A name that is a word of GE's grammar gets an underscore. So does one that has some already, to stay distinct.
+[[nodiscard]] inline std::string ge_name(std::string_view name) {
+  constexpr auto words = std::to_array<std::string_view>({"Abs", "Ceiling", "ExpectEq", "ExpectLe", "ExpectLt",
+                                                          "ExpectNe", "False", "Floor", "Log", "LogicAnd", "LogicOr",
+                                                          "Max", "Min", "Mod", "Pow", "Rational", "True"});
+  const std::string_view stem = name.substr(0, name.find_last_not_of('_') + 1);
+  return concat({name, std::find(words.begin(), words.end(), stem) != words.end() ? "_" : ""});
+}
+}  // namespace detail
+
 GRAFT_INLINE std::optional<std::string> to_ge_string(expr e) {
   const expr_parts parts = decompose(e);
   if (parts.kind > expr_kind::max) return std::nullopt;
@@ -20,7 +31,7 @@ GRAFT_INLINE std::optional<std::string> to_ge_string(expr e) {
   };
   switch (parts.kind) {
     case expr_kind::constant: return std::to_string(parts.value);
-    case expr_kind::symbol: return std::string(parts.name);
+    case expr_kind::symbol: return detail::ge_name(parts.name);
     case expr_kind::sum:
     case expr_kind::product:
       std::sort(operands.begin(), operands.end());

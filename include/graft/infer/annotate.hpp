@@ -14,6 +14,9 @@ namespace graft {
 void describe_port(descriptor& port, const fact& known);
 
 namespace detail {
+/// For the descriptor of a Data operator, after `describe_port`.
+void name_input_dims(descriptor& port, const fact& known);
+
 /// `out` is the analysed model, or a copy of it. After an analysis for a rewrite, the model's interface stays as it is
 /// declared, but for output dims that are proved constant.
 void annotate(model& out, const analysis& known);

@@ -23,6 +23,23 @@ GRAFT_INLINE value_type to_value_type(const fact& known) {
   return out.item->kind != value_kind::absent ? out : value_type();
 }
 
+namespace detail {
+inline void describe_origin(descriptor& port, const fact& known) {
+  port.attributes.set(origin_dims_attribute, *port.dims);
+  port.attributes.set(origin_known_attribute, true);
+  port.attributes.remove(range_attribute);
+  if (!known.ranked || constant_dims(known)) return;
+  // A bound past this comes from the size of an integer, and says nothing about the model.
+  constexpr std::int64_t largest_bound = std::numeric_limits<std::int32_t>::max() - 1;
+  dim_ranges ranges;
+  for (const expr dim : known.dims) {
+    const auto [least, most] = bounds(dim);
+    ranges.push_back({std::max<std::int64_t>(least, 0), most <= largest_bound || least == most ? most : -1});
+  }
+  port.attributes.set(range_attribute, std::move(ranges));
+}
+}  // namespace detail
+
 GRAFT_INLINE void describe_port(descriptor& port, const fact& known) {
   const auto spelled = [](const auto& items) {
     std::vector<std::string> out;
@@ -43,9 +60,18 @@ GRAFT_INLINE void describe_port(descriptor& port, const fact& known) {
   port.symbolic_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank
                             ? spelled(known.value)
                             : std::vector<std::string>();
+  if (!detail::is_relaid(port)) detail::describe_origin(port, known);
 }
 
 namespace detail {
+
+GRAFT_INLINE void name_input_dims(descriptor& port, const fact& known) {
+  std::vector<std::string> names = port.symbolic_shape;
+  for (std::size_t k = 0; k < std::min(names.size(), known.dims.size()); ++k)
+    if (const std::string_view name = symbol_name(known.dims[k]); !name.empty()) names[k] = name;
+  port.attributes.remove(dim_names_attribute);
+  if (!names.empty()) port.attributes.set(dim_names_attribute, std::move(names));
+}
 
 /// Writes facts into the declarations of a main graph.
 class type_writer {
@@ -117,7 +143,10 @@ GRAFT_INLINE void annotate(model& out, const analysis& known) {
   for (node& op : target.nodes) {
     for (std::size_t k = 0; k < op.outputs.size(); ++k) {
       const fact& about = known[op.outputs[k]];
-      if (op.ge && k < op.ge->outputs.size() && about.ranked && !about.trusted) describe_port(op.ge->outputs[k], about);
+      if (op.ge && k < op.ge->outputs.size() && about.ranked && !about.trusted) {
+        describe_port(op.ge->outputs[k], about);
+        if (is_ge_input(op)) name_input_dims(op.ge->outputs[k], about);
+      }
       if (op.outputs[k] == value_id::none || op.ge || declared[to_index(op.outputs[k])]) continue;
       if (value_type inferred = writer.type_of(about); inferred.kind != value_kind::absent)
         target.value_info.push_back({op.outputs[k], std::move(inferred)});

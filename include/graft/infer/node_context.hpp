@@ -53,6 +53,7 @@ struct call {
   bool disputed = false;
   bool rule_at_fault = false;  // with `status::invalid`: the model may be fine
   bool set_stray_port = false;
+  std::span<const descriptor> input_descriptors{}, output_descriptors{};  // of a node of a GE graph
   detail::input_shapes shapes{};
 };
 
@@ -96,6 +97,14 @@ class node_context {
   }
   [[nodiscard]] bool has(std::size_t port) const { return input(port).present(); }
   [[nodiscard]] dtype type(std::size_t port) const { return input(port).type; }
+
+  /// What a GE graph stores about a port, such as its format; otherwise null.
+  [[nodiscard]] const descriptor* input_descriptor(std::size_t port) const {
+    return port < call_->input_descriptors.size() ? &call_->input_descriptors[port] : nullptr;
+  }
+  [[nodiscard]] const descriptor* output_descriptor(std::size_t port) const {
+    return port < call_->output_descriptors.size() ? &call_->output_descriptors[port] : nullptr;
+  }
 
   /// The reference lasts until the rule returns.
   [[nodiscard]] const shape& dims(std::size_t port) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/ir/ge.hpp>
+#include <graft/ir/ge_ports.hpp>
 
 namespace graft {
 
@@ -39,8 +40,10 @@ GRAFT_INLINE value_type to_value_type(const descriptor& port) {
   value_type out{value_kind::tensor, port.type};
   if (!port.dims || *port.dims == std::vector<std::int64_t>{-2}) return out;
   out.dims.emplace(port.dims->begin(), port.dims->end());
-  for (std::size_t k = 0; k < out.dims->size() && port.symbolic_shape.size() == out.dims->size(); ++k)
-    if ((*port.dims)[k] < 0) (*out.dims)[k] = port.symbolic_shape[k];
+  const auto* kept = port.attributes.get<std::vector<std::string>>(detail::dim_names_attribute);
+  const std::vector<std::string>& names = kept != nullptr ? *kept : port.symbolic_shape;
+  for (std::size_t k = 0; k < out.dims->size() && names.size() == out.dims->size(); ++k)
+    if ((*port.dims)[k] < 0) (*out.dims)[k] = names[k];
   return out;
 }
 

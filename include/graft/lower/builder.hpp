@@ -77,6 +77,9 @@ class builder : public node_context {
   /// The node as one node of `target`, with the same ports. An attribute that the target lacks must be at its default.
   void become(const schema& target) const;
 
+  /// The same, with other inputs.
+  void become(const schema& target, const terms& inputs) const;
+
  private:
   [[nodiscard]] static attribute_value default_of(const attribute_spec& spec);
 

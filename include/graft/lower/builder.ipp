@@ -41,7 +41,9 @@ GRAFT_INLINE void builder::results(const terms& values) const {
   return out;
 }
 
-[[gnu::noinline]] GRAFT_INLINE void builder::become(const schema& target) const {
+[[gnu::noinline]] GRAFT_INLINE void builder::become(const schema& target) const { become(target, *inputs_); }
+
+[[gnu::noinline]] GRAFT_INLINE void builder::become(const schema& target, const terms& inputs) const {
   for (const attribute_spec& own : decl_->attributes) {
     const attribute* given = attributes().find(own.name);
     if (given != nullptr && target.attributes.find(own.name) == target.attributes.size() &&
@@ -49,7 +51,7 @@ GRAFT_INLINE void builder::results(const terms& values) const {
       unsupported({"its attribute ", quote(own.name), " has no counterpart in ", target.name});
   }
   const bool open_ended = target.outputs[target.outputs.size() - 1].optional;
-  results(add(target, *inputs_, shared_attributes(target), open_ended ? output_count() : 0));
+  results(add(target, inputs, shared_attributes(target), open_ended ? output_count() : 0));
 }
 
 GRAFT_INLINE attribute_value builder::default_of(const attribute_spec& spec) {

@@ -37,7 +37,11 @@ result<lowered> lower(model source, const inference_table& rules, const lowering
     return detail::resolved_lowering{found.name, found.row.decl,
                                      found.row ? detail::erased_lowering(*found.row.entry) : detail::erased_lowering()};
   };
-  return detail::lower_model(std::move(source), rules, {Target::domain, Target::opset, resolve}, options);
+  const auto lowering_of = [&](const schema& decl, std::int64_t opset) {
+    const auto found = lowerings.find(decl.domain, decl.name, opset);
+    return found ? detail::erased_lowering(*found.entry) : detail::erased_lowering();
+  };
+  return detail::lower_model(std::move(source), rules, {Target::domain, Target::opset, resolve, lowering_of}, options);
 }
 
 /// Lowers one operator that is in no graft graph. The result is a model with the inputs `input0`, `input1`, ... and

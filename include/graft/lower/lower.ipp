@@ -43,7 +43,8 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
                          target,
                          options.keep_calls,
                          options.sizes.monitor,
-                         taken_for_granted(*known, options.sizes)};
+                         taken_for_granted(*known, options.sizes),
+                         warnings};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
 

@@ -35,6 +35,10 @@ template <operator_type Op> using lowering_context = operator_context<Op, builde
 /// under which a kept call names the operator.
 template <class Op, class Target> struct lowering : unspecialized {};
 
+/// What an operator is in standard ONNX operators, for every target that has no lowering of it. Specialize with
+/// `static void apply(lowering_context<Op>)`. The operators that it emits are lowered in their turn.
+template <class Op> struct expansion : unspecialized {};
+
 /// A lowering to one operator with the same ports; see `builder::become`.
 template <operator_type To> struct becomes {
   static void apply(builder c) { c.become(To::decl); }
@@ -49,6 +53,7 @@ namespace detail {
 struct erased_lowering {
   void (*apply)(builder) = nullptr;
   std::string_view original_type{};
+  bool expands = false;
 };
 
 struct resolved_lowering {
@@ -62,6 +67,7 @@ struct erased_target {
   std::string_view domain;
   std::int64_t opset;
   function_ref<resolved_lowering(const operator_resolver&, const node&)> resolve;
+  function_ref<erased_lowering(const schema&, std::int64_t opset)> lowering_of;
 };
 
 template <class Trait, class Op>
@@ -107,6 +113,8 @@ template <lowering_target Target> struct lowering_entry : detail::erased_lowerin
       out.apply = [](builder c) { trait::build(c, trait::read(context<Op>(c))); };
     else if constexpr (detail::has_one_stage_of_two<trait>)
       (void)sizeof(detail::check_stages<trait>);
+    else if constexpr (std::derived_from<trait, unspecialized> && has_trait<expansion, Op>)
+      out = {{detail::erase_trait<expansion<Op>, lowering_context<Op>, builder>(), {}, true}};
     else if constexpr (std::derived_from<trait, unspecialized> && detail::lowers_by_header<Op, Target>)
       (void)sizeof(detail::check_target_header<Op, Target>);
     else

@@ -15,6 +15,9 @@ namespace onnx {
 struct target;
 void has_builtin_lowerings(const void*, const ge::target*);
 }  // namespace onnx
+namespace microsoft {
+using onnx::has_builtin_lowerings;
+}
 namespace npu {
 using onnx::has_builtin_lowerings;
 }

@@ -114,6 +114,23 @@ using input_ports = constant_list<port, 16>;
 using output_ports = constant_list<port, 8>;
 using attribute_specs = constant_list<attribute_spec, 24>;
 
+/// Some of ONNX's element types.
+class type_set {
+ public:
+  constexpr type_set() = default;
+  constexpr type_set(std::initializer_list<dtype> types) {
+    for (const dtype type : types) bits_ |= bit(type);
+  }
+  [[nodiscard]] constexpr bool contains(dtype type) const { return (bits_ & bit(type)) != 0; }
+
+ private:
+  [[nodiscard]] static constexpr std::uint32_t bit(dtype type) {
+    return type <= dtype::int2 ? 1U << static_cast<unsigned>(type) : 0;
+  }
+
+  std::uint32_t bits_ = 0;
+};
+
 struct schema {
   std::string_view domain;  // empty for ai.onnx
   std::string_view name;
@@ -122,6 +139,15 @@ struct schema {
   output_ports outputs{};
   attribute_specs attributes{};
   bool random = false;  // its result may differ from run to run, so no rewrite merges, folds or drops it
+  /// The types that the operator's makers do not offer, for input 0 and output 0. A lowering that needs one warns.
+  type_set lacking_inputs{}, lacking_outputs{};
+
+  [[nodiscard]] constexpr schema lacking(type_set input_types, type_set output_types = {}) const {
+    schema out = *this;
+    out.lacking_inputs = input_types;
+    out.lacking_outputs = output_types;
+    return out;
+  }
 };
 
 /// An operator is a type with `static constexpr schema decl`.

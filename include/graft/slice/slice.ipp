@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/infer/detail/ge_call.hpp>
 #include <graft/slice/slice.hpp>
 
 namespace graft {
@@ -15,8 +16,10 @@ GRAFT_INLINE slice_answer slice_node(const analysis& known, const slicing_table&
   std::vector<fact> inputs = facts_of(op.inputs), outputs = facts_of(op.outputs);
   const resolution<slicing_entry> found = known.operators().resolve(op, inferers);
   // An inferer relies on what the shape rule has checked, so it is not asked where a stored shape stood in for that.
-  const bool checked = found.row && !outputs[port].trusted;
+  const bool checked = found.row && !outputs[port].trusted && !detail::is_compiled(op);
   call state{&known.space(), found.row.decl, found.opset(), &op.attributes, inputs, outputs};
+  attribute_list adapted;
+  detail::adapt_to_ge(state, op, adapted);
   const trial_scope asking(known.space());
   return apply_inferer(checked ? *found.row.entry : slicing_entry{}, state, port, wanted);
 }

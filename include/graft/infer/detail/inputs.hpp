@@ -4,6 +4,8 @@
 #include <graft/expr/presume.hpp>
 #include <graft/infer/detail/given_dims.hpp>
 #include <graft/infer/detail/inherited.hpp>
+#include <graft/ir/ge.hpp>
+#include <graft/ir/ge_ports.hpp>
 
 namespace graft::detail {
 
@@ -64,6 +66,9 @@ class input_binder {
     result<> verdict = check_bindings();
     if (verdict) verdict = assume_given();
     if (verdict && !stored_.empty()) verdict = assume_stored(facts);
+    for (const node& op : graph_.nodes)
+      if (verdict && is_ge_input(op) && !op.ge->outputs.empty())
+        verdict = assume_ranges(op.ge->outputs[0], facts[to_index(op.outputs[0])]);
     if (!verdict) return verdict.error();
     return std::move(out_);
   }
@@ -153,6 +158,27 @@ class input_binder {
       if (is_restated) continue;
       if (result<> verdict = inherit_assumption(item, size_now, options_.purpose, out_.assumptions); !verdict)
         return verdict;
+    }
+    return {};
+  }
+
+  /// GE compiles a model for the ranges of its inputs' dims. Every size is at least 1 anyway, so that says nothing.
+  result<> assume_ranges(const descriptor& port, const fact& input) {
+    const auto* ranges = port.attributes.get<dim_ranges>(range_attribute);
+    if (ranges == nullptr || !port.dims || ranges->size() != port.dims->size() || ranges->size() != input.dims.size())
+      return {};
+    for (std::size_t k = 0; k < ranges->size(); ++k) {
+      const std::vector<std::int64_t>& range = (*ranges)[k];
+      if ((*port.dims)[k] >= 0 || range.size() != 2) continue;
+      const expr size = simplified(input.dims[k]);
+      for (const condition bound :
+           {size >= (range[0] > 1 ? range[0] : 0), range[1] > 0 ? size <= range[1] : size >= 0}) {
+        if (proved(bound)) continue;
+        out_.assumptions.push_back(to_string(bound));
+        if (!assume(bound))
+          return failure(error_kind::request, {"the model holds only where dim ", k, " of an input is in the range [",
+                                               range[0], ", ", range[1], "], and it is ", size});
+      }
     }
     return {};
   }

@@ -1,6 +1,7 @@
 // The walk over a model's graphs.
 #pragma once
 
+#include <graft/infer/detail/ge_call.hpp>
 #include <graft/infer/detail/guards.hpp>
 #include <graft/infer/detail/plan.hpp>
 #include <graft/infer/join.hpp>
@@ -140,8 +141,9 @@ class inference_pass final : private subgraph_runner {
     for (const value_id input : op.inputs)
       space_.refresh(inputs.emplace_back(input == value_id::none ? absent : here.facts[to_index(input)]));
     while (!inputs.empty() && !inputs.back().present()) inputs.pop_back();
+    const bool compiled = is_compiled(op);
     for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
-      view_as_stored(space_, inputs[k], op.ge->inputs[k]);
+      view_as_stored(space_, inputs[k], op.ge->inputs[k], compiled);
     for (const value_id output : op.outputs) outputs.push_back(output == value_id::none ? absent : fact{});
     bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
     const std::size_t old_guards = space_.guards.size();
@@ -225,19 +227,21 @@ class inference_pass final : private subgraph_runner {
       return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::",
                             printable(type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
     if (!opset && domain.empty()) return c.invalid({"expected the model to import an opset of ai.onnx, found none"});
-    if (has_storage_layout(op)) return c.unsupported({"its tensors are in a storage layout"});
     state.decl = found.row.decl;
-    apply_rules(*found.row.entry, state);
+    attribute_list adapted;
+    adapt_to_ge(state, op, adapted);
+    (is_compiled(op) ? apply_to_compiled : apply_rules)(*found.row.entry, state);
   }
 
   void use_stored_shapes(const frame& here, std::span<fact> outputs) {
     const node& op = here.current();
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (!outputs[k].present() || outputs[k].ranked) continue;
-      if (op.ge && k < op.ge->outputs.size())
-        outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
-      else if (const value_type* stored = here.steps->stored(op.outputs[k]))
+      if (op.ge && k < op.ge->outputs.size()) {
+        if (!is_placeholder(op.ge->outputs[k])) outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
+      } else if (const value_type* stored = here.steps->stored(op.outputs[k])) {
         outputs[k] = trusted_fact(space_, out_.inputs_.resized ? without_dims(*stored) : *stored);
+      }
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <graft/infer/detail/inputs.hpp>
 #include <graft/ir/ge.hpp>
+#include <graft/ir/ge_ports.hpp>
 
 namespace graft::detail {
 
@@ -35,11 +36,17 @@ namespace graft::detail {
 }
 
 /// GE's compiler removes Reshapes, and leaves the two ends of an edge with different dims for the same elements.
-inline void view_as_stored(workspace& space, fact& input, const descriptor& port) {
-  if (!port.dims || port.dims->empty() || !input.count() || checked_product(*port.dims) != input.count() ||
-      constant_dims(input) == port.dims)
-    return;
+[[nodiscard]] inline bool is_viewed(const fact& input, const descriptor& port) {
+  return port.dims && !port.dims->empty() && input.count() && checked_product(*port.dims) == input.count() &&
+         constant_dims(input) != port.dims;
+}
+
+/// In a compiled node those dims are all that is left of the Reshape. Elsewhere they may just be stale.
+inline void view_as_stored(workspace& space, fact& input, const descriptor& port, bool compiled) {
+  if (!is_viewed(input, port)) return;
+  const bool trusted = input.trusted || !compiled;
   input = trusted_fact(space, to_value_type(port));
+  input.trusted = trusted;
 }
 
 [[nodiscard]] inline bool contradicts(const value_type& stored, const fact& proved) {
@@ -69,18 +76,20 @@ inline void warn_of_stale_shapes(const graph& source, std::span<const fact> fact
   if (stale > named) warnings.push_back(concat({stale - named, " more stored shapes are stale"}));
 }
 
-/// Whether a GE compiler has laid out a port's tensor differently from the origin format that rules are written for.
 [[nodiscard]] inline bool has_storage_layout(const node& op) {
-  const auto relaid = [](const descriptor& port) {
-    const auto* origin_shape = port.attributes.get<std::vector<std::int64_t>>("origin_shape");
-    const auto* origin = port.attributes.get<std::string>("origin_format");
-    if (port.layout.starts_with("FRACTAL") || port.layout.ends_with("HWCN") ||
-        port.layout.find("C0") != std::string::npos)
-      return true;
-    return origin != nullptr && *origin != port.layout && origin_shape != nullptr && port.dims != *origin_shape;
-  };
-  return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), relaid) ||
-                   std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), relaid));
+  return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), is_relaid) ||
+                   std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), is_relaid));
+}
+
+/// GE's compiler notes on each node which kind of kernel runs it.
+[[nodiscard]] inline bool is_compiled(const node& op) {
+  return op.ge && (op.attributes.find("imply_type") != nullptr || has_storage_layout(op));
+}
+
+/// Whether GE's compiler has made the node of several.
+[[nodiscard]] inline bool is_fused(const attribute_list& attributes) {
+  const auto* parts = attributes.get<std::vector<std::string>>("_datadump_original_op_names");
+  return parts != nullptr && parts->size() > 1;
 }
 
 }  // namespace graft::detail

@@ -40,7 +40,14 @@ struct window_spec {
 /// Where an operator keeps its tensors.
 struct window_ports {
   std::size_t image = 0, filter = 1, bias = 2;
-  bool channels_last = false;  // of the image and the output
+  bool channels_last = false;        // of the image and the output
+  std::string_view filter_format{};  // such as HWCN; empty where it is in ONNX's order, NCHW
+
+  /// Where the filter has what ONNX has as `dim`.
+  [[nodiscard]] constexpr std::size_t filter_dim(std::size_t dim) const {
+    const std::string_view order = filter_format.size() == 5 ? "NCDHW" : "NCHW";
+    return filter_format.empty() ? dim : filter_format.find(order[dim]);
+  }
 };
 
 /// The dims of an image, with the channels second.

@@ -104,15 +104,24 @@ GRAFT_INLINE void set_image(node_context c, std::size_t port, expr batch, expr c
   c.set(port, out);
 }
 
+namespace detail {
+[[nodiscard]] inline shape filter_dims(node_context c, window_ports ports, std::size_t rank) {
+  const shape stored = c.dims(ports.filter, rank, rank);
+  shape out = stored;
+  for (std::size_t k = 0; k < out.size() && c.ok(); ++k) out[k] = stored[ports.filter_dim(k)];
+  return out;
+}
+}  // namespace detail
+
 GRAFT_INLINE windows convolution_windows(node_context c, const window_spec& spec, window_ports ports, bool transposed) {
   const shape x = image_dims(c, ports);
-  const shape kernel = part_of(c.dims(ports.filter, x.size(), x.size()), 2);
+  const shape kernel = part_of(detail::filter_dims(c, ports, x.size()), 2);
   return transposed ? spread(c, spec, part_of(x, 2), kernel) : slide(c, spec, part_of(x, 2), kernel, false);
 }
 
 GRAFT_INLINE void convolution_shape(node_context c, const window_spec& spec, window_ports ports, bool transposed) {
   const windows sweep = convolution_windows(c, spec, ports, transposed);
-  const shape x = image_dims(c, ports), filter = c.dims(ports.filter);
+  const shape x = image_dims(c, ports), filter = detail::filter_dims(c, ports, x.size());
   c.check(spec.groups >= 1, {"expected at least one group, found ", spec.groups});
   c.same(transposed ? filter[0] : filter[1] * spec.groups, x[1], "input channels in the filter and the image");
   c.require(equal(floor_mod(filter[0], spec.groups), 0),

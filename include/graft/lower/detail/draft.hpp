@@ -5,7 +5,9 @@
 #include <deque>
 #include <graft/infer/annotate.hpp>
 #include <graft/ir/ge.hpp>
+#include <graft/ir/ge_ports.hpp>
 #include <graft/lower/builder.hpp>
+#include <graft/lower/detail/port_names.hpp>
 
 namespace graft::detail {
 
@@ -30,6 +32,9 @@ struct draft {
 
 [[nodiscard]] constexpr value_id as_id(term value) { return static_cast<value_id>(value); }
 [[nodiscard]] constexpr term as_term(value_id id) { return static_cast<term>(id); }
+
+/// What a graph is to its model. The result of a loop's test is no output of the loop.
+enum class graph_role : std::uint8_t { main, subgraph, loop_test };
 
 class drafts {
  public:
@@ -73,7 +78,7 @@ class drafts {
               data.source};
     const term value = make(space.constant_of(tensors_.emplace_back(data)));
     if (ge_)
-      append(ge_domain, "Const", {}, {value}, {{"value", std::move(data)}});
+      name_ports(append(ge_domain, "Const", {}, {value}, {{"value", std::move(data)}}), constant_ports);
     else
       current->weights.push_back({as_id(value), std::move(data)});
     return value;
@@ -86,16 +91,19 @@ class drafts {
     if (!ge_) return value;
     node& op = append(ge_domain, "Data", {term::none}, {value}, {{"index", to_signed(current->inputs.size() - 1)}});
     op.name = node_names.unique(text);
+    name_ports(op, data_ports);
     if (parent_port) op.attributes.set(parent_index_attribute, *parent_port);
     return value;
   }
 
-  [[nodiscard]] graph finish(draft done, const std::string& title, const terms& results, bool nested) {
+  [[nodiscard]] graph finish(draft done, const std::string& title, const terms& results, graph_role role) {
+    const bool nested = role != graph_role::main;
     graph out{.name = title, .nodes = std::move(done.nodes), .initializers = std::move(done.weights)};
     if (ge_) {
       node& sink = out.nodes.emplace_back(
           node{"NetOutput", {}, {}, {}, node_names.unique("Node_Output"), std::string(ge_domain)});
       for (const term value : results) sink.inputs.push_back(as_id(value));
+      name_ports(sink, sink_ports);
     }
     out.values.reserve(out.nodes.size() + out.initializers.size());
     for (node& op : out.nodes) {
@@ -108,7 +116,7 @@ class drafts {
         for (value_id& id : *ports) id = place(out, as_term(id));
     }
     for (initializer& weight : out.initializers) weight.value = place(out, as_term(weight.value));
-    if (ge_) return with_ge_boundary(std::move(out), nested);
+    if (ge_) return with_ge_boundary(std::move(out), role);
     for (const term value : done.inputs) out.inputs.push_back({place(out, value), declared(value, nested)});
     for (const term value : results) out.outputs.push_back({place(out, value), declared(value, nested)});
     return out;
@@ -148,7 +156,7 @@ class drafts {
       }
       if (known.kind != value_kind::tensor && known.kind != value_kind::unknown) port.type = dtype::resource;
       port.layout = image_format != nullptr && image_format->size() == known.dims.size() ? *image_format : "ND";
-      if (port.layout != "ND") port.attributes.set("origin_format", port.layout);
+      if (port.layout != "ND") port.attributes.set(origin_format_attribute, port.layout);
       return port;
     };
     const auto ports_of = [&](const value_list& values) {
@@ -159,12 +167,16 @@ class drafts {
     ge_details& details = op.ge.ensure();
     details.inputs = ports_of(op.type == "Data" ? op.outputs : op.inputs);
     details.outputs = ports_of(op.outputs);
+    if (is_ge_input(op)) name_input_dims(details.outputs[0], about(as_term(op.outputs[0])));
   }
 
-  [[nodiscard]] static graph with_ge_boundary(graph out, bool nested) {
+  [[nodiscard]] static graph with_ge_boundary(graph out, graph_role role) {
     std::vector<descriptor>& results = out.nodes.back().ge->inputs;
-    for (std::size_t k = 0; nested && k < results.size(); ++k)
-      results[k].attributes.set(parent_index_attribute, to_signed(k));
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      if (role == graph_role::subgraph) results[k].attributes.set(parent_index_attribute, to_signed(k));
+      if (role == graph_role::main)
+        results[k].attributes.set(output_name_attribute, std::string(out.values.name(out.nodes.back().inputs[k])));
+    }
     for (const node& op : out.nodes)
       if (is_ge_input(op)) out.listed_inputs.push_back(op.name + ":0");
     declare_ge_boundary(out);

@@ -1,34 +1,16 @@
 // The walk that lowers a model node by node.
 #pragma once
 
-#include <graft/expr/print.hpp>
-#include <graft/infer/detail/stored.hpp>
+#include <graft/infer/detail/ge_call.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/order.hpp>
-#include <graft/lower/detail/draft.hpp>
-#include <graft/lower/lowering.hpp>
+#include <graft/lower/detail/operator_sink.hpp>
 
 namespace graft::detail {
 
-struct lowering_job {
-  const analysis& known;
-  const analysis& usual;  // whose formulas only describe the result
-  const inference_table& rules;
-  erased_target target;
-  bool keep_calls;
-  progress_monitor* monitor;
-  std::vector<std::string> assumed;
-};
-
-class lowering_pass final : private graph_sink {
+class lowering_pass final : private operator_sink {
  public:
-  explicit lowering_pass(const lowering_job& job)
-      : job_(job),
-        source_(job.known.source()),
-        space_(job.known.space()),
-        ge_(job.target.domain == ge_domain),
-        drafts_(ge_),
-        assumed_(job.assumed) {
+  explicit lowering_pass(const lowering_job& job) : operator_sink(job), source_(job.known.source()) {
     for (const graph& part : source_.subgraphs) ge_subgraphs_.emplace(part.name, &part);
   }
 
@@ -57,7 +39,8 @@ class lowering_pass final : private graph_sink {
     if (!stop_) return stop_.error();
     if (!obstacles_.empty()) return list_obstacles();
     set_assumptions(out_, assumed_);
-    out_.main = drafts_.finish(std::move(top), title, results, false);
+    job_.warnings.insert(job_.warnings.end(), lacking_.begin(), lacking_.end());
+    out_.main = drafts_.finish(std::move(top), title, results, graph_role::main);
     if (ge_)
       out_.name = title;
     else
@@ -73,60 +56,10 @@ class lowering_pass final : private graph_sink {
     const node* current = nullptr;
   };
 
-  /// The narrowest types came to ONNX after the opset that is otherwise written.
-  void import_newer_types() {
-    struct arrival {
-      dtype type;
-      std::int64_t opset, ir_version;
-    };
-    constexpr auto arrivals = std::to_array<arrival>(
-        {{dtype::float4e2m1, 23, 11}, {dtype::float8e8m0, 24, 12}, {dtype::int2, 25, 13}, {dtype::uint2, 25, 13}});
-    for (std::size_t k = 0; k < drafts_.term_count() && job_.target.domain.empty(); ++k) {
-      for (const arrival& needed : arrivals) {
-        if (about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
-        out_.opsets[0].version = needed.opset;
-        out_.ir_version = needed.ir_version;
-      }
-    }
-  }
-
   [[nodiscard]] error list_obstacles() const {
     std::string text = "the model cannot be lowered:";
     for (const auto& [what, count] : obstacles_) text += concat({"\n  ", count, " x ", what.first, ": ", what.second});
     return {text, error_kind::model, first_refused_};
-  }
-
-  [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
-  term constant(tensor data) override { return drafts_.constant(space_, std::move(data)); }
-
-  void note_failure_at_zero(expr size) override {
-    size = simplified(size);
-    if (!proved(size > 0))
-      assumed_.push_back(origin_of(size) == symbol_origin::input ? to_string(size > 0) : "computed sizes are not 0");
-  }
-
-  result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
-    if (ge_ && decl.domain != ge_domain) return failure({"its lowering emits ", decl, ", which is not a GE operator"});
-    if (!ge_ && !opset_of(out_.opsets, decl.domain))
-      out_.opsets.push_back({std::string(decl.domain), decl.domain.empty() ? onnx::target::opset : decl.opsets.first});
-    std::vector<fact> given, found(outputs);
-    for (const term value : inputs) given.push_back(about(value));
-    call state{&space_, &decl, opset_of(out_.opsets, decl.domain).value_or(1), &attributes, given, found};
-    const inference_table::row row = job_.rules.find(decl.domain, decl.name, state.opset);
-    apply_rules(row ? *row.entry : inference_entry{}, state);
-    if (state.state == status::invalid) return failure({"as ", decl.name, ", ", state.reason});
-    terms results;
-    for (const fact& known : found) results.push_back(drafts_.make(known));
-    terms fed = inputs;
-    while (!fed.empty() && fed.back() == term::none) fed.pop_back();
-    node& op = drafts_.append(decl.domain, decl.name, fed, results, std::move(attributes));
-    if (ge_)
-      std::erase_if(op.attributes, [&](const attribute& entry) {
-        const auto* part = entry.value.get<graph>();
-        if (part != nullptr) op.ge.ensure().subgraphs.push_back(part->name);
-        return part != nullptr;
-      });
-    return results;
   }
 
   [[nodiscard]] std::vector<std::string_view> captured_names() const {
@@ -171,7 +104,8 @@ class lowering_pass final : private graph_sink {
     for (term& value : results)
       if (!ge_ && value != term::none) value = copy_of(value);  // ONNX wants them made inside
     drafts_.current = outer;
-    graph done = drafts_.finish(std::move(inner), title, results, true);
+    graph done = drafts_.finish(std::move(inner), title, results,
+                                ge_ && role == "cond" ? graph_role::loop_test : graph_role::subgraph);
     if (!ge_) return done;
     out_.subgraphs.push_back(std::move(done));  // a GE node holds only the name
     return {.name = title};
@@ -179,7 +113,8 @@ class lowering_pass final : private graph_sink {
 
   term copy_of(term value) {
     const term copy = drafts_.make(about(value));
-    drafts_.append(ge_ ? ge_domain : "", "Identity", {value}, {copy}, {});
+    node& op = drafts_.append(ge_ ? ge_domain : "", "Identity", {value}, {copy}, {});
+    if (ge_) name_ports(op, identity_ports);
     return copy;
   }
 
@@ -311,43 +246,43 @@ class lowering_pass final : private graph_sink {
       return drafts_.append(job_.target.domain, type, inputs, results, std::move(attributes));
     };
     if (name.domain == job_.target.domain) {
-      verbatim(op.type, op.attributes).ge = op.ge;
+      node& same = verbatim(op.type, op.attributes);
+      same.ge = op.ge;
+      if (ge_ && decl != nullptr && op.attributes.find("_input_name_key") == nullptr) name_ports(same, *decl);
       return {};
     }
     if (entry.apply == nullptr)
       return failure({decl != nullptr ? "it has no lowering" : "graft does not know it at this opset"});
-    if (result<> verdict = verify(*decl, op.attributes); !verdict) return verdict;
+    attribute_list adapted;
+    adapt_to_ge(state, op, adapted);
+    if (result<> verdict = verify(*decl, *state.attributes); !verdict) return verdict;
     if (op.ge && has_storage_layout(op)) return failure({"its tensors are in a storage layout"});
+    if (op.ge && is_fused(op.attributes)) return failure({"GE's compiler has fused it with others"});
+    for (std::size_t k = 0; is_compiled(op) && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
+      if (is_viewed(state.inputs[k], op.ge->inputs[k]))
+        return failure({"GE's compiler has removed a Reshape before it"});
     for (const fact& known : state.outputs)
       if (ge_ && info(known.type).ge_stored < 0) return failure({"GE has no type ", known.type});
     const std::size_t first_node = drafts_.current->nodes.size();
     bool keeps_call = job_.keep_calls && ge_ && depth_ == 1;
     for_each_subgraph(op, [&](const graph&) { keeps_call = false; });
     const trial_scope building(space_);  // what an expansion needs is no fact about the model
-    entry.apply(builder(state, *this, inputs, results));
-    if (state.state != status::answered) return failure({state.reason});
-    for (std::size_t k = 0; k < results.size(); ++k)
-      if (state.outputs[k].present() && results[k] == term::none)
-        return failure({"its output ", k, " has no counterpart"});
+    if (result<> built = build(entry, state, inputs, results); !built) return built;
     if (keeps_call && drafts_.current->nodes.size() > first_node + 1) {
       drafts_.current->nodes.resize(first_node);
       const std::string key =
           !entry.original_type.empty()
               ? std::string(entry.original_type)
               : concat({name.domain.empty() ? "ai.onnx" : name.domain, "::", state.opset, "::", name.type});
-      verbatim("PartitionedCall", op.attributes).attributes.set(original_type_attribute, key);
+      node& kept = verbatim("PartitionedCall", op.attributes);
+      kept.attributes.set(original_type_attribute, key);
+      name_ports(kept, call_ports);
     }
     return {};
   }
 
-  const lowering_job& job_;
   const model& source_;
-  workspace& space_;
-  bool ge_;
-  drafts drafts_;
-  std::vector<std::string> assumed_;
   name_pool graph_names_;
-  model out_;
   frame* frame_ = nullptr;
   std::size_t depth_ = 0;
   std::unordered_map<std::string_view, term> scope_;

@@ -8,17 +8,26 @@ namespace graft {
 namespace ge {
 struct softmax_like : category::same_shape {};
 
+/// With `need_fusion`, GE's plugin marks ONNX's meaning before opset 13: over the axis and all dims after it.
+inline constexpr attribute_specs softmax_attributes{{"axes", attribute_kind::integers}, {"need_fusion", 0}};
+
 struct Celu : category::pointwise {
   static constexpr schema decl = unary("Celu", {{"alpha1", 1.0}, {"alpha2", 1.0}, {"alpha3", 1.0}});
 };
 struct ClipByValue : mirrors<onnx::Clip> {
   static constexpr schema decl = op("ClipByValue", {"x", "clip_value_min", "clip_value_max"});
 };
+struct Dropout : category::pointwise {
+  static constexpr schema decl = unary("Dropout", {{"scale_train", true}, {"alpha", 1.0}, {"beta", 0.0}});
+};
 struct Elu : mirrors<onnx::Elu> {
   static constexpr schema decl = unary("Elu", {{"alpha", 1.0}, {"scale", 1.0}, {"input_scale", 1.0}});
 };
 struct FastGelu : category::pointwise {
   static constexpr schema decl = unary("FastGelu");
+};
+struct Gelu : category::pointwise {
+  static constexpr schema decl = unary("Gelu");
 };
 struct GeluV2 : mirrors<onnx::Gelu> {
   static constexpr schema decl = unary("GeluV2", {{"approximate", "none"}});
@@ -36,7 +45,7 @@ struct LeakyRelu : category::pointwise {
   static constexpr schema decl = unary("LeakyRelu", {{"negative_slope", 0.0}});
 };
 struct LogSoftmaxV2 : softmax_like {
-  static constexpr schema decl = op("LogSoftmaxV2", {"logits"}, {"logsoftmax"}, {{"axes", attribute_kind::integers}});
+  static constexpr schema decl = op("LogSoftmaxV2", {"logits"}, {"logsoftmax"}, softmax_attributes);
 };
 struct Mish : mirrors<onnx::Mish> {
   static constexpr schema decl = unary("Mish");
@@ -57,7 +66,7 @@ struct Sigmoid : mirrors<onnx::Sigmoid> {
   static constexpr schema decl = unary("Sigmoid");
 };
 struct SoftmaxV2 : softmax_like {
-  static constexpr schema decl = unary("SoftmaxV2", {{"axes", attribute_kind::integers}});
+  static constexpr schema decl = unary("SoftmaxV2", softmax_attributes);
 };
 struct Softplus : mirrors<onnx::Softplus> {
   static constexpr schema decl = unary("Softplus");
@@ -71,9 +80,14 @@ struct Swish : category::pointwise {
 struct Tanh : mirrors<onnx::Tanh> {
   static constexpr schema decl = unary("Tanh");
 };
+/// 1 above the threshold, and 0 elsewhere.
+struct Threshold : category::pointwise {
+  static constexpr schema decl = unary("Threshold", {{"threshold", 0.0}});
+};
 
 [[nodiscard]] integer_list softmax_axes(any_context auto c) {
-  return c.axes(c.given("axes") ? c.list("axes") : integer_list{-1}, c.rank(0));
+  const integer_list axes = c.axes(c.given("axes") ? c.list("axes") : integer_list{-1}, c.rank(0));
+  return c.flag("need_fusion") && axes.size() == 1 ? math::count_up(to_index(axes[0]), c.rank(0)) : axes;
 }
 }  // namespace ge
 
@@ -85,9 +99,9 @@ template <std::derived_from<ge::softmax_like> Op> struct slice_inferer<Op> {
 };
 
 namespace ge {
-struct activation_family
-    : family<Celu, ClipByValue, Elu, FastGelu, GeluV2, HardMax, HardSigmoid, HardSwish, LeakyRelu, LogSoftmaxV2, Mish,
-             PRelu, Relu, Selu, Shrink, Sigmoid, SoftmaxV2, Softplus, Softsign, Swish, Tanh> {};
+struct activation_family : family<Celu, ClipByValue, Dropout, Elu, FastGelu, Gelu, GeluV2, HardMax, HardSigmoid,
+                                  HardSwish, LeakyRelu, LogSoftmaxV2, Mish, PRelu, Relu, Selu, Shrink, Sigmoid,
+                                  SoftmaxV2, Softplus, Softsign, Swish, Tanh, Threshold> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -1,4 +1,4 @@
-// The GE operators that lowerings emit, and those for which GE has a symbolic kernel.
+// The GE operators that graft knows.
 #pragma once
 
 #include <graft/ops/ge/activations.hpp>
@@ -16,14 +16,15 @@
 #include <graft/ops/ge/reductions.hpp>
 #include <graft/ops/ge/reshaping.hpp>
 #include <graft/ops/ge/slices.hpp>
+#include <graft/ops/ge/training.hpp>
 #include <graft/ops/ge/unary.hpp>
 #include <graft/ops/ge/windows.hpp>
 
 namespace graft::ge {
 
-struct all : registry<activation_family, binary_family, control_family, detection_family, fused_family,
-                      generator_family, image_family, indexing_family, layer_family, piece_family, quantization_family,
-                      recurrent_family, reduction_family, reshaping_family, slice_family, unary_family, window_family> {
-};
+struct all
+    : registry<activation_family, binary_family, control_family, detection_family, fused_family, generator_family,
+               image_family, indexing_family, layer_family, piece_family, quantization_family, recurrent_family,
+               reduction_family, reshaping_family, slice_family, training_family, unary_family, window_family> {};
 
 }  // namespace graft::ge

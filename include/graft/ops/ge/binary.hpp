@@ -2,15 +2,30 @@
 
 #include <graft/ops/ge/common.hpp>
 #include <graft/ops/onnx/binary.hpp>
+#include <graft/ops/onnx/normalization.hpp>
 
 namespace graft {
 
 namespace ge {
+inline constexpr type_set rare_integers{dtype::int16, dtype::uint16, dtype::uint32, dtype::uint64};
+
 struct AccumulateNV2 : category::elementwise {
   static constexpr schema decl = op("AccumulateNV2", {"x..."}, {"y"}, {required("N", attribute_kind::integer)});
 };
 struct Add : mirrors<onnx::Add> {
-  static constexpr schema decl = binary("Add");
+  static constexpr schema decl = binary("Add").lacking(rare_integers);
+};
+struct AddN : mirrors<onnx::Sum> {
+  static constexpr schema decl = op("AddN", {"x..."});
+};
+struct AddV2 : mirrors<onnx::Add> {
+  static constexpr schema decl = binary("AddV2");
+};
+struct Axpy : category::elementwise {
+  static constexpr schema decl = op("Axpy", {"x1", "x2"}, {"y"}, {required("alpha", attribute_kind::real)});
+};
+struct BiasAdd : category::same_shape {
+  static constexpr schema decl = op("BiasAdd", {"x", "bias"}, {"y"}, {{"data_format", "NHWC"}});
 };
 struct BitwiseAnd : mirrors<onnx::BitwiseAnd> {
   static constexpr schema decl = binary("BitwiseAnd");
@@ -21,11 +36,27 @@ struct BitwiseOr : mirrors<onnx::BitwiseOr> {
 struct BitwiseXor : mirrors<onnx::BitwiseXor> {
   static constexpr schema decl = binary("BitwiseXor");
 };
+struct Div : mirrors<onnx::Div> {
+  static constexpr schema decl = binary("Div");
+};
+struct DivNoNan : category::elementwise {
+  static constexpr schema decl = binary("DivNoNan");
+};
+/// Caffe's product, weighted sum or maximum, for the modes 0, 1 and 2.
+struct Eltwise : category::elementwise {
+  static constexpr schema decl = op("Eltwise", {"x..."}, {"y"}, {{"mode", 1}, {"coeff", attribute_kind::reals}});
+};
 struct Equal : mirrors<onnx::Equal> {
-  static constexpr schema decl = binary("Equal", bool_output);
+  static constexpr schema decl = binary("Equal", bool_output).lacking(rare_integers);
+};
+struct FloorDiv : category::elementwise {
+  static constexpr schema decl = binary("FloorDiv");
 };
 struct FloorMod : mirrors<onnx::Mod> {
-  static constexpr schema decl = binary("FloorMod");
+  static constexpr schema decl = binary("FloorMod").lacking(rare_integers);
+};
+struct FusedMulAddN : category::elementwise {
+  static constexpr schema decl = op("FusedMulAddN", {"x1", "x2", "x3"});
 };
 struct Greater : mirrors<onnx::Greater> {
   static constexpr schema decl = binary("Greater", bool_output);
@@ -48,17 +79,20 @@ struct LogicalAnd : mirrors<onnx::And> {
 struct LogicalOr : mirrors<onnx::Or> {
   static constexpr schema decl = binary("LogicalOr");
 };
+struct MaskedFill : category::elementwise {
+  static constexpr schema decl = op("MaskedFill", {"x", "mask", "value"});
+};
 struct Maximum : mirrors<onnx::Max> {
-  static constexpr schema decl = binary("Maximum");
+  static constexpr schema decl = binary("Maximum").lacking(rare_integers);
 };
 struct Minimum : mirrors<onnx::Min> {
-  static constexpr schema decl = binary("Minimum");
+  static constexpr schema decl = binary("Minimum").lacking(rare_integers);
 };
 struct Mod : category::elementwise {
   static constexpr schema decl = binary("Mod");
 };
 struct Mul : mirrors<onnx::Mul> {
-  static constexpr schema decl = binary("Mul");
+  static constexpr schema decl = binary("Mul").lacking(rare_integers);
 };
 struct NotEqual : category::elementwise {
   static constexpr schema decl = binary("NotEqual", bool_output);
@@ -78,11 +112,14 @@ struct Select : mirrors<onnx::Where> {
 struct SelectV2 : mirrors<onnx::Where> {
   static constexpr schema decl = op("SelectV2", {"condition", "then", "else"}, {{"result", like{1}}});
 };
+struct SquaredDifference : category::elementwise {
+  static constexpr schema decl = binary("SquaredDifference");
+};
 struct Sub : mirrors<onnx::Sub> {
-  static constexpr schema decl = binary("Sub");
+  static constexpr schema decl = binary("Sub").lacking(rare_integers);
 };
 struct TruncateDiv : mirrors<onnx::Div> {
-  static constexpr schema decl = binary("TruncateDiv");
+  static constexpr schema decl = binary("TruncateDiv").lacking(rare_integers);
 };
 
 [[nodiscard]] inline element differs(element a, element b, dtype type) {
@@ -92,6 +129,10 @@ struct TruncateDiv : mirrors<onnx::Div> {
 /// Select matches a condition of rank 1 with the first dim, where broadcasting would match it with the last.
 inline void expect_aligned_condition(node_context c) {
   if (c.rank(0) != 0 && c.rank(0) != c.rank(1)) c.unsupported({"its condition selects rows"});
+}
+
+[[nodiscard]] std::size_t bias_axis(any_context auto c) {
+  return c.text("data_format").starts_with("NC") ? 1 : c.dims(0, 2).size() - 1;
 }
 }  // namespace ge
 
@@ -117,10 +158,16 @@ template <> struct slice_inferer<ge::Select> {
   }
 };
 
+template <> struct slice_inferer<ge::BiasAdd> {
+  static void apply(slice_context<ge::BiasAdd> c) { math::slice_per_channel(c, {}, ge::bias_axis(c), 1, 1); }
+};
+
 namespace ge {
-struct binary_family : family<AccumulateNV2, Add, BitwiseAnd, BitwiseOr, BitwiseXor, Equal, FloorMod, Greater,
-                              GreaterEqual, LeftShift, Less, LessEqual, LogicalAnd, LogicalOr, Maximum, Minimum, Mod,
-                              Mul, NotEqual, Pow, RealDiv, RightShift, Select, SelectV2, Sub, TruncateDiv> {};
+struct binary_family
+    : family<AccumulateNV2, Add, AddN, AddV2, Axpy, BiasAdd, BitwiseAnd, BitwiseOr, BitwiseXor, Div, DivNoNan, Eltwise,
+             Equal, FloorDiv, FloorMod, FusedMulAddN, Greater, GreaterEqual, LeftShift, Less, LessEqual, LogicalAnd,
+             LogicalOr, MaskedFill, Maximum, Minimum, Mod, Mul, NotEqual, Pow, RealDiv, RightShift, Select, SelectV2,
+             SquaredDifference, Sub, TruncateDiv> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -1,6 +1,7 @@
 // What the declarations of GE's operators share. Ports and attributes follow GE's published prototypes.
 #pragma once
 
+#include <graft/ir/ge_ports.hpp>
 #include <graft/ops/onnx/common.hpp>
 
 namespace graft {
@@ -38,7 +39,24 @@ template <class T, std::size_t Capacity>
 /// Whether an optional input is there. torch_npu exports an empty tensor for one that is not.
 [[nodiscard]] inline bool is_fed(node_context c, std::size_t port) { return c.has(port) && c.input(port).count() != 0; }
 
-/// Rules are written for channels-first tensors.
+/// The order of an input's dims, such as NCHW, if its descriptor gives one; otherwise empty.
+[[nodiscard]] inline std::string_view format_of(node_context c, std::size_t port) {
+  const std::string_view format =
+      c.input_descriptor(port) != nullptr ? detail::origin_format(*c.input_descriptor(port)) : "";
+  const std::string_view letters = c.rank(port) == 5 ? "NCDHW" : "NCHW";
+  return format.size() == c.rank(port) &&
+                 std::is_permutation(format.begin(), format.end(), letters.begin(), letters.end())
+             ? format
+             : "";
+}
+
+/// For an operator that has no attribute to say where the channels of input 0 are.
+[[nodiscard]] inline std::size_t channel_axis(node_context c) {
+  if (format_of(c, 0).empty()) c.unsupported({"the format of its input is not known"});
+  return c.ok() ? format_of(c, 0).find('C') : 0;
+}
+
+/// For a rule that is written for channels-first tensors only.
 inline void expect_channels_first(node_context c, std::string_view format) {
   if (!format.starts_with("NC")) c.unsupported({"its data format is ", printable(format)});
 }

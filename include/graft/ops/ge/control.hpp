@@ -8,7 +8,7 @@ namespace graft {
 
 namespace ge {
 inline constexpr port any_outputs{"output...", dtype::undefined};
-inline constexpr port handle{"handle", dtype::undefined};
+inline constexpr port handle{"handle", dtype::undefined}, changed_handle{"handle_y", dtype::undefined};
 
 struct ConcatFromSequence : mirrors<onnx::ConcatFromSequence> {
   static constexpr schema decl = op("ConcatFromSequence", {"handle"}, {typed_by_rule},
@@ -31,10 +31,10 @@ struct SequenceEmpty {
   static constexpr schema decl = op("SequenceEmpty", {}, {handle}, {{"dtype", attribute_kind::type}});
 };
 struct SequenceErase : mirrors<onnx::SequenceErase> {
-  static constexpr schema decl = op("SequenceErase", {"handle", "index?"}, {handle});
+  static constexpr schema decl = op("SequenceErase", {"handle", "index?"}, {changed_handle});
 };
 struct SequenceInsert : mirrors<onnx::SequenceInsert> {
-  static constexpr schema decl = op("SequenceInsert", {"handle", "value", "index?"}, {handle});
+  static constexpr schema decl = op("SequenceInsert", {"handle", "value", "index?"}, {changed_handle});
 };
 struct SequenceLength : mirrors<onnx::SequenceLength> {
   static constexpr schema decl = op("SequenceLength", {"handle"}, {{"length", dtype::int64}});

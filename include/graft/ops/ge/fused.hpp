@@ -10,6 +10,10 @@ namespace ge {
 /// It normalizes the sum of its first two inputs, and returns that sum too.
 struct adds_and_normalizes {};
 
+struct AddLayerNorm {
+  static constexpr schema decl = op("AddLayerNorm", {"x1", "x2", "gamma", "beta", "bias?"},
+                                    {"y", {"mean", dtype::float32}, {"rstd", dtype::float32}, "x"});
+};
 struct AddRmsNorm : adds_and_normalizes {
   static constexpr schema decl =
       op("AddRmsNorm", {"x1", "x2", "gamma"}, {"y", {"rstd", dtype::float32}, "x"}, {{"epsilon", 1e-6}});
@@ -22,9 +26,20 @@ struct DeformableConv2D {
   static constexpr schema decl = op("DeformableConv2D", {"x", "filter", "offsets", "bias?"}, {"y"},
                                     Conv2D::decl.attributes.with({{"deformable_groups", 1}, {"modulated", true}}));
 };
+struct FlashAttentionScore {
+  static constexpr schema decl =
+      op("FlashAttentionScore", {"query", "key", "value", "options..."},
+         {{"softmax_max", dtype::float32}, {"softmax_sum", dtype::float32}, "softmax_out", "attention_out"},
+         {required("head_num", attribute_kind::integer), required("input_layout", attribute_kind::string)});
+};
 struct FusedAddRmsNorm : adds_and_normalizes {
   static constexpr schema decl =
       op("FusedAddRmsNorm", AddRmsNorm::decl.inputs, AddRmsNorm::decl.outputs, {{"epsilon", 1e-6}, {"scale", 1.0}});
+};
+/// Its keys and its values are lists, and 28 optional ports follow them.
+struct FusedInferAttentionScore {
+  static constexpr schema decl = op("FusedInferAttentionScore", {"query", "rest..."},
+                                    {"attention_out", {"softmax_lse", dtype::float32}}, {{"input_layout", "BSH"}});
 };
 struct GeGluV2 {
   static constexpr schema decl =
@@ -90,9 +105,49 @@ template <> struct slice_inferer<ge::RotaryMul> {
   static void apply(slice_context<ge::RotaryMul> c) { math::slice_mixing(c, {to_signed(c.rank(0)) - 1}, {1, 2}); }
 };
 
+template <> struct shape_rule<ge::AddLayerNorm> {
+  static void apply(context<ge::AddLayerNorm> c) {
+    if (c.type(0) != c.type(1)) return c.unsupported({"its inputs have different types"});
+    const shape x = c.dims(0, c.rank("gamma")),
+                statistics =
+                    math::joined(math::part_of(x, 0, x.size() - c.rank("gamma")), shape::filled(c.rank("gamma"), 1));
+    for (const std::size_t port : {0U, 3U}) c.set(port, x);
+    for (const std::size_t port : {1U, 2U}) c.set(port, statistics);
+  }
+};
+
+template <> struct shape_rule<ge::FlashAttentionScore> {
+  static void apply(context<ge::FlashAttentionScore> c) {
+    const std::string_view layout = c.text("input_layout");
+    if (layout != "BSH" && layout != "SBH" && layout != "BSND" && layout != "BNSD")
+      return c.unsupported({"its layout is ", printable(layout)});
+    const shape query = c.dims(0, layout.size(), layout.size());
+    // The chip repeats each statistic eight times.
+    for (const std::size_t port : {0U, 1U})
+      c.set(port, math::as_dims(c, {query[layout.find('B')], c.integer("head_num"), query[layout.find('S')], 8}));
+    if (c.dims("key", 1).back() == c.dims("value", 1).back()) c.set("attention_out", query);
+  }
+};
+
+template <> struct shape_rule<ge::FusedInferAttentionScore> {
+  static void apply(context<ge::FusedInferAttentionScore> c) {
+    const std::string_view layout = c.text("input_layout");
+    // With few inputs nothing is quantized or paged, and with equal widths it does not matter which of them are the
+    // values.
+    constexpr std::size_t plain_inputs = 7;
+    bool plain = (layout == "BSH" || layout == "BSND" || layout == "BNSD") && c.input_count() <= plain_inputs &&
+                 !is_integer(c.type(0));
+    for (std::size_t port = 2; port < c.input_count(); ++port)
+      plain = plain && (c.type(port) != c.type(1) || c.dims(port, 1).back() == c.dims(1, 1).back());
+    if (!plain) return c.unsupported({"it is quantized or paged, or changes the layout or the width"});
+    c.set(0, c.dims(0));
+  }
+};
+
 namespace ge {
-struct fused_family : family<AddRmsNorm, ArgMaxGrad, DeformableConv2D, FusedAddRmsNorm, GeGluV2, GroupNormSilu,
-                             RotaryMul, SoftmaxCrossEntropyWithLogits> {};
+struct fused_family
+    : family<AddLayerNorm, AddRmsNorm, ArgMaxGrad, DeformableConv2D, FlashAttentionScore, FusedAddRmsNorm,
+             FusedInferAttentionScore, GeGluV2, GroupNormSilu, RotaryMul, SoftmaxCrossEntropyWithLogits> {};
 }  // namespace ge
 
 }  // namespace graft

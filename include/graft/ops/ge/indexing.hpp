@@ -12,11 +12,21 @@ struct gathers {};
 /// It writes into its first input; `reduction` is ONNX's word for how.
 struct scatters : category::same_shape {};
 
+struct finds_largest {};
+/// It combines the rows of input 0 that input 1 gives the same number.
+struct reduces_segments {};
+
 inline constexpr attribute_specs gather_attributes{{"batch_dims", 0}, {"negative_index_support", false}};
 [[nodiscard]] constexpr schema scatter(std::string_view name) {
   return op(name, {"var", "indices", "updates"}, {"var"});
 }
 
+struct DiagPartD {
+  static constexpr schema decl = op("DiagPartD", {"x", "assist"});
+};
+struct DynamicStitch {
+  static constexpr schema decl = op("DynamicStitch", {"indices_then_x..."}, {typed_by_rule});
+};
 struct Gather : gathers {
   static constexpr schema decl = op("Gather", {"x", "indices"}, {"y"}, gather_attributes);
 };
@@ -28,6 +38,13 @@ struct GatherNd : mirrors<onnx::GatherND> {
 };
 struct GatherV2 : gathers {
   static constexpr schema decl = op("GatherV2", {"x", "indices", "axis"}, {"y"}, gather_attributes);
+};
+struct InplaceIndexAdd : category::same_shape {
+  static constexpr schema decl = op("InplaceIndexAdd", {"var", "indices", "updates", "alpha?"}, {"var"});
+};
+struct MatrixDiagV2 {
+  static constexpr schema decl =
+      op("MatrixDiagV2", {"diagonal", "k", "num_rows", "num_cols", "padding_value"}, {"output"});
 };
 struct NonMaxSuppressionV6 {
   static constexpr schema decl =
@@ -50,6 +67,9 @@ struct ReverseSequence : category::same_shape {
   static constexpr schema decl = op("ReverseSequence", {"x", "seq_lengths"}, {"y"},
                                     {required("seq_dim", attribute_kind::integer), {"batch_dim", 0}});
 };
+struct ScatterAdd : category::same_shape {
+  static constexpr schema decl = scatter("ScatterAdd");
+};
 struct ScatterElements : mirrors<onnx::ScatterElements> {
   static constexpr schema decl =
       op("ScatterElements", {"data", "indices", "updates"}, {"y"}, {{"axis", 0}, {"reduction", "none"}});
@@ -66,15 +86,27 @@ struct ScatterNdMin : scatters {
   static constexpr schema decl = scatter("ScatterNdMin");
   static constexpr std::string_view reduction = "min";
 };
+struct ScatterNdUpdate : scatters {
+  static constexpr schema decl = scatter("ScatterNdUpdate");
+  static constexpr std::string_view reduction = "none";
+};
+struct SparseToDense {
+  static constexpr schema decl =
+      op("SparseToDense", {"indices", "output_shape", "values", "default_value"}, {{"y", like{2}}});
+};
 struct TensorMove : mirrors<onnx::Identity> {
   static constexpr schema decl = unary("TensorMove");
 };
 struct TensorScatterUpdate : mirrors<onnx::ScatterND> {
   static constexpr schema decl = op("TensorScatterUpdate", {"x", "indices", "updates"});
 };
-struct TopK {
+struct TopK : finds_largest {
   static constexpr schema decl =
       op("TopK", {"x", "k"}, {"values", {"indices", dtype::int32}}, {{"sorted", true}, {"largest", true}, {"dim", -1}});
+};
+struct TopKV2 : finds_largest {
+  static constexpr schema decl =
+      op("TopKV2", TopK::decl.inputs, TopK::decl.outputs, TopK::decl.attributes.with({{"indices_dtype", 3}}));
 };
 struct Trilu {
   static constexpr schema decl = op("Trilu", {"x", "k?"}, {"y"}, {{"upper", 0}});
@@ -83,6 +115,19 @@ struct UniqueWithCountsAndSorting {
   static constexpr schema decl =
       op("UniqueWithCountsAndSorting", {"x"}, {"y", {"indices", dtype::int64}, {"counts", dtype::int64}},
          {{"return_inverse", false}, {"return_counts", false}, {"sorted", true}, {"out_idx", attribute_kind::type}});
+};
+struct UnsortedSegmentMax : reduces_segments {
+  static constexpr schema decl = op("UnsortedSegmentMax", {"x", "segment_ids", "num_segments"});
+};
+struct UnsortedSegmentMin : reduces_segments {
+  static constexpr schema decl = op("UnsortedSegmentMin", {"x", "segment_ids", "num_segments"});
+};
+struct UnsortedSegmentSum : reduces_segments {
+  static constexpr schema decl = op("UnsortedSegmentSum", {"x", "segment_ids", "num_segments"});
+};
+/// A row of coordinates for each element that is not zero.
+struct Where {
+  static constexpr schema decl = op("Where", {"x"}, {{"y", dtype::int64}});
 };
 
 [[nodiscard]] std::int64_t gather_axis(any_context auto c) {
@@ -141,11 +186,14 @@ template <> struct slice_inferer<ge::OneHotD> {
   static void apply(slice_context<ge::OneHotD> c) { math::slice_one_hot(c, c.integer("axis")); }
 };
 
-template <> struct shape_rule<ge::TopK> {
-  static void apply(context<ge::TopK> c) { math::top_k_shape(c, c.integer("dim"), c.scalar(1)); }
+template <std::derived_from<ge::finds_largest> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    if constexpr (declares<Op>("indices_dtype")) c.set_type(1, from_ge_number(c.integer("indices_dtype")));
+    math::top_k_shape(c, c.integer("dim"), c.scalar(1));
+  }
 };
-template <> struct slice_inferer<ge::TopK> {
-  static void apply(slice_context<ge::TopK> c) {
+template <std::derived_from<ge::finds_largest> Op> struct slice_inferer<Op> {
+  static void apply(slice_context<Op> c) {
     math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("dim")}, true));
   }
 };
@@ -168,10 +216,61 @@ template <> struct shape_rule<ge::UniqueWithCountsAndSorting> {
   }
 };
 
+template <std::derived_from<ge::reduces_segments> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    c.set(0, math::joined(math::as_dims(c, {c.scalar(2)}), math::part_of(c.dims(0, c.rank(1)), c.rank(1))));
+  }
+};
+
+template <> struct shape_rule<ge::Where> {
+  static void apply(context<ge::Where> c) {
+    math::nonzero_shape(c);
+    if (c.output(0).ranked) c.set(0, {c.output(0).dims[1], c.output(0).dims[0]});
+  }
+};
+
+template <> struct shape_rule<ge::SparseToDense> {
+  static void apply(context<ge::SparseToDense> c) { c.set(0, math::as_dims(c, c.integers("output_shape"))); }
+};
+
+template <> struct shape_rule<ge::DynamicStitch> {
+  static void apply(context<ge::DynamicStitch> c) {
+    const std::size_t first_data = c.input_count() / 2;
+    c.check(first_data > 0 && c.input_count() % 2 == 0, {"expected as many tensors as lists of indices"});
+    if (!c.ok()) return;
+    c.set_type(0, c.type(first_data));
+    c.set(0, math::joined({c.data_size("stitched")}, math::part_of(c.dims(first_data, c.rank(0)), c.rank(0))));
+  }
+};
+
+template <> struct shape_rule<ge::DiagPartD> {
+  static void apply(context<ge::DiagPartD> c) {
+    c.set(0, math::same(c, math::part_of(c.dims(0), 0, c.rank(0) / 2), math::part_of(c.dims(0), c.rank(0) / 2)));
+  }
+};
+
+template <> struct shape_rule<ge::MatrixDiagV2> {
+  static void apply(context<ge::MatrixDiagV2> c) {
+    const integer_list offsets = c.constants("k");
+    if (offsets.empty() || offsets[0] != offsets.back()) return c.unsupported({"it sets several diagonals"});
+    const shape diagonal = c.dims(0, 1);
+    const expr rows = c.scalar("num_rows"), columns = c.scalar("num_cols");
+    const expr least_rows = diagonal.back() - min(offsets[0], 0), least_columns = diagonal.back() + max(offsets[0], 0);
+    // A size of -1 is the least that fits, and two of them make a square.
+    const condition square = rows < 0 && columns < 0;
+    const expr side = max(least_rows, least_columns);
+    c.set(0, math::joined(math::part_of(diagonal, 0, diagonal.size() - 1),
+                          {select(square, side, select(rows < 0, least_rows, rows)),
+                           select(square, side, select(columns < 0, least_columns, columns))}));
+  }
+};
+
 namespace ge {
-struct indexing_family : family<Gather, GatherElements, GatherNd, GatherV2, NonMaxSuppressionV6, NonZero, OneHot,
-                                OneHotD, ReverseSequence, ScatterElements, ScatterNdAdd, ScatterNdMax, ScatterNdMin,
-                                TensorMove, TensorScatterUpdate, TopK, Trilu, UniqueWithCountsAndSorting> {};
+struct indexing_family
+    : family<DiagPartD, DynamicStitch, Gather, GatherElements, GatherNd, GatherV2, InplaceIndexAdd, MatrixDiagV2,
+             NonMaxSuppressionV6, NonZero, OneHot, OneHotD, ReverseSequence, ScatterAdd, ScatterElements, ScatterNdAdd,
+             ScatterNdMax, ScatterNdMin, ScatterNdUpdate, SparseToDense, TensorMove, TensorScatterUpdate, TopK, TopKV2,
+             Trilu, UniqueWithCountsAndSorting, UnsortedSegmentMax, UnsortedSegmentMin, UnsortedSegmentSum, Where> {};
 }  // namespace ge
 
 }  // namespace graft

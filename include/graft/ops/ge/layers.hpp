@@ -12,6 +12,12 @@ namespace ge {
 /// It normalizes each sample, with a scale and an offset for each channel. Only its first output is inferred.
 struct scales_channels {};
 
+/// Products of two matrices, and of two stacks of them.
+struct multiplies {};
+struct multiplies_matrices : multiplies {};
+/// It normalizes the dims from `begin_norm_axis` on.
+struct normalizes_layer {};
+
 inline constexpr input_ports product_inputs{"x1", "x2", "bias?", "offset_w?"};
 inline constexpr input_ports recurrent_inputs{"x", "w", "r", "b?", "sequence_lens?", "initial_h?"};
 inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attribute_kind::reals},
@@ -21,8 +27,17 @@ inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attri
                                                       {"direction", "forward"},
                                                       required("hidden_size", attribute_kind::integer)};
 
-struct BatchMatMulV2 {
+struct BNInferenceD : category::same_shape {
+  static constexpr schema decl = op("BNInferenceD", {"x", "mean", "variance", "scale?", "b?"});
+};
+struct BatchMatMul : multiplies {
+  static constexpr schema decl = op("BatchMatMul", {"x1", "x2"}, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
+};
+struct BatchMatMulV2 : multiplies {
   static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
+};
+struct BatchMatMulV3 : multiplies {
+  static constexpr schema decl = op("BatchMatMulV3", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
 };
 struct BatchNorm {
   static constexpr schema decl = op("BatchNorm", {"x", "scale", "offset", "mean?", "variance?"},
@@ -45,7 +60,8 @@ struct CommonLSTM : mirrors<onnx::LSTM> {
 struct Einsum : mirrors<onnx::Einsum> {
   static constexpr schema decl =
       op("Einsum", {"x..."}, {"y"},
-         {required("equation", attribute_kind::string), required("N", attribute_kind::integer)});
+         {required("equation", attribute_kind::string), required("N", attribute_kind::integer)})
+          .lacking({dtype::float64});
 };
 struct GroupNorm : scales_channels {
   static constexpr schema decl = op(
@@ -60,16 +76,32 @@ struct LRN : category::same_shape {
   static constexpr schema decl = unary(
       "LRN", {{"depth_radius", 5}, {"bias", 1.0}, {"alpha", 1.0}, {"beta", 0.5}, {"norm_region", "ACROSS_CHANNELS"}});
 };
-struct LayerNormV3 {
+struct LayerNorm : normalizes_layer {
+  static constexpr schema decl =
+      op("LayerNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"}, {{"begin_norm_axis", 0}, {"epsilon", 1e-7}});
+};
+struct LayerNormV3 : normalizes_layer {
   static constexpr schema decl = op("LayerNormV3", {"x", "gamma", "beta"}, {"y", "mean", "rstd"},
                                     {{"begin_norm_axis", 0}, {"begin_params_axis", 0}, {"epsilon", 1e-5}});
+};
+struct LayerNormV4 {
+  static constexpr schema decl =
+      op("LayerNormV4", {"x", "normalized_shape", "gamma?", "beta?"}, {"y", "mean", "rstd"}, {{"epsilon", 1e-5}});
 };
 struct MVNV2 : mirrors<onnx::MeanVarianceNormalization> {
   static constexpr schema decl = unary("MVNV2", {{"eps", 1e-9}, {"axes", attribute_kind::integers}});
 };
-struct MatMulV2 {
+struct MatMul : multiplies_matrices {
+  static constexpr schema decl =
+      op("MatMul", {"x1", "x2", "bias?"}, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}});
+};
+struct MatMulV2 : multiplies_matrices {
   static constexpr schema decl =
       op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}});
+};
+struct MatMulV3 : multiplies_matrices {
+  static constexpr schema decl =
+      op("MatMulV3", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}});
 };
 struct MatrixDeterminant : mirrors<onnx::Det> {
   static constexpr schema decl = unary("MatrixDeterminant");
@@ -96,24 +128,23 @@ template <any_context Context> [[nodiscard]] math::matmul_spec operands_of(Conte
 [[nodiscard]] integer_list layer_axes(any_context auto c) {
   return math::count_up(c.axis(c.integer("begin_norm_axis"), c.rank(0)), c.rank(0));
 }
-/// The last dims, as many as the scale has.
-[[nodiscard]] inline integer_list scaled_axes(node_context c) {
-  return math::count_up(c.dims(0, c.rank(1)).size() - c.rank(1), c.rank(0));
+[[nodiscard]] inline integer_list last_axes(node_context c, std::size_t count) {
+  return math::count_up(c.dims(0, count).size() - count, c.rank(0));
 }
+/// The last dims, as many as the scale has.
+[[nodiscard]] inline integer_list scaled_axes(node_context c) { return last_axes(c, c.rank(1)); }
 }  // namespace ge
 
-template <> struct shape_rule<ge::BatchMatMulV2> {
-  static void apply(context<ge::BatchMatMulV2> c) { math::matmul_shape(c, ge::operands_of(c)); }
+template <std::derived_from<ge::multiplies> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    if constexpr (std::derived_from<Op, ge::multiplies_matrices>)
+      math::gemm_shape(c, ge::operands_of(c), 2);
+    else
+      math::matmul_shape(c, ge::operands_of(c));
+  }
 };
-template <> struct slice_inferer<ge::BatchMatMulV2> {
-  static void apply(slice_context<ge::BatchMatMulV2> c) { math::slice_matmul(c, ge::operands_of(c), 2); }
-};
-
-template <> struct shape_rule<ge::MatMulV2> {
-  static void apply(context<ge::MatMulV2> c) { math::gemm_shape(c, ge::operands_of(c), 2); }
-};
-template <> struct slice_inferer<ge::MatMulV2> {
-  static void apply(slice_context<ge::MatMulV2> c) { math::slice_matmul(c, ge::operands_of(c), 2); }
+template <std::derived_from<ge::multiplies> Op> struct slice_inferer<Op> {
+  static void apply(slice_context<Op> c) { math::slice_matmul(c, ge::operands_of(c), 2); }
 };
 
 template <> struct shape_rule<ge::BatchNorm> {
@@ -140,11 +171,11 @@ template <std::derived_from<ge::scales_channels> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { c.pass(0, 0, 0); }
 };
 
-template <> struct shape_rule<ge::LayerNormV3> {
-  static void apply(context<ge::LayerNormV3> c) { onnx::layer_shape(c, ge::layer_axes(c), c.type(1)); }
+template <std::derived_from<ge::normalizes_layer> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) { onnx::layer_shape(c, ge::layer_axes(c), c.type(1)); }
 };
-template <> struct slice_inferer<ge::LayerNormV3> {
-  static void apply(slice_context<ge::LayerNormV3> c) { onnx::slice_layer(c, ge::layer_axes(c)); }
+template <std::derived_from<ge::normalizes_layer> Op> struct slice_inferer<Op> {
+  static void apply(slice_context<Op> c) { onnx::slice_layer(c, ge::layer_axes(c)); }
 };
 
 template <> struct shape_rule<ge::RmsNorm> {
@@ -161,10 +192,31 @@ template <> struct shape_rule<ge::NLLLoss> {
   }
 };
 
+template <> struct shape_rule<ge::LayerNormV4> {
+  static void apply(context<ge::LayerNormV4> c) {
+    onnx::layer_shape(c, ge::last_axes(c, c.integers(1).size()), dtype::float32);
+  }
+};
+template <> struct slice_inferer<ge::LayerNormV4> {
+  static void apply(slice_context<ge::LayerNormV4> c) {
+    if (c.port() == 0) math::slice_mixing(c, ge::last_axes(c, c.integers(1).size()), {2, 3});
+  }
+};
+
+template <> struct slice_inferer<ge::BNInferenceD> {
+  static void apply(slice_context<ge::BNInferenceD> c) { math::slice_per_channel(c, {}, ge::channel_axis(c), 1, 4); }
+};
+
+template <> struct shape_rule<ge::CommonLSTM> {
+  static void apply(context<ge::CommonLSTM> c) {  // GE's plugin always writes a hidden size of 0.
+    math::recurrent_shape(c, c.text("direction"), c.dims("r", 3, 3)[2], false);
+  }
+};
+
 namespace ge {
-struct layer_family
-    : family<BatchMatMulV2, BatchNorm, CommonGRU, CommonLSTM, Einsum, GroupNorm, InstanceNorm, LRN, LayerNormV3, MVNV2,
-             MatMulV2, MatrixDeterminant, NLLLoss, RmsNorm, SoftmaxCrossEntropyLoss> {};
+struct layer_family : family<BNInferenceD, BatchMatMul, BatchMatMulV2, BatchMatMulV3, BatchNorm, CommonGRU, CommonLSTM,
+                             Einsum, GroupNorm, InstanceNorm, LRN, LayerNorm, LayerNormV3, LayerNormV4, MVNV2, MatMul,
+                             MatMulV2, MatMulV3, MatrixDeterminant, NLLLoss, RmsNorm, SoftmaxCrossEntropyLoss> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -21,6 +21,14 @@ struct AscendAntiQuantV2 : quantizes {
   static constexpr schema decl =
       op("AscendAntiQuantV2", {"x", "scale", "offset?"}, {typed_by_rule}, {{"dst_type", 1}, {"sqrt_mode", false}});
 };
+struct AscendDequant : category::pointwise {
+  static constexpr schema decl = op("AscendDequant", {"x", "deq_scale"}, {typed_by_rule},
+                                    {{"sqrt_mode", false}, {"relu_flag", false}, {"dtype", 0}});
+};
+struct AscendDequantS16 : category::pointwise {
+  static constexpr schema decl =
+      op("AscendDequantS16", {"x0", "deq_scale", "x1?"}, {{"y", dtype::int16}}, {{"relu_flag", false}});
+};
 struct AscendQuant : quantizes {
   static constexpr schema decl =
       op("AscendQuant", {"x"}, {typed_by_rule}, linear_quantization.with({{"round_mode", "Round"}, {"dst_type", 2}}));
@@ -28,6 +36,14 @@ struct AscendQuant : quantizes {
 struct AscendQuantV2 : quantizes {
   static constexpr schema decl = op("AscendQuantV2", {"x", "scale", "offset?"}, {typed_by_rule},
                                     {{"sqrt_mode", false}, {"round_mode", "round"}, {"dst_type", 2}, {"axis", -1}});
+};
+struct AscendRequant : category::pointwise {
+  static constexpr schema decl = op("AscendRequant", {"x", "req_scale"}, {{"y", dtype::int8}}, {{"relu_flag", false}});
+};
+struct AscendRequantS16 {
+  static constexpr schema decl =
+      op("AscendRequantS16", {"x0", "req_scale", "x1?"}, {{"y0", dtype::int8}, {"y1", dtype::int16}},
+         {{"dual_output", false}, {"relu_flag", false}});
 };
 struct DynamicQuant {
   static constexpr schema decl =
@@ -145,10 +161,21 @@ template <> struct shape_rule<ge::WeightQuantBatchMatmulV2> {
   }
 };
 
+template <> struct shape_rule<ge::AscendDequant> {
+  static void apply(context<ge::AscendDequant> c) { ge::converted_shape(c, from_ge_number(c.integer("dtype"))); }
+};
+
+template <> struct shape_rule<ge::AscendRequantS16> {
+  static void apply(context<ge::AscendRequantS16> c) {
+    for (const std::size_t port : {0U, 1U}) c.set(port, c.dims(0));
+  }
+};
+
 namespace ge {
 struct quantization_family
-    : family<AscendAntiQuant, AscendAntiQuantV2, AscendQuant, AscendQuantV2, DynamicQuant, DynamicQuantV2,
-             FullyConnection, GroupQuant, Quantize, SignBitsPack, SignBitsUnpack, WeightQuantBatchMatmulV2> {};
+    : family<AscendAntiQuant, AscendAntiQuantV2, AscendDequant, AscendDequantS16, AscendQuant, AscendQuantV2,
+             AscendRequant, AscendRequantS16, DynamicQuant, DynamicQuantV2, FullyConnection, GroupQuant, Quantize,
+             SignBitsPack, SignBitsUnpack, WeightQuantBatchMatmulV2> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -9,9 +9,21 @@ namespace ge {
 struct reduces {};
 template <class Kind> struct reduces_by : reduces { using axis_type = Kind; };
 struct finds_index {};
+/// It gives the index and the element.
+struct finds_extreme {};
 
 [[nodiscard]] constexpr schema reduction(std::string_view name, bool noop = true) {
   return op(name, {"x", "axes"}, {"y"}, {{"keep_dims", false}, {"noop_with_empty_axes", noop}});
+}
+/// The form that GE's compiler leaves, with the axes as an attribute.
+[[nodiscard]] constexpr schema fixed_reduction(std::string_view name) {
+  return unary(name,
+               {required("axes", attribute_kind::integers), {"keep_dims", false}, {"noop_with_empty_axes", false}});
+}
+[[nodiscard]] constexpr schema extreme_reduction(std::string_view name) {
+  return op(
+      name, {"x"}, {{"indice", dtype::int32}, "values"},
+      {required("dimension", attribute_kind::integer), {"keep_dims", false}, {"indice_dtype", attribute_kind::type}});
 }
 [[nodiscard]] constexpr schema index_reduction(std::string_view name) {
   return op(name, {"x", "dimension"}, {{"y", dtype::int64}}, {{"dtype", attribute_kind::type}});
@@ -20,34 +32,94 @@ struct finds_index {};
 struct ArgMaxV2 : finds_index {
   static constexpr schema decl = index_reduction("ArgMaxV2");
 };
+struct ArgMaxWithValue : finds_extreme {
+  static constexpr schema decl = extreme_reduction("ArgMaxWithValue");
+};
 struct ArgMin : finds_index {
   static constexpr schema decl = index_reduction("ArgMin");
+};
+struct ArgMinWithValue : finds_extreme {
+  static constexpr schema decl = extreme_reduction("ArgMinWithValue");
 };
 struct Cumsum : category::same_shape {
   static constexpr schema decl = op("Cumsum", {"x", "axis"}, {"y"}, {{"exclusive", false}, {"reverse", false}});
 };
+struct L2Loss {
+  static constexpr schema decl = unary("L2Loss");
+};
+struct LpNormV2 {
+  static constexpr schema decl =
+      unary("LpNormV2", {{"p", 2.0}, {"axes", attribute_kind::integers}, {"keepdim", false}, {"epsilon", 1e-12}});
+};
+struct ReduceAll : reduces_by<axis::reduce_min> {
+  static constexpr schema decl = reduction("ReduceAll");
+};
+struct ReduceAllD : reduces_by<axis::reduce_min> {
+  static constexpr schema decl = fixed_reduction("ReduceAllD");
+};
+struct ReduceAny : reduces_by<axis::reduce_max> {
+  static constexpr schema decl = reduction("ReduceAny");
+};
+struct ReduceAnyD : reduces_by<axis::reduce_max> {
+  static constexpr schema decl = fixed_reduction("ReduceAnyD");
+};
 struct ReduceLogSumExp : reduces_by<axis::unsplit> {
-  static constexpr schema decl = reduction("ReduceLogSumExp", false);
+  static constexpr schema decl = reduction("ReduceLogSumExp", false).lacking({dtype::float64});
 };
 struct ReduceMax : reduces_by<axis::reduce_max> {
-  static constexpr schema decl = reduction("ReduceMax");
+  static constexpr schema decl = reduction("ReduceMax").lacking({dtype::boolean});
+};
+struct ReduceMaxD : reduces_by<axis::reduce_max> {
+  static constexpr schema decl = fixed_reduction("ReduceMaxD");
 };
 struct ReduceMean : reduces_by<axis::reduce_mean> {
   static constexpr schema decl = reduction("ReduceMean");
 };
+struct ReduceMeanD : reduces_by<axis::reduce_mean> {
+  static constexpr schema decl = fixed_reduction("ReduceMeanD");
+};
 struct ReduceMin : reduces_by<axis::reduce_min> {
-  static constexpr schema decl = reduction("ReduceMin");
+  static constexpr schema decl = reduction("ReduceMin").lacking({dtype::boolean});
+};
+struct ReduceMinD : reduces_by<axis::reduce_min> {
+  static constexpr schema decl = fixed_reduction("ReduceMinD");
 };
 struct ReduceProd : reduces_by<axis::reduce_prod> {
   static constexpr schema decl = reduction("ReduceProd");
 };
+struct ReduceProdD : reduces_by<axis::reduce_prod> {
+  static constexpr schema decl = fixed_reduction("ReduceProdD");
+};
 struct ReduceSum : reduces_by<axis::reduce_sum> {
   static constexpr schema decl = reduction("ReduceSum");
 };
+struct ReduceSumD : reduces_by<axis::reduce_sum> {
+  static constexpr schema decl = fixed_reduction("ReduceSumD");
+};
+struct SquareSumV1 : reduces_by<axis::reduce_sum> {
+  static constexpr schema decl =
+      unary("SquareSumV1",
+            {required("axis", attribute_kind::integers), {"keep_dims", false}, {"noop_with_empty_axes", false}});
+};
 
-[[nodiscard]] math::reduction reduction_of(any_context auto c) {
-  return math::reduction_of(c, c.constants(1), c.template attr<bool>("keep_dims"),
-                            c.template attr<bool>("noop_with_empty_axes"));
+template <any_context Context> [[nodiscard]] math::reduction reduction_of(Context c) {
+  const bool keep_dims = c.template attr<bool>("keep_dims");
+  if constexpr (declares<typename Context::op>("dimension")) {
+    return math::reduction_of(c, {c.integer("dimension")}, keep_dims);
+  } else {
+    integer_list axes;
+    if constexpr (declares<typename Context::op>("axes"))
+      axes = c.list("axes");
+    else if constexpr (declares<typename Context::op>("axis"))
+      axes = c.list("axis");
+    else
+      axes = c.constants(1);
+    return math::reduction_of(c, axes, keep_dims, c.template attr<bool>("noop_with_empty_axes"));
+  }
+}
+
+[[nodiscard]] math::reduction norm_of(any_context auto c) {
+  return math::reduction_of(c, c.list("axes"), c.template attr<bool>("keepdim"));
 }
 }  // namespace ge
 
@@ -88,9 +160,33 @@ template <> struct slice_inferer<ge::Cumsum> {
   }
 };
 
+template <std::derived_from<ge::finds_extreme> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    if (const auto* type = c.template find<dtype>("indice_dtype")) c.set_type(0, *type);
+    math::reduce_shape(c, ge::reduction_of(c));
+    if (c.output(0).ranked) c.set(1, c.output(0).dims);
+  }
+};
+template <std::derived_from<ge::finds_extreme> Op> struct slice_inferer<Op> {
+  static void apply(slice_context<Op> c) { math::slice_reduction<axis::reduce_gather>(c, ge::reduction_of(c)); }
+};
+
+template <> struct shape_rule<ge::L2Loss> {
+  static void apply(context<ge::L2Loss> c) { c.set(0, shape()); }
+};
+
+template <> struct shape_rule<ge::LpNormV2> {
+  static void apply(context<ge::LpNormV2> c) { math::reduce_shape(c, ge::norm_of(c)); }
+};
+template <> struct slice_inferer<ge::LpNormV2> {
+  static void apply(slice_context<ge::LpNormV2> c) { math::slice_reduction<axis::unsplit>(c, ge::norm_of(c)); }
+};
+
 namespace ge {
 struct reduction_family
-    : family<ArgMaxV2, ArgMin, Cumsum, ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum> {};
+    : family<ArgMaxV2, ArgMaxWithValue, ArgMin, ArgMinWithValue, Cumsum, L2Loss, LpNormV2, ReduceAll, ReduceAllD,
+             ReduceAny, ReduceAnyD, ReduceLogSumExp, ReduceMax, ReduceMaxD, ReduceMean, ReduceMeanD, ReduceMin,
+             ReduceMinD, ReduceProd, ReduceProdD, ReduceSum, ReduceSumD, SquareSumV1> {};
 }  // namespace ge
 
 }  // namespace graft

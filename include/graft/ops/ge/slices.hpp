@@ -15,6 +15,10 @@ inline constexpr attribute_specs slice_masks{
 struct Slice {
   static constexpr schema decl = op("Slice", {"x", "offsets", "size"});
 };
+struct SliceD {
+  static constexpr schema decl =
+      unary("SliceD", {required("offsets", attribute_kind::integers), required("size", attribute_kind::integers)});
+};
 struct StridedSlice : masked_slice {
   static constexpr schema decl = op("StridedSlice", {"x", "begin", "end", "strides"}, {"y"}, slice_masks);
 };
@@ -114,6 +118,10 @@ template <any_context Context> [[nodiscard]] masked_plan plan_masked(Context c) 
   }
   return out;
 }
+
+[[nodiscard]] math::progressions fixed_block(any_context auto c) {
+  return plan_block(c, math::as_exprs(c.list("offsets")), math::as_exprs(c.list("size")));
+}
 }  // namespace ge
 
 template <> struct shape_rule<ge::Slice> {
@@ -158,8 +166,15 @@ template <> struct symbolic_kernel<ge::StridedSliceV2> {
   }
 };
 
+template <> struct shape_rule<ge::SliceD> {
+  static void apply(context<ge::SliceD> c) { math::slice_shape(c, ge::fixed_block(c)); }
+};
+template <> struct slice_inferer<ge::SliceD> {
+  static void apply(slice_context<ge::SliceD> c) { math::slice_strided(c, ge::fixed_block(c)); }
+};
+
 namespace ge {
-struct slice_family : family<Slice, StridedSlice, StridedSliceD, StridedSliceV2, StridedSliceV3> {};
+struct slice_family : family<Slice, SliceD, StridedSlice, StridedSliceD, StridedSliceV2, StridedSliceV3> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <graft/ops/ge/common.hpp>
+#include <graft/ops/onnx/casts.hpp>
+#include <graft/ops/onnx/generators.hpp>
 #include <graft/ops/onnx/unary.hpp>
 
 namespace graft {
@@ -16,6 +18,9 @@ struct Acos : mirrors<onnx::Acos> {
 };
 struct Acosh : mirrors<onnx::Acosh> {
   static constexpr schema decl = unary("Acosh");
+};
+struct Adds : category::pointwise {
+  static constexpr schema decl = unary("Adds", {required("value", attribute_kind::real)});
 };
 struct Asin : mirrors<onnx::Asin> {
   static constexpr schema decl = unary("Asin");
@@ -50,6 +55,9 @@ struct Floor : mirrors<onnx::Floor> {
 struct Invert : mirrors<onnx::BitwiseNot> {
   static constexpr schema decl = unary("Invert");
 };
+struct IsFinite : category::pointwise {
+  static constexpr schema decl = op("IsFinite", {"x"}, {bool_output});
+};
 struct IsInf : mirrors<onnx::IsInf> {
   static constexpr schema decl = op("IsInf", {"x"}, {bool_output});
 };
@@ -59,17 +67,29 @@ struct IsNan : mirrors<onnx::IsNaN> {
 struct Log : mirrors<onnx::Log> {
   static constexpr schema decl = unary("Log", exponent_attributes);
 };
+struct Log1p : category::pointwise {
+  static constexpr schema decl = unary("Log1p");
+};
 struct LogicalNot : mirrors<onnx::Not> {
   static constexpr schema decl = unary("LogicalNot");
 };
+struct Muls : category::pointwise {
+  static constexpr schema decl = unary("Muls", {required("value", attribute_kind::real)});
+};
 struct Neg : mirrors<onnx::Neg> {
   static constexpr schema decl = unary("Neg");
+};
+struct Power : category::pointwise {
+  static constexpr schema decl = unary("Power", {{"power", 1.0}, {"scale", 1.0}, {"shift", 0.0}});
 };
 struct Reciprocal : mirrors<onnx::Reciprocal> {
   static constexpr schema decl = unary("Reciprocal");
 };
 struct Round : mirrors<onnx::Round> {
   static constexpr schema decl = unary("Round", {{"decimals", 0}});
+};
+struct Rsqrt : category::pointwise {
+  static constexpr schema decl = unary("Rsqrt");
 };
 struct Sign : mirrors<onnx::Sign> {
   static constexpr schema decl = unary("Sign");
@@ -82,6 +102,12 @@ struct Sinh : mirrors<onnx::Sinh> {
 };
 struct Sqrt : mirrors<onnx::Sqrt> {
   static constexpr schema decl = unary("Sqrt");
+};
+struct Square : category::pointwise {
+  static constexpr schema decl = unary("Square");
+};
+struct StopGradient : mirrors<onnx::Identity> {
+  static constexpr schema decl = unary("StopGradient");
 };
 struct Tan : mirrors<onnx::Tan> {
   static constexpr schema decl = unary("Tan");
@@ -98,8 +124,9 @@ template <> struct symbolic_kernel<ge::Round> {
 };
 
 namespace ge {
-struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, Ceil, Cos, Cosh, Erf, Exp, Floor, Invert,
-                             IsInf, IsNan, Log, LogicalNot, Neg, Reciprocal, Round, Sign, Sin, Sinh, Sqrt, Tan> {};
+struct unary_family : family<Abs, Acos, Acosh, Adds, Asin, Asinh, Atan, Atanh, Ceil, Cos, Cosh, Erf, Exp, Floor, Invert,
+                             IsFinite, IsInf, IsNan, Log, Log1p, LogicalNot, Muls, Neg, Power, Reciprocal, Round, Rsqrt,
+                             Sign, Sin, Sinh, Sqrt, Square, StopGradient, Tan> {};
 }  // namespace ge
 
 }  // namespace graft

@@ -1,4 +1,4 @@
-// onnxruntime's own operators. Their schemas list the attributes that decide a type or a shape.
+// onnxruntime's own operators. Their schemas list the attributes that a rule or an expansion reads.
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>

@@ -47,14 +47,24 @@ struct FastGelu : category::elementwise {
   static constexpr schema decl = contrib("FastGelu", {"X", "bias?"});
 };
 struct FusedConv {
-  static constexpr schema decl = contrib("FusedConv", {"X", "W", "B?", "Z?"}, {"Y"}, onnx::convolution_attributes);
+  static constexpr schema decl =
+      contrib("FusedConv", {"X", "W", "B?", "Z?"}, {"Y"},
+              onnx::convolution_attributes.with({{"activation", ""}, {"activation_params", attribute_kind::reals}}));
 };
 struct FusedGemm {
-  static constexpr schema decl = contrib("FusedGemm", {"A", "B", "C?"}, {"Y"}, {{"transA", 0}, {"transB", 0}});
+  static constexpr schema decl = contrib("FusedGemm", {"A", "B", "C?"}, {"Y"},
+                                         {{"transA", 0},
+                                          {"transB", 0},
+                                          {"alpha", 1.0},
+                                          {"beta", 1.0},
+                                          {"activation", ""},
+                                          {"activation_alpha", attribute_kind::real},
+                                          {"activation_beta", attribute_kind::real}});
 };
 struct FusedMatMul {
   static constexpr schema decl =
-      contrib("FusedMatMul", {"A", "B"}, {"Y"}, {{"transA", 0}, {"transB", 0}, {"transBatchA", 0}, {"transBatchB", 0}});
+      contrib("FusedMatMul", {"A", "B"}, {"Y"},
+              {{"transA", 0}, {"transB", 0}, {"transBatchA", 0}, {"transBatchB", 0}, {"alpha", 1.0}});
 };
 struct Gelu : category::pointwise {
   static constexpr schema decl = contrib("Gelu", {"X"});
@@ -69,7 +79,7 @@ struct MoE : category::same_shape {
   static constexpr schema decl = contrib("MoE", {"input", "router_probs", "experts..."});
 };
 struct QuickGelu : category::pointwise {
-  static constexpr schema decl = contrib("QuickGelu", {"X"});
+  static constexpr schema decl = contrib("QuickGelu", {"X"}, {"Y"}, {{"alpha", 1.702}});
 };
 /// onnxruntime puts this one into the default domain.
 struct SimplifiedLayerNormalization {
@@ -84,12 +94,12 @@ struct SkipGroupNorm {
   static constexpr schema decl = contrib("SkipGroupNorm", {"X", "gamma", "beta", "skip", "bias?"}, {"Y", "S?"});
 };
 struct SkipLayerNormalization : normalizes_sum {
-  static constexpr schema decl =
-      contrib("SkipLayerNormalization", {"input", "skip", "gamma", "beta?", "bias?"}, skip_outputs);
+  static constexpr schema decl = contrib("SkipLayerNormalization", {"input", "skip", "gamma", "beta?", "bias?"},
+                                         skip_outputs, {{"epsilon", 1e-12}});
 };
 struct SkipSimplifiedLayerNormalization : normalizes_sum {
-  static constexpr schema decl =
-      contrib("SkipSimplifiedLayerNormalization", {"input", "skip", "gamma", "bias?"}, skip_outputs);
+  static constexpr schema decl = contrib("SkipSimplifiedLayerNormalization", {"input", "skip", "gamma", "bias?"},
+                                         skip_outputs, {{"epsilon", 1e-12}});
 };
 
 struct all_like_input {

@@ -21,7 +21,8 @@ inline constexpr attribute_specs matrix_size{
     required("K", attribute_kind::integer), required("N", attribute_kind::integer), {"transB", 1}};
 
 struct DequantizeLinear : category::same_shape {
-  static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}});
+  static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}},
+                                         {{"axis", attribute_kind::integer}});
 };
 struct DynamicQuantizeLSTM {
   static constexpr schema decl =
@@ -45,8 +46,8 @@ struct MatMulIntegerToFloat : onnx::multiplies {
               {{"Y", like{2}}});
 };
 struct MatMulNBits : packed_product {
-  static constexpr schema decl =
-      contrib("MatMulNBits", {"A", "B", "scales", "zero_points?", "g_idx?", "bias?"}, {"Y"}, matrix_size);
+  static constexpr schema decl = contrib("MatMulNBits", {"A", "B", "scales", "zero_points?", "g_idx?", "bias?"}, {"Y"},
+                                         matrix_size.with({{"bits", 4}, {"block_size", 0}}));
 };
 struct NhwcMaxPool {
   static constexpr schema decl = contrib("NhwcMaxPool", {"x"}, {"y"}, onnx::pool_attributes);
@@ -60,14 +61,14 @@ struct QEmbedLayerNormalization {
 struct QGemm {
   static constexpr schema decl = contrib(
       "QGemm", {"A", "a_scale", "a_zero_point", "B", "b_scale", "b_zero_point", "C?", "y_scale?", "y_zero_point?"},
-      {{"Y", like{8}}}, {{"transA", 0}, {"transB", 0}});
+      {{"Y", like{8}}}, {{"transA", 0}, {"transB", 0}, {"alpha", 1.0}});
 };
 struct QLinearAdd : quantized_binary {
   static constexpr schema decl = contrib("QLinearAdd", quantized_pair);
 };
 struct QLinearAveragePool {
-  static constexpr schema decl =
-      contrib("QLinearAveragePool", quantized_input, {"Y"}, onnx::pool_attributes.with({{"channels_last", 0}}));
+  static constexpr schema decl = contrib("QLinearAveragePool", quantized_input, {"Y"},
+                                         onnx::pool_attributes.with({{"channels_last", 0}, {"count_include_pad", 0}}));
 };
 struct QLinearConcat {
   static constexpr schema decl = contrib("QLinearConcat", {"Y_scale", "Y_zero_point", "inputs..."}, {{"Y", like{1}}},
@@ -81,7 +82,7 @@ struct QLinearGlobalAveragePool {
   static constexpr schema decl = contrib("QLinearGlobalAveragePool", quantized_input, {"Y"}, {{"channels_last", 0}});
 };
 struct QLinearLeakyRelu : category::pointwise {
-  static constexpr schema decl = contrib("QLinearLeakyRelu", quantized_input);
+  static constexpr schema decl = contrib("QLinearLeakyRelu", quantized_input, {"Y"}, {{"alpha", 0.01}});
 };
 struct QLinearMul : quantized_binary {
   static constexpr schema decl = contrib("QLinearMul", quantized_pair);
@@ -107,7 +108,8 @@ struct QMoE : category::same_shape {
   static constexpr schema decl = contrib("QMoE", {"input", "router_probs", "experts..."});
 };
 struct QuantizeLinear {
-  static constexpr schema decl = contrib("QuantizeLinear", {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}});
+  static constexpr schema decl = contrib("QuantizeLinear", {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}},
+                                         {{"axis", attribute_kind::integer}});
 };
 }  // namespace microsoft
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/ops/npu/ascend.hpp>
 #include <graft/ops/npu/caffe2.hpp>
 #include <graft/ops/npu/detection.hpp>
 #include <graft/ops/npu/int8_transpose.hpp>
@@ -16,7 +17,7 @@ struct irregular_family
              in_default_domain<NPUGroupQuant, opset_range{8, 18}>, NPUWeightQuantBatchMatmulV2,
              in_default_domain<NPUWeightQuantBatchMatmulV2, opset_range{11, 19}>, WeightQuantBatchMatmulV2> {};
 
-struct all : registry<family<Int8Transpose>, in_both_domains<NPUOneHot>, caffe2_family, detection_family,
+struct all : registry<family<Int8Transpose>, in_both_domains<NPUOneHot>, ascend_family, caffe2_family, detection_family,
                       irregular_family, quantization_family, recurrent_family, torch_family> {};
 
 }  // namespace graft::npu

@@ -42,7 +42,8 @@ inline void slice_spatial(region_context c, const windows& sweep, window_ports p
 GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, window_ports ports, bool transposed) {
   detail::slice_spatial(c, convolution_windows(c, spec, ports, transposed), ports, transposed);
   const std::size_t channel = ports.channels_last ? c.wanted().size() - 1 : 1;
-  const cut filter_in{ports.filter, transposed ? 0U : 1U}, filter_out{ports.filter, transposed ? 1U : 0U};
+  const cut filter_in{ports.filter, ports.filter_dim(transposed ? 0 : 1)},
+      filter_out{ports.filter, ports.filter_dim(transposed ? 1 : 0)};
   if (spec.groups == 1) {
     c.along<axis::elementwise>({filter_out, {ports.bias, 0}}, channel);
     return c.along<axis::reduce_sum>({{ports.image, channel}, filter_in}, std::nullopt);
@@ -52,7 +53,7 @@ GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, w
              consumed = floor_div(c.dims(ports.image)[channel], spec.groups);
   const range read{floor_div(part.begin, produced) * consumed, ceil_div(part.end, produced) * consumed};
   c.need(ports.image, channel, read);
-  c.need(ports.filter, 0, transposed ? read : part);
+  c.need(ports.filter, ports.filter_dim(0), transposed ? read : part);
   c.need(ports.bias, 0, part);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/targets/ge/arithmetic.hpp>
+#include <graft/targets/ge/ascend.hpp>
 #include <graft/targets/ge/attention.hpp>
 #include <graft/targets/ge/caffe2.hpp>
 #include <graft/targets/ge/control.hpp>
@@ -17,5 +18,6 @@
 #include <graft/targets/ge/pools.hpp>
 #include <graft/targets/ge/torch.hpp>
 #include <graft/targets/ge/windows.hpp>
+#include <graft/targets/standard/all.hpp>
 
 template <> inline constexpr bool graft::detail::sees_builtin_lowerings<graft::ge::target> = true;

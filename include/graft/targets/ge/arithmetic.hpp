@@ -94,6 +94,13 @@ template <> struct lowering<onnx::Div, ge::target> {
   }
 };
 
+template <> struct lowering<onnx::Xor, ge::target> {
+  static void apply(lowering_context<onnx::Xor> c) {
+    const term bits = emit<ge::BitwiseXor>(c, {ge::cast(c, c.in(0), dtype::int32), ge::cast(c, c.in(1), dtype::int32)});
+    c.result(ge::cast(c, bits, dtype::boolean));
+  }
+};
+
 template <> struct lowering<onnx::Mod, ge::target> {
   static void apply(lowering_context<onnx::Mod> c) {
     c.results(c.add(c.flag("fmod") ? ge::Mod::decl : ge::FloorMod::decl, c.all_inputs(), {}));
@@ -161,9 +168,10 @@ template <> struct lowering<onnx::Swish, ge::target> {
 
 template <> struct lowering<onnx::PRelu, ge::target> {
   static void apply(lowering_context<onnx::PRelu> c) {
-    // GE reads a weight of rank 1 as one for each channel, so it gets the input's rank.
-    const integer_list missing =
-        c.rank(1) == 1 && c.rank(0) > 2 && c.opset() >= 7 ? math::count_up(0, c.rank(0) - 1) : integer_list();
+    // GE's notes put a list of weights along the channels, and its shape function along the last dim. With the input's
+    // rank there is no doubt. ONNX means the channels before opset 7, and the last dim since.
+    integer_list missing = c.rank(1) == 1 && c.rank(0) > 2 ? math::count_up(0, c.rank(0)) : integer_list();
+    if (!missing.empty()) missing.erase(c.opset() < 7 ? 1 : missing.size() - 1);
     c.result(emit<ge::PRelu>(c, {c.in(0), ge::unsqueeze(c, c.in(1), missing)}));
   }
 };

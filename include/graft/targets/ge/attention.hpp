@@ -116,9 +116,9 @@ template <> struct lowering<onnx::RotaryEmbedding, ge::target> {
     };
     const term cosine = table(1), sine = table(2);
     const bool interleaved = c.flag("interleaved");
-    const terms halves = interleaved
-                             ? terms{ge::slice(c, turned, 3, 0, int64_max, 2), ge::slice(c, turned, 3, 1, int64_max, 2)}
-                             : emit<ge::Split>(c, {c.index(3), turned}, {{"num_split", 2}}, 2).all;
+    const terms halves =
+        interleaved ? terms{ge::slice(c, turned, 3, 0, int64_max, 2), ge::slice(c, turned, 3, 1, int64_max, 2)}
+                    : emit<ge::Split>(c, {c.constant(make_scalar<std::int32_t>(3)), turned}, {{"num_split", 2}}, 2).all;
     const term first = ge::subtract(c, ge::multiply(c, cosine, halves[0]), ge::multiply(c, sine, halves[1])),
                second = ge::add(c, ge::multiply(c, sine, halves[0]), ge::multiply(c, cosine, halves[1]));
     terms parts{first, second};

@@ -40,7 +40,7 @@ class counted_loop {
         const auto carrier = dim.is_constant() ? std::nullopt : carrier_of(dim);
         dims.push_back(carrier ? dim_of(c_, carrier->first, carrier->second) : c_.constant({dim.offset()}));
       }
-      first = emit<Expand>(c_, {first, concat(c_, dims, 0)});
+      first = emit<Reshape>(c_, {first, concat(c_, dims, 0)}, {{"allowzero", 1}});
     }
     declare(first, c_.space().tensor_of(type, flat ? shape{expr()} : math::joined({expr()}, item)));
     if (flat)

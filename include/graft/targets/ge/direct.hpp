@@ -31,7 +31,6 @@ template <> struct lowering<onnx::Elu, ge::target> : becomes<ge::Elu> {};
 template <> struct lowering<onnx::Equal, ge::target> : becomes<ge::Equal> {};
 template <> struct lowering<onnx::Erf, ge::target> : becomes<ge::Erf> {};
 template <> struct lowering<onnx::Exp, ge::target> : becomes<ge::Exp> {};
-template <> struct lowering<onnx::Expand, ge::target> : becomes<ge::Expand> {};
 template <> struct lowering<onnx::Flatten, ge::target> : becomes<ge::Flatten> {};
 template <> struct lowering<onnx::Floor, ge::target> : becomes<ge::Floor> {};
 template <> struct lowering<onnx::Gelu, ge::target> : becomes<ge::GeluV2> {};
@@ -79,6 +78,5 @@ template <> struct lowering<onnx::Tanh, ge::target> : becomes<ge::Tanh> {};
 template <> struct lowering<onnx::Tile, ge::target> : becomes<ge::Tile> {};
 template <> struct lowering<onnx::Trilu, ge::target> : becomes<ge::Trilu> {};
 template <> struct lowering<onnx::Where, ge::target> : becomes<ge::SelectV2> {};
-template <> struct lowering<onnx::Xor, ge::target> : becomes<ge::NotEqual> {};
 
 }  // namespace graft

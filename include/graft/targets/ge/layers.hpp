@@ -179,8 +179,13 @@ template <> struct lowering<onnx::LRN, ge::target> {
 
 template <> struct lowering<onnx::NegativeLogLikelihoodLoss, ge::target> {
   static void apply(lowering_context<onnx::NegativeLogLikelihoodLoss> c) {
-    c.result(emit<ge::NLLLoss>(c, {c.in(0), c.in(1), c.in(2)},
-                               {{"reduction", c.text("reduction")}, {"ignore_index", ge::ignored_label(c)}}));
+    // GE takes the ranks 2 and 4 only, so the dims after the classes become a row of an image.
+    const bool fits = c.rank(0) == 2 || c.rank(0) == 4;
+    const term scores = fits ? c.in(0) : ge::reshape(c, c.in(0), c.constant({0, 0, 1, -1})),
+               labels = fits ? c.in(1) : ge::reshape(c, c.in(1), c.constant({0, 1, -1}));
+    const term loss = emit<ge::NLLLoss>(c, {scores, labels, c.in(2)},
+                                        {{"reduction", c.text("reduction")}, {"ignore_index", ge::ignored_label(c)}});
+    c.result(fits || c.text("reduction") != "none" ? loss : ge::reshape(c, loss, ge::shape_of(c, c.in(1))));
   }
 };
 

@@ -204,6 +204,16 @@ template <> struct lowering<onnx::NonZero, ge::target> {
   }
 };
 
+template <> struct lowering<onnx::Expand, ge::target> {
+  static void apply(lowering_context<onnx::Expand> c) {
+    // GE wants at least as many dims as the input has.
+    const std::size_t rank = c.input(0).dims.size(), given = to_index(c.input(1).count().value_or(to_signed(rank)));
+    const term dims =
+        given < rank ? ge::concat(c, {c.constant(integer_list::filled(rank - given, 1)), c.in(1)}, 0) : c.in(1);
+    c.result(emit<ge::Expand>(c, {c.in(0), dims}));
+  }
+};
+
 template <> struct lowering<onnx::Compress, ge::target> {
   static void apply(lowering_context<onnx::Compress> c) {
     const term chosen = ge::squeeze(c, emit<ge::NonZero>(c, {c.in(1)}), {1});
@@ -213,8 +223,13 @@ template <> struct lowering<onnx::Compress, ge::target> {
 
 template <> struct lowering<onnx::NonMaxSuppression, ge::target> {
   static void apply(lowering_context<onnx::NonMaxSuppression> c) {
+    // Exporters write the largest int64 for no limit.
+    const term most =
+        c.has(2) ? ge::cast(c, emit<ge::Minimum>(c, {c.in(2), c.index(std::numeric_limits<std::int32_t>::max())}),
+                            dtype::int32)
+                 : term::none;
     c.result(ge::cast(c,
-                      emit<ge::NonMaxSuppressionV6>(c, {c.in(0), c.in(1), c.in(2), c.in(3), c.in(4)},
+                      emit<ge::NonMaxSuppressionV6>(c, {c.in(0), c.in(1), most, c.in(3), c.in(4)},
                                                     {{"center_point_box", c.integer("center_point_box")}}),
                       dtype::int64));
   }

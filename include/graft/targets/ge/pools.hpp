@@ -72,7 +72,8 @@ namespace ge {
 
 [[nodiscard]] inline term average(builder c, term x, const math::window_spec& spec, bool counts_padding) {
   const math::windows sweep = math::pool_windows(c, spec, false);
-  if (sweep.size() > 3 || is_dilated(sweep)) return gathered_average(c, x, spec, counts_padding);
+  if (sweep.size() > 3 || is_dilated(sweep) || may_start_in_padding(c, spec))
+    return gathered_average(c, x, spec, counts_padding);
   const window_lists w(c, sweep);
   const bool same = !w.fixed_pads && !counts_padding, ceil = spec.ceil_mode && spec.auto_pad == "NOTSET";
   if (same && (spec.auto_pad != "SAME_UPPER" || !w.planar())) return gathered_average(c, x, spec, counts_padding);

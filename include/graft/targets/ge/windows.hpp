@@ -146,7 +146,7 @@ template <> struct lowering<onnx::Col2Im, ge::target> {
     const integer_list pads = c.list("pads");
     if (c.input(1).count() != 2 || pads[0] != pads[2] || pads[1] != pads[3])
       return c.result(ge::scattered_columns(c, c.list("strides"), c.list("dilations"), pads));
-    c.result(emit<ge::Col2ImV2>(c, {c.in(0), ge::cast(c, c.in(1), dtype::int32), c.in(2)},
+    c.result(emit<ge::Col2ImV2>(c, {c.in(0), ge::cast(c, c.in(1), dtype::int32), ge::cast(c, c.in(2), dtype::int32)},
                                 {{"dilation", pair(c.list("dilations"), 1)},
                                  {"padding", pair(pads, 0)},
                                  {"stride", pair(c.list("strides"), 1)}}));

@@ -3,7 +3,9 @@
 
 #include <graft/targets/onnx/arithmetic.hpp>
 #include <graft/targets/onnx/control.hpp>
+#include <graft/targets/onnx/formulas.hpp>
 #include <graft/targets/onnx/layers.hpp>
 #include <graft/targets/onnx/movement.hpp>
+#include <graft/targets/onnx/reductions.hpp>
 
 template <> inline constexpr bool graft::detail::sees_builtin_lowerings<graft::onnx::target> = true;

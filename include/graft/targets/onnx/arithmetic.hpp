@@ -1,4 +1,4 @@
-// Raising elementwise operators, generators and reductions.
+// Raising elementwise operators and generators.
 #pragma once
 
 #include <graft/targets/onnx/terms.hpp>
@@ -7,14 +7,12 @@ namespace graft {
 
 namespace onnx {
 template <operator_type To> void softmax(builder c, const integer_list& axes) {
-  if (axes.size() != 1) c.unsupported({"it works along several axes"});
-  c.result(emit<To>(c, {c.in(0)}, {{"axis", axes[0]}}));
-}
-
-template <operator_type To> void reduce(any_context auto c) {
-  c.result(emit<To>(c, {c.in(0), list_input(c, 1)},
-                    {{"keepdims", c.template attr<bool>("keep_dims") ? 1 : 0},
-                     {"noop_with_empty_axes", c.template attr<bool>("noop_with_empty_axes") ? 1 : 0}}));
+  if (axes.size() == 1) return c.result(emit<To>(c, {c.in(0)}, {{"axis", axes[0]}}));
+  const bool are_last = std::all_of(axes.begin(), axes.end(), [&](std::int64_t axis) { return axis >= axes[0]; }) &&
+                        to_index(axes[0]) + axes.size() == c.rank(0);
+  if (axes.empty() || !are_last) c.unsupported({"it works along several axes"});
+  const term rows = emit<To>(c, {emit<Flatten>(c, {c.in(0)}, {{"axis", axes[0]}})}, {{"axis", 1}});
+  c.result(emit<Reshape>(c, {rows, emit<Shape>(c, {c.in(0)})}, {{"allowzero", 1}}));
 }
 
 /// A tensor with the dims that input 0 lists.
@@ -88,11 +86,14 @@ template <> struct lowering<ge::LeakyRelu, onnx::target> {
 };
 
 template <> struct lowering<ge::PRelu, onnx::target> {
-  static void apply(lowering_context<ge::PRelu> c) {
+  static void apply(lowering_context<ge::PRelu> c) {  // GE's notes put a list of weights along the channels, and its
+                                                      // shape function and its ONNX plugin along the last dim.
+    const bool is_list = c.rank(1) == 1 && c.rank(0) > 2 && c.input(1).count() != 1;
+    const bool by_channel = is_list && c.dims(1)[0] == c.dims(0)[1],
+               by_last = is_list && c.dims(1)[0] == c.dims(0).back();
+    if (is_list && by_channel == by_last) c.unsupported({"it is not clear along which dim its weights run"});
     c.result(emit<onnx::PRelu>(
-        c,
-        {c.in(0), onnx::unsqueeze(c, c.in(1),
-                                  math::count_up(1, c.rank(1) == 1 ? std::max<std::size_t>(c.rank(0), 1) - 1 : 0))}));
+        c, {c.in(0), onnx::unsqueeze(c, c.in(1), math::count_up(1, by_channel ? c.rank(0) - 1 : 0))}));
   }
 };
 
@@ -119,6 +120,7 @@ template <> struct lowering<ge::Cast, onnx::target> {
 
 template <std::derived_from<ge::holds_value> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
+    if (!c.given("value")) return c.unsupported({"the file does not hold its data"});
     tensor data = *c.template find<tensor>("value");
     if (data.type == dtype::string && data.strings.empty())
       data.strings =
@@ -133,7 +135,7 @@ template <std::derived_from<ge::holds_value> Op> struct lowering<Op, onnx::targe
 
 template <> struct lowering<ge::Fill, onnx::target> {
   static void apply(lowering_context<ge::Fill> c) {
-    c.result(emit<onnx::Expand>(c, {c.in(1), onnx::index_input(c, 0)}));
+    c.result(emit<onnx::Expand>(c, {onnx::scalar(c, c.in(1)), onnx::index_input(c, 0)}));
   }
 };
 template <> struct lowering<ge::Shape, onnx::target> {
@@ -164,32 +166,28 @@ template <> struct lowering<ge::Multinomial, onnx::target> {
   }
 };
 
-template <> struct lowering<ge::ReduceLogSumExp, onnx::target> {
-  static void apply(lowering_context<ge::ReduceLogSumExp> c) { onnx::reduce<onnx::ReduceLogSumExp>(c); }
+template <> struct lowering<ge::Empty, onnx::target> {
+  static void apply(lowering_context<ge::Empty> c) { onnx::typed_results(c, {onnx::blank(c)}); }
 };
-template <> struct lowering<ge::ReduceMax, onnx::target> {
-  static void apply(lowering_context<ge::ReduceMax> c) { onnx::reduce<onnx::ReduceMax>(c); }
-};
-template <> struct lowering<ge::ReduceMean, onnx::target> {
-  static void apply(lowering_context<ge::ReduceMean> c) { onnx::reduce<onnx::ReduceMean>(c); }
-};
-template <> struct lowering<ge::ReduceMin, onnx::target> {
-  static void apply(lowering_context<ge::ReduceMin> c) { onnx::reduce<onnx::ReduceMin>(c); }
-};
-template <> struct lowering<ge::ReduceProd, onnx::target> {
-  static void apply(lowering_context<ge::ReduceProd> c) { onnx::reduce<onnx::ReduceProd>(c); }
-};
-template <> struct lowering<ge::ReduceSum, onnx::target> {
-  static void apply(lowering_context<ge::ReduceSum> c) { onnx::reduce<onnx::ReduceSum>(c); }
-};
-template <> struct lowering<ge::ArgMaxV2, onnx::target> {
-  static void apply(lowering_context<ge::ArgMaxV2> c) {
-    onnx::typed_results(c, {emit<onnx::ArgMax>(c, {c.in(0)}, {{"axis", c.constants(1)[0]}, {"keepdims", 0}})});
+
+template <> struct lowering<ge::Rank, onnx::target> {
+  static void apply(lowering_context<ge::Rank> c) {
+    onnx::typed_results(c, {emit<onnx::Size>(c, {emit<onnx::Shape>(c, {c.in(0)})})});
   }
 };
-template <> struct lowering<ge::ArgMin, onnx::target> {
-  static void apply(lowering_context<ge::ArgMin> c) {
-    onnx::typed_results(c, {emit<onnx::ArgMin>(c, {c.in(0)}, {{"axis", c.constants(1)[0]}, {"keepdims", 0}})});
+
+template <> struct lowering<ge::StatelessBernoulliV2, onnx::target> {
+  static void apply(lowering_context<ge::StatelessBernoulliV2> c) {
+    onnx::typed_results(c, {emit<onnx::Bernoulli>(c, {c.in(0)})});
+  }
+};
+
+template <> struct lowering<ge::RandomUniformInt, onnx::target> {
+  static void apply(lowering_context<ge::RandomUniformInt> c) {
+    const term least = onnx::cast(c, c.in(1), dtype::float64),
+               span = onnx::subtract(c, onnx::cast(c, c.in(2), dtype::float64), least);
+    const term share = onnx::cast(c, onnx::seeded<onnx::RandomUniformLike>(c, onnx::blank(c)), dtype::float64);
+    onnx::typed_results(c, {emit<onnx::Floor>(c, {onnx::add(c, onnx::multiply(c, share, span), least)})});
   }
 };
 

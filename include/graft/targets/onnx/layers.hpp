@@ -24,15 +24,23 @@ namespace onnx {
 }
 
 /// Runtimes disagree on counting uneven pads, so where it comes to the same they are added beforehand.
-inline void average(builder c, math::window_spec spec, bool counts_padding) {
-  term x = c.in(0);
+[[nodiscard]] inline term average(builder c, term x, math::window_spec spec, bool counts_padding) {
   if (counts_padding && !spec.ceil_mode && spec.auto_pad == "NOTSET" &&
       std::any_of(spec.pads.begin(), spec.pads.end(), [](std::int64_t amount) { return amount != 0; }))
     x = emit<Pad>(c,
                   {x, c.constant(std::exchange(spec.pads, {})), term::none, c.constant(math::count_up(2, c.rank(0)))});
   attribute_list attributes = window_attributes_of(spec);
   attributes.set("count_include_pad", counts_padding ? 1 : 0);
-  c.results(c.add(AveragePool::decl, {x}, attributes));
+  return c.add(AveragePool::decl, {x}, attributes)[0];
+}
+inline void average(builder c, const math::window_spec& spec, bool counts_padding) {
+  c.result(average(c, c.in(0), spec, counts_padding));
+}
+
+/// The result is what `apply` makes of the image at `port`, which it gets and gives with the channels first.
+void on_image(any_context auto c, std::size_t port, function_ref<term(term)> apply) {
+  if (!ge::has_channels_last(c)) return c.result(apply(c.in(port)));
+  c.result(channels_last(c, apply(channels_first(c, c.in(port), c.rank(port))), c.rank(port)));
 }
 
 inline void product(builder c, math::matmul_spec spec) {
@@ -50,31 +58,45 @@ inline void product(builder c, math::matmul_spec spec) {
 inline void recurrent(builder c, const schema& target, const float* clip) {
   attribute_list attributes = c.shared_attributes(target);
   if (clip != nullptr && *clip < 0) attributes.remove("clip");  // GE's way to say none
+  std::erase_if(attributes, [](const attribute& entry) {
+    const auto* names = entry.value.get<std::vector<std::string>>();
+    const auto* numbers = entry.value.get<std::vector<float>>();
+    return (names != nullptr && names->empty()) || (numbers != nullptr && numbers->empty());
+  });
+  if (const std::optional<std::int64_t> hidden = c.dims(2, 3, 3)[2].constant()) attributes.set("hidden_size", *hidden);
   c.results(c.add(target, c.all_inputs(), attributes, c.output_count()));
 }
 }  // namespace onnx
 
 template <std::derived_from<ge::convolves> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-    if (c.has(Op::ports.bias + 1)) c.unsupported({"it has a quantization offset"});
-    c.results(c.add(Op::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl,
-                    {c.in(Op::ports.image), c.in(Op::ports.filter), c.in(Op::ports.bias)},
-                    onnx::window_attributes_of(ge::window_of(c))));
+    const math::window_ports ports = ge::ports_of(c);
+    if (c.has(ports.bias + 1) || is_integer(c.type(ports.image))) c.unsupported({"it is quantized"});
+    integer_list order;
+    for (std::size_t k = 0; k < c.rank(ports.filter); ++k) order.push_back(to_signed(ports.filter_dim(k)));
+    onnx::on_image(c, ports.image, [&](term x) {
+      return c.add(Op::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl,
+                   {x, onnx::transpose(c, c.in(ports.filter), order), c.in(ports.bias)},
+                   onnx::window_attributes_of(ge::window_of(c)))[0];
+    });
   }
 };
 
 template <std::derived_from<ge::pools> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-    const math::window_spec spec = ge::window_of(c);
-    if constexpr (declares<Op>("divisor_override")) {
+    const math::window_spec spec = ge::pool_window_of(c);
+    if constexpr (declares<Op>("divisor_override"))
       if (c.flag("divisor_override")) c.unsupported({"it has its own divisor"});
+    onnx::on_image(c, 0, [&](term x) {
       if constexpr (declares<Op>("exclusive"))
-        onnx::average(c, spec, !c.template attr<bool>("exclusive"));
+        return onnx::average(c, x, spec, !c.template attr<bool>("exclusive"));
+      else if constexpr (declares<Op>("count_include_pad"))
+        return onnx::average(c, x, spec, c.template attr<bool>("count_include_pad"));
+      else if constexpr (std::same_as<Op, ge::AvgPool>)
+        return onnx::average(c, x, spec, false);
       else
-        onnx::average(c, spec, c.template attr<bool>("count_include_pad"));
-    } else {
-      c.results(c.add(onnx::MaxPool::decl, {c.in(0)}, onnx::window_attributes_of(spec)));
-    }
+        return c.add(onnx::MaxPool::decl, {x}, onnx::window_attributes_of(spec))[0];
+    });
   }
 };
 
@@ -88,12 +110,10 @@ template <> struct lowering<ge::Col2ImV2, onnx::target> {
   }
 };
 
-template <> struct lowering<ge::BatchMatMulV2, onnx::target> {
-  static void apply(lowering_context<ge::BatchMatMulV2> c) { onnx::product(c, ge::operands_of(c)); }
+template <std::derived_from<ge::multiplies> Op> struct lowering<Op, onnx::target> {
+  static void apply(lowering_context<Op> c) { onnx::product(c, ge::operands_of(c)); }
 };
-template <> struct lowering<ge::MatMulV2, onnx::target> {
-  static void apply(lowering_context<ge::MatMulV2> c) { onnx::product(c, ge::operands_of(c)); }
-};
+
 template <> struct lowering<ge::Einsum, onnx::target> {
   static void apply(lowering_context<ge::Einsum> c) {
     c.result(emit<onnx::Einsum>(c, c.all_inputs(), {{"equation", c.text("equation")}}));
@@ -154,6 +174,20 @@ template <> struct lowering<ge::LayerNormV3, onnx::target> {
   }
 };
 
+template <> struct lowering<ge::LayerNorm, onnx::target> {
+  static void apply(lowering_context<ge::LayerNorm> c) {  // GE's plugin broadcasts the scale and the bias to the whole
+                                                          // input, which ONNX's operator need not take.
+    const term axes = c.constant(ge::layer_axes(c)),
+               x = c.type(0) == dtype::float64 ? c.in(0) : onnx::as_float(c, c.in(0));
+    const term mean = emit<onnx::ReduceMean>(c, {x, axes}), centred = onnx::subtract(c, x, mean);
+    const term variance = emit<onnx::ReduceMean>(c, {onnx::multiply(c, centred, centred), axes});
+    const term deviation = emit<onnx::Sqrt>(c, {onnx::shifted(c, variance, c.attr<float>("epsilon"))});
+    const auto like_x = [&](std::size_t port) { return onnx::cast(c, c.in(port), c.about(x).type); };
+    onnx::typed_results(c, {onnx::add(c, onnx::multiply(c, onnx::divide(c, centred, deviation), like_x(1)), like_x(2)),
+                            mean, variance});
+  }
+};
+
 template <> struct lowering<ge::RmsNorm, onnx::target> {
   static void apply(lowering_context<ge::RmsNorm> c) {
     const term square =
@@ -168,11 +202,39 @@ template <> struct lowering<ge::NLLLoss, onnx::target> : becomes<onnx::NegativeL
 
 template <std::derived_from<ge::samples_grid> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-    const std::string_view mode = c.text("interpolation_mode");
-    c.result(emit<onnx::GridSample>(c, {c.in(0), c.in(1)},
-                                    {{"mode", mode.substr(mode.starts_with("bi") ? 2 : 0)},
-                                     {"padding_mode", c.text("padding_mode")},
-                                     {"align_corners", c.template attr<bool>("align_corners") ? 1 : 0}}));
+    // GE's plugin writes an empty string for a mode that the model leaves out.
+    const std::string_view mode = c.text("interpolation_mode").empty() ? "bilinear" : c.text("interpolation_mode");
+    c.result(
+        emit<onnx::GridSample>(c, {c.in(0), c.in(1)},
+                               {{"mode", mode.substr(mode.starts_with("bi") ? 2 : 0)},
+                                {"padding_mode", c.text("padding_mode").empty() ? "zeros" : c.text("padding_mode")},
+                                {"align_corners", c.template attr<bool>("align_corners") ? 1 : 0}}));
+  }
+};
+
+template <> struct lowering<ge::AffineGrid, onnx::target> : onnx::becomes_with_indices<onnx::AffineGrid, 1> {};
+
+template <> struct lowering<ge::Resize, onnx::target> {
+  static void apply(lowering_context<ge::Resize> c) {  // GE's plugin feeds all three, and the sizes prevail.
+    const term roi = c.text("coordinate_transformation_mode") == "tf_crop_and_resize" ? c.in(1) : term::none;
+    const bool has_sizes = ge::is_fed(c, 3);
+    c.become(onnx::Resize::decl,
+             {c.in(0), roi, has_sizes ? term::none : c.in(2), has_sizes ? onnx::index_input(c, 3) : term::none});
+  }
+};
+
+template <> struct lowering<ge::ResizeNearestNeighborV2, onnx::target> {
+  static void apply(lowering_context<ge::ResizeNearestNeighborV2> c) {
+    const math::resize_spec spec = ge::nearest_of(c);
+    // onnxruntime refuses `axes` together with sizes that are computed.
+    const term dims = emit<onnx::Shape>(c, {c.in(0)});
+    const term sizes = emit<onnx::Concat>(c,
+                                          terms{onnx::slice(c, dims, 0, 0, spec.axes[0]), onnx::list_input(c, 1),
+                                                onnx::slice(c, dims, 0, spec.axes[1] + 1, 4)},
+                                          {{"axis", 0}});
+    c.result(
+        emit<onnx::Resize>(c, {c.in(0), term::none, term::none, sizes},
+                           {{"coordinate_transformation_mode", spec.coordinates}, {"nearest_mode", spec.rounding}}));
   }
 };
 

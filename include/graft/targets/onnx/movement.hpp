@@ -31,12 +31,19 @@ inline void constant_slice(builder c, const math::progressions& plan, term (*fin
 }
 }  // namespace onnx
 
-template <> struct lowering<ge::Trilu, onnx::target> : becomes<onnx::Trilu> {};
+template <> struct lowering<ge::BroadcastTo, onnx::target> : onnx::becomes_with_indices<onnx::Expand, 1> {};
+template <> struct lowering<ge::SqueezeV3, onnx::target> : onnx::becomes_with_indices<onnx::Squeeze, 1> {};
+template <> struct lowering<ge::StridedSliceV2, onnx::target> : onnx::becomes_with_indices<onnx::Slice, 1, 4> {};
+template <> struct lowering<ge::StridedSliceV3, onnx::target> : onnx::becomes_with_indices<onnx::Slice, 1, 4> {};
+template <> struct lowering<ge::TensorScatterUpdate, onnx::target> : onnx::becomes_with_indices<onnx::ScatterND, 1> {};
+template <> struct lowering<ge::Trilu, onnx::target> : onnx::becomes_with_indices<onnx::Trilu, 1> {};
+template <> struct lowering<ge::UnsqueezeV3, onnx::target> : onnx::becomes_with_indices<onnx::Unsqueeze, 1> {};
 template <> struct lowering<ge::SplitToSequence, onnx::target> : becomes<onnx::SplitToSequence> {};
 
 template <> struct lowering<ge::Reshape, onnx::target> {
   static void apply(lowering_context<ge::Reshape> c) {
     if (c.integer("axis") != 0 || c.integer("num_axes") != -1) c.unsupported({"it reshapes only some dims"});
+    if (!c.has("shape")) c.unsupported({"it has no shape input"});
     c.result(emit<onnx::Reshape>(c, {c.in(0), onnx::index_input(c, 1)}, {{"allowzero", c.integer("allowzero")}}));
   }
 };
@@ -63,6 +70,12 @@ template <> struct lowering<ge::Transpose, onnx::target> {
   static void apply(lowering_context<ge::Transpose> c) {
     c.result(c.rank(0) == 0 ? c.in(0)
                             : emit<onnx::Transpose>(c, {c.in(0)}, {{"perm", math::permutation(c, c.constants(1))}}));
+  }
+};
+
+template <> struct lowering<ge::TransposeD, onnx::target> {
+  static void apply(lowering_context<ge::TransposeD> c) {
+    c.result(onnx::transpose(c, c.in(0), math::permutation(c, c.list("perm"))));
   }
 };
 
@@ -94,7 +107,9 @@ template <> struct lowering<ge::SpaceToDepth, onnx::target> {
 
 template <std::derived_from<ge::concatenates> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-    c.result(emit<onnx::Concat>(c, c.all_inputs(), {{"axis", c.integer("concat_dim")}}));
+    terms parts;
+    for (const std::size_t port : math::ports_of(c, ge::joined_ports<Op>)) parts.push_back(c.in(port));
+    c.result(emit<onnx::Concat>(c, parts, {{"axis", ge::joined_axis(c)}}));
   }
 };
 
@@ -122,6 +137,15 @@ template <> struct lowering<ge::Split, onnx::target> {
   }
 };
 
+template <> struct lowering<ge::SplitD, onnx::target> {
+  static void apply(lowering_context<ge::SplitD> c) {
+    c.results(emit<onnx::Split>(c, {c.in(0)},
+                                {{"axis", c.integer("split_dim")}, {"num_outputs", to_signed(c.output_count())}},
+                                c.output_count())
+                  .all);
+  }
+};
+
 template <> struct lowering<ge::SplitV, onnx::target> {
   static void apply(lowering_context<ge::SplitV> c) {
     term sizes = onnx::index_input(c, 1);
@@ -135,21 +159,37 @@ template <> struct lowering<ge::SplitV, onnx::target> {
   }
 };
 
-template <> struct lowering<ge::PadV3, onnx::target> {
-  static void apply(lowering_context<ge::PadV3> c) {
-    term amounts = onnx::list_input(c, 1);
-    if (c.attr<bool>("paddings_contiguous"))
-      amounts = emit<onnx::Reshape>(
-          c, {emit<onnx::Transpose>(c, {emit<onnx::Reshape>(c, {amounts, c.constant({-1, 2})})}), c.constant({-1})});
-    c.result(emit<onnx::Pad>(c, {c.in(0), amounts, c.in(2)},
-                             {{"mode", c.text("mode") == "circular" ? "wrap" : c.text("mode")}}));
+template <std::derived_from<ge::pads> Op> struct lowering<Op, onnx::target> {
+  static void apply(lowering_context<Op> c) {
+    if (ge::pad_mode(c) == "SYMMETRIC") c.unsupported({"ONNX has no symmetric padding"});
+    term amounts = term::none;
+    if constexpr (declares<Op>("paddings")) {
+      integer_list numbers;
+      for (const expr amount : ge::pad_amounts(c)) numbers.push_back(amount.offset());
+      amounts = c.constant(numbers);
+    } else {
+      amounts = onnx::list_input(c, 1);
+    }
+    if (ge::pads_in_pairs(c))
+      amounts = onnx::reshape(c, emit<onnx::Transpose>(c, {onnx::reshape(c, amounts, {-1, 2})}), {-1});
+    const term filling = c.has(2) ? onnx::scalar(c, onnx::cast(c, c.in(2), c.type(0))) : term::none;
+    c.result(emit<onnx::Pad>(c, {c.in(0), amounts, filling}, {{"mode", ge::pad_mode(c)}}));
   }
 };
 
 template <> struct lowering<ge::Slice, onnx::target> {
   static void apply(lowering_context<ge::Slice> c) {
-    onnx::constant_slice(c, ge::plan_block(c, c.integers(1), c.integers(2)));
+    if (c.is_constant(1) && c.is_constant(2))
+      return onnx::constant_slice(c, ge::plan_block(c, c.integers(1), c.integers(2)));
+    const term first = onnx::list_input(c, 1), size = onnx::list_input(c, 2);
+    const term to_end = emit<onnx::Less>(c, {size, c.index(0)});
+    c.result(emit<onnx::Slice>(
+        c, {c.in(0), first, emit<onnx::Where>(c, {to_end, c.index(int64_max), onnx::add(c, first, size)})}));
   }
+};
+
+template <> struct lowering<ge::SliceD, onnx::target> {
+  static void apply(lowering_context<ge::SliceD> c) { onnx::constant_slice(c, ge::fixed_block(c)); }
 };
 
 template <std::derived_from<ge::masked_slice> Op> struct lowering<Op, onnx::target> {
@@ -187,7 +227,7 @@ template <std::derived_from<ge::scatters> Op> struct lowering<Op, onnx::target> 
 
 template <> struct lowering<ge::OneHot, onnx::target> {
   static void apply(lowering_context<ge::OneHot> c) {
-    onnx::one_hot(c, onnx::index_input(c, 1), c.in(2), c.in(3), c.integer("axis"));
+    onnx::one_hot(c, onnx::scalar(c, onnx::index_input(c, 1)), c.in(2), c.in(3), c.integer("axis"));
   }
 };
 template <> struct lowering<ge::OneHotD, onnx::target> {
@@ -211,6 +251,12 @@ template <> struct lowering<ge::NonZero, onnx::target> {
   }
 };
 
+template <> struct lowering<ge::Where, onnx::target> {
+  static void apply(lowering_context<ge::Where> c) {
+    c.result(emit<onnx::Transpose>(c, {emit<onnx::NonZero>(c, {c.in(0)})}));
+  }
+};
+
 template <> struct lowering<ge::NonMaxSuppressionV6, onnx::target> {
   static void apply(lowering_context<ge::NonMaxSuppressionV6> c) {
     onnx::typed_results(c,
@@ -219,12 +265,12 @@ template <> struct lowering<ge::NonMaxSuppressionV6, onnx::target> {
   }
 };
 
-template <> struct lowering<ge::TopK, onnx::target> {
-  static void apply(lowering_context<ge::TopK> c) {
+template <std::derived_from<ge::finds_largest> Op> struct lowering<Op, onnx::target> {
+  static void apply(lowering_context<Op> c) {
     onnx::typed_results(c, emit<onnx::TopK>(c, {c.in(0), onnx::list_input(c, 1)},
                                             {{"axis", c.integer("dim")},
-                                             {"largest", c.attr<bool>("largest") ? 1 : 0},
-                                             {"sorted", c.attr<bool>("sorted") ? 1 : 0}})
+                                             {"largest", c.template attr<bool>("largest") ? 1 : 0},
+                                             {"sorted", c.template attr<bool>("sorted") ? 1 : 0}})
                                .all);
   }
 };

@@ -4,16 +4,11 @@
 #include <graft/ir/ge.hpp>
 #include <graft/lower/lowering.hpp>
 #include <graft/ops/ge/all.hpp>
-#include <graft/ops/onnx/all.hpp>
+#include <graft/targets/standard/terms.hpp>
 
 namespace graft {
 
 namespace onnx {
-[[nodiscard]] inline term cast(builder c, term x, dtype to) {
-  if (to == dtype::undefined || to >= dtype::dual_sub_int8) c.unsupported({"ONNX has no type ", to});
-  return c.about(x).type == to ? x : emit<Cast>(c, {x}, {{"to", static_cast<std::int64_t>(to)}});
-}
-
 /// GE takes sizes and axes of any integer type, and ONNX of int64.
 [[nodiscard]] inline term index_input(builder c, std::size_t port) {
   return c.has(port) ? cast(c, c.in(port), dtype::int64) : term::none;
@@ -22,23 +17,31 @@ namespace onnx {
   return c.rank(port) == 1 ? index_input(c, port) : emit<Reshape>(c, {index_input(c, port), c.constant({-1})});
 }
 
-[[nodiscard]] inline term number(builder c, float value, term like) {
-  return emit<CastLike>(c, {c.constant(make_scalar(value)), like});
-}
-[[nodiscard]] inline term unsqueeze(builder c, term x, const integer_list& axes) {
-  return axes.empty() ? x : emit<Unsqueeze>(c, {x, c.constant(axes)});
-}
-[[nodiscard]] inline term slice(builder c, term x, std::int64_t axis, std::int64_t begin, std::int64_t end) {
-  return emit<Slice>(c, {x, c.constant({begin}), c.constant({end}), c.constant({axis})});
+[[nodiscard]] inline term scalar(builder c, term x) {
+  return c.about(x).ranked && c.about(x).dims.empty() ? x : reshape(c, x, {});
 }
 
-/// Output `k` of the node is `values[k]`, in the type that the node gives it.
-inline void typed_results(builder c, const terms& values) {
-  for (std::size_t k = 0; k < values.size(); ++k)
-    if (c.output(k).present()) c.result(k, cast(c, values[k], c.output(k).type));
-}
+/// A raising to one operator with the same ports, of which `First` to `Last` hold sizes or indices.
+template <operator_type To, std::size_t First, std::size_t Last = First> struct becomes_with_indices {
+  static void apply(builder c) {
+    terms inputs = c.all_inputs();
+    for (std::size_t port = First; port <= Last && port < inputs.size(); ++port) inputs[port] = index_input(c, port);
+    c.become(To::decl, inputs);
+  }
+};
 }  // namespace onnx
 
-template <ge::mirror Op> struct lowering<Op, onnx::target> : becomes<typename Op::twin> {};
+template <ge::mirror Op> struct lowering<Op, onnx::target> {
+  static void apply(builder c) {
+    // Some of GE's kernels promote mixed types. ONNX has none but Pow, and Where's condition.
+    using twin = typename Op::twin;
+    if (std::derived_from<twin, category::elementwise> && !std::same_as<twin, onnx::Pow>)
+      for (std::size_t port = std::same_as<twin, onnx::Where> ? 2 : 1; port < c.input_count(); ++port)
+        if (c.type(port) != c.type(port - 1) && c.type(port) != dtype::undefined &&
+            c.type(port - 1) != dtype::undefined)
+          c.unsupported({"it mixes ", c.type(port - 1), " and ", c.type(port)});
+    c.become(twin::decl);
+  }
+};
 
 }  // namespace graft

@@ -1,0 +1,140 @@
+// Takes the operators that lowerings emit: infers each, and adds it to the result or lowers it further.
+#pragma once
+
+#include <graft/expr/print.hpp>
+#include <graft/lower/detail/draft.hpp>
+#include <graft/lower/lowering.hpp>
+
+namespace graft::detail {
+
+struct lowering_job {
+  const analysis& known;
+  const analysis& usual;  // whose formulas only describe the result
+  const inference_table& rules;
+  erased_target target;
+  bool keep_calls;
+  progress_monitor* monitor;
+  std::vector<std::string> assumed;
+  std::vector<std::string>& warnings;
+};
+
+/// The half of a `graph_sink` that knows nothing of the source's graphs.
+class operator_sink : protected graph_sink {
+ protected:
+  explicit operator_sink(const lowering_job& job)
+      : job_(job),
+        space_(job.known.space()),
+        ge_(job.target.domain == ge_domain),
+        drafts_(ge_),
+        assumed_(job.assumed) {}
+  ~operator_sink() = default;
+
+  [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
+  term constant(tensor data) override { return drafts_.constant(space_, std::move(data)); }
+
+  void note_failure_at_zero(expr size) override {
+    size = simplified(size);
+    if (!proved(size > 0))
+      assumed_.push_back(origin_of(size) == symbol_origin::input ? to_string(size > 0) : "computed sizes are not 0");
+  }
+
+  result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
+    const std::int64_t opset = opset_for(decl);
+    const bool is_lowered = decl.domain != job_.target.domain && (ge_ || expansions_ > 0);
+    const erased_lowering further = is_lowered ? job_.target.lowering_of(decl, opset) : erased_lowering();
+    if (ge_ && is_lowered && further.apply == nullptr)
+      return failure({"its lowering emits ", decl, ", which is not a GE operator and has no lowering"});
+    const bool is_final = further.apply == nullptr;
+    std::vector<fact> given, found(outputs);
+    for (const term value : inputs) given.push_back(about(value));
+    call state{&space_, &decl, is_final && !ge_ ? imported(decl.domain, opset) : opset, &attributes, given, found};
+    const inference_table::row row = job_.rules.find(decl.domain, decl.name, state.opset);
+    apply_rules(row ? *row.entry : inference_entry{}, state);
+    if (state.state == status::invalid) return failure({"as ", decl.name, ", ", state.reason});
+    terms fed = inputs;
+    while (!fed.empty() && fed.back() == term::none) fed.pop_back();
+    if (is_final) return append(decl, fed, std::move(attributes), found);
+
+    terms results(outputs, term::none);
+    call inner{&space_, &decl, opset, &attributes, std::span(given).first(fed.size()), found};
+    if (const result<> built = build(further, inner, fed, results); !built)
+      return failure({"as ", decl.name, ", ", built.error().message});
+    return results;
+  }
+
+  result<> build(const erased_lowering& entry, call& state, const terms& inputs, terms& results) {
+    if (nested_builds_ >= limits::nesting * 2) return failure({"its lowerings emit each other without end"});
+    ++nested_builds_;
+    expansions_ += entry.expands ? 1 : 0;
+    entry.apply(builder(state, *this, inputs, results));
+    expansions_ -= entry.expands ? 1 : 0;
+    --nested_builds_;
+    if (state.state != status::answered) return failure({state.reason});
+    for (std::size_t k = 0; k < results.size(); ++k)
+      if (state.outputs[k].present() && results[k] == term::none)
+        return failure({"its output ", k, " has no counterpart"});
+    return {};
+  }
+
+  /// The narrowest types came to ONNX after the opset that is otherwise written.
+  void import_newer_types() {
+    struct arrival {
+      dtype type;
+      std::int64_t opset, ir_version;
+    };
+    constexpr auto arrivals = std::to_array<arrival>(
+        {{dtype::float4e2m1, 23, 11}, {dtype::float8e8m0, 24, 12}, {dtype::int2, 25, 13}, {dtype::uint2, 25, 13}});
+    for (std::size_t k = 0; k < drafts_.term_count() && job_.target.domain.empty(); ++k) {
+      for (const arrival& needed : arrivals) {
+        if (about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
+        out_.opsets[0].version = needed.opset;
+        out_.ir_version = needed.ir_version;
+      }
+    }
+  }
+
+  const lowering_job& job_;
+  workspace& space_;
+  bool ge_;
+  drafts drafts_;
+  std::vector<std::string> assumed_;
+  name_set lacking_;  // warnings about types
+  model out_;
+
+ private:
+  [[nodiscard]] static std::int64_t opset_for(const schema& decl) {
+    if (decl.domain == ge_domain) return *opset_of({}, ge_domain);
+    return std::max(decl.domain.empty() ? onnx::target::opset : 1, decl.opsets.first);
+  }
+
+  /// The opset at which the result imports a domain, which is at least `opset` from now on.
+  std::int64_t imported(std::string_view domain, std::int64_t opset) {
+    for (opset_import& entry : out_.opsets)
+      if (entry.domain == domain) return entry.version = std::max(entry.version, opset);
+    out_.opsets.push_back({std::string(domain), opset});
+    return opset;
+  }
+
+  terms append(const schema& decl, const terms& inputs, attribute_list attributes, std::span<const fact> outputs) {
+    terms results;
+    for (const fact& known : outputs) results.push_back(drafts_.make(known));
+    if (!inputs.empty() && decl.lacking_inputs.contains(about(inputs[0]).type))
+      lacking_.insert(concat({"the prototype of ", decl, " does not take ", about(inputs[0]).type}));
+    if (decl.lacking_outputs.contains(outputs[0].type))
+      lacking_.insert(concat({"the prototype of ", decl, " does not give ", outputs[0].type}));
+    node& op = drafts_.append(decl.domain, decl.name, inputs, results, std::move(attributes));
+    if (!ge_) return results;
+    std::erase_if(op.attributes, [&](const attribute& entry) {
+      const auto* part = entry.value.get<graph>();
+      if (part != nullptr) op.ge.ensure().subgraphs.push_back(part->name);
+      return part != nullptr;
+    });
+    name_ports(op, decl);
+    return results;
+  }
+
+  std::size_t nested_builds_ = 0;
+  int expansions_ = 0;  // that are being built
+};
+
+}  // namespace graft::detail
