@@ -8,7 +8,7 @@ flags="-std=c++20 -O1 -gline-tables-only -Iinclude -DGRAFT_COMPILED -D_GLIBCXX_A
 flags="$flags -fsanitize=address,undefined -fno-sanitize-recover=all"
 cmake -B build-fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -fsanitize=fuzzer-no-link"
 cmake --build build-fuzz --target graft-compiled --parallel "$(nproc)"
-for reader in onnx air om json expr; do
+for reader in onnx air om json txt pbtxt expr; do
   seeds=build-fuzz/$reader
   mkdir -p "$seeds"
   find tests examples -name "*.$reader" -exec cp {} "$seeds" \;

@@ -7,11 +7,12 @@
 #include <graft/formats/om.hpp>
 #include <graft/formats/onnx_reader.hpp>
 #include <graft/formats/onnx_writer.hpp>
+#include <graft/formats/text.hpp>
 #include <graft/infer/infer.hpp>
 
 namespace graft::test {
 
-/// Whether the bytes were accepted. `reader` is onnx, air, om, json or expr.
+/// Whether the bytes were accepted. `reader` is onnx, air, om, json, txt, pbtxt or expr.
 inline bool read_and_infer(std::string_view reader, std::string_view bytes) {
   if (reader == "expr") {
     arena symbols;
@@ -21,10 +22,12 @@ inline bool read_and_infer(std::string_view reader, std::string_view bytes) {
     return formula && parse_expr(to_string(simplified(*formula)), symbols);
   }
   const blob file(nullptr, bytes);
-  const result<model> read = reader == "onnx"  ? read_onnx(file)
-                             : reader == "air" ? read_air(file)
-                             : reader == "om"  ? read_om(file)
-                                               : read_json(bytes);
+  const result<model> read = reader == "onnx"    ? read_onnx(file)
+                             : reader == "air"   ? read_air(file)
+                             : reader == "om"    ? read_om(file)
+                             : reader == "txt"   ? read_ge_text(bytes)
+                             : reader == "pbtxt" ? read_onnx_text(bytes)
+                                                 : read_json(bytes);
   return read && infer(*read, driver::builtin_rules());
 }
 

@@ -15,4 +15,5 @@
 #include <graft/formats/json.ipp>
 #include <graft/formats/model_file.ipp>
 #include <graft/formats/om.ipp>
+#include <graft/formats/text.ipp>
 #include <graft/serial/attributes.ipp>

@@ -82,7 +82,7 @@ class command_line {
       added.add_option(option)->description(help)->type_name(form)->take_all()->each(
           [this, take](const std::string& text) { take(sizes_, text); });
     };
-    added.add_option("MODEL", model_, "An .onnx, .air, .om or .json file")->required();
+    added.add_option("MODEL", model_, "An .onnx, .air, .om or .json file, or a .txt or .pbtxt dump")->required();
     repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_inputs);
     repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_bindings);
     repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",

@@ -8,6 +8,7 @@
 #include <graft/formats/onnx_reader.hpp>
 #include <graft/formats/onnx_writer.hpp>
 #include <graft/formats/source_files.hpp>
+#include <graft/formats/text.hpp>
 #include <graft/support/progress.hpp>
 
 namespace graft {
@@ -25,7 +26,9 @@ struct save_options {
 /// What decides the format of a file: `.onnx` for `NET.ONNX`.
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 
-/// Reads `.onnx`, `.air`, `.om` or `.json`. The model borrows its weights from the mapped file.
+/// Reads `.onnx`, `.air`, `.om`, `.json`, or protobuf's text form: `.txt` for GE, and `.pbtxt`, `.textproto`, `.txtpb`
+/// or
+/// `.prototxt` for ONNX. The model borrows its weights from the mapped file.
 result<model> load_model(const std::filesystem::path& path, om_contents contents = om_contents::unpacked);
 
 /// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old files are as they were.

@@ -134,14 +134,20 @@ GRAFT_INLINE result<model> load_model(const std::filesystem::path& path, om_cont
   if (!file) return file.error();
   const std::string extension = extension_of(path);
   const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
-  if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json")
+  const bool is_onnx_text =
+      extension == ".pbtxt" || extension == ".textproto" || extension == ".txtpb" || extension == ".prototxt";
+  if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json" &&
+      extension != ".txt" && !is_onnx_text)
     return failure(error_kind::file,
-                   {"cannot read ", quote(path.string()), ": expected a name ending in .onnx, .air, .om or .json"});
+                   {"cannot read ", quote(path.string()),
+                    ": expected a name ending in .onnx, .air, .om, .json, .txt, .pbtxt or .textproto"});
   if (file->view().starts_with("version https://git-lfs"))
     return failure(error_kind::file, {quote(path.string()), " is a Git LFS pointer, not the model itself"});
   result<model> out = extension == ".onnx"  ? read_onnx(*file, source)
                       : extension == ".air" ? read_air(*file, source)
                       : extension == ".om"  ? read_om(*file, contents)
+                      : extension == ".txt" ? read_ge_text(file->view(), source)
+                      : is_onnx_text        ? read_onnx_text(file->view(), source)
                                             : read_json(file->view(), source);
   if (!out)
     return failure(error_kind::file,

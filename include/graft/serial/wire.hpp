@@ -229,6 +229,7 @@ class wire_writer {
  public:
   void integer(std::uint32_t field, std::int64_t value) { protozero::pbf_writer(out_).add_int64(field, value); }
   void real(std::uint32_t field, float value) { protozero::pbf_writer(out_).add_float(field, value); }
+  void wide_real(std::uint32_t field, double value) { protozero::pbf_writer(out_).add_double(field, value); }
   void text(std::uint32_t field, std::string_view value) {
     check_size(value.size());
     protozero::pbf_writer(out_).add_bytes(field, value.data(), value.size());

@@ -11,6 +11,7 @@ namespace graft::limits {
 inline constexpr std::size_t rank = 32;
 inline constexpr std::size_t nesting = 64;  // of graphs, attributes, types and function calls
 inline constexpr std::size_t json_nesting = 512;
+inline constexpr std::size_t text_nesting = 256;      // of messages in protobuf's text form
 inline constexpr std::size_t expression_size = 1000;  // symbols and operations, written out as a tree
 inline constexpr std::size_t expression_depth = 100;
 inline constexpr std::size_t float_roundings = 3;         // on the way from symbols through float32 to a size

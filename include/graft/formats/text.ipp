@@ -1,0 +1,34 @@
+#pragma once
+
+#include <graft/formats/air.hpp>
+#include <graft/formats/detail/ge_dump.hpp>
+#include <graft/formats/detail/text_fields.hpp>
+#include <graft/formats/onnx_reader.hpp>
+#include <graft/formats/text.hpp>
+
+namespace graft {
+
+namespace detail {
+[[nodiscard]] inline const text_schema& ge_text_schema() {
+  static const text_schema fields(ge_text_fields);
+  return fields;
+}
+}  // namespace detail
+
+GRAFT_INLINE result<model> read_ge_text(std::string_view text, const std::shared_ptr<const tensor_source>& source) {
+  return catch_faults<model>([&] {
+    return or_throw(
+        read_air(blob(detail::text_translator(detail::ge_text_schema(), text).translate("ModelDef")), source));
+  });
+}
+
+GRAFT_INLINE result<model> read_onnx_text(std::string_view text, const std::shared_ptr<const tensor_source>& source) {
+  static const detail::text_schema fields(detail::onnx_text_fields);
+  return catch_faults<model>([&] {
+    model read = or_throw(read_onnx(blob(detail::text_translator(fields, text).translate("ModelProto")), source));
+    return detail::is_ge_dump(read) ? detail::ge_dump_reader(detail::ge_text_schema()).read(read.main)
+                                    : std::move(read);
+  });
+}
+
+}  // namespace graft
