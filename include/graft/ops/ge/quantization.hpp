@@ -162,7 +162,10 @@ template <> struct shape_rule<ge::WeightQuantBatchMatmulV2> {
 };
 
 template <> struct shape_rule<ge::AscendDequant> {
-  static void apply(context<ge::AscendDequant> c) { ge::converted_shape(c, from_ge_number(c.integer("dtype"))); }
+  static void apply(context<ge::AscendDequant> c) {
+    c.set_type(0, from_ge_number(c.integer("dtype")));
+    c.set(0, c.dims(0));
+  }
 };
 
 template <> struct shape_rule<ge::AscendRequantS16> {
