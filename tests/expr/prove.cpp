@@ -110,3 +110,7 @@ TEST_CASE("a guard that the others imply only together is dropped") {
                       "t = Concat(g, h, i) {axis=0}; u = ConstantOfShape(t)") ==
         "float32[b - a, c - b, c - a] if b >= a if c >= b");
 }
+
+TEST_CASE("a false statement with many lower bounds ends within the budget") {
+  CHECK(!follows({"i % 2 <= (i*n) % 2"}, "i <= (i + 3) // 4"));
+}

@@ -134,12 +134,12 @@ class integer_system {
   }
 
   [[nodiscard]] std::optional<std::vector<row>> shadow(std::size_t variable, shade kind) const {
-    std::vector<row> out;
+    std::vector<row> out, uppers;
+    std::copy_if(rows_.begin(), rows_.end(), std::back_inserter(uppers), [&](const row& r) { return r[variable] < 0; });
     for (const row& lower : rows_) {
       if (lower[variable] == 0) out.push_back(lower);
       if (lower[variable] <= 0) continue;
-      for (const row& upper : rows_) {
-        if (upper[variable] >= 0) continue;
+      for (const row& upper : uppers) {
         if (!budget_->spend(lower.size())) return std::nullopt;
         const wide a = lower[variable], b = -upper[variable];
         row& sum = out.emplace_back(lower.size());
