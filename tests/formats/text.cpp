@@ -60,3 +60,9 @@ TEST_CASE("a fault in a text has its line and column") {
   for (int level = 0; level < 100'000; ++level) deep += "node { attribute { g {";
   CHECK(contains(text_fault(deep), "nested more than 256 deep"));
 }
+
+TEST_CASE("a text that protobuf would refuse is refused") {
+  CHECK(contains(text_fault("ir_version: 1 ir_version: 2"), "column 15: the field is given twice in one ModelProto"));
+  CHECK(contains(text_fault(R"(domain: "\777")"), "an escape that is no byte"));
+  CHECK(contains(text_fault("graph { name: 'caf\xE9' }"), "not in UTF-8"));
+}

@@ -1,7 +1,7 @@
 """Operators that lower through others give what onnxruntime gives for them. usage: expansions.py GRAFT"""
 
 import numpy as np
-from round_trip import expect, real, whole
+from round_trip import expect, model_of, raised, real, run, whole
 
 u8, i8, f32 = np.uint8, np.int8, np.float32
 MS = "com.microsoft::"
@@ -81,3 +81,7 @@ same("PRelu", x, row)
 same("AveragePool", real(1, 1, 2, 2), kernel_shape=[3, 3], strides=[3, 3], pads=[1, 1, 1, 1], ceil_mode=1)
 for reduction in ("none", "mean"):
     same("NegativeLogLikelihoodLoss", x, whole(u8, 2, 8).astype(np.int64) % 3, real(3) + 3, reduction=reduction)
+
+large = np.full((1, 2, 8), 60000, np.float16)
+skipped = model_of(MS + "SkipLayerNormalization", (large, large * np.float16(row > 0), row.astype(np.float16)))
+assert np.isfinite(run(raised(skipped), large)[0]).all()

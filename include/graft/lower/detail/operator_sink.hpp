@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/expr/print.hpp>
+#include <graft/infer/detail/declared.hpp>
 #include <graft/lower/detail/draft.hpp>
 #include <graft/lower/lowering.hpp>
 
@@ -58,7 +59,7 @@ class operator_sink : protected graph_sink {
     terms results(outputs, term::none);
     call inner{&space_, &decl, opset, &attributes, std::span(given).first(fed.size()), found};
     if (const result<> built = build(further, inner, fed, results); !built)
-      return failure({"as ", decl.name, ", ", built.error().message});
+      return failure({nested_builds_ == 1 ? concat({"as ", decl.name, ", "}) : "", built.error().message});
     return results;
   }
 
@@ -74,6 +75,14 @@ class operator_sink : protected graph_sink {
       if (state.outputs[k].present() && results[k] == term::none)
         return failure({"its output ", k, " has no counterpart"});
     return {};
+  }
+
+  /// The opset at which the result imports a domain, which is at least `opset` from now on.
+  std::int64_t imported(std::string_view domain, std::int64_t opset) {
+    for (opset_import& entry : out_.opsets)
+      if (entry.domain == domain) return entry.version = std::max(entry.version, opset);
+    out_.opsets.push_back({std::string(domain), opset});
+    return opset;
   }
 
   /// The narrowest types came to ONNX after the opset that is otherwise written.
@@ -105,14 +114,6 @@ class operator_sink : protected graph_sink {
   [[nodiscard]] static std::int64_t opset_for(const schema& decl) {
     if (decl.domain == ge_domain) return *opset_of({}, ge_domain);
     return std::max(decl.domain.empty() ? onnx::target::opset : 1, decl.opsets.first);
-  }
-
-  /// The opset at which the result imports a domain, which is at least `opset` from now on.
-  std::int64_t imported(std::string_view domain, std::int64_t opset) {
-    for (opset_import& entry : out_.opsets)
-      if (entry.domain == domain) return entry.version = std::max(entry.version, opset);
-    out_.opsets.push_back({std::string(domain), opset});
-    return opset;
   }
 
   terms append(const schema& decl, const terms& inputs, attribute_list attributes, std::span<const fact> outputs) {

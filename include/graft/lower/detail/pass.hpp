@@ -114,7 +114,10 @@ class lowering_pass final : private operator_sink {
   term copy_of(term value) {
     const term copy = drafts_.make(about(value));
     node& op = drafts_.append(ge_ ? ge_domain : "", "Identity", {value}, {copy}, {});
-    if (ge_) name_ports(op, identity_ports);
+    if (ge_)
+      name_ports(op, identity_ports);
+    else
+      imported("", onnx::target::opset);
     return copy;
   }
 

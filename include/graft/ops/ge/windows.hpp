@@ -124,7 +124,15 @@ struct Pooling {
   return std::span<const std::int64_t>(all).subspan(std::min<std::size_t>(all.size(), 2));
 }
 
-[[nodiscard]] bool has_channels_last(any_context auto c) { return !c.text("data_format").starts_with("NC"); }
+template <any_context Context> [[nodiscard]] bool has_channels_last(Context c) {
+  const bool last = !c.text("data_format").starts_with("NC");
+  std::size_t image = 0;
+  if constexpr (std::derived_from<typename Context::op, convolves>) image = Context::op::ports.image;
+  if (const std::string_view format = c.input(image).ranked ? format_of(c, image) : "";
+      !format.empty() && format.ends_with('C') != last)
+    c.unsupported({"its data format is ", printable(c.text("data_format")), ", but its input is in ", format});
+  return last;
+}
 
 /// A list may have an entry for each dim of the image, for each spatial dim, or one for all of those.
 [[nodiscard]] integer_list spatial(any_context auto c, const integer_list& given) {
@@ -133,6 +141,17 @@ struct Pooling {
   if (given.size() != count + 2) return given;
   return std::span<const std::int64_t>(given).subspan(has_channels_last(c) ? 1 : 2, count);
 }
+
+/// For sizes, strides and dilations.
+[[nodiscard]] integer_list spatial_steps(any_context auto c, const integer_list& given) {
+  const integer_list out = spatial(c, given);
+  if (given.size() > out.size() && (given[0] != 1 || given[has_channels_last(c) ? given.size() - 1 : 1] != 1))
+    c.unsupported({"its windows run along the batch or the channels"});
+  return out;
+}
+
+/// Only a descriptor tells where the channels of GlobalAveragePool are.
+[[nodiscard]] inline bool is_channels_last_image(node_context c) { return format_of(c, 0).ends_with('C'); }
 
 /// In ONNX's words. Pads that a compiler has worked out prevail.
 template <any_context Context> [[nodiscard]] std::string_view padding_mode(Context c, const integer_list& pads) {
@@ -153,12 +172,13 @@ template <any_context Context> [[nodiscard]] math::window_spec window_of(Context
   using Op = typename Context::op;
   integer_list pads;
   if constexpr (declares<Op>("pads")) pads = c.list("pads");
-  math::window_spec spec{
-      .strides = spatial(c, c.list("strides")), .pads = beginnings_first(pads), .auto_pad = padding_mode(c, pads)};
+  math::window_spec spec{.strides = spatial_steps(c, c.list("strides")),
+                         .pads = beginnings_first(pads),
+                         .auto_pad = padding_mode(c, pads)};
   if constexpr (declares<Op>("groups")) spec.groups = c.integer("groups");
-  if constexpr (declares<Op>("dilations")) spec.dilations = spatial(c, c.list("dilations"));
-  if constexpr (declares<Op>("dilation")) spec.dilations = spatial(c, c.list("dilation"));
-  if constexpr (declares<Op>("ksize")) spec.kernel = spatial(c, c.list("ksize"));
+  if constexpr (declares<Op>("dilations")) spec.dilations = spatial_steps(c, c.list("dilations"));
+  if constexpr (declares<Op>("dilation")) spec.dilations = spatial_steps(c, c.list("dilation"));
+  if constexpr (declares<Op>("ksize")) spec.kernel = spatial_steps(c, c.list("ksize"));
   if constexpr (declares<Op>("global_pooling"))
     if (c.template attr<bool>("global_pooling")) c.unsupported({"it pools globally"});
   if constexpr (std::same_as<Op, MaxPool3D>)
@@ -247,6 +267,16 @@ template <std::derived_from<ge::pools> Op> struct shape_rule<Op> {
 };
 template <std::derived_from<ge::pools> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_pool(c, ge::pool_window_of(c), ge::has_channels_last(c)); }
+};
+
+template <> struct shape_rule<ge::GlobalAveragePool> {
+  static void apply(context<ge::GlobalAveragePool> c) { math::global_pool_shape(c, ge::is_channels_last_image(c)); }
+};
+template <> struct slice_inferer<ge::GlobalAveragePool> {
+  static void apply(slice_context<ge::GlobalAveragePool> c) {
+    if (!ge::is_channels_last_image(c))
+      slice_inferer<onnx::GlobalAveragePool>::apply(slice_context<onnx::GlobalAveragePool>(c));
+  }
 };
 
 template <> struct shape_rule<ge::Pooling> {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <bitset>
 #include <graft/serial/detail/text_scanner.hpp>
 #include <graft/serial/wire.hpp>
 #include <graft/support/limits.hpp>
@@ -11,12 +12,14 @@
 namespace graft::detail {
 
 /// It is read from a list of messages, each `Message:` and then `type name number` for each field. A type is int, bool,
-/// float, double, bytes, or a message. An enum is listed as a message whose fields have the type `=`.
+/// float, double, bytes, or a message, with `*` if the field repeats. An enum is listed as a message whose fields have
+/// the type `=`.
 class text_schema {
  public:
   struct field {
     std::string type;
     std::uint32_t number = 0;
+    bool repeats = false;
   };
   using message = std::map<std::string, field, std::less<>>;
 
@@ -24,8 +27,11 @@ class text_schema {
     std::istringstream in{std::string(listing)};
     std::string owner, name;
     for (field entry; in >> entry.type;) {
-      if (entry.type.ends_with(':'))
-        owner = entry.type.substr(0, entry.type.size() - 1);
+      const char mark = entry.type.back();
+      if (mark == ':' || mark == '*') entry.type.pop_back();
+      entry.repeats = mark == '*';
+      if (mark == ':')
+        owner = entry.type;
       else if (in >> name >> entry.number)
         messages_[owner][name] = entry;
     }
@@ -51,18 +57,21 @@ class text_translator {
 
   /// Throws an `error`.
   [[nodiscard]] std::string translate(std::string_view type) && {
-    while (!in_.at_end()) field_of(type);
+    for (seen_fields seen; !in_.at_end();) field_of(type, seen);
     return std::move(out_).finish();
   }
 
  private:
   using field = text_schema::field;
+  using seen_fields = std::bitset<64>;  // by number
 
-  void field_of(std::string_view owner) {
+  void field_of(std::string_view owner, seen_fields& seen) {
     const field* found = known_.find(owner, in_.word());
     if (found == nullptr) in_.expected(concat({"a field of ", owner}));
+    if (seen[found->number] && !found->repeats) in_.fail({"the field is given twice in one ", owner});
+    seen.set(found->number);
     if (!in_.accept(':') && !known_.is_message(found->type)) in_.expected("':'");
-    if (!in_.accept('[')) {
+    if (!found->repeats || !in_.accept('[')) {
       value(*found);
     } else if (!in_.accept(']')) {
       do value(*found);
@@ -89,7 +98,7 @@ class text_translator {
     if (end == '}' && !in_.accept('{')) in_.expected("'{'");
     if (++depth_ > limits::text_nesting) in_.fail({"nested more than ", limits::text_nesting, " deep"});
     out_.message(spec.number, [&] {
-      while (!in_.accept(end)) field_of(spec.type);
+      for (seen_fields seen; !in_.accept(end);) field_of(spec.type, seen);
     });
     --depth_;
   }

@@ -99,7 +99,9 @@ class text_scanner {
     if (kind == 'x' || kind == 'X') return out.push_back(static_cast<char>(digits(1, 2, 16)));
     if (kind == 'u' || kind == 'U') return append_utf8(out, kind == 'u' ? digits(4, 4, 16) : digits(8, 8, 16));
     --at_;
-    out.push_back(static_cast<char>(digits(1, 3, 8)));
+    const std::uint32_t byte = digits(1, 3, 8);
+    if (byte > 0xFF) fail({"the string has an escape that is no byte"});
+    out.push_back(static_cast<char>(byte));
   }
 
   void append_utf8(std::string& out, std::uint32_t code) const {

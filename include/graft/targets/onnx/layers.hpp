@@ -23,6 +23,24 @@ namespace onnx {
   return out;
 }
 
+/// Runtimes refuse automatic padding together with a dilation, so there the pads are worked out.
+[[nodiscard]] inline math::window_spec with_runnable_pads(builder c, math::window_spec spec,
+                                                          function_ref<math::windows()> sweep) {
+  if (!spec.keeps_size() ||
+      std::all_of(spec.dilations.begin(), spec.dilations.end(), [](std::int64_t gap) { return gap == 1; }))
+    return spec;
+  integer_list pairs;
+  for (const window& w : sweep()) {
+    if (!w.before.is_constant() || !w.after.is_constant())
+      c.unsupported({"its dilated windows have pads that depend on the size"});
+    pairs.push_back(w.before.offset());
+    pairs.push_back(w.after.offset());
+  }
+  spec.pads = ge::beginnings_first(pairs);
+  spec.auto_pad = "NOTSET";
+  return spec;
+}
+
 /// Runtimes disagree on counting uneven pads, so where it comes to the same they are added beforehand.
 [[nodiscard]] inline term average(builder c, term x, math::window_spec spec, bool counts_padding) {
   if (counts_padding && !spec.ceil_mode && spec.auto_pad == "NOTSET" &&
@@ -74,17 +92,22 @@ template <std::derived_from<ge::convolves> Op> struct lowering<Op, onnx::target>
     if (c.has(ports.bias + 1) || is_integer(c.type(ports.image))) c.unsupported({"it is quantized"});
     integer_list order;
     for (std::size_t k = 0; k < c.rank(ports.filter); ++k) order.push_back(to_signed(ports.filter_dim(k)));
+    const math::window_spec spec = onnx::with_runnable_pads(
+        c, ge::window_of(c), [&] { return math::convolution_windows(c, ge::window_of(c), ports, Op::transposed); });
     onnx::on_image(c, ports.image, [&](term x) {
       return c.add(Op::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl,
                    {x, onnx::transpose(c, c.in(ports.filter), order), c.in(ports.bias)},
-                   onnx::window_attributes_of(ge::window_of(c)))[0];
+                   onnx::window_attributes_of(spec))[0];
     });
   }
 };
 
 template <std::derived_from<ge::pools> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-    const math::window_spec spec = ge::pool_window_of(c);
+    const math::window_spec spec = onnx::with_runnable_pads(
+        c, ge::pool_window_of(c), [&] { return math::pool_windows(c, ge::window_of(c), ge::has_channels_last(c)); });
+    for (std::size_t k = 0; k < spec.pads.size() && spec.auto_pad == "NOTSET" && !spec.kernel.empty(); ++k)
+      if (spec.pads[k] >= spec.kernel[k % spec.kernel.size()]) c.unsupported({"a pad is as large as its window"});
     if constexpr (declares<Op>("divisor_override"))
       if (c.flag("divisor_override")) c.unsupported({"it has its own divisor"});
     onnx::on_image(c, 0, [&](term x) {
@@ -97,6 +120,13 @@ template <std::derived_from<ge::pools> Op> struct lowering<Op, onnx::target> {
       else
         return c.add(onnx::MaxPool::decl, {x}, onnx::window_attributes_of(spec))[0];
     });
+  }
+};
+
+template <> struct lowering<ge::GlobalAveragePool, onnx::target> {
+  static void apply(builder c) {
+    if (c.input(0).ranked && ge::is_channels_last_image(c)) c.unsupported({"its channels are last"});
+    c.become(onnx::GlobalAveragePool::decl);
   }
 };
 

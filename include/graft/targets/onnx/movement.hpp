@@ -162,6 +162,12 @@ template <> struct lowering<ge::SplitV, onnx::target> {
 template <std::derived_from<ge::pads> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
     if (ge::pad_mode(c) == "SYMMETRIC") c.unsupported({"ONNX has no symmetric padding"});
+    if (ge::pad_mode(c) == "reflect" && c.input(0).ranked) {
+      const math::padding pads = ge::padding_of(c);
+      for (std::size_t k = 0; k < c.rank(0); ++k)
+        if (proved(max(pads.before[k], pads.after[k]) >= max(c.dims(0)[k], 1)))
+          c.unsupported({"it reflects more than a dim holds"});
+    }
     term amounts = term::none;
     if constexpr (declares<Op>("paddings")) {
       integer_list numbers;

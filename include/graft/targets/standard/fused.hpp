@@ -13,11 +13,23 @@ namespace microsoft {
   if (is("Relu", 0)) return emit<onnx::Relu>(c, {x});
   if (is("Sigmoid", 0)) return emit<onnx::Sigmoid>(c, {x});
   if (is("Tanh", 0)) return emit<onnx::Tanh>(c, {x});
+  if (is("HardSwish", 0)) return emit<onnx::HardSwish>(c, {x});
+  if (is("Softplus", 0)) return emit<onnx::Softplus>(c, {x});
+  if (is("Elu", 1)) return emit<onnx::Elu>(c, {x}, {{"alpha", numbers[0]}});
+  if (is("ThresholdedRelu", 1)) return emit<onnx::ThresholdedRelu>(c, {x}, {{"alpha", numbers[0]}});
   if (is("LeakyRelu", 1)) return emit<onnx::LeakyRelu>(c, {x}, {{"alpha", numbers[0]}});
   if (is("HardSigmoid", 2)) return emit<onnx::HardSigmoid>(c, {x}, {{"alpha", numbers[0]}, {"beta", numbers[1]}});
   if (is("Clip", 2)) return emit<onnx::Clip>(c, {x, onnx::number(c, numbers[0], x), onnx::number(c, numbers[1], x)});
   c.unsupported({"its activation is ", quote(name), " with ", numbers.size(), " parameters"});
   return x;
+}
+
+/// onnxruntime adds the skip connection in float32, where a sum of halves does not overflow.
+[[nodiscard]] inline term widened(builder c, std::size_t port) {
+  return is_half(c.type(port)) ? onnx::as_float(c, c.in(port)) : c.in(port);
+}
+[[nodiscard]] inline term skip_sum(builder c, std::size_t bias) {
+  return onnx::add(c, onnx::add(c, widened(c, 0), widened(c, 1)), widened(c, bias));
 }
 
 [[nodiscard]] inline term fast_gelu(builder c, term x) { return emit<onnx::Gelu>(c, {x}, {{"approximate", "tanh"}}); }
@@ -107,18 +119,21 @@ template <> struct expansion<microsoft::SimplifiedLayerNormalization> {
 
 template <> struct expansion<microsoft::SkipLayerNormalization> {
   static void apply(lowering_context<microsoft::SkipLayerNormalization> c) {
-    const term sum = onnx::add(c, onnx::add(c, c.in(0), c.in(1)), c.in(4));
-    c.results(
-        emit<onnx::LayerNormalization>(c, {sum, c.in(2), c.in(3)}, {{"epsilon", c.attr<float>("epsilon")}}, 3).all);
-    c.result(3, sum);
+    const term sum = microsoft::skip_sum(c, 4);
+    terms out = emit<onnx::LayerNormalization>(c, {sum, microsoft::widened(c, 2), microsoft::widened(c, 3)},
+                                               {{"epsilon", c.attr<float>("epsilon")}}, 3)
+                    .all;
+    out.push_back(sum);
+    onnx::typed_results(c, out);
   }
 };
 
 template <> struct expansion<microsoft::SkipSimplifiedLayerNormalization> {
   static void apply(lowering_context<microsoft::SkipSimplifiedLayerNormalization> c) {
-    const term sum = onnx::add(c, onnx::add(c, c.in(0), c.in(1)), c.in(3));
-    c.result(emit<onnx::RMSNormalization>(c, {sum, c.in(2)}, {{"epsilon", c.attr<float>("epsilon")}}));
-    c.result(3, sum);
+    const term sum = microsoft::skip_sum(c, 3);
+    onnx::typed_results(
+        c, {emit<onnx::RMSNormalization>(c, {sum, microsoft::widened(c, 2)}, {{"epsilon", c.attr<float>("epsilon")}})});
+    if (c.output(3).present()) c.result(3, onnx::cast(c, sum, c.type(0)));
   }
 };
 

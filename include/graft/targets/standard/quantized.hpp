@@ -82,6 +82,8 @@ template <> struct expansion<microsoft::QLinearConcat> {
 
 template <> struct expansion<microsoft::QLinearAveragePool> {
   static void apply(lowering_context<microsoft::QLinearAveragePool> c) {
+    if (c.flag("ceil_mode") && c.flag("count_include_pad"))
+      c.unsupported({"it also counts the cells past its padding"});
     const bool last = c.flag("channels_last");
     const term real = microsoft::dequantized(c, 0), x = last ? onnx::channels_first(c, real, c.rank(0)) : real;
     const term means = c.add(onnx::AveragePool::decl, {x}, c.shared_attributes(onnx::AveragePool::decl))[0];
