@@ -81,7 +81,7 @@ TEST_CASE("where onnxruntime departs from the specification, there is a warning"
         "x: float32[n]; y = Slice(x, [-1], [9223372036854775807], [0], [-1])"})
     CHECK(contains(warnings_of(parse_model(text)), "onnxruntime differs"));
   CHECK(warnings_of(parse_model("opset 99; x: float32[n]; y = Relu(x)")) ==
-        "opset 99 is newer than 26, whose rules are used");
+        "opset 99 is newer than 29, whose rules are used");
 }
 
 TEST_CASE("explain names the first node at which knowledge was lost") {

@@ -37,6 +37,14 @@ inline constexpr std::size_t most_reduced_branches = 48;
   return false;
 }
 
+/// What is left of `goal` where the others hold.
+[[nodiscard]] inline condition given(condition goal, std::span<const condition> others) {
+  const arena::scope scope(*goal.form().node()->owner);
+  if (!std::all_of(others.begin(), others.end(), [](condition other) { return assume(other); })) return goal;
+  const condition reduced = simplified(goal);
+  return reduced.form().node() != nullptr && follows_by_cases(reduced, others, 1) ? true : reduced;
+}
+
 /// The prover takes longer than all else here, so it sees only a list that is short by now.
 inline void drop_provable(std::span<condition> conditions) {
   constexpr std::size_t most_conditions = 16, steps = limits::proof_steps / 100;
@@ -85,15 +93,17 @@ GRAFT_INLINE void reduce_conditions(std::span<condition> conditions) {
         if (k != at && (symbols_in(live[k]) & symbols_in(live[at])) != 0) others.push_back(conditions[live[k]]);
       }
       if (others.empty()) continue;
-      const arena::scope scope(*goal.form().node()->owner);
-      if (!std::all_of(others.begin(), others.end(), [](condition other) { return assume(other); })) continue;
-      condition reduced = simplified(goal);
-      if (reduced.form().node() != nullptr && detail::follows_by_cases(reduced, others, 1)) reduced = true;
+      condition reduced = detail::given(goal, others);
+      // With `h` a multiple of 8, `h >= 9` has become `h // 8 >= 2`, which opens to `h >= 16`.
+      if (const detail::expr_node* bound = detail::match(reduced.form(), expr_kind::non_negative))
+        reduced = bound->operands[0] >= 0;
       const detail::expr_node* node = reduced.form().node();
-      if (proved(reduced) || (node != nullptr && node->size < goal.form().node()->size)) {
-        goal = reduced;
-        changed = true;
-      }
+      const bool is_shorter = proved(reduced) || (node != nullptr && node->size < goal.form().node()->size);
+      const bool is_tighter = node != nullptr && node->kind == expr_kind::non_negative &&
+                              goal.form().node()->kind == node->kind &&
+                              node->operands[0].node() == goal.form().node()->operands[0].node();
+      if (is_shorter || is_tighter) goal = reduced;
+      changed = changed || is_shorter;
     }
   }
   detail::drop_provable(conditions);

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <graft/expr/detail/piecewise.hpp>
+#include <graft/expr/float32.hpp>
 #include <graft/expr/parse.hpp>
 
 namespace graft {
@@ -103,6 +104,45 @@ class expr_parser {
     }
   }
 
+  /// These two give the form of a `float32`.
+  expr real_product() {
+    for (float32 value(real_factor());;) {
+      if (take("*"))
+        value = value * float32(real_factor());
+      else if (take("/"))
+        value = value / float32(real_factor());
+      else
+        return value.form();
+    }
+  }
+
+  expr real_factor() {
+    if (const std::string_view next = peek(); !next.empty() && is_digit(next[0])) {
+      float number = 0;
+      const auto [end, code] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), number);
+      at_ = to_index(end - text_.data());
+      return code == std::errc() ? float32::of(number).form() : fail({"a number is past float32"});
+    }
+    if (peek() != "(" || !encloses_reals()) return float32::of(factor()).form();
+    expect("(");
+    const expr value = nested(&expr_parser::real_product);
+    expect(")");
+    return value;
+  }
+
+  /// Whether the parentheses that open here hold a point or a single slash, outside any `floor32` or `ceil32`.
+  [[nodiscard]] bool encloses_reals() const {
+    int depth = 1, call_depth = 0;
+    for (std::size_t k = at_ + 1; k + 1 < text_.size() && depth > 0; ++k) {
+      if (text_[k] == '(' && call_depth == 0 && is_word_letter(text_[k - 1])) call_depth = depth;
+      depth += text_[k] == '(' ? 1 : text_[k] == ')' ? -1 : 0;
+      if (depth <= call_depth) call_depth = 0;
+      if (call_depth == 0 && (text_[k] == '.' || (text_[k] == '/' && text_[k - 1] != '/' && text_[k + 1] != '/')))
+        return true;
+    }
+    return false;
+  }
+
   expr factor() {
     if (take("-")) return take("9223372036854775808") ? int64_min : -nested(&expr_parser::factor);
     if (take("(")) {
@@ -121,6 +161,11 @@ class expr_parser {
     }
     if (word == "True" || word == "False") return word == "True" ? 1 : 0;
     if (word == "min" || word == "max") return extremum(word == "min" ? expr_kind::min : expr_kind::max);
+    if ((word == "floor32" || word == "ceil32") && take("(")) {
+      const float32 inside(nested(&expr_parser::real_product));
+      expect(")");
+      return word == "floor32" ? floor32(inside) : ceil32(inside);
+    }
     const expr symbol = lookup_(word);
     return symbol.known() ? symbol : fail({"there is no symbol ", quote(word)});
   }

@@ -4,6 +4,7 @@
 
 #include <graft/expr/expr.hpp>
 #include <graft/support/text.hpp>
+#include <map>
 #include <string>
 
 namespace graft {
@@ -21,13 +22,20 @@ struct printed {
 /// How `floor32` and `ceil32` are written.
 enum class floats { named, spelled_out };
 
-[[nodiscard]] printed print(expr e, floats style);
+struct print_style {
+  print_style(floats how, const std::map<const expr_node*, std::string>* parts = nullptr)
+      : rounding(how), names(parts) {}
+  floats rounding;
+  const std::map<const expr_node*, std::string>* names;  // that stand for these nodes
+};
+
+[[nodiscard]] printed print(expr e, print_style style);
 
 [[nodiscard]] printed print(float32 x);
 
 }  // namespace detail
 
-/// An unknown prints as `?`. `parse_expr` reads the text back, unless it holds `floor32` or `ceil32`.
+/// An unknown prints as `?`. `parse_expr` reads the text back.
 [[nodiscard]] std::string to_string(expr e);
 
 [[nodiscard]] std::string to_string(condition c);

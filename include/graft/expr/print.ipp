@@ -33,12 +33,12 @@ struct printed_term {
   }
 };
 
-[[nodiscard]] inline printed print_division(expr a, std::string_view sign, expr b, floats style) {
+[[nodiscard]] inline printed print_division(expr a, std::string_view sign, expr b, print_style style) {
   return {concat({print(a, style).within(binding::product), sign, print(b, style).within(binding::atom)}),
           binding::quotient};
 }
 
-[[nodiscard]] inline printed_term print_term(summand part, floats style) {
+[[nodiscard]] inline printed_term print_term(summand part, print_style style) {
   printed_term out{part.coefficient, {}};
   for (const expr factor : factors_of(part.factor)) {
     // With `h` a multiple of 32, `2*(h // 32)` reads better as `h // 16`.
@@ -57,7 +57,7 @@ struct printed_term {
 }
 
 /// The terms of `e`, with each `x - c*(x // c)` put back together as `x % c`. Leaves the constant in `e`.
-[[nodiscard]] inline std::vector<printed_term> take_terms(expr& e, floats style) {
+[[nodiscard]] inline std::vector<printed_term> take_terms(expr& e, print_style style) {
   std::vector<printed_term> out;
   for (bool found = true; found;) {
     found = false;
@@ -107,13 +107,39 @@ struct printed_term {
   return {text, terms.size() == 1 && constant == 0 ? binding::product : binding::sum};
 }
 
+/// `q == m*((q + j) // m)` says that `q` is a multiple of `m`. With `q = x // c` that is `x % (c*m) < c`.
+[[nodiscard]] inline std::optional<printed> print_multiple(expr e, print_style style) {
+  const std::span<const summand> terms = terms_of(e);
+  for (std::size_t k = 0; terms.size() == 2 && e.offset() == 0 && k < 2; ++k) {
+    const summand fine = terms[k], coarse = terms[1 - k];
+    const std::int64_t step = constant_divisor(fine.factor), count = -coarse.coefficient * fine.coefficient;
+    if (step == 0 || std::abs(fine.coefficient) != 1 || count < 2 ||
+        expr(step) * count != constant_divisor(coarse.factor))
+      continue;
+    const expr x = fine.factor->operands[0], lead = coarse.factor->operands[0] - x;
+    if (lead.is_constant() && lead.offset() >= 0 && lead.offset() % step == 0)
+      return printed{concat({print_division(x, " % ", step * count, style).text, " < ", step}), binding::comparison};
+  }
+  return std::nullopt;
+}
+
 /// Moves the subtracted terms to the other side, and puts the side with fewer terms on the left.
-[[nodiscard]] inline printed print_comparison(const expr_node& node, floats style) {
+[[nodiscard]] inline printed print_comparison(const expr_node& node, print_style style) {
   expr constant = node.operands[0];
+  if (const std::optional<printed> multiple =
+          node.kind == expr_kind::zero ? print_multiple(constant, style) : std::nullopt)
+    return *multiple;
   // `seq <= 1` for a size that is at least 1 reads better as `seq == 1`.
   const summand first = terms_of(constant).front();
-  const bool at_floor = terms_of(constant).size() == 1 && first.coefficient == -1 &&
-                        first.factor->kind == expr_kind::symbol && first.factor->declared.lo == constant.offset();
+  const bool at_floor =
+      terms_of(constant).size() == 1 && first.coefficient == -1 &&
+      (first.factor->kind == expr_kind::symbol
+           ? first.factor->declared.lo == constant.offset()
+           : first.factor->kind == expr_kind::mod && constant.offset() == 0 && bounds(whole(first.factor)).lo >= 0);
+  // With `h` a multiple of 4, `h // 4 <= 8` reads better as `h <= 32`.
+  if (const expr scaled = constant * constant_divisor(first.factor);
+      terms_of(constant).size() == 1 && first.factor->exact && node.kind == expr_kind::non_negative && scaled.known())
+    constant = scaled;
   std::vector<printed_term> left;
   std::vector<printed_term> right;
   for (printed_term& part : take_terms(constant, style)) {
@@ -138,7 +164,7 @@ struct printed_term {
 }
 
 [[nodiscard]] inline std::string print_operands(const expr_node& node, binding needed, std::string_view separator,
-                                                floats style) {
+                                                print_style style) {
   std::vector<std::string> words;
   words.reserve(node.operands.size());
   for (const expr operand : node.operands) words.push_back(print(operand, style).within(needed));
@@ -153,24 +179,39 @@ GRAFT_INLINE printed print(float32 x) {
     return {{digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *number).ptr}};
   }
   if (x.operation() == expr_kind::unknown) return print(x.form(), floats::named);
-  std::array words{print(x.left()).within(binding::atom), print(x.right()).within(binding::atom)};
+  // A product in parentheses is one of integers unless a point or a slash in it shows otherwise, so that the text can
+  // be read back.
+  const auto operand = [](float32 part) {
+    printed inner = print(part);
+    const auto shows_real = [](float32 side) {
+      return side.operation() != expr_kind::unknown ||
+             (side.literal() && print(side).text.find('.') != std::string::npos);
+    };
+    if (part.operation() == expr_kind::float_product && !shows_real(part.left()) && !shows_real(part.right()))
+      inner.text += "*1.0";
+    return inner.within(binding::atom);
+  };
+  std::array words{operand(x.left()), operand(x.right())};
   if (x.operation() == expr_kind::float_quotient) return {join(words, " / "), binding::quotient};
   std::sort(words.begin(), words.end(), factor_before);
   return {join(words, "*"), binding::product};
 }
 
-[[nodiscard]] inline printed print_rounded(const expr_node& node, floats style) {
-  if (style == floats::named)
+[[nodiscard]] inline printed print_rounded(const expr_node& node, print_style style) {
+  if (style.rounding == floats::named)
     return {concat(
         {node.kind == expr_kind::float_floor ? "floor32(" : "ceil32(", print(float32(node.operands[0])).text, ")"})};
   const auto spell_size = [](expr size) { return print(size, floats::spelled_out).within(binding::atom); };
   return {float_speller(spell_size).rounded(node)};
 }
 
-GRAFT_INLINE printed print(expr e, floats style) {
+GRAFT_INLINE printed print(expr e, print_style style) {
   if (!e.known()) return {"?"};
   const expr_node* node = e.node();
-  if (node != nullptr && constant_divisor(node) != 0 && node->operands[0].offset() != 0 && e.offset() < 0) {
+  const bool is_named = style.names != nullptr && style.names->contains(node);
+  if (is_named && e.offset() == 0) return {style.names->at(node)};
+  if (node != nullptr && !is_named && constant_divisor(node) != 0 && node->operands[0].offset() != 0 &&
+      e.offset() != 0) {
     const expr numerator = node->operands[0] + expr(e.offset()) * constant_divisor(node);
     if (numerator.known()) return print_division(numerator, " // ", node->operands[1], style);
   }

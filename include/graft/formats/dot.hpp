@@ -7,8 +7,15 @@
 
 namespace graft {
 
-/// With `known`, an analysis of the same model, the edges carry types and shapes. Initializers are not drawn.
-[[nodiscard]] std::string write_dot(const model& source, const analysis* known = nullptr);
+/// `data_flow` leaves out the nodes that compute only with weights and sizes, and the shapes that a node hands on
+/// unchanged. It needs an analysis to tell them apart.
+enum class dot_detail : std::uint8_t { all, data_flow };
+
+/// With `known`, an analysis of the same model, the edges carry types and shapes, a node whose output is not known
+/// exactly is red, and one that has a guard is yellow. Nodes are grouped by the scopes in their names, such as
+/// `/encoder/layer.0/`. Initializers are not drawn.
+[[nodiscard]] std::string write_dot(const model& source, const analysis* known = nullptr,
+                                    dot_detail shown = dot_detail::all);
 
 }  // namespace graft
 

@@ -21,6 +21,8 @@ struct save_options {
   /// Of the model that this one was made from. Those that the saved model still refers to are spared anyway.
   source_files spared{};
   progress_monitor* monitor = nullptr;
+  /// Whether a `.dot` file shows every node; see `write_dot`.
+  bool draws_all = true;
 };
 
 /// What decides the format of a file: `.onnx` for `NET.ONNX`.

@@ -30,7 +30,8 @@ class model_saver {
  private:
   result<std::string> contents(const model& source) {
     const std::string extension = extension_of(path_);
-    if (extension == ".dot") return write_dot(source, options_.shapes);
+    if (extension == ".dot")
+      return write_dot(source, options_.shapes, options_.draws_all ? dot_detail::all : dot_detail::data_flow);
     const std::optional<model> moved = extension == ".air" ? place_weight_files(source) : place_beside(source);
     const model& placed = moved ? *moved : source;
     if (extension == ".air") return write_air(placed);
@@ -151,7 +152,8 @@ GRAFT_INLINE result<model> load_model(const std::filesystem::path& path, om_cont
                                             : read_json(file->view(), source);
   if (!out)
     return failure(error_kind::file,
-                   {quote(path.string()), " is not a valid ", extension, " model: ", out.error().message});
+                   {quote(path.string()), " is not a valid ", extension, " model: ", out.error().message,
+                    extension == ".txt" ? "; a .txt file is read as GE's, and a .pbtxt file as ONNX" : ""});
   return out;
 }
 

@@ -26,6 +26,8 @@ struct inference_options {
   analysis_purpose purpose = analysis_purpose::report;
   /// Told of the progress of this analysis, and of the pass that it is part of. It must outlive the call.
   progress_monitor* monitor = nullptr;
+  /// If this is set, it gets the faults of the main graph's nodes, and inference goes on with their outputs unknown.
+  std::vector<error>* faults = nullptr;
 };
 
 /// Why a node's outputs are not fully known.
@@ -41,6 +43,9 @@ struct coverage {
 };
 
 namespace detail {
+/// The newest `ai.onnx` opset that the built-in rules were written for.
+inline constexpr std::int64_t newest_onnx_opset = 29;
+
 class inference_pass;
 
 /// The inputs of a model once the user's options are applied.
@@ -123,6 +128,17 @@ class analysis {
 };
 
 namespace detail {
+/// The sizes that `options` give to the symbols of an analysis that was made without them.
+[[nodiscard]] inline bindings given_sizes(const analysis& general, const inference_options& options) {
+  bindings sizes = options.sizes;
+  for (const auto& [name, dims] : options.inputs) {
+    const std::span<const expr> declared = general[name].dims;
+    for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k)
+      if (dims[k].size && !symbol_name(declared[k]).empty()) sizes.emplace(symbol_name(declared[k]), *dims[k].size);
+  }
+  return sizes;
+}
+
 /// `relation` stands between the node and the condition in the error.
 result<> check_conditions(const std::vector<guard>& conditions, const bindings& sizes, const char* relation);
 }  // namespace detail

@@ -24,14 +24,21 @@ class element {
     return top.known() && bottom.known() ? element(top, bottom) : element();
   }
 
+  /// A float that has been rounded more than once, but is still on the same side of every integer as `top / bottom`.
+  /// It is good for rounding to an integer, and for nothing else. `bottom` is a positive number.
+  [[nodiscard]] static element close_to(expr top, std::int64_t bottom) {
+    return top.known() ? element(top, -bottom) : element();
+  }
   [[nodiscard]] static element computed(float32 value);
 
   [[nodiscard]] bool known() const { return bottom_.known(); }
   /// Unknown unless this is an integer.
   [[nodiscard]] expr integer() const { return bottom_ == 1 ? top_ : expr(); }
   /// Unknown unless this is an integer or a quotient.
-  [[nodiscard]] expr numerator() const { return bottom_ == 0 ? expr() : top_; }
+  [[nodiscard]] expr numerator() const { return bottom_ == 0 || is_close() ? expr() : top_; }
   [[nodiscard]] expr denominator() const { return numerator().known() ? bottom_ : expr(); }
+  /// The quotient that this is `close_to`; otherwise the element itself.
+  [[nodiscard]] element for_rounding() const { return is_close() ? element(top_, -bottom_) : *this; }
   /// Unknown unless this was `computed`.
   [[nodiscard]] float32 computation() const { return float32(bottom_ == 0 ? top_ : expr()); }
 
@@ -53,6 +60,8 @@ class element {
 
  private:
   element(expr top, expr bottom) : top_(top), bottom_(bottom) {}
+
+  [[nodiscard]] bool is_close() const { return top_.known() && bottom_.is_constant() && bottom_.offset() < 0; }
 
   expr top_, bottom_;  // a real literal has no top, and its bits as the bottom; a computation has the bottom 0
 };

@@ -31,6 +31,9 @@ struct fact {
   std::span<const fact> items{};
   /// Of a graph input that has reached this point unchanged: its dims as they were declared.
   const expr* input_dims = nullptr;
+  /// The pass over a graph sets these two. Facts with the same serial, other than 0, are of the same value.
+  std::uint32_t serial = 0;
+  bool from_data = false;  // its elements depend on those of an input, or on chance
 
   [[nodiscard]] bool present() const { return kind != value_kind::absent; }
   /// The number of elements, if it is a constant.

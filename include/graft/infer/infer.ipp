@@ -26,13 +26,7 @@ inline result<> find_broken_guard(const model& source, const inference_table& ru
   const result<analysis> general =
       infer_widening(source, rules, {.limits = options.limits, .monitor = options.monitor});
   if (!general) return {};
-  bindings sizes = options.sizes;
-  for (const auto& [name, dims] : options.inputs) {
-    const std::span<const expr> declared = (*general)[name].dims;
-    for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k)
-      if (dims[k].size) sizes.emplace(symbol_name(declared[k]), *dims[k].size);
-  }
-  return check_conditions(general->guards(), sizes, " needs ");
+  return check_conditions(general->guards(), given_sizes(*general, options), " needs ");
 }
 
 }  // namespace detail

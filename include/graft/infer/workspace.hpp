@@ -3,6 +3,7 @@
 #include <graft/expr/assume.hpp>
 #include <graft/infer/fact.hpp>
 #include <graft/ir/attribute.hpp>
+#include <map>
 
 namespace graft {
 
@@ -100,6 +101,16 @@ class workspace {
   /// a rule expects to be 0 at times.
   std::vector<expr> may_be_zero;
 
+  [[nodiscard]] std::uint32_t next_serial() { return ++serials_; }
+  /// How many elements of a mask are set, by the mask's serial.
+  std::map<std::uint32_t, expr> true_counts;
+  /// How a sequence that does not list its items was cut from a tensor, by the address of the fact that covers them.
+  struct chunks {
+    std::size_t axis;
+    expr total, width;
+  };
+  std::map<const fact*, chunks> cuts;
+
  private:
   [[nodiscard]] static bool is_symbolic(expr e) { return e.node() != nullptr; }
   [[nodiscard]] static bool is_symbolic(element e) { return is_symbolic(e.integer()); }
@@ -120,6 +131,7 @@ class workspace {
   std::array<std::size_t, 3> next_number_{};
   std::vector<attribute_value> kept_;
   std::size_t listed_items_ = 0;
+  std::uint32_t serials_ = 0;
   analysis_purpose purpose_ = analysis_purpose::report;
 };
 

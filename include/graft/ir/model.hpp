@@ -61,4 +61,16 @@ struct model {
 /// From IR version 4 on, a caller may feed an initializer that is also an input, so its data proves nothing.
 [[nodiscard]] inline bool initializers_are_overridable(const model& source) { return source.ir_version >= 4; }
 
+namespace detail {
+/// Makes the inputs that have an initializer constants, and counts them.
+inline std::size_t drop_initialized_inputs(graph& target) {
+  std::vector<bool> initialized(target.values.size());
+  for (const initializer& weight : target.initializers)
+    if (weight.value != value_id::none) initialized[to_index(weight.value)] = true;
+  return std::erase_if(target.inputs, [&](const declaration& input) {
+    return input.value != value_id::none && initialized[to_index(input.value)];
+  });
+}
+}  // namespace detail
+
 }  // namespace graft

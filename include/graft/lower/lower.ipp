@@ -9,12 +9,7 @@ namespace graft::detail {
 
 /// The target has no defaults for inputs, so an initializer that a caller may override becomes a constant.
 inline void freeze_defaults(model& target, std::vector<std::string>& warnings) {
-  std::vector<bool> initialized(target.main.values.size());
-  for (const initializer& weight : target.main.initializers)
-    if (weight.value != value_id::none) initialized[to_index(weight.value)] = true;
-  const std::size_t frozen = std::erase_if(target.main.inputs, [&](const declaration& input) {
-    return input.value != value_id::none && initialized[to_index(input.value)];
-  });
+  const std::size_t frozen = drop_initialized_inputs(target.main);
   if (frozen > 0 && initializers_are_overridable(target))
     warnings.push_back(concat({"inputs that have an initializer become constants: ", frozen}));
 }

@@ -37,7 +37,7 @@ template <class Entry> struct list_entries {
 template <class T, std::size_t... Size> [[nodiscard]] constexpr auto concatenate(const std::array<T, Size>&... parts) {
   std::array<T, (Size + ... + 0)> out{};
   std::size_t at = 0;
-  const auto append = [&](const auto& part) {
+  [[maybe_unused]] const auto append = [&](const auto& part) {
     for (const T& item : part) out[at++] = item;
   };
   (append(parts), ...);

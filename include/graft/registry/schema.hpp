@@ -121,6 +121,10 @@ class type_set {
   constexpr type_set(std::initializer_list<dtype> types) {
     for (const dtype type : types) bits_ |= bit(type);
   }
+  [[nodiscard]] friend constexpr type_set operator|(type_set a, type_set b) {
+    a.bits_ |= b.bits_;
+    return a;
+  }
   [[nodiscard]] constexpr bool contains(dtype type) const { return (bits_ & bit(type)) != 0; }
 
  private:

@@ -22,6 +22,7 @@ struct slice_answer {
   std::vector<input_need> inputs;
   std::vector<piece_padding> padding{};
   std::vector<axis_description> axes{};
+  bool gave_up = false;  // so it asks for more than may be needed
 };
 
 /// Every input starts out as needed whole, and the inferer narrows it. After a fault, all are needed whole again.

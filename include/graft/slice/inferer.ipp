@@ -6,6 +6,7 @@ namespace graft {
 
 [[gnu::noinline]] GRAFT_INLINE void region_context::need(std::size_t input_port, std::size_t dim, range part) const {
   if (input_port >= input_count() || dim >= input(input_port).dims.size()) return;
+  answer_->gave_up = answer_->gave_up || !part.known();
   answer_->inputs[input_port].part[dim] = clip(part, input(input_port).dims[dim]);
 }
 
@@ -67,10 +68,15 @@ GRAFT_INLINE slice_answer apply_inferer(const slicing_entry& entry, call& state,
     return out;
   };
   slice_answer answer = everything();
-  if (entry.inferer == nullptr || !state.outputs[port].ranked) return answer;
+  const auto given_up = [&] {
+    slice_answer out = everything();
+    out.gave_up = true;
+    return out;
+  };
+  if (entry.inferer == nullptr || !state.outputs[port].ranked) return given_up();
   state.state = status::answered;
   entry.inferer(region_context(state, port, wanted, answer));
-  if (state.state != status::answered) return everything();
+  if (state.state != status::answered) return given_up();
   for (input_need& need : answer.inputs)
     if (std::any_of(need.part.begin(), need.part.end(), [](range part) { return part.proved_empty(); }))
       need.needed = false;

@@ -17,7 +17,8 @@ struct range {
 /// A box in a tensor: one range for each dim.
 using region = fixed_vector<range, limits::rank>;
 
-[[nodiscard]] inline range hull(range a, range b) { return {min(a.begin, b.begin), max(a.end, b.end)}; }
+/// The least range that holds both.
+[[nodiscard]] range hull(range a, range b);
 
 /// The part of `wanted` that lies inside a dim of this extent. An end that is unknown becomes the dim's own.
 [[nodiscard]] range clip(range wanted, expr extent);

@@ -25,6 +25,9 @@ class needs {
 
   void add(value_id id, const region& part);
 
+  /// The nodes at which a part of an output fell back to the whole of the inputs, the last one first.
+  std::vector<node_id> fallbacks;
+
  private:
   std::vector<std::optional<std::vector<range>>> parts_;
 };

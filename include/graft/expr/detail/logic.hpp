@@ -71,6 +71,20 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   return condition(make_atom(expr_kind::non_negative, {e}));
 }
 
+/// For the ways in which `e == 0` can say that `x` is a multiple of `c`, the remainder `x % c`; otherwise unknown.
+[[nodiscard]] inline expr plain_remainder(expr e) {
+  for (const summand part : terms_of(e)) {
+    const std::int64_t divisor = constant_divisor(part.factor);
+    if (divisor == 0 || part.factor->exact || part.factor->operands[0].offset() == 0) continue;
+    const expr shifted = part.factor->operands[0], x = whole(shifted.node()), quotient = whole(part.factor);
+    const expr rest = shifted - divisor * quotient - shifted.offset(), step = quotient - floor_div(x, divisor);
+    // (x + k) % c == k, and rounding up is rounding down.
+    if (e == rest || e == -rest || (shifted.offset() == divisor - 1 && (e == step || e == -step)))
+      return floor_mod(x, divisor);
+  }
+  return {};
+}
+
 [[nodiscard, gnu::noinline]] inline condition is_zero(expr e) {
   if (!e.known()) return condition(e);
   const interval range = bounds(e);
@@ -79,6 +93,8 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
     return e.offset() % content(e) != 0 ? condition(false) : is_zero(divide_exactly(e, common));
   }
   if (const expr reduced = drop_positive_factors(e); reduced != e) return is_zero(reduced);
+  if (const expr remainder = terms_of(e).size() == 2 ? plain_remainder(e) : expr(); remainder.known())
+    return is_zero(remainder);
   // At the edge of its range an equality is an inequality, which opens further and merges with its neighbours.
   if ((range.lo == 0 || range.hi == 0) && (terms_of(e).size() == 1 || e.node()->branches != 0)) {
     return non_negative(range.lo == 0 ? -e : e);

@@ -89,6 +89,7 @@ class input_binder {
     fact known =
         declared_fact(space_, type, [&](const dimension& dim, std::size_t axis) { return size_of(dim, input, axis); });
     known.input_dims = known.dims.data();
+    known.from_data = true;
     declare_input(space_.symbols, known.items.empty() ? known.dims : known.items[0].dims);
     for (std::size_t k = 0; type.dims && k < known.dims.size(); ++k)
       if (known.dims[k].is_constant()) set_extent((*type.dims)[k], known.dims[k].offset());

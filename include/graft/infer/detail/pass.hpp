@@ -9,9 +9,6 @@
 
 namespace graft::detail {
 
-/// The newest `ai.onnx` opset that the built-in rules were written for.
-inline constexpr std::int64_t newest_onnx_opset = 26;
-
 class inference_pass final : private subgraph_runner {
  public:
   /// With `impatient`, the pass stops as soon as it learns that an input size may be 0, since it has to start again.
@@ -30,6 +27,7 @@ class inference_pass final : private subgraph_runner {
   /// Adds to `may_be_zero` the sizes that turn out to belong there. If there are any, the result is worthless.
   /// A pass that stops early leaves its `facts` for the next to overwrite, which is quicker than making new ones.
   result<analysis> run(name_set& may_be_zero, std::vector<fact>& facts) && {
+    if (options_.faults != nullptr) options_.faults->clear();
     facts.resize(model_.main.values.size());
     for (const initializer& weight : model_.main.initializers)
       if (weight.value != value_id::none) facts[to_index(weight.value)] = {};
@@ -49,6 +47,7 @@ class inference_pass final : private subgraph_runner {
       refresh_early_values(top);
     }
     settle_guards(space_.guards);
+    if (options_.purpose == analysis_purpose::report) drop_usual(space_.guards, may_be_zero, options_);
     settle_presumptions(out_.presumptions_, options_.purpose);
     std::erase_if(out_.subgraphs_, [&](const auto& kept) { return runs_.excludes(*kept.first, space_.symbols); });
     if (options_.inputs.empty() && options_.sizes.empty())
@@ -108,6 +107,9 @@ class inference_pass final : private subgraph_runner {
     here.steps = &plans_.try_emplace(here.body, *here.body).first->second;
     if (result<> bound = here.body != &model_.main ? bind_captures(here) : result<>(); !bound) return bound;
     bind_weights(here);
+    // What a loop passes to its body stands for the value in any iteration.
+    for (const declaration& input : here.body->inputs)
+      if (input.value != value_id::none) here.facts[to_index(input.value)].serial = space_.next_serial();
     frame* const caller = std::exchange(frame_, &here);
     result<> verdict = visit_until(here, here.steps->size());
     frame_ = caller;
@@ -174,12 +176,22 @@ class inference_pass final : private subgraph_runner {
     if (state.state == status::invalid) {
       error fault = failure_at(*here.body, op, {": ", state.reason});
       if (state.rule_at_fault && stop_) stop_ = error{fault.message, error_kind::rule, fault.node};
-      if (!trusted) return fault;
-      space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
+      if (trusted)
+        space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
+      else if (options_.faults != nullptr && depth_ == 0 && !looking_ahead_ && !state.rule_at_fault) {
+        options_.faults->push_back(std::move(fault));
+        for (fact& output : outputs) output = {.kind = output.present() ? value_kind::unknown : value_kind::absent};
+      } else
+        return fault;
     }
     if (state.state != status::answered && (state.decl == nullptr || op.ge)) use_stored_shapes(here, outputs);
+    const bool reads_data =
+        (state.decl != nullptr && state.decl->random) ||
+        std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.from_data; });
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       outputs[k].trusted = outputs[k].trusted || trusted;
+      outputs[k].serial = space_.next_serial();
+      outputs[k].from_data = reads_data && !outputs[k].has_value;
       if (outputs[k].trusted) ++trusted_nodes_;
       if (op.outputs[k] != value_id::none)
         here.facts[to_index(op.outputs[k])] = outputs[k].present() ? outputs[k] : fact{};

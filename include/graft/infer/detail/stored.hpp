@@ -59,6 +59,14 @@ inline void view_as_stored(workspace& space, fact& input, const descriptor& port
                      });
 }
 
+[[nodiscard]] inline std::string spelled(const value_type& stored) {
+  if (stored.kind != value_kind::tensor) return concat({"a ", to_string(stored.kind)});
+  std::vector<std::string> dims;
+  for (const dimension& dim : stored.dims.value_or(std::vector<dimension>()))
+    dims.push_back(dim.size ? std::to_string(*dim.size) : printable(dim.name.value_or("?")));
+  return concat({stored.type, "[", stored.dims ? join(dims) : "...", "]"});
+}
+
 inline void warn_of_stale_shapes(const graph& source, std::span<const fact> facts, std::vector<std::string>& warnings) {
   constexpr std::size_t named = 3;
   std::size_t stale = 0;
@@ -66,11 +74,8 @@ inline void warn_of_stale_shapes(const graph& source, std::span<const fact> fact
     for (const declaration& stored : *list) {
       if (stored.value == value_id::none || !contradicts(stored.type, facts[to_index(stored.value)]) || ++stale > named)
         continue;
-      std::vector<std::string> dims;
-      for (const dimension& dim : stored.type.dims.value_or(std::vector<dimension>()))
-        dims.push_back(dim.size ? std::to_string(*dim.size) : printable(dim.name.value_or("?")));
-      warnings.push_back(concat({"the file stores ", quote(source.values.name(stored.value)), " as ", stored.type.type,
-                                 "[", join(dims), "], but it is ", facts[to_index(stored.value)]}));
+      warnings.push_back(concat({"the file stores ", quote(source.values.name(stored.value)), " as ",
+                                 spelled(stored.type), ", but it is ", facts[to_index(stored.value)]}));
     }
   }
   if (stale > named) warnings.push_back(concat({stale - named, " more stored shapes are stale"}));

@@ -77,6 +77,14 @@ struct fraction {
                                                                               : element();
 }
 
+/// A rounded quotient plus an integer. With two bits to spare, both roundings together stay within one part of it.
+[[nodiscard]] inline element shifted(element quotient, element amount, dtype type) {
+  const expr bottom = quotient.denominator(), top = quotient.numerator() + amount.integer() * bottom;
+  const bool is_safe = bottom.is_constant() && top.known() && fits_significand(quotient.numerator(), type, 2) &&
+                       fits_significand(top, type, 2);
+  return is_safe ? element::close_to(top, bottom.offset()) : element();
+}
+
 /// A formula has no -0.0, which is what a real zero is if it comes from a negative number.
 [[nodiscard]] inline element unless_negative_zero(element out, element a, element b = 1) {
   const auto is_positive = [](element e) {
@@ -156,7 +164,10 @@ GRAFT_INLINE expr difference(element a, element b) {
 GRAFT_INLINE element add(element a, element b, dtype type) {
   if (!is_real(type)) return detail::wrapped(a.integer() + b.integer(), type);
   if (a.literal() && b.literal()) return rounded(*a.literal() + *b.literal(), type);
+  if (b.literal() == 0.0 && a.numerator().known()) return a;
   const detail::fraction x(a), y(b);
+  if (!x.top.known() || !y.top.known())
+    return x.top.known() ? detail::shifted(b, a, type) : detail::shifted(a, b, type);
   return detail::ratio(x.top * y.bottom + y.top * x.bottom, x.bottom * y.bottom, type);
 }
 
@@ -248,12 +259,14 @@ GRAFT_INLINE element square_root(element a, dtype type) {
 }
 
 GRAFT_INLINE element round_down(element a, dtype) {
+  a = a.for_rounding();
   if (a.computation().known()) return detail::to_size(floor32, a.computation());
   return a.numerator().known() || !a.literal() ? floor_div(a.numerator(), a.denominator())
                                                : element::real(std::floor(*a.literal()));
 }
 
 GRAFT_INLINE element round_up(element a, dtype) {
+  a = a.for_rounding();
   if (a.computation().known()) return detail::to_size(ceil32, a.computation());
   if (!a.integer().known() && a.literal()) return element::real(std::ceil(*a.literal()));
   return detail::unless_negative_zero(ceil_div(a.numerator(), a.denominator()), a);
@@ -293,6 +306,7 @@ GRAFT_INLINE element cast(element a, dtype from, dtype to) {
     return from == dtype::float32 ? element::computed(detail::as_float32(a)) : element();
   }
   if (!is_real(from) && a.integer().known()) return detail::wrapped(a.integer(), to);
+  a = a.for_rounding();
   if (a.computation().known()) return fit(detail::to_size(floor32, a.computation()), to);
   if (a.numerator().known()) return fit(trunc_div(a.numerator(), a.denominator()), to);
   return std::abs(*a.literal()) < 0x1p62 ? fit(static_cast<std::int64_t>(*a.literal()), to) : element();

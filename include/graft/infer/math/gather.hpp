@@ -47,6 +47,9 @@ void scatter_nd_elements(node_context c, std::string_view reduction);
 
 /// Input 0 with a dim of `depth` put in at `given_axis`.
 void one_hot_shape(node_context c, std::int64_t given_axis, expr depth);
+/// After `one_hot_shape`. `place` gives the position that an index sets, from the index and the depth.
+void one_hot_elements(node_context c, std::int64_t given_axis, element on, element off,
+                      function_ref<expr(expr, expr)> place);
 
 }  // namespace graft::math
 

@@ -163,4 +163,17 @@ GRAFT_INLINE void one_hot_shape(node_context c, std::int64_t given_axis, expr de
   c.set(0, out);
 }
 
+GRAFT_INLINE void one_hot_elements(node_context c, std::int64_t given_axis, element on, element off,
+                                   function_ref<expr(expr, expr)> place) {
+  if (!c.output(0).ranked) return;
+  const std::size_t axis = c.axis(given_axis, c.rank(0) + 1);
+  const expr depth = c.output(0).dims[axis];
+  const dense indices(c, 0);
+  fill(c, 0, [&](position at) {
+    const std::int64_t own = at[axis];
+    at.erase(axis);
+    return choose(equal(place(cast(indices(at), c.type(0), dtype::int64).integer(), depth), own), on, off);
+  });
+}
+
 }  // namespace graft::math

@@ -18,6 +18,11 @@ void determinant_shape(node_context c);
 /// How many elements of an input are not zero, if it has a value.
 [[nodiscard]] expr count_true(node_context c, std::size_t port);
 
+namespace detail {
+/// A symbol for the number of elements that are set, and the same one for each node that counts this value.
+[[nodiscard]] expr size_of_mask(node_context c, std::size_t port, std::string_view hint);
+}  // namespace detail
+
 /// One row for each dim of input 0, and one column for each element that is not zero.
 void nonzero_shape(node_context c);
 

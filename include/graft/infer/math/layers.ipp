@@ -44,13 +44,22 @@ GRAFT_INLINE expr count_true(node_context c, std::size_t port) {
   return count;
 }
 
+GRAFT_INLINE expr detail::size_of_mask(node_context c, std::size_t port, std::string_view hint) {
+  const fact& mask = c.input(port);
+  const auto found = c.space().true_counts.find(mask.serial);
+  if (found != c.space().true_counts.end()) return found->second;
+  const expr size = c.data_size(hint, mask.ranked ? product(mask.dims) : expr());
+  if (mask.serial != 0 && !size.is_constant()) c.space().true_counts.emplace(mask.serial, size);
+  return size;
+}
+
 GRAFT_INLINE void nonzero_shape(node_context c) {
   const bool ranked = c.input(0).ranked;
   expr count = count_true(c, 0);
   if (ranked && proved(c.input(0).least() > 0)) count = product(c.dims(0));
   // For a scalar the specification gives no rows, and onnxruntime one.
   c.set(0, {ranked && c.rank(0) > 0 ? to_signed(c.rank(0)) : expr(),
-            count.known() ? count : c.data_size("nonzero", ranked ? product(c.dims(0)) : expr())});
+            count.known() ? count : detail::size_of_mask(c, 0, "nonzero")});
 }
 
 GRAFT_INLINE void suppression_shape(node_context c) {

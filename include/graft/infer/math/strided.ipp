@@ -23,7 +23,12 @@ GRAFT_INLINE progression slice_of(expr extent, expr start, expr end, expr step) 
     step = std::clamp(step.offset(), -extent.offset() - 1, std::min(extent.offset(), int64_max - 1) + 1);
   const expr first = place(start, 0, forward ? extent : extent - 1);
   const expr stop = forward ? place(end, 0, extent) : place(end, -1, extent - 1);
-  return {first, step, max(forward ? ceil_div(stop - first, step) : ceil_div(first - stop, -step), 0)};
+  // The last seven of `n` are `n - max(n - 7, 0)`, and a person says `min(n, 7)`.
+  const auto* inner = graft::detail::match(first, expr_kind::max);
+  const expr span = inner != nullptr && inner->operands.size() == 2 && stop == extent
+                        ? min(stop - inner->operands[0], stop - inner->operands[1])
+                        : stop - first;
+  return {first, step, max(forward ? ceil_div(span, step) : ceil_div(first - stop, -step), 0)};
 }
 
 GRAFT_INLINE progressions slice_plan(node_context c, const expr_list& starts, const expr_list& ends, integer_list axes,
@@ -74,12 +79,16 @@ GRAFT_INLINE void range_rule::apply(node_context c) {
   expr count = ceil_div(span.integer(), delta.integer());
   // Runtimes subtract in the type of the inputs, and divide in double.
   if (!count.known()) count = round_up(divide(span, delta, dtype::float64), dtype::float64).integer();
+  if (!count.known() &&
+      std::any_of(c.inputs().begin(), c.inputs().end(), [](const fact& end) { return end.from_data; }))
+    count = c.data_size("range");
   c.set(0, {max(count, 0)});
   const expr last = start.integer() + (count - 1) * delta.integer();
   if (is_integer(c.type(0)) && proved(delta.integer() > 0)) c.set_extremes(0, start.integer(), last);
 }
 
 GRAFT_INLINE void range_kernel::apply(node_context c) {
+  if (!c.has_value(0) || !c.has_value(1) || !c.has_value(2)) return c.unsupported({"its ends have no value"});
   range_rule::apply(c);
   element next = c.single(0);
   fill(c, 0, [&](const position&) { return std::exchange(next, add(next, c.single(2), c.type(0))); });

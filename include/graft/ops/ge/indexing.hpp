@@ -175,12 +175,24 @@ template <> struct shape_rule<ge::NonZero> {
 template <> struct shape_rule<ge::OneHot> {
   static void apply(context<ge::OneHot> c) { math::one_hot_shape(c, c.integer("axis"), c.scalar(1)); }
 };
+template <> struct symbolic_kernel<ge::OneHot> {
+  static void apply(context<ge::OneHot> c) {
+    shape_rule<ge::OneHot>::apply(c);
+    math::one_hot_elements(c, c.integer("axis"), c.single(2), c.single(3), [](expr index, expr) { return index; });
+  }
+};
 template <> struct slice_inferer<ge::OneHot> {
   static void apply(slice_context<ge::OneHot> c) { math::slice_one_hot(c, c.integer("axis")); }
 };
 
 template <> struct shape_rule<ge::OneHotD> {
   static void apply(context<ge::OneHotD> c) { math::one_hot_shape(c, c.integer("axis"), c.integer("depth")); }
+};
+template <> struct symbolic_kernel<ge::OneHotD> {
+  static void apply(context<ge::OneHotD> c) {
+    shape_rule<ge::OneHotD>::apply(c);
+    math::one_hot_elements(c, c.integer("axis"), c.single(1), c.single(2), [](expr index, expr) { return index; });
+  }
 };
 template <> struct slice_inferer<ge::OneHotD> {
   static void apply(slice_context<ge::OneHotD> c) { math::slice_one_hot(c, c.integer("axis")); }

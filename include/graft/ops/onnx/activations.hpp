@@ -28,6 +28,9 @@ struct Dropout : category::pointwise {
 struct Elu : category::pointwise {
   static constexpr schema decl = unary("Elu", 1, {{"alpha", 1.0}});
 };
+struct GeGLU : category::elementwise {
+  static constexpr schema decl{"", "GeGLU", {29}, {"A", "B"}, {"Y"}, {{"approximate", "none"}}};
+};
 struct Gelu : category::pointwise {
   static constexpr schema decl = unary("Gelu", 20, {{"approximate", "none"}});
 };
@@ -42,6 +45,9 @@ struct Hardmax : softmax_like {
 };
 struct LeakyRelu : category::pointwise {
   static constexpr schema decl = unary("LeakyRelu", 1, {{"alpha", 0.01}});
+};
+struct LogCumSumExp : category::same_shape {
+  static constexpr schema decl = unary("LogCumSumExp", 29, {{"axis", -1}});
 };
 struct LogSoftmax : softmax_like {
   static constexpr schema decl = unary("LogSoftmax", 1, {{"axis", attribute_kind::integer}});
@@ -73,6 +79,9 @@ struct Softplus : category::pointwise {
 };
 struct Softsign : category::pointwise {
   static constexpr schema decl = unary("Softsign", 1);
+};
+struct SwiGLU : category::elementwise {
+  static constexpr schema decl{"", "SwiGLU", {28}, {"A", "B"}, {"Y"}, {{"alpha", 1.0}}};
 };
 struct Swish : category::pointwise {
   static constexpr schema decl = unary("Swish", 24, {{"alpha", 1.0}});
@@ -140,10 +149,16 @@ template <std::derived_from<onnx::softmax_like> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_mixing(c, onnx::softmax_axes(c)); }
 };
 
+template <> struct slice_inferer<onnx::LogCumSumExp> {
+  static void apply(slice_context<onnx::LogCumSumExp> c) {
+    math::slice_mixing(c, {to_signed(c.axis(c.integer("axis"), c.rank(0)))});
+  }
+};
+
 namespace onnx {
-struct activation_family
-    : family<Celu, Clip, Dropout, Elu, Gelu, HardSigmoid, HardSwish, Hardmax, LeakyRelu, LogSoftmax, Mish, PRelu, Relu,
-             Selu, Shrink, Sigmoid, Softmax, Softplus, Softsign, Swish, Tanh, ThresholdedRelu> {};
+struct activation_family : family<Celu, Clip, Dropout, Elu, GeGLU, Gelu, HardSigmoid, HardSwish, Hardmax, LeakyRelu,
+                                  LogCumSumExp, LogSoftmax, Mish, PRelu, Relu, Selu, Shrink, Sigmoid, Softmax, Softplus,
+                                  Softsign, SwiGLU, Swish, Tanh, ThresholdedRelu> {};
 }  // namespace onnx
 
 }  // namespace graft

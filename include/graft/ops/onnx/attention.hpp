@@ -20,6 +20,9 @@ struct Attention {
                                 {"softcap", 0.0},
                                 {"softmax_precision", attribute_kind::integer}}};
 };
+struct FlexAttention {
+  static constexpr schema decl{"ai.onnx.preview", "FlexAttention", {1}, {"Q", "K", "V"}, {"Y"}};
+};
 struct RotaryEmbedding : category::same_shape {
   static constexpr schema decl{
       "",    "RotaryEmbedding",
@@ -124,6 +127,17 @@ template <> struct slice_inferer<onnx::Attention> {
   }
 };
 
+template <> struct shape_rule<onnx::RotaryEmbedding> {
+  static void apply(context<onnx::RotaryEmbedding> c) {
+    const shape x = c.dims(0, 3, 4);
+    // The positions, or else the tables themselves, have a row for each sample and step. They do not broadcast.
+    if (const std::size_t rows = c.has("position_ids") ? 3 : 1; c.input(rows).dims.size() == (rows == 3 ? 2 : 3)) {
+      c.same(x[0], c.dims(rows)[0], "batch sizes");
+      c.same(x[x.size() - 2], c.dims(rows)[1], "lengths");
+    }
+    c.set(0, x);
+  }
+};
 template <> struct slice_inferer<onnx::RotaryEmbedding> {
   static void apply(slice_context<onnx::RotaryEmbedding> c) {
     const shape x = onnx::split_heads(c, 0, c.integer("num_heads"));
@@ -149,8 +163,17 @@ template <> struct slice_inferer<onnx::RotaryEmbedding> {
   }
 };
 
+template <> struct shape_rule<onnx::FlexAttention> {
+  static void apply(context<onnx::FlexAttention> c) {
+    const shape query = c.dims(0, 4, 4), key = c.dims(1, 4, 4), value = c.dims(2, 4, 4);
+    c.same(query[3], key[3], "head sizes");
+    c.same(key[2], value[2], "numbers of keys and values");
+    c.set(0, {c.same(query[0], key[0], "batch sizes"), query[1], query[2], value[3]});
+  }
+};
+
 namespace onnx {
-struct attention_family : family<Attention, RotaryEmbedding> {};
+struct attention_family : family<Attention, FlexAttention, RotaryEmbedding> {};
 }  // namespace onnx
 
 }  // namespace graft

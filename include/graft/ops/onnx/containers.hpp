@@ -95,8 +95,11 @@ inline void split_to_sequence(node_context c, std::int64_t given_axis, bool keep
     dims.erase(axis);
     return c.set(0, sequence_like(c, count, c.space().tensor_of(c.type(0), dims)));
   }
-  if (!(count.constant() > 0) || to_index(count.offset()) > limits::sequence_items)
-    return c.set(0, sequence_like(c, count, piece(count * width == total ? width : expr())));
+  if (!(count.constant() > 0) || to_index(count.offset()) > limits::sequence_items) {
+    c.set(0, sequence_like(c, count, piece(count * width == total ? width : expr())));
+    if (!c.output(0).items.empty() && count.known()) c.space().cuts[c.output(0).items.data()] = {axis, total, width};
+    return;
+  }
   items.assign(to_index(count.offset()), piece(width));
   items.back() = piece(total - (count - 1) * width);
   c.set(0, container(c, value_kind::sequence, count, items));
@@ -122,7 +125,16 @@ template <> struct shape_rule<onnx::SequenceLength> {
 template <> struct shape_rule<onnx::SequenceAt> {
   static void apply(context<onnx::SequenceAt> c) {
     const std::optional<std::size_t> at = onnx::item_position(c, 1, 0);
-    c.set(0, at ? c.input(0).items[*at] : summary(c.space(), c.input(0).items));
+    const fact& all = c.input(0);
+    const auto cut = c.space().cuts.find(all.items.data());
+    if (at || cut == c.space().cuts.end() ||
+        simplified(ceil_div(cut->second.total, cut->second.width)) != simplified(all.length) || !c.scalar(1).known())
+      return c.set(0, at ? all.items[*at] : summary(c.space(), all.items));
+    // Only the last chunk may be short.
+    const auto [axis, total, width] = cut->second;
+    const expr position = select(c.scalar(1) < 0, c.scalar(1) + all.length, c.scalar(1));
+    c.set(0, c.space().tensor_of(all.items[0].type,
+                                 math::with(all.items[0].dims, axis, min(width, total - position * width))));
   }
 };
 

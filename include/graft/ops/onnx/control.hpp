@@ -150,11 +150,15 @@ class loop_rule {
   const auto step = [&](expr, std::span<const fact> carried, condition when) {
     std::vector<fact> all = inputs;
     std::copy(carried.begin(), carried.end(), all.begin());
-    const std::span<const fact> results = math::run(c, body, all, refuted(when) ? condition() : when);
-    for (std::size_t k = 0; proved(when) && k < std::min(states, results.size()); ++k)
-      if (carried[k].ranked && results[k].ranked)
-        math::same(c, carried[k].dims, results[k].dims);  // a state keeps its shape
-    return results;
+    const std::span<fact> results = c.space().keep(math::run(c, body, all, refuted(when) ? condition() : when));
+    // A state keeps its shape.
+    for (std::size_t k = 0; k < std::min(states, results.size()); ++k) {
+      if (!carried[k].ranked || !results[k].ranked) continue;
+      if (proved(when)) math::same(c, carried[k].dims, results[k].dims);
+      if (!std::equal(carried[k].dims.begin(), carried[k].dims.end(), results[k].dims.begin(), results[k].dims.end()))
+        results[k] = c.space().tensor_of(results[k].type, carried[k].dims);
+    }
+    return std::span<const fact>(results);
   };
   const math::loop_analysis loop(c, std::span(inputs).first(states), length > 0, step);
   std::vector<fact> out;

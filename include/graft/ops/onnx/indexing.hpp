@@ -136,6 +136,16 @@ template <> struct shape_rule<onnx::OneHot> {
     math::one_hot_shape(c, c.integer("axis"), math::cast(c.single(1), c.type(1), dtype::int64).integer());
   }
 };
+template <> struct symbolic_kernel<onnx::OneHot> {
+  static void apply(context<onnx::OneHot> c) {
+    shape_rule<onnx::OneHot>::apply(c);
+    if (c.input(2).count() != 2 || !c.has_value(2)) return c.unsupported({"it does not have two values"});
+    math::one_hot_elements(c, c.integer("axis"), c.value(2)[1], c.value(2)[0], [&](expr index, expr depth) {
+      // Before opset 11 the specification and onnxruntime differ on a negative index.
+      return c.opset() < 11 && !proved(index >= 0) ? expr() : select(index < 0, index + depth, index);
+    });
+  }
+};
 template <> struct slice_inferer<onnx::OneHot> {
   static void apply(slice_context<onnx::OneHot> c) { math::slice_one_hot(c, c.integer("axis")); }
 };

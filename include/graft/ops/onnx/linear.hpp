@@ -33,6 +33,10 @@ struct Gemm {
   static constexpr schema decl{
       "", "Gemm", {1}, {"A", "B", "C?"}, {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}}};
 };
+struct GroupedMatMul {
+  static constexpr schema decl{"",         "GroupedMatMul", {29}, {"input", "weights", "group_indices", "bias?"},
+                               {"output"}, {{"transB", 0}}};
+};
 struct MatMul : multiplies {
   static constexpr schema decl = binary("MatMul", 1, "Y");
 };
@@ -69,6 +73,9 @@ struct STFT {
 [[nodiscard]] inline expr frame_length(node_context c) {
   return c.has(3) ? c.scalar(3) : c.has(2) ? c.dims(2, 1, 1)[0] : c.dims(0)[1];
 }
+
+/// Since opset 29, Gemm's first input may have any rank.
+[[nodiscard]] inline bool multiplies_stack(node_context c) { return c.opset() >= 29 && c.rank(0) != 2; }
 }  // namespace onnx
 
 template <std::derived_from<onnx::multiplies> Op> struct shape_rule<Op> {
@@ -79,10 +86,16 @@ template <std::derived_from<onnx::multiplies> Op> struct slice_inferer<Op> {
 };
 
 template <> struct shape_rule<onnx::Gemm> {
-  static void apply(context<onnx::Gemm> c) { math::gemm_shape(c, onnx::gemm_operands(c), 2); }
+  static void apply(context<onnx::Gemm> c) {
+    if (!onnx::multiplies_stack(c)) return math::gemm_shape(c, onnx::gemm_operands(c), 2);
+    c.set(0,
+          math::matmul(c, c.dims(0, 1), c.dims(1, 2, 2), {0, 1, c.flag("transA") && c.rank(0) > 1, c.flag("transB")}));
+  }
 };
 template <> struct slice_inferer<onnx::Gemm> {
-  static void apply(slice_context<onnx::Gemm> c) { math::slice_matmul(c, onnx::gemm_operands(c), 2); }
+  static void apply(slice_context<onnx::Gemm> c) {
+    if (c.rank(0) > 1) math::slice_matmul(c, onnx::gemm_operands(c), 2);
+  }
 };
 
 template <> struct shape_rule<onnx::Einsum> {
@@ -142,8 +155,20 @@ template <> struct shape_rule<onnx::MelWeightMatrix> {
   }
 };
 
+template <> struct shape_rule<onnx::GroupedMatMul> {
+  static void apply(context<onnx::GroupedMatMul> c) {
+    const shape x = c.dims(0, 2, 2), weights = c.dims(1, 3, 3), groups = c.dims(2, 2, 2);
+    c.same(x[1], weights[c.flag("transB") ? 2 : 1], "inner dims");
+    c.set(0, {c.same(x[0], groups[0], "numbers of tokens"), groups[1], weights[c.flag("transB") ? 1 : 2]});
+  }
+};
+template <> struct slice_inferer<onnx::GroupedMatMul> {
+  static void apply(slice_context<onnx::GroupedMatMul> c) { c.along<axis::elementwise>({{0, 0}, {2, 0}}, 0); }
+};
+
 namespace onnx {
-struct linear_family : family<DFT, Det, Einsum, Gemm, MatMul, MatMulInteger, MelWeightMatrix, QLinearMatMul, STFT> {};
+struct linear_family
+    : family<DFT, Det, Einsum, Gemm, GroupedMatMul, MatMul, MatMulInteger, MelWeightMatrix, QLinearMatMul, STFT> {};
 }  // namespace onnx
 
 }  // namespace graft

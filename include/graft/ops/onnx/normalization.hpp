@@ -43,7 +43,8 @@ struct LpNormalization : category::same_shape {
   static constexpr schema decl = unary("LpNormalization", 1, {{"axis", -1}, {"p", 2}});
 };
 struct MeanVarianceNormalization : category::same_shape {
-  static constexpr schema decl = unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}});
+  static constexpr schema decl =
+      unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}, {"epsilon", 1e-9}});
 };
 struct NegativeLogLikelihoodLoss : loss_function {
   static constexpr schema decl{

@@ -67,6 +67,8 @@ struct ReduceSumSquare : reduces_by<axis::reduce_sum> {
 };
 
 [[nodiscard]] math::reduction reduction_of(any_context auto c) {
+  if (c.given("axes") && c.opset() >= 18 && c.opset() != opset_range::open)
+    c.warn({"at opset ", c.opset(), " its axes are an input, and runtimes refuse the attribute"});
   return math::reduction_of(c, attribute_or_input(c, c.list("axes"), 1), c.flag("keepdims"),
                             c.flag("noop_with_empty_axes"));
 }

@@ -22,7 +22,8 @@ struct Reshape : category::reshaping {
   static constexpr schema decl{"", "Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}}};
 };
 struct SpaceToDepth {
-  static constexpr schema decl = unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer)});
+  static constexpr schema decl =
+      unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
 struct Squeeze : category::reshaping {
   static constexpr schema decl{
@@ -38,6 +39,13 @@ struct Unsqueeze : category::reshaping {
   static constexpr schema decl{
       "", "Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}}};
 };
+
+[[nodiscard]] integer_list order_of(any_context auto c) {
+  const integer_list order = c.list("perm");
+  if (std::any_of(order.begin(), order.end(), [](std::int64_t axis) { return axis < 0; }))
+    c.warn({"its perm ", order, " counts from the end, which ONNX does not allow"});
+  return order;
+}
 }  // namespace onnx
 
 template <> struct shape_rule<onnx::Tile> {
@@ -75,10 +83,10 @@ template <> struct shape_rule<onnx::Unsqueeze> {
 };
 
 template <> struct shape_rule<onnx::Transpose> {
-  static void apply(context<onnx::Transpose> c) { math::transpose_shape(c, c.list("perm")); }
+  static void apply(context<onnx::Transpose> c) { math::transpose_shape(c, onnx::order_of(c)); }
 };
 template <> struct symbolic_kernel<onnx::Transpose> {
-  static void apply(context<onnx::Transpose> c) { math::transpose_elements(c, c.list("perm")); }
+  static void apply(context<onnx::Transpose> c) { math::transpose_elements(c, onnx::order_of(c)); }
 };
 template <> struct slice_inferer<onnx::Transpose> {
   static void apply(slice_context<onnx::Transpose> c) { math::slice_transpose(c, c.list("perm")); }
@@ -97,7 +105,9 @@ template <> struct shape_rule<onnx::SpaceToDepth> {
   static void apply(context<onnx::SpaceToDepth> c) { math::space_to_depth(c, c.integer("blocksize")); }
 };
 template <> struct slice_inferer<onnx::SpaceToDepth> {
-  static void apply(slice_context<onnx::SpaceToDepth> c) { math::slice_space_to_depth(c, c.integer("blocksize")); }
+  static void apply(slice_context<onnx::SpaceToDepth> c) {
+    if (c.text("mode") == "DCR") math::slice_space_to_depth(c, c.integer("blocksize"));
+  }
 };
 
 namespace onnx {

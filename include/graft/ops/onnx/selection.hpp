@@ -52,7 +52,9 @@ template <> struct shape_rule<onnx::Compress> {
   static void apply(context<onnx::Compress> c) {
     const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};
     const std::size_t axis = c.axis(c.integer("axis"), dims.size());
-    const expr kept = dims[axis].constant() >= c.input(1).count() ? math::count_true(c, 1) : expr();
+    expr kept = dims[axis].constant() >= c.input(1).count() ? math::count_true(c, 1) : expr();
+    if (!kept.known() && c.input(1).ranked && proved(product(c.dims(1)) <= dims[axis]))
+      kept = math::detail::size_of_mask(c, 1, "kept");
     c.set(0, math::with(dims, axis,
                         kept.known() ? kept
                                      : c.data_size("kept", min(dims[axis],

@@ -45,6 +45,9 @@ struct Erf : category::pointwise {
 struct Exp : category::pointwise {
   static constexpr schema decl = unary("Exp", 1);
 };
+struct Expm1 : category::pointwise {
+  static constexpr schema decl = unary("Expm1", 29);
+};
 struct Floor : category::pointwise {
   static constexpr schema decl = unary("Floor", 1);
 };
@@ -57,6 +60,9 @@ struct IsNaN : category::pointwise {
 };
 struct Log : category::pointwise {
   static constexpr schema decl = unary("Log", 1);
+};
+struct Log1p : category::pointwise {
+  static constexpr schema decl = unary("Log1p", 29);
 };
 struct Neg : category::pointwise {
   static constexpr schema decl = unary("Neg", 1);
@@ -98,8 +104,9 @@ template <> struct symbolic_kernel<onnx::Sign> : math::unary_kernel<math::sign> 
 template <> struct symbolic_kernel<onnx::Sqrt> : math::unary_kernel<math::square_root> {};
 
 namespace onnx {
-struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Ceil, Cos, Cosh, Erf, Exp, Floor,
-                             IsInf, IsNaN, Log, Neg, Not, Reciprocal, Round, Sign, Sin, Sinh, Sqrt, Tan> {};
+struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Ceil, Cos, Cosh, Erf, Exp, Expm1,
+                             Floor, IsInf, IsNaN, Log, Log1p, Neg, Not, Reciprocal, Round, Sign, Sin, Sinh, Sqrt, Tan> {
+};
 }  // namespace onnx
 
 }  // namespace graft

@@ -44,9 +44,15 @@ template <operator_type To, any_context Context> void recur(Context c) {
 
 template <> struct lowering<onnx::Gemm, ge::target> {
   static void apply(lowering_context<onnx::Gemm> c) {
-    const term left = c.input(0).dims.size() == 2 ? c.in(0) : emit<ge::Flatten>(c, {c.in(0)}, {{"axis", -1}});
-    const term product = emit<ge::MatMulV2>(c, {left, c.in(1)},
-                                            {{"transpose_x1", c.flag("transA")}, {"transpose_x2", c.flag("transB")}});
+    const bool stacked = onnx::multiplies_stack(c);
+    const term left =
+        stacked || c.input(0).dims.size() == 2 ? c.in(0) : emit<ge::Flatten>(c, {c.in(0)}, {{"axis", -1}});
+    const term product =
+        stacked
+            ? term(emit<ge::BatchMatMulV2>(
+                  c, {left, c.in(1)}, {{"adj_x1", c.flag("transA") && c.rank(0) > 1}, {"adj_x2", c.flag("transB")}}))
+            : emit<ge::MatMulV2>(c, {left, c.in(1)},
+                                 {{"transpose_x1", c.flag("transA")}, {"transpose_x2", c.flag("transB")}});
     const term first = ge::scaled(c, product, static_cast<double>(c.attr<float>("alpha")));
     c.result(c.has(2) && c.attr<float>("beta") != 0
                  ? ge::add(c, first, ge::scaled(c, c.in(2), static_cast<double>(c.attr<float>("beta"))))

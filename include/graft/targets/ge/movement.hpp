@@ -75,6 +75,7 @@ template <> struct lowering<onnx::DepthToSpace, ge::target> {
 
 template <> struct lowering<onnx::SpaceToDepth, ge::target> {
   static void apply(lowering_context<onnx::SpaceToDepth> c) {
+    if (c.text("mode") != "DCR") c.unsupported({"its mode is ", printable(c.text("mode"))});
     c.result(emit<ge::SpaceToDepth>(c, {c.in(0)}, {{"block_size", c.integer("blocksize")}, {"data_format", "NCHW"}}));
   }
 };

@@ -1,0 +1,98 @@
+// Searches that generate text with a decoder, and their helpers. The searches fill their sequences up to `max_length`.
+#pragma once
+
+#include <graft/ops/microsoft/common.hpp>
+
+namespace graft {
+
+namespace microsoft {
+struct searches_beams {};
+struct generates {};
+
+inline constexpr input_ports beam_inputs{"input_ids", "max_length",           "min_length?",
+                                         "num_beams", "num_return_sequences", "options..."};
+inline constexpr output_ports beam_outputs{
+    {"sequences", dtype::int32}, {"sequences_scores?", dtype::undefined}, {"scores?", dtype::undefined}};
+
+struct BeamSearch : searches_beams {
+  static constexpr schema decl = contrib("BeamSearch", beam_inputs, beam_outputs);
+};
+struct BifurcationDetector {
+  static constexpr schema decl =
+      contrib("BifurcationDetector", {"src_tokens", "cur_tokens", "prev_suffix_match_idx", "pred_tokens?"},
+              {"tokens", "suffix_match_idx"});
+};
+struct DynamicTimeWarping {
+  static constexpr schema decl = contrib("DynamicTimeWarping", {"input"}, {{"output", dtype::int32}});
+};
+struct GreedySearch : generates {
+  static constexpr schema decl =
+      contrib("GreedySearch", {"input_ids", "max_length", "options..."}, {{"sequences", dtype::int32}});
+};
+struct NGramRepeatBlock {
+  static constexpr schema decl = contrib("NGramRepeatBlock", {"input_ids", "scores"}, {{"scores_out", like{1}}});
+};
+struct Sampling : generates {
+  static constexpr schema decl = contrib("Sampling", {"input_ids", "max_length", "options..."},
+                                         {{"sequences", dtype::int32}, {"filtered_logits?", dtype::float32}});
+};
+struct Tokenizer {
+  static constexpr schema decl = contrib("Tokenizer", {"X"});
+};
+struct WhisperBeamSearch : searches_beams {
+  static constexpr schema decl =
+      contrib("WhisperBeamSearch", beam_inputs,
+              beam_outputs.with({{"cross_qk?", dtype::float32}, {"non_speech_probs?", dtype::undefined}}));
+};
+
+/// A size that the caller passes at run time, unless it is a constant.
+[[nodiscard]] inline expr requested(node_context c, std::size_t port, std::string_view hint) {
+  return c.has_value(port) && c.scalar(port).known() ? c.scalar(port) : c.data_size(hint, {}, 1);
+}
+}  // namespace microsoft
+
+template <std::derived_from<microsoft::searches_beams> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) {
+    const expr batch = c.dims(0, 2)[0], returned = microsoft::requested(c, 4, "returned");
+    c.set(0, {batch, returned, microsoft::requested(c, 1, "length")});
+    // The scores have the type of the length penalty, which is float32 unless it is given.
+    c.set_type(1, c.has(5) ? c.type(5) : dtype::float32);
+    c.set(1, {batch, returned});
+  }
+};
+
+template <std::derived_from<microsoft::generates> Op> struct shape_rule<Op> {
+  static void apply(context<Op> c) { c.set(0, {c.dims(0, 2, 2)[0], microsoft::requested(c, 1, "length")}); }
+};
+
+template <> struct shape_rule<microsoft::BifurcationDetector> {
+  static void apply(context<microsoft::BifurcationDetector> c) {
+    c.set(0,
+          {c.has("pred_tokens") ? c.data_size("tokens", c.dims(1, 1, 1)[0] + c.dims(3, 1, 1)[0]) : c.dims(1, 1, 1)[0]});
+    c.set(1, c.dims(2));
+  }
+};
+
+template <> struct shape_rule<microsoft::DynamicTimeWarping> {
+  static void apply(context<microsoft::DynamicTimeWarping> c) {
+    const shape costs = c.dims(0, 2, 3);
+    c.set(0, {2, c.data_size("path", costs.back() + costs[costs.size() - 2])});
+  }
+};
+
+template <> struct shape_rule<microsoft::NGramRepeatBlock> {
+  static void apply(context<microsoft::NGramRepeatBlock> c) { c.set(0, c.dims("scores", 2, 2)); }
+};
+
+template <> struct shape_rule<microsoft::Tokenizer> {
+  static void apply(context<microsoft::Tokenizer> c) {
+    c.set(0, math::joined(c.dims(0, 1, 2), {c.data_size("tokens")}));
+  }
+};
+
+namespace microsoft {
+struct generation_family : family<BeamSearch, BifurcationDetector, DynamicTimeWarping, GreedySearch, NGramRepeatBlock,
+                                  Sampling, Tokenizer, WhisperBeamSearch> {};
+}  // namespace microsoft
+
+}  // namespace graft

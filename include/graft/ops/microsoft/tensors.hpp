@@ -1,0 +1,231 @@
+// Operators on tensors and images, many of which came before their like in the standard.
+#pragma once
+
+#include <graft/ops/microsoft/common.hpp>
+#include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/images.hpp>
+#include <graft/ops/onnx/indexing.hpp>
+#include <graft/ops/onnx/linear.hpp>
+#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/recurrent.hpp>
+#include <graft/ops/onnx/windows.hpp>
+
+namespace graft {
+
+namespace microsoft {
+struct AttnLSTM {
+  static constexpr schema decl = contrib("AttnLSTM", onnx::recurrent_inputs.with({"initial_c?", "P?", "attention..."}),
+                                         {"Y?", "Y_h?", "Y_c?"}, onnx::recurrent_attributes);
+};
+struct CDist {
+  static constexpr schema decl = contrib("CDist", {"A", "B"}, {"C"});
+};
+struct ConvTransposeWithDynamicPads {
+  static constexpr schema decl =
+      contrib("ConvTransposeWithDynamicPads", {"X", "W", "Pads?", "B?"}, {"Y"}, onnx::ConvTranspose::decl.attributes);
+};
+struct CropAndResize {
+  static constexpr schema decl = contrib("CropAndResize", {"X", "rois", "batch_indices", "crop_size"});
+};
+struct ExpandDims : category::reshaping {
+  static constexpr schema decl = contrib("ExpandDims", {"X", "axis"});
+};
+struct GatherND {
+  static constexpr schema decl = contrib("GatherND", {"data", "indices"}, {"output"});
+};
+struct GatherPacked {
+  static constexpr schema decl = contrib("GatherPacked", {"data", "indices"}, {{"output", dtype::undefined}},
+                                         {required("K", attribute_kind::integer), {"output_dtype", 1}});
+};
+struct GridSample {
+  static constexpr schema decl = contrib("GridSample", {"X", "Grid"});
+};
+struct Inverse : category::same_shape {
+  static constexpr schema decl = contrib("Inverse", {"X"});
+};
+struct MatMulFpQ4 {
+  static constexpr schema decl = contrib("MatMulFpQ4", {"A", "B", "B_shape"});
+};
+struct MatMulInteger16 {
+  static constexpr schema decl = contrib("MatMulInteger16", {"A", "B"}, {{"Y", dtype::int32}});
+};
+struct MaxpoolWithMask {
+  static constexpr schema decl = contrib("MaxpoolWithMask", {"X", "M"}, {"Y"}, onnx::pool_attributes);
+};
+struct MurmurHash3 : category::pointwise {
+  static constexpr schema decl = contrib("MurmurHash3", {"X"}, {{"Y", dtype::undefined}}, {{"positive", 1}});
+};
+struct NhwcConv {
+  static constexpr schema decl = contrib("NhwcConv", {"X", "W", "B?"}, {"Y"}, onnx::convolution_attributes);
+};
+struct Pad {
+  static constexpr schema decl = contrib("Pad", {"data", "pads", "value?"}, {"output"}, {{"mode", "constant"}});
+};
+struct Range {
+  static constexpr schema decl = contrib("Range", {"start", "limit", "delta?"});
+};
+struct SampleOp : category::pointwise {
+  static constexpr schema decl = contrib("SampleOp", {"X"});
+};
+struct SparseToDenseMatMul {
+  static constexpr schema decl =
+      contrib("SparseToDenseMatMul", {"A", "B"}, {{"Y", like{1}}}, {{"transA", 0}, {"transB", 0}});
+};
+struct TransposeMatMul {
+  static constexpr schema decl = contrib("TransposeMatMul", {"A", "B"}, {"Y"}, {{"transA", 0}, {"transB", 0}});
+};
+struct Trilu : category::same_shape {
+  static constexpr schema decl = contrib("Trilu", {"X", "k?"});
+};
+struct UnfoldTensor {
+  static constexpr schema decl = contrib("UnfoldTensor", {"input"}, {"output"},
+                                         {required("size", attribute_kind::integer), {"dim", -1}, {"step", 1}});
+};
+struct Unique {
+  static constexpr schema decl = contrib("Unique", {"x"}, {"y", {"idx", dtype::int64}, {"counts", dtype::int64}});
+};
+struct WordConvEmbedding {
+  static constexpr schema decl = contrib("WordConvEmbedding", {"Sequence", "W", "B", "C"}, {{"Y", like{1}}});
+};
+
+/// The filter has its channels last too.
+[[nodiscard]] inline math::window_ports all_channels_last(node_context c) {
+  if (c.rank(0) != 4 && c.rank(0) != 5) c.unsupported({"it has neither two nor three spatial dims"});
+  return {.channels_last = true, .filter_format = c.rank(0) == 5 ? "NDHWC" : "NHWC"};
+}
+}  // namespace microsoft
+
+template <> struct shape_rule<microsoft::AttnLSTM> {
+  static void apply(context<microsoft::AttnLSTM> c) {
+    math::recurrent_shape(c, c.text("direction"), c.dims("R", 3, 3)[2], false);
+  }
+};
+
+template <> struct shape_rule<microsoft::CDist> {
+  static void apply(context<microsoft::CDist> c) {
+    c.same(c.dims(0, 2, 2)[1], c.dims(1, 2, 2)[1], "widths");
+    c.set(0, {c.dims(0)[0], c.dims(1)[0]});
+  }
+};
+
+template <> struct shape_rule<microsoft::ConvTransposeWithDynamicPads> {
+  static void apply(context<microsoft::ConvTransposeWithDynamicPads> c) {
+    math::window_spec spec = onnx::window_of(c);
+    if (c.has("Pads")) spec.pads = c.constants("Pads");
+    math::convolution_shape(c, spec, {.bias = 3}, true);
+  }
+};
+
+template <> struct shape_rule<microsoft::CropAndResize> {
+  static void apply(context<microsoft::CropAndResize> c) {
+    const expr_list size = c.integers("crop_size");
+    c.set(0, math::as_dims(c, {c.dims("rois", 2, 2)[0], c.dims(0, 4, 4)[1], size[0], size[1]}));
+  }
+};
+
+template <> struct shape_rule<microsoft::ExpandDims> {
+  static void apply(context<microsoft::ExpandDims> c) { math::unsqueeze(c, c.constants("axis")); }
+};
+
+template <> struct shape_rule<microsoft::GatherND> {
+  static void apply(context<microsoft::GatherND> c) { shape_rule<onnx::GatherND>::apply(context<onnx::GatherND>(c)); }
+};
+
+template <> struct shape_rule<microsoft::GatherPacked> {
+  static void apply(context<microsoft::GatherPacked> c) {
+    c.set_type(0, onnx::type_or(c.integer("output_dtype")));
+    c.set(0, math::joined(c.dims("indices"), math::as_dims(c, {c.integer("K")})));
+  }
+};
+
+template <> struct shape_rule<microsoft::GridSample> {
+  static void apply(context<microsoft::GridSample> c) { math::grid_sample_shape(c); }
+};
+
+template <> struct shape_rule<microsoft::MatMulFpQ4> {
+  static void apply(context<microsoft::MatMulFpQ4> c) {
+    c.set(0, math::matmul(c, c.dims(0, 1), math::as_dims(c, c.integers("B_shape")), {}));
+  }
+};
+
+template <> struct shape_rule<microsoft::MatMulInteger16> {
+  static void apply(context<microsoft::MatMulInteger16> c) {
+    if (is_unsigned(c.type(0)) && is_unsigned(c.type(1))) c.set_type(0, dtype::uint32);
+    math::matmul_shape(c, {});
+  }
+};
+
+template <> struct shape_rule<microsoft::MaxpoolWithMask> {
+  static void apply(context<microsoft::MaxpoolWithMask> c) { math::pool_shape(c, onnx::window_of(c)); }
+};
+
+template <> struct shape_rule<microsoft::MurmurHash3> {
+  static void apply(context<microsoft::MurmurHash3> c) {
+    c.set_type(0, c.flag("positive") ? dtype::uint32 : dtype::int32);
+    c.set(0, c.dims(0));
+  }
+};
+
+template <> struct shape_rule<microsoft::NhwcConv> {
+  static void apply(context<microsoft::NhwcConv> c) {
+    math::convolution_shape(c, onnx::window_of(c), microsoft::all_channels_last(c));
+  }
+};
+template <> struct slice_inferer<microsoft::NhwcConv> {
+  static void apply(slice_context<microsoft::NhwcConv> c) {
+    math::slice_convolution(c, onnx::window_of(c), microsoft::all_channels_last(c));
+  }
+};
+
+template <> struct shape_rule<microsoft::Pad> {
+  static void apply(context<microsoft::Pad> c) {
+    math::pad_shape(c, math::padding_of(c, c.integers("pads"), math::count_up(0, c.rank(0)), c.text("mode")));
+  }
+};
+
+template <> struct shape_rule<microsoft::Range> {
+  static void apply(context<microsoft::Range> c) {
+    if (c.has("delta")) return math::range_rule::apply(c);
+    c.set(0, {max(c.scalar("limit") - c.scalar("start"), 0)});
+  }
+};
+
+template <> struct shape_rule<microsoft::SparseToDenseMatMul> {
+  static void apply(context<microsoft::SparseToDenseMatMul> c) { math::matmul_shape(c, onnx::gemm_operands(c)); }
+};
+
+template <> struct shape_rule<microsoft::TransposeMatMul> {
+  static void apply(context<microsoft::TransposeMatMul> c) { math::matmul_shape(c, onnx::gemm_operands(c)); }
+};
+
+template <> struct shape_rule<microsoft::UnfoldTensor> {
+  static void apply(context<microsoft::UnfoldTensor> c) {
+    const std::size_t axis = c.axis(c.integer("dim"), c.rank(0));
+    const expr size = c.integer("size"), room = c.dims(0)[axis] - size;
+    c.require(room >= 0 && size >= 1 && expr(c.integer("step")) >= 1,
+              {"expected a window of ", size, " to fit into ", c.dims(0)[axis], ", with a positive step"});
+    c.set(0, math::joined(math::with(c.dims(0), axis, floor_div(room, c.integer("step")) + 1), {size}));
+  }
+};
+
+template <> struct shape_rule<microsoft::Unique> {
+  static void apply(context<microsoft::Unique> c) {
+    const expr count = c.data_size("unique", c.dims(0, 1, 1)[0]);
+    c.set(0, {count});
+    c.set(1, c.dims(0));
+    c.set(2, {count});
+  }
+};
+
+template <> struct shape_rule<microsoft::WordConvEmbedding> {
+  static void apply(context<microsoft::WordConvEmbedding> c) { c.set(0, {c.dims(0, 2, 2)[0], c.dims("W", 4, 4)[0]}); }
+};
+
+namespace microsoft {
+struct tensor_family
+    : family<AttnLSTM, CDist, ConvTransposeWithDynamicPads, CropAndResize, ExpandDims, GatherND, GatherPacked,
+             GridSample, Inverse, MatMulFpQ4, MatMulInteger16, MaxpoolWithMask, MurmurHash3, NhwcConv, Pad, Range,
+             SampleOp, SparseToDenseMatMul, TransposeMatMul, Trilu, UnfoldTensor, Unique, WordConvEmbedding> {};
+}  // namespace microsoft
+
+}  // namespace graft

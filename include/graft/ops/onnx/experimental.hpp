@@ -1,0 +1,74 @@
+// Operators that left the standard, or never joined it. onnxruntime still runs them in the default domain.
+#pragma once
+
+#include <graft/ops/onnx/pieces.hpp>
+
+namespace graft {
+
+namespace onnx {
+struct Affine : category::pointwise {
+  static constexpr schema decl{"", "Affine", {1}, {"X"}, {"Y"}, {{"alpha", 1.0}, {"beta", 0.0}}};
+};
+struct Crop {
+  static constexpr schema decl{"",         "Crop",
+                               {1},        {"input"},
+                               {"output"}, {{"border", attribute_kind::integers}, {"scale", attribute_kind::integers}}};
+};
+struct DynamicSlice {
+  static constexpr schema decl{"", "DynamicSlice", {1}, {"data", "starts", "ends", "axes?"}, {"output"}};
+};
+struct ImageScaler : category::pointwise {
+  static constexpr schema decl{"",        "ImageScaler", {1},
+                               {"input"}, {"output"},    {{"scale", 1.0}, {"bias", attribute_kind::reals}}};
+};
+struct MemcpyFromHost : category::pointwise {
+  static constexpr schema decl{"", "MemcpyFromHost", {1}, {"X"}, {"Y"}};
+};
+struct MemcpyToHost : category::pointwise {
+  static constexpr schema decl{"", "MemcpyToHost", {1}, {"X"}, {"Y"}};
+};
+struct ParametricSoftplus : category::pointwise {
+  static constexpr schema decl{"", "ParametricSoftplus", {1}, {"X"}, {"Y"}};
+};
+struct Scale : category::pointwise {
+  static constexpr schema decl{"", "Scale", {1}, {"input"}, {"output"}, {{"scale", 1.0}}};
+};
+struct ScaledTanh : category::pointwise {
+  static constexpr schema decl{"", "ScaledTanh", {1}, {"input"}, {"output"}};
+};
+
+/// The border is left, top, right, bottom. A scale gives the height and the width in place of the last two.
+[[nodiscard]] math::progressions cropped(any_context auto c) {
+  const shape x = c.dims(0, 4, 4);
+  const integer_list border = c.list("border"), size = c.list("scale");
+  c.check(border.size() == 4 && (size.empty() || size.size() == 2), {"expected four borders, and two sizes or none"});
+  math::progressions out{{0, 1, x[0]}, {0, 1, x[1]}};
+  for (std::size_t k = 0; k < 2; ++k) {
+    const expr first = border[1 - k], count = size.empty() ? x[2 + k] - first - border[3 - k] : size[k];
+    c.require(first >= 0 && count >= 0 && first + count <= x[2 + k], {"expected a crop inside ", x});
+    out.push_back({first, 1, count});
+  }
+  return out;
+}
+}  // namespace onnx
+
+template <> struct shape_rule<onnx::Crop> {
+  static void apply(context<onnx::Crop> c) { math::slice_shape(c, onnx::cropped(c)); }
+};
+template <> struct slice_inferer<onnx::Crop> {
+  static void apply(slice_context<onnx::Crop> c) { math::slice_strided(c, onnx::cropped(c)); }
+};
+
+template <> struct shape_rule<onnx::DynamicSlice> {
+  static void apply(context<onnx::DynamicSlice> c) { math::slice_shape(c, math::slice_plan(c)); }
+};
+template <> struct slice_inferer<onnx::DynamicSlice> {
+  static void apply(slice_context<onnx::DynamicSlice> c) { math::slice_strided(c, math::slice_plan(c)); }
+};
+
+namespace onnx {
+struct experimental_family : family<Affine, Crop, DynamicSlice, ImageScaler, MemcpyFromHost, MemcpyToHost,
+                                    ParametricSoftplus, Scale, ScaledTanh> {};
+}  // namespace onnx
+
+}  // namespace graft
