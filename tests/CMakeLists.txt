@@ -4,7 +4,7 @@ graft_depend_on(graft-doctest doctest HEADER doctest/doctest.h DEBIAN doctest-de
                 URL https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz
                 SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
 
-file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp expr/*.cpp formats/*.cpp infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS check/*.cpp driver/*.cpp expr/*.cpp formats/*.cpp infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp
      registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp support/*.cpp fuzz/replay.cpp)
 add_executable(graft-tests main.cpp ${sources})
 target_link_libraries(graft-tests PRIVATE graft::compiled graft-doctest)
@@ -39,7 +39,7 @@ target_compile_options(verbs PRIVATE -O0)
 add_dependencies(graft-checks verbs)
 add_test(NAME example-verbs COMMAND verbs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-foreach(example command context expansion lowering operator registry rewrite serializer slice_inferer)
+foreach(example command context contract expansion lowering operator registry rewrite serializer slice_inferer)
   add_executable(custom_${example} ../examples/custom_${example}.cpp)
   target_link_libraries(custom_${example} PRIVATE graft::command)
   target_compile_options(custom_${example} PRIVATE -O0 -fno-rtti $<$<NOT:$<STREQUAL:${example},serializer>>:-fno-exceptions>)
@@ -60,6 +60,7 @@ graft_script_test(command cli/command.py ${graft} $<TARGET_FILE:custom_command>)
 graft_script_test(attention lower/attention.py ${graft})
 graft_script_test(expansions lower/expansions.py ${graft})
 graft_script_test(raisings lower/raisings.py ${graft})
+graft_script_test(runtime ops/runtime.py ${graft})
 graft_script_test(docs project/docs.py ${graft})
 graft_script_test(layers project/layers.py)
 graft_script_test(compile-fail compile_fail/run.py)

@@ -174,6 +174,40 @@ class Command(unittest.TestCase):
         self.assertEqual(list(self.folder.iterdir()), [])
         self.assertLessEqual(self.ask(*words, smallest)["after"]["peak_bytes"], smallest)
 
+    def saved(self, text):
+        path = self.folder / "model.onnx"
+        onnx.save(onnx.parser.parse_model('<ir_version: 10, opset_import: ["" : 21]>' + text), path)
+        return path
+
+    def test_check_has_status_1_for_an_invalid_model(self):
+        self.assertTrue(self.ask("check", UNET)["valid"])
+        done = subprocess.run([GRAFT, "check", UNET, "--bind=height=2", "--json"], capture_output=True)
+        self.assertEqual((done.returncode, json.loads(done.stdout)["nearest"]), (1, {"height": 4}))
+
+    def test_initializers_can_be_fixed(self):
+        model = self.saved("g (float[6] x, int64[2] s) => (float[?, ?] y) <int64[2] s = {2, 3}> { y = Reshape(x, s) }")
+        self.assertNotIn([2, 3], self.shapes(model))
+        self.assertIn([2, 3], self.shapes(model, "--fixed-initializers"))
+
+    def test_a_slice_says_where_it_falls_back(self):
+        model = self.saved("g (float[n, 3, 3] x) => (float[n, 3, 3] y) { y = Unheard(x) }")
+        self.assertIn(
+            "(Unheard): the slice falls back",
+            self.ask("slice", model, "--value=y", "--axis=0", "--range=0:1")["warnings"][-1],
+        )
+
+    def test_a_picture_shows_the_flow_of_data(self):
+        model = self.saved(
+            'g (float[n, 3] x) => (float[?, ?] y) { s = Shape(x) ["/a/b/R"] r = Reshape(x, s) y = Unheard(r) }'
+        )
+        picture = self.folder / "model.dot"
+        self.graft("convert", model, "-o", picture)
+        self.assertNotIn('"Shape', picture.read_text())
+        self.assertIn('cluster1 { label="b"', picture.read_text())
+        self.assertIn('[label="Unheard", fillcolor=salmon]', picture.read_text())
+        self.graft("convert", model, "--all", "-o", picture)
+        self.assertIn('"Shape', picture.read_text())
+
     def test_simplifying_twice_changes_nothing_more(self):
         once, twice = self.folder / "once.onnx", self.folder / "twice.onnx"
         counts = self.ask("simplify", LLAMA, "-o", once)

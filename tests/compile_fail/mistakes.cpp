@@ -1,4 +1,5 @@
 // Mistakes that must not compile. Each is switched on by a macro; its comment lists what the error has to say.
+#include <graft/check/contract.hpp>
 #include <graft/lower/lowering.hpp>
 #include <graft/registry/registry.hpp>
 #include <graft/slice/inferer.hpp>
@@ -53,6 +54,11 @@ auto read(context<Blur> c) { return c.attr<std::int64_t>("radios"); }
 
 #ifdef WRONG_ATTRIBUTE_TYPE  // Blur, another_type
 auto read(context<Blur> c) { return c.attr<float>("radius"); }
+#endif
+
+#ifdef CONTRACT_WRONG_PORT  // Blur, the contract names a port
+template <> struct graft::contract<Blur> : clauses { static constexpr std::array all{takes("picture", reals)}; };
+constexpr auto entry = contract_entry::of<Blur>();
 #endif
 
 #ifdef LACKS_TRAIT  // Sharpen, lacks the trait

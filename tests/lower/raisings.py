@@ -1,7 +1,7 @@
 """Raised GE operators give what their definitions say. usage: raisings.py GRAFT"""
 
 import numpy as np
-from round_trip import expect, real
+from round_trip import expect, model_of, raised, real
 
 i32, f32 = np.int32, np.float32
 
@@ -60,3 +60,10 @@ cells = image.reshape(1, 2, 2, 2, 2, 2)
 gives(cells.max((2, 4)), "MaxPool", image, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="VALID")
 gives(cells.mean((2, 4)), "AvgPool", image, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="SAME")
 gives(image.repeat(2, 3), "Resize", image, f32([]), f32([1, 1, 1, 1]), i32([1, 4, 4, 4]))
+
+for name, inputs, options in (
+    ("Resize", (image, f32([]), f32([1, 1, 2, 2])), {"mode": "bilinear"}),
+    ("ReduceSum", (np.int8([1]), i32([0])), {}),
+):
+    with np.testing.assert_raises_regex(AssertionError, "would not be valid"):
+        raised(model_of("ge::" + name, inputs, **options))

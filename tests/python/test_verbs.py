@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import warnings
+from pathlib import Path
 
 import graft
 import numpy as np
@@ -165,3 +166,12 @@ def test_data_that_is_not_loaded_cannot_be_written(unet, tmp_path):
     assert graft.infer_shapes(bare).graph.value_info
     with pytest.raises(graft.RequestError, match="by its path"):
         graft.infer_shapes(bare, output=tmp_path / "typed.onnx")
+
+
+def test_check_reports_faults_and_the_nearest_sizes():
+    unet = Path(__file__).resolve().parents[2] / "examples/models/unet.onnx"
+    assert graft.check(unet)
+    report = graft.check(unet, bind={"height": 2})
+    assert not report
+    assert report.nearest == {"height": 4}
+    assert report.faults[0].node in report.faults[0].message

@@ -30,6 +30,7 @@ class request {
         rules(given.attr("rules")),
         tools(toolchain_with(rules, call)) {
     sizes.monitor = &call;
+    if (nb::cast<bool>(given.attr("fixed_initializers"))) source = source.with_fixed_initializers();
     for (const nb::handle input : given.attr("inputs")) {
       std::vector<dimension>& dims = sizes.inputs[from_str(input[0])];
       for (const nb::handle dim : nb::object(input[1]))
@@ -81,6 +82,11 @@ class request {
       r.call.run([&] { return driver::infer(r.tools, {.source = r.source, .sizes = r.sizes, .output = r.output}); }));
 }
 
+[[nodiscard]] inline nb::tuple check_verb(nb::handle given) {
+  request r(given);
+  return request::describe(r.call.run([&] { return driver::check(r.tools, {r.source, r.sizes}); }));
+}
+
 [[nodiscard]] inline nb::tuple annotate_verb(nb::handle given) {
   request r(given);
   const driver::infer_report report =
@@ -122,10 +128,10 @@ class request {
   return request::describe(report, r.keep(report.model));
 }
 
-[[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights) {
+[[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights, bool all) {
   request r(given);
   return request::describe(r.call.run([&] {
-    return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output});
+    return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all});
   }));
 }
 
@@ -198,6 +204,7 @@ inline void bind_verbs(nb::module_& module) {
         call.run([&, path = from_bytes(file)] { return save_model(self, path, {.monitor = &call}); });
       });
   module.def("infer", infer_verb)
+      .def("check", check_verb)
       .def("annotate", annotate_verb)
       .def("simplify", simplify_verb, nb::arg(), nb::arg(), nb::arg().none())
       .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none())

@@ -31,6 +31,9 @@ class model_source {
   [[nodiscard]] result<model> load() const;
   [[nodiscard]] result<model> load(om_contents contents) const;
 
+  /// The same source, in which an input that has an initializer is a constant.
+  [[nodiscard]] model_source with_fixed_initializers() const;
+
   /// Empty unless the source is a file.
   [[nodiscard]] const std::string& file() const { return file_; }
 
@@ -38,6 +41,7 @@ class model_source {
   std::string file_;
   std::optional<blob> bytes_;
   std::shared_ptr<const model> loaded_;
+  bool fixes_initializers_ = false;
 };
 
 /// Copies share both parts, and keep them alive. Like an analysis, it is for one thread at a time.

@@ -24,8 +24,16 @@ GRAFT_INLINE model_source::model_source(blob onnx_bytes) : bytes_(std::move(onnx
 GRAFT_INLINE result<model> model_source::load() const { return load(om_contents::unpacked); }
 
 GRAFT_INLINE result<model> model_source::load(om_contents contents) const {
-  if (loaded_) return *loaded_;
-  return bytes_ ? read_onnx(*bytes_) : load_model(file_, contents);
+  result<model> out = loaded_ ? *loaded_ : bytes_ ? read_onnx(*bytes_) : load_model(file_, contents);
+  if (out && fixes_initializers_ && initializers_are_overridable(*out))
+    (void)graft::detail::drop_initialized_inputs(out->main);
+  return out;
+}
+
+GRAFT_INLINE model_source model_source::with_fixed_initializers() const {
+  model_source out = *this;
+  out.fixes_initializers_ = true;
+  return out;
 }
 
 GRAFT_INLINE result<value_id> analysed_model::find(std::string_view name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/builtin.hpp>
+#include <graft/check/onnx/all.hpp>
 #include <graft/driver/builtin_toolchain.hpp>
 #include <graft/rewrite/simplifications.hpp>
 #include <graft/targets/ge/all.hpp>
@@ -9,9 +10,12 @@
 namespace graft::driver {
 
 GRAFT_INLINE toolchain builtin_toolchain() {
-  return {builtin_rules(), table_of<slicing_entry, builtin>, table_of<lowering_entry<ge::target>, builtin>,
+  return {builtin_rules(),
+          table_of<slicing_entry, builtin>,
+          table_of<lowering_entry<ge::target>, builtin>,
           table_of<lowering_entry<onnx::target>, ge::all>,
-          table_of<rewrite_entry<simplification>, simplified_operators>};
+          table_of<rewrite_entry<simplification>, simplified_operators>,
+          table_of<contract_entry, onnx::all>};
 }
 
 }  // namespace graft::driver

@@ -26,6 +26,7 @@ class command_line {
         "  graft lower model.onnx -o model.air\n"
         "'graft VERB --help' has the options of a verb.");
     app_.set_version_flag("--version", version);
+    add_check();
     add_infer();
     add_slice();
     add_tile();
@@ -51,11 +52,15 @@ class command_line {
     }
     const result<> outcome = chosen_();
     if (!outcome) say({outcome.error().message});
-    return outcome ? 0 : 1;
+    return outcome && !is_invalid_ ? 0 : 1;
   }
 
  private:
   using action = std::function<result<>()>;
+
+  [[nodiscard]] model_source source() const {
+    return fixed_initializers_ ? model_source(model_).with_fixed_initializers() : model_;
+  }
 
   template <class Report> result<> show(const result<Report>& report) {
     progress_.erase();
@@ -64,7 +69,7 @@ class command_line {
     const std::string text = as_json_ ? to_json(*report) : to_text(*report);
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
       return failure(error_kind::file, {"cannot write to standard output"});
-    if (then_ == on_success::exit) std::exit(0);
+    if (then_ == on_success::exit && !is_invalid_) std::exit(0);
     return {};
   }
 
@@ -87,6 +92,7 @@ class command_line {
     repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_bindings);
     repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",
                [](inference_options& sizes, const std::string& text) { sizes.assumptions.push_back(text); });
+    added.add_flag("--fixed-initializers", fixed_initializers_, "Take an input that has an initializer for a constant");
     return added;
   }
 
@@ -106,9 +112,18 @@ class command_line {
     verb.footer(text);
   }
 
+  void add_check() {
+    CLI::App& verb = add_with_model("check", "List all that makes a model invalid", [this] {
+      const result<check_report> report = check(tools_, {source(), sizes_});
+      is_invalid_ = report && !report->faults.empty();
+      return show(report);
+    });
+    give_examples(verb, {"model.onnx", "model.onnx --bind height=500,width=500"});
+  }
+
   void add_infer() {
     CLI::App& verb = add_with_model("infer", "Infer shapes and guards as formulas in the input sizes", [this] {
-      return show(infer(tools_, {model_, sizes_, why_, all_, output_}));
+      return show(infer(tools_, {source(), sizes_, why_, all_, output_}));
     });
     verb.add_flag("--all", all_, "List every value");
     verb.add_option("--why", why_, "Say where knowledge of a value was lost")->type_name("VALUE");
@@ -118,9 +133,9 @@ class command_line {
 
   void add_slice() {
     CLI::App& verb = add_with_model("slice", "Find the part of each input that a part of a value needs", [this] {
-      if (!node_.empty()) return show(axes(tools_, {model_, sizes_, node_}));
+      if (!node_.empty()) return show(axes(tools_, {source(), sizes_, node_}));
       const std::size_t colon = range_.find(':');
-      return show(slice(tools_, {model_, sizes_, value_, axis_, range_.substr(0, colon), range_.substr(colon + 1)}));
+      return show(slice(tools_, {source(), sizes_, value_, axis_, range_.substr(0, colon), range_.substr(colon + 1)}));
     });
     CLI::App& question = *verb.add_option_group("question")->require_option(1);
     CLI::Option* value = question.add_option("--value", value_, "The value");
@@ -136,7 +151,7 @@ class command_line {
 
   void add_tile() {
     CLI::App& verb = add_with_output("tile", "Rewrite a model to run piece by piece", [this] {
-      return show(tile(tools_, {model_, sizes_, max_memory_, grid_, output_}));
+      return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_}));
     });
     CLI::App& plan = *verb.add_option_group("plan")->require_option(1, 2);
     plan.add_option("--max-memory")
@@ -154,7 +169,7 @@ class command_line {
     CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
       if (check_ && !checker_)
         return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
-      simplify_request asked{.source = model_, .sizes = sizes_, .output = output_};
+      simplify_request asked{.source = source(), .sizes = sizes_, .output = output_};
       if (fold_weights_ != "auto")
         asked.weights = fold_weights_ == "never" ? weight_folding::never : weight_folding::always;
       constexpr int checked_sizes = 3;
@@ -176,7 +191,8 @@ class command_line {
 
   void add_lower() {
     CLI::App& verb = add_with_output("lower", "Change the dialect", [this] {
-      return show(lower(tools_, {model_, sizes_, target_ == "ge" ? dialect::ge : dialect::onnx, keep_calls_, output_}));
+      return show(
+          lower(tools_, {source(), sizes_, target_ == "ge" ? dialect::ge : dialect::onnx, keep_calls_, output_}));
     });
     verb.add_option("--to", target_, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
     verb.add_flag("--keep-calls", keep_calls_, "Leave a PartitionedCall for each node that expands");
@@ -185,9 +201,10 @@ class command_line {
 
   void add_convert() {
     CLI::App& verb = add_with_output("convert", "Change the file format", [this] {
-      return show(convert(tools_, {model_, sizes_, embed_weights_, output_}));
+      return show(convert(tools_, {source(), sizes_, embed_weights_, output_, all_}));
     });
     verb.add_flag("--embed-weights", embed_weights_, "Put the weights of an .om into its Consts");
+    verb.add_flag("--all", all_, "Also draw what computes only with weights and sizes");
     give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot"});
   }
 
@@ -200,7 +217,9 @@ class command_line {
   // The arguments.
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;
-  bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false;
+  bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false,
+       fixed_initializers_ = false;
+  bool is_invalid_ = false;  // what `check` has found
   std::int64_t axis_ = 0;
   std::optional<std::int64_t> max_memory_;
   std::optional<std::array<std::int64_t, 2>> grid_;

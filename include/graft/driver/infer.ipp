@@ -2,6 +2,7 @@
 
 #include <graft/driver/detail/output.hpp>
 #include <graft/driver/infer.hpp>
+#include <graft/expr/abbreviate.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/explain.hpp>
 
@@ -31,8 +32,15 @@ namespace detail {
   return out;
 }
 
+[[nodiscard]] inline std::vector<std::string> brief_dims(const fact& known, abbreviator& brief) {
+  std::vector<std::string> out;
+  out.reserve(known.dims.size());
+  for (const expr dim : known.dims) out.push_back(brief(dim));
+  return out;
+}
+
 [[nodiscard]] inline std::string section(const analysis& known, const char* title, const std::vector<value_id>& values,
-                                         bool everything) {
+                                         bool everything, abbreviator& brief) {
   constexpr std::size_t most_rows = 24, most_elements = 8;
   text_rows rows;
   for (const value_id id : std::span(values).first(everything ? values.size() : std::min(values.size(), most_rows))) {
@@ -41,9 +49,10 @@ namespace detail {
     const std::size_t bracket = about.items.empty() ? std::min(text.find('['), text.size()) : text.find(' ');
     std::vector<std::string>& row = rows.emplace_back(std::vector<std::string>{
         std::string(known.source().main.values.name(id)), text.substr(0, bracket), text.substr(bracket)});
+    if (about.ranked && about.items.empty()) row.back() = "[" + join(brief_dims(about, brief)) + "]";
     if (has_integers(about) && about.value.size() <= most_elements) {
-      expr_list elements;
-      for (const element item : about.value) elements.push_back(item.integer());
+      std::vector<std::string> elements;
+      for (const element item : about.value) elements.push_back(brief(item.integer()));
       row.back() += about.dims.empty() ? " = " + join(elements) : " = [" + join(elements) + "]";
     }
     if (about.trusted) row.back() += " (on trust)";
@@ -55,9 +64,9 @@ namespace detail {
                                     : ""});
 }
 
-[[nodiscard]] inline std::string section(const char* title, const std::vector<guard>& conditions) {
+[[nodiscard]] inline std::string section(const char* title, const std::vector<guard>& conditions, abbreviator& brief) {
   text_rows rows;
-  for (const guard& needed : conditions) rows.push_back({to_string(needed.holds), needed.node});
+  for (const guard& needed : conditions) rows.push_back({brief(needed.holds), needed.node});
   return rows.empty() ? "" : concat({title, "\n", columns(rows)});
 }
 
@@ -101,10 +110,13 @@ GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_requ
 GRAFT_INLINE std::string to_text(const infer_report& report) {
   if (!report.why.empty()) return report.why + "\n";
   const analysis& known = report.subject.known();
-  std::string out = detail::section(known, "inputs", report.subject.inputs(), report.all);
-  if (report.all) out += detail::section(known, "values", report.subject.computed(), true);
-  out += detail::section(known, "outputs", report.subject.outputs(), report.all);
-  out += detail::section("guards", known.guards()) + detail::section("presumes", known.presumptions());
+  abbreviator brief;
+  std::string out = detail::section(known, "inputs", report.subject.inputs(), report.all, brief);
+  if (report.all) out += detail::section(known, "values", report.subject.computed(), true, brief);
+  out += detail::section(known, "outputs", report.subject.outputs(), report.all, brief);
+  out += detail::section("guards", known.guards(), brief);
+  out += detail::section("presumes", known.presumptions(), brief);
+  out += detail::where(brief);
   if (!known.bound_inputs().assumptions.empty())
     out += concat({"assumes\n  ", printable(join(known.bound_inputs().assumptions, "; ")), "\n"});
   const coverage& tally = known.coverage();
@@ -119,11 +131,22 @@ GRAFT_INLINE std::string to_json(const infer_report& report) {
   std::vector<value_id> listed = subject.inputs();
   for (const value_id id : subject.computed()) listed.push_back(id);
   values.get_ref<json::object_t&>().reserve(listed.size());
-  for (const value_id id : listed) detail::append_member(values, subject.name(id), detail::describe_fact(subject[id]));
+  abbreviator brief;
+  for (const value_id id : listed) {
+    json described = detail::describe_fact(subject[id]);
+    const auto is_long = [](const json& dim) {
+      return dim.is_string() && dim.get_ref<const std::string&>().size() > abbreviator::longest_whole;
+    };
+    if (std::any_of(described["shape"].begin(), described["shape"].end(), is_long))
+      described["brief_shape"] = detail::brief_dims(subject[id], brief);
+    detail::append_member(values, subject.name(id), std::move(described));
+  }
   json out{{"values", nullptr}};
   detail::add_conditions(out, "guards", "guard_nodes", subject.known().guards());
   detail::add_conditions(out, "presumes", "presumption_nodes", subject.known().presumptions());
   out["assumes"] = join(subject.known().bound_inputs().assumptions, "; ");
+  json& parts = out["parts"] = json::object();
+  for (const auto& [name, formula] : brief.parts()) detail::append_member(parts, name, formula);
   out["warnings"] = report.warnings;
   out["why"] = report.why.empty() ? json() : json(report.why);
   out["values"] = std::move(values);  // last, since adding a member may copy the others

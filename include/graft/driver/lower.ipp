@@ -1,21 +1,35 @@
 #pragma once
 
+#include <graft/check/check.hpp>
 #include <graft/driver/detail/output.hpp>
 #include <graft/driver/lower.hpp>
 #include <graft/lower/lower.hpp>
 
 namespace graft::driver {
 
+namespace detail {
+/// GE's operators take words and types that ONNX's do not.
+inline result<> check_raised(const toolchain& tools, const model& raised) {
+  const result<findings> found = graft::check(raised, *tools.rules, *tools.contracts);
+  if (!found || found->faults.empty()) return {};
+  return error{"the raised model would not be valid: " + found->faults[0].message, error_kind::model,
+               found->faults[0].node};
+}
+}  // namespace detail
+
 GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_request& asked) {
   result<model> source = asked.source.load();
   if (!source) return source.error();
   detail::destination output(asked, *source);
   const std::size_t before = source->main.nodes.size();
+  const bool raises = source->dialect == dialect::ge && asked.target == dialect::onnx;
   const lowering_options options{asked.sizes, asked.keep_calls};
   result<lowered> out = asked.target == dialect::ge
                             ? graft::lower(std::move(*source), *tools.rules, *tools.lowerings, options)
                             : graft::lower(std::move(*source), *tools.rules, *tools.raisings, options);
   if (!out) return out.error();
+  if (const result<> valid = raises ? detail::check_raised(tools, out->model) : result<>(); !valid)
+    return valid.error();
   if (const result<> saved = output.save(out->model); !saved) return saved.error();
   const std::size_t after = out->model.main.nodes.size();
   return lower_report{std::move(out->model), asked.output, before, after, std::move(out->warnings)};

@@ -36,6 +36,10 @@ GRAFT_INLINE result<slice_report> slice(const toolchain& tools, const slice_requ
   report.wanted[to_index(axis)] = *part;
   const result<needs> needed = graft::slice(subject->known(), *tools.inferers, *value, report.wanted);
   if (!needed) return needed.error();
+  const graph& main = subject->model().main;
+  for (const node_id id : needed->fallbacks)
+    report.warnings.push_back(
+        concat({describe(main, main.nodes[to_index(id)]), ": the slice falls back to the whole of its inputs"}));
   for (const value_id input : subject->inputs()) {
     const std::optional<region> box = (*needed)[input];
     report.inputs.push_back({input, box.has_value(), (*subject)[input].ranked ? box : std::nullopt});
@@ -44,12 +48,16 @@ GRAFT_INLINE result<slice_report> slice(const toolchain& tools, const slice_requ
 }
 
 GRAFT_INLINE std::string to_text(const slice_report& report) {
+  abbreviator brief;
   detail::text_rows rows;
   for (const auto& [value, needed, part] : report.inputs) {
     const char* otherwise = needed ? "all" : "not needed";
-    rows.push_back({std::string(report.subject.name(value)), part ? to_string(*part) : otherwise});
+    std::vector<std::string> ranges;
+    for (const range dim : part.value_or(region())) ranges.push_back(concat({brief(dim.begin), ":", brief(dim.end)}));
+    rows.push_back({std::string(report.subject.name(value)), part ? "[" + join(ranges) + "]" : otherwise});
   }
-  return concat({printable(report.subject.name(report.value)), report.wanted, " needs\n", detail::columns(rows)});
+  return concat({printable(report.subject.name(report.value)), report.wanted, " needs\n", detail::columns(rows),
+                 detail::where(brief)});
 }
 
 GRAFT_INLINE std::string to_json(const slice_report& report) {
@@ -61,7 +69,7 @@ GRAFT_INLINE std::string to_json(const slice_report& report) {
       ranges.push_back(json::array({detail::formula_to_json(dim.begin), detail::formula_to_json(dim.end)}));
     detail::append_member(inputs, report.subject.name(value), std::move(ranges));
   }
-  return detail::one_line({{"inputs", inputs}});
+  return detail::one_line({{"inputs", inputs}, {"warnings", report.warnings}});
 }
 
 }  // namespace graft::driver

@@ -1,6 +1,7 @@
 // The tables of all passes, as one value.
 #pragma once
 
+#include <graft/check/contract.hpp>
 #include <graft/lower/lowering.hpp>
 #include <graft/registry/registry.hpp>
 #include <graft/registry/table_stack.hpp>
@@ -16,6 +17,7 @@ struct toolchain {
   table_stack<lowering_entry<ge::target>> lowerings;
   table_stack<lowering_entry<onnx::target>> raisings;
   table_stack<rewrite_entry<simplification>> simplifications;
+  table_stack<contract_entry> contracts = table_of<contract_entry, registry<>>;
 
   /// These operators and those of `base`. An operator of both must be registered here as `replacing<Op>`.
   [[nodiscard]] result<toolchain> over(const toolchain& base) const;
@@ -25,9 +27,12 @@ struct toolchain {
 
 /// Compiles every trait that the operators of a registry have.
 template <class Registry> [[nodiscard]] toolchain toolchain_of() {
-  return {table_of<inference_entry, Registry>, table_of<slicing_entry, Registry>,
-          table_of<lowering_entry<ge::target>, Registry>, table_of<lowering_entry<onnx::target>, Registry>,
-          table_of<rewrite_entry<simplification>, Registry>};
+  return {table_of<inference_entry, Registry>,
+          table_of<slicing_entry, Registry>,
+          table_of<lowering_entry<ge::target>, Registry>,
+          table_of<lowering_entry<onnx::target>, Registry>,
+          table_of<rewrite_entry<simplification>, Registry>,
+          table_of<contract_entry, Registry>};
 }
 
 }  // namespace graft::driver

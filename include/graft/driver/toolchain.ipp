@@ -19,6 +19,7 @@ GRAFT_INLINE result<toolchain> toolchain::over(const toolchain& base) const {
   lay(&toolchain::lowerings);
   lay(&toolchain::raisings);
   lay(&toolchain::simplifications);
+  lay(&toolchain::contracts);
   if (!verdict) return verdict.error();
   return out;
 }

@@ -14,10 +14,12 @@ from ._operators import Call, Operators, Tensor
 from ._reports import (
     AxesReport,
     Axis,
+    CheckReport,
     ConvertReport,
     Cost,
     Counts,
     Cut,
+    Fault,
     LowerReport,
     Operator,
     OpsReport,
@@ -27,14 +29,14 @@ from ._reports import (
     TileReport,
 )
 from ._rewrites import infer_shapes, simplify, simplify_with_report
-from ._verbs import axes, convert, infer, lower, ops, slice, tile
+from ._verbs import axes, check, convert, infer, lower, ops, slice, tile
 
 __version__: str = _core.version
 
 __all__ = [
-    "Analysis", "AxesReport", "Axis", "Call", "CheckError", "Condition", "ConvertReport", "Cost", "Counts", "Cut", "Dim",
+    "Analysis", "AxesReport", "Axis", "Call", "CheckError", "Condition", "CheckReport", "ConvertReport", "Fault", "Cost", "Counts", "Cut", "Dim",
     "Error", "Expr", "FileError", "GraftWarning", "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator",
     "Operators", "OpsReport", "RequestError", "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value",
-    "axes", "convert", "equal", "evaluate", "negate", "infer", "infer_shapes", "lower", "maximum", "minimum", "ops", "select", "simplify",
+    "axes", "check", "convert", "equal", "evaluate", "negate", "infer", "infer_shapes", "lower", "maximum", "minimum", "ops", "select", "simplify",
     "simplify_with_report", "slice", "tile",
 ]  # fmt: skip

@@ -77,6 +77,22 @@ class TileReport(RewriteReport[Made]):
 
 
 @dataclass(frozen=True)
+class Fault:
+    node: str | None
+    message: str
+
+
+@dataclass(frozen=True)
+class CheckReport(Report):
+    faults: tuple[Fault, ...]
+    nearest: Mapping[str, int] | None
+    """The nearest sizes that work, where those that were given break a guard."""
+
+    def __bool__(self) -> bool:
+        return not self.faults
+
+
+@dataclass(frozen=True)
 class ConvertReport(Report):
     output: Path
 

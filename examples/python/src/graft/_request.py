@@ -28,7 +28,9 @@ class Request:
         assume: Assumptions,
         operators: Operators | None,
         output: FileName | None = None,
+        fixed_initializers: bool = False,
     ) -> None:
+        self.fixed_initializers = bool(fixed_initializers)
         self.source, self._output = source, output
         self.file = encode_path(source) if isinstance(source, str | os.PathLike) else None
         self.held = None if self.file else _in_memory(source)

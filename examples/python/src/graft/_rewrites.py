@@ -90,12 +90,13 @@ def simplify_with_report(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
     check: int = 0,
     output: FileName | None = None,
 ) -> SimplifyReport[Any]:
     """As `simplify`, with what there is to say about the result."""
-    request = Request(model, inputs, bind, assume, operators, output)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
     count = 3 if check is True else as_size(check)
     if count < 0:
         raise RequestError(f"expected a number of sizes to check, found {count}")
@@ -119,6 +120,7 @@ def simplify(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
     check: int = 0,
     output: FileName,
@@ -131,6 +133,7 @@ def simplify(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
     check: int = 0,
     output: None = None,
@@ -143,6 +146,7 @@ def simplify(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
     check: int = 0,
     output: None = None,
@@ -154,6 +158,7 @@ def simplify(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
     check: int = 0,
     output: FileName | None = None,
@@ -170,6 +175,7 @@ def simplify(
         bind=bind,
         assume=asked,
         operators=operators,
+        fixed_initializers=fixed_initializers,
         fold_weights=fold_weights,
         check=check,
         output=output,

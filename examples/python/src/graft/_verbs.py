@@ -1,7 +1,8 @@
 """The verbs of the command, as functions.
 
 Each takes a model as a path, as the bytes of an `.onnx` file, as an `onnx.ModelProto` or as a `graft.Model`. `inputs`,
-`bind` and `assume` are the command's --input, --bind and --assume, and `operators` adds shape rules.
+`bind`, `assume` and `fixed_initializers` are the command's --input, --bind, --assume and --fixed-initializers, and
+`operators` adds shape rules.
 """
 
 from __future__ import annotations
@@ -18,10 +19,12 @@ from ._operators import Operators
 from ._reports import (
     AxesReport,
     Axis,
+    CheckReport,
     ConvertReport,
     Cost,
     Counts,
     Cut,
+    Fault,
     LowerReport,
     Operator,
     OpsReport,
@@ -32,6 +35,21 @@ from ._reports import (
 from ._request import Assumptions, Bindings, InputDims, Request, assumed, choice, open_report
 
 
+def check(
+    model: Source,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fixed_initializers: bool = False,
+) -> CheckReport:
+    """Lists all that makes a model invalid. The report is true if there is nothing."""
+    request = Request(model, inputs, bind, assume, operators, None, fixed_initializers)
+    printed, members, _ = open_report(_core.check(request))
+    return CheckReport(*printed, tuple(Fault(**fault) for fault in members["faults"]), members["nearest"])
+
+
 def infer(
     model: Source,
     *,
@@ -39,10 +57,11 @@ def infer(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     output: FileName | None = None,
 ) -> Analysis:
     """Infers every value of the main graph. With `output`, it also writes the model with its shapes."""
-    request = Request(model, inputs, bind, assume, operators, output)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
     native = _core.infer(request)
     warn(native.warnings())
     return Analysis(native, request.assume, bind)
@@ -55,12 +74,13 @@ def tile(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     max_memory: int | str | None = None,
     tiles: tuple[int, int] | None = None,
     output: FileName | None = None,
 ) -> TileReport[Any]:
     """Rewrites a model of fixed sizes to run piece by piece: within a budget such as "512MiB", on a grid, or both."""
-    request = Request(model, inputs, bind, assume, operators, output)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
     budget = None if max_memory is None else _core.bytes_of(str(max_memory))
     if budget is None and max_memory is not None:
         raise RequestError(f"expected a number of bytes, such as 4096 or '8GB', found {max_memory!r}")
@@ -80,12 +100,13 @@ def lower(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     to: Literal["ge", "onnx"] = "ge",
     keep_calls: bool = False,
     output: FileName | None = None,
 ) -> LowerReport[Any]:
     """Changes the dialect of a model."""
-    request = Request(model, inputs, bind, assume, operators, output)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
     printed, members, made = open_report(_core.lower(request, choice("to", to, "ge", "onnx") == "ge", bool(keep_calls)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
     return LowerReport(*printed, request.result(made), assumed(members), nodes)
@@ -99,11 +120,15 @@ def convert(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
     embed_weights: bool = False,
+    all: bool = False,
 ) -> ConvertReport:
     """Writes a model in the format of the output's extension. The sizes only label the edges of a `.dot` file."""
     printed, _, _ = open_report(
-        _core.convert(Request(model, inputs, bind, assume, operators, output), bool(embed_weights))
+        _core.convert(
+            Request(model, inputs, bind, assume, operators, output, fixed_initializers), bool(embed_weights), bool(all)
+        )
     )
     return ConvertReport(*printed, Path(output))
 
@@ -118,10 +143,11 @@ def slice(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
 ) -> SliceReport:
     """The part of each input that a half-open range of a value needs. An end may be a formula, or None for the dim's."""
     begin, end = ("" if given is None else str(given) for given in range)
-    request = Request(model, inputs, bind, assume, operators)
+    request = Request(model, inputs, bind, assume, operators, None, fixed_initializers)
     printed, _, found = open_report(_core.slice(request, value, as_size(axis), begin, end))
     parts: dict[str, Any] = {}
     for name, needed, box in found:
@@ -137,9 +163,12 @@ def axes(
     bind: Bindings | None = None,
     assume: Assumptions = (),
     operators: Operators | None = None,
+    fixed_initializers: bool = False,
 ) -> AxesReport:
     """The axes along which a node can be cut, as `graft slice --node` lists them."""
-    printed, members, _ = open_report(_core.axes(Request(model, inputs, bind, assume, operators), node))
+    printed, members, _ = open_report(
+        _core.axes(Request(model, inputs, bind, assume, operators, None, fixed_initializers), node)
+    )
 
     def cuts(listed: list[dict[str, int]]) -> tuple[Cut, ...]:
         return tuple(Cut(**at) for at in listed)

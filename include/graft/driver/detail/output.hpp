@@ -1,6 +1,7 @@
 // What the verbs share in printing their reports and in writing their models.
 #pragma once
 
+#include <graft/expr/abbreviate.hpp>
 #include <graft/formats/model_file.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/tensors.hpp>
@@ -62,6 +63,8 @@ class destination {
     options_.spared = files_of(source);
     if (!asked.source.file().empty()) options_.spared.model = asked.source.file();
     options_.monitor = asked.sizes.monitor;
+    options_.draws_all = false;
+    if constexpr (requires { asked.all; }) options_.draws_all = asked.all;
     lacks_data_ = asked.source.file().empty() && has_unreachable_data(source);
   }
 
@@ -77,6 +80,13 @@ class destination {
   save_options options_;
   bool lacks_data_ = false;
 };
+
+/// The section that defines the names in the formulas above it.
+[[nodiscard]] inline std::string where(const abbreviator& brief) {
+  std::string out = brief.parts().empty() ? "" : "where\n";
+  for (const auto& [name, formula] : brief.parts()) out += concat({"  ", name, " = ", formula, "\n"});
+  return out;
+}
 
 /// What a model takes for granted, as one text.
 [[nodiscard]] inline std::string assumes(const model& made) { return join(assumptions_of(made), "; "); }

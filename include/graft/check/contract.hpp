@@ -1,0 +1,134 @@
+// What makes a node valid, beyond its schema and its shape rule. Only `check` reads this trait.
+#pragma once
+
+#include <array>
+#include <graft/registry/schema.hpp>
+#include <graft/registry/table.hpp>
+#include <graft/registry/trait.hpp>
+#include <span>
+
+namespace graft {
+
+/// One statement about an operator. `clauses` has the functions that make them.
+struct clause {
+  enum class subject : std::uint8_t { types, input, output, attribute, words };
+
+  subject about;
+  std::string_view names;  // with spaces between
+  type_set types{};
+  std::string_view words{};
+  attribute_kind kind = attribute_kind::none;
+  opset_range opsets{};
+  bool is_needed = false, is_shared = true, admits_containers = false;
+
+  /// The opsets in which the clause holds.
+  [[nodiscard]] constexpr clause since(int opset) const {
+    clause out = *this;
+    out.opsets.first = opset;
+    return out;
+  }
+  [[nodiscard]] constexpr clause until(int opset) const {
+    clause out = *this;
+    out.opsets.last = opset;
+    return out;
+  }
+  /// A node must have the port or the attribute.
+  [[nodiscard]] constexpr clause needed() const {
+    clause out = *this;
+    out.is_needed = true;
+    return out;
+  }
+  /// Each tensor may have a type of its own.
+  [[nodiscard]] constexpr clause apart() const {
+    clause out = *this;
+    out.is_shared = false;
+    return out;
+  }
+  /// The ports also take sequences, optionals and maps.
+  [[nodiscard]] constexpr clause or_containers() const {
+    clause out = *this;
+    out.admits_containers = true;
+    return out;
+  }
+};
+
+/// The base of a contract. Clauses about the same names add up.
+struct clauses {
+  /// These ports share one type out of `types`.
+  [[nodiscard]] static constexpr clause takes(std::string_view ports, type_set types) {
+    return {clause::subject::types, ports, types};
+  }
+  /// For a port that only some opsets have, or need.
+  [[nodiscard]] static constexpr clause has_input(std::string_view name) { return {clause::subject::input, name}; }
+  [[nodiscard]] static constexpr clause has_output(std::string_view name) { return {clause::subject::output, name}; }
+  /// The same for an attribute, and with a kind for one that the schema does not list.
+  [[nodiscard]] static constexpr clause has_attribute(std::string_view name,
+                                                      attribute_kind kind = attribute_kind::none) {
+    return {clause::subject::attribute, name, {}, {}, kind};
+  }
+  /// The words that a string attribute may hold, with spaces between.
+  [[nodiscard]] static constexpr clause one_of(std::string_view name, std::string_view words) {
+    return {clause::subject::words, name, {}, words};
+  }
+
+  static constexpr type_set boolean{dtype::boolean}, string{dtype::string}, int8{dtype::int8}, int16{dtype::int16},
+      int32{dtype::int32}, int64{dtype::int64}, uint8{dtype::uint8}, uint16{dtype::uint16}, uint32{dtype::uint32},
+      uint64{dtype::uint64}, float16{dtype::float16}, bfloat16{dtype::bfloat16}, float32{dtype::float32},
+      float64{dtype::float64}, float4e2m1{dtype::float4e2m1}, float8e8m0{dtype::float8e8m0},
+      float8e4m3fn{dtype::float8e4m3fn}, float8e5m2{dtype::float8e5m2};
+  static constexpr type_set bytes = int8 | uint8, indices = int32 | int64, wide_integers = indices | uint32 | uint64;
+  static constexpr type_set signed_integers = int8 | int16 | indices,
+                            unsigned_integers = uint8 | uint16 | uint32 | uint64;
+  static constexpr type_set integers = signed_integers | unsigned_integers, reals = float16 | float32 | float64,
+                            numbers = integers | reals;
+  static constexpr type_set complexes{dtype::complex64, dtype::complex128}, nibbles{dtype::int4, dtype::uint4},
+      bit_pairs{dtype::int2, dtype::uint2};
+  static constexpr type_set float8s{dtype::float8e4m3fn, dtype::float8e4m3fnuz, dtype::float8e5m2,
+                                    dtype::float8e5m2fnuz};
+  /// The types that ONNX has had from the start.
+  static constexpr type_set classic = numbers | boolean | string | complexes;
+};
+
+/// Specialize as `: clauses { static constexpr std::array all{...}; }`. An operator without one is not checked for its
+/// types, nor for attributes that its schema lacks.
+template <class Op> struct contract : unspecialized {};
+
+namespace detail {
+/// Whether `test` accepts one of the words.
+template <std::predicate<std::string_view> Test>
+[[nodiscard]] constexpr bool any_word(std::string_view words, Test test) {
+  for (std::size_t end = 0; !words.empty(); words.remove_prefix(std::min(end + 1, words.size())))
+    if (end = std::min(words.find(' '), words.size()); test(words.substr(0, end))) return true;
+  return false;
+}
+
+[[nodiscard]] constexpr bool names_only_ports(const schema& decl, std::span<const clause> all) {
+  for (const clause& one : all) {
+    const auto is_unknown = [&](std::string_view name) {
+      const bool is_input = one.about != clause::subject::output && decl.inputs.find(name) < decl.inputs.size();
+      return !is_input && (one.about == clause::subject::input || decl.outputs.find(name) == decl.outputs.size());
+    };
+    if (one.about <= clause::subject::output && any_word(one.names, is_unknown)) return false;
+  }
+  return true;
+}
+
+template <class Op> struct check_contract {
+  static_assert(names_only_ports(Op::decl, contract<Op>::all),
+                "graft: the contract names a port that the schema lacks");
+};
+}  // namespace detail
+
+struct contract_entry {
+  std::span<const clause> all{};
+
+  template <operator_type Op> [[nodiscard]] static constexpr contract_entry of() {
+    if constexpr (has_trait<contract, Op>)
+      return (void)sizeof(detail::check_contract<Op>), contract_entry{contract<Op>::all};
+    return {};
+  }
+};
+
+using contract_table = table<contract_entry>;
+
+}  // namespace graft

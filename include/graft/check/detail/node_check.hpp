@@ -1,0 +1,123 @@
+// One node against its operator's contract.
+#pragma once
+
+#include <graft/check/contract.hpp>
+#include <graft/infer/fact.hpp>
+#include <graft/ir/graph.hpp>
+
+namespace graft::detail {
+
+class node_check {
+ public:
+  /// `facts` are those of the node's graph, or none.
+  node_check(const node& op, const schema& decl, std::span<const clause> all, std::int64_t opset,
+             std::span<const fact> facts)
+      : op_(op), decl_(decl), all_(all), opset_(opset), facts_(facts) {}
+
+  [[nodiscard]] std::vector<std::string> faults() && {
+    for (const attribute& given : op_.attributes)
+      if (!given.name.starts_with("__")) check_attribute(given);  // ONNX leaves those to the tools
+    check_ports(clause::subject::input, decl_.inputs, op_.inputs);
+    check_ports(clause::subject::output, decl_.outputs, op_.outputs);
+    std::vector<std::string_view> groups;
+    for (const clause& one : all_) {
+      if (!one.opsets.contains(opset_)) continue;
+      if (one.about == clause::subject::attribute && one.is_needed && op_.attributes.find(one.names) == nullptr)
+        fail({"expected the attribute ", quote(one.names), ", found none"});
+      if (one.about == clause::subject::types && std::find(groups.begin(), groups.end(), one.names) == groups.end())
+        check_types(groups.emplace_back(one.names));
+    }
+    return std::move(faults_);
+  }
+
+ private:
+  void fail(text_parts what) { faults_.push_back(concat(what)); }
+
+  /// The clauses about a name that hold at this opset. Nothing if none speaks of it at any.
+  [[nodiscard]] std::optional<std::vector<clause>> in_force(clause::subject about, std::string_view name) const {
+    std::optional<std::vector<clause>> out;
+    for (const clause& one : all_) {
+      if (one.about != about || one.names != name) continue;
+      if (!out) out.emplace();
+      if (one.opsets.contains(opset_)) out->push_back(one);
+    }
+    return out;
+  }
+
+  void check_attribute(const attribute& given) {
+    const std::optional<std::vector<clause>> stated = in_force(clause::subject::attribute, given.name);
+    if (!stated && decl_.attributes.find(given.name) == decl_.attributes.size())
+      return fail({"it has no attribute ", quote(given.name)});
+    if (stated && stated->empty()) return fail({"it has no attribute ", quote(given.name), " at opset ", opset_});
+    const attribute_kind kind = stated ? stated->front().kind : attribute_kind::none;
+    if (kind != attribute_kind::none && kind != given.value.kind() && given.value.get<attribute_reference>() == nullptr)
+      return fail({"expected attribute ", quote(given.name), " to be ", kind, ", found ", given.value.kind()});
+
+    const auto* word = given.value.get<std::string>();
+    const std::optional<std::vector<clause>> choices = in_force(clause::subject::words, given.name);
+    if (word == nullptr || !choices) return;
+    std::vector<std::string_view> allowed;
+    for (const clause& one : *choices)
+      if (any_word(one.words, [&](std::string_view choice) { return allowed.emplace_back(choice) == *word; })) return;
+    fail({"expected attribute ", quote(given.name), " to be one of ", join(allowed), "; found ", quote(*word)});
+  }
+
+  template <std::size_t Capacity>
+  void check_ports(clause::subject side, const constant_list<port, Capacity>& ports, const value_list& values) {
+    const char* noun = side == clause::subject::input ? "input " : "output ";
+    for (std::size_t k = 0; k < ports.size(); ++k) {
+      const std::optional<std::vector<clause>> stated = in_force(side, ports[k].name);
+      const bool is_there = k < values.size() && values[k] != value_id::none;
+      if (stated && is_there && stated->empty())
+        fail({"it has no ", noun, k, " (", ports[k].name, ") at opset ", opset_});
+      if (stated && !is_there &&
+          std::any_of(stated->begin(), stated->end(), [](const clause& one) { return one.is_needed; }))
+        fail({"expected ", noun, k, " (", ports[k].name, "), found none"});
+    }
+  }
+
+  using typed_port = std::pair<std::string_view, const fact*>;
+
+  template <std::size_t Capacity>
+  void gather(std::string_view names, const constant_list<port, Capacity>& ports, const value_list& values,
+              std::vector<typed_port>& found) const {
+    for (std::size_t k = 0; k < values.size() && has_port(ports, k); ++k) {
+      const std::string_view own = ports[std::min(k, ports.size() - 1)].name;
+      if (to_index(values[k]) < facts_.size() && any_word(names, [&](std::string_view name) { return name == own; }))
+        found.emplace_back(own, &facts_[to_index(values[k])]);
+    }
+  }
+
+  void check_types(std::string_view names) {
+    const std::vector<clause> stated = *in_force(clause::subject::types, names);
+    type_set allowed;
+    for (const clause& one : stated) allowed = allowed | one.types;
+    std::vector<typed_port> found;
+    gather(names, decl_.inputs, op_.inputs, found);
+    gather(names, decl_.outputs, op_.outputs, found);
+    const typed_port* first = nullptr;
+    for (const typed_port& one : found) {
+      const auto& [name, known] = one;
+      const bool is_container =
+          known->kind == value_kind::sequence || known->kind == value_kind::optional || known->kind == value_kind::map;
+      if (is_container && !stated[0].admits_containers)
+        return fail({"expected a tensor as ", name, ", found ", *known});
+      // graft has no names for the types that came after these.
+      if (known->kind != value_kind::tensor || known->type == dtype::undefined || known->type > dtype::int2) continue;
+      if (!allowed.contains(known->type)) return fail({name, " cannot be ", known->type, " at opset ", opset_});
+      if (first == nullptr) first = &one;
+      if (stated[0].is_shared && known->type != first->second->type)
+        return fail({"expected one type for ", first->first, " and ", name, ", found ", first->second->type, " and ",
+                     known->type});
+    }
+  }
+
+  const node& op_;
+  const schema& decl_;
+  std::span<const clause> all_;
+  std::int64_t opset_;
+  std::span<const fact> facts_;
+  std::vector<std::string> faults_;
+};
+
+}  // namespace graft::detail
