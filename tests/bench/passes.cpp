@@ -52,7 +52,8 @@ model generate(std::string_view kind, std::size_t nodes) {
     if (kind == "symbols")
       g.output(block(g, g.input(concat({"x", k}), dtype::float32, {concat({"n", k}), concat({"m", k})}), rest));
   }
-  g.output(ends.empty() ? x : g.add("Concat", ends, {{"axis", 0}}));
+  if (!ends.empty()) x = g.add("Concat", ends, {{"axis", 0}});
+  g.output(x);
   return std::move(g).finish(21);
 }
 

@@ -62,3 +62,10 @@ TEST_CASE("check names the nearest sizes that work") {
   CHECK(checked(source, {.sizes = {{"h", 104}, {"w", 16}}}) == "the model is valid\n");
   CHECK(contains(checked(source, {.sizes = {{"width", 8}}}), "error: no input has a dim named 'width'"));
 }
+
+TEST_CASE("check blames only the guard that sizes really break, and keeps to what is assumed") {
+  const model source = parse_model("x: float32[m]; z: float32[k]; y = Add(x, z); u = Reshape(z, [5, -1])");
+  const std::string found = checked(source, {.sizes = {{"m", 7}, {"k", 7}}});
+  CHECK_MESSAGE((contains(found, "(Reshape) needs k % 5 == 0") && !contains(found, "(Add)")), found);
+  CHECK(contains(checked(source, {.sizes = {{"m", 1}, {"k", 7}}, .assumptions = {"k % 7 == 0"}}), "k=35,m=1"));
+}

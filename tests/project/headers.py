@@ -26,7 +26,16 @@ CLANG = [
     f"-I{INCLUDE}",
 ]
 # These are precompiled, the largest first. A header gets only one that it includes anyway, which hides nothing.
-HUBS = ["graft/ops/ge/all.hpp", "graft/ops/onnx/common.hpp", "graft/infer/context.hpp", "graft/expr/expr.hpp"]
+HUBS = [
+    "graft/targets/onnx/terms.hpp",
+    "graft/targets/standard/terms.hpp",
+    "graft/ops/ge/all.hpp",
+    "graft/driver/toolchain.hpp",
+    "graft/ops/onnx/common.hpp",
+    "graft/infer/context.hpp",
+    "graft/infer/node_context.hpp",
+    "graft/expr/expr.hpp",
+]
 
 
 @cache

@@ -3,6 +3,7 @@
 #include <graft/check/check.hpp>
 #include <graft/check/detail/node_check.hpp>
 #include <graft/check/nearest.hpp>
+#include <graft/expr/parse.hpp>
 #include <graft/infer/detail/stored.hpp>
 #include <graft/infer/infer.hpp>
 
@@ -42,8 +43,16 @@ class model_check {
     for (const declaration& input : part.inputs)
       if (!inputs.insert(part.values.name(input.value)).second)
         fail({"the input ", quote(part.values.name(input.value)), " is listed twice"});
+    std::map<value_id, const value_type*> declared;
+    for (const declaration& input : part.inputs) {
+      declared.emplace(input.value, &input.type);
+      if (&part == &source_.main && input.type.kind == value_kind::absent && source_.dialect == dialect::onnx)
+        fail({"the input ", quote(part.values.name(input.value)), " has no type"});
+    }
     for (const initializer& weight : part.initializers) {
       const std::string_view name = part.values.name(weight.value);
+      if (const auto input = declared.find(weight.value); input != declared.end() && !fits(weight.data, *input->second))
+        fail({"the initializer ", quote(name), " does not fit its input, which is ", spelled(*input->second)});
       if (!weights.insert(name).second) fail({"two initializers are named ", quote(name)});
       if (const std::string fault = fault_of(weight.data); !fault.empty())
         fail({"the initializer ", quote(name), " ", fault});
@@ -57,6 +66,13 @@ class model_check {
     for (const std::vector<declaration>* list : {&part.outputs, &part.value_info})
       for (const declaration& stored : *list)
         if (to_index(stored.value) < facts.size()) check_stored(part, stored, facts[to_index(stored.value)]);
+  }
+
+  [[nodiscard]] static bool fits(const tensor& data, const value_type& type) {
+    const auto agrees = [](const dimension& dim, std::int64_t size) { return !(dim.size >= 0) || dim.size == size; };
+    return type.kind != value_kind::tensor ||
+           (type.type == data.type && (!type.dims || std::equal(type.dims->begin(), type.dims->end(), data.dims.begin(),
+                                                                data.dims.end(), agrees)));
   }
 
   [[nodiscard]] static std::string fault_of(const tensor& data) {
@@ -133,10 +149,13 @@ inline void check_sizes(const model& source, const inference_table& rules, const
   const result<analysis> general = infer(source, rules, {.limits = options.limits, .monitor = options.monitor});
   if (!general) return;
   const bindings sizes = given_sizes(*general, options);
-  for (const guard& needed : general->guards())
-    if (const result<> holds = check_conditions({needed}, sizes, " needs "); !holds)
-      out.faults.push_back(holds.error());
-  if (!out.faults.empty()) out.nearest = nearest_sizes(general->guards(), sizes);
+  out.faults = broken_conditions(general->guards(), sizes, " needs ");
+  if (out.faults.empty()) return;
+  std::vector<guard> wanted = general->guards();
+  for (const std::string& text : options.assumptions)
+    if (const result<condition> stated = parse_condition(text, general->space().symbols))
+      wanted.push_back({*stated, {}, {}});
+  out.nearest = nearest_sizes(wanted, sizes);
 }
 
 }  // namespace detail

@@ -8,10 +8,11 @@ namespace detail {
 
 /// A quoted label in which nothing from the model is an escape or an entity. Bytes outside ASCII pass as they are.
 [[nodiscard]] inline std::string dot_label(std::initializer_list<std::string_view> lines) {
+  constexpr std::size_t longest_line = 1000;  // Graphviz refuses a very long one
   std::string out;
   for (const std::string_view line : lines) {
     if (!out.empty() && !line.empty()) out += "\\n";
-    for (const char letter : printable(line))
+    for (const char letter : printable(line.substr(0, longest_line)))
       out += letter == '&'                     ? std::string("&amp;")
              : letter == '"' || letter == '\\' ? std::string{'\\', letter}
                                                : std::string{letter};

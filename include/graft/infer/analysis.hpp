@@ -141,6 +141,10 @@ namespace detail {
 
 /// `relation` stands between the node and the condition in the error.
 result<> check_conditions(const std::vector<guard>& conditions, const bindings& sizes, const char* relation);
+/// A guard is simplified with the help of the others, and may then fail only because one of them does. So each symbol
+/// is blamed once, by the condition with the fewest symbols.
+[[nodiscard]] std::vector<error> broken_conditions(const std::vector<guard>& conditions, const bindings& sizes,
+                                                   const char* relation);
 }  // namespace detail
 
 }  // namespace graft

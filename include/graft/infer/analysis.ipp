@@ -22,16 +22,32 @@ GRAFT_INLINE result<> analysis::check(const bindings& sizes) const {
 
 GRAFT_INLINE result<> detail::check_conditions(const std::vector<guard>& conditions, const bindings& sizes,
                                                const char* relation) {
-  for (const guard& needed : conditions) {
-    if (evaluate(needed.holds, sizes).value_or(true)) continue;
+  const std::vector<error> broken = broken_conditions(conditions, sizes, relation);
+  return broken.empty() ? result<>() : broken[0];
+}
+
+GRAFT_INLINE std::vector<error> detail::broken_conditions(const std::vector<guard>& conditions, const bindings& sizes,
+                                                          const char* relation) {
+  std::vector<std::pair<std::vector<expr>, const guard*>> broken;
+  for (const guard& needed : conditions)
+    if (!evaluate(needed.holds, sizes).value_or(true)) broken.emplace_back(symbols_of(needed.holds.form()), &needed);
+  std::stable_sort(broken.begin(), broken.end(),
+                   [](const auto& a, const auto& b) { return a.first.size() < b.first.size(); });
+  std::vector<error> out;
+  std::set<std::string_view> blamed;
+  for (const auto& [symbols, needed] : broken) {
+    if (std::any_of(symbols.begin(), symbols.end(), [&](expr symbol) { return blamed.contains(symbol_name(symbol)); }))
+      continue;
     std::vector<std::string> given;
-    for (const expr symbol : symbols_of(needed.holds.form()))
+    for (const expr symbol : symbols) {
+      blamed.insert(symbol_name(symbol));
       if (const std::optional<std::int64_t> size = evaluate(symbol, sizes))
         given.push_back(concat({symbol_name(symbol), " = ", *size}));
-    return error{concat({needed.node, relation, needed.holds, ", but ", join(given)}), error_kind::request,
-                 needed.node_name};
+    }
+    out.push_back({concat({needed->node, relation, needed->holds, ", but ", join(given)}), error_kind::request,
+                   needed->node_name});
   }
-  return {};
+  return out;
 }
 
 }  // namespace graft

@@ -68,6 +68,8 @@ class node_check {
     for (std::size_t k = 0; k < ports.size(); ++k) {
       const std::optional<std::vector<clause>> stated = in_force(side, ports[k].name);
       const bool is_there = k < values.size() && values[k] != value_id::none;
+      if (!stated && !is_there && !ports[k].optional && side == clause::subject::output)
+        fail({"expected output ", k, " (", ports[k].name, "), found none"});
       if (stated && is_there && stated->empty())
         fail({"it has no ", noun, k, " (", ports[k].name, ") at opset ", opset_});
       if (stated && !is_there &&
@@ -102,8 +104,9 @@ class node_check {
           known->kind == value_kind::sequence || known->kind == value_kind::optional || known->kind == value_kind::map;
       if (is_container && !stated[0].admits_containers)
         return fail({"expected a tensor as ", name, ", found ", *known});
-      // graft has no names for the types that came after these.
-      if (known->kind != value_kind::tensor || known->type == dtype::undefined || known->type > dtype::int2) continue;
+      // graft has no names for ONNX's two float types of six bits, which come after int2.
+      const auto past = static_cast<int>(known->type) - static_cast<int>(dtype::int2);
+      if (known->kind != value_kind::tensor || known->type == dtype::undefined || past == 1 || past == 2) continue;
       if (!allowed.contains(known->type)) return fail({name, " cannot be ", known->type, " at opset ", opset_});
       if (first == nullptr) first = &one;
       if (stated[0].is_shared && known->type != first->second->type)

@@ -48,7 +48,8 @@ template <> struct contract<onnx::ScatterElements> : clauses {
                                   takes("indices", indices),
                                   has_attribute("reduction").since(16),
                                   one_of("reduction", "none add mul"),
-                                  one_of("reduction", "max min").since(18)};
+                                  one_of("reduction", "max min").since(18),
+                                  one_of("reduction", "mean").since(29)};
 };
 template <> struct contract<onnx::ScatterND> : clauses {
   static constexpr std::array all{takes("data updates output", classic),
@@ -57,7 +58,8 @@ template <> struct contract<onnx::ScatterND> : clauses {
                                   takes("indices", int32).since(29),
                                   has_attribute("reduction").since(16),
                                   one_of("reduction", "none add mul"),
-                                  one_of("reduction", "max min").since(18)};
+                                  one_of("reduction", "max min").since(18),
+                                  one_of("reduction", "mean").since(29)};
 };
 template <> struct contract<onnx::TensorScatter> : clauses {
   static constexpr std::array all{

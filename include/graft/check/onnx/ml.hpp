@@ -75,7 +75,8 @@ template <> struct contract<onnx::LinearRegressor> : clauses {
                                   one_of("post_transform", "NONE SOFTMAX LOGISTIC SOFTMAX_ZERO PROBIT")};
 };
 template <> struct contract<onnx::Normalizer> : clauses {
-  static constexpr std::array all{takes("X", indices | float32 | float64), takes("Y", float32)};
+  static constexpr std::array all{one_of("norm", "MAX L1 L2"), takes("X", indices | float32 | float64),
+                                  takes("Y", float32)};
 };
 template <> struct contract<onnx::OneHotEncoder> : clauses {
   static constexpr std::array all{takes("X", indices | float32 | float64 | string), takes("Y", float32),

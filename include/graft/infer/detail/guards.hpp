@@ -2,8 +2,7 @@
 #pragma once
 
 #include <graft/expr/guards.hpp>
-#include <graft/infer/analysis.hpp>
-#include <graft/infer/detail/declared.hpp>
+#include <graft/infer/detail/name_set.hpp>
 #include <graft/infer/workspace.hpp>
 #include <graft/ir/graph.hpp>
 #include <unordered_map>
@@ -66,11 +65,11 @@ inline void settle_guards(std::vector<guard>& guards) {
 }
 
 /// A size is at least 1 by custom. Where graft by itself has let one be 0, a guard against that says nothing new.
-inline void drop_usual(std::vector<guard>& guards, const name_set& may_be_zero, const inference_options& options) {
+inline void drop_usual(std::vector<guard>& guards, const name_set& may_be_zero, const name_set& requested) {
   std::erase_if(guards, [&](const guard& needed) {
     const expr_node* test = match(needed.holds.form(), expr_kind::non_negative);
     const std::string_view name = test != nullptr ? symbol_name(test->operands[0] + 1) : "";
-    return may_be_zero.contains(name) && !options.may_be_zero.contains(name) && options.assumptions.empty();
+    return may_be_zero.contains(name) && !requested.contains(name);
   });
 }
 

@@ -47,7 +47,8 @@ class inference_pass final : private subgraph_runner {
       refresh_early_values(top);
     }
     settle_guards(space_.guards);
-    if (options_.purpose == analysis_purpose::report) drop_usual(space_.guards, may_be_zero, options_);
+    if (options_.purpose == analysis_purpose::report && options_.assumptions.empty())
+      drop_usual(space_.guards, may_be_zero, options_.may_be_zero);
     settle_presumptions(out_.presumptions_, options_.purpose);
     std::erase_if(out_.subgraphs_, [&](const auto& kept) { return runs_.excludes(*kept.first, space_.symbols); });
     if (options_.inputs.empty() && options_.sizes.empty())

@@ -115,6 +115,7 @@ GRAFT_INLINE void scatter(node_context c, std::string_view reduction,
                                 : reduction == "max" ? larger
                                 : reduction == "min" ? smaller
                                                      : nullptr;
+  if (merge == nullptr && reduction != "none") return c.unsupported({"its reduction is ", printable(reduction)});
   const dense data(c, 0), updates(c, 2);
   if (!c.space().small_count(c.dims(2))) c.unsupported({"the updates are not a small tensor"});
   const std::span<element> out = c.set_value(0, c.dims(0));

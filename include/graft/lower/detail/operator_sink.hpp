@@ -2,7 +2,7 @@
 #pragma once
 
 #include <graft/expr/print.hpp>
-#include <graft/infer/detail/declared.hpp>
+#include <graft/infer/detail/name_set.hpp>
 #include <graft/lower/detail/draft.hpp>
 #include <graft/lower/lowering.hpp>
 

@@ -91,7 +91,12 @@ inline void split_to_sequence(node_context c, std::int64_t given_axis, bool keep
   }
   const expr width = c.has(1) ? c.scalar(1) : 1, count = ceil_div(total, width);
   c.require(width >= 1, {"expected a positive size, found ", width});
-  if (!c.has(1) && !keep_dims) {
+  // PyTorch's unbind relies on what onnxruntime does here.
+  if (c.has(1) && !keep_dims && width == 1)
+    c.warn({"by the specification a given split keeps the dim; onnxruntime drops it, and so does graft"});
+  if (c.has(1) && !keep_dims && !width.is_constant())
+    return c.unsupported({"runtimes disagree on its rank where the split is 1"});
+  if (!keep_dims && width == 1) {
     dims.erase(axis);
     return c.set(0, sequence_like(c, count, c.space().tensor_of(c.type(0), dims)));
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <graft/support/checked.hpp>
 #include <graft/support/result.hpp>
 #include <graft/support/text.hpp>
 

@@ -57,7 +57,6 @@ template <> struct lowering<onnx::Relu, ge::target> : becomes<ge::Relu> {};
 template <> struct lowering<onnx::Reshape, ge::target> : becomes<ge::Reshape> {};
 template <> struct lowering<onnx::Round, ge::target> : becomes<ge::Round> {};
 template <> struct lowering<onnx::Scatter, ge::target> : becomes<ge::ScatterElements> {};
-template <> struct lowering<onnx::ScatterElements, ge::target> : becomes<ge::ScatterElements> {};
 template <> struct lowering<onnx::SequenceAt, ge::target> : becomes<ge::SequenceAt> {};
 template <> struct lowering<onnx::SequenceConstruct, ge::target> : becomes<ge::SequenceConstruct> {};
 template <> struct lowering<onnx::SequenceErase, ge::target> : becomes<ge::SequenceErase> {};

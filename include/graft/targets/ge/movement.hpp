@@ -157,11 +157,19 @@ template <> struct lowering<onnx::GatherND, ge::target> {
   }
 };
 
+template <> struct lowering<onnx::ScatterElements, ge::target> {
+  static void apply(lowering_context<onnx::ScatterElements> c) {
+    if (c.text("reduction") == "mean") c.unsupported({"its reduction is mean"});
+    c.become(ge::ScatterElements::decl);
+  }
+};
+
 template <> struct lowering<onnx::ScatterND, ge::target> {
   static void apply(lowering_context<onnx::ScatterND> c) {
     const std::string_view how = c.text("reduction");
     if (how == "none") return c.result(emit<ge::TensorScatterUpdate>(c, {c.in(0), c.in(1), c.in(2)}));
     if (how == "mul") return c.result(ge::scattered_rows(c, how));
+    if (how != "add" && how != "max" && how != "min") return c.unsupported({"its reduction is ", printable(how)});
     c.results(c.add(how == "add"   ? ge::ScatterNdAdd::decl
                     : how == "max" ? ge::ScatterNdMax::decl
                                    : ge::ScatterNdMin::decl,
