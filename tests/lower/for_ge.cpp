@@ -91,9 +91,9 @@ TEST_CASE("a compiled node is proved where its rule gives the stored dims") {
          "attr { key: 'src_format' value { s: 'NHWC' } } attr { key: 'dst_format' value { s: 'NC1HWC0' } } input_desc ",
          image, " output_desc ", blocks,
          " } op { name: 'y' type: 'MaxPool' input: 't:0' attr { key: 'padding' value { s: 'VALID' } } ",
-         "attr { key: 'ksize' value { list { i: [1, 2, 2, 1] } } } attr { key: 'strides' value { list { i: [1, 2, 2, "
-         "1] } } } ",
-         "input_desc ", blocks, " output_desc ", port_text("NC1HWC0", dims, origin_dims), " } }"}));
+         "attr { key: 'ksize' value { list { i: [1, 2, 2, 1] } } } ",
+         "attr { key: 'strides' value { list { i: [1, 2, 2, 1] } } } ", "input_desc ", blocks, " output_desc ",
+         port_text("NC1HWC0", dims, origin_dims), " } }"}));
     REQUIRE_MESSAGE(compiled, compiled.error().message);
     const fact y = (*infer(*compiled, driver::builtin_rules()))["y:0"];
     return concat({y, y.trusted ? " on trust" : ""});

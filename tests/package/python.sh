@@ -7,7 +7,8 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 python3 -m venv env
-env/bin/pip wheel --quiet --wheel-dir wheels "git+file://$root#subdirectory=examples/python"
+# Optimizing would only make the test longer.
+env/bin/pip wheel --quiet --config-settings=cmake.build-type=None --wheel-dir wheels "git+file://$root#subdirectory=examples/python"
 env/bin/pip install --quiet --no-index wheels/graft_onnx-*.whl
 cp "$root/examples/models/llama.onnx" .
 env/bin/graft infer llama.onnx | grep -q '196 of 196 values'

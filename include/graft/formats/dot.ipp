@@ -59,7 +59,7 @@ class dot_writer {
   /// Longer shapes and guards would make the picture wide.
   static constexpr std::size_t longest_label = 60, deepest_scope = 8;
 
-  [[nodiscard]] std::string shortened(std::string text) const {
+  [[nodiscard]] std::string shortened(const std::string& text) const {
     return brief_ && text.size() > longest_label ? text.substr(0, longest_label) + "..." : text;
   }
 

@@ -218,7 +218,7 @@ template <any_context Context> [[nodiscard]] math::window_ports ports_of(Context
 }
 
 template <any_context Context> [[nodiscard]] math::window_spec pool_window_of(Context c) {
-  const math::window_spec spec = window_of(c);
+  math::window_spec spec = window_of(c);
   if (std::same_as<typename Context::op, AvgPoolV2> && may_start_in_padding(c, spec, has_channels_last(c)))
     c.unsupported({"its last window may start in the padding"});
   return spec;

@@ -81,7 +81,7 @@ template <> struct lowering<ge::ArgMin, onnx::target> {
 
 template <> struct lowering<ge::LpNormV2, onnx::target> {
   static void apply(lowering_context<ge::LpNormV2> c) {
-    const float p = c.attr<float>("p");
+    const auto p = c.attr<float>("p");
     if (p != 1 && p != 2) return c.unsupported({"its p is neither 1 nor 2"});
     const term norm = c.add(p == 1 ? onnx::ReduceL1::decl : onnx::ReduceL2::decl, {c.in(0), c.constant(c.list("axes"))},
                             {{"keepdims", c.attr<bool>("keepdim") ? 1 : 0}})[0];
