@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -68,6 +69,7 @@ def answer_of(*words: object) -> dict:
 
 def judge(path: Path, make_feed: Callable[[int, int], Feed], folder: Path) -> list[str]:
     model = onnx.load(path)
+    ports = SimpleNamespace(inputs=[port.name for port in model.graph.input], signed=())
     runs = [({}, every_value(model, make_feed(batch, length))) for batch, length in ((1, 3), (2, 9))]
 
     def inferred(source: Path) -> str:
@@ -80,7 +82,7 @@ def judge(path: Path, make_feed: Callable[[int, int], Feed], folder: Path) -> li
 
     def simplified() -> str:
         report = answer_of("simplify", path, "-o", folder / "simple.onnx")
-        check_outputs("simplified", folder / "simple.onnx", runs)
+        check_outputs("simplified", folder / "simple.onnx", report, ports, runs)
         return f"{report['nodes_before']} to {report['nodes_after']} nodes"
 
     def lowered() -> str:
@@ -88,8 +90,8 @@ def judge(path: Path, make_feed: Callable[[int, int], Feed], folder: Path) -> li
         if isinstance(refusal, str):
             return "refused: " + " ".join(refusal.split("\n")[1:]).strip()
         coverage = inferred(folder / "lowered.air")
-        answer_of("lower", folder / "lowered.air", "--to=onnx", "-o", folder / "raised.onnx")
-        check_outputs("raised", folder / "raised.onnx", runs)
+        report = answer_of("lower", folder / "lowered.air", "--to=onnx", "-o", folder / "raised.onnx")
+        check_outputs("raised", folder / "raised.onnx", report, ports, runs)
         return coverage
 
     def verdict(step: Callable[[], str]) -> str:
