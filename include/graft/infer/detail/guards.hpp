@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/expr/guards.hpp>
+#include <graft/expr/walk.hpp>
 #include <graft/infer/detail/name_set.hpp>
 #include <graft/infer/workspace.hpp>
 #include <graft/ir/graph.hpp>
