@@ -5,9 +5,11 @@
 #include <graft/ops/onnx/linear.hpp>
 #include <graft/ops/onnx/unary.hpp>
 
+// [operator]
 struct Halve : graft::category::pointwise {
   static constexpr graft::schema decl{"acme", "Halve", {1}, {"x"}, {"y"}};
 };
+// [end]
 
 // [registry]
 struct mine : graft::family<Halve, graft::onnx::MatMul> {};

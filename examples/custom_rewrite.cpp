@@ -1,34 +1,50 @@
 // A rewrite of your own.
 #include <cstdio>
-#include <graft/infer/infer.hpp>
+#include <graft/driver/builtin_toolchain.hpp>
 #include <graft/ir/builder.hpp>
+#include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/unary.hpp>
-#include <graft/rewrite/rewrite.hpp>
+#include <graft/rewrite/simplify.hpp>
 
 // [rewrite]
-struct my_pass;
+namespace onnx = graft::onnx;
+using graft::matchers::any, graft::matchers::op;
 
+struct add_of_neg {
+  static constexpr std::string_view name = "add-of-neg";
+  static constexpr std::string_view summary = "Makes a Sub of an Add of a negated value";
+  static constexpr auto matcher = op<onnx::Add>(any("x"), op<onnx::Neg>(any("y")).once());
+
+  static void apply(graft::matched<add_of_neg> m) { m.become<onnx::Sub>({m["x"], m["y"]}); }
+};
+// [end]
+
+// [rule]
 // Abs(Neg(x)) is Abs(x).
-template <> struct graft::rewrite_rule<graft::onnx::Abs, my_pass> {
+template <> struct graft::rewrite_rule<onnx::Abs, graft::simplification> {
   static void apply(rewrite_context<onnx::Abs> c) {
     if (const auto found = c.editor().match(c.in(0), {"Neg"})) c.become("Abs", found->front().inputs);
   }
 };
 // [end]
 
-struct operators : graft::registry<graft::onnx::unary_family> {};
-
 int main() {
   graft::graph_builder g;
-  g.output(g.add("Abs", {g.add("Neg", {g.input("x", graft::dtype::float32, {"n"})})}));
+  const graft::value_id x = g.input("x", graft::dtype::float32, {"n"}), y = g.input("y", graft::dtype::float32, {"n"});
+  g.output(g.add("Abs", {g.add("Neg", {g.add("Add", {g.add("Neg", {y}), x})})}));
   const graft::model model = std::move(g).finish(21);
   // [call]
-  const auto& rules = graft::table_of<graft::inference_entry, operators>;
-  const graft::result<graft::analysis> known = graft::infer(model, rules);
-  if (!known) return 1;
-  const graft::model rewritten =
-      graft::rewrite(*known, rules, graft::table_of<graft::rewrite_entry<my_pass>, operators>);
+  const graft::driver::toolchain tools = graft::driver::builtin_toolchain();
+  graft::rewrite_set rewrites = graft::rewrite_list<add_of_neg>{};
+  rewrites.add(tools.rewrites);
+  const graft::result<graft::model> simple = graft::simplify(model, *tools.rules, rewrites);
   // [end]
-  for (const graft::node& op : rewritten.main.nodes) std::puts(op.type.c_str());
-  return rewritten.main.nodes.size() == 1 ? 0 : 1;
+  // [table]
+  rewrites.rules =
+      graft::table_of<graft::rewrite_entry<graft::simplification>, graft::registry<graft::family<onnx::Abs>>>;
+  // [end]
+  const graft::result<graft::model> simpler = graft::simplify(model, *tools.rules, rewrites);
+  if (!simple || !simpler) return 1;
+  for (const graft::node& left : simpler->main.nodes) std::puts(left.type.c_str());
+  return simple->main.nodes.size() == 3 && simpler->main.nodes.size() == 2 ? 0 : 1;
 }

@@ -14,6 +14,7 @@
 #include <graft/infer/infer.hpp>
 #include <graft/ir/builder.hpp>
 #include <graft/lower/lower.hpp>
+#include <graft/rewrite/extract.hpp>
 #include <graft/rewrite/simplifications.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/rewrite/tile.hpp>

@@ -184,3 +184,27 @@ template <> struct graft::serializer<colour> {
 };
 static_assert(sizeof(serializers<colour, float>) > 0);
 #endif
+
+#if defined(MATCHER_ATTRIBUTE) || defined(MATCHER_PORT) || defined(MATCHER_OPERANDS) || defined(MATCHER_CAPTURE)
+#include <graft/rewrite/named.hpp>
+using matchers::any, matchers::op;
+#endif
+
+#ifdef MATCHER_ATTRIBUTE  // Blur, no_such_attribute
+constexpr auto wide = op<Blur>().with("diameter", 3);
+#endif
+
+#ifdef MATCHER_PORT  // Blur, no_such_input
+constexpr auto masked = op<Blur>().input("mask", any());
+#endif
+
+#ifdef MATCHER_OPERANDS  // Blur, more operands
+constexpr auto of_two = op<Blur>(any(), any());
+#endif
+
+#ifdef MATCHER_CAPTURE  // drop_blur, no_such_name
+struct drop_blur {
+  static constexpr auto matcher = op<Blur>(any("x"));
+  static void apply(matched<drop_blur> m) { m.replace_with(m["image"]); }
+};
+#endif

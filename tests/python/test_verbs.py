@@ -175,3 +175,19 @@ def test_check_reports_faults_and_the_nearest_sizes():
     assert not report
     assert report.nearest == {"height": 4}
     assert report.faults[0].node in report.faults[0].message
+
+
+def test_rewrites_are_listed_counted_and_skipped(parse):
+    model = parse("(float[n] x) => (float[n] y) { a = Neg(x)  b = Neg(a)  y = Relu(b) }")
+    assert "drop-double-negation" in graft.list_rewrites()
+    assert graft.simplify_with_report(model).rewrites == {"drop-double-negation": 1}
+    assert len(graft.simplify(model, skip="drop-double-negation").graph.node) == 3
+    with pytest.raises(graft.RequestError, match="no rewrite 'tidy'"):
+        graft.simplify(model, skip=["tidy"])
+
+
+def test_a_part_is_extracted_in_the_form_of_its_source(parse):
+    model = parse("(float[n] x) => (float[m] y) { a = Concat<axis=0>(x, x)  b = Neg(a)  y = Relu(b) }")
+    part = graft.extract(model, from_="a", to="b")
+    assert (part.inputs, part.outputs) == (("a",), ("b",))
+    assert part.model.graph.input[0].type.tensor_type.shape.dim[0].dim_param == "2*n"

@@ -59,8 +59,7 @@ TEST_CASE("a Reshape gets a constant target only where that is the same for an e
   const std::string_view swapped =
       "x: float32[p, n]; s = Shape(x); t = Gather(s, [0, 1]); u = Concat(t, [1]) {axis=0}; v = Gather(u, [0, 2, 1]); y "
       "= Reshape(x, v) {allowzero=1}";
-  CHECK(left_of(swapped) == "Reshape");
-  CHECK(left_of(swapped, {.sizes = {.assumptions = {"p >= 0"}}}) != "Reshape");
+  CHECK(left_of(swapped) == "Unsqueeze");
 }
 
 TEST_CASE("a size is computed once, and not at all where it is fixed") {

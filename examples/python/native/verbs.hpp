@@ -97,10 +97,12 @@ class request {
   return nb::make_tuple(to_tuple(report.warnings, to_str), r.keep(std::move(typed)));
 }
 
-[[nodiscard]] inline nb::tuple simplify_verb(nb::handle given, const std::string& weights, nb::handle judge) {
+[[nodiscard]] inline nb::tuple simplify_verb(nb::handle given, const std::string& weights, nb::handle judge,
+                                             nb::handle skip) {
   request r(given);
   driver::simplify_request asked{.source = r.source, .sizes = r.sizes, .output = r.output};
   if (weights != "auto") asked.weights = weights == "never" ? weight_folding::never : weight_folding::always;
+  for (const nb::handle name : skip) asked.skip.insert(from_str(name));
   if (!judge.is_none())
     asked.judge = [&](const model& made) {
       return judge_in_python(
@@ -108,6 +110,19 @@ class request {
     };
   driver::simplify_report report = r.call.run([&] { return driver::simplify(r.tools, asked); });
   return request::describe(report, r.keep(std::move(report.model)));
+}
+
+[[nodiscard]] inline std::vector<std::string> texts_of(nb::handle listed) {
+  std::vector<std::string> out;
+  for (const nb::handle text : listed) out.push_back(from_str(text));
+  return out;
+}
+
+[[nodiscard]] inline nb::tuple extract_verb(nb::handle given, nb::handle from, nb::handle to) {
+  request r(given);
+  const driver::extract_request asked{r.source, r.sizes, texts_of(from), texts_of(to), r.output};
+  const driver::extract_report report = r.call.run([&] { return driver::extract(r.tools, asked); });
+  return request::describe(report, r.keep(report.model));
 }
 
 [[nodiscard]] inline nb::tuple tile_verb(nb::handle given, std::optional<std::int64_t> max_memory,
@@ -206,7 +221,10 @@ inline void bind_verbs(nb::module_& module) {
   module.def("infer", infer_verb)
       .def("check", check_verb)
       .def("annotate", annotate_verb)
-      .def("simplify", simplify_verb, nb::arg(), nb::arg(), nb::arg().none())
+      .def("simplify", simplify_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("list_rewrites",
+           [] { return request::describe(or_raise(driver::list_rewrites(driver::builtin_toolchain()))); })
+      .def("extract", extract_verb)
       .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none())
       .def("lower", lower_verb)
       .def("convert", convert_verb)

@@ -4,6 +4,7 @@
 #include <graft/driver/axes.ipp>
 #include <graft/driver/check.ipp>
 #include <graft/driver/convert.ipp>
+#include <graft/driver/extract.ipp>
 #include <graft/driver/infer.ipp>
 #include <graft/driver/lower.ipp>
 #include <graft/driver/ops.ipp>

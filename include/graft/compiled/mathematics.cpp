@@ -8,6 +8,7 @@
 #include <graft/infer/math/layers.ipp>
 #include <graft/infer/math/matmul.ipp>
 #include <graft/infer/math/reduce.ipp>
+#include <graft/infer/math/reference.ipp>
 #include <graft/infer/math/reshape.ipp>
 #include <graft/infer/math/resize.ipp>
 #include <graft/infer/math/strided.ipp>

@@ -15,7 +15,8 @@ GRAFT_INLINE toolchain builtin_toolchain() {
           table_of<lowering_entry<ge::target>, builtin>,
           table_of<lowering_entry<onnx::target>, ge::all>,
           table_of<rewrite_entry<simplification>, simplified_operators>,
-          table_of<contract_entry, onnx::all>};
+          table_of<contract_entry, onnx::all>,
+          rewrite_set(rewrites::all{}).named};
 }
 
 }  // namespace graft::driver

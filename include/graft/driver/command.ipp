@@ -31,6 +31,7 @@ class command_line {
     add_slice();
     add_tile();
     add_simplify();
+    add_extract();
     add_lower();
     add_convert();
     add("ops", "List every operator and the traits it has", [this] { return show(ops(tools_)); });
@@ -167,9 +168,11 @@ class command_line {
 
   void add_simplify() {
     CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
+      if (lists_rewrites_) return show(list_rewrites(tools_));
       if (check_ && !checker_)
         return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
-      simplify_request asked{.source = source(), .sizes = sizes_, .output = output_};
+      simplify_request asked{
+          .source = source(), .sizes = sizes_, .output = output_, .skip = {skip_.begin(), skip_.end()}};
       if (fold_weights_ != "auto")
         asked.weights = fold_weights_ == "never" ? weight_folding::never : weight_folding::always;
       constexpr int checked_sizes = 3;
@@ -180,13 +183,30 @@ class command_line {
         };
       return show(simplify(tools_, asked));
     });
-    verb.add_option(
-            "--fold-weights", fold_weights_,
-            "Whether to fold into weights, which changes roundings; auto spares what feeds a Sigmoid or Exp output")
+    verb.add_option("--fold-weights", fold_weights_,
+                    "Whether rewrites may change roundings; auto spares what feeds a Sigmoid or Exp output")
         ->check(CLI::IsMember({"auto", "always", "never"}));
+    verb.add_option("--skip", skip_, "Leave out a rewrite")->type_name("NAME")->delimiter(',')->allow_extra_args(false);
+    verb.add_flag_callback(
+        "--list-rewrites",
+        [this, &verb] {
+          lists_rewrites_ = true;
+          for (const char* spared : {"MODEL", "--output"}) verb.get_option(spared)->required(false);
+        },
+        "List the rewrites, and read no model");
     verb.add_flag("--check", check_, "Compare the result with the original in onnxruntime, at three sizes")
         ->group(checker_ ? verb.option_defaults()->get_group() : "");
     give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1x3x224x224 -o fixed.onnx"});
+  }
+
+  void add_extract() {
+    CLI::App& verb = add_with_output("extract", "Cut out a part of a model", [this] {
+      return show(extract(tools_, {source(), sizes_, from_, to_, output_}));
+    });
+    CLI::App& cuts = *verb.add_option_group("cuts")->require_option(1, 2);
+    cuts.add_option("--from", from_, "A value that becomes an input")->type_name("VALUE")->allow_extra_args(false);
+    cuts.add_option("--to", to_, "A value that becomes an output")->type_name("VALUE")->allow_extra_args(false);
+    give_examples(verb, {"model.onnx --to features -o encoder.onnx", "model.onnx --from features -o head.onnx"});
   }
 
   void add_lower() {
@@ -217,6 +237,8 @@ class command_line {
   // The arguments.
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;
+  std::vector<std::string> skip_, from_, to_;
+  bool lists_rewrites_ = false;
   bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false,
        fixed_initializers_ = false;
   bool is_invalid_ = false;  // what `check` has found

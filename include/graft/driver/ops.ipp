@@ -14,6 +14,7 @@ namespace detail {
   std::vector<std::string> out;
   if (op.entry->rule != nullptr) out.emplace_back("shape");
   if (op.entry->kernel != nullptr) out.emplace_back("kernel");
+  if (op.entry->reference != nullptr) out.emplace_back("reference");
   if (has(tools.inferers, &slicing_entry::inferer)) out.emplace_back("slice");
   if (has(tools.lowerings, &lowering_entry<ge::target>::apply)) out.emplace_back("to-ge");
   if (has(tools.raisings, &lowering_entry<onnx::target>::apply)) out.emplace_back("to-onnx");

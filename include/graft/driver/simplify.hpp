@@ -16,6 +16,7 @@ struct simplify_request {
   std::filesystem::path output{};  // where to write the result, if anywhere
   /// If it is set, it sees the result before that is written, and can refuse it.
   std::function<result<>(const model& simplified)> judge{};
+  std::set<std::string, std::less<>> skip{};  // the names of rewrites to leave out
 };
 
 /// Of the main graph.
@@ -30,10 +31,23 @@ struct simplify_report {
   std::map<std::string, node_counts> operators{};
   std::string assumes{};  // what the result takes for granted
   std::vector<std::string> warnings{};
+  std::map<std::string, std::size_t, std::less<>> rewrites{};  // how often each was applied
+  /// The sizes of the file that was read and of the one that was written, without their external data.
+  std::optional<std::int64_t> bytes_before{}, bytes_after{};
+};
+
+struct rewrites_report {
+  std::vector<named_rewrite> rewrites;
+  std::vector<std::string> warnings{};
 };
 
 result<simplify_report> simplify(const toolchain& tools, const simplify_request& asked);
 
+/// What `simplify` applies, in its order.
+result<rewrites_report> list_rewrites(const toolchain& tools);
+
+[[nodiscard]] std::string to_text(const rewrites_report& report);
+[[nodiscard]] std::string to_json(const rewrites_report& report);
 [[nodiscard]] std::string to_text(const simplify_report& report);
 [[nodiscard]] std::string to_json(const simplify_report& report);
 

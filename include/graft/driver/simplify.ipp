@@ -10,13 +10,17 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   if (!source) return source.error();
   detail::destination output(asked, *source);
   simplify_report report{.output = asked.output, .nodes = {.before = source->main.nodes.size()}};
+  report.bytes_before = detail::bytes_on_disk(asked.source.file());
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;
-  result<simplified_model> out = simplify_with_report(std::move(*source), *tools.rules, *tools.simplifications,
-                                                      {.sizes = asked.sizes, .weights = asked.weights});
+  result<simplified_model> out =
+      simplify_with_report(std::move(*source), *tools.rules, tools.all_rewrites(),
+                           {.sizes = asked.sizes, .weights = asked.weights, .skip = asked.skip});
   if (!out) return out.error();
   if (const result<> judged = asked.judge ? asked.judge(out->model) : result<>(); !judged) return judged.error();
   if (const result<> saved = output.save(out->model); !saved) return saved.error();
   report.model = std::move(out->model);
+  report.rewrites = std::move(out->applied);
+  report.bytes_after = detail::bytes_on_disk(asked.output);
   report.nodes.after = report.model.main.nodes.size();
   for (const node& op : report.model.main.nodes) ++report.operators[op.type].after;
   report.assumes = detail::assumes(report.model);
@@ -35,7 +39,12 @@ GRAFT_INLINE std::string to_text(const simplify_report& report) {
   };
   for (const auto& [type, count] : report.operators) add_row(type, count);
   add_row("total", report.nodes);
-  return concat({detail::columns(rows), detail::wrote(report.output), detail::only_where(report.assumes), "\n"});
+  if (report.bytes_before && report.bytes_after)
+    rows.push_back({"bytes of the file", std::to_string(*report.bytes_before), std::to_string(*report.bytes_after)});
+  detail::text_rows applied{{"rewrite", "times"}};
+  for (const auto& [name, times] : report.rewrites) applied.push_back({name, std::to_string(times)});
+  return concat({report.rewrites.empty() ? "" : detail::columns(applied) + "\n", detail::columns(rows),
+                 detail::wrote(report.output), detail::only_where(report.assumes), "\n"});
 }
 
 GRAFT_INLINE std::string to_json(const simplify_report& report) {
@@ -46,7 +55,26 @@ GRAFT_INLINE std::string to_json(const simplify_report& report) {
                            {"nodes_before", report.nodes.before},
                            {"nodes_after", report.nodes.after},
                            {"operators", operators},
+                           {"rewrites", report.rewrites},
+                           {"bytes_before", report.bytes_before ? json(*report.bytes_before) : json()},
+                           {"bytes_after", report.bytes_after ? json(*report.bytes_after) : json()},
                            {"assumes", report.assumes}});
+}
+
+GRAFT_INLINE result<rewrites_report> list_rewrites(const toolchain& tools) {
+  return rewrites_report{rewrites_of(tools.all_rewrites())};
+}
+
+GRAFT_INLINE std::string to_text(const rewrites_report& report) {
+  detail::text_rows rows;
+  for (const named_rewrite& row : report.rewrites) rows.push_back({std::string(row.name), std::string(row.summary)});
+  return detail::columns(rows);
+}
+
+GRAFT_INLINE std::string to_json(const rewrites_report& report) {
+  json listed = json::array();
+  for (const named_rewrite& row : report.rewrites) listed.push_back({{"name", row.name}, {"summary", row.summary}});
+  return detail::one_line({{"rewrites", listed}});
 }
 
 }  // namespace graft::driver

@@ -8,7 +8,7 @@ namespace graft::driver {
 GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request& asked) {
   const result<model> source = asked.source.load();
   if (!source) return source.error();
-  result<tiled> out = graft::tile(*source, *tools.rules, *tools.inferers, *tools.simplifications,
+  result<tiled> out = graft::tile(*source, *tools.rules, *tools.inferers, tools.all_rewrites(),
                                   {asked.sizes, asked.max_memory, asked.grid});
   if (!out) return out.error();
   if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();

@@ -18,21 +18,26 @@ struct toolchain {
   table_stack<lowering_entry<onnx::target>> raisings;
   table_stack<rewrite_entry<simplification>> simplifications;
   table_stack<contract_entry> contracts = table_of<contract_entry, registry<>>;
+  std::vector<named_rewrite> rewrites{};
 
-  /// These operators and those of `base`. An operator of both must be registered here as `replacing<Op>`.
+  /// What `simplify` applies: `rewrites`, and the rules among `simplifications` that are no lists.
+  [[nodiscard]] rewrite_set all_rewrites() const;
+
+  /// These operators and rewrites, and those of `base`. An operator of both must be registered here as `replacing<Op>`.
   [[nodiscard]] result<toolchain> over(const toolchain& base) const;
   /// For `a.over(b.over(c))`. It passes an error on.
   [[nodiscard]] result<toolchain> over(const result<toolchain>& base) const { return base ? over(*base) : base; }
 };
 
-/// Compiles every trait that the operators of a registry have.
-template <class Registry> [[nodiscard]] toolchain toolchain_of() {
+/// Compiles every trait that the operators of a registry have, and a `rewrite_list`.
+template <class Registry, class Rewrites = rewrite_list<>> [[nodiscard]] toolchain toolchain_of() {
   return {table_of<inference_entry, Registry>,
           table_of<slicing_entry, Registry>,
           table_of<lowering_entry<ge::target>, Registry>,
           table_of<lowering_entry<onnx::target>, Registry>,
           table_of<rewrite_entry<simplification>, Registry>,
-          table_of<contract_entry, Registry>};
+          table_of<contract_entry, Registry>,
+          rewrite_set(Rewrites{}).named};
 }
 
 }  // namespace graft::driver

@@ -21,6 +21,16 @@ GRAFT_INLINE result<toolchain> toolchain::over(const toolchain& base) const {
   lay(&toolchain::simplifications);
   lay(&toolchain::contracts);
   if (!verdict) return verdict.error();
+  rewrite_set both = all_rewrites();
+  both.add(base.rewrites);
+  out.rewrites = std::move(both.named);
+  return out;
+}
+
+GRAFT_INLINE rewrite_set toolchain::all_rewrites() const {
+  rewrite_set out;
+  out.named = rewrites;
+  out.rules = *simplifications;
   return out;
 }
 

@@ -4,6 +4,7 @@
 #include <graft/driver/axes.hpp>
 #include <graft/driver/check.hpp>
 #include <graft/driver/convert.hpp>
+#include <graft/driver/extract.hpp>
 #include <graft/driver/infer.hpp>
 #include <graft/driver/lower.hpp>
 #include <graft/driver/ops.hpp>

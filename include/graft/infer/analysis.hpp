@@ -71,6 +71,15 @@ class analysis {
 
   [[nodiscard]] const model& source() const { return *source_; }
   [[nodiscard]] const operator_resolver& operators() const { return *operators_; }
+  /// The operator of a node, from the table that the analysis was made with. That table has to be alive still.
+  [[nodiscard]] inference_table::row operator_of(const node& op) const { return operators_->resolve(op, *rules_).row; }
+  /// All false for an operator that graft does not know.
+  [[nodiscard]] operator_properties properties_of(const node& op) const {
+    const inference_table::row found = operator_of(op);
+    return found ? found.entry->properties : operator_properties{};
+  }
+  /// False if the limits on nesting kept the analysis out of some graph, so that `facts_in` may not cover every call.
+  [[nodiscard]] bool has_seen_every_call() const { return has_seen_every_call_; }
   /// Not const, since even reading a formula fills caches. Put calls of rules inside a `trial_scope`.
   [[nodiscard]] workspace& space() const { return *space_; }
 
@@ -117,6 +126,8 @@ class analysis {
 
   const model* source_ = nullptr;
   std::optional<operator_resolver> operators_;
+  std::optional<inference_table> rules_;
+  bool has_seen_every_call_ = true;
   std::shared_ptr<workspace> space_ = std::make_shared<workspace>();
   std::vector<fact> facts_;
   std::vector<node_id> order_;

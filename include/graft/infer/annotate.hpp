@@ -20,6 +20,8 @@ void name_input_dims(descriptor& port, const fact& known);
 /// `out` is the analysed model, or a copy of it. After an analysis for a rewrite, the model's interface stays as it is
 /// declared, but for output dims that are proved constant.
 void annotate(model& out, const analysis& known);
+/// For an edited copy, whose values `about` describes.
+void annotate(model& out, const analysis& known, function_ref<const fact&(value_id)> about);
 
 /// Removes the stored shapes that the analysis contradicts. Those that it cannot check go too, if there is any such
 /// shape or a fixed input size was replaced. If `out` is the analysed model itself, the analysis is spent.

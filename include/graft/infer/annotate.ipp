@@ -126,15 +126,18 @@ class type_writer {
   bool reports_;
 };
 
-GRAFT_INLINE void annotate(model& out, const analysis& known) {
+GRAFT_INLINE void annotate(model& out, const analysis& known, function_ref<const fact&(value_id)> about) {
   graph& target = out.main;
   const type_writer writer(known);
   std::vector<bool> declared(target.values.size());
   if (out.dialect == dialect::onnx) {
-    for (std::size_t k = 0; k < target.inputs.size(); ++k)
-      writer.write_input(target.inputs[k].type, k, known[target.inputs[k].value]);
-    for (declaration& entry : target.outputs) writer.write_output(entry.type, known[entry.value]);
-    for (declaration& entry : target.value_info) writer.write_inner(entry.type, known[entry.value]);
+    // Before IR version 4 an edit adds and drops the inputs that stand for weights. The others stay in their order.
+    const std::vector<declaration>& original = known.source().main.inputs;
+    for (std::size_t k = 0, next = 0; k < original.size() && next < target.inputs.size(); ++k)
+      if (original[k].value == target.inputs[next].value)
+        writer.write_input(target.inputs[next++].type, k, about(original[k].value));
+    for (declaration& entry : target.outputs) writer.write_output(entry.type, about(entry.value));
+    for (declaration& entry : target.value_info) writer.write_inner(entry.type, about(entry.value));
     for (const std::vector<declaration>* list : {&target.outputs, &target.value_info})
       for (const declaration& entry : *list)
         if (entry.value != value_id::none) declared[to_index(entry.value)] = true;
@@ -142,16 +145,20 @@ GRAFT_INLINE void annotate(model& out, const analysis& known) {
   }
   for (node& op : target.nodes) {
     for (std::size_t k = 0; k < op.outputs.size(); ++k) {
-      const fact& about = known[op.outputs[k]];
-      if (op.ge && k < op.ge->outputs.size() && about.ranked && !about.trusted) {
-        describe_port(op.ge->outputs[k], about);
-        if (is_ge_input(op)) name_input_dims(op.ge->outputs[k], about);
+      const fact& output = about(op.outputs[k]);
+      if (op.ge && k < op.ge->outputs.size() && output.ranked && !output.trusted) {
+        describe_port(op.ge->outputs[k], output);
+        if (is_ge_input(op)) name_input_dims(op.ge->outputs[k], output);
       }
       if (op.outputs[k] == value_id::none || op.ge || declared[to_index(op.outputs[k])]) continue;
-      if (value_type inferred = writer.type_of(about); inferred.kind != value_kind::absent)
+      if (value_type inferred = writer.type_of(output); inferred.kind != value_kind::absent)
         target.value_info.push_back({op.outputs[k], std::move(inferred)});
     }
   }
+}
+
+GRAFT_INLINE void annotate(model& out, const analysis& known) {
+  annotate(out, known, [&](value_id id) -> const fact& { return known[id]; });
 }
 
 [[nodiscard]] inline bool has_stale_shape(const graph& part, const analysis& known) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/context.hpp>
+#include <graft/registry/properties.hpp>
 #include <graft/registry/table.hpp>
 #include <graft/registry/trait.hpp>
 
@@ -14,6 +15,10 @@ template <class Op> struct shape_rule : unspecialized {};
 /// and only if all inputs have constant dims and some a value, unless it declares `static constexpr bool reads_values =
 /// false`.
 template <class Op> struct symbolic_kernel : unspecialized {};
+
+/// Specialize with `static void apply(context<Op>)`, which computes output 0 from constant inputs. The shape rule has
+/// set its dims. Only constant folding calls it, so its last bits may differ from those of a runtime.
+template <class Op> struct reference_kernel : unspecialized {};
 
 /// The base of an operator that has neither trait on purpose. Its outputs are unknown.
 struct without_shape_rule {};
@@ -44,12 +49,15 @@ struct inference_entry {
   void (*rule)(node_context) = nullptr;
   void (*kernel)(node_context) = nullptr;
   bool reads_values = true;
+  void (*reference)(node_context) = nullptr;
+  operator_properties properties{};
 
   template <operator_type Op> [[nodiscard]] static constexpr inference_entry of() {
     static_assert(sizeof(detail::check_schema<Op>) != 0);
     detail::check_shape_rule<Op>();
     return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(),
-            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(), !detail::ignores_values<Op>};
+            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(), !detail::ignores_values<Op>,
+            detail::erase_trait<reference_kernel<Op>, context<Op>, node_context>(), operator_properties::of<Op>()};
   }
 };
 

@@ -124,6 +124,12 @@ template <std::invocable<const graph&> Visit> void for_each_subgraph(const node&
   }
 }
 
+[[nodiscard]] inline bool has_subgraphs(const node& op) {
+  bool found = false;
+  for_each_subgraph(op, [&](const graph&) { found = true; });
+  return found;
+}
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

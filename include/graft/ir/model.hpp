@@ -62,6 +62,22 @@ struct model {
 [[nodiscard]] inline bool initializers_are_overridable(const model& source) { return source.ir_version >= 4; }
 
 namespace detail {
+/// Copies of all but the nodes, and of all but the main graph. The bindings name every member, so that a new one cannot
+/// be forgotten here.
+[[nodiscard]] inline graph without_nodes(const graph& source) {
+  const auto& [name, values, nodes, inputs, outputs, value_info, weights, sparse, listed_inputs, listed_outputs,
+               attributes, rest, captured] = source;
+  return {name,          values,         {},         inputs, outputs, value_info, weights, sparse,
+          listed_inputs, listed_outputs, attributes, rest};
+}
+
+[[nodiscard]] inline model with_main(const model& source, graph body) {
+  const auto& [dialect, main, ir_version, opsets, functions, producer, version, doc, metadata, name, subgraphs,
+               attributes, rest, workspaces] = source;
+  return {dialect, std::move(body), ir_version, opsets,    functions,  producer, version,
+          doc,     metadata,        name,       subgraphs, attributes, rest};
+}
+
 /// Makes the inputs that have an initializer constants, and counts them.
 inline std::size_t drop_initialized_inputs(graph& target) {
   std::vector<bool> initialized(target.values.size());

@@ -34,6 +34,29 @@ struct pointwise : same_shape {};
 struct elementwise {};
 /// Output 0 holds the elements of input 0 in their order. The operator has its own shape rule.
 struct reshaping {};
+
+// These bring no rule. They tell the passes what they would otherwise have to know by name.
+
+/// Its two inputs may change places.
+struct commutative {};
+/// Output 0 is input 0.
+struct identity {};
+/// Its attributes hold its output.
+struct constant {};
+/// Output 0 is input 0 with its dims in another order.
+struct permuting {};
+/// Output 0 is input 0 in another element type.
+struct casting {};
+/// Its output can be tiny everywhere, and then it turns an absolute error of its input into a relative one.
+struct exponential {};
+/// It reads the dims of input 0, and none of its elements.
+struct measuring {};
+/// It turns reals into their stored form, with a scale and a zero point as inputs 1 and 2.
+struct quantizing {};
+/// The inverse of `quantizing`.
+struct dequantizing {};
+/// Its schema says `random`, but it is so only where the node has the last of its inputs.
+struct random_in_training {};
 }  // namespace category
 
 namespace math {

@@ -4,20 +4,78 @@
 
 namespace graft {
 
+namespace detail {
+/// The analysis has sorted every graph that it has facts for, so a cycle leaves only the order as it is.
+[[nodiscard]] inline std::vector<node_id> sorted_nodes(const graph& body) {
+  if (result<std::vector<node_id>> order = topological_order(body)) return std::move(*order);
+  std::vector<node_id> out;
+  for (std::size_t k = 0; k < body.nodes.size(); ++k) out.push_back(static_cast<node_id>(k));
+  return out;
+}
+}  // namespace detail
+
 GRAFT_INLINE graph_editor::graph_editor(const analysis& known, const inference_table& rules)
-    : known_(known), rules_(rules), out_(without_nodes(known.source())), graph_(out_.main) {
-  const graph& source = known.source().main;
-  graph_.nodes.reserve(source.nodes.size());
-  values_.resize(source.values.size());
-  for (const node& op : source.nodes) {
-    for (const value_id id : values_read(source, op)) ++at(id).uses;
-    detail::reserve_inner_names(graph_.values, op);
-    for (const std::string_view name : captures(op)) at(source.values.find(name)).keeps_name = true;
-  }
+    : known_(known), rules_(rules), imports_(known.source().opsets), facts_(known.facts_in(known.source().main)) {
+  load(known.source().main, known.order());
+}
+
+GRAFT_INLINE graph_editor::graph_editor(const graph_editor& outer, const graph& body)
+    : seldom_zero(outer.seldom_zero),
+      known_(outer.known_),
+      rules_(outer.rules_),
+      outer_(&outer),
+      role_(graph_role::subgraph),
+      imports_(outer.imports_),
+      facts_(known_.facts_in(body)) {
+  load(body, detail::sorted_nodes(body));
+}
+
+GRAFT_INLINE graph_editor::graph_editor(const analysis& known, const inference_table& rules, const function& callee,
+                                        std::span<const fact> facts)
+    : known_(known), rules_(rules), role_(graph_role::function), imports_(callee.opsets), facts_(facts) {
+  load(callee.body, detail::sorted_nodes(callee.body));
+}
+
+GRAFT_INLINE void graph_editor::load(const graph& source, std::span<const node_id> order) {
+  opset_ = graft::opset_of(imports_, "");
+  graph_ = detail::without_nodes(source);
+  live_.reserve_values(source.values.size());
   for (const declaration& output : source.outputs) {
-    at(output.value).keeps_name = true;
-    ++at(output.value).uses;
+    if (output.value == value_id::none) continue;
+    live_[output.value].is_output = true;
+    ++live_[output.value].uses;
   }
+  for (const node_id id : order) {
+    const node& op = *sources_.emplace_back(&source.nodes[to_index(id)]);
+    detail::reserve_inner_names(graph_.values, op);
+    refresh(live_.add({.op = op, .origin = static_cast<node_id>(sources_.size() - 1)}));
+  }
+  source_nodes_ = sources_.size();
+  if (role_ != graph_role::main) {
+    // What comes from outside may have further readers there.
+    for (std::size_t k = 0; k < source.values.size(); ++k)
+      if (live_[static_cast<value_id>(k)].producer == node_id::none) ++live_[static_cast<value_id>(k)].uses;
+    for (const initializer& weight : source.initializers)
+      if (weight.value != value_id::none && live_[weight.value].producer == node_id::none) --live_[weight.value].uses;
+  }
+  live_.collect();
+}
+
+GRAFT_INLINE void graph_editor::refresh(node_id id) {
+  detail::live_node& entry = live_[id];
+  entry.row = operator_of(entry.op);
+  entry.is_pure = entry.restores_name || is_pure(entry.op);
+  value_list captured;
+  for (const std::string_view read : captures(entry.op)) {
+    const value_id outer = graph_.values.find(read);
+    if (outer != value_id::none) live_[captured.emplace_back(outer)].is_captured = true;
+  }
+  live_.link(id, captured);
+}
+
+GRAFT_INLINE bool graph_editor::may_round() {
+  if (exact) withheld_.insert(visited_);
+  return !exact;
 }
 
 GRAFT_INLINE bool graph_editor::may_need_positive(expr size) {
@@ -33,13 +91,27 @@ GRAFT_INLINE bool graph_editor::may_need_positive(expr size) {
   return true;
 }
 
+GRAFT_INLINE bool graph_editor::is_taken_outside(std::string_view name) const {
+  return outer_ != nullptr && (outer_->graph_.values.find(name) != value_id::none || outer_->is_taken_outside(name));
+}
+
+GRAFT_INLINE value_id graph_editor::new_value(std::string_view hint) {
+  // The name of the node that owns a subgraph sets its values apart from those of all other subgraphs.
+  const std::string own =
+      outer_ != nullptr ? concat({node_name(outer_->graph_, outer_->at(outer_->visited_)), "/", hint}) : "";
+  value_id id = graph_.values.add_unique(own.empty() ? hint : own);
+  while (is_taken_outside(name(id))) id = graph_.values.add_unique(own);
+  live_.reserve_values(graph_.values.size());
+  return id;
+}
+
 GRAFT_INLINE std::string graph_editor::new_node_name(std::string_view hint) {
   if (node_names_.size() == 0)
-    for (const node& op : known_.source().main.nodes) (void)node_names_[op.name];
+    for (const node* op : sources_) (void)node_names_[op->name];
   return std::string(node_names_.name(node_names_.add_unique(hint)));
 }
 
-GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) {
+GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) const {
   if (!can_add_nodes())
     return std::none_of(op.outputs.begin(), op.outputs.end(),
                         [&](value_id id) { return id != value_id::none && keeps_name(id); });
@@ -49,204 +121,44 @@ GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) {
 }
 
 GRAFT_INLINE inference_table::row graph_editor::operator_of(const node& op) const {
-  return known_.operators().resolve(op, rules_).row;
+  const auto is_reference = [](const attribute& entry) { return entry.value.kind() == attribute_kind::reference; };
+  if (std::any_of(op.attributes.begin(), op.attributes.end(), is_reference)) return {};
+  return known_.operators().resolve(op, rules_, imports_).row;
 }
 
-GRAFT_INLINE std::optional<std::vector<node>> graph_editor::match(value_id value, const pattern& wanted) {
-  std::vector<node> found;
-  return collect(value, wanted, found) ? std::optional(std::move(found)) : std::nullopt;
+GRAFT_INLINE std::int64_t graph_editor::opset_of(node_id id) const {
+  return at(id).domain.empty() ? opset() : known_.operators().resolve(at(id), rules_, imports_).opset();
 }
 
-GRAFT_INLINE void graph_editor::sweep(function_ref<void(node&)> visit) {
-  for (const node_id id : known_.order()) {
-    node op = known_.source().main.nodes[to_index(id)];
-    for (value_id& input : op.inputs) input = current(input);
-    erased_ = false;
-    visit(op);
-    const auto replaced = [&](value_id output) {
-      return output == value_id::none || at(output).replacement != value_id::none;
-    };
-    if (!erased_ && (op.outputs.empty() || !std::all_of(op.outputs.begin(), op.outputs.end(), replaced)))
-      append(std::move(op));
-    else
-      changed_ = true;
-    for (const value_id output : known_.source().main.nodes[to_index(id)].outputs)
-      if (output != value_id::none) restore_name(output);
-  }
-}
-
-GRAFT_INLINE void graph_editor::replace(value_id old, value_id with) {
-  at(old).replacement = with = current(with);
-  const std::size_t readers = at(old).uses;
-  at(with).uses += readers;
-}
-
-GRAFT_INLINE void graph_editor::insert(node op) {
-  changed_ = true;
-  std::vector<fact> inputs, outputs(op.outputs.size());
-  for (const value_id id : op.inputs) inputs.push_back(about(id));
-  for (const value_id id : op.inputs)
-    if (id != value_id::none) ++at(id).uses;
-  if (const resolution<inference_entry> found = known_.operators().resolve(op, rules_); found.row) {
-    call state{&known_.space(), found.row.decl, found.opset(), &op.attributes, inputs, outputs};
-    const trial_scope inferring(known_.space());
-    apply_rules(*found.row.entry, state);
-  }
-  for (std::size_t k = 0; k < outputs.size(); ++k)
-    if (op.outputs[k] != value_id::none && !about(op.outputs[k]).ranked)
-      at(op.outputs[k]).known = &facts_.emplace_back(outputs[k]);
-  append(std::move(op));
-}
-
-GRAFT_INLINE value_id graph_editor::add(std::string_view type, value_list inputs, attribute_list attributes) {
-  const value_id output = new_value(type);
-  insert({std::string(type), std::move(inputs), {output}, std::move(attributes)});
-  return output;
-}
-
-GRAFT_INLINE value_id graph_editor::constant(tensor data, std::string_view hint) {
-  data.name.clear();
-  const value_id id = new_value(hint);
-  at(id).known = &facts_.emplace_back(known_.space().constant_of(constants_.emplace_back(data)));
-
-  // Before IR version 4 an initializer had to be an input too.
-  if (!initializers_are_overridable(out_) && has_constant_node_for(data.type)) {
-    append({"Constant", {}, {id}, {{"value", std::move(data)}}});
-    return id;
-  }
-  if (!initializers_are_overridable(out_))
-    graph_.inputs.push_back({id, tensor_type(data.type, {data.dims.begin(), data.dims.end()})});
-  graph_.initializers.push_back({id, std::move(data)});
-  return id;
-}
-
-GRAFT_INLINE void graph_editor::define(value_id id, tensor data) {
-  if (keeps_name(id) && has_constant_node_for(data.type))
-    insert({"Constant", {}, {id}, {{"value", std::move(data)}}});
-  else
-    replace(id, constant(std::move(data), name(id)));
-}
-
-GRAFT_INLINE bool graph_editor::has_constant_node_for(dtype type) const {
-  return can_add_nodes() && (opset() >= 9 || is_real(type) || type == dtype::float16);
-}
-
-GRAFT_INLINE value_id graph_editor::integers(const integer_list& numbers) {
-  return constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end())));
-}
-
-GRAFT_INLINE void graph_editor::inline_graph(const node& op, const graph& body) {
-  const std::size_t first_node = graph_.nodes.size(), first_weight = graph_.initializers.size();
-  splice(graph_, body, {.type = op.type, .outputs = op.outputs, .name = op.name});
-  for (node& added : std::span(graph_.nodes).subspan(first_node))
-    if (!added.name.empty()) added.name = new_node_name(added.name);
-  for (const auto& [id, data] : std::span(graph_.initializers).subspan(first_weight))
-    if (!initializers_are_overridable(out_))
-      graph_.inputs.push_back({id, tensor_type(data.type, {data.dims.begin(), data.dims.end()})});
-  erase();
-}
-
-GRAFT_INLINE bool graph_editor::is_renaming(const node& op) {
-  if (op.type != "Identity" || !operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none) return false;
-  return keeps_name(op.outputs[0]) && (keeps_name(op.inputs[0]) || producer(op.inputs[0]) == nullptr);
+GRAFT_INLINE bool graph_editor::applies(node_id id, const schema& decl) const {
+  const schema* found = operator_of(id).decl;
+  return found == &decl || (found != nullptr && found->name == decl.name && found->domain == decl.domain &&
+                            decl.opsets.contains(opset_of(id)));
 }
 
 GRAFT_INLINE bool graph_editor::is_pure(const node& op) const {
   const inference_table::row found = operator_of(op);
-  bool pure = found && (!found.decl->random || (op.type == "Dropout" && op.inputs.size() < 3));
+  bool pure = found && (!found.decl->random ||
+                        (found.entry->properties.random_in_training && op.inputs.size() < found.decl->inputs.size()));
   for_each_subgraph(op, [&](const graph& inner) {
     for (const node& part : inner.nodes) pure = pure && is_pure(part);
   });
   return pure;
 }
 
-GRAFT_INLINE model graph_editor::finish() && {
-  merge_renamings();
-  std::vector<bool> needed(graph_.values.size());
-  for (const declaration& input : graph_.inputs) needed[to_index(input.value)] = true;
-  // Before IR version 4 a weight is an input in name only.
-  for (const initializer& weight : graph_.initializers)
-    if (weight.value != value_id::none && !initializers_are_overridable(out_)) needed[to_index(weight.value)] = false;
-  for (const declaration& output : graph_.outputs) needed[to_index(output.value)] = true;
-  const auto is_needed = [&](value_id id) { return id != value_id::none && needed[to_index(id)]; };
-  auto live = graph_.nodes.rbegin();
-  for (auto op = live; op != graph_.nodes.rend(); ++op) {
-    if (op->type.empty() || (std::none_of(op->outputs.begin(), op->outputs.end(), is_needed) && is_pure(*op))) continue;
-    for (const value_id id : values_read(graph_, *op)) needed[to_index(id)] = true;
-    if (live != op) *live = std::move(*op);
-    ++live;
-  }
-  graph_.nodes.erase(graph_.nodes.begin(), live.base());
-  std::erase_if(graph_.initializers, [&](const initializer& weight) { return !is_needed(weight.value); });
-  std::erase_if(graph_.inputs, [&](const declaration& input) { return !is_needed(input.value); });
-  std::erase_if(graph_.value_info, [&](const declaration& stored) { return !is_needed(stored.value); });
-  return std::move(out_);
+GRAFT_INLINE bool graph_editor::is_renaming(const node& op) const {
+  if (op.outputs.empty() || op.outputs[0] == value_id::none || !keeps_name(op.outputs[0])) return false;
+  const node_id id = producer_id(op.outputs[0]);
+  if (id == node_id::none || live_[id].restores_name) return id != node_id::none;
+  return properties_of(id).identity && (keeps_name(op.inputs[0]) || producer(op.inputs[0]) == nullptr);
 }
 
-GRAFT_INLINE model graph_editor::without_nodes(const model& source) {
-  const auto& [dialect, main, ir_version, opsets, functions, producer, version, doc, metadata, name, subgraphs,
-               attributes, rest, workspaces] = source;
-  const auto& [title, values, nodes, inputs, outputs, value_info, weights, sparse, listed_inputs, listed_outputs,
-               own_attributes, own_rest, captured] = main;
-  return {dialect,
-          {title,
-           values,
-           {},
-           inputs,
-           outputs,
-           value_info,
-           weights,
-           sparse,
-           listed_inputs,
-           listed_outputs,
-           own_attributes,
-           own_rest},
-          ir_version,
-          opsets,
-          functions,
-          producer,
-          version,
-          doc,
-          metadata,
-          name,
-          subgraphs,
-          attributes,
-          rest};
+GRAFT_INLINE std::optional<std::vector<node>> graph_editor::match(value_id value, const pattern& wanted) const {
+  std::vector<node> found;
+  return collect(value, wanted, found) ? std::optional(std::move(found)) : std::nullopt;
 }
 
-GRAFT_INLINE void graph_editor::append(node op) {
-  for (value_id& output : op.outputs) {
-    if (output == value_id::none) continue;
-    if (at(output).replacement != value_id::none) output = new_value("unused");
-    at(output).producer = static_cast<node_id>(graph_.nodes.size());
-  }
-  graph_.nodes.push_back(std::move(op));
-}
-
-GRAFT_INLINE void graph_editor::restore_name(value_id id) {
-  if (!at(id).keeps_name || at(id).replacement == value_id::none) return;
-  renamings_.push_back(graph_.nodes.size());
-  graph_.nodes.push_back({"Identity", {at(id).replacement}, {id}});
-}
-
-GRAFT_INLINE void graph_editor::merge_renamings() {
-  if (renamings_.empty()) return;
-  std::vector<value_id> renamed(graph_.values.size(), value_id::none);
-  for (const std::size_t index : renamings_) {
-    node& copy = graph_.nodes[index];
-    const value_id from = copy.inputs[0];
-    if (at(from).producer == node_id::none || at(from).keeps_name || renamed[to_index(from)] != value_id::none)
-      continue;
-    renamed[to_index(from)] = copy.outputs[0];
-    copy = {};
-  }
-  for (node& op : graph_.nodes)
-    for (value_list* ports : {&op.inputs, &op.outputs})
-      for (value_id& id : *ports)
-        if (id != value_id::none && renamed[to_index(id)] != value_id::none) id = renamed[to_index(id)];
-}
-
-GRAFT_INLINE bool graph_editor::collect(value_id value, const pattern& wanted, std::vector<node>& found) {
+GRAFT_INLINE bool graph_editor::collect(value_id value, const pattern& wanted, std::vector<node>& found) const {
   if (wanted.type.empty()) return true;
   const node* op = producer(value);
   if (op == nullptr || op->type != wanted.type || !canonical_domain(op->domain).empty() ||
@@ -257,5 +169,231 @@ GRAFT_INLINE bool graph_editor::collect(value_id value, const pattern& wanted, s
     if (!collect(op->inputs[k], wanted.inputs[k], found)) return false;
   return true;
 }
+
+GRAFT_INLINE void graph_editor::edit(node_id id, function_ref<void(node&)> visit) {
+  visited_ = id;
+  const std::size_t earlier = edits_;
+  detail::live_node& entry = live_[id];
+  visit(entry.op);
+  const bool has_other_inputs = entry.op.inputs.size() > entry.linked.size() ||
+                                !std::equal(entry.op.inputs.begin(), entry.op.inputs.end(), entry.linked.begin());
+  if (has_other_inputs) ++edits_;
+  if (edits_ != earlier) commit();
+  live_.collect();
+}
+
+GRAFT_INLINE void graph_editor::commit() {
+  for (const node_id id : bereft_) release_outputs(id);
+  bereft_.clear();
+  if (is_alive(visited_)) refresh(visited_);
+  for (const value_id id : nameless_) {
+    refresh(live_.add(
+        {.op = {"Identity", {live_.current(id)}, {id}}, .origin = live_[visited_].origin, .restores_name = true}));
+  }
+  nameless_.clear();
+}
+
+GRAFT_INLINE void graph_editor::release_outputs(node_id id) {
+  const auto is_lost = [&](value_id output) {
+    return output == value_id::none || live_[output].producer != id ||
+           (live_[output].replacement != value_id::none && !live_[id].restores_name);
+  };
+  value_list& outputs = live_[id].op.outputs;
+  if (std::all_of(outputs.begin(), outputs.end(), is_lost)) return live_.erase(id);
+  for (value_id& output : outputs) {
+    if (output == value_id::none || !is_lost(output)) continue;
+    const fact& known = about(output);
+    output = new_value("unused");
+    live_[output] = {.known = &known, .producer = id};
+  }
+}
+
+GRAFT_INLINE void graph_editor::sweep(function_ref<void(node&)> visit) {
+  for (const node_id id : order())
+    if (is_alive(id)) edit(id, visit);
+}
+
+GRAFT_INLINE bool graph_editor::work_through(function_ref<void(node&)> visit) {
+  constexpr std::size_t visits_for_each_node = 64;
+  std::vector<node_id> pending = order();  // the next at the back
+  std::reverse(pending.begin(), pending.end());
+  for (std::size_t visits = visits_for_each_node * (source_nodes_ + 1); !pending.empty() && visits > 0; --visits) {
+    const node_id id = pending.back();
+    pending.pop_back();
+    const std::size_t first_new = live_.size();
+    if (is_alive(id)) edit(id, visit);
+    for (std::size_t k = live_.size(); k-- > first_new;) pending.push_back(static_cast<node_id>(k));
+  }
+  return pending.empty();
+}
+
+GRAFT_INLINE void graph_editor::erase() {
+  ++edits_;
+  live_.erase(visited_);
+}
+
+GRAFT_INLINE void graph_editor::touch_subgraphs() {
+  ++edits_;
+  live_[visited_].has_new_subgraphs = true;
+}
+
+GRAFT_INLINE void graph_editor::replace(value_id old, value_id with) {
+  with = live_.current(with);
+  if (with == old) return;
+  ++edits_;
+  live_.redirect(old, with);
+  if (live_[old].producer != node_id::none) bereft_.push_back(live_[old].producer);
+  if (keeps_name(old)) nameless_.push_back(old);
+}
+
+GRAFT_INLINE node_id graph_editor::append(node op) {
+  for (const value_id output : op.outputs)
+    if (const node_id earlier = producer_id(output); earlier != node_id::none) {
+      bereft_.push_back(earlier);
+      ++edits_;
+    }
+  const bool is_unseen = has_subgraphs(op);
+  const node_id origin = visited_ != node_id::none ? live_[visited_].origin : node_id{0};
+  const node_id id = live_.add({.op = std::move(op), .origin = origin, .has_new_subgraphs = is_unseen});
+  refresh(id);
+  return id;
+}
+
+GRAFT_INLINE void graph_editor::insert(node op) {
+  const node_id id = append(std::move(op));
+  const detail::live_node& added = live_[id];
+  const auto is_new = [&](value_id output) { return output != value_id::none && !about(output).ranked; };
+  if (!added.row || added.has_new_subgraphs || std::none_of(added.op.outputs.begin(), added.op.outputs.end(), is_new))
+    return;
+  std::vector<fact> inputs, outputs;
+  for (const value_id input : added.op.inputs) inputs.push_back(about(input));
+  for (const value_id output : added.op.outputs) outputs.push_back(output != value_id::none ? unknown : absent);
+  call state{&known_.space(), added.row.decl, opset_of(id), &added.op.attributes, inputs, outputs};
+  const trial_scope inferring(known_.space());
+  apply_rules(*added.row.entry, state);
+  const bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    outputs[k].trusted = trusted;
+    if (is_new(added.op.outputs[k])) live_[added.op.outputs[k]].known = &new_facts_.emplace_back(outputs[k]);
+  }
+}
+
+GRAFT_INLINE value_id graph_editor::add(std::string_view type, value_list inputs, attribute_list attributes) {
+  const value_id output = new_value(type);
+  insert({std::string(type), std::move(inputs), {output}, std::move(attributes)});
+  return output;
+}
+
+GRAFT_INLINE bool graph_editor::has_constant_node_for(dtype type) const {
+  return can_add_nodes() && (opset() >= 9 || is_real(type) || type == dtype::float16);
+}
+
+GRAFT_INLINE bool graph_editor::needs_constant_node(value_id id) const {
+  return live_[id].is_output || role_ == graph_role::function || !initializers_are_overridable(known_.source());
+}
+
+GRAFT_INLINE value_id graph_editor::constant(tensor data, std::string_view hint) {
+  const value_id id = new_value(hint);
+  define(id, std::move(data));
+  return id;
+}
+
+GRAFT_INLINE void graph_editor::define(value_id id, tensor data) {
+  if (live_[id].is_output && !has_constant_node_for(data.type)) return replace(id, constant(std::move(data), name(id)));
+  data.name.clear();
+  outdates_analysis_ = outdates_analysis_ || (live_[id].is_captured && about(id).constant == nullptr);
+  // A fact that points to the same data in the source is as good.
+  if (about(id).constant == nullptr || producer_id(id) == node_id::none || !properties_of(producer_id(id)).constant)
+    live_[id].known = &new_facts_.emplace_back(known_.space().constant_of(constants_.emplace_back(data)));
+  if (needs_constant_node(id) && has_constant_node_for(data.type)) {
+    append({"Constant", {}, {id}, {{"value", std::move(data)}}});
+    return;
+  }
+  if (const node_id earlier = std::exchange(live_[id].producer, node_id::none); earlier != node_id::none) {
+    bereft_.push_back(earlier);
+    ++edits_;
+  }
+  // Before IR version 4 an initializer had to be an input too.
+  if (!initializers_are_overridable(known_.source()))
+    graph_.inputs.push_back({id, tensor_type(data.type, {data.dims.begin(), data.dims.end()})});
+  graph_.initializers.push_back({id, std::move(data)});
+}
+
+GRAFT_INLINE value_id graph_editor::integers(const integer_list& numbers) {
+  const auto [entry, added] = lists_.try_emplace({numbers.begin(), numbers.end()});
+  if (added) entry->second = constant(make_vector(entry->first));
+  return live_.current(entry->second);
+}
+
+GRAFT_INLINE void graph_editor::inline_graph(const node& op, const graph& body) {
+  std::map<std::string, std::string, std::less<>> names;
+  for (const std::string_view read : captures(body)) names.emplace(read, read);
+  const std::string prefix = concat({node_name(graph_, op), "/"});
+  const auto rename = [&](std::string_view inner) {
+    const auto [entry, added] = names.try_emplace(std::string(inner));
+    if (added) entry->second = name(new_value(concat({prefix, inner})));
+    return entry->second;
+  };
+  graph copy = detail::renamed(body, rename, [](const attribute_list& own) { return own; });
+  const auto moved = [&](value_id inner) { return graph_.values[copy.values.name(inner)]; };
+  // A subgraph may read a value from further out that this graph has not named yet.
+  for (std::size_t k = 0; k < copy.values.size(); ++k) (void)moved(static_cast<value_id>(k));
+  live_.reserve_values(graph_.values.size());
+  for (initializer& weight : copy.initializers) define(moved(weight.value), std::move(weight.data));
+  graph_.sparse_initializers.insert(graph_.sparse_initializers.end(), copy.sparse_initializers.begin(),
+                                    copy.sparse_initializers.end());
+  for (node& inner : copy.nodes) {
+    for (value_list* ports : {&inner.inputs, &inner.outputs})
+      std::transform(ports->begin(), ports->end(), ports->begin(), moved);
+    if (!inner.name.empty()) inner.name = new_node_name(prefix + inner.name);
+    insert(std::move(inner));
+  }
+  for (std::size_t k = 0; k < std::min(op.outputs.size(), copy.outputs.size()); ++k)
+    if (op.outputs[k] != value_id::none) replace(op.outputs[k], moved(copy.outputs[k].value));
+  outdates_analysis_ = true;
+  erase();
+}
+
+GRAFT_INLINE void graph_editor::merge_renamings(std::span<const node_id> order) {
+  std::unordered_map<value_id, value_id> renamed;
+  for (const node_id id : order) {
+    const detail::live_node& copy = live_[id];
+    if (!copy.restores_name) continue;
+    const value_id from = copy.op.inputs[0];
+    if (producer_id(from) != node_id::none && !keeps_name(from) && renamed.emplace(from, copy.op.outputs[0]).second)
+      live_[id].life = detail::node_life::erased;
+  }
+  if (renamed.empty()) return;
+  for (const node_id id : order)
+    for (value_list* ports : {&live_[id].op.inputs, &live_[id].op.outputs})
+      for (value_id& port : *ports)
+        if (const auto found = renamed.find(port); found != renamed.end()) port = found->second;
+  for (const auto& [from, to] : renamed) live_[from].uses = 0;
+}
+
+GRAFT_INLINE graph graph_editor::finish_graph() {
+  live_.collect();
+  const std::vector<node_id> sorted = order();
+  merge_renamings(sorted);
+  graph_.nodes.reserve(sorted.size());
+  for (const node_id id : sorted)
+    if (is_alive(id)) graph_.nodes.push_back(std::move(live_[id].op));
+  const auto is_unread = [&](value_id id) { return id == value_id::none || live_[id].uses == 0; };
+  std::vector<bool> stays(graph_.values.size());
+  for (const declaration& input : graph_.inputs)
+    if (input.value != value_id::none) stays[to_index(input.value)] = true;
+  // Before IR version 4 a weight is an input in name only.
+  for (const initializer& weight : graph_.initializers)
+    if (weight.value != value_id::none && !initializers_are_overridable(known_.source()))
+      stays[to_index(weight.value)] = false;
+  const auto is_dropped = [&](value_id id) { return is_unread(id) && (id == value_id::none || !stays[to_index(id)]); };
+  std::erase_if(graph_.initializers, [&](const initializer& weight) { return is_dropped(weight.value); });
+  std::erase_if(graph_.inputs,
+                [&](const declaration& input) { return input.value != value_id::none && is_dropped(input.value); });
+  std::erase_if(graph_.value_info, [&](const declaration& stored) { return is_unread(stored.value); });
+  return std::move(graph_);
+}
+
+GRAFT_INLINE model graph_editor::finish() && { return detail::with_main(known_.source(), finish_graph()); }
 
 }  // namespace graft

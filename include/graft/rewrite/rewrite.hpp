@@ -1,33 +1,12 @@
-// The rewriting trait.
+// The rewriting trait, and applying rewrites to a model once.
 #pragma once
 
-#include <graft/rewrite/editor.hpp>
+#include <graft/rewrite/named.hpp>
 
 namespace graft {
 
-/// A node as a rewrite sees it: as in a rule, and with the graph around it.
-class rewrite_site : public node_context {
- public:
-  rewrite_site(call& state, graph_editor& editor, node& op) : node_context(state), editor_(&editor), op_(&op) {}
-
-  [[nodiscard]] graph_editor& editor() const { return *editor_; }
-  [[nodiscard]] const node& self() const { return *op_; }
-  [[nodiscard]] value_id in(std::size_t port) const;
-
-  /// Output 0 is this value. Like every edit here, it does nothing once the site has met something unknown.
-  void replace_with(value_id value) const;
-
-  /// The node becomes another of ai.onnx, with the same name and outputs.
-  void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const;
-
- private:
-  graph_editor* editor_;
-  node* op_;
-};
-
-template <operator_type Op> using rewrite_context = operator_context<Op, rewrite_site>;
-
-/// Specialize with `static void apply(rewrite_context<Op>)`. `Pass` is any type that names a set of rewrites.
+/// Specialize with `static void apply(rewrite_context<Op>)`, or derive the specialization from a `rewrite_list`. `Pass`
+/// is any type that names a set of rewrites.
 template <class Op, class Pass> struct rewrite_rule : unspecialized {};
 
 /// The pass of `simplify`.
@@ -35,22 +14,44 @@ struct simplification;
 
 template <class Pass> struct rewrite_entry {
   void (*apply)(rewrite_site) = nullptr;
+  std::span<const named_rewrite> named{};  // where the rule is a list
 
   template <operator_type Op> [[nodiscard]] static constexpr rewrite_entry of() {
-    return {detail::erase_trait<rewrite_rule<Op, Pass>, rewrite_context<Op>, rewrite_site>()};
+    rewrite_entry out{detail::erase_trait<rewrite_rule<Op, Pass>, rewrite_context<Op>, rewrite_site>()};
+    if constexpr (requires { rewrite_rule<Op, Pass>::checked(); }) out.named = rewrite_rule<Op, Pass>::checked();
+    return out;
   }
 };
 
 template <class Pass> using rewrite_table = table<rewrite_entry<Pass>>;
 
-namespace detail {
-void apply_rewrite(graph_editor& editor, void (*rule)(rewrite_site), const schema& decl, std::int64_t opset, node& op);
+/// What `simplify` applies: named rewrites, and before them the `rewrite_rule` of a node's operator.
+struct rewrite_set {
+  rewrite_set() = default;
+  template <class... Rewrite>
+  rewrite_set(rewrite_list<Rewrite...> list) : named(list.checked().begin(), list.checked().end()) {}
+  /// The lists among the table's rules become `named`.
+  rewrite_set(const rewrite_table<simplification>& table);
 
-/// Applies the rule of one node, unless what is known of it rests on stored shapes.
-template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_table<Pass>& rewrites, node& op) {
-  const auto found = editor.known().operators().resolve(op, rewrites);
-  if (found.row && found.row.entry->apply != nullptr)
-    apply_rewrite(editor, found.row.entry->apply, *found.row.decl, found.opset(), op);
+  /// Appends those rewrites whose names are not taken.
+  void add(std::span<const named_rewrite> more);
+
+  std::vector<named_rewrite> named{};
+  std::optional<rewrite_table<simplification>> rules{};
+};
+
+namespace detail {
+/// Whether rewrites may look at the visited node: graft knows it, and what is known of it rests on no stored shape.
+[[nodiscard]] bool is_rewritable(const graph_editor& editor);
+
+/// Applies a rule to the visited node, and says whether it has changed the graph.
+bool apply_rule(graph_editor& editor, void (*rule)(rewrite_site));
+
+/// The entry of the visited node's operator, or null.
+template <class Pass>
+[[nodiscard]] const rewrite_entry<Pass>* entry_of(const graph_editor& editor, const rewrite_table<Pass>& rewrites) {
+  const schema& decl = *editor.operator_of(editor.visited()).decl;
+  return rewrites.find(decl.domain, decl.name, editor.opset_of(editor.visited())).entry;
 }
 }  // namespace detail
 
@@ -58,9 +59,16 @@ template <class Pass> void apply_rewrite(graph_editor& editor, const rewrite_tab
 template <class Pass>
 [[nodiscard]] model rewrite(const analysis& known, const inference_table& rules, const rewrite_table<Pass>& rewrites) {
   graph_editor editor(known, rules);
-  editor.sweep([&](node& op) { detail::apply_rewrite(editor, rewrites, op); });
+  editor.sweep([&](node&) {
+    const rewrite_entry<Pass>* found = detail::is_rewritable(editor) ? detail::entry_of(editor, rewrites) : nullptr;
+    if (found != nullptr && found->apply != nullptr) detail::apply_rule(editor, found->apply);
+  });
   return std::move(editor).finish();
 }
+
+/// The same for named rewrites, of which each node gets the first that applies.
+[[nodiscard]] model rewrite(const analysis& known, const inference_table& rules,
+                            std::span<const named_rewrite> rewrites);
 
 }  // namespace graft
 

@@ -4,32 +4,41 @@
 
 namespace graft {
 
-GRAFT_INLINE value_id rewrite_site::in(std::size_t port) const {
-  return port < op_->inputs.size() ? op_->inputs[port] : value_id::none;
+GRAFT_INLINE rewrite_set::rewrite_set(const rewrite_table<simplification>& table) : rules(table) {
+  const named_rewrite* last = nullptr;
+  for (const auto& row : table.rows())
+    if (std::exchange(last, row.entry->named.data()) != row.entry->named.data()) add(row.entry->named);
 }
 
-GRAFT_INLINE void rewrite_site::replace_with(value_id value) const {
-  if (ok()) editor_->replace(op_->outputs[0], value);
+GRAFT_INLINE void rewrite_set::add(std::span<const named_rewrite> more) {
+  for (const named_rewrite& row : more)
+    if (std::none_of(named.begin(), named.end(), [&](const named_rewrite& own) { return own.name == row.name; }))
+      named.push_back(row);
 }
 
-GRAFT_INLINE void rewrite_site::become(std::string_view type, value_list inputs, attribute_list attributes) const {
-  if (!ok()) return;
-  editor_->insert({std::string(type), std::move(inputs), op_->outputs, std::move(attributes), op_->name});
-  editor_->erase();
+GRAFT_INLINE bool detail::is_rewritable(const graph_editor& editor) {
+  const node& op = editor.at(editor.visited());
+  return editor.operator_of(editor.visited()) && !editor.has_new_subgraphs(editor.visited()) && !op.outputs.empty() &&
+         op.outputs[0] != value_id::none && !editor.about(op.outputs[0]).trusted;
 }
 
-GRAFT_INLINE void detail::apply_rewrite(graph_editor& editor, void (*rule)(rewrite_site), const schema& decl,
-                                        std::int64_t opset, node& op) {
-  if (!editor.operator_of(op) || op.outputs.empty() || op.outputs[0] == value_id::none ||
-      editor.about(op.outputs[0]).trusted)
-    return;
-  workspace& space = editor.known().space();
-  std::vector<fact> inputs, outputs;
-  for (const value_id id : op.inputs) inputs.push_back(space.refreshed(editor.about(id)));
-  for (const value_id id : op.outputs) outputs.push_back(editor.about(id));
-  call state{&space, &decl, opset, &op.attributes, inputs, outputs};
-  const trial_scope rewriting(space);
-  rule(rewrite_site(state, editor, op));
+GRAFT_INLINE bool detail::apply_rule(graph_editor& editor, void (*rule)(rewrite_site)) {
+  const std::size_t earlier = editor.edits();
+  edited_call root(editor, editor.visited());
+  const trial_scope rewriting(editor.known().space());
+  rule(rewrite_site(root.state, editor, editor.at(editor.visited())));
+  return editor.edits() != earlier;
+}
+
+GRAFT_INLINE model rewrite(const analysis& known, const inference_table& rules,
+                           std::span<const named_rewrite> rewrites) {
+  graph_editor editor(known, rules);
+  editor.sweep([&](node&) {
+    if (!detail::is_rewritable(editor)) return;
+    for (const named_rewrite& row : rewrites)
+      if (detail::try_rewrite(editor, row)) return;
+  });
+  return std::move(editor).finish();
 }
 
 }  // namespace graft

@@ -6,8 +6,9 @@
 
 namespace graft {
 
-/// For each value of the main graph, whether it feeds an output that is a Sigmoid or an Exp as a whole. Such an output
-/// can be tiny everywhere, and then its relative error is the absolute error of the logits, not their relative one.
+/// For each value of the main graph, whether it feeds an output that is an exponential, such as a Sigmoid. Such an
+/// output can be tiny everywhere, and then its relative error is the absolute error of the logits, not their relative
+/// one.
 [[nodiscard]] std::vector<bool> magnified_values(const analysis& known);
 
 }  // namespace graft

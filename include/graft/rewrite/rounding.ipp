@@ -5,8 +5,6 @@
 namespace graft {
 
 GRAFT_INLINE std::vector<bool> magnified_values(const analysis& known) {
-  constexpr std::array exponentials{"Exp", "Sigmoid"};
-  constexpr std::array rearrangements{"Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze"};
   const graph& main = known.source().main;
   std::vector<bool> returned(main.values.size()), magnified(main.values.size());
   for (const declaration& output : main.outputs) returned[to_index(output.value)] = true;
@@ -19,16 +17,14 @@ GRAFT_INLINE std::vector<bool> magnified_values(const analysis& known) {
       return std::any_of(op.outputs.begin(), op.outputs.end(),
                          [&](value_id output) { return output != value_id::none && marks[to_index(output)]; });
     };
-    const auto returns = [&](const auto& types) {
-      return writes(returned) && std::find(types.begin(), types.end(), op.type) != types.end();
-    };
-    if (returns(rearrangements) && !op.inputs.empty() && op.inputs[0] != value_id::none &&
+    const operator_properties returned_by = writes(returned) ? known.properties_of(op) : operator_properties{};
+    if ((returned_by.only_moves() || returned_by.casting) && !op.inputs.empty() && op.inputs[0] != value_id::none &&
         !returned[to_index(op.inputs[0])]) {
       returned[to_index(op.inputs[0])] = true;
       ++open;
     }
     open -= writes(returned) ? 1 : 0;
-    if (!writes(magnified) && !returns(exponentials)) continue;
+    if (!writes(magnified) && !returned_by.exponential) continue;
     found = true;
     for (const value_id input : values_read(main, op)) magnified[to_index(input)] = true;
   }

@@ -9,8 +9,7 @@
 
 namespace graft {
 
-/// Where to fold normalizations and scales into the weights of a convolution, which changes the last bits of its
-/// result.
+/// Where to apply the rewrites that change the last bits of a result, such as folding a normalization into weights.
 enum class weight_folding : std::uint8_t {
   never,
   unless_magnified,  // see `magnified_values`
@@ -23,6 +22,8 @@ struct simplify_options {
   /// How many bytes all folded tensors together may add to the file.
   std::size_t most_growth = 65536;
   weight_folding weights = weight_folding::unless_magnified;
+  /// The names of rewrites to leave out. One that `rewrites_of` does not list is refused.
+  std::set<std::string, std::less<>> skip{};
 };
 
 struct simplified_model {
@@ -30,16 +31,20 @@ struct simplified_model {
   std::vector<std::string> warnings{};
   /// How many folds into weights `simplify_options::weights` has prevented.
   std::size_t withheld_folds = 0;
+  /// How often each rewrite was applied. A `rewrite_rule` goes by the name of its operator.
+  std::map<std::string, std::size_t, std::less<>> applied{};
 };
 
+/// The steps that are part of every simplification, and then the named rewrites of the set.
+[[nodiscard]] std::vector<named_rewrite> rewrites_of(const rewrite_set& rewrites);
+
 /// As `simplify`, with what there is to say about the result.
-result<simplified_model> simplify_with_report(model source, const inference_table& rules,
-                                              const rewrite_table<simplification>& rewrites,
+result<simplified_model> simplify_with_report(model source, const inference_table& rules, const rewrite_set& rewrites,
                                               const simplify_options& options = {});
 
 /// An ONNX model that computes the same wherever `source` runs, with its shapes written in. It may fail on an empty
 /// input, and `assumptions_of` it then says so.
-result<model> simplify(model source, const inference_table& rules, const rewrite_table<simplification>& rewrites,
+result<model> simplify(model source, const inference_table& rules, const rewrite_set& rewrites,
                        const simplify_options& options = {});
 
 }  // namespace graft

@@ -1,37 +1,37 @@
 #pragma once
 
-#include <graft/rewrite/detail/folding.hpp>
-#include <graft/rewrite/detail/merging.hpp>
-#include <graft/rewrite/detail/sizes.hpp>
+#include <graft/rewrite/detail/simplify_graph.hpp>
 #include <graft/rewrite/simplify.hpp>
 
 namespace graft {
 
 namespace detail {
 
-/// Sweeps over a model until nothing changes, with a new analysis for each sweep.
+/// Simplifies the graphs of a model. It analyses the result again only where that can tell more: after a branch was
+/// inlined, or if some value was not known exactly.
 class simplifier {
  public:
-  simplifier(const inference_table& rules, const rewrite_table<simplification>& rewrites,
-             const simplify_options& options)
-      : rules_(rules), rewrites_(rewrites), options_(options) {}
+  simplifier(const inference_table& rules, const rewrite_set& rewrites, const simplify_options& options)
+      : rules_(rules),
+        options_(options),
+        shared_{rewrites, options, to_signed(std::min<std::size_t>(options.most_growth, int64_max / 2))} {}
 
   result<simplified_model> run(model source) && {
-    constexpr std::size_t most_rounds = 2 * limits::nesting;
     if (const result<> prepared = prepare(source); !prepared) return prepared.error();
-    for (std::size_t round = 0;; ++round) {
+    for (std::size_t round = 1;; ++round) {
       const result<analysis> known = infer(source, rules_, basis_.options);
       if (!known) return known.error();
-      for (std::string& item : taken_for_granted(*known, options_.sizes))
-        if (std::find(assumed_.begin(), assumed_.end(), item) == assumed_.end()) assumed_.push_back(std::move(item));
-      std::optional<model> next = round < most_rounds ? reduce_nodes(*known) : std::nullopt;
-      if (!next && round < most_rounds) next = rebuild_sizes(*known);
-      if (!next) {
-        annotate(source, *known);
-        set_assumptions(source, assumed_);
-        return simplified_model{std::move(source), std::move(warnings_), withheld_folds_};
+      for (std::string& item : taken_for_granted(*known, options_.sizes)) assumed_.push_back(std::move(item));
+      graph_editor editor(*known, rules_);
+      shared_.withheld = 0;
+      is_outdated_ = false;
+      model out = simplify_graphs(editor);
+      const bool may_know_more = !known->coverage().vague.empty() && out.main.nodes.size() < source.main.nodes.size();
+      if (!(is_outdated_ || may_know_more) || shared_.has_given_up || round == 2 * limits::nesting) {
+        annotate(out, *known, [&](value_id id) -> const fact& { return editor.about(id); });
+        return report(std::move(out));
       }
-      source = std::move(*next);
+      source = std::move(out);
     }
   }
 
@@ -45,71 +45,94 @@ class simplifier {
     if (!basis) return basis.error();
     basis_ = std::move(*basis);
     warnings_ = usual->warnings();
-    most_bytes_ = bytes_of_tensors(source) + to_signed(std::min<std::size_t>(options_.most_growth, int64_max / 2));
     drop_stale_shapes(source, *usual);
     return {};
   }
 
-  /// Nothing if the sweep changes nothing.
-  [[nodiscard]] std::optional<model> reduce_nodes(const analysis& known) {
-    graph_editor editor(known, rules_);
-    editor.seldom_zero = basis_.seldom_zero;
+  [[nodiscard]] model simplify_graphs(graph_editor& editor) {
+    const analysis& known = editor.known();
     const std::vector<bool> magnified =
         options_.weights == weight_folding::unless_magnified ? magnified_values(known) : std::vector<bool>();
-    constant_pool constants(editor);
-    constant_folder folder(editor, most_bytes_ - bytes_of_tensors(known.source()));
-    common_nodes twins(editor);
-    editor.sweep([&](node& op) {
+    const auto is_exact = [&](const node& op) {
       const std::size_t result = op.outputs.empty() ? magnified.size() : to_index(op.outputs[0]);
-      editor.exact = options_.weights == weight_folding::never || (result < magnified.size() && magnified[result]);
-      constants.share(op);
-      if (editor.is_pure(op) && (folder.fold(op) || twins.merge(op))) return;
-      if (!editor.is_renaming(op)) apply_rewrite(editor, rewrites_, op);
-    });
-    withheld_folds_ = editor.withheld();
-    for (const std::string& size : editor.excluded_zeros()) assumed_.push_back(size + " >= 1");
-    const bool changed = editor.changed();
-    model out = std::move(editor).finish();
-    const auto parts = [](const model& m) { return m.main.nodes.size() + m.main.initializers.size(); };
-    return changed || parts(out) < parts(known.source()) ? std::optional(std::move(out)) : std::nullopt;
+      return options_.weights == weight_folding::never || (result < magnified.size() && magnified[result]);
+    };
+    model out = with_main(known.source(), simplified_graph(editor, is_exact));
+    if (out.functions.empty()) return out;
+    // A function is shared by its callers, so it keeps its roundings if any node does.
+    const bool keeps_bits = options_.weights == weight_folding::never ||
+                            std::find(magnified.begin(), magnified.end(), true) != magnified.end();
+    const bool knows_calls = knows_every_call(known);
+    for (std::size_t k = 0; k < out.functions.size(); ++k) {
+      const function& callee = known.source().functions[k];
+      if (!knows_calls || known.facts_in(callee.body).empty() || opset_of(callee.opsets, "").value_or(0) < 9) continue;
+      graph_editor inner(known, rules_, callee, known.facts_in(callee.body));
+      out.functions[k].body = simplified_graph(inner, [&](const node&) { return keeps_bits; });
+    }
+    return out;
   }
 
-  /// Nothing unless it saves nodes, so that simplifying comes to an end.
-  [[nodiscard]] std::optional<model> rebuild_sizes(const analysis& known) const {
-    // Before opset 7, arithmetic does not broadcast as the builder needs.
-    if (opset_of(known.source().opsets, "").value_or(0) < 7) return std::nullopt;
-    graph_editor editor(known, rules_);
-    size_builder sizes(editor);
-    editor.sweep([&](node& op) { sizes.visit(op); });
-    model out = std::move(editor).finish();
-    const auto computing = [](const model& m) {
-      return std::count_if(m.main.nodes.begin(), m.main.nodes.end(),
-                           [](const node& op) { return op.type != "Constant"; });
-    };
-    return computing(out) < computing(known.source()) ? std::optional(std::move(out)) : std::nullopt;
+  [[nodiscard]] graph simplified_graph(graph_editor& editor, function_ref<bool(const node&)> is_exact) {
+    editor.seldom_zero = basis_.seldom_zero;
+    graph_simplifier(editor, shared_, is_exact).run();
+    is_outdated_ = is_outdated_ || editor.outdates_analysis();
+    return editor.finish_graph();
+  }
+
+  /// Whether the facts of each function's body hold in all its calls. The analysis does not enter the subgraphs of an
+  /// operator that it does not know.
+  [[nodiscard]] static bool knows_every_call(const analysis& known) {
+    bool knows = known.has_seen_every_call() && enters_subgraphs(known, known.source().main);
+    for (const function& callee : known.source().functions) knows = knows && enters_subgraphs(known, callee.body);
+    return knows;
+  }
+
+  [[nodiscard]] static bool enters_subgraphs(const analysis& known, const graph& body) {
+    bool enters = true;
+    for (const node& op : body.nodes)
+      for_each_subgraph(
+          op, [&](const graph& inner) { enters = enters && known.operator_of(op) && enters_subgraphs(known, inner); });
+    return enters;
+  }
+
+  [[nodiscard]] simplified_model report(model out) {
+    for (const std::string& size : shared_.excluded_zeros) assumed_.push_back(size + " >= 1");
+    set_assumptions(out, assumed_);
+    if (shared_.has_given_up || is_outdated_)
+      warnings_.emplace_back("the rewrites did not come to an end, so the result may not be the simplest");
+    return {std::move(out), std::move(warnings_), shared_.withheld, std::move(shared_.applied)};
   }
 
   const inference_table& rules_;
-  const rewrite_table<simplification>& rewrites_;
   const simplify_options& options_;
+  simplification_state shared_;
   rewriting_basis basis_;
   std::vector<std::string> assumed_, warnings_;
-  std::int64_t most_bytes_ = 0;  // of all tensors
-  std::size_t withheld_folds_ = 0;
+  bool is_outdated_ = false;
 };
 
 }  // namespace detail
 
+GRAFT_INLINE std::vector<named_rewrite> rewrites_of(const rewrite_set& rewrites) {
+  std::vector<named_rewrite> out{detail::folding_step, detail::sharing_step, detail::merging_step, detail::sizing_step};
+  out.insert(out.end(), rewrites.named.begin(), rewrites.named.end());
+  return out;
+}
+
 GRAFT_INLINE result<simplified_model> simplify_with_report(model source, const inference_table& rules,
-                                                           const rewrite_table<simplification>& rewrites,
+                                                           const rewrite_set& rewrites,
                                                            const simplify_options& options) {
   if (source.dialect != dialect::onnx)
     return failure(error_kind::request, {"only ONNX models can be simplified; lower this one to ONNX first"});
+  const std::vector<named_rewrite> listed = rewrites_of(rewrites);
+  for (const std::string& name : options.skip)
+    if (std::none_of(listed.begin(), listed.end(), [&](const named_rewrite& row) { return row.name == name; }))
+      return failure(error_kind::request, {"there is no rewrite ", quote(name), " to skip"});
   return detail::simplifier(rules, rewrites, options).run(std::move(source));
 }
 
-GRAFT_INLINE result<model> simplify(model source, const inference_table& rules,
-                                    const rewrite_table<simplification>& rewrites, const simplify_options& options) {
+GRAFT_INLINE result<model> simplify(model source, const inference_table& rules, const rewrite_set& rewrites,
+                                    const simplify_options& options) {
   result<simplified_model> out = simplify_with_report(std::move(source), rules, rewrites, options);
   if (!out) return out.error();
   return std::move(out->model);

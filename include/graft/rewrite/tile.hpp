@@ -28,7 +28,7 @@ struct tiled {
 /// A standard ONNX model that computes the same outputs at the given sizes. Where the budget cannot be met, the error
 /// names the smallest that can.
 result<tiled> tile(const model& source, const inference_table& rules, const slicing_table& inferers,
-                   const rewrite_table<simplification>& rewrites, const tile_options& options);
+                   const rewrite_set& rewrites, const tile_options& options);
 
 }  // namespace graft
 

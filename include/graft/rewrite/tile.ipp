@@ -35,7 +35,7 @@ inline result<tiled> write_tiles(const analysis& known, const inference_table& r
 }  // namespace detail
 
 GRAFT_INLINE result<tiled> tile(const model& source, const inference_table& rules, const slicing_table& inferers,
-                                const rewrite_table<simplification>& rewrites, const tile_options& options) {
+                                const rewrite_set& rewrites, const tile_options& options) {
   if (!options.max_memory && !options.grid) return failure(error_kind::request, {"expected a memory budget or a grid"});
   if (options.grid && !(std::min((*options.grid)[0], (*options.grid)[1]) >= 1 &&
                         checked_product(*options.grid).value_or(int64_max) <= limits::tiles))

@@ -21,9 +21,12 @@ inline constexpr std::size_t look_ahead = 256;            // nodes after branche
 inline constexpr std::size_t nested_nodes = 1'000'000;    // visits inside function bodies and subgraphs, per analysis
 inline constexpr std::size_t nested_bytes = 512U << 20U;  // of the facts and formulas made there
 inline constexpr std::int64_t unrolled_iterations = 64;
-inline constexpr std::size_t sequence_items = 1024;    // longer sequences are summarized
-inline constexpr std::size_t listed_items = 200'000;   // in all long sequences of an analysis together
-inline constexpr std::size_t proof_steps = 2'000'000;  // coefficients that one `provable` may compute
+inline constexpr std::size_t sequence_items = 1024;        // longer sequences are summarized
+inline constexpr std::size_t listed_items = 200'000;       // in all long sequences of an analysis together
+inline constexpr std::size_t proof_steps = 2'000'000;      // coefficients that one `provable` may compute
+inline constexpr std::size_t folded_elements = 1U << 20U;  // of a tensor that a kernel reads or computes while folding
+inline constexpr std::int64_t all_folded_elements = 1 << 26;  // that kernels compute for one graph
+inline constexpr std::int64_t folded_terms = 1 << 24;         // of all the sums of one reference kernel
 inline constexpr std::int64_t tiles = 4096;
 
 }  // namespace graft::limits

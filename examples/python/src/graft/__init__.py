@@ -19,6 +19,7 @@ from ._reports import (
     Cost,
     Counts,
     Cut,
+    ExtractReport,
     Fault,
     LowerReport,
     Operator,
@@ -28,15 +29,16 @@ from ._reports import (
     Stretch,
     TileReport,
 )
-from ._rewrites import infer_shapes, simplify, simplify_with_report
-from ._verbs import axes, check, convert, infer, lower, ops, slice, tile
+from ._rewrites import infer_shapes, list_rewrites, simplify, simplify_with_report
+from ._verbs import axes, check, convert, extract, infer, lower, ops, slice, tile
 
 __version__: str = _core.version
 
 __all__ = [
-    "Analysis", "AxesReport", "Axis", "Call", "CheckError", "Condition", "CheckReport", "ConvertReport", "Fault", "Cost", "Counts", "Cut", "Dim",
-    "Error", "Expr", "FileError", "GraftWarning", "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator",
-    "Operators", "OpsReport", "RequestError", "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value",
-    "axes", "check", "convert", "equal", "evaluate", "negate", "infer", "infer_shapes", "lower", "maximum", "minimum", "ops", "select", "simplify",
-    "simplify_with_report", "slice", "tile",
+    "Analysis", "AxesReport", "Axis", "Call", "CheckError", "CheckReport", "Condition", "ConvertReport", "Cost",
+    "Counts", "Cut", "Dim", "Error", "Expr", "ExtractReport", "Fault", "FileError", "GraftWarning", "Guard",
+    "LowerReport", "Model", "ModelError", "Node", "Operator", "Operators", "OpsReport", "RequestError",
+    "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value", "axes", "check", "convert", "equal",
+    "evaluate", "extract", "infer", "infer_shapes", "list_rewrites", "lower", "maximum", "minimum", "negate", "ops",
+    "select", "simplify", "simplify_with_report", "slice", "tile",
 ]  # fmt: skip

@@ -46,6 +46,14 @@ class SimplifyReport(RewriteReport[Made]):
     operators: Mapping[str, Counts]
     checked: tuple[Mapping[str, int], ...]
     """The sizes at which onnxruntime gave the same outputs for both models."""
+    rewrites: Mapping[str, int]
+    """How often each rewrite was applied."""
+
+
+@dataclass(frozen=True)
+class ExtractReport(RewriteReport[Made]):
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
 
 
 @dataclass(frozen=True)

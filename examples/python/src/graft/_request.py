@@ -16,6 +16,7 @@ from ._operators import Operators
 
 InputDims: TypeAlias = Mapping[str, Sequence[int | str | None]]
 Bindings: TypeAlias = Mapping[str, int]
+Names: TypeAlias = str | Iterable[str]
 Assumptions: TypeAlias = str | Condition | Iterable[str | Condition]
 
 
@@ -50,6 +51,10 @@ class Request:
 def assumption_texts(assume: Assumptions) -> list[str]:
     listed = [assume] if isinstance(assume, str | Condition) else assume
     return [one.to_python() if isinstance(one, Condition) else _text(one) for one in listed]
+
+
+def names(given: Names) -> list[str]:
+    return [given] if isinstance(given, str) else [_text(one) for one in given]
 
 
 def _in_memory(source: object) -> bytes | _core.Model:

@@ -15,7 +15,18 @@ from ._reports import (
     Counts,
     SimplifyReport,
 )
-from ._request import Assumptions, Bindings, InputDims, Request, assumed, assumption_texts, choice, open_report
+from ._request import (
+    Assumptions,
+    Bindings,
+    InputDims,
+    Names,
+    Request,
+    assumed,
+    assumption_texts,
+    choice,
+    names,
+    open_report,
+)
 
 WeightFolding = Literal["auto", "always", "never"]
 Held = TypeVar("Held", bound=Proto | bytes | Model)
@@ -92,6 +103,7 @@ def simplify_with_report(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
+    skip: Names = (),
     check: int = 0,
     output: FileName | None = None,
 ) -> SimplifyReport[Any]:
@@ -106,10 +118,12 @@ def simplify_with_report(
         checked.extend(_check.compare(request, made, count))
 
     weights = choice("fold_weights", fold_weights, "auto", "always", "never")
-    printed, members, made = open_report(_core.simplify(request, weights, judge if count else None))
+    printed, members, made = open_report(_core.simplify(request, weights, judge if count else None, names(skip)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
     by_type = {name: Counts(**counts) for name, counts in members["operators"].items()}
-    return SimplifyReport(*printed, request.result(made), assumed(members), nodes, by_type, tuple(checked))
+    return SimplifyReport(
+        *printed, request.result(made), assumed(members), nodes, by_type, tuple(checked), members["rewrites"]
+    )
 
 
 @overload
@@ -122,6 +136,7 @@ def simplify(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
+    skip: Names = (),
     check: int = 0,
     output: FileName,
 ) -> Path: ...
@@ -135,6 +150,7 @@ def simplify(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
+    skip: Names = (),
     check: int = 0,
     output: None = None,
 ) -> Held: ...
@@ -148,6 +164,7 @@ def simplify(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
+    skip: Names = (),
     check: int = 0,
     output: None = None,
 ) -> Model: ...
@@ -160,6 +177,7 @@ def simplify(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
     fold_weights: WeightFolding = "auto",
+    skip: Names = (),
     check: int = 0,
     output: FileName | None = None,
 ) -> Any:
@@ -177,6 +195,7 @@ def simplify(
         operators=operators,
         fixed_initializers=fixed_initializers,
         fold_weights=fold_weights,
+        skip=skip,
         check=check,
         output=output,
     )
@@ -184,3 +203,9 @@ def simplify(
     if added := [item for item in report.assumes if not item.startswith(stated)]:
         warn([f"the simplified model holds only where {'; '.join(added)}"])
     return report.model
+
+
+def list_rewrites() -> Mapping[str, str]:
+    """The rewrites of `simplify` in their order, each name with what it does."""
+    _, members, _ = open_report(_core.list_rewrites())
+    return {row["name"]: row["summary"] for row in members["rewrites"]}

@@ -24,6 +24,7 @@ from ._reports import (
     Cost,
     Counts,
     Cut,
+    ExtractReport,
     Fault,
     LowerReport,
     Operator,
@@ -32,7 +33,7 @@ from ._reports import (
     Stretch,
     TileReport,
 )
-from ._request import Assumptions, Bindings, InputDims, Request, assumed, choice, open_report
+from ._request import Assumptions, Bindings, InputDims, Names, Request, assumed, choice, names, open_report
 
 
 def check(
@@ -91,6 +92,26 @@ def tile(
     before, after = Cost(**members["before"]), Cost(**members["after"])
     stretches = tuple(Stretch(**part) for part in members["stretches"])
     return TileReport(*printed, request.result(made), assumed(members), before, after, stretches)
+
+
+def extract(
+    model: Source,
+    *,
+    from_: Names = (),
+    to: Names = (),
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fixed_initializers: bool = False,
+    output: FileName | None = None,
+) -> ExtractReport[Any]:
+    """Cuts out the part of a model that computes the values `to` from the values `from_`."""
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    printed, members, made = open_report(_core.extract(request, names(from_), names(to)))
+    return ExtractReport(
+        *printed, request.result(made), assumed(members), tuple(members["inputs"]), tuple(members["outputs"])
+    )
 
 
 def lower(

@@ -43,6 +43,21 @@ inline void append_member(json& object, std::string_view key, json value) {
   return out;
 }
 
+/// The name, the type and the dims of each port, as they are declared.
+[[nodiscard]] inline text_rows port_rows(const graph& owner, std::span<const declaration> ports) {
+  text_rows rows;
+  for (const declaration& port : ports) {
+    std::vector<std::string> dims;
+    for (const dimension& dim : port.type.dims.value_or(std::vector<dimension>{"..."}))
+      dims.push_back(dim.size ? std::to_string(*dim.size) : dim.name.value_or("?"));
+    const bool is_tensor = port.type.kind == value_kind::tensor;
+    rows.push_back({std::string(owner.values.name(port.value)),
+                    is_tensor ? concat({port.type.type}) : concat({port.type.kind}),
+                    is_tensor ? concat({"[", join(dims), "]"}) : ""});
+  }
+  return rows;
+}
+
 /// A model that was read from bytes has no folder, so a file written from it would refer to data that is not there.
 [[nodiscard]] inline bool has_unreachable_data(const model& source) {
   bool found = false;
@@ -94,6 +109,12 @@ class destination {
 /// A clause for the line that says what was written.
 [[nodiscard]] inline std::string only_where(const std::string& assumed) {
   return assumed.empty() ? "" : ", which holds only where " + printable(assumed);
+}
+
+[[nodiscard]] inline std::optional<std::int64_t> bytes_on_disk(const std::filesystem::path& file) {
+  std::error_code fault;
+  const std::uintmax_t bytes = std::filesystem::file_size(file, fault);
+  return fault ? std::nullopt : std::optional(static_cast<std::int64_t>(bytes));
 }
 
 /// The last line of the report of a verb that makes a model.

@@ -19,6 +19,7 @@ class inference_pass final : private subgraph_runner {
         impatient_(impatient && options.purpose == analysis_purpose::report) {
     out_.source_ = &source;
     out_.operators_.emplace(source);
+    out_.rules_ = rules;
     space_.limits = options.limits;
     space_.set_purpose(options.purpose);
     for (const graph& part : source.subgraphs) ge_subgraphs_[part.name] = &part;
@@ -266,6 +267,7 @@ class inference_pass final : private subgraph_runner {
     if (!captures(frame_->current()).empty())
       c.unsupported({"a graph that is passed to a function reads its caller's values"});
     if (!may_enter()) c.unsupported({"functions nest or expand past graft's limits"});
+    out_.has_seen_every_call_ = out_.has_seen_every_call_ && c.ok();
     if (!c.ok()) return;
     const result<std::span<const fact>> results =
         enter({&callee.body, {}, nullptr, callee.opsets, state.attributes, &callee.defaults}, state.inputs);
@@ -277,6 +279,7 @@ class inference_pass final : private subgraph_runner {
     const graph& body = *inner.body;
     const std::span<fact> results = space_.make<fact>(body.outputs.size());
     if (!may_enter()) {
+      out_.has_seen_every_call_ = false;
       keep_facts(body, std::vector<fact>(options_.keep_subgraphs ? body.values.size() : 0));  // it may still run
       return std::span<const fact>(results);
     }

@@ -27,6 +27,9 @@ struct einsum_labels {
 
 [[nodiscard]] einsum_labels parse_einsum(node_context c, std::string_view equation);
 
+/// A matrix product as an Einstein sum. The inputs that are no operands have no labels.
+[[nodiscard]] einsum_labels matmul_labels(node_context c, matmul_spec spec);
+
 void einsum_shape(node_context c, std::string_view equation);
 
 }  // namespace graft::math

@@ -71,6 +71,25 @@ GRAFT_INLINE einsum_labels parse_einsum(node_context c, std::string_view equatio
   return out;
 }
 
+GRAFT_INLINE einsum_labels matmul_labels(node_context c, matmul_spec spec) {
+  const auto term = [](std::size_t rank, std::int64_t outer, bool outer_first) {
+    integer_list out;
+    for (std::int64_t label = 2 - to_signed(rank); label < 0; ++label) out.push_back(label);
+    out.push_back('k');
+    if (rank > 1) out.insert(out.size() - (outer_first ? 1 : 0), outer);
+    return out;
+  };
+  const std::size_t left = c.rank(spec.left), right = c.rank(spec.right);
+  einsum_labels labels{std::vector<integer_list>(std::max(spec.left, spec.right) + 1), {}};
+  if (spec.takes_row && left == 1) c.unsupported({"its left operand is a vector"});
+  labels.inputs[spec.left] = term(left, 'm', !spec.transpose_left);
+  labels.inputs[spec.right] = term(right, 'n', spec.transpose_right);
+  for (std::int64_t label = 2 - to_signed(std::max(left, right)); label < 0; ++label) labels.output.push_back(label);
+  if (left > 1) labels.output.push_back('m');
+  if (right > 1) labels.output.push_back('n');
+  return labels;
+}
+
 GRAFT_INLINE void einsum_shape(node_context c, std::string_view equation) {
   const einsum_labels labels = parse_einsum(c, equation);
   integer_list seen;

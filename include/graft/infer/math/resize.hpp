@@ -22,6 +22,28 @@ struct resize_plan {
 
 [[nodiscard]] resize_plan plan_resize(node_context c, const resize_spec& spec);
 
+/// Where output position `place` lies in the input, computed in `Real`.
+template <std::floating_point Real>
+[[nodiscard]] double source_coordinate(std::string_view mode, std::int64_t place, std::int64_t input_size,
+                                       std::int64_t output_size, double given_scale) {
+  const auto x = static_cast<Real>(place), from = static_cast<Real>(input_size), to = static_cast<Real>(output_size);
+  const Real scale = given_scale > 0 ? static_cast<Real>(given_scale) : to / from, half = 0.5;
+  Real out = (x + half) / scale - half;
+  if (mode == "asymmetric") out = x / scale;
+  if (mode == "tf_half_pixel_for_nn") out = (x + half) / scale;
+  if (mode == "half_pixel_symmetric") out += from / 2 * (1 - to / (scale * from));
+  if (mode == "align_corners") out = output_size > 1 ? x * (from - 1) / (to - 1) : 0;
+  if (mode == "pytorch_half_pixel" && output_size == 1) out = 0;
+  return static_cast<double>(out);
+}
+
+/// The position that `nearest_mode` chooses for a coordinate.
+[[nodiscard]] inline double nearest_position(std::string_view rounding, double x) {
+  if (rounding == "floor") return std::floor(x);
+  if (rounding == "ceil") return std::ceil(x);
+  return rounding == "round_prefer_ceil" ? std::floor(x + 0.5) : std::ceil(x - 0.5);
+}
+
 }  // namespace graft::math
 
 #ifndef GRAFT_COMPILED

@@ -20,7 +20,7 @@ inline constexpr input_ports quantized_pair{"A",       "A_scale",       "A_zero_
 inline constexpr attribute_specs matrix_size{
     required("K", attribute_kind::integer), required("N", attribute_kind::integer), {"transB", 1}};
 
-struct DequantizeLinear : category::same_shape {
+struct DequantizeLinear : category::same_shape, category::dequantizing {
   static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}},
                                          {{"axis", attribute_kind::integer}});
 };
@@ -107,7 +107,7 @@ struct QLinearWhere {
 struct QMoE : category::same_shape {
   static constexpr schema decl = contrib("QMoE", {"input", "router_probs", "experts..."});
 };
-struct QuantizeLinear {
+struct QuantizeLinear : category::quantizing {
   static constexpr schema decl = contrib("QuantizeLinear", {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}},
                                          {{"axis", attribute_kind::integer}});
 };

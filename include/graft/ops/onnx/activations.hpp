@@ -16,7 +16,7 @@ struct Clip : category::pointwise {
                                {1},        {"input", "min?", "max?"},
                                {"output"}, {{"min", attribute_kind::real}, {"max", attribute_kind::real}}};
 };
-struct Dropout : category::pointwise {
+struct Dropout : category::pointwise, category::random_in_training {
   static constexpr schema decl{"",
                                "Dropout",
                                {1},
@@ -68,7 +68,7 @@ struct Selu : category::pointwise {
 struct Shrink : category::pointwise {
   static constexpr schema decl = unary("Shrink", 9, {{"bias", 0.0}, {"lambd", 0.5}});
 };
-struct Sigmoid : category::pointwise {
+struct Sigmoid : category::pointwise, category::exponential {
   static constexpr schema decl = unary("Sigmoid", 1);
 };
 struct Softmax : softmax_like {
@@ -161,6 +161,33 @@ template <std::derived_from<onnx::softmax_like> Op> struct slice_inferer<Op> {
 template <> struct slice_inferer<onnx::LogCumSumExp> {
   static void apply(slice_context<onnx::LogCumSumExp> c) {
     math::slice_mixing(c, {to_signed(c.axis(c.integer("axis"), c.rank(0)))});
+  }
+};
+
+template <> struct reference_kernel<onnx::Sigmoid> : math::real_kernel<math::logistic> {};
+template <> struct reference_kernel<onnx::Softplus> : math::real_kernel<math::soft_plus> {};
+template <> struct reference_kernel<onnx::Tanh> : math::real_kernel<std::tanh> {};
+template <> struct reference_kernel<onnx::Gelu> {
+  static void apply(context<onnx::Gelu> c) {
+    math::map_reals(c, [&](double x) { return math::gelu(x, c.text("approximate") == "tanh"); });
+  }
+};
+template <> struct reference_kernel<onnx::Elu> {
+  static void apply(context<onnx::Elu> c) {
+    const auto alpha = static_cast<double>(c.attr<float>("alpha"));
+    math::map_reals(c, [&](double x) { return x < 0 ? alpha * std::expm1(x) : x; });
+  }
+};
+template <> struct reference_kernel<onnx::LeakyRelu> {
+  static void apply(context<onnx::LeakyRelu> c) {
+    const auto alpha = static_cast<double>(c.attr<float>("alpha"));
+    math::map_reals(c, [&](double x) { return x < 0 ? alpha * x : x; });
+  }
+};
+template <> struct reference_kernel<onnx::HardSigmoid> {
+  static void apply(context<onnx::HardSigmoid> c) {
+    const auto alpha = static_cast<double>(c.attr<float>("alpha")), beta = static_cast<double>(c.attr<float>("beta"));
+    math::map_reals(c, [&](double x) { return std::clamp(alpha * x + beta, 0.0, 1.0); });
   }
 };
 

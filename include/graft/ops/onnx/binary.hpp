@@ -10,28 +10,28 @@ namespace onnx {
   return {"", name, {1}, {"data_0", "more..."}, {"result"}};
 }
 
-struct Add : category::elementwise {
+struct Add : category::elementwise, category::commutative {
   static constexpr schema decl = binary("Add", 7);
 };
-struct And : category::elementwise {
+struct And : category::elementwise, category::commutative {
   static constexpr schema decl = binary("And", 7);
 };
 struct BitShift : category::elementwise {
   static constexpr schema decl = binary("BitShift", 11, "Z", {required("direction", attribute_kind::string)});
 };
-struct BitwiseAnd : category::elementwise {
+struct BitwiseAnd : category::elementwise, category::commutative {
   static constexpr schema decl = binary("BitwiseAnd", 18);
 };
-struct BitwiseOr : category::elementwise {
+struct BitwiseOr : category::elementwise, category::commutative {
   static constexpr schema decl = binary("BitwiseOr", 18);
 };
-struct BitwiseXor : category::elementwise {
+struct BitwiseXor : category::elementwise, category::commutative {
   static constexpr schema decl = binary("BitwiseXor", 18);
 };
 struct Div : category::elementwise {
   static constexpr schema decl = binary("Div", 7);
 };
-struct Equal : category::elementwise {
+struct Equal : category::elementwise, category::commutative {
   static constexpr schema decl = binary("Equal", 7, bool_output);
 };
 struct Greater : category::elementwise {
@@ -58,10 +58,10 @@ struct Min : category::elementwise {
 struct Mod : category::elementwise {
   static constexpr schema decl = binary("Mod", 10, "C", {{"fmod", 0}});
 };
-struct Mul : category::elementwise {
+struct Mul : category::elementwise, category::commutative {
   static constexpr schema decl = binary("Mul", 7);
 };
-struct Or : category::elementwise {
+struct Or : category::elementwise, category::commutative {
   static constexpr schema decl = binary("Or", 7);
 };
 struct Pow : category::elementwise {
@@ -76,7 +76,7 @@ struct Sum : category::elementwise {
 struct Where : category::elementwise {
   static constexpr schema decl{"", "Where", {9}, {"condition", "X", "Y"}, {{"output", like{1}}}};
 };
-struct Xor : category::elementwise {
+struct Xor : category::elementwise, category::commutative {
   static constexpr schema decl = binary("Xor", 7);
 };
 }  // namespace onnx
@@ -110,6 +110,13 @@ template <> struct symbolic_kernel<onnx::Mod> {
 template <> struct symbolic_kernel<onnx::BitShift> {
   static void apply(context<onnx::BitShift> c) {
     math::fold_elements(c, c.text("direction") == "LEFT" ? math::shift_left : math::shift_right);
+  }
+};
+
+template <> struct reference_kernel<onnx::Pow> {
+  static void apply(context<onnx::Pow> c) {
+    const math::reals base(c, 0), exponent(c, 1);
+    math::fill_reals(c, 1, [&](const math::position& at) { return std::pow(base(at), exponent(at)); });
   }
 };
 

@@ -10,7 +10,7 @@ struct BitCast : category::pointwise {
   static constexpr schema decl{"",        "BitCast",       {26},
                                {"input"}, {typed_by_rule}, {required("to", attribute_kind::integer)}};
 };
-struct Cast : category::pointwise {
+struct Cast : category::pointwise, category::casting {
   static constexpr schema decl{
       "",        "Cast",          {6},
       {"input"}, {typed_by_rule}, {required("to", attribute_kind::integer), {"saturate", 1}, {"round_mode", "up"}}};
@@ -19,7 +19,7 @@ struct CastLike : category::pointwise {
   static constexpr schema decl{
       "", "CastLike", {15}, {"input", "target_type"}, {{"output", like{1}}}, {{"saturate", 1}, {"round_mode", "up"}}};
 };
-struct DequantizeLinear {
+struct DequantizeLinear : category::dequantizing {
   static constexpr schema decl{"",
                                "DequantizeLinear",
                                {10},
@@ -31,10 +31,10 @@ struct DynamicQuantizeLinear {
   static constexpr schema decl{
       "", "DynamicQuantizeLinear", {11}, {"x"}, {{"y", dtype::uint8}, "y_scale", {"y_zero_point", dtype::uint8}}};
 };
-struct Identity : category::pointwise {
+struct Identity : category::pointwise, category::identity {
   static constexpr schema decl = unary("Identity", 1);
 };
-struct QuantizeLinear {
+struct QuantizeLinear : category::quantizing {
   static constexpr schema decl{
       "",
       "QuantizeLinear",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/math/layers.hpp>
+#include <graft/infer/math/reference.hpp>
 #include <graft/ops/categories.hpp>
 #include <graft/registry/registry.hpp>
 

@@ -31,7 +31,7 @@ struct Bernoulli : random_source {
 struct BlackmanWindow : window_function {
   static constexpr schema decl = window_of_size("BlackmanWindow");
 };
-struct Constant {
+struct Constant : category::constant {
   static constexpr schema decl{"",
                                "Constant",
                                {1},
@@ -80,11 +80,11 @@ struct RandomUniformLike : random_source {
 struct Range {
   static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}};
 };
-struct Shape {
+struct Shape : category::measuring {
   static constexpr schema decl{
       "", "Shape", {1}, {"data"}, {{"shape", dtype::int64}}, {{"start", 0}, {"end", attribute_kind::integer}}};
 };
-struct Size {
+struct Size : category::measuring {
   static constexpr schema decl{"", "Size", {1}, {"data"}, {{"size", dtype::int64}}};
 };
 

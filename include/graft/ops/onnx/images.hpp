@@ -170,6 +170,13 @@ template <> struct slice_inferer<onnx::RoiAlign> {
   }
 };
 
+template <> struct reference_kernel<onnx::Resize> {
+  static void apply(context<onnx::Resize> c) {
+    if (c.flag("exclude_outside")) return c.unsupported({"graft does not compute this kind of resizing"});
+    math::resize_reals(c, onnx::resize_of(c), static_cast<double>(c.attr<float>("cubic_coeff_a")));
+  }
+};
+
 namespace onnx {
 struct image_family : family<AffineGrid, GridSample, ImageDecoder, MaxRoiPool, Resize, Resize10, RoiAlign, Upsample> {};
 }  // namespace onnx

@@ -172,6 +172,18 @@ template <> struct slice_inferer<onnx::Trilu> {
   }
 };
 
+template <> struct symbolic_kernel<onnx::Trilu> {
+  static void apply(context<onnx::Trilu> c) {
+    c.set(0, c.dims(0, 2));
+    const math::dense x(c, 0);
+    const std::int64_t diagonal = c.has("k") ? c.constants("k")[0] : 0;
+    math::fill(c, 0, [&](const math::position& at) {
+      const std::int64_t offset = at.back() - at[at.size() - 2];
+      return (c.flag("upper") ? offset >= diagonal : offset <= diagonal) ? x(at) : 0;
+    });
+  }
+};
+
 namespace onnx {
 struct indexing_family : family<Gather, GatherElements, GatherND, OneHot, ReverseSequence, Scatter, ScatterElements,
                                 ScatterND, TensorScatter, Trilu> {};

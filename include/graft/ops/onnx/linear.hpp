@@ -166,6 +166,26 @@ template <> struct slice_inferer<onnx::GroupedMatMul> {
   static void apply(slice_context<onnx::GroupedMatMul> c) { c.along<axis::elementwise>({{0, 0}, {2, 0}}, 0); }
 };
 
+template <> struct reference_kernel<onnx::MatMul> {
+  static void apply(context<onnx::MatMul> c) {
+    math::sum_products(c, math::matmul_labels(c, {}), [](double sum, const math::position&) { return sum; });
+  }
+};
+template <> struct reference_kernel<onnx::Einsum> {
+  static void apply(context<onnx::Einsum> c) {
+    math::sum_products(c, math::parse_einsum(c, c.text("equation")),
+                       [](double sum, const math::position&) { return sum; });
+  }
+};
+template <> struct reference_kernel<onnx::Gemm> {
+  static void apply(context<onnx::Gemm> c) {
+    const math::reals bias(c, 2);
+    const auto alpha = static_cast<double>(c.attr<float>("alpha")), beta = static_cast<double>(c.attr<float>("beta"));
+    math::sum_products(c, math::matmul_labels(c, onnx::gemm_operands(c)),
+                       [&](double sum, const math::position& at) { return alpha * sum + beta * bias(at); });
+  }
+};
+
 namespace onnx {
 struct linear_family
     : family<DFT, Det, Einsum, Gemm, GroupedMatMul, MatMul, MatMulInteger, MelWeightMatrix, QLinearMatMul, STFT> {};

@@ -113,6 +113,31 @@ template <std::derived_from<onnx::accumulates> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_accumulation(c, c.flag("exclusive"), c.flag("reverse")); }
 };
 
+template <> struct reference_kernel<onnx::ReduceL2> {
+  static void apply(context<onnx::ReduceL2> c) {
+    math::reduce_reals(
+        c, onnx::reduction_of(c), [](double x) { return x * x; }, [](double sum, double) { return std::sqrt(sum); });
+  }
+};
+template <> struct reference_kernel<onnx::ReduceMean> {
+  static void apply(context<onnx::ReduceMean> c) {
+    math::reduce_reals(
+        c, onnx::reduction_of(c), [](double x) { return x; }, [](double sum, double count) { return sum / count; });
+  }
+};
+template <> struct reference_kernel<onnx::ReduceSum> {
+  static void apply(context<onnx::ReduceSum> c) {
+    math::reduce_reals(
+        c, onnx::reduction_of(c), [](double x) { return x; }, [](double sum, double) { return sum; });
+  }
+};
+template <> struct reference_kernel<onnx::ReduceSumSquare> {
+  static void apply(context<onnx::ReduceSumSquare> c) {
+    math::reduce_reals(
+        c, onnx::reduction_of(c), [](double x) { return x * x; }, [](double sum, double) { return sum; });
+  }
+};
+
 namespace onnx {
 struct reduction_family : family<ArgMax, ArgMin, CumProd, CumSum, ReduceL1, ReduceL2, ReduceLogSum, ReduceLogSumExp,
                                  ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, ReduceSumSquare> {};

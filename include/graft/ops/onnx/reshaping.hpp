@@ -32,7 +32,7 @@ struct Squeeze : category::reshaping {
 struct Tile {
   static constexpr schema decl{"", "Tile", {6}, {"input", "repeats"}, {"output"}};
 };
-struct Transpose {
+struct Transpose : category::permuting {
   static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}});
 };
 struct Unsqueeze : category::reshaping {

@@ -42,7 +42,7 @@ struct Cosh : category::pointwise {
 struct Erf : category::pointwise {
   static constexpr schema decl = unary("Erf", 9);
 };
-struct Exp : category::pointwise {
+struct Exp : category::pointwise, category::exponential {
   static constexpr schema decl = unary("Exp", 1);
 };
 struct Expm1 : category::pointwise {
@@ -102,6 +102,22 @@ template <> struct symbolic_kernel<onnx::Reciprocal> : math::unary_kernel<math::
 template <> struct symbolic_kernel<onnx::Round> : math::unary_kernel<math::round_nearest> {};
 template <> struct symbolic_kernel<onnx::Sign> : math::unary_kernel<math::sign> {};
 template <> struct symbolic_kernel<onnx::Sqrt> : math::unary_kernel<math::square_root> {};
+
+template <> struct reference_kernel<onnx::Acos> : math::real_kernel<std::acos> {};
+template <> struct reference_kernel<onnx::Acosh> : math::real_kernel<std::acosh> {};
+template <> struct reference_kernel<onnx::Asin> : math::real_kernel<std::asin> {};
+template <> struct reference_kernel<onnx::Asinh> : math::real_kernel<std::asinh> {};
+template <> struct reference_kernel<onnx::Atan> : math::real_kernel<std::atan> {};
+template <> struct reference_kernel<onnx::Atanh> : math::real_kernel<std::atanh> {};
+template <> struct reference_kernel<onnx::Cos> : math::real_kernel<std::cos> {};
+template <> struct reference_kernel<onnx::Cosh> : math::real_kernel<std::cosh> {};
+template <> struct reference_kernel<onnx::Erf> : math::real_kernel<std::erf> {};
+template <> struct reference_kernel<onnx::Exp> : math::real_kernel<std::exp> {};
+template <> struct reference_kernel<onnx::Log> : math::real_kernel<std::log> {};
+template <> struct reference_kernel<onnx::Sin> : math::real_kernel<std::sin> {};
+template <> struct reference_kernel<onnx::Sinh> : math::real_kernel<std::sinh> {};
+template <> struct reference_kernel<onnx::Sqrt> : math::real_kernel<std::sqrt> {};
+template <> struct reference_kernel<onnx::Tan> : math::real_kernel<std::tan> {};
 
 namespace onnx {
 struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Ceil, Cos, Cosh, Erf, Exp, Expm1,

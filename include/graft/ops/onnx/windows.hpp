@@ -183,6 +183,13 @@ template <> struct slice_inferer<onnx::Col2Im> {
   }
 };
 
+template <> struct reference_kernel<onnx::Conv> {
+  static void apply(context<onnx::Conv> c) { math::convolve_reals(c, onnx::window_of(c), false); }
+};
+template <> struct reference_kernel<onnx::ConvTranspose> {
+  static void apply(context<onnx::ConvTranspose> c) { math::convolve_reals(c, onnx::window_of(c), true); }
+};
+
 namespace onnx {
 struct window_family : family<AveragePool, Col2Im, Conv, ConvInteger, ConvTranspose, DeformConv, GlobalAveragePool,
                               GlobalLpPool, GlobalMaxPool, LpPool, MaxPool, MaxUnpool, QLinearConv> {};

@@ -35,19 +35,21 @@ class constant_pool {
  public:
   explicit constant_pool(graph_editor& editor) : editor_(editor) {}
 
-  /// Makes `op` read the first of equal constants.
-  void share(node& op) {
-    for (value_id& input : op.inputs) {
+  /// Replaces each constant that `op` reads by the first that equals it, and counts them.
+  [[nodiscard]] std::size_t share(const node& op) {
+    std::size_t shared = 0;
+    for (const value_id input : op.inputs) {
       const tensor* data = editor_.about(input).constant;
-      if (data == nullptr || !is_decoded(*data)) continue;
-      if (to_index(input) >= first_.size()) first_.resize(2 * to_index(input) + 1, value_id::none);
-      value_id& first = first_[to_index(input)];
-      if (first == value_id::none) {
-        first = first_like(input);
-        if (first != input) editor_.count_uses(first, editor_.uses(input));
+      if (data == nullptr || editor_.keeps_name(input)) continue;
+      seen_.resize(std::max(seen_.size(), to_index(input) + 1));
+      if (seen_[to_index(input)] || !is_decoded(*data)) continue;
+      seen_[to_index(input)] = true;
+      if (const value_id first = first_like(input); first != input) {
+        editor_.replace(input, first);
+        ++shared;
       }
-      if (std::exchange(input, first) != first) editor_.touch();
     }
+    return shared;
   }
 
  private:
@@ -72,7 +74,7 @@ class constant_pool {
   }
 
   graph_editor& editor_;
-  std::vector<value_id> first_;  // by constant, the first that equals it
+  std::vector<bool> seen_;  // by value
   std::unordered_map<std::uint64_t, value_id> by_samples_, by_bytes_;
 };
 
@@ -115,47 +117,38 @@ class common_nodes {
  public:
   explicit common_nodes(graph_editor& editor) : editor_(editor) {}
 
-  /// True if an earlier node computes the same.
-  bool merge(const node& op) {
-    // The node before is noted only now, since it may have been rewritten away.
-    if (editor_.producer(last_output_) != nullptr) seen_.insert(last_hash_, static_cast<std::uint32_t>(last_output_));
-    last_output_ = value_id::none;
-    if (op.outputs.empty() || !editor_.can_replace_outputs(op) ||
-        !std::all_of(op.attributes.begin(), op.attributes.end(), is_comparable))
+  /// Replaces the visited node if another computes the same.
+  [[nodiscard]] bool merge(const node& op) {
+    if (op.outputs.empty() || editor_.properties_of(editor_.visited()).constant || editor_.is_renaming(op) ||
+        !editor_.can_replace_outputs(op) || !std::all_of(op.attributes.begin(), op.attributes.end(), is_comparable))
       return false;
     std::uint64_t hash = hash_text(op.type);
     for (const value_id id : op.inputs) hash = mix(hash, to_index(id));
     for (const attribute& entry : op.attributes) hash += hash_of(entry);  // in any order
-    const value_id twin{
-        seen_.find(hash, [&](std::uint32_t id) { return is_twin(editor_.producer(value_id{id}), op); })};
-    if (twin == value_id::none) {
-      last_hash_ = hash;
-      last_output_ = op.outputs[0];
-      return false;
-    }
-    const value_list results = editor_.producer(twin)->outputs;
+    const node_id twin{seen_.find(
+        hash, [&](std::uint32_t id) { return editor_.is_alive(node_id{id}) && is_twin(editor_.at(node_id{id}), op); })};
+    if (twin == node_id::none) seen_.insert(hash, static_cast<std::uint32_t>(editor_.visited()));
+    if (twin == node_id::none || twin == editor_.visited()) return false;
     for (std::size_t k = 0; k < op.outputs.size(); ++k)
-      if (op.outputs[k] != value_id::none) editor_.replace(op.outputs[k], results[k]);
+      if (op.outputs[k] != value_id::none) editor_.replace(op.outputs[k], editor_.at(twin).outputs[k]);
     return true;
   }
 
  private:
-  [[nodiscard]] static bool is_twin(const node* a, const node& b) {
+  [[nodiscard]] static bool is_twin(const node& a, const node& b) {
     const auto shared = [&](const attribute& entry) {
-      const attribute* other = a->attributes.find(entry.name);
+      const attribute* other = a.attributes.find(entry.name);
       return other != nullptr && same_value(entry.value, other->value);
     };
     const auto same_presence = [](value_id x, value_id y) { return (x == value_id::none) == (y == value_id::none); };
-    return a != nullptr && a->type == b.type && canonical_domain(a->domain) == canonical_domain(b.domain) &&
-           a->inputs == b.inputs && a->attributes.size() == b.attributes.size() &&
-           std::equal(a->outputs.begin(), a->outputs.end(), b.outputs.begin(), b.outputs.end(), same_presence) &&
+    return a.type == b.type && canonical_domain(a.domain) == canonical_domain(b.domain) && a.inputs == b.inputs &&
+           a.attributes.size() == b.attributes.size() &&
+           std::equal(a.outputs.begin(), a.outputs.end(), b.outputs.begin(), b.outputs.end(), same_presence) &&
            std::all_of(b.attributes.begin(), b.attributes.end(), shared);
   }
 
   graph_editor& editor_;
-  hash_index seen_;  // of nodes, each by its first output
-  std::uint64_t last_hash_ = 0;
-  value_id last_output_ = value_id::none;
+  hash_index seen_;  // of nodes
 };
 
 }  // namespace graft::detail

@@ -1,4 +1,9 @@
-// Computing each size formula once, from the shapes of the graph's inputs.
+// Computing each size formula once.
+//
+// Exporters compute a size anew wherever it is needed, by many small nodes. The analysis knows each as a formula. So
+// every reader of a short list of sizes is made to read one shared computation, which starts from the earliest tensor
+// that has the formula as a dim: its *carrier*. The old nodes are then unread. If that leaves no fewer nodes, it is
+// undone.
 #pragma once
 
 #include <graft/expr/walk.hpp>
@@ -8,28 +13,43 @@ namespace graft::detail {
 
 class size_builder {
  public:
-  explicit size_builder(graph_editor& editor) : editor_(editor) {
-    for (const declaration& input : editor.known().source().main.inputs) offer(input.value);
-  }
+  explicit size_builder(graph_editor& editor) : editor_(editor) {}
 
-  /// Makes `op` read its sizes from their formulas, and remembers the dims of its outputs.
-  void visit(node& op) {
-    for (const value_id id : std::exchange(defined_, op.outputs)) offer(id);
-    for (value_id& input : op.inputs) {
-      const fact& known = editor_.about(input);
-      const auto buildable = [&](element item) { return cost(item.integer()) < unbuildable; };
-      if (known.type != dtype::int64 || known.constant != nullptr || known.trusted || known.value.empty() ||
-          known.dims.size() > 1 || known.value.size() > limits::rank)
+  /// Gives the number of nodes that it has saved.
+  [[nodiscard]] std::size_t run() && {
+    const std::vector<node_id> order = editor_.order();
+    for (const declaration& input : editor_.inputs()) offer(input.value);
+    const std::size_t before = computing(order);
+    for (const node_id id : order) {
+      // A node that only computes sizes goes with its readers.
+      const value_list& outputs = editor_.at(id).outputs;
+      if (!editor_.is_alive(id) || (outputs.size() == 1 && is_buildable(outputs[0]) && !editor_.keeps_name(outputs[0])))
         continue;
-      if (std::all_of(known.value.begin(), known.value.end(), buildable))
-        input = known.dims.empty() ? build(known.value[0].integer(), true) : build_list(known.value);
+      editor_.edit(id, [&](node& op) { rebuild_inputs(op); });
+      for (const value_id output : outputs) offer(output);
     }
+    if (changes_.empty()) return 0;
+    if (const std::size_t after = computing(editor_.order()); after < before) return before - after;
+    for (const change& made : changes_) editor_.edit(made.reader, [&](node& op) { op.inputs[made.port] = made.old; });
+    return 0;
   }
 
  private:
   static constexpr std::size_t unbuildable = 1000;
   /// Past this many new nodes, a formula is read off a tensor that has it as a dim.
   static constexpr std::size_t most_arithmetic = 1;
+
+  enum class size_form : std::uint8_t { scalar, list };
+
+  struct carrier {
+    value_id value;
+    std::size_t dim;
+  };
+  struct change {
+    node_id reader;
+    std::size_t port;
+    value_id old;
+  };
 
   using key = std::pair<const void*, std::int64_t>;
   [[nodiscard]] static key key_of(expr e) { return {e.node(), e.offset()}; }
@@ -39,12 +59,44 @@ class size_builder {
     return out;
   }
 
+  [[nodiscard]] std::size_t computing(const std::vector<node_id>& nodes) const {
+    return to_index(
+        std::count_if(nodes.begin(), nodes.end(), [&](node_id id) { return !editor_.properties_of(id).constant; }));
+  }
+
+  [[nodiscard]] bool is_buildable(value_id id) const {
+    const fact& known = editor_.about(id);
+    if (known.type != dtype::int64 || known.constant != nullptr || known.trusted || known.value.empty() ||
+        known.dims.size() > 1 || known.value.size() > limits::rank)
+      return false;
+    return std::all_of(known.value.begin(), known.value.end(),
+                       [&](element item) { return cost(item.integer()) < unbuildable; });
+  }
+
+  /// Whether a reshaping node only gives back the dims that one node has read for it. onnxruntime knows a group
+  /// normalization by that.
+  [[nodiscard]] bool restores_dims(value_id target) const {
+    return editor_.properties_of(editor_.visited()).reshaping &&
+           editor_.properties_of(editor_.producer_id(target)).measuring && editor_.uses(target) == 1;
+  }
+
+  void rebuild_inputs(node& op) {
+    for (std::size_t port = 0; port < op.inputs.size(); ++port) {
+      const value_id old = op.inputs[port];
+      if (!is_buildable(old) || restores_dims(old)) continue;
+      const fact& known = editor_.about(old);
+      changes_.push_back({editor_.visited(), port, old});
+      op.inputs[port] =
+          known.dims.empty() ? build(known.value[0].integer(), size_form::scalar) : build_list(known.value);
+    }
+  }
+
   void offer(value_id id) {
     const fact known = editor_.known().space().refreshed(editor_.about(id));
     if (known.trusted) return;
     for (std::size_t k = 0; k < known.dims.size(); ++k)
-      if (!known.dims[k].is_constant()) carriers_.try_emplace(key_of(known.dims[k]), id, k);
-    if (!known.dims.empty()) shapes_.try_emplace(keys_of(known.dims), id);
+      if (!known.dims[k].is_constant()) carriers_.try_emplace(key_of(known.dims[k]), carrier{id, k});
+    if (!known.dims.empty() && !known.count()) shapes_.try_emplace(keys_of(known.dims), id);
   }
 
   /// How many nodes arithmetic on the parts of `e` takes.
@@ -64,43 +116,38 @@ class size_builder {
 
   [[nodiscard]] std::size_t cost(expr e) const {
     if (!e.known()) return unbuildable;
-    if (e.is_constant() || built_[0].contains(key_of(e)) || built_[1].contains(key_of(e))) return 0;
+    if (e.is_constant() || scalars_.contains(key_of(e)) || lists_of_one_.contains(key_of(e))) return 0;
     return carriers_.contains(key_of(e)) ? 1 : arithmetic_cost(e);
   }
 
-  value_id shape_of(value_id carrier) {
+  value_id shape_of(value_id measured) {
     const auto [entry, added] =
-        lists_.try_emplace(keys_of(editor_.known().space().refreshed(editor_.about(carrier)).dims));
-    if (added) entry->second = editor_.add("Shape", {carrier});
+        lists_.try_emplace(keys_of(editor_.known().space().refreshed(editor_.about(measured)).dims));
+    if (added) entry->second = editor_.add("Shape", {measured});
     return entry->second;
   }
 
-  value_id number(std::int64_t value, bool scalar) {
-    return editor_.constant(scalar ? make_scalar(value) : make_vector<std::int64_t>({value}));
-  }
-
-  /// `e` as a scalar, or as a list of one.
-  value_id build(expr e, bool scalar) {
-    auto& built = built_[scalar ? 1 : 0];
+  value_id build(expr e, size_form form) {
+    auto& built = form == size_form::scalar ? scalars_ : lists_of_one_;
     if (const auto found = built.find(key_of(e)); found != built.end()) return found->second;
-    const value_id made = compute(e, scalar);
+    const value_id made = compute(e, form);
     return built[key_of(e)] = made;
   }
 
-  value_id compute(expr e, bool scalar) {
-    if (e.is_constant()) return number(e.offset(), scalar);
-    const auto& other_rank = built_[scalar ? 0 : 1];
-    if (const auto carrier = carriers_.find(key_of(e));
-        carrier != carriers_.end() && arithmetic_cost(e) > most_arithmetic) {
-      const std::int64_t axis = to_signed(carrier->second.second);
-      if (!scalar && editor_.opset() >= 15)
-        return editor_.add("Shape", {carrier->second.first}, {{"start", axis}, {"end", axis + 1}});
-      if (!other_rank.contains(key_of(e)))
-        return editor_.add("Gather", {shape_of(carrier->second.first), build(axis, scalar)});
+  /// It gives Shape no `start` and `end`, which onnxruntime's symbolic inference mishandles.
+  value_id compute(expr e, size_form form) {
+    const bool is_scalar = form == size_form::scalar;
+    if (e.is_constant()) return is_scalar ? editor_.constant(make_scalar(e.offset())) : editor_.integers({e.offset()});
+    if (const auto found = carriers_.find(key_of(e));
+        found != carriers_.end() && arithmetic_cost(e) > most_arithmetic) {
+      const auto [measured, dim] = found->second;
+      if (!is_scalar && editor_.about(measured).dims.size() == 1) return shape_of(measured);
+      return editor_.add("Gather", {shape_of(measured), build(to_signed(dim), form)});
     }
-    if (const auto found = other_rank.find(key_of(e)); found != other_rank.end())
-      return scalar ? editor_.add("Squeeze", {found->second})
-                    : editor_.add("Reshape", {found->second, build(1, false)});
+    const auto& other_form = is_scalar ? lists_of_one_ : scalars_;
+    if (const auto found = other_form.find(key_of(e)); found != other_form.end())
+      return is_scalar ? editor_.add("Gather", {found->second, build(0, form)})
+                       : editor_.add("Reshape", {found->second, build(1, form)});
     const expr_parts parts = decompose(e);
     const char* type = parts.kind == expr_kind::sum         ? "Add"
                        : parts.kind == expr_kind::product   ? "Mul"
@@ -108,26 +155,26 @@ class size_builder {
                        : parts.kind == expr_kind::mod       ? "Mod"
                        : parts.kind == expr_kind::min       ? "Min"
                                                             : "Max";
-    value_id out = build(parts.operands[0], scalar);
+    value_id out = build(parts.operands[0], form);
     for (std::size_t k = 1; k < parts.operands.size(); ++k)
-      out = editor_.add(type, {out, build(parts.operands[k], scalar)});
+      out = editor_.add(type, {out, build(parts.operands[k], form)});
     return out;
   }
 
   value_id build_list(std::span<const element> items) {
     const std::vector<key> keys = keys_of(items);
-    if (items.size() == 1) return build(items[0].integer(), false);
+    if (items.size() == 1) return build(items[0].integer(), size_form::list);
     if (const auto found = lists_.find(keys); found != lists_.end()) return found->second;
-    if (const auto carrier = shapes_.find(keys); carrier != shapes_.end()) return shape_of(carrier->second);
+    if (const auto found = shapes_.find(keys); found != shapes_.end()) return shape_of(found->second);
     value_list parts;
-    for (const element item : items) parts.push_back(build(item.integer(), false));
+    for (const element item : items) parts.push_back(build(item.integer(), size_form::list));
     return lists_[keys] = editor_.add("Concat", parts, {{"axis", 0}});
   }
 
   graph_editor& editor_;
-  value_list defined_;  // by the node before
-  std::map<key, std::pair<value_id, std::size_t>> carriers_;
-  std::array<std::map<key, value_id>, 2> built_;
+  std::vector<change> changes_;
+  std::map<key, carrier> carriers_;
+  std::map<key, value_id> scalars_, lists_of_one_;
   std::map<std::vector<key>, value_id> shapes_, lists_;
 };
 

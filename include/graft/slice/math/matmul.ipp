@@ -22,22 +22,9 @@ GRAFT_INLINE void slice_labels(region_context c, const einsum_labels& labels) {
 }
 
 GRAFT_INLINE void slice_matmul(region_context c, matmul_spec spec, std::optional<std::size_t> bias) {
-  const auto term = [](std::size_t rank, std::int64_t outer, bool outer_first) {
-    integer_list out;
-    for (std::int64_t label = 2 - to_signed(rank); label < 0; ++label) out.push_back(label);
-    out.push_back('k');
-    if (rank > 1) out.insert(out.size() - (outer_first ? 1 : 0), outer);
-    return out;
-  };
-  const std::size_t left = c.rank(spec.left), right = c.rank(spec.right);
-  einsum_labels labels{std::vector<integer_list>(c.input_count()), {}};
-  if (spec.takes_row && left == 1) c.unsupported({"its left operand is a vector"});
+  einsum_labels labels = matmul_labels(c, spec);
   if (!c.ok()) return;
-  labels.inputs[spec.left] = term(left, 'm', !spec.transpose_left);
-  labels.inputs[spec.right] = term(right, 'n', spec.transpose_right);
-  for (std::int64_t label = 2 - to_signed(std::max(left, right)); label < 0; ++label) labels.output.push_back(label);
-  if (left > 1) labels.output.push_back('m');
-  if (right > 1) labels.output.push_back('n');
+  labels.inputs.resize(c.input_count());
   if (bias && c.input(*bias).ranked && c.rank(*bias) <= labels.output.size())
     labels.inputs[*bias] = std::span<const std::int64_t>(labels.output).last(c.rank(*bias));
   slice_labels(c, labels);

@@ -6,29 +6,11 @@ namespace graft::math {
 
 namespace detail {
 
-/// Where output position `x` lies in the input, computed in `Real`.
-template <std::floating_point Real>
-[[nodiscard]] double source_coordinate(std::string_view mode, std::int64_t position, std::int64_t input_size,
-                                       std::int64_t output_size, double given_scale) {
-  const auto x = static_cast<Real>(position), from = static_cast<Real>(input_size), to = static_cast<Real>(output_size);
-  const Real scale = given_scale > 0 ? static_cast<Real>(given_scale) : to / from, half = 0.5;
-  Real out = (x + half) / scale - half;
-  if (mode == "asymmetric") out = x / scale;
-  if (mode == "tf_half_pixel_for_nn") out = (x + half) / scale;
-  if (mode == "half_pixel_symmetric") out += from / 2 * (1 - to / (scale * from));
-  if (mode == "align_corners") out = output_size > 1 ? x * (from - 1) / (to - 1) : 0;
-  if (mode == "pytorch_half_pixel" && output_size == 1) out = 0;
-  return static_cast<double>(out);
-}
-
 /// The input positions that have a weight in the sample at `x`.
 [[nodiscard]] inline range sampled(const resize_spec& spec, double x, double scale, std::int64_t size) {
   double first = 0, last = 0;
   if (spec.mode == "nearest") {
-    first = last = spec.rounding == "floor"               ? std::floor(x)
-                   : spec.rounding == "ceil"              ? std::ceil(x)
-                   : spec.rounding == "round_prefer_ceil" ? std::floor(x + 0.5)
-                                                          : std::ceil(x - 0.5);
+    first = last = nearest_position(spec.rounding, x);
     if (spec.rounding == "legacy") {
       first = std::floor(x);
       last = scale < 1 ? std::ceil(x) : first;

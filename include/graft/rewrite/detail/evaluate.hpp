@@ -1,0 +1,79 @@
+// Running one operator on constant tensors.
+#pragma once
+
+#include <cmath>
+#include <graft/ir/tensors.hpp>
+#include <graft/rewrite/editor.hpp>
+
+namespace graft::detail {
+
+/// Of the elements, wherever they lie.
+[[nodiscard]] inline std::int64_t bytes_of(const tensor& data) {
+  constexpr std::int64_t most = std::int64_t{1} << 40;  // so that no sum overflows
+  return std::min(data.storage == tensor_storage::external ? data.byte_size().value_or(0) : to_signed(data.data.size()),
+                  most);
+}
+
+enum class kernel_choice : std::uint8_t { exact, any };
+
+struct evaluation {
+  std::vector<tensor> outputs{};  // none if no kernel could compute them
+  bool is_exact = true;           // every runtime gives these bits
+};
+
+/// A null input is one that the node leaves out.
+[[nodiscard]] inline evaluation evaluate_node(inference_table::row op, std::int64_t opset,
+                                              const attribute_list& attributes, std::span<const tensor* const> inputs,
+                                              std::size_t output_count, kernel_choice kernels) {
+  workspace scratch;
+  scratch.limits.elements = limits::folded_elements;
+  scratch.set_purpose(analysis_purpose::rewrite);
+  std::vector<fact> given, outputs(output_count);
+  for (const tensor* data : inputs)
+    given.push_back(data != nullptr ? scratch.constant_of(*data) : fact{.kind = value_kind::absent});
+  call state{&scratch, op.decl, opset, &attributes, given, outputs};
+  const auto encoded = [&](bool is_exact) {
+    evaluation out{.is_exact = is_exact};
+    for (const fact& output : outputs) {
+      const std::optional<std::vector<std::int64_t>> dims =
+          state.state == status::answered && output.has_value ? constant_dims(output) : std::nullopt;
+      std::optional<tensor> data = dims ? encode_elements(output.type, *dims, output.value) : std::nullopt;
+      if (!data) return evaluation{};
+      out.outputs.push_back(std::move(*data));
+    }
+    return out;
+  };
+  apply_rules(*op.entry, state);
+  if (evaluation out = encoded(true); !out.outputs.empty()) return out;
+  if (kernels == kernel_choice::exact || op.entry->reference == nullptr || state.state != status::answered ||
+      state.disputed || outputs.size() != 1)
+    return {};
+  op.entry->reference(node_context(state));
+  return encoded(false);
+}
+
+/// `data` with each element a few units in the last place further from 0, or with a negative `sign` nearer to it.
+[[nodiscard]] inline tensor nudged(const tensor& data, int sign) {
+  const double step = 2 * sign *
+                      (data.type == dtype::float32 ? static_cast<double>(std::numeric_limits<float>::epsilon())
+                                                   : std::numeric_limits<double>::epsilon());
+  std::vector<element> elements(data.data.size() / to_index(info(data.type).bits / 8));
+  for (std::size_t k = 0; k < elements.size(); ++k)
+    elements[k] = element::real(decode_element(data.type, data.data.view(), k).literal().value_or(0) * (1 + step));
+  return encode_elements(data.type, data.dims, elements).value_or(data);
+}
+
+/// Whether `nominal` holds whole numbers, of which one is another in `other`.
+[[nodiscard]] inline bool jumps(const tensor& nominal, const tensor& other) {
+  if (nominal.data == other.data) return false;
+  if (!is_real(nominal.type) || nominal.data.size() != other.data.size()) return true;
+  bool has_jump = false;
+  for (std::size_t k = 0; k < nominal.data.size() / to_index(info(nominal.type).bits / 8); ++k) {
+    const double own = decode_element(nominal.type, nominal.data.view(), k).literal().value_or(0);
+    if (own != std::floor(own)) return false;
+    has_jump = has_jump || std::abs(own - decode_element(other.type, other.data.view(), k).literal().value_or(0)) >= 1;
+  }
+  return has_jump;
+}
+
+}  // namespace graft::detail

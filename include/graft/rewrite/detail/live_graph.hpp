@@ -1,0 +1,207 @@
+// The nodes of a graph under edit, with the producer and the readers of every value.
+//
+// Counts of readers are exact after each `collect`, which retires the pure nodes that nothing reads. A retired node
+// comes back if it is read again, so an edit may use any value that was ever defined. Nodes are in no order while they
+// are edited; `order` finds one that is close to the source's.
+#pragma once
+
+#include <deque>
+#include <graft/infer/rules.hpp>
+#include <graft/ir/order.hpp>
+
+namespace graft::detail {
+
+enum class node_life : std::uint8_t { alive, retired, erased };
+
+struct live_node {
+  node op;
+  inference_table::row row{};
+  node_id origin = node_id::none;  // the node of the source in whose place it stands
+  value_list linked{};             // the values that count it as a reader: its inputs, then what its subgraphs read
+  node_life life = node_life::alive;
+  bool is_pure = false;
+  bool restores_name = false;      // an Identity that gives a replaced value its name back
+  bool has_new_subgraphs = false;  // of which the analysis knows nothing
+};
+
+struct live_value {
+  static constexpr std::uint32_t no_reading = ~0U;
+  const fact* known = nullptr;  // unless the analysis has it
+  value_id replacement = value_id::none;
+  node_id producer = node_id::none;
+  std::uint32_t uses = 0, last_reading = no_reading;
+  bool is_output = false, is_captured = false;
+};
+
+class live_graph {
+ public:
+  void reserve_values(std::size_t count) { values_.resize(std::max(values_.size(), count)); }
+
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] live_node& operator[](node_id id) { return nodes_[to_index(id)]; }
+  [[nodiscard]] const live_node& operator[](node_id id) const { return nodes_[to_index(id)]; }
+  [[nodiscard]] live_value& operator[](value_id id) { return values_[to_index(id)]; }
+  [[nodiscard]] const live_value& operator[](value_id id) const { return values_[to_index(id)]; }
+
+  /// What stands for `id` after all replacements.
+  [[nodiscard]] value_id current(value_id id) const {
+    while (id != value_id::none && (*this)[id].replacement != value_id::none) id = (*this)[id].replacement;
+    return id;
+  }
+
+  /// The node counts as a reader only after `link`.
+  node_id add(live_node added) {
+    nodes_.push_back(std::move(added));
+    return static_cast<node_id>(nodes_.size() - 1);
+  }
+
+  /// Brings the counts up to date with the node's ports, and with the values that its subgraphs read.
+  void link(node_id id, const value_list& captured) {
+    live_node& entry = (*this)[id];
+    for (const value_id output : entry.op.outputs)
+      if (output != value_id::none) (*this)[output].producer = id;
+    for (const value_id input : entry.linked) release(input);
+    entry.linked = entry.op.inputs;
+    entry.linked.insert(entry.linked.end(), captured.begin(), captured.end());
+    read_inputs(id);
+    maybe_unread_.push_back(id);
+  }
+
+  void erase(node_id id) {
+    if (std::exchange((*this)[id].life, node_life::erased) != node_life::alive) return;
+    for (const value_id input : (*this)[id].linked) release(input);
+  }
+
+  /// Makes the nodes that have `old` as an input read `with`. Subgraphs and outputs go by the name, and stay.
+  void redirect(value_id old, value_id with) {
+    (*this)[old].replacement = with;
+    for (const reading at : readings_of(old)) {
+      live_node& reader = (*this)[at.reader];
+      if (at.port >= reader.op.inputs.size() || reader.linked[at.port] != old) continue;
+      reader.linked[at.port] = with;
+      if (reader.op.inputs[at.port] == old) reader.op.inputs[at.port] = with;
+      note_reading(at.reader, at.port);
+      release(old);
+    }
+    revive_pending();
+  }
+
+  /// Each once, the earliest first.
+  [[nodiscard]] std::vector<node_id> readers(value_id id) const {
+    std::vector<node_id> out;
+    for (const reading at : readings_of(id)) out.push_back(at.reader);
+    std::sort(out.begin(), out.end());
+    out.erase(std::unique(out.begin(), out.end()), out.end());
+    return out;
+  }
+
+  void collect() {
+    while (!maybe_unread_.empty()) {
+      live_node& entry = (*this)[maybe_unread_.back()];
+      maybe_unread_.pop_back();
+      const auto is_read = [&](value_id output) { return output != value_id::none && (*this)[output].uses > 0; };
+      if (entry.life != node_life::alive || !entry.is_pure ||
+          std::any_of(entry.op.outputs.begin(), entry.op.outputs.end(), is_read))
+        continue;
+      entry.life = node_life::retired;
+      for (const value_id input : entry.linked) release(input);
+    }
+  }
+
+  /// The living nodes, each after its producers. `sources` is the number of nodes that came first, in their order.
+  [[nodiscard]] std::vector<node_id> order(std::size_t sources) const {
+    std::vector<node_id> added, out, pending;
+    for (std::size_t k = sources; k < size(); ++k)
+      if (nodes_[k].life == node_life::alive) added.push_back(static_cast<node_id>(k));
+    std::stable_sort(added.begin(), added.end(),
+                     [&](node_id a, node_id b) { return (*this)[a].origin < (*this)[b].origin; });
+    std::vector<mark> marks(size());
+    auto next = added.begin();
+    for (std::size_t k = 0; k <= sources; ++k) {
+      for (; next != added.end() && (to_index((*this)[*next].origin) <= k || k == sources); ++next)
+        place(*next, marks, pending, out);
+      if (k < sources && nodes_[k].life == node_life::alive) place(static_cast<node_id>(k), marks, pending, out);
+    }
+    return out;
+  }
+
+ private:
+  enum class mark : std::uint8_t { unseen, open, placed };
+
+  /// The readings of one value form a list. One that no longer holds stays in it, and is passed over.
+  struct reading {
+    node_id reader;
+    std::uint32_t port, earlier;
+  };
+
+  [[nodiscard]] std::vector<reading> readings_of(value_id id) const {
+    std::vector<reading> out;
+    for (std::uint32_t at = (*this)[id].last_reading; at != live_value::no_reading; at = readings_[at].earlier) {
+      const live_node& reader = (*this)[readings_[at].reader];
+      const std::size_t port = readings_[at].port;
+      if (reader.life == node_life::alive && port < reader.linked.size() && reader.linked[port] == id)
+        out.push_back(readings_[at]);
+    }
+    return out;
+  }
+
+  void note_reading(node_id reader, std::size_t port) {
+    const value_id id = (*this)[reader].linked[port];
+    if (id == value_id::none) return;
+    live_value& value = (*this)[id];
+    ++value.uses;
+    readings_.push_back({reader, static_cast<std::uint32_t>(port), value.last_reading});
+    value.last_reading = static_cast<std::uint32_t>(readings_.size() - 1);
+    if (value.uses > 1 || value.producer == node_id::none || (*this)[value.producer].life != node_life::retired) return;
+    (*this)[value.producer].life = node_life::alive;
+    revived_.push_back(value.producer);
+  }
+
+  void read_inputs(node_id id) {
+    revived_.push_back(id);
+    revive_pending();
+  }
+
+  void revive_pending() {
+    while (!revived_.empty()) {
+      const node_id id = revived_.back();
+      revived_.pop_back();
+      live_node& entry = (*this)[id];
+      for (std::size_t port = 0; port < entry.linked.size(); ++port) {
+        if (port < entry.op.inputs.size()) entry.linked[port] = entry.op.inputs[port] = current(entry.op.inputs[port]);
+        note_reading(id, port);
+      }
+    }
+  }
+
+  void release(value_id id) {
+    if (id != value_id::none && --(*this)[id].uses == 0 && (*this)[id].producer != node_id::none)
+      maybe_unread_.push_back((*this)[id].producer);
+  }
+
+  /// A search in depth with a stack of its own, since a graph may be deeper than the machine's.
+  void place(node_id root, std::vector<mark>& marks, std::vector<node_id>& pending, std::vector<node_id>& out) const {
+    for (pending.push_back(root); !pending.empty();) {
+      const node_id here = pending.back();
+      if (mark& state = marks[to_index(here)]; state != mark::unseen) {
+        if (std::exchange(state, mark::placed) == mark::open) out.push_back(here);
+        pending.pop_back();
+        continue;
+      }
+      marks[to_index(here)] = mark::open;
+      for (const value_id input : (*this)[here].linked) {
+        const node_id before = input != value_id::none ? (*this)[input].producer : node_id::none;
+        if (before != node_id::none && marks[to_index(before)] == mark::unseen &&
+            (*this)[before].life == node_life::alive)
+          pending.push_back(before);
+      }
+    }
+  }
+
+  std::deque<live_node> nodes_;  // so that a visitor's node stays where it is
+  std::vector<live_value> values_;
+  std::vector<reading> readings_;
+  std::vector<node_id> maybe_unread_, revived_;
+};
+
+}  // namespace graft::detail

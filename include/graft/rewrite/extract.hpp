@@ -1,0 +1,17 @@
+// Cutting a part out of a model.
+#pragma once
+
+#include <graft/infer/annotate.hpp>
+
+namespace graft {
+
+/// The part of the analysed ONNX model that computes `to`, with `from` as inputs. An input of the model stays one if
+/// the part needs it. No `to` stands for the outputs that depend on `from`. The cuts are declared with what is known of
+/// them.
+result<model> extract(const analysis& known, std::span<const value_id> from, std::span<const value_id> to);
+
+}  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/rewrite/extract.ipp>
+#endif

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <graft/infer/explain.hpp>
+#include <graft/ir/prune.hpp>
+#include <graft/rewrite/extract.hpp>
+
+namespace graft {
+
+namespace detail {
+
+/// The outputs that depend on one of `from`; all of them if there is none.
+[[nodiscard]] inline std::vector<value_id> outputs_after(const analysis& known, std::span<const value_id> from) {
+  const graph& source = known.source().main;
+  std::vector<bool> follows(source.values.size(), from.empty());
+  for (const value_id id : from) follows[to_index(id)] = true;
+  for (const node_id id : known.order()) {
+    const node& op = source.nodes[to_index(id)];
+    const value_list read = values_read(source, op);
+    if (std::none_of(read.begin(), read.end(), [&](value_id input) { return follows[to_index(input)]; })) continue;
+    for (const value_id output : op.outputs)
+      if (output != value_id::none) follows[to_index(output)] = true;
+  }
+  std::vector<value_id> out;
+  for (const declaration& output : source.outputs)
+    if (output.value != value_id::none && follows[to_index(output.value)]) out.push_back(output.value);
+  return out;
+}
+
+/// Each value once, with the type that `typed` declares for it. A size that was lost gets the name of its symbol.
+inline result<std::vector<declaration>> declare_cuts(const analysis& known, const graph& typed,
+                                                     std::span<const value_id> values) {
+  std::unordered_map<value_id, const declaration*> stored;
+  for (const std::vector<declaration>* list : {&typed.inputs, &typed.outputs, &typed.value_info})
+    for (const declaration& entry : *list) stored.emplace(entry.value, &entry);
+  std::vector<declaration> out;
+  std::set<value_id> seen;
+  for (const value_id id : values) {
+    if (!seen.insert(id).second) continue;
+    declaration& cut =
+        out.emplace_back(stored.contains(id) ? *stored.at(id) : declaration{id, to_value_type(known[id])});
+    if (cut.type.kind == value_kind::absent)
+      return failure(error_kind::request, {"a cut needs a type, but ", explain(known, id)});
+    for (std::size_t k = 0; cut.type.dims && k < std::min(cut.type.dims->size(), known[id].dims.size()); ++k)
+      if (dimension& dim = (*cut.type.dims)[k]; !dim.size && !dim.name) dim.name = to_string(known[id].dims[k]);
+  }
+  return out;
+}
+
+}  // namespace detail
+
+GRAFT_INLINE result<model> extract(const analysis& known, std::span<const value_id> from,
+                                   std::span<const value_id> to) {
+  if (known.source().dialect != dialect::onnx)
+    return failure(error_kind::request,
+                   {"only a part of an ONNX model can be extracted; lower this one to ONNX first"});
+  model out = annotated(known);
+  graph& part = out.main;
+  result<std::vector<declaration>> inputs = detail::declare_cuts(known, part, from);
+  if (!inputs) return inputs.error();
+  result<std::vector<declaration>> outputs = to.empty()
+                                                 ? detail::declare_cuts(known, part, detail::outputs_after(known, from))
+                                                 : detail::declare_cuts(known, part, to);
+  if (!outputs) return outputs.error();
+  const std::set<value_id> cuts(from.begin(), from.end());
+  std::copy_if(part.inputs.begin(), part.inputs.end(), std::back_inserter(*inputs),
+               [&](const declaration& input) { return !cuts.contains(input.value); });
+  part.inputs = std::move(*inputs);
+  part.outputs = std::move(*outputs);
+
+  const std::vector<bool> needed = needed_values(part);
+  for (const value_id id : from)
+    if (!needed[to_index(id)])
+      return failure(error_kind::request, {"no output of the part depends on ", quote(part.values.name(id))});
+  std::erase_if(part.inputs, [&](const declaration& input) {
+    return input.value == value_id::none || !needed[to_index(input.value)];
+  });
+  std::erase_if(part.initializers, [&](const initializer& weight) { return cuts.contains(weight.value); });
+  prune(part);
+  // A node may stay for another of its outputs, and must not define an input.
+  for (node& op : part.nodes)
+    for (value_id& output : op.outputs)
+      if (cuts.contains(output)) output = part.values.add_unique(part.values.name(output));
+  std::set<value_id> returned;
+  for (const declaration& output : part.outputs) returned.insert(output.value);
+  std::erase_if(part.value_info, [&](const declaration& stored) { return returned.contains(stored.value); });
+  prune_functions(out);
+  return out;
+}
+
+}  // namespace graft

@@ -1,0 +1,107 @@
+// What the built-in rewrites share.
+#pragma once
+
+#include <graft/ops/onnx/reshaping.hpp>
+#include <graft/rewrite/named.hpp>
+
+namespace graft::rewrites {
+
+using matchers::any, matchers::constant, matchers::having, matchers::number, matchers::one_of, matchers::op;
+
+namespace detail {
+
+[[nodiscard]] inline bool same_dims(const fact& a, const fact& b) {
+  return a.ranked && b.ranked && std::equal(a.dims.begin(), a.dims.end(), b.dims.begin(), b.dims.end());
+}
+
+/// Replaces the root by `value` if that has its dims, so that no broadcasting is lost.
+inline void keep_only(match_site m, value_id value) {
+  if (same_dims(m.about(value), m.output(0))) m.replace_with(value);
+}
+
+[[nodiscard]] inline std::vector<std::int64_t> listed(const integer_list& numbers) {
+  return {numbers.begin(), numbers.end()};
+}
+
+/// The elements of a float32 constant, if all are finite.
+[[nodiscard]] inline std::optional<std::vector<float>> floats_of(const fact& known) {
+  if (known.constant == nullptr || known.type != dtype::float32) return std::nullopt;
+  result<std::vector<float>> elements = elements_of<float>(*known.constant);
+  if (!elements || !std::all_of(elements->begin(), elements->end(), [](float x) { return std::isfinite(x); }))
+    return std::nullopt;
+  return std::move(*elements);
+}
+
+/// Whether a constant target may fail on an empty input, which the result then records.
+enum class empty_inputs : std::uint8_t { must_run, may_fail };
+
+/// A target for Reshape that turns `from` into `to` at every size: numbers, 0 for a copied dim, and at most one -1.
+[[nodiscard]] inline std::optional<integer_list> constant_target(graph_editor& editor, const fact& from, const fact& to,
+                                                                 empty_inputs empty) {
+  if (!from.ranked || !to.ranked) return std::nullopt;
+  integer_list target;
+  shape settled;
+  for (const expr dim : to.dims) {
+    const bool is_copied = target.size() < from.dims.size() && from.dims[target.size()] == dim;
+    target.push_back(dim.constant() > 0 ? dim.offset() : is_copied ? 0 : -1);
+    if (target.back() != -1) settled.push_back(dim);
+  }
+  const std::size_t open = target.size() - settled.size();
+  if (open == 0 || (open == 1 && proved(product(settled) > 0))) return target;
+  // A -1 beside a size of 0 fails. The next analysis has to find the same dims, so the division must be plain.
+  if (open == 1 && empty == empty_inputs::may_fail && product(from.dims) == product(to.dims) &&
+      editor.may_need_positive(product(settled)))
+    return target;
+  return std::nullopt;
+}
+
+/// The places of the 1s that make `longer` of `shorter`, if nothing else is needed.
+[[nodiscard]] inline std::optional<integer_list> inserted_ones(const fact& shorter, const fact& longer) {
+  if (!shorter.ranked || !longer.ranked) return std::nullopt;
+  integer_list places;
+  std::size_t next = 0;
+  for (std::size_t k = 0; k < longer.dims.size(); ++k) {
+    if (next < shorter.dims.size() && shorter.dims[next] == longer.dims[k])
+      ++next;
+    else if (longer.dims[k] == 1)
+      places.push_back(to_signed(k));
+    else
+      return std::nullopt;
+  }
+  return next == shorter.dims.size() && !places.empty() ? std::optional(places) : std::nullopt;
+}
+
+/// The axes of Squeeze and Unsqueeze are an attribute before opset 13.
+template <operator_type Op> void become_with_axes(match_site m, value_id source, const integer_list& axes) {
+  if (m.editor().opset() < 13)
+    m.become<Op>({source}, {{"axes", listed(axes)}});
+  else
+    m.become<Op>({source, m.editor().integers(axes)});
+}
+
+/// Makes the root one node that gives `source`, whose elements are in the right order, the root's dims. False if no
+/// node can do so without computing sizes.
+inline bool reshape_from(match_site m, value_id source, empty_inputs empty) {
+  const fact from = m.space().refreshed(m.about(source)), &to = m.output(0);
+  if (same_dims(from, to)) {
+    m.replace_with(source);
+    return true;
+  }
+  if (!m.can_add<onnx::Reshape>() || !m.is_sound()) return false;
+  const std::optional<integer_list> added = inserted_ones(from, to), removed = inserted_ones(to, from);
+  const std::optional<integer_list> target =
+      constant_target(m.editor(), from, to, added || removed ? empty_inputs::must_run : empty);
+  if (target)
+    m.become<onnx::Reshape>({source, m.editor().integers(*target)});
+  else if (added)
+    become_with_axes<onnx::Unsqueeze>(m, source, *added);
+  else if (removed)
+    become_with_axes<onnx::Squeeze>(m, source, *removed);
+  return target || added || removed;
+}
+
+inline constexpr auto reshaping = &operator_properties::reshaping;
+
+}  // namespace detail
+
+}  // namespace graft::rewrites

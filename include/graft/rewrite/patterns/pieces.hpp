@@ -1,0 +1,217 @@
+// Rewrites of the operators that cut, join and pad tensors.
+#pragma once
+
+#include <graft/ops/onnx/pieces.hpp>
+#include <graft/rewrite/patterns/common.hpp>
+
+namespace graft::rewrites {
+
+namespace detail {
+/// The operands of a Slice, with its axes counted from the front.
+struct slice_operands {
+  integer_list starts, ends, axes, steps;
+};
+
+/// Nothing unless all are constant.
+[[nodiscard]] inline std::optional<slice_operands> operands_of(rewrite_context<onnx::Slice> c) {
+  for (std::size_t port = 1; port < c.input_count(); ++port)
+    if (c.has(port) && !c.is_constant(port)) return std::nullopt;
+  slice_operands out{onnx::attribute_or_input(c, c.list("starts"), 1), onnx::attribute_or_input(c, c.list("ends"), 2),
+                     onnx::attribute_or_input(c, c.list("axes"), 3), onnx::attribute_or_input(c, {}, 4)};
+  out.axes = out.axes.empty() ? math::count_up(0, out.starts.size()) : c.axes(out.axes, c.rank(0));
+  if (out.steps.empty()) out.steps = integer_list::filled(out.starts.size(), 1);
+  return out;
+}
+
+inline void become_slice(match_site m, value_id source, const slice_operands& cuts) {
+  graph_editor& editor = m.editor();
+  if (editor.opset() < 10)
+    return m.become<onnx::Slice>(
+        {source}, {{"starts", listed(cuts.starts)}, {"ends", listed(cuts.ends)}, {"axes", listed(cuts.axes)}});
+  m.become<onnx::Slice>({source, editor.integers(cuts.starts), editor.integers(cuts.ends), editor.integers(cuts.axes),
+                         editor.integers(cuts.steps)});
+}
+
+/// Consecutive positions along one dim of a fixed size.
+struct run {
+  std::size_t dim;
+  std::int64_t begin, end;
+};
+
+/// Nothing unless the Slice takes such a run, and all of the other dims.
+[[nodiscard]] inline std::optional<run> run_of(rewrite_context<onnx::Slice> c) {
+  if (!c.input(0).ranked || !c.output(0).ranked || (c.has("axes") && !c.is_constant("axes"))) return std::nullopt;
+  std::optional<run> out;
+  const math::progressions plan = onnx::slices_of(c);
+  for (std::size_t dim = 0; dim < plan.size(); ++dim) {
+    const auto [first, step, count] = plan[dim];
+    if (step == 1 && count == c.dims(0)[dim]) continue;
+    if (out || step != 1 || !first.is_constant() || !(count.constant() > 0) || !c.dims(0)[dim].is_constant())
+      return std::nullopt;
+    out = {dim, first.offset(), first.offset() + count.offset()};
+  }
+  return out;
+}
+
+/// Adds a Split of `source` into parts of these sizes, and gives them.
+[[nodiscard]] inline value_list add_split(graph_editor& editor, value_id source, std::size_t dim,
+                                          const std::vector<std::int64_t>& sizes) {
+  node split{"Split", {source}, {}, {{"axis", to_signed(dim)}}};
+  if (editor.opset() < 13)
+    split.attributes.set("split", sizes);
+  else
+    split.inputs.push_back(editor.constant(make_vector(sizes)));
+  for (std::size_t k = 0; k < sizes.size(); ++k) split.outputs.push_back(editor.new_value("Split"));
+  value_list parts = split.outputs;
+  editor.insert(std::move(split));
+  return parts;
+}
+
+[[nodiscard]] inline std::size_t axis_of(rewrite_context<onnx::Concat> c) {
+  return c.axis(c.integer("axis"), c.rank(0));
+}
+}  // namespace detail
+
+struct drop_slice {
+  static constexpr std::string_view name = "drop-slice";
+  static constexpr std::string_view summary = "Drops a Slice that takes everything";
+  static constexpr auto matcher = op<onnx::Slice>(any("x"));
+
+  static void apply(matched<drop_slice> m) {
+    if (!detail::same_dims(m.input(0), m.output(0))) return;
+    const math::progressions plan = onnx::slices_of(m);
+    if (std::all_of(plan.begin(), plan.end(), [](const math::progression& along) { return along.step == 1; }))
+      m.replace_with(m["x"]);
+  }
+};
+
+struct merge_slices {
+  static constexpr std::string_view name = "merge-slices";
+  static constexpr std::string_view summary = "Makes one Slice of two";
+  static constexpr auto matcher = op<onnx::Slice>(op<onnx::Slice>(any("x")).as("first")).as("second");
+
+  static void apply(matched<merge_slices> m) {
+    const auto first = m.at<onnx::Slice>("first"), second = m.at<onnx::Slice>("second");
+    std::optional<detail::slice_operands> cuts = detail::operands_of(first);
+    const std::optional<detail::slice_operands> more = detail::operands_of(second);
+    if (!cuts || !more) return;
+    if (std::none_of(more->axes.begin(), more->axes.end(),
+                     [&](std::int64_t axis) { return cuts->axes.contains(axis); })) {
+      cuts->starts.append(more->starts);
+      cuts->ends.append(more->ends);
+      cuts->axes.append(more->axes);
+      cuts->steps.append(more->steps);
+      if (m.editor().uses(m["first"]) == 1 || only_feeds_slices(m)) detail::become_slice(m, m["x"], *cuts);
+      return;
+    }
+    const std::optional<detail::run> outer = detail::run_of(first), inner = detail::run_of(second);
+    if (outer && inner && outer->dim == inner->dim)
+      detail::become_slice(m, m["x"],
+                           {{outer->begin + inner->begin}, {outer->begin + inner->end}, {to_signed(outer->dim)}, {1}});
+  }
+
+  /// Whether the first Slice goes in the end. Where its readers could make one Split instead, that is as good.
+  [[nodiscard]] static bool only_feeds_slices(matched<merge_slices> m) {
+    constexpr std::size_t most_readers = 16;
+    if (m.editor().uses(m["first"]) > most_readers || m.editor().keeps_name(m["first"])) return false;
+    const std::vector<node_id> readers = m.editor().readers(m["first"]);
+    return std::all_of(readers.begin(), readers.end(),
+                       [&](node_id id) { return m.editor().applies(id, onnx::Slice::decl); });
+  }
+};
+
+struct slices_to_split {
+  static constexpr std::string_view name = "slices-to-split";
+  static constexpr std::string_view summary = "Makes one Split of the Slices that divide a dim among them";
+  static constexpr auto matcher = op<onnx::Slice>(any("x")).as("first");
+
+  static void apply(matched<slices_to_split> m) {
+    constexpr std::size_t most_readers = 256;  // each is looked at for each Slice that starts at 0
+    graph_editor& editor = m.editor();
+    if (editor.uses(m["x"]) < 2 || editor.uses(m["x"]) > most_readers || !m.can_add<onnx::Split>()) return;
+    // Each part of a quantized tensor has a scale of its own, and a runtime's Split has few types.
+    if (editor.properties_of(editor.producer_id(m["x"])).dequantizing ||
+        (m.type(0) != dtype::float32 && m.type(0) != dtype::int64))
+      return;
+    const std::optional<detail::run> first = detail::run_of(m.at<onnx::Slice>("first"));
+    if (!first || first->begin != 0) return;
+    std::map<std::int64_t, std::pair<std::int64_t, value_id>> by_begin{{0, {first->end, m["first"]}}};
+    for (const node_id id : editor.readers(m["x"])) {
+      const auto sibling = m.node_as<onnx::Slice>(id);
+      const std::optional<detail::run> part =
+          sibling && sibling->in(0) == m["x"] ? detail::run_of(*sibling) : std::nullopt;
+      if (part && part->dim == first->dim) by_begin.try_emplace(part->begin, part->end, sibling->self().outputs[0]);
+    }
+    std::vector<std::int64_t> sizes;
+    value_list replaced;
+    for (std::int64_t at = 0; at < m.dims(0)[first->dim].offset(); at += sizes.back()) {
+      const auto next = by_begin.find(at);
+      if (next == by_begin.end() || !m.is_sound()) return;
+      sizes.push_back(next->second.first - at);
+      replaced.push_back(next->second.second);
+    }
+    const value_list parts = detail::add_split(editor, m["x"], first->dim, sizes);
+    for (std::size_t k = 0; k < parts.size(); ++k) editor.replace(replaced[k], parts[k]);
+  }
+};
+
+struct drop_split {
+  static constexpr std::string_view name = "drop-split";
+  static constexpr std::string_view summary = "Drops a Split into one part";
+  static constexpr auto matcher = op<onnx::Split>(any("x"));
+
+  static void apply(matched<drop_split> m) {
+    if (m.output_count() == 1) detail::keep_only(m, m["x"]);
+  }
+};
+
+struct drop_pad {
+  static constexpr std::string_view name = "drop-pad";
+  static constexpr std::string_view summary = "Drops a Pad that adds nothing";
+  static constexpr auto matcher = op<onnx::Pad>(any("x"));
+
+  static void apply(matched<drop_pad> m) {
+    if (!detail::same_dims(m.input(0), m.output(0))) return;
+    const math::padding pads = onnx::padding_of(m);
+    if (std::all_of(pads.before.begin(), pads.before.end(), [](expr amount) { return amount == 0; }))
+      m.replace_with(m["x"]);
+  }
+};
+
+struct flatten_concat {
+  static constexpr std::string_view name = "flatten-concat";
+  static constexpr std::string_view summary =
+      "Drops the empty inputs of a Concat, and takes in the inputs of a Concat before it";
+  static constexpr auto matcher = op<onnx::Concat>().as("joined");
+
+  static void apply(matched<flatten_concat> m) {
+    if (m.input_count() == 1) return m.replace_with(m.in(0));
+    const std::size_t axis = detail::axis_of(m.at<onnx::Concat>("joined"));
+    // In a long chain each node would copy the inputs of all those before it.
+    constexpr std::size_t most_inputs = 64;
+    value_list inputs;
+    for (std::size_t k = 0; k < m.input_count(); ++k) {
+      const auto inner = m.editor().uses(m.in(k)) == 1 ? m.producer<onnx::Concat>(m.in(k)) : std::nullopt;
+      if (inner && inner->input_count() < most_inputs && detail::axis_of(*inner) == axis)
+        inputs.insert(inputs.end(), inner->self().inputs.begin(), inner->self().inputs.end());
+      else if (m.dims(k)[axis] != 0)
+        inputs.push_back(m.in(k));
+    }
+    if (!inputs.empty() && inputs != m.self().inputs) m.become("Concat", inputs, m.self().attributes);
+  }
+};
+
+struct concat_of_split {
+  static constexpr std::string_view name = "concat-of-split";
+  static constexpr std::string_view summary = "Drops a Concat that puts the parts of a Split together again";
+  static constexpr auto matcher = op<onnx::Concat>(op<onnx::Split>(any("x")).as("split")).as("joined");
+
+  static void apply(matched<concat_of_split> m) {
+    const auto split = m.at<onnx::Split>("split");
+    if (split.self().outputs == m.self().inputs &&
+        split.axis(split.integer("axis"), split.rank(0)) == detail::axis_of(m.at<onnx::Concat>("joined")))
+      m.replace_with(m["x"]);
+  }
+};
+
+}  // namespace graft::rewrites

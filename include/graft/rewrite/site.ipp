@@ -1,0 +1,54 @@
+#pragma once
+
+#include <graft/rewrite/site.hpp>
+
+namespace graft {
+
+GRAFT_INLINE value_id rewrite_site::in(std::size_t port) const {
+  return port < op_->inputs.size() ? op_->inputs[port] : value_id::none;
+}
+
+GRAFT_INLINE void rewrite_site::replace_with(value_id value) const {
+  if (ok()) editor_->replace(op_->outputs[0], value);
+}
+
+GRAFT_INLINE void rewrite_site::become(std::string_view type, value_list inputs, attribute_list attributes) const {
+  if (ok()) editor_->insert({std::string(type), std::move(inputs), op_->outputs, std::move(attributes), op_->name});
+}
+
+GRAFT_INLINE detail::edited_call::edited_call(const graph_editor& editor, node_id id)
+    : state{&editor.known().space(),
+            editor.operator_of(id).decl,
+            editor.opset_of(id),
+            &editor.at(id).attributes,
+            {},
+            {}} {
+  for (const value_id input : editor.at(id).inputs) inputs.push_back(state.space->refreshed(editor.about(input)));
+  for (const value_id output : editor.at(id).outputs) outputs.push_back(state.space->refreshed(editor.about(output)));
+  state.inputs = {inputs.data(), inputs.size()};
+  state.outputs = {outputs.data(), outputs.size()};
+}
+
+GRAFT_INLINE bool match_site::is_sound() const {
+  const auto has_answered = [](const detail::edited_call& other) { return other.state.state == status::answered; };
+  return ok() && std::all_of(state_->others.begin(), state_->others.end(), has_answered);
+}
+
+GRAFT_INLINE void match_site::replace_with(value_id value) const {
+  if (is_sound()) rewrite_site::replace_with(value);
+}
+
+GRAFT_INLINE void match_site::become(std::string_view type, value_list inputs, attribute_list attributes) const {
+  if (is_sound()) rewrite_site::become(type, std::move(inputs), std::move(attributes));
+}
+
+GRAFT_INLINE rewrite_site match_site::site_of(node_id id) const {
+  return {state_->others.emplace_back(editor(), id).state, editor(), editor().at(id)};
+}
+
+GRAFT_INLINE bool match_site::fits_steps(value_id id, std::span<const detail::match_step> steps) const {
+  const auto accept = [](const detail::capture_list&) { return true; };
+  return detail::match_search(editor(), accept).run(steps, id);
+}
+
+}  // namespace graft
