@@ -208,6 +208,24 @@ class Command(unittest.TestCase):
         self.graft("convert", model, "--all", "-o", picture)
         self.assertIn('"Shape', picture.read_text())
 
+    def test_a_rewrite_is_counted_and_can_be_skipped(self):
+        model = self.saved("g (float[n] x) => (float[n] y) <float one = {1}> { a = Mul(x, one) y = Relu(a) }")
+        words = ["simplify", model, "-o", self.folder / "simple.onnx"]
+        (name,) = self.ask(*words)["rewrites"]
+        self.assertIn(name, self.graft("simplify", "--list-rewrites"))
+        self.assertEqual(self.ask(*words, "--skip", name)["nodes_after"], 2)
+        self.assertIn(name, self.graft(*words, "--skip", name[:-1], status=1))
+
+    def test_a_part_keeps_its_formulas_and_only_its_weights(self):
+        model = self.saved(
+            "g (float[n] x) => (float[?] y) <float u = {2}, float v = {3}>"
+            "{ a = Mul(x, u) b = Concat<axis = 0>(a, a) y = Add(b, v) }"
+        )
+        self.graft("extract", model, "--from", "b", "-o", self.folder / "part.onnx")
+        part = onnx.load(self.folder / "part.onnx").graph
+        self.assertEqual([weight.name for weight in part.initializer], ["v"])
+        self.assertEqual(part.input[0].type.tensor_type.shape.dim[0].dim_param, "2*n")
+
     def test_simplifying_twice_changes_nothing_more(self):
         once, twice = self.folder / "once.onnx", self.folder / "twice.onnx"
         counts = self.ask("simplify", LLAMA, "-o", once)

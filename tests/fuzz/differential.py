@@ -3,7 +3,8 @@
 
 usage: differential.py GRAFT [COUNT [FIRST_SEED]]
 
-Seeds from 5000 on give graphs that stress tiling, and those from 7000 on graphs that compute with large sizes.
+Seeds from 5000 on give graphs that stress tiling, those from 7000 on graphs that compute with large sizes, and those
+from 8000 on what exporters write. With 150 or more of the last kind, every rewrite has to be applied at least once.
 Needs onnx, onnxruntime and numpy. Each disagreement is printed with its seed, and the exit status is then 1.
 """
 
@@ -18,10 +19,12 @@ from pathlib import Path
 import numpy as np
 import onnx
 from random_graph import RandomGraph, run
+from random_idiom_graph import RandomIdiomGraph
 from random_image_graph import RandomImageGraph
 from random_size_graph import RandomSizeGraph
 
-FIRST_IMAGE_SEED, FIRST_SIZE_SEED = 5000, 7000
+KINDS = {0: RandomGraph, 5000: RandomImageGraph, 7000: RandomSizeGraph, 8000: RandomIdiomGraph}
+ENOUGH_IDIOMS = 150
 SMALL_INPUT = 100_000
 
 
@@ -128,9 +131,12 @@ def check_interface(source, result, names):
         raise Disagreement("the simplified model has a node that its opset does not allow")
 
 
-def check(seed, folder, tally):
-    kind = RandomGraph if seed < FIRST_IMAGE_SEED else RandomImageGraph if seed < FIRST_SIZE_SEED else RandomSizeGraph
-    graph = kind(seed)
+def kind_of(seed):
+    return KINDS[max(first for first in KINDS if first <= seed)]
+
+
+def check(seed, folder, tally, applied):
+    graph = kind_of(seed)(seed)
     source, air, out = folder / "source/model.onnx", folder / "lowered.air", folder / "out.onnx"
     source.parent.mkdir()
     onnx.save(graph.model(), source, save_as_external_data=seed % 4 == 1, location="weights", size_threshold=48)
@@ -150,7 +156,8 @@ def check(seed, folder, tally):
         if 0 not in sizes.values():
             check_claims(answer, sizes, arrays)
 
-    fixed = [f"--bind={name}={size}" for name, size in graph.runs[0][0].items()]
+    named = {dim for dims in graph.inputs.values() for dim in dims}
+    fixed = [f"--bind={name}={size}" for name, size in graph.runs[0][0].items() if name in named]
     jobs = {
         "simplified": [("simplify", source, "-o", out)],
         # A lowering follows the specification.
@@ -171,21 +178,26 @@ def check(seed, folder, tally):
         if what != "tiled":
             tally["runs at edge sizes"] += check_outputs(what, out, report, graph, edges)
         if what == "simplified":
+            applied.update(report["rewrites"])
             check_interface(graph.model(), onnx.load(out), graph.inputs)
 
 
 def main():
-    count, first = (int(word) for word in (sys.argv[2:] + ["8000", "0"][len(sys.argv) - 2 :]))
-    tally = Counter()
+    count, first = (int(word) for word in (sys.argv[2:] + ["10000", "0"][len(sys.argv) - 2 :]))
+    tally, applied = Counter(), Counter()
     for seed in range(first, first + count):
         with tempfile.TemporaryDirectory() as folder:
             try:
-                check(seed, Path(folder), tally)
+                check(seed, Path(folder), tally, applied)
             except Disagreement as fault:
                 tally["failed"] += 1
                 print(f"seed {seed}: {fault}", flush=True)
     print(f"{count - tally['failed']} passed, {tally['failed']} failed; compared {dict(tally)}")
-    return int(tally["failed"] > 0)
+    idle = []
+    if sum(kind_of(seed) is RandomIdiomGraph for seed in range(first, first + count)) >= ENOUGH_IDIOMS:
+        idle = [row["name"] for row in graft("simplify", "--list-rewrites")["rewrites"] if row["name"] not in applied]
+        print(f"rewrites that were never applied: {idle}")
+    return int(tally["failed"] > 0 or bool(idle))
 
 
 if __name__ == "__main__":

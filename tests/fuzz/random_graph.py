@@ -43,10 +43,11 @@ def port(name, array, dims=None):
 
 class RandomGraph:
     window_ranks = (3, 4)
+    opsets = (7, 8, 9, 10, 11, 13, 13, 15, 17, 18, 19, 21)
 
     def __init__(self, seed):
         self.dice, self.noise = random.Random(seed), np.random.default_rng(seed)
-        self.opset = self.dice.choice([7, 8, 9, 10, 11, 13, 13, 15, 17, 18, 19, 21])
+        self.opset = self.dice.choice(self.opsets)
         self.ir_version = 10 if self.opset > 11 else self.dice.choice([3, 3, 4, 6])
         self.inputs = self.input_dims()
         self.nodes, self.constants, self.values = [], {}, list(self.inputs)
@@ -114,8 +115,11 @@ class RandomGraph:
     def floats(self, dims):
         return np.asarray(self.noise.uniform(-1, 1, dims), np.float32)
 
-    def add(self, kind, *operands, outputs=1, **attributes):
-        """Returns the name of the first output, or None. An operand that is no name becomes a constant."""
+    def add(self, kind, *operands, outputs=1, reads=(), **attributes):
+        """Returns the name of the first output, or None. An operand that is no name becomes a constant.
+
+        `reads` lists what the node's subgraphs read.
+        """
         if any(operand is None for operand in operands):
             return None
         names = []
@@ -125,7 +129,7 @@ class RandomGraph:
                 self.constants[names[-1]] = np.asarray(operand)
         results = [f"v{len(self.values) + k}" for k in range(outputs)]
         node = helper.make_node(kind, names, results, **attributes)
-        fed = sorted(set(names) & set(self.values))
+        fed = sorted({*names, *reads} & set(self.values))
         model = self.wrap(
             [node], [port(n, self.runs[0][1][n]) for n in fed], [ValueInfoProto(name=n) for n in results], names
         )

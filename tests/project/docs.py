@@ -10,6 +10,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 import textwrap
 from collections import defaultdict
 from pathlib import Path
@@ -22,7 +23,10 @@ GRAFT = Path(sys.argv[1]).resolve()
 
 
 def graft(*words):
-    done = subprocess.run([GRAFT, *words], cwd=ROOT, capture_output=True, text=True)
+    """It runs in an empty folder that sees the examples, so that what it writes goes nowhere."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "examples").symlink_to(ROOT / "examples")
+        done = subprocess.run([GRAFT, *words], cwd=folder, capture_output=True, text=True)
     return done.stdout + done.stderr
 
 
