@@ -2,6 +2,7 @@
 // that part's header.
 #pragma once
 
+#include <graft/slice/trace.hpp>
 #include <graft/builtin.hpp>
 #include <graft/check/check.hpp>
 #include <graft/check/onnx/all.hpp>

@@ -29,6 +29,10 @@ SECONDS = 0.6
 FAMILIES = ("GroupNorm", "LayerNormalization", "Gelu", "Attention", "RotaryEmbedding")
 
 
+class RuntimeFailure(Exception):
+    pass
+
+
 def slowdown(original, simplified):
     options = ort.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
@@ -46,18 +50,22 @@ def slowdown(original, simplified):
     while time.perf_counter() < end:
         for k, session in enumerate(sessions):
             start = time.perf_counter()
-            session.run(None, feed)
+            try:
+                session.run(None, feed)
+            except Exception:
+                raise RuntimeFailure(f"the {('original', 'simplified model')[k]} does not run here") from None
             best[k] = min(best[k], time.perf_counter() - start)
     return best[1] / best[0]
 
 
 def fusions(path):
+    """Those that the optimizer makes. The model may have some already, of which graft merges the equal ones."""
+    count = lambda graph: Counter(family for node in graph.node for family in FAMILIES if family in node.op_type)
     found = Counter()
     for kind in ("bert", "unet") if b"InstanceNormalization" in path.read_bytes() else ("bert",):
         with contextlib.suppress(Exception):
-            nodes = optimize_model(str(path), kind, opt_level=0).model.graph.node
-            found |= Counter(family for node in nodes for family in FAMILIES if family in node.op_type)
-    return found
+            found |= count(optimize_model(str(path), kind, opt_level=0).model.graph)
+    return found - count(onnx.load(path).graph)
 
 
 def is_prepared(path, folder):
@@ -71,7 +79,10 @@ for model in (Path(word).resolve() for word in sys.argv[2:] if word != "--time-o
     with tempfile.TemporaryDirectory() as scratch:
         simple = Path(scratch, "simple.onnx")
         subprocess.run([sys.argv[1], "simplify", model, "-o", simple], check=True, capture_output=True)
-        line = f"{model.stem}: time {slowdown(model, simple):.2f}"
+        try:
+            line = f"{model.stem}: time {slowdown(model, simple):.2f}"
+        except RuntimeFailure as fault:
+            line = f"{model.stem}: {fault}"
         if "--time-only" not in sys.argv:
             with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
                 lost = fusions(model) - fusions(simple)

@@ -214,7 +214,7 @@ class Command(unittest.TestCase):
         (name,) = self.ask(*words)["rewrites"]
         self.assertIn(name, self.graft("simplify", "--list-rewrites"))
         self.assertEqual(self.ask(*words, "--skip", name)["nodes_after"], 2)
-        self.assertIn(name, self.graft(*words, "--skip", name[:-1], status=1))
+        self.assertIn("there is no rewrite", self.graft(*words, "--skip", name[:-1], status=1))
 
     def test_a_part_keeps_its_formulas_and_only_its_weights(self):
         model = self.saved(

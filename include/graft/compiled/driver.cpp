@@ -1,4 +1,5 @@
 // The other formats, and the verbs. Both spend most of their compile time on nlohmann_json.
+#include <graft/driver/cost.ipp>
 #include <graft/check/check.ipp>
 #include <graft/driver/analysed_model.ipp>
 #include <graft/driver/axes.ipp>

@@ -1,4 +1,10 @@
 // Slicing, lowering and rewriting.
+#include <graft/slice/trace.ipp>
+#include <graft/cost/peak.ipp>
+#include <graft/cost/liveness.ipp>
+#include <graft/cost/estimate.ipp>
+#include <graft/slice/detail/swept_axis.ipp>
+#include <graft/slice/piece.ipp>
 #include <graft/lower/builder.ipp>
 #include <graft/lower/lower.ipp>
 #include <graft/rewrite/cost.ipp>
@@ -9,7 +15,6 @@
 #include <graft/rewrite/rounding.ipp>
 #include <graft/rewrite/simplify.ipp>
 #include <graft/rewrite/site.ipp>
-#include <graft/rewrite/tile.ipp>
 #include <graft/slice/ge_layout.ipp>
 #include <graft/slice/inferer.ipp>
 #include <graft/slice/region.ipp>

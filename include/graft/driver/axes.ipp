@@ -24,9 +24,13 @@ GRAFT_INLINE std::string to_text(const axes_report& report) {
     return join(names);
   };
   detail::text_rows rows{{"kind", "inputs", "outputs", "pieces"}};
-  for (const axis_description& along : report.axes)
-    rows.push_back({std::string(along.kind.name), list(along.inputs, report.node->inputs),
-                    list(along.outputs, report.node->outputs), std::string(to_string(along.kind.pieces))});
+  for (const axis_description& along : report.axes) {
+    std::vector<cut> inputs = along.inputs;
+    inputs.insert(inputs.end(), along.beside.begin(), along.beside.end());
+    std::string pieces(to_string(along.kind.pieces));
+    for (const std::size_t port : along.once) pieces += concat({", then ", report.subject.name(report.node->inputs[port])});
+    rows.push_back({std::string(along.kind.name), list(inputs, report.node->inputs), list(along.outputs, report.node->outputs), pieces});
+  }
   return describe(report.subject.model().main, *report.node) +
          (report.axes.empty() ? " has no axis along which it can be cut\n" : "\n" + detail::columns(rows));
 }
@@ -42,7 +46,7 @@ GRAFT_INLINE std::string to_json(const axes_report& report) {
     listed.push_back({{"kind", along.kind.name},
                       {"inputs", list(along.inputs)},
                       {"outputs", list(along.outputs)},
-                      {"pieces", to_string(along.kind.pieces)}});
+                      {"pieces", to_string(along.kind.pieces)}, {"beside", list(along.beside)}, {"once", along.once}});
   return detail::one_line({{"axes", listed}});
 }
 

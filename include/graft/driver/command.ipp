@@ -29,6 +29,7 @@ class command_line {
     add_check();
     add_infer();
     add_slice();
+    add_cost();
     add_tile();
     add_simplify();
     add_extract();
@@ -150,19 +151,38 @@ class command_line {
     give_examples(verb, {"model.onnx --value features --axis 2 --range 0:8", "model.onnx --node conv1"});
   }
 
+  void add_budget(CLI::App& verb, const char* help) {
+    verb.add_option("--max-memory")->description(help)->type_name("BYTES")->each([this](const std::string& text) { max_memory_ = bytes_of(text); });
+  }
+
+  void add_cost() {
+    CLI::App& verb = add_with_model("cost", "Count the work and the memory of a model", [this] {
+      return show(cost(tools_, {source(), sizes_, largest_, max_memory_, output_}));
+    });
+    add_budget(verb, "The most bytes for weights, inputs and the peak, such as 8GiB");
+    CLI::Option* largest = verb.add_option("--largest", largest_, "Find the largest value of this size that fits")->type_name("SYMBOL");
+    largest->needs("--max-memory");
+    verb.get_option("--max-memory")->needs(largest);
+    verb.add_option("-o,--output", output_, "Plot the memory along the graph into an .svg file");
+    give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=4096 -o memory.svg", "model.onnx --bind seq=512 --largest batch --max-memory 8GiB"});
+  }
+
   void add_tile() {
     CLI::App& verb = add_with_output("tile", "Rewrite a model to run piece by piece", [this] {
-      return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_}));
+      return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_, along_, piece_, loop_}));
     });
+    CLI::Option* along = verb.add_option("--along", along_, "A dim of the inputs to cut along, which may stay dynamic; at most two")
+                             ->type_name("SYMBOL")->delimiter(',')->allow_extra_args(false);
+    verb.add_flag("--loop", loop_, "Write a Loop for fixed sizes too");
     CLI::App& plan = *verb.add_option_group("plan")->require_option(1, 2);
-    plan.add_option("--max-memory")
-        ->description("The most bytes of intermediate tensors, such as 512KiB or 8GB")
-        ->type_name("BYTES")
-        ->each([this](const std::string& text) { max_memory_ = bytes_of(text); });
+    add_budget(plan, "The most bytes of intermediate tensors, such as 512KiB or 8GB");
     plan.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
       grid_ = grid_of(text);
     });
-    give_examples(verb, {"model.onnx --input pixels=1,3,2048,2048 --max-memory 512MiB -o tiled.onnx",
+    plan.add_option("--piece")->description("The length of a piece along those dims")->type_name("N")->needs(along)
+        ->each([this](const std::string& text) { piece_ = length_of(text); });
+    give_examples(verb, {"model.onnx --along seq --piece 128 -o tiled.onnx",
+                         "model.onnx --input pixels=1,3,2048,2048 --max-memory 512MiB -o tiled.onnx",
                          "model.onnx --bind batch=1,height=512,width=512 --tiles 4x4 -o tiled.onnx"});
   }
 
@@ -237,13 +257,14 @@ class command_line {
   // The arguments.
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;
-  std::vector<std::string> skip_, from_, to_;
-  bool lists_rewrites_ = false;
+  std::vector<std::string> skip_, from_, to_, along_;
+  std::string largest_;
+  bool lists_rewrites_ = false, loop_ = false;
   bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false,
        fixed_initializers_ = false;
   bool is_invalid_ = false;  // what `check` has found
   std::int64_t axis_ = 0;
-  std::optional<std::int64_t> max_memory_;
+  std::optional<std::int64_t> max_memory_, piece_;
   std::optional<std::array<std::int64_t, 2>> grid_;
 };
 

@@ -8,13 +8,16 @@
 
 namespace graft::driver {
 
-/// At least one of the budget and the grid has to be given.
+/// `tile_options` explains the members.
 struct tile_request {
   model_source source;
-  inference_options sizes{};  // which must fix every size
+  inference_options sizes{};
   std::optional<std::int64_t> max_memory{};
   std::optional<std::array<std::int64_t, 2>> grid{};  // rows and columns
   std::filesystem::path output{};                     // where to write the result, if anywhere
+  std::vector<std::string> along{};
+  std::optional<std::int64_t> piece{};
+  bool loop = false;
 };
 
 struct tile_report : tiled {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/driver/units.hpp>
 #include <graft/driver/detail/output.hpp>
 #include <graft/driver/tile.hpp>
 
@@ -9,37 +10,62 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   const result<model> source = asked.source.load();
   if (!source) return source.error();
   result<tiled> out = graft::tile(*source, *tools.rules, *tools.inferers, tools.all_rewrites(),
-                                  {asked.sizes, asked.max_memory, asked.grid});
+                                  {asked.sizes, asked.max_memory, asked.grid, asked.along, asked.piece, asked.loop});
   if (!out) return out.error();
   if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();
-  return tile_report{std::move(*out), asked.output};
+  tile_report report{std::move(*out), asked.output};
+  if (!report.before.knows_memory) report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
+  return report;
 }
 
 GRAFT_INLINE std::string to_text(const tile_report& report) {
-  detail::text_rows rows;
-  for (const tiled_stretch& part : report.stretches)
-    rows.push_back({concat({part.rows, "x", part.columns}), concat({"from ", part.first, " to ", part.last})});
-  const auto row = [&](const char* title, std::int64_t run_cost::*figure) {
-    return std::vector<std::string>{title, std::to_string(report.before.*figure), std::to_string(report.after.*figure)};
+  constexpr std::size_t most_obstacles = 8;
+  detail::text_rows rows, obstacles;
+  for (const tiled_stretch& part : report.stretches) {
+    const auto [height, width] = part.piece;
+    rows.push_back({height + width == 0        ? concat({part.rows, "x", part.columns})
+                    : height > 0 && width > 0 ? concat({"pieces of ", height, "x", width})
+                                              : concat({"pieces of ", height + width}),
+                    concat({"from ", part.first, " to ", part.last})});
+    rows.push_back({"", "which ends because " + part.end});
+  }
+  for (const tile_obstacle& one : std::span(report.obstacles).first(std::min(report.obstacles.size(), most_obstacles)))
+    obstacles.push_back({one.node, one.reason});
+  if (report.obstacles.size() > most_obstacles) obstacles.push_back({concat({"and ", report.obstacles.size() - most_obstacles, " more"})});
+  const auto row = [&](const char* title, std::int64_t run_cost::*figure, bool is_whole) {
+    const char* bound = is_whole ? "" : "at least ";
+    return std::vector<std::string>{title, concat({bound, report.before.*figure}), concat({bound, report.after.*figure})};
   };
-  return concat({rows.empty() ? "nothing was tiled\n" : "tiles\n" + detail::columns(rows), "cost\n",
+  std::vector<std::string> sizes;
+  for (const auto& [name, size] : report.sizes) sizes.push_back(concat({name, " = ", size}));
+  std::string out = rows.empty() ? "nothing was tiled\n" : "tiles\n" + detail::columns(rows);
+  if (!obstacles.empty()) out += "cannot run on a tile\n" + detail::columns(obstacles);
+  out += concat({"cost", sizes.empty() ? "" : " at " + join(sizes), "\n",
                  detail::columns({{"", "before", "after"},
-                                  row("peak bytes", &run_cost::peak_bytes),
-                                  row("multiply-adds", &run_cost::multiply_adds)}),
-                 detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
+                                  row("peak bytes", &run_cost::peak_bytes, report.before.knows_memory),
+                                  row("multiply-adds", &run_cost::multiply_adds, report.before.knows_work)})});
+  if (!sizes.empty()) out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes}, {"after", report.peak_after.at_large_sizes}});
+  return out + concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
 }
 
 GRAFT_INLINE std::string to_json(const tile_report& report) {
-  json stretches = json::array();
+  json stretches = json::array(), obstacles = json::array();
   for (const tiled_stretch& part : report.stretches)
-    stretches.push_back({{"first", part.first}, {"last", part.last}, {"rows", part.rows}, {"columns", part.columns}});
-  const auto figures = [](const run_cost& cost) {
-    return json{{"peak_bytes", cost.peak_bytes}, {"multiply_adds", cost.multiply_adds}};
+    stretches.push_back({{"first", part.first}, {"last", part.last}, {"rows", part.rows}, {"columns", part.columns}, {"piece", part.piece}, {"end", part.end}});
+  for (const tile_obstacle& one : report.obstacles) obstacles.push_back({{"node", one.node}, {"reason", one.reason}});
+  const auto figures = [&](const run_cost& cost, const peak_formula& formula) {
+    return json{{"peak_bytes", cost.peak_bytes},
+                {"multiply_adds", cost.multiply_adds},
+                {"peak_formula", report.sizes.empty() ? json(cost.peak_bytes) : json(formula.everywhere)},
+                {"knows_memory", cost.knows_memory},
+                {"knows_work", cost.knows_work}};
   };
   return detail::one_line({{"output", report.output.string()},
-                           {"before", figures(report.before)},
-                           {"after", figures(report.after)},
+                           {"before", figures(report.before, report.peak_before)},
+                           {"after", figures(report.after, report.peak_after)},
+                           {"sizes", report.sizes},
                            {"stretches", stretches},
+                           {"obstacles", obstacles},
                            {"assumes", detail::assumes(report.model)}});
 }
 

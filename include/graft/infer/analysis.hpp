@@ -28,6 +28,8 @@ struct inference_options {
   progress_monitor* monitor = nullptr;
   /// If this is set, it gets the faults of the main graph's nodes, and inference goes on with their outputs unknown.
   std::vector<error>* faults = nullptr;
+  /// Lets an analysis for a rewrite presume, as one for a reader does, that sizes are too small for float32 to round.
+  bool presumes_exact_floats = false;
 };
 
 /// Why a node's outputs are not fully known.
@@ -71,7 +73,9 @@ class analysis {
 
   [[nodiscard]] const model& source() const { return *source_; }
   [[nodiscard]] const operator_resolver& operators() const { return *operators_; }
-  /// The operator of a node, from the table that the analysis was made with. That table has to be alive still.
+  /// The table that the analysis was made with, which has to be alive still.
+  [[nodiscard]] const inference_table& rules() const { return *rules_; }
+  /// The operator of a node, from `rules`.
   [[nodiscard]] inference_table::row operator_of(const node& op) const { return operators_->resolve(op, *rules_).row; }
   /// All false for an operator that graft does not know.
   [[nodiscard]] operator_properties properties_of(const node& op) const {

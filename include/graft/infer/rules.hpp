@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/context.hpp>
+#include <graft/infer/cost_rule.hpp>
 #include <graft/registry/properties.hpp>
 #include <graft/registry/table.hpp>
 #include <graft/registry/trait.hpp>
@@ -51,13 +52,14 @@ struct inference_entry {
   bool reads_values = true;
   void (*reference)(node_context) = nullptr;
   operator_properties properties{};
+  detail::erased_cost_rule work = nullptr;
 
   template <operator_type Op> [[nodiscard]] static constexpr inference_entry of() {
     static_assert(sizeof(detail::check_schema<Op>) != 0);
     detail::check_shape_rule<Op>();
     return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(),
             detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(), !detail::ignores_values<Op>,
-            detail::erase_trait<reference_kernel<Op>, context<Op>, node_context>(), operator_properties::of<Op>()};
+            detail::erase_trait<reference_kernel<Op>, context<Op>, node_context>(), operator_properties::of<Op>(), detail::erase_cost_rule<Op>()};
   }
 };
 

@@ -14,6 +14,7 @@ struct target;
 namespace onnx {
 struct target;
 void has_builtin_lowerings(const void*, const ge::target*);
+void sums_products_only_by_rule(const void*);  // for infer/cost_rule.hpp
 }  // namespace onnx
 namespace microsoft {
 using onnx::has_builtin_lowerings;
@@ -34,6 +35,8 @@ struct pointwise : same_shape {};
 struct elementwise {};
 /// Output 0 holds the elements of input 0 in their order. The operator has its own shape rule.
 struct reshaping {};
+/// Along each axis that its slice inferer declares, it runs on a piece just as it runs on the whole.
+struct piecewise {};
 
 // These bring no rule. They tell the passes what they would otherwise have to know by name.
 

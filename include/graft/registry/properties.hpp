@@ -11,6 +11,7 @@ struct same_shape;
 struct pointwise;
 struct elementwise;
 struct reshaping;
+struct piecewise;
 struct commutative;
 struct identity;
 struct constant;

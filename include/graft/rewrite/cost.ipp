@@ -1,17 +1,37 @@
 #pragma once
 
+#include <graft/infer/explain.hpp>
 #include <graft/rewrite/cost.hpp>
-#include <graft/rewrite/detail/schedule.hpp>
 
 namespace graft {
 
+GRAFT_INLINE run_cost detail::cost_at(const cost_estimate& cost, const bindings& sizes) {
+  const std::optional<std::int64_t> bytes = cost.intermediates.at_most(sizes), work = at_most(cost.multiply_adds, sizes);
+  return {bytes.value_or(0), work.value_or(0), bytes && cost.knows_memory(), work && cost.unknown_work.empty()};
+}
+
+GRAFT_INLINE result<> detail::check_sizes_known(const analysis& known, const bindings& sizes) {
+  const graph& source = known.source().main;
+  const liveness lives(known);
+  for (const node_id id : lives.order()) {
+    for (const value_id output : source.nodes[to_index(id)].outputs) {
+      if (output == value_id::none || lives[output].role == value_role::constant || at_most(lives[output].bytes, sizes))
+        continue;
+      if (!is_exact(known[output])) return failure({"every size has to be known, but ", explain(known, output)});
+      const bool is_open = any_symbol(lives[output].bytes, [&](expr symbol) {
+        return origin_of(symbol) == symbol_origin::input && !sizes.contains(symbol_name(symbol));
+      });
+      return failure(error_kind::request, {quote(source.values.name(output)), " is ", known[output],
+                                           is_open ? ", which has no fixed size; give the size of every input"
+                                                   : ", whose bytes have no bound"});
+    }
+  }
+  return {};
+}
+
 GRAFT_INLINE result<run_cost> cost_of(const analysis& known) {
-  const result<detail::schedule> plan = detail::schedule::of(known);
-  if (!plan) return plan.error();
-  run_cost out;
-  for (const std::int64_t bytes : plan->peak_at) out.peak_bytes = std::max(out.peak_bytes, bytes);
-  for (const std::int64_t work : plan->multiply_adds) out.multiply_adds = detail::capped_sum(out.multiply_adds, work);
-  return out;
+  if (const result<> sized = detail::check_sizes_known(known, {}); !sized) return sized.error();
+  return detail::cost_at(estimate_cost(known), {});
 }
 
 }  // namespace graft

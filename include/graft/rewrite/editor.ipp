@@ -272,8 +272,10 @@ GRAFT_INLINE void graph_editor::insert(node op) {
   const trial_scope inferring(known_.space());
   apply_rules(*added.row.entry, state);
   const bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
+  const bool reads_data = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.from_data; });
   for (std::size_t k = 0; k < outputs.size(); ++k) {
     outputs[k].trusted = trusted;
+    outputs[k].from_data = reads_data && !outputs[k].has_value;
     if (is_new(added.op.outputs[k])) live_[added.op.outputs[k]].known = &new_facts_.emplace_back(outputs[k]);
   }
 }

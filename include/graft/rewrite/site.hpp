@@ -62,7 +62,7 @@ class match_site : public rewrite_site {
 
   [[nodiscard]] const fact& about(value_id id) const { return editor().about(id); }
   /// Ask this last, and only if the rewrite changes the last bits of a result.
-  [[nodiscard]] bool may_round() const { return is_sound() && editor().may_round(); }
+  [[nodiscard]] bool may_round() const;
   [[nodiscard]] bool is_sound() const;
 
   /// The node that computes a value, if it is of `Op`.

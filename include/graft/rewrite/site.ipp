@@ -29,6 +29,12 @@ GRAFT_INLINE detail::edited_call::edited_call(const graph_editor& editor, node_i
   state.outputs = {outputs.data(), outputs.size()};
 }
 
+GRAFT_INLINE bool match_site::may_round() const {
+  // A few floats that are computed from sizes tend to end in a Floor or a Ceil, where the last bit decides a size.
+  const bool is_size = !output(0).from_data && output(0).count().value_or(int64_max) <= to_signed(limits::rank);
+  return is_sound() && !is_size && editor().may_round();
+}
+
 GRAFT_INLINE bool match_site::is_sound() const {
   const auto has_answered = [](const detail::edited_call& other) { return other.state.state == status::answered; };
   return ok() && std::all_of(state_->others.begin(), state_->others.end(), has_answered);

@@ -7,26 +7,49 @@
 
 namespace graft {
 
-/// At least one of the budget and the grid has to be given.
+/// At least one of the budget, the grid and the piece has to be given.
 struct tile_options {
-  inference_options sizes{};                          // which must fix every size
+  inference_options sizes{};                          // which must fix every size, unless there is `along`
   std::optional<std::int64_t> max_memory{};           // as `run_cost::peak_bytes` counts it
   std::optional<std::array<std::int64_t, 2>> grid{};  // rows and columns
+  /// The names of one or two dims of the inputs, along which to cut. They may stay dynamic.
+  std::vector<std::string> along{};
+  std::optional<std::int64_t> piece{};  // its length along those dims
+  /// Writes a Loop for fixed sizes too, in place of the tiles one after the other.
+  bool loop = false;
 };
 
+/// Nodes that run tile by tile.
 struct tiled_stretch {
-  std::string first, last;  // its nodes, as messages name them
-  std::int64_t rows, columns;
+  std::string first, last;      // its nodes, as messages name them
+  std::int64_t rows, columns;  // of its grid; 0 where that depends on the sizes
+  /// The length of a piece of its results in each direction, if it is a Loop; otherwise 0.
+  std::array<std::int64_t, 2> piece{};
+  std::string end{};  // why its last result is joined into a whole
+};
+
+/// A node that cannot run on a tile.
+struct tile_obstacle {
+  std::string node, reason;
+};
+
+/// A peak in bytes, as Python expressions in the sizes. The second is the case that prevails where all are large.
+struct peak_formula {
+  std::string everywhere, at_large_sizes;
 };
 
 struct tiled {
   graft::model model;
-  run_cost before, after;
+  run_cost before, after;  // at `sizes`
   std::vector<tiled_stretch> stretches;
+  std::vector<tile_obstacle> obstacles{};
+  /// Where sizes stay dynamic: those at which plans were compared, and the peaks at any sizes.
+  bindings sizes{};
+  peak_formula peak_before{}, peak_after{};
 };
 
-/// A standard ONNX model that computes the same outputs at the given sizes. Where the budget cannot be met, the error
-/// names the smallest that can.
+/// A standard ONNX model that computes the same outputs. Where the budget cannot be met, the error names the smallest
+/// that can.
 result<tiled> tile(const model& source, const inference_table& rules, const slicing_table& inferers,
                    const rewrite_set& rewrites, const tile_options& options);
 

@@ -1,76 +1,269 @@
+// Tiling in four steps. The model is simplified, and also written a second way, with its normalizations opened. Each
+// form is planned in several ways (tiling/plan.hpp), each plan is divided and estimated (tiling/search.hpp), and the best
+// one is written (tiling/write.hpp).
 #pragma once
 
-#include <graft/rewrite/detail/tile_writer.hpp>
+#include <graft/infer/annotate.hpp>
+#include <graft/rewrite/detail/piece_analysis.hpp>
+#include <graft/rewrite/detail/tiling/report.hpp>
+#include <graft/rewrite/detail/tiling/write.hpp>
+#include <graft/rewrite/patterns/opening.hpp>
 #include <graft/rewrite/tile.hpp>
 
 namespace graft {
 
-namespace detail {
+namespace detail::tiling {
 
-inline result<tiled> write_tiles(const analysis& known, const inference_table& rules, const schedule& plan,
-                                 const tile_analysis& tiling, const std::vector<stretch>& parts) {
-  const graph& source = known.source().main;
-  tiled out{};
-  graph_editor editor(known, rules);
-  std::size_t step = 0, next = 0;
-  editor.sweep([&](node& op) {
-    if (step == plan.steps.size() || op.outputs != plan.steps[step]->outputs) return;  // it depends on no input
-    ++step;
-    if (next == parts.size() || step <= parts[next].first) return;
-    editor.erase();
-    if (step < parts[next].last) return;
-    const stretch& part = parts[next++];
-    tile_writer(editor, plan, tiling, part).write();
-    out.stretches.push_back(
-        {describe(source, *plan.steps[part.first]), describe(source, op), part.tiles[0], part.tiles[1]});
-  });
-  out.model = std::move(editor).finish();
-  const result<analysis> checked = infer(out.model, rules);
-  const result<run_cost> cost = checked ? cost_of(*checked) : checked.error();
-  if (!cost) return failure(error_kind::request, {"the model cannot be tiled on this grid: ", cost.error().message});
-  out.after = *cost;
+inline result<> check_request(const tile_options& options) {
+  const auto refuse = [](text_parts why) { return failure(error_kind::request, why); };
+  if (!options.max_memory && !options.grid && !options.piece) return refuse({"expected a memory budget, a grid or a piece"});
+  if (options.grid && !(std::min((*options.grid)[0], (*options.grid)[1]) >= 1 &&
+                        checked_product(*options.grid).value_or(int64_max) <= limits::tiles))
+    return refuse({"expected a grid of 1 to ", limits::tiles, " tiles"});
+  if (options.grid && options.piece) return refuse({"expected a grid or a piece, found both"});
+  if (options.piece && (*options.piece < 1 || *options.piece > std::numeric_limits<std::int32_t>::max()))
+    return refuse({"expected a positive piece below 2^31, found ", *options.piece});
+  if (options.piece && options.along.empty()) return refuse({"a piece needs the name of a dim to lie along"});
+  if (options.along.size() > directions || (options.along.size() == 2 && options.along[0] == options.along[1]))
+    return refuse({"expected one or two different dims to cut along, found ", printable(join(options.along))});
+  return {};
+}
+
+/// The upper bounds that the user's assumptions give. The analysis also has bounds that only keep integers from wrapping.
+[[nodiscard]] inline bindings assumed_bounds(const std::vector<std::string>& assumptions, const std::vector<expr>& symbols) {
+  arena own;
+  for (const expr symbol : symbols) (void)own.symbol(symbol_name(symbol), {0, int64_max});
+  for (const std::string& text : assumptions)
+    if (const result<condition> stated = parse_condition(text, own)) (void)assume(*stated);
+  bindings out;
+  for (const expr symbol : symbols)
+    if (const interval range = bounds(simplified(own.find_symbol(symbol_name(symbol)))); range.hi < std::numeric_limits<std::int32_t>::max())
+      out.emplace(symbol_name(symbol), range.hi);
   return out;
 }
 
-}  // namespace detail
+class tiler {
+ public:
+  tiler(const analysis& original, const slicing_table& inferers, const tile_options& options)
+      : original_(original), inferers_(inferers), options_(options), before_(estimate_cost(original)) {}
+
+  result<tiled> run(const rewrite_set& rewrites) {
+    if (const result<> read = read_request(); !read) return read.error();
+    if (const result<> added = add_forms(rewrites); !added) return added.error();
+    result<tiled> out = options_.max_memory ? within(*options_.max_memory) : options_.piece ? by_piece() : on_grid();
+    if (!out) return out;
+    out->before = cost_at(before_, wanted_.sizes);
+    out->sizes = wanted_.sizes;
+    if (!wanted_.sizes.empty()) out->peak_before = spelled(before_.intermediates);
+    return out;
+  }
+
+ private:
+  /// One way of writing the model, with all that refers to it.
+  struct form {
+    graft::model model;
+    std::optional<analysis> known{};
+    std::optional<step_graph> steps{};
+    std::optional<plan_search> search{};
+  };
+
+  result<> read_request() {
+    wanted_ = {.grid = options_.grid, .piece = options_.piece, .loops = options_.loop};
+    for (const std::string& name : options_.along) {
+      result<std::vector<value_dim>> dims = dims_named(original_, name);
+      if (!dims) return dims.error();
+      wanted_.along.push_back(original_[dims->front().value].dims[dims->front().dim]);
+      wanted_.loops = wanted_.loops || !wanted_.along.back().is_constant();
+      named_dims_.push_back(std::move(*dims));
+    }
+    const std::vector<expr> symbols = input_symbols(original_);
+    if (!symbols.empty() && options_.along.empty())
+      return failure(error_kind::request, {"the size ", symbols[0], " is not fixed; give the size of every input, or name the dims to cut along"});
+    if (options_.grid && std::any_of(wanted_.along.begin(), wanted_.along.end(), [](expr size) { return !size.is_constant(); }))
+      return failure(error_kind::request, {"a grid needs fixed sizes; along dynamic ones, give a piece or a budget"});
+    std::vector<std::string> assumed = original_.bound_inputs().assumptions;
+    assumed.insert(assumed.end(), options_.sizes.assumptions.begin(), options_.sizes.assumptions.end());
+    wanted_.sizes = assumed_bounds(assumed, symbols);
+    for (const expr symbol : symbols)
+      if (const result<> chosen = choose_size(symbol); !chosen) return chosen.error();
+    return options_.max_memory ? check_sizes_known(original_, wanted_.sizes) : result<>();
+  }
+
+  /// Without a bound, a size along which to cut counts as many pieces long, and any other as small.
+  result<> choose_size(expr symbol) {
+    if (wanted_.sizes.contains(symbol_name(symbol))) return {};
+    const std::span<const expr> cases = before_.intermediates.cases();
+    if (options_.max_memory && std::any_of(cases.begin(), cases.end(), [&](expr one) { return mentions(one, symbol); }))
+      return failure(error_kind::request, {"a budget needs a bound on every size, such as --assume '", symbol, " <= 4096'"});
+    const bool is_cut = std::find(wanted_.along.begin(), wanted_.along.end(), symbol) != wanted_.along.end();
+    const std::int64_t pieces = wanted_.along.size() == 1 ? 32 : 8;
+    wanted_.sizes.emplace(symbol_name(symbol), is_cut ? pieces * options_.piece.value_or(1) : std::max<std::int64_t>(bounds(symbol).lo, 1));
+    return {};
+  }
+
+  result<> add_forms(const rewrite_set& rewrites) {
+    result<model> plain = plain_form(original_.source(), original_.rules(), rewrites, options_.sizes);
+    if (!plain) return plain.error();
+    if (const result<> added = add_form(std::move(*plain)); !added || (!options_.max_memory && !options_.piece)) return added;
+    const model half_open = rewrite(*forms_[0].known, original_.rules(), rewrite_set(rewrites::opening_first{}).named);
+    const result<analysis> known = infer(half_open, original_.rules(), options_for_pieces(original_, monitor()));
+    if (!known) return known.error();
+    model open = rewrite(*known, original_.rules(), rewrite_set(rewrites::opening_second{}).named);
+    return open.main.nodes.size() > forms_[0].model.main.nodes.size() ? add_form(std::move(open)) : result<>();
+  }
+
+  result<> add_form(model written) {
+    form& added = forms_.emplace_back();
+    added.model = std::move(written);
+    result<analysis> known = infer(added.model, original_.rules(), options_for_pieces(original_, monitor()));
+    if (!known) return known.error();
+    step_graph& steps = added.steps.emplace(added.known.emplace(std::move(*known)), inferers_);
+    tile_shape own = wanted_;
+    for (std::size_t d = 0; d < named_dims_.size(); ++d) {
+      for (const value_dim at : named_dims_[d]) {
+        const value_id input = added.model.main.values.find(original_.source().main.values.name(at.value));
+        steps.direct({input, at.dim}, d);
+        own.along[d] = (*added.known)[input].dims[at.dim];
+      }
+    }
+    for (std::size_t d = 0; d < own.along.size(); ++d)
+      if (!symbol_name(own.along[d]).empty()) steps.direct(own.along[d], d);
+    if (named_dims_.empty()) steps.direct_images();
+    added.search.emplace(steps, std::move(own));
+    return {};
+  }
+
+  [[nodiscard]] progress_monitor* monitor() const { return options_.sizes.monitor; }
+
+  /// Every plan of every form, as `divide` divides it.
+  result<std::vector<candidate>> candidates(function_ref<candidate(const plan_search&, const candidate&)> divide) const {
+    std::vector<candidate> out;
+    for (const form& one : forms_) {
+      const std::vector<keeping> ways = one.search->ways();
+      for (std::size_t k = 0; k < ways.size(); ++k) {
+        if (const result<> goes_on = report_progress(monitor(), "planning tiles", k, ways.size()); !goes_on) return goes_on.error();
+        if (const std::optional<candidate> planned = one.search->planned(ways[k])) out.push_back(divide(*one.search, *planned));
+      }
+    }
+    if (out.empty()) return failure({"every plan would compute some nodes too often"});
+    return out;
+  }
+
+  result<tiled> on_grid() const {
+    const std::optional<candidate> all = forms_[0].search->on_grid();
+    return all ? written(*all) : failure({"the tiles would compute some nodes too often"});
+  }
+
+  /// The plan with the least product of memory and work, among those that repeat little. More may be repeated if that is the only way
+  /// to halve the memory.
+  result<tiled> by_piece() const {
+    const result<std::vector<candidate>> all = candidates([](const plan_search& search, const candidate& planned) {
+      return search.divided(planned, search.divided(planned, 0).peak_bytes / 2);  // what is far from the peak runs whole
+    });
+    if (!all) return all.error();
+    const double least_work = std::min_element(all->begin(), all->end(), has_less_work)->work;
+    const auto burden = [](const candidate& one) { return static_cast<double>(one.peak_bytes) * one.work; };
+    const candidate* best = nullptr;
+    for (const double tolerated : {1.5, 3.0}) {
+      for (const candidate& one : *all)
+        if (one.work <= tolerated * least_work && (best == nullptr || burden(one) < burden(*best))) best = &one;
+      if (best->peak_bytes <= cost_at(before_, wanted_.sizes).peak_bytes / 2) break;
+    }
+    return written(*best);
+  }
+
+  [[nodiscard]] static bool has_less_work(const candidate& a, const candidate& b) { return a.work < b.work; }
+  [[nodiscard]] static bool is_leaner(const candidate& a, const candidate& b) {
+    return std::pair(a.peak_bytes, a.work) < std::pair(b.peak_bytes, b.work);
+  }
+
+  /// The plan with the least work that meets the budget. An estimate may be a little low, so a written plan is measured,
+  /// and the search is repeated with a tighter budget if it fails.
+  result<tiled> within(std::int64_t budget) const {
+    constexpr int attempts = 4;
+    const bool fits_untouched = cost_at(before_, wanted_.sizes).peak_bytes <= budget;
+    if (fits_untouched && !options_.piece) return untouched(budget);
+    std::int64_t aim = budget;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+      result<std::vector<candidate>> all = candidates([&](const plan_search& search, const candidate& planned) { return search.divided(planned, aim); });
+      if (!all) return all.error();
+      std::erase_if(*all, [&](const candidate& one) { return one.peak_bytes > aim; });
+      if (all->empty()) break;
+      const candidate& cheapest = *std::min_element(all->begin(), all->end(), has_less_work);
+      result<tiled> out = written(cheapest);
+      if (!out || out->after.peak_bytes <= budget) return out;
+      aim = cheapest.peak_bytes - (out->after.peak_bytes - budget);
+    }
+    return fits_untouched ? untouched(budget) : leanest(budget);
+  }
+
+  result<tiled> leanest(std::int64_t budget) const {
+    const result<std::vector<candidate>> all = candidates([](const plan_search& search, const candidate& planned) {
+      return search.divided(planned, search.divided(planned, 0).peak_bytes);
+    });
+    if (!all) return all.error();
+    result<tiled> out = written(*std::min_element(all->begin(), all->end(), is_leaner));
+    if (!out || out->after.peak_bytes <= budget) return out;
+    const std::string cause = out->obstacles.empty() ? "" : concat({out->obstacles[0].node, " runs whole: ", out->obstacles[0].reason, "; "});
+    return failure(error_kind::request, {"a budget of ", budget, " cannot be met; ", cause, "in bytes, the smallest that can is ",
+                                         std::min(out->after.peak_bytes, cost_at(before_, wanted_.sizes).peak_bytes)});
+  }
+
+  /// The simplified model, or the source itself if simplifying has raised its peak past the budget.
+  result<tiled> untouched(std::int64_t budget) const {
+    const cost_estimate plain = estimate_cost(*forms_[0].known);
+    const bool is_plain = cost_at(plain, wanted_.sizes).peak_bytes <= budget;
+    const cost_estimate& cost = is_plain ? plain : before_;
+    tiled out{is_plain ? forms_[0].model : annotated(original_), {}, cost_at(cost, wanted_.sizes), {}};
+    if (!is_plain) set_assumptions(out.model, taken_for_granted(original_, options_.sizes));
+    if (!wanted_.sizes.empty()) out.peak_after = spelled(cost.intermediates);
+    return out;
+  }
+
+  result<tiled> written(const candidate& chosen) const {
+    for (const division& how : chosen.divisions)
+      if (checked_product(how.counts).value_or(int64_max) > limits::tiles)
+        return failure(error_kind::request, {"the piece makes more than ", limits::tiles, " tiles; take a larger one, or a Loop"});
+    constexpr std::int64_t first_opset_for_loops = 11;
+    if (const std::int64_t opset = opset_of(original_.source().opsets, "").value_or(0); wanted_.loops && opset < first_opset_for_loops)
+      return failure(error_kind::request, {"a Loop over tiles takes opset ", first_opset_for_loops, ", and the model has ", opset});
+    result<model> made = write_model(chosen, monitor());
+    if (!made) return made.error();
+    record_assumptions(*made, chosen.steps->known());
+    tiled out{std::move(*made), {}, {}, stretches_of(chosen), obstacles_in(*chosen.steps)};
+    const result<analysis> checked = infer(out.model, original_.rules(), options_for_pieces(original_, monitor()));
+    if (!checked) return failure(checked.error().kind, {"the tiled model is not valid: ", checked.error().message});
+    if (wanted_.loops) {
+      // The sizes in a Loop's body differ from one iteration to the next, so the figures are those of the plan.
+      out.after = cost_at(before_, wanted_.sizes);
+      out.after.peak_bytes = chosen.peak_bytes;
+      out.after.multiply_adds = multiply_adds_of(chosen, wanted_.sizes);
+    } else {
+      out.after = cost_at(estimate_cost(*checked), wanted_.sizes);
+    }
+    if (!wanted_.sizes.empty()) out.peak_after = spelled(peak_of(chosen));
+    return out;
+  }
+
+  const analysis& original_;
+  const slicing_table& inferers_;
+  const tile_options& options_;
+  cost_estimate before_;
+  tile_shape wanted_;
+  std::vector<std::vector<value_dim>> named_dims_;  // by direction
+  std::deque<form> forms_;
+};
+
+}  // namespace detail::tiling
 
 GRAFT_INLINE result<tiled> tile(const model& source, const inference_table& rules, const slicing_table& inferers,
                                 const rewrite_set& rewrites, const tile_options& options) {
-  if (!options.max_memory && !options.grid) return failure(error_kind::request, {"expected a memory budget or a grid"});
-  if (options.grid && !(std::min((*options.grid)[0], (*options.grid)[1]) >= 1 &&
-                        checked_product(*options.grid).value_or(int64_max) <= limits::tiles))
-    return failure(error_kind::request, {"expected a grid of 1 to ", limits::tiles, " tiles"});
-  const result<analysis> original = infer(source, rules, options.sizes);
+  if (const result<> valid = detail::tiling::check_request(options); !valid) return valid.error();
+  inference_options sizes = options.sizes;
+  sizes.keep_subgraphs = true;
+  const result<analysis> original = infer(source, rules, sizes);
   if (!original) return original.error();
-  const result<run_cost> before = cost_of(*original);
-  if (!before) return before.error();
-  // Simplifying turns the nodes that compute sizes into constants, so that they do not stand between the others.
-  const result<model> plain =
-      simplify(source, rules, rewrites, {.sizes = options.sizes, .weights = weight_folding::never});
-  if (!plain) return plain.error();
-  const result<analysis> known =
-      infer(*plain, rules, {.purpose = analysis_purpose::rewrite, .monitor = options.sizes.monitor});
-  if (!known) return known.error();
-  const result<detail::schedule> plan = detail::schedule::of(*known);
-  if (!plan) return plan.error();
-
-  const detail::tile_analysis tiling(*known, inferers, *plan);
-  detail::tile_planner planner(*plan, tiling, options.grid, options.sizes.monitor);
-  const auto write = [&](const std::vector<detail::stretch>& parts) {
-    return planner.outcome() ? detail::write_tiles(*known, rules, *plan, tiling, parts) : planner.outcome().error();
-  };
-  const auto fits = [&](const result<tiled>& out) {
-    return out && out->after.peak_bytes <= options.max_memory.value_or(int64_max);
-  };
-  const std::optional<std::vector<detail::stretch>> cheapest =
-      options.max_memory ? planner.choose(options.max_memory) : planner.everything();
-  result<tiled> out = cheapest ? write(*cheapest) : error{};
-  if (!fits(out) && options.max_memory) out = write(*planner.choose(std::nullopt));
-  if (out && !fits(out))
-    return failure(error_kind::request, {"a budget of ", *options.max_memory,
-                                         " cannot be met; in bytes, the smallest that can is ", out->after.peak_bytes});
-  if (out) out->before = *before;
-  return out;
+  return detail::tiling::tiler(*original, inferers, options).run(rewrites);
 }
 
 }  // namespace graft

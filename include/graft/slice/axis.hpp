@@ -15,11 +15,26 @@ enum class combine : std::uint8_t { none, concatenate, sum, max, min, weighted_m
   return names[static_cast<std::size_t>(how)];
 }
 
+/// What a window sees past the ends of its input.
+struct border {
+  enum class kind : std::uint8_t {
+    unstated,
+    constant,  // input `filler`, or zero if there is no such input
+    lowest,    // something that never wins a maximum
+    skipped,   // nothing: it takes the mean of the rest
+    edge,
+    reflection
+  };
+  kind sees = kind::unstated;
+  std::size_t filler = std::numeric_limits<std::size_t>::max();
+};
+
 /// The numbers that some kinds of axis need.
 struct axis_geometry {
   window sweep{};
   /// `grow` output positions stand for `shrink` input positions, and may read `halo` more on each side.
   std::int64_t grow = 1, shrink = 1, halo = 0;
+  border outside{};
 };
 
 /// Specialize with `name`, `number`, `pieces` (a `combine`), and
@@ -70,6 +85,12 @@ struct axis_description {
   axis_kind kind;
   std::vector<cut> inputs, outputs;
   axis_geometry geometry{};
+  /// Inputs that are cut where the output is, and not by the kind's rule, as the bias of a convolution in groups is.
+  std::vector<cut> beside{};
+  /// Inputs that apply once, after the pieces are combined, as a bias does to a sum. The pieces run without them.
+  std::vector<std::size_t> once{};
+
+  template <class Kind> [[nodiscard]] bool is() const { return kind.number == axis_kind_of<Kind>.number; }
 };
 
 }  // namespace graft

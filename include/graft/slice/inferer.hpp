@@ -3,6 +3,7 @@
 
 #include <graft/infer/rules.hpp>
 #include <graft/slice/kinds.hpp>
+#include <graft/slice/piece.hpp>
 
 namespace graft {
 
@@ -52,6 +53,11 @@ class region_context : public node_context {
   void along(const axis_kind& kind, std::span<const cut> cuts, std::optional<std::size_t> output_dim,
              const axis_geometry& geometry = {}) const;
 
+  /// Adds an input to `axis_description::beside` of the axis that was declared last, and narrows it.
+  void beside(cut at) const;
+  /// Adds an input to `axis_description::once` of the axis that was declared last.
+  void once(std::size_t input_port) const;
+
   /// An elementwise axis through dims that broadcast against `output_dim`. One of extent 1 is needed whole.
   void broadcast(std::span<const cut> cuts, std::size_t output_dim) const;
   void broadcast(std::initializer_list<cut> cuts, std::size_t output_dim) const;
@@ -72,9 +78,11 @@ template <class Op> struct slice_inferer : unspecialized {};
 
 struct slicing_entry {
   void (*inferer)(region_context) = nullptr;
+  void (*piece)(cut_context) = nullptr;
 
   template <operator_type Op> [[nodiscard]] static constexpr slicing_entry of() {
-    return {detail::erase_trait<slice_inferer<Op>, slice_context<Op>, region_context>()};
+    return {detail::erase_trait<slice_inferer<Op>, slice_context<Op>, region_context>(),
+ detail::erase_piece_rule<Op>()};
   }
 };
 

@@ -33,6 +33,16 @@ GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
   answer_->axes.push_back(std::move(description));
 }
 
+GRAFT_INLINE void region_context::beside(cut at) const {
+  if (answer_->axes.empty() || answer_->axes.back().outputs.empty() || at.dim >= input(at.port).dims.size()) return;
+  answer_->axes.back().beside.push_back(at);
+  need(at.port, at.dim, wanted()[answer_->axes.back().outputs[0].dim]);
+}
+
+GRAFT_INLINE void region_context::once(std::size_t input_port) const {
+  if (!answer_->axes.empty() && input(input_port).present()) answer_->axes.back().once.push_back(input_port);
+}
+
 [[gnu::noinline]] GRAFT_INLINE void region_context::broadcast(std::span<const cut> cuts, std::size_t output_dim) const {
   const expr full = output_dims()[output_dim];
   const range part = wanted()[output_dim];

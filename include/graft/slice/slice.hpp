@@ -12,7 +12,7 @@ namespace graft {
 [[nodiscard]] slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op,
                                       std::size_t port, const region& wanted);
 
-/// The axes along which a node can be cut, as seen from its first output.
+/// The axes along which a node can be cut. Each lists all the outputs that it runs through.
 [[nodiscard]] std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers,
                                                     const node& op);
 

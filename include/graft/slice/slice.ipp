@@ -1,33 +1,37 @@
 #pragma once
 
-#include <graft/infer/detail/ge_call.hpp>
+#include <graft/infer/detail/node_call.hpp>
 #include <graft/slice/slice.hpp>
 
 namespace graft {
 
 GRAFT_INLINE slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op,
                                      std::size_t port, const region& wanted) {
-  const auto facts_of = [&](const value_list& values) {
-    std::vector<fact> out;
-    for (const value_id id : values)
-      out.push_back(id == value_id::none ? fact{.kind = value_kind::absent} : known.space().refreshed(known[id]));
-    return out;
-  };
-  std::vector<fact> inputs = facts_of(op.inputs), outputs = facts_of(op.outputs);
-  const resolution<slicing_entry> found = known.operators().resolve(op, inferers);
+  detail::node_call asked(known, inferers, op);
   // An inferer relies on what the shape rule has checked, so it is not asked where a stored shape stood in for that.
-  const bool checked = found.row && !outputs[port].trusted && !detail::is_compiled(op);
-  call state{&known.space(), found.row.decl, found.opset(), &op.attributes, inputs, outputs};
-  attribute_list adapted;
-  detail::adapt_to_ge(state, op, adapted);
-  const trial_scope asking(known.space());
-  return apply_inferer(checked ? *found.row.entry : slicing_entry{}, state, port, wanted);
+  const bool checked = asked.found.row && !asked.outputs[port].trusted && !detail::is_compiled(op);
+  return apply_inferer(checked ? *asked.found.row.entry : slicing_entry{}, asked.state, port, wanted);
 }
 
 GRAFT_INLINE std::vector<axis_description> axes_of(const analysis& known, const slicing_table& inferers,
                                                    const node& op) {
-  if (op.outputs.empty() || op.outputs[0] == value_id::none) return {};
-  return slice_node(known, inferers, op, 0, whole(known[op.outputs[0]].dims)).axes;
+  constexpr std::size_t most_outputs = 64;  // each is asked about, and sees all ports
+  std::vector<axis_description> out;
+  for (std::size_t port = 0; port < std::min(op.outputs.size(), most_outputs); ++port) {
+    if (op.outputs[port] == value_id::none) continue;
+    std::vector<axis_description> own = slice_node(known, inferers, op, port, whole(known[op.outputs[port]].dims)).axes;
+    if (out.empty()) {
+      out = std::move(own);
+      continue;
+    }
+    for (axis_description& along : out) {
+      const auto same = std::find_if(own.begin(), own.end(), [&](const axis_description& other) {
+        return !along.inputs.empty() && other.inputs == along.inputs && other.kind.pieces == along.kind.pieces;
+      });
+      if (same != own.end()) along.outputs.insert(along.outputs.end(), same->outputs.begin(), same->outputs.end());
+    }
+  }
+  return out;
 }
 
 GRAFT_INLINE std::optional<region> needs::operator[](value_id id) const {

@@ -28,5 +28,7 @@ inline constexpr std::size_t folded_elements = 1U << 20U;  // of a tensor that a
 inline constexpr std::int64_t all_folded_elements = 1 << 26;  // that kernels compute for one graph
 inline constexpr std::int64_t folded_terms = 1 << 24;         // of all the sums of one reference kernel
 inline constexpr std::int64_t tiles = 4096;
+inline constexpr std::int64_t searched_tiles = 1024;
+inline constexpr std::size_t repeated_steps = 16;  // in how many stretches a plan may have a step, on average
 
 }  // namespace graft::limits

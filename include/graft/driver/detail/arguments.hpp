@@ -92,6 +92,12 @@ inline void add_bindings(inference_options& sizes, const std::string& text) {
   return *bytes;
 }
 
+[[nodiscard]] inline std::int64_t length_of(const std::string& text) {
+  const std::optional<std::int64_t> length = number(trimmed(text));
+  if (!(length >= 1)) misuse("a positive whole number", text);
+  return *length;
+}
+
 [[nodiscard]] inline std::array<std::int64_t, 2> grid_of(const std::string& text) {
   const std::vector<std::string> counts = split(text, "xX,");
   if (counts.size() != 2 || !(number(counts[0]) >= 1) || !(number(counts[1]) >= 1))

@@ -22,6 +22,7 @@ class inference_pass final : private subgraph_runner {
     out_.rules_ = rules;
     space_.limits = options.limits;
     space_.set_purpose(options.purpose);
+    if (options.presumes_exact_floats) space_.symbols.presumed.allows_rounding = true;
     for (const graph& part : source.subgraphs) ge_subgraphs_[part.name] = &part;
   }
 

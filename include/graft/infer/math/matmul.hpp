@@ -30,6 +30,9 @@ struct einsum_labels {
 /// A matrix product as an Einstein sum. The inputs that are no operands have no labels.
 [[nodiscard]] einsum_labels matmul_labels(node_context c, matmul_spec spec);
 
+/// The multiply-adds of a product of two operands: one for each choice of a position along every label.
+[[nodiscard]] expr product_work(node_context c, const einsum_labels& labels);
+
 void einsum_shape(node_context c, std::string_view equation);
 
 }  // namespace graft::math

@@ -90,6 +90,20 @@ GRAFT_INLINE einsum_labels matmul_labels(node_context c, matmul_spec spec) {
   return labels;
 }
 
+GRAFT_INLINE expr product_work(node_context c, const einsum_labels& labels) {
+  if (!c.output(0).ranked) return {};
+  expr work = product(c.output(0).dims);
+  integer_list counted = labels.output;
+  for (std::size_t port = 0; port < labels.inputs.size(); ++port) {
+    for (std::size_t dim = 0; dim < labels.inputs[port].size(); ++dim) {
+      if (counted.contains(labels.inputs[port][dim]) || c.dims(port)[dim] == 1) continue;
+      counted.push_back(labels.inputs[port][dim]);
+      work *= c.dims(port)[dim];
+    }
+  }
+  return work;
+}
+
 GRAFT_INLINE void einsum_shape(node_context c, std::string_view equation) {
   const einsum_labels labels = parse_einsum(c, equation);
   integer_list seen;

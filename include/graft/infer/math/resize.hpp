@@ -12,6 +12,7 @@ struct resize_spec {
   std::string_view mode = "nearest", coordinates = "half_pixel", rounding = "round_prefer_floor", aspect = "stretch";
   bool antialias = false;
   fixed_vector<double, limits::rank> stated_scales{};  // where they are attributes
+  bool excludes_outside = false;
 };
 
 /// For each dim, its new size and, where that was given by a known scale, the scale; otherwise 0.

@@ -15,6 +15,11 @@ struct window {
   [[nodiscard]] expr reach() const { return (size - 1) * dilation + 1; }
 };
 
+/// How much a transposed window over `extent` positions drops at its end. It is negative where it pads its output.
+[[nodiscard]] inline expr cropped_at_end(const window& w, expr extent) {
+  return (extent - 1) * w.stride + w.reach() - w.before - w.steps;
+}
+
 namespace math {
 using windows = fixed_vector<window, limits::rank>;
 
@@ -63,6 +68,9 @@ void convolution_shape(node_context c, const window_spec& spec, window_ports por
 
 /// Every output has the pooled shape.
 void pool_shape(node_context c, const window_spec& spec, bool channels_last = false);
+
+/// The multiply-adds of a convolution, where padding counts as any other input does.
+[[nodiscard]] expr convolution_work(node_context c, window_ports ports = {}, bool transposed = false);
 
 void global_pool_shape(node_context c, bool channels_last = false);
 }  // namespace math

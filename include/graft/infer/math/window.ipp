@@ -119,6 +119,12 @@ GRAFT_INLINE windows convolution_windows(node_context c, const window_spec& spec
   return transposed ? spread(c, spec, part_of(x, 2), kernel) : slide(c, spec, part_of(x, 2), kernel, false);
 }
 
+GRAFT_INLINE expr convolution_work(node_context c, window_ports ports, bool transposed) {
+  const fact& swept = transposed ? c.input(ports.image) : c.output(0);
+  if (!swept.ranked) return {};
+  return product(swept.dims) * product(part_of(detail::filter_dims(c, ports, swept.dims.size()), 1));
+}
+
 GRAFT_INLINE void convolution_shape(node_context c, const window_spec& spec, window_ports ports, bool transposed) {
   const windows sweep = convolution_windows(c, spec, ports, transposed);
   const shape x = image_dims(c, ports), filter = detail::filter_dims(c, ports, x.size());

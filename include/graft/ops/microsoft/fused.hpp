@@ -10,7 +10,7 @@ namespace graft {
 
 namespace microsoft {
 /// A normalization of the sum of an input and a skip connection.
-struct normalizes_sum {};
+struct normalizes_sum : category::piecewise {};
 
 inline constexpr output_ports skip_outputs{
     "output", {"mean?", dtype::float32}, {"inv_std_var?", dtype::float32}, "input_skip_bias_sum?"};
@@ -82,7 +82,7 @@ struct QuickGelu : category::pointwise {
   static constexpr schema decl = contrib("QuickGelu", {"X"}, {"Y"}, {{"alpha", 1.702}});
 };
 /// onnxruntime puts this one into the default domain.
-struct SimplifiedLayerNormalization {
+struct SimplifiedLayerNormalization : category::piecewise {
   static constexpr schema decl{"",
                                "SimplifiedLayerNormalization",
                                {1},
@@ -136,6 +136,17 @@ template <> struct shape_rule<microsoft::EmbedLayerNormalization> {
 template <> struct shape_rule<microsoft::FusedConv> {
   static void apply(context<microsoft::FusedConv> c) { math::convolution_shape(c, onnx::window_of(c)); }
 };
+template <> struct slice_inferer<microsoft::FusedConv> {
+  static void apply(slice_context<microsoft::FusedConv> c) {
+    if (c.has("Z")) return c.unsupported({"it adds another tensor"});
+    const math::window_spec spec = onnx::window_of(c);
+    // The activation comes after the sum over the channels, so that sum cannot be cut.
+    math::slice_spatial(c, math::convolution_windows(c, spec, {}, false), {}, false, {border::kind::constant});
+  }
+};
+template <> struct piece_rule<microsoft::FusedConv> {
+  static void apply(piece_context<microsoft::FusedConv> c) { math::convolution_piece(c, onnx::window_of(c)); }
+};
 
 template <> struct shape_rule<microsoft::FusedGemm> {
   static void apply(context<microsoft::FusedGemm> c) { math::gemm_shape(c, onnx::gemm_operands(c), 2); }
@@ -174,6 +185,31 @@ template <std::derived_from<microsoft::normalizes_sum> Op> struct shape_rule<Op>
 template <std::derived_from<microsoft::normalizes_sum> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_broadcast(c, std::array<std::size_t, 2>{0, 1}, c.rank(0) - 1); }
 };
+
+/// The activation comes after the sum, so only the rows and what stands before them are axes.
+template <> struct slice_inferer<microsoft::GemmFastGelu> {
+  static void apply(region_context c) {
+    if (c.rank(1) == 2) math::slice_broadcast(c, std::array<std::size_t, 1>{0}, c.rank(0) - 1);
+  }
+};
+
+template <> struct cost_rule<microsoft::FusedConv> {
+  static expr apply(work_context c) { return math::convolution_work(c); }
+};
+template <> struct cost_rule<microsoft::FusedGemm> {
+  static expr apply(cost_context<microsoft::FusedGemm> c) { return onnx::gemm_work(c); }
+};
+template <> struct cost_rule<microsoft::FusedMatMul> {
+  static expr apply(cost_context<microsoft::FusedMatMul> c) { return c.flag("transBatchA") ? expr() : onnx::gemm_work(c); }
+};
+template <std::derived_from<microsoft::normalizes_sum> Op> struct cost_rule<Op> : math::no_products {};
+template <> struct cost_rule<microsoft::BiasDropout> : math::no_products {};
+template <> struct cost_rule<microsoft::BiasSoftmax> : math::no_products {};
+template <> struct cost_rule<microsoft::BiasSplitGelu> : math::no_products {};
+template <> struct cost_rule<microsoft::EmbedLayerNormalization> : math::no_products {};
+template <> struct cost_rule<microsoft::GroupNorm> : math::no_products {};
+template <> struct cost_rule<microsoft::SimplifiedLayerNormalization> : math::no_products {};
+template <> struct cost_rule<microsoft::SkipGroupNorm> : math::no_products {};
 
 namespace microsoft {
 struct fused_family

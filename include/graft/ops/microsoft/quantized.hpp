@@ -10,9 +10,9 @@ namespace graft {
 
 namespace microsoft {
 /// Inputs 0 and 3 broadcast; the others are scales and zero points.
-struct quantized_binary {};
+struct quantized_binary : category::piecewise {};
 /// Input 0 times a packed matrix of `K` rows and `N` columns.
-struct packed_product {};
+struct packed_product : category::piecewise {};
 
 inline constexpr input_ports quantized_input{"X", "X_scale", "X_zero_point?", "Y_scale", "Y_zero_point?"};
 inline constexpr input_ports quantized_pair{"A",       "A_scale",       "A_zero_point?", "B",
@@ -70,7 +70,7 @@ struct QLinearAveragePool {
   static constexpr schema decl = contrib("QLinearAveragePool", quantized_input, {"Y"},
                                          onnx::pool_attributes.with({{"channels_last", 0}, {"count_include_pad", 0}}));
 };
-struct QLinearConcat {
+struct QLinearConcat : category::piecewise {
   static constexpr schema decl = contrib("QLinearConcat", {"Y_scale", "Y_zero_point", "inputs..."}, {{"Y", like{1}}},
                                          {required("axis", attribute_kind::integer)});
 };
@@ -213,6 +213,45 @@ template <> struct shape_rule<microsoft::QuantizeLinear> {
     c.set(0, c.dims(0));
   }
 };
+
+/// The scale of input 0 depends on all of it.
+template <> struct slice_inferer<microsoft::DynamicQuantizeMatMul> {
+  static void apply(region_context c) { c.unsupported({"it quantizes its whole input at once"}); }
+};
+template <> struct slice_inferer<microsoft::MatMulIntegerToFloat> {
+  static void apply(slice_context<microsoft::MatMulIntegerToFloat> c) { math::slice_matmul(c, {}, c.input_port("bias")); }
+};
+
+template <> struct piece_rule<microsoft::QLinearAveragePool> {
+  static void apply(piece_context<microsoft::QLinearAveragePool> c) { onnx::pool_piece(c, c.flag("channels_last")); }
+};
+template <> struct piece_rule<microsoft::QLinearConv> {
+  static void apply(piece_context<microsoft::QLinearConv> c) {
+    onnx::keep_channels_whole(c, c.flag("channels_last") ? c.rank(0) - 1 : 1);
+    math::convolution_piece(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")});
+  }
+};
+
+template <> struct cost_rule<microsoft::QLinearConv> {
+  static expr apply(work_context c) { return math::convolution_work(c, {.filter = 3}); }
+};
+template <> struct cost_rule<microsoft::QGemm> {
+  static expr apply(cost_context<microsoft::QGemm> c) { return onnx::gemm_work(c); }
+};
+template <std::derived_from<microsoft::packed_product> Op> struct cost_rule<Op> {
+  static expr apply(cost_context<Op> c) { return c.output_size() * c.integer("K"); }
+};
+template <std::derived_from<microsoft::quantized_binary> Op> struct cost_rule<Op> : math::no_products {};
+template <> struct cost_rule<microsoft::DequantizeLinear> : math::no_products {};
+template <> struct cost_rule<microsoft::GatherBlockQuantized> : math::no_products {};
+template <> struct cost_rule<microsoft::NhwcMaxPool> : math::no_products {};
+template <> struct cost_rule<microsoft::QLinearAveragePool> : math::no_products {};
+template <> struct cost_rule<microsoft::QLinearConcat> : math::no_products {};
+template <> struct cost_rule<microsoft::QLinearGlobalAveragePool> : math::no_products {};
+template <> struct cost_rule<microsoft::QLinearReduceMean> : math::no_products {};
+template <> struct cost_rule<microsoft::QLinearSoftmax> : math::no_products {};
+template <> struct cost_rule<microsoft::QLinearWhere> : math::no_products {};
+template <> struct cost_rule<microsoft::QuantizeLinear> : math::no_products {};
 
 namespace microsoft {
 struct quantized_family

@@ -6,7 +6,7 @@ namespace graft {
 
 namespace onnx {
 /// Works along `axis`; before opset 13, along all dims from there on.
-struct softmax_like : category::same_shape {};
+struct softmax_like : category::same_shape, category::piecewise {};
 
 struct Celu : category::pointwise {
   static constexpr schema decl = unary("Celu", 12, {{"alpha", 1.0}});
@@ -55,7 +55,7 @@ struct LogSoftmax : softmax_like {
 struct Mish : category::pointwise {
   static constexpr schema decl = unary("Mish", 18);
 };
-struct PRelu {
+struct PRelu : category::piecewise {
   static constexpr schema decl{"", "PRelu", {1}, {"X", "slope"}, {"Y"}};
 };
 struct Relu : category::pointwise {

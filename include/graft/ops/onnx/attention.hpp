@@ -23,7 +23,7 @@ struct Attention {
 struct FlexAttention {
   static constexpr schema decl{"ai.onnx.preview", "FlexAttention", {1}, {"Q", "K", "V"}, {"Y"}};
 };
-struct RotaryEmbedding : category::same_shape {
+struct RotaryEmbedding : category::same_shape, category::piecewise {
   static constexpr schema decl{
       "",    "RotaryEmbedding",
       {23},  {"X", "cos_cache", "sin_cache", "position_ids?"},
@@ -69,6 +69,27 @@ struct attention_dims {
   [[nodiscard]] expr total() const { return past + key[2]; }
 };
 
+/// Declares the batch, the heads and the query rows as axes of output 0. The caller narrows the inputs afterwards.
+inline void declare_attention_axes(region_context c, const attention_dims& d) {
+  const shape mask = c.has(3) ? c.dims(3, 0, 4) : shape();
+  // Nothing where the mask may or may not broadcast along this dim of the scores.
+  const auto with_mask = [&](std::vector<cut> cuts, std::size_t dim) -> std::optional<std::vector<cut>> {
+    if (dim + mask.size() < 4 || mask[dim + mask.size() - 4] == 1) return cuts;
+    if (mask[dim + mask.size() - 4] != d.query[dim]) return std::nullopt;
+    cuts.push_back({3, dim + mask.size() - 4});
+    return cuts;
+  };
+  const std::size_t rows = c.rank(0) - 2;
+  if (const auto cuts = with_mask({{0, 0}, {1, 0}, {2, 0}, {4, 0}, {5, 0}, {6, 0}}, 0))
+    c.along(axis_kind_of<axis::elementwise>, *cuts, 0);
+  const std::optional<std::int64_t> group = floor_div(d.query[1], d.key[1]).constant();
+  if (const auto cuts = with_mask({{0, 1}}, 1); cuts && group > 0 && c.rank(0) == 4 && c.rank(1) == 4) {
+    c.along<axis::elementwise_with_factor>({{1, 1}, {2, 1}, {4, 1}, {5, 1}}, 1, {.grow = *group});
+    for (const cut at : *cuts) c.beside(at);
+  }
+  if (const auto cuts = with_mask({{0, rows}}, 2)) c.along(axis_kind_of<axis::elementwise>, *cuts, rows);
+}
+
 /// Narrows the new keys or values at `port`, and the past ones three ports on, to a part of both together.
 inline void need_cached(region_context c, std::size_t port, region box, expr past, expr head_size) {
   need_heads(c, port + 3, box, head_size);
@@ -106,6 +127,7 @@ template <> struct slice_inferer<onnx::Attention> {
       return onnx::need_cached(c, c.port(), c.wanted(), d.past, (c.port() == 1 ? d.key : d.value)[3]);
     }
     const bool scores = c.port() == 3;
+    if (!scores) onnx::declare_attention_axes(c, d);
     const std::int64_t stage = scores ? c.integer("qk_matmul_output_mode") : 3;  // 3 is after the softmax
     const region box = onnx::split_heads(c.wanted(), math::with(d.query, 3, d.value[3]));
     const expr group = floor_div(d.query[1], d.key[1]);
@@ -127,6 +149,24 @@ template <> struct slice_inferer<onnx::Attention> {
   }
 };
 
+template <> struct piece_rule<onnx::Attention> {
+  static void apply(piece_context<onnx::Attention> c) {
+    if (c.is_cut(c.rank(0) - 2) && c.flag("is_causal")) c.unsupported({"its causal mask starts at the first query"});
+    if (c.rank(0) != 4 || !c.is_cut(1)) return;
+    c.remove_attribute("q_num_heads");
+    c.remove_attribute("kv_num_heads");
+  }
+};
+template <> struct cost_rule<onnx::Attention> {
+  static expr apply(cost_context<onnx::Attention> c) {
+    const onnx::attention_dims d(c);
+    const expr scores = d.query[0] * d.query[1] * d.query[2] * d.total();
+    c.needs_scratch(scores * (info(c.type(0)).bits / 8));
+    return scores * (d.query[3] + d.value[3]);
+  }
+};
+template <> struct cost_rule<onnx::FlexAttention> : math::unknown_work {};
+
 template <> struct shape_rule<onnx::RotaryEmbedding> {
   static void apply(context<onnx::RotaryEmbedding> c) {
     const shape x = c.dims(0, 3, 4);
@@ -142,6 +182,14 @@ template <> struct slice_inferer<onnx::RotaryEmbedding> {
   static void apply(slice_context<onnx::RotaryEmbedding> c) {
     const shape x = onnx::split_heads(c, 0, c.integer("num_heads"));
     region box = onnx::split_heads(c.wanted(), x);
+    const std::size_t steps = c.rank(0) - 2;
+    if (c.has("position_ids")) {
+      c.along<axis::elementwise>({{0, 0}, {3, 0}}, 0);
+      c.along<axis::elementwise>({{0, steps}, {3, 1}}, steps);
+    } else {
+      c.along<axis::elementwise>({{0, 0}, {1, 0}, {2, 0}}, 0);
+      c.along<axis::elementwise>({{0, steps}, {1, 1}, {2, 1}}, steps);
+    }
     const expr rotated = c.integer("rotary_embedding_dim") > 0 ? c.integer("rotary_embedding_dim") : x[3],
                half = floor_div(rotated, 2);
     // The pairs that the wanted channels belong to.

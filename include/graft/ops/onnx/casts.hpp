@@ -19,7 +19,7 @@ struct CastLike : category::pointwise {
   static constexpr schema decl{
       "", "CastLike", {15}, {"input", "target_type"}, {{"output", like{1}}}, {{"saturate", 1}, {"round_mode", "up"}}};
 };
-struct DequantizeLinear : category::dequantizing {
+struct DequantizeLinear : category::dequantizing, category::piecewise {
   static constexpr schema decl{"",
                                "DequantizeLinear",
                                {10},
@@ -34,7 +34,7 @@ struct DynamicQuantizeLinear {
 struct Identity : category::pointwise, category::identity {
   static constexpr schema decl = unary("Identity", 1);
 };
-struct QuantizeLinear : category::quantizing {
+struct QuantizeLinear : category::quantizing, category::piecewise {
   static constexpr schema decl{
       "",
       "QuantizeLinear",
@@ -54,8 +54,8 @@ inline void slice_quantized(region_context c, std::int64_t given_axis, std::int6
       c.along<axis::elementwise>({{0, dim}, {1, dim}, {2, dim}}, dim);
     else
       c.along<axis::elementwise_with_factor>({{1, dim}, {2, dim}}, dim, {.grow = block});
+    if (dim == axis) c.beside({0, dim});
   }
-  c.need(0, axis, c.wanted()[axis]);
 }
 }  // namespace onnx
 

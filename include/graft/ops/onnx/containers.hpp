@@ -255,6 +255,8 @@ template <> struct shape_rule<onnx::OptionalHasElement> {
   }
 };
 
+template <> struct cost_rule<onnx::SequenceMap> : math::unknown_work {};
+
 namespace onnx {
 struct container_family
     : family<ConcatFromSequence, Optional, OptionalGetElement, OptionalHasElement, SequenceAt, SequenceConstruct,

@@ -197,6 +197,32 @@ template <> struct shape_rule<onnx::Scan8> {
   }
 };
 
+template <> struct cost_rule<onnx::If> {
+  /// Where the data chooses the branch, this is the work of the dearer one.
+  static expr apply(cost_context<onnx::If> c) {
+    const condition when = simplified(math::truth(c.single(0)));
+    if (proved(when) || refuted(when))
+      return c.work_of(proved(when) ? c.find<graph>("then_branch") : c.find<graph>("else_branch"));
+    const expr if_true = c.work_of(c.find<graph>("then_branch")), if_false = c.work_of(c.find<graph>("else_branch"));
+    return when.known() ? select(when, if_true, if_false) : max(if_true, if_false);
+  }
+};
+template <> struct cost_rule<onnx::Loop> {
+  /// Where a condition may end the loop sooner, this is the work of all the iterations that it may take.
+  static expr apply(cost_context<onnx::Loop> c) {
+    const expr each = c.work_of(c.find<graph>("body"));
+    return each == 0 ? 0 : each * (c.has("M") ? max(c.scalar("M"), 0) : expr());
+  }
+};
+template <> struct cost_rule<onnx::Scan> {
+  static expr apply(cost_context<onnx::Scan> c) {
+    const std::size_t first = c.input_count() - to_index(c.integer("num_scan_inputs"));
+    const expr steps = c.dims(first)[c.axis(c.list("scan_input_axes").value_or(0, 0), c.rank(first))];
+    return c.work_of(c.find<graph>("body")) * steps;
+  }
+};
+template <> struct cost_rule<onnx::Scan8> : math::unknown_work {};
+
 namespace onnx {
 struct control_family : family<If, Loop, Scan, Scan8> {};
 }  // namespace onnx

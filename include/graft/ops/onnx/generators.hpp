@@ -129,6 +129,15 @@ template <> struct shape_rule<onnx::ConstantOfShape> {
   }
 };
 
+template <> struct slice_inferer<onnx::ConstantOfShape> {
+  static void apply(region_context c) {
+    for (std::size_t dim = 0; dim < c.wanted().size(); ++dim) c.along<axis::element_with_shape_value>({}, dim);
+  }
+};
+template <> struct piece_rule<onnx::ConstantOfShape> {
+  static void apply(cut_context c) { c.set_sizes(0, c.piece_dims()); }
+};
+
 template <> struct shape_rule<onnx::EyeLike> {
   static void apply(context<onnx::EyeLike> c) {
     c.set_type(0, onnx::type_or(c.integer("dtype"), c.type(0)));

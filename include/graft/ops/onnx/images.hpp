@@ -8,12 +8,12 @@ namespace graft {
 
 namespace onnx {
 /// The early resizes, which take scales as input 1 or as an attribute.
-struct upsamples {};
+struct upsamples : category::piecewise {};
 
 struct AffineGrid {
   static constexpr schema decl{"", "AffineGrid", {20}, {"theta", "size"}, {"grid"}, {{"align_corners", 0}}};
 };
-struct GridSample {
+struct GridSample : category::piecewise {
   static constexpr schema decl{"",    "GridSample",
                                {16},  {"X", "grid"},
                                {"Y"}, {{"align_corners", 0}, {"mode", "linear"}, {"padding_mode", "zeros"}}};
@@ -78,7 +78,7 @@ template <any_context Context> [[nodiscard]] math::resize_spec resize_of(Context
             c.text("coordinate_transformation_mode"),
             c.text("nearest_mode"),
             c.text("keep_aspect_ratio_policy"),
-            c.flag("antialias")};
+            c.flag("antialias"), {}, c.flag("exclude_outside")};
   }
 }
 
@@ -107,6 +107,18 @@ template <> struct shape_rule<onnx::Resize> {
 };
 template <> struct slice_inferer<onnx::Resize> {
   static void apply(slice_context<onnx::Resize> c) { math::slice_resize(c, onnx::resize_of(c)); }
+};
+
+template <> struct piece_rule<onnx::Resize> {
+  static void apply(piece_context<onnx::Resize> c) {
+    if (!c.has("sizes") || c.input("sizes").count() == 0) return;
+    if (c.text("keep_aspect_ratio_policy") != "stretch") return c.unsupported({"its scale depends on every size"});
+    const shape dims = c.piece_dims();
+    shape sizes;
+    for (const std::int64_t dim : c.given("axes") ? c.axes(c.list("axes"), dims.size()) : math::count_up(0, dims.size()))
+      sizes.push_back(dims[to_index(dim)]);
+    c.set_sizes(c.input_port("sizes"), sizes);
+  }
 };
 
 template <std::derived_from<onnx::upsamples> Op> struct shape_rule<Op> {

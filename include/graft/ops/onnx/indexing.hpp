@@ -9,16 +9,16 @@ namespace graft {
 namespace onnx {
 struct scatter_along_axis {};
 
-struct Gather {
+struct Gather : category::piecewise {
   static constexpr schema decl{"", "Gather", {1}, {"data", "indices"}, {"output"}, {{"axis", 0}}};
 };
-struct GatherElements {
+struct GatherElements : category::piecewise {
   static constexpr schema decl{"", "GatherElements", {11}, {"data", "indices"}, {"output"}, {{"axis", 0}}};
 };
-struct GatherND {
+struct GatherND : category::piecewise {
   static constexpr schema decl{"", "GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}}};
 };
-struct OneHot {
+struct OneHot : category::piecewise {
   static constexpr schema decl{
       "", "OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}}};
 };
@@ -160,7 +160,7 @@ template <> struct slice_inferer<onnx::ReverseSequence> {
 template <> struct slice_inferer<onnx::Trilu> {
   static void apply(slice_context<onnx::Trilu> c) {
     const std::size_t row = c.dims(0, 2).size() - 2, column = row + 1;
-    for (std::size_t dim = 0; dim < row && c.ok(); ++dim) c.pass(0, dim, dim);
+    for (std::size_t dim = 0; dim <= column && c.ok(); ++dim) c.pass(0, dim, dim);
     const expr k = c.has(1) ? c.scalar(1) : 0;
     range rows = c.wanted()[row], columns = c.wanted()[column];
     if (k.known() && c.flag("upper"))
@@ -172,6 +172,13 @@ template <> struct slice_inferer<onnx::Trilu> {
   }
 };
 
+template <> struct piece_rule<onnx::Trilu> {
+  static void apply(piece_context<onnx::Trilu> c) {
+    const std::size_t row = c.dims(0, 2).size() - 2;
+    if (c.is_cut(row) || c.is_cut(row + 1))
+      c.set_scalar(1, (c.has("k") ? c.scalar("k") : 0) + c.part(row).begin - c.part(row + 1).begin);
+  }
+};
 template <> struct symbolic_kernel<onnx::Trilu> {
   static void apply(context<onnx::Trilu> c) {
     c.set(0, c.dims(0, 2));

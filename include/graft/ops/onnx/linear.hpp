@@ -18,18 +18,23 @@ template <std::derived_from<node_context> Context>
   return {0, right, c.flag("transA"), c.flag("transB"), true};
 }
 
-struct DFT {
+[[nodiscard]] expr gemm_work(any_context auto c) {
+  const shape left = c.dims(0, 1);
+  return c.output_size() * (c.flag("transA") && left.size() > 1 ? left[left.size() - 2] : left.back());
+}
+
+struct DFT : category::piecewise {
   static constexpr schema decl{
       "", "DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"}, {{"axis", 1}, {"inverse", 0}, {"onesided", 0}}};
 };
-struct Det {
+struct Det : category::piecewise {
   static constexpr schema decl = unary("Det", 11);
 };
-struct Einsum {
+struct Einsum : category::piecewise {
   static constexpr schema decl{
       "", "Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)}};
 };
-struct Gemm {
+struct Gemm : category::piecewise {
   static constexpr schema decl{
       "", "Gemm", {1}, {"A", "B", "C?"}, {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}}};
 };
@@ -61,7 +66,7 @@ struct QLinearMatMul : multiplies {
       {{"y", like{7}}}};
   static constexpr math::matmul_spec operands{.right = 3};
 };
-struct STFT {
+struct STFT : category::piecewise {
   static constexpr schema decl{"",         "STFT",           {17}, {"signal", "frame_step", "window?", "frame_length?"},
                                {"output"}, {{"onesided", 1}}};
 };
@@ -144,6 +149,8 @@ template <> struct shape_rule<onnx::STFT> {
 template <> struct slice_inferer<onnx::STFT> {
   static void apply(slice_context<onnx::STFT> c) {
     c.pass(0, 0, 0);
+    if (c.scalar(1).constant() > 0 && (c.has(2) || c.has(3)))
+      return c.along<axis::sliding_window>({{0, 1}}, 1, {{onnx::frame_length(c), c.scalar(1).offset()}});
     c.need(0, 1, {c.wanted()[1].begin * c.scalar(1), (c.wanted()[1].end - 1) * c.scalar(1) + onnx::frame_length(c)});
   }
 };
@@ -165,6 +172,37 @@ template <> struct shape_rule<onnx::GroupedMatMul> {
 template <> struct slice_inferer<onnx::GroupedMatMul> {
   static void apply(slice_context<onnx::GroupedMatMul> c) { c.along<axis::elementwise>({{0, 0}, {2, 0}}, 0); }
 };
+
+template <std::derived_from<onnx::multiplies> Op> struct piece_rule<Op> {
+  static void apply(cut_context c) {
+    // Scales, zero points and biases come for each row of the left operand, or for each column of the right one.
+    const std::size_t columns = c.output(0).dims.size() - 1;
+    for (std::size_t port = 1; port < c.input_count(); ++port) {
+      if (port == Op::operands.right || !c.has(port) || c.input(port).count() == 1) continue;
+      if (c.is_cut(columns) || c.input(port).dims.size() != 1 || c.dims(port)[0] != c.output(0).dims.back())
+        c.unsupported({"input ", port, " runs along the dim that is cut"});
+    }
+  }
+};
+
+template <std::derived_from<onnx::multiplies> Op> struct cost_rule<Op> {
+  static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
+};
+template <> struct cost_rule<onnx::Gemm> {
+  static expr apply(cost_context<onnx::Gemm> c) { return onnx::gemm_work(c); }
+};
+template <> struct cost_rule<onnx::GroupedMatMul> {
+  static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
+};
+template <> struct cost_rule<onnx::Einsum> {
+  static expr apply(cost_context<onnx::Einsum> c) {
+    if (c.input_count() > 2) return {};  // it depends on the order in which a runtime takes the operands
+    return c.input_count() < 2 ? 0 : math::product_work(c, math::parse_einsum(c, c.text("equation")));
+  }
+};
+template <> struct cost_rule<onnx::Det> : math::unknown_work {};
+template <> struct cost_rule<onnx::DFT> : math::unknown_work {};
+template <> struct cost_rule<onnx::STFT> : math::unknown_work {};
 
 template <> struct reference_kernel<onnx::MatMul> {
   static void apply(context<onnx::MatMul> c) {

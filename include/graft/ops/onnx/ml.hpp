@@ -229,6 +229,11 @@ template <> struct shape_rule<onnx::ZipMap> {
   }
 };
 
+template <> struct cost_rule<onnx::LinearClassifier> : math::unknown_work {};
+template <> struct cost_rule<onnx::LinearRegressor> : math::unknown_work {};
+template <> struct cost_rule<onnx::SVMClassifier> : math::unknown_work {};
+template <> struct cost_rule<onnx::SVMRegressor> : math::unknown_work {};
+
 namespace onnx {
 struct ml_family
     : family<ArrayFeatureExtractor, Binarizer, CastMap, CategoryMapper, DictVectorizer, FeatureVectorizer, Imputer,

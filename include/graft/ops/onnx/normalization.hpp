@@ -11,7 +11,7 @@ struct loss_function {};
 inline constexpr attribute_specs layer_attributes{{"axis", -1}, {"epsilon", 1e-5}, {"stash_type", 1}};
 inline constexpr attribute_specs loss_attributes{{"ignore_index", attribute_kind::integer}, {"reduction", "mean"}};
 
-struct BatchNormalization {
+struct BatchNormalization : category::piecewise {
   static constexpr schema decl{
       "",
       "BatchNormalization",
@@ -20,29 +20,29 @@ struct BatchNormalization {
       {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"},
       {{"epsilon", 1e-5}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}}};
 };
-struct GroupNormalization : category::same_shape {
+struct GroupNormalization : category::same_shape, category::piecewise {
   static constexpr schema decl{
       "",    "GroupNormalization",
       {18},  {"X", "scale", "bias"},
       {"Y"}, {{"epsilon", 1e-5}, required("num_groups", attribute_kind::integer), {"stash_type", 1}}};
 };
-struct InstanceNormalization {
+struct InstanceNormalization : category::piecewise {
   static constexpr schema decl{"",         "InstanceNormalization", {1}, {"input", "scale", "B"},
                                {"output"}, {{"epsilon", 1e-5}}};
 };
-struct LRN : category::same_shape {
+struct LRN : category::same_shape, category::piecewise {
   static constexpr schema decl =
       unary("LRN", 1, {{"alpha", 1e-4}, {"beta", 0.75}, {"bias", 1.0}, required("size", attribute_kind::integer)});
 };
 /// onnxruntime has had it since before the standard did, at opset 17.
-struct LayerNormalization {
+struct LayerNormalization : category::piecewise {
   static constexpr schema decl{
       "", "LayerNormalization", {1}, {"X", "Scale", "B?"}, {"Y", "Mean?", "InvStdDev?"}, layer_attributes};
 };
-struct LpNormalization : category::same_shape {
+struct LpNormalization : category::same_shape, category::piecewise {
   static constexpr schema decl = unary("LpNormalization", 1, {{"axis", -1}, {"p", 2}});
 };
-struct MeanVarianceNormalization : category::same_shape {
+struct MeanVarianceNormalization : category::same_shape, category::piecewise {
   static constexpr schema decl =
       unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}, {"epsilon", 1e-9}});
 };
@@ -50,7 +50,7 @@ struct NegativeLogLikelihoodLoss : loss_function {
   static constexpr schema decl{
       "", "NegativeLogLikelihoodLoss", {12}, {"input", "target", "weight?"}, {"loss"}, loss_attributes};
 };
-struct RMSNormalization {
+struct RMSNormalization : category::piecewise {
   static constexpr schema decl{"", "RMSNormalization", {23}, {"X", "scale"}, {{"Y", like{1}}}, layer_attributes};
 };
 struct SoftmaxCrossEntropyLoss : loss_function {

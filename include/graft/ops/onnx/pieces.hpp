@@ -11,7 +11,7 @@ struct CenterCropPad {
   static constexpr schema decl{
       "", "CenterCropPad", {18}, {"input_data", "shape"}, {"output_data"}, {{"axes", attribute_kind::integers}}};
 };
-struct Concat {
+struct Concat : category::piecewise {
   static constexpr schema decl{
       "", "Concat", {4}, {"inputs..."}, {"concat_result"}, {required("axis", attribute_kind::integer)}};
 };
@@ -29,7 +29,7 @@ struct Slice {
       {"output"},
       {{"starts", attribute_kind::integers}, {"ends", attribute_kind::integers}, {"axes", attribute_kind::integers}}};
 };
-struct Split {
+struct Split : category::piecewise {
   static constexpr schema decl{
       "",
       "Split",
@@ -124,6 +124,26 @@ template <> struct symbolic_kernel<onnx::Slice> {
 template <> struct slice_inferer<onnx::Slice> {
   static void apply(slice_context<onnx::Slice> c) { math::slice_strided(c, onnx::slices_of(c)); }
 };
+template <> struct piece_rule<onnx::Slice> {
+  static void apply(piece_context<onnx::Slice> c) {
+    // A dim that it takes whole may still be listed, with bounds that are those of the whole.
+    const math::progressions plan = onnx::slices_of(c);
+    const std::size_t listed = c.opset() < 10 ? c.list("starts").size() : c.integers("starts").size();
+    const integer_list given = c.opset() < 10 ? c.list("axes") : onnx::attribute_or_input(c, {}, 3);
+    const integer_list axes = given.empty() ? math::count_up(0, listed) : c.axes(given, plan.size());
+    if (std::none_of(axes.begin(), axes.end(), [&](std::int64_t dim) { return c.is_cut(to_index(dim)); })) return;
+    if (c.opset() < 10) return c.unsupported({"it lists the dim that is cut"});
+    expr_list starts = c.integers("starts"), ends = c.integers("ends");
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      if (!c.is_cut(to_index(axes[k]))) continue;
+      starts[k] = 0;
+      ends[k] = int64_max;
+    }
+    if (c.type("starts") != dtype::int64) c.unsupported({"its bounds are not int64"});
+    c.set_sizes(1, starts);
+    c.set_sizes(2, ends);
+  }
+};
 
 template <> struct shape_rule<onnx::Pad> {
   static void apply(context<onnx::Pad> c) { math::pad_shape(c, onnx::padding_of(c)); }
@@ -136,6 +156,22 @@ template <> struct symbolic_kernel<onnx::Pad> {
 };
 template <> struct slice_inferer<onnx::Pad> {
   static void apply(slice_context<onnx::Pad> c) { math::slice_pad(c, onnx::padding_of(c)); }
+};
+template <> struct piece_rule<onnx::Pad> {
+  static void apply(piece_context<onnx::Pad> c) {
+    const math::padding own = onnx::padding_of(c);
+    std::vector<expr> pads(2 * c.rank(0));
+    for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
+      const margins amounts = c.padding(dim, {own.before[dim], own.after[dim]});
+      pads[dim] = amounts.before;
+      pads[dim + c.rank(0)] = amounts.after;
+    }
+    c.drop_input(c.input_port("axes"));
+    if (c.has("pads")) return c.set_sizes(c.input_port("pads"), pads);
+    std::vector<std::int64_t> numbers;
+    for (const expr amount : pads) numbers.push_back(amount.offset());
+    c.set_attribute("pads", numbers);
+  }
 };
 
 template <> struct shape_rule<onnx::CenterCropPad> {

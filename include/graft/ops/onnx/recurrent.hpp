@@ -5,7 +5,7 @@
 namespace graft {
 
 namespace onnx {
-struct recurs {};
+struct recurs : category::piecewise {};
 
 inline constexpr input_ports recurrent_inputs{"X", "W", "R", "B?", "sequence_lens?", "initial_h?"};
 inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attribute_kind::reals},
@@ -50,6 +50,12 @@ template <std::derived_from<onnx::recurs> Op> struct slice_inferer<Op> {
     if (c.port() != 0) return;
     if (c.text("direction") == "forward") c.need(0, time, {0, c.wanted()[time].end});
     if (c.text("direction") == "reverse") c.need(0, time, {c.wanted()[time].begin, c.dims(0)[time]});
+  }
+};
+template <std::derived_from<onnx::recurs> Op> struct cost_rule<Op> {
+  /// Each step of each sample uses every weight once.
+  static expr apply(work_context c) {
+    return c.dims(0, 3, 3)[0] * c.dims(0)[1] * (product(c.dims(1, 3, 3)) + product(c.dims(2, 3, 3)));
   }
 };
 

@@ -6,12 +6,12 @@ namespace graft {
 
 namespace onnx {
 /// `axes` is an attribute in early opsets and an input in later ones. `axis_type` says how pieces combine.
-struct reduces {
+struct reduces : category::piecewise {
   using axis_type = axis::unsplit;
 };
 template <class Kind> struct reduces_by : reduces { using axis_type = Kind; };
-struct finds_index {};
-struct accumulates : category::same_shape {};
+struct finds_index : category::piecewise {};
+struct accumulates : category::same_shape, category::piecewise {};
 
 [[nodiscard]] constexpr schema reduction(std::string_view name) {
   return {"",          name,

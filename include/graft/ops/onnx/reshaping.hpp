@@ -8,20 +8,20 @@
 namespace graft {
 
 namespace onnx {
-struct DepthToSpace {
+struct DepthToSpace : category::piecewise {
   static constexpr schema decl =
       unary("DepthToSpace", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
 struct Expand {
   static constexpr schema decl{"", "Expand", {8}, {"input", "shape"}, {"output"}};
 };
-struct Flatten : category::reshaping {
+struct Flatten : category::reshaping, category::piecewise {
   static constexpr schema decl = unary("Flatten", 1, {{"axis", 1}});
 };
 struct Reshape : category::reshaping {
   static constexpr schema decl{"", "Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}}};
 };
-struct SpaceToDepth {
+struct SpaceToDepth : category::piecewise {
   static constexpr schema decl =
       unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
@@ -29,13 +29,13 @@ struct Squeeze : category::reshaping {
   static constexpr schema decl{
       "", "Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}}};
 };
-struct Tile {
+struct Tile : category::piecewise {
   static constexpr schema decl{"", "Tile", {6}, {"input", "repeats"}, {"output"}};
 };
-struct Transpose : category::permuting {
+struct Transpose : category::permuting, category::piecewise {
   static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}});
 };
-struct Unsqueeze : category::reshaping {
+struct Unsqueeze : category::reshaping, category::piecewise {
   static constexpr schema decl{
       "", "Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}}};
 };
@@ -62,6 +62,9 @@ template <> struct slice_inferer<onnx::Tile> : math::tile_inferer {};
 template <> struct shape_rule<onnx::Expand> : math::expand_rule {};
 template <> struct symbolic_kernel<onnx::Expand> : math::expand_kernel {};
 template <> struct slice_inferer<onnx::Expand> : math::expand_inferer {};
+template <> struct piece_rule<onnx::Expand> {
+  static void apply(cut_context c) { c.set_sizes(1, c.piece_dims()); }
+};
 
 template <> struct shape_rule<onnx::Flatten> {
   static void apply(context<onnx::Flatten> c) { math::flatten(c, c.integer("axis")); }
@@ -71,8 +74,36 @@ template <> struct shape_rule<onnx::Reshape> {
   static void apply(context<onnx::Reshape> c) { math::reshape(c, c.integers(1), c.flag("allowzero")); }
 };
 
+template <> struct piece_rule<onnx::Reshape> {
+  static void apply(cut_context c) {
+    // A 0 copies the input's dim, which spares computing it. So a size that may itself be 0 needs `allowzero`.
+    const shape from = c.dims(0), whole_dims = c.output(0).dims;
+    shape target = c.piece_dims();
+    bool may_be_zero = false;
+    for (std::size_t dim = 0; dim < target.size(); ++dim) {
+      const bool is_leading = std::equal(whole_dims.begin(), whole_dims.begin() + dim + 1, from.begin(),
+                                         from.begin() + std::min(dim + 1, from.size()));
+      if (is_leading && !target[dim].is_constant() && whole_dims[dim] != 1)
+        target[dim] = 0;
+      else if (!c.is_cut(dim) && !proved(target[dim] >= 1))
+        may_be_zero = true;
+    }
+    if (may_be_zero && c.opset() < 14) return c.unsupported({"one of its sizes may be 0"});
+    c.remove_attribute("allowzero");
+    if (may_be_zero) c.set_attribute("allowzero", 1);
+    c.set_sizes(1, may_be_zero ? c.piece_dims() : target);
+  }
+};
+
 template <> struct shape_rule<onnx::Squeeze> {
   static void apply(context<onnx::Squeeze> c) { math::squeeze(c, onnx::attribute_or_input(c, c.list("axes"), 1)); }
+};
+
+template <> struct piece_rule<onnx::Squeeze> {
+  static void apply(piece_context<onnx::Squeeze> c) {
+    if (onnx::attribute_or_input(c, c.list("axes"), 1).empty())
+      c.unsupported({"it has no axes, so it would also drop a piece's dim of 1"});
+  }
 };
 
 template <> struct shape_rule<onnx::Unsqueeze> {

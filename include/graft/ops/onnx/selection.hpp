@@ -21,7 +21,7 @@ struct NonMaxSuppression {
 struct NonZero {
   static constexpr schema decl{"", "NonZero", {9}, {"X"}, {{"Y", dtype::int64}}};
 };
-struct TopK {
+struct TopK : category::piecewise {
   static constexpr schema decl{"",
                                "TopK",
                                {1},

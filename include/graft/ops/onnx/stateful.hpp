@@ -76,6 +76,11 @@ template <> struct slice_inferer<onnx::LinearAttention> {
   }
 };
 
+template <> struct cost_rule<onnx::CausalConvWithState> {
+  static expr apply(work_context c) { return math::convolution_work(c); }
+};
+template <> struct cost_rule<onnx::LinearAttention> : math::unknown_work {};
+
 namespace onnx {
 struct stateful_family : family<CausalConvWithState, LinearAttention> {};
 }  // namespace onnx

@@ -57,6 +57,8 @@ template <> struct shape_rule<onnx::Gradient> {
   }
 };
 
+template <> struct cost_rule<onnx::Gradient> : math::unknown_work {};
+
 namespace onnx {
 struct training_family : family<Adagrad, Adam, Gradient, Momentum> {};
 }  // namespace onnx

@@ -12,7 +12,7 @@ struct convolves {
   static constexpr math::window_ports ports{};
 };
 struct pools {};
-struct pools_globally {};
+struct pools_globally : category::piecewise {};
 
 inline constexpr attribute_specs window_attributes{{"auto_pad", "NOTSET"},
                                                    {"dilations", attribute_kind::integers},
@@ -108,24 +108,64 @@ inline void pool_shape(node_context c, const math::window_spec& spec) {
     c.dispute({"by the specification ceil_mode does not change a VALID pool; onnxruntime differs"});
   math::pool_shape(c, spec);
 }
+
+template <any_context Context> void pool_piece(Context c, bool channels_last) {
+  if (c.output(1).present()) return c.unsupported({"its indices count from the start of the whole tensor"});
+  const math::windows sweep = math::pool_windows(c, window_of(c), channels_last);
+  if constexpr (declares<typename Context::op>("count_include_pad")) {
+    for (std::size_t k = 0; k < sweep.size() && c.flag("count_include_pad"); ++k) {
+      const margins pads = c.padding(k + (channels_last ? 1 : 2), {sweep[k].before, sweep[k].after});
+      const bool is_new = pads.before != sweep[k].before || pads.after != sweep[k].after;
+      if (is_new && pads.before != pads.after) c.unsupported({"runtimes disagree on a mean that counts uneven pads"});
+    }
+  }
+  math::set_window_padding(c, sweep, {.channels_last = channels_last}, false);
+}
+
+/// For a quantized operator, whose axes do not list the scales and zero points that it may have for each channel.
+inline void keep_channels_whole(cut_context c, std::size_t channel) {
+  if (c.is_cut(channel)) c.unsupported({"it may have a scale for each channel"});
+}
 }  // namespace onnx
 
 template <std::derived_from<onnx::convolves> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::convolution_shape(c, onnx::window_of(c), Op::ports); }
 };
 template <std::derived_from<onnx::convolves> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_convolution(c, onnx::window_of(c), Op::ports); }
+  static void apply(slice_context<Op> c) {
+    // An integer convolution pads with the zero point of its image.
+    const border outside = is_integer(c.type(0)) ? border{border::kind::constant, 2} : border{border::kind::constant};
+    math::slice_convolution(c, onnx::window_of(c), Op::ports, false, outside);
+  }
+};
+template <std::derived_from<onnx::convolves> Op> struct piece_rule<Op> {
+  static void apply(piece_context<Op> c) {
+    if (is_integer(c.type(0))) onnx::keep_channels_whole(c, 1);
+    math::convolution_piece(c, onnx::window_of(c), Op::ports);
+  }
+};
+template <std::derived_from<onnx::convolves> Op> struct cost_rule<Op> {
+  static expr apply(work_context c) { return math::convolution_work(c, Op::ports); }
 };
 
 template <> struct shape_rule<onnx::ConvTranspose> {
   static void apply(context<onnx::ConvTranspose> c) { math::convolution_shape(c, onnx::window_of(c), {}, true); }
 };
 template <> struct slice_inferer<onnx::ConvTranspose> {
-  static void apply(slice_context<onnx::ConvTranspose> c) { math::slice_convolution(c, onnx::window_of(c), {}, true); }
+  static void apply(slice_context<onnx::ConvTranspose> c) { math::slice_convolution(c, onnx::window_of(c), {}, true, {border::kind::constant}); }
+};
+template <> struct piece_rule<onnx::ConvTranspose> {
+  static void apply(piece_context<onnx::ConvTranspose> c) { math::convolution_piece(c, onnx::window_of(c), {}, true); }
+};
+template <> struct cost_rule<onnx::ConvTranspose> {
+  static expr apply(work_context c) { return math::convolution_work(c, {}, true); }
 };
 
 template <> struct shape_rule<onnx::DeformConv> {
   static void apply(context<onnx::DeformConv> c) { math::convolution_shape(c, onnx::window_of(c), {.bias = 3}); }
+};
+template <> struct cost_rule<onnx::DeformConv> {
+  static expr apply(work_context c) { return math::convolution_work(c); }
 };
 template <> struct slice_inferer<onnx::DeformConv> {
   static void apply(slice_context<onnx::DeformConv> c) {
@@ -140,7 +180,19 @@ template <std::derived_from<onnx::pools> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { onnx::pool_shape(c, onnx::window_of(c)); }
 };
 template <std::derived_from<onnx::pools> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_pool(c, onnx::window_of(c)); }
+  static void apply(slice_context<Op> c) {
+    border outside{border::kind::constant};
+    if constexpr (std::same_as<Op, onnx::MaxPool>) outside.sees = border::kind::lowest;
+    if constexpr (std::same_as<Op, onnx::AveragePool>) {
+      // A window that overhangs counts the padding, but not what lies past it.
+      if (c.flag("ceil_mode")) outside.sees = border::kind::unstated;
+      if (!c.flag("count_include_pad")) outside.sees = border::kind::skipped;
+    }
+    math::slice_pool(c, onnx::window_of(c), false, outside);
+  }
+};
+template <std::derived_from<onnx::pools> Op> struct piece_rule<Op> {
+  static void apply(piece_context<Op> c) { onnx::pool_piece(c, false); }
 };
 
 template <std::derived_from<onnx::pools_globally> Op> struct shape_rule<Op> {

@@ -49,11 +49,19 @@ GRAFT_INLINE void slice_pad(region_context c, const padding& pads) {
     const expr before = pads.before[dim], after = pads.after[dim], size = dims[dim];
     const range part = shifted(c.wanted()[dim], -before);
     const bool grows = proved(before >= 0 && after >= 0);
-    if (before == 0 && after == 0)
+    if (before == 0 && after == 0) {
       c.pass(0, dim, dim);
-    else if (pads.mode == "constant" && grows)
-      c.along<axis::sliding_window>({{0, dim}}, dim, {{.before = before, .after = after}});
-    else if (pads.mode == "constant" || proved(part.begin >= 0 && part.end <= size && before <= 0 && after <= 0))
+      continue;
+    }
+    if (grows && pads.mode != "wrap") {
+      const border::kind sees = pads.mode == "edge"      ? border::kind::edge
+                                : pads.mode == "reflect" ? border::kind::reflection
+                                : pads.mode == "constant" ? border::kind::constant
+                                                         : border::kind::unstated;
+      c.along<axis::sliding_window>({{0, dim}}, dim, {.sweep = {.before = before, .after = after}, .outside = {sees, 2}});
+      c.need(0, dim, {0, size});  // a border that repeats the input reaches further than the window
+    }
+    if (pads.mode == "constant" || proved(part.begin >= 0 && part.end <= size && before <= 0 && after <= 0))
       c.need(0, dim, part);
     else if (grows && pads.mode == "edge")
       c.need(0, dim, {min(part.begin, size - 1), max(part.end, 1)});
@@ -84,9 +92,10 @@ GRAFT_INLINE void expand_inferer::apply(region_context c) {
   for (std::size_t dim = 0; dim < dims.size(); ++dim) {
     if (dims[dim] == c.output_dims()[dim + added])
       c.along<axis::element_with_shape_value>({{0, dim}}, dim + added);
-    else if (dims[dim] != 1)
+    else
       c.broadcast({{0, dim}}, dim + added);
   }
+  for (std::size_t dim = 0; dim < added; ++dim) c.along<axis::element_with_shape_value>({}, dim);
 }
 
 GRAFT_INLINE void need_indexed(region_context c, std::size_t axis, const region& part) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/slice/math/reshape.hpp>
+#include <numeric>
 
 namespace graft::math {
 
@@ -50,6 +51,21 @@ GRAFT_INLINE region box_of_run(const shape& dims, expr first, expr last) {
   return out;
 }
 
+/// The outermost dims of a group form an axis, if the numbers of elements inside each are in a fixed ratio.
+inline void declare_outermost(region_context c, cut from, std::size_t to, expr inside_from, expr inside_to) {
+  std::optional<std::int64_t> grow = floor_div(inside_from, inside_to).constant(), shrink = 1;
+  if (inside_from.constant() > 0 && inside_to.constant() > 0) {
+    const std::int64_t common = std::gcd(inside_from.offset(), inside_to.offset());
+    grow = inside_from.offset() / common;
+    shrink = inside_to.offset() / common;
+  } else if (!(grow > 0)) {
+    grow = 1;
+    shrink = floor_div(inside_to, inside_from).constant();
+  }
+  if (shrink > 0 && inside_to * *grow == inside_from * *shrink)
+    c.along<axis::elementwise_with_factor>({from}, to, {.grow = *grow, .shrink = *shrink});
+}
+
 }  // namespace detail
 
 GRAFT_INLINE void reshape_inferer::apply(region_context c) {
@@ -63,6 +79,8 @@ GRAFT_INLINE void reshape_inferer::apply(region_context c) {
     if (inputs == 1 && outputs == 1) {
       c.pass(0, i, o);
     } else {
+      detail::declare_outermost(c, {0, i}, o, product(part_of(from, i + 1, i + inputs)),
+                                product(part_of(to, o + 1, o + outputs)));
       const region box = detail::reshaped_box(part_of(from, i, i + inputs), part_of(to, o, o + outputs),
                                               std::span(c.wanted().begin() + o, outputs));
       for (std::size_t k = 0; k < box.size(); ++k) c.need(0, i + k, box[k]);

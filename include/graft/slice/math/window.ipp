@@ -27,40 +27,81 @@ inline void need_touched(region_context c, cut at, const window& w, range wanted
   c.need(at.port, at.dim, touched.value_or(range{0, 0}));
 }
 
-inline void slice_spatial(region_context c, const windows& sweep, window_ports ports, bool transposed) {
+}  // namespace detail
+
+GRAFT_INLINE void slice_spatial(region_context c, const windows& sweep, window_ports ports, bool transposed, border outside) {
   c.pass(ports.image, 0, 0);
   for (std::size_t k = 0; k < sweep.size(); ++k) {
     const cut at{ports.image, k + (ports.channels_last ? 1 : 2)};
     c.along(transposed ? axis_kind_of<axis::sliding_window_grad> : axis_kind_of<axis::sliding_window>,
-            std::span(&at, 1), at.dim, {sweep[k]});
-    need_touched(c, at, sweep[k], c.wanted()[at.dim], transposed);
+            std::span(&at, 1), at.dim, {.sweep = sweep[k], .outside = outside});
+    detail::need_touched(c, at, sweep[k], c.wanted()[at.dim], transposed);
   }
 }
 
-}  // namespace detail
-
-GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, window_ports ports, bool transposed) {
-  detail::slice_spatial(c, convolution_windows(c, spec, ports, transposed), ports, transposed);
+GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, window_ports ports, bool transposed, border outside) {
+  slice_spatial(c, convolution_windows(c, spec, ports, transposed), ports, transposed, outside);
   const std::size_t channel = ports.channels_last ? c.wanted().size() - 1 : 1;
   const cut filter_in{ports.filter, ports.filter_dim(transposed ? 0 : 1)},
       filter_out{ports.filter, ports.filter_dim(transposed ? 1 : 0)};
   if (spec.groups == 1) {
     c.along<axis::elementwise>({filter_out, {ports.bias, 0}}, channel);
-    return c.along<axis::reduce_sum>({{ports.image, channel}, filter_in}, std::nullopt);
+    c.along<axis::reduce_sum>({{ports.image, channel}, filter_in}, std::nullopt);
+    return c.once(ports.bias);
   }
   const range part = c.wanted()[channel];
   const expr produced = floor_div(c.output_dims()[channel], spec.groups),
              consumed = floor_div(c.dims(ports.image)[channel], spec.groups);
   const range read{floor_div(part.begin, produced) * consumed, ceil_div(part.end, produced) * consumed};
+  if (produced.constant() > 0 && consumed.constant() > 0) {
+    const axis_geometry in_groups{.grow = produced.offset(), .shrink = consumed.offset()};
+    if (transposed) {
+      c.along<axis::elementwise_with_factor>({{ports.image, channel}, filter_in}, channel, in_groups);
+    } else {
+      c.along<axis::elementwise_with_factor>({{ports.image, channel}}, channel, in_groups);
+      c.beside(filter_out);
+    }
+    c.beside({ports.bias, 0});
+  }
   c.need(ports.image, channel, read);
   c.need(ports.filter, ports.filter_dim(0), transposed ? read : part);
   c.need(ports.bias, 0, part);
 }
 
-GRAFT_INLINE void slice_pool(region_context c, const window_spec& spec, bool channels_last) {
-  detail::slice_spatial(c, pool_windows(c, spec, channels_last), {.channels_last = channels_last}, false);
+GRAFT_INLINE void slice_pool(region_context c, const window_spec& spec, bool channels_last, border outside) {
+  slice_spatial(c, pool_windows(c, spec, channels_last), {.channels_last = channels_last}, false, outside);
   const std::size_t channel = channels_last ? c.wanted().size() - 1 : 1;
   c.pass(0, channel, channel);
+}
+
+GRAFT_INLINE void set_window_padding(cut_context c, const windows& sweep, window_ports ports, bool transposed) {
+  std::vector<std::int64_t> pads(2 * sweep.size()), output_padding(sweep.size());
+  for (std::size_t k = 0; k < sweep.size(); ++k) {
+    const std::size_t dim = k + (ports.channels_last ? 1 : 2);
+    const window& w = sweep[k];
+    const margins own{w.before, transposed ? cropped_at_end(w, c.dims(ports.image)[dim]) : w.after};
+    const margins amounts = c.padding(dim, own);
+    if (!amounts.before.is_constant() || !amounts.after.is_constant())
+      return c.unsupported({"its padding depends on the size of its input"});
+    pads[k] = amounts.before.offset();
+    pads[k + sweep.size()] = std::max<std::int64_t>(amounts.after.offset(), 0);
+    output_padding[k] = pads[k + sweep.size()] - amounts.after.offset();
+    if (output_padding[k] >= w.stride) return c.unsupported({"its output is padded by a whole stride"});
+  }
+  c.remove_attribute("auto_pad");
+  c.set_attribute("pads", pads);
+  if (!transposed) return;
+  c.remove_attribute("output_shape");
+  c.set_attribute("output_padding", output_padding);
+}
+
+GRAFT_INLINE void convolution_piece(cut_context c, const window_spec& spec, window_ports ports, bool transposed) {
+  set_window_padding(c, convolution_windows(c, spec, ports, transposed), ports, transposed);
+  const std::size_t channel = ports.channels_last ? c.rank(ports.image) - 1 : 1;
+  if (spec.groups == 1 || !c.is_cut(channel)) return;
+  const expr groups = floor_div(c.piece_dims()[channel] * spec.groups, c.output(0).dims[channel]);
+  if (!groups.is_constant()) return c.unsupported({"the number of groups in a piece is not fixed"});
+  c.set_attribute("group", groups.offset());
 }
 
 }  // namespace graft::math

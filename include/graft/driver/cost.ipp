@@ -1,0 +1,183 @@
+#pragma once
+
+#include <graft/driver/cost.hpp>
+#include <graft/driver/detail/memory_plot.hpp>
+#include <graft/driver/detail/output.hpp>
+#include <graft/expr/parse.hpp>
+#include <graft/formats/file.hpp>
+#include <graft/infer/explain.hpp>
+#include <graft/ir/splice.hpp>
+
+namespace graft::driver {
+
+namespace detail {
+
+inline result<cost_report> cost_with(const toolchain& tools, const model& source, inference_options sizes) {
+  sizes.keep_subgraphs = true;
+  const result<analysed_model> subject = analyse(source, *tools.rules, sizes);
+  if (!subject) return subject.error();
+  return cost_report{*subject, estimate_cost(subject->known()), {}, {}, subject->known().warnings()};
+}
+
+/// The weights, the inputs and the peak together.
+[[nodiscard]] inline std::optional<std::int64_t> total_bytes(const cost_estimate& cost, const bindings& sizes) {
+  const std::optional<std::int64_t> running = cost.memory.at_most(sizes), held = at_most(cost.weight_bytes + cost.input_bytes, sizes);
+  return running && held && cost.knows_memory() ? checked_add(*running, *held) : std::nullopt;
+}
+
+[[nodiscard]] inline std::string node_text(const cost_report& report, node_id id) {
+  const graph& source = report.subject.model().main;
+  return describe(source, source.nodes[to_index(id)]);
+}
+
+/// Why the memory is not known; empty if it is.
+[[nodiscard]] inline std::string memory_gap(const cost_report& report) {
+  const cost_estimate& cost = report.cost;
+  if (cost.knows_memory()) return {};
+  if (cost.unknown_sizes.empty())
+    return cost.unknown_scratch.empty() ? "its formula is too large" : "the sizes inside " + node_text(report, cost.unknown_scratch[0]) + " are not known";
+  const value_id first = cost.unknown_sizes[0];
+  return is_exact(report.subject[first]) ? concat({quote(report.subject.name(first)), " is ", report.subject[first], ", which has no size in bytes"})
+                                         : explain(report.subject.known(), first);
+}
+
+/// Memory grows with a size, so a bisection finds the largest that fits. From there it goes down to one that passes the
+/// guards.
+inline result<std::int64_t> largest_size(const cost_report& open, const std::string& name, std::int64_t budget) {
+  constexpr std::int64_t farthest = 1 << 16, unbounded = std::int64_t{1} << 48;
+  const analysis& known = open.subject.known();
+  const expr symbol = known.space().symbols.find_symbol(name);
+  const auto refuse = [](text_parts why) { return failure(error_kind::request, why); };
+  if (!symbol.known() || origin_of(symbol) != symbol_origin::input) return refuse({"no input has an open size ", quote(name)});
+  if (!open.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(open)});
+  const auto bytes = [&](std::int64_t size) { return total_bytes(open.cost, {{name, size}}); };
+  std::int64_t least = std::max<std::int64_t>(bounds(symbol).lo, 1), most = std::min(bounds(symbol).hi, unbounded);
+  if (!bytes(least)) return refuse({"the memory also depends on other sizes than ", name, "; bind them"});
+  if (*bytes(least) > budget) return refuse({"even ", name, " = ", least, " needs ", human_bytes(*bytes(least))});
+  while (least < most) {
+    const std::int64_t middle = most - (most - least) / 2;
+    if (bytes(middle).value_or(int64_max) <= budget)
+      least = middle;
+    else
+      most = middle - 1;
+  }
+  for (std::int64_t size = least; size > std::max<std::int64_t>(least - farthest, 0); --size)
+    if (known.check({{name, size}}) && bytes(size).value_or(int64_max) <= budget) return size;
+  return refuse({"no ", name, " near ", least, " passes the guards: ", known.check({{name, least}}).error().message});
+}
+
+inline result<> write_plot(const cost_report& report) {
+  if (!report.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(report)});
+  std::vector<std::int64_t> bytes;
+  for (const node_cost& one : report.cost.nodes) {
+    if (!at_most(one.alive)) return failure(error_kind::request, {"a plot needs every size, but the memory is ", one.alive, "; bind them"});
+    bytes.push_back(*at_most(one.alive));
+  }
+  staged_files files;
+  const result<> written = files.append(report.output, memory_plot(report.subject.model().main, report.cost.nodes, bytes));
+  return written ? files.commit() : written;
+}
+
+/// The nodes with the largest figure, the largest first. Of open sizes, each counts as large.
+[[nodiscard]] inline std::vector<const node_cost*> largest_nodes(const cost_estimate& cost, expr node_cost::*figure) {
+  constexpr std::size_t listed = 5;
+  std::vector<std::pair<std::int64_t, const node_cost*>> ranked;
+  for (const node_cost& one : cost.nodes)
+    if ((one.*figure).known() && one.*figure != 0) ranked.emplace_back(at_large_sizes(one.*figure), &one);
+  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::vector<const node_cost*> out;
+  for (std::size_t k = 0; k < std::min(ranked.size(), listed); ++k) out.push_back(ranked[k].second);
+  return out;
+}
+
+}  // namespace detail
+
+GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request& asked) {
+  if (asked.largest.empty() == asked.max_memory.has_value())
+    return failure(error_kind::request, {"a size to maximize and a memory budget go together"});
+  if (!asked.output.empty() && lower_case(asked.output.extension().string()) != ".svg")
+    return failure(error_kind::request, {"expected an .svg file for the plot, found ", quote(asked.output.string())});
+  result<model> source = asked.source.load();
+  if (!source) return source.error();
+  // Each call of a function has sizes of its own.
+  if (!source->functions.empty())
+    if (model inlined = *source; inline_functions(inlined)) *source = std::move(inlined);
+  result<cost_report> report = detail::cost_with(tools, *source, asked.sizes);
+  if (report && asked.max_memory) {
+    const std::string name = to_identifier(asked.largest);
+    const result<std::int64_t> size = detail::largest_size(*report, name, *asked.max_memory);
+    if (!size) return size.error();
+    inference_options sizes = asked.sizes;
+    sizes.sizes[name] = *size;
+    report = detail::cost_with(tools, *source, sizes);
+    if (report) report->largest = {{name, *size}};
+  }
+  if (!report || asked.output.empty()) return report;
+  report->output = asked.output;
+  if (const result<> written = detail::write_plot(*report); !written) return written.error();
+  return report;
+}
+
+GRAFT_INLINE std::string to_text(const cost_report& report) {
+  const cost_estimate& cost = report.cost;
+  abbreviator brief;
+  const auto shown = [&](expr amount, std::string (*in_units)(std::int64_t), const char* unit) -> std::string {
+    if (!amount.known()) return "unknown";
+    if (const std::optional<std::int64_t> number = at_most(amount)) return (amount.is_constant() ? "" : "at most ") + in_units(*number);
+    return brief(amount) + unit;
+  };
+  const auto bytes = [&](expr amount) { return shown(amount, human_bytes, " bytes"); };
+  const auto work = [&](expr amount) { return shown(amount, human_count, ""); };
+  const auto partly = [](const std::string& known, expr part, const std::string& gap) {
+    return gap.empty() ? known : concat({"unknown", part != 0 && part.known() ? ", and at least " + known : "", ": ", gap});
+  };
+  const std::string work_gap = cost.unknown_work.empty() ? "" :
+      concat({"graft cannot count ", detail::node_text(report, cost.unknown_work[0]),
+              cost.unknown_work.size() > 1 ? concat({" and ", cost.unknown_work.size() - 1, " more"}) : ""});
+  const expr highest = cost.memory.at_large_sizes();
+  const bool has_cases = cost.memory.cases().size() > 1 && !cost.memory.at_most();
+  detail::text_rows totals{{"multiply-adds", partly(work(cost.multiply_adds), cost.multiply_adds, work_gap)},
+                           {"weights", bytes(cost.weight_bytes)},
+                           {"inputs", bytes(cost.input_bytes)},
+                           {"outputs", bytes(cost.output_bytes)},
+                           {"peak memory", partly(bytes(has_cases ? highest : cost.memory.formula()) + (has_cases ? ", at large sizes" : ""), highest, detail::memory_gap(report))}};
+  if (const std::optional<std::int64_t> all = detail::total_bytes(cost, {})) totals.push_back({"with weights and inputs", human_bytes(*all)});
+  std::string out;
+  for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
+  out += "total\n" + detail::columns(totals);
+  const auto list = [&](const char* title, expr node_cost::*figure, const auto& show) {
+    detail::text_rows rows;
+    for (const node_cost* one : detail::largest_nodes(cost, figure)) rows.push_back({show(one->*figure), detail::node_text(report, one->id)});
+    if (!rows.empty()) out += title + detail::columns(rows);
+  };
+  list("most multiply-adds\n", &node_cost::multiply_adds, work);
+  list("most memory alive\n", &node_cost::alive, bytes);
+  return out + detail::where(brief) + (report.output.empty() ? "" : detail::wrote(report.output) + "\n");
+}
+
+GRAFT_INLINE std::string to_json(const cost_report& report) {
+  const cost_estimate& cost = report.cost;
+  const graph& source = report.subject.model().main;
+  const auto name = [&](node_id id) { return node_name(source, source.nodes[to_index(id)]); };
+  json nodes = json::array(), unknown_work = json::array(), unknown_sizes = json::array();
+  for (const node_cost& one : cost.nodes)
+    nodes.push_back({{"name", name(one.id)},
+                     {"type", source.nodes[to_index(one.id)].type},
+                     {"multiply_adds", detail::formula_to_json(one.multiply_adds)},
+                     {"alive_bytes", detail::formula_to_json(cost.knows_memory() ? one.alive : expr())}});
+  for (const node_id id : cost.unknown_work) unknown_work.push_back(name(id));
+  for (const value_id id : cost.unknown_sizes) unknown_sizes.push_back(report.subject.name(id));
+  const json highest = cost.memory.cases().size() == 1 ? detail::formula_to_json(cost.memory.cases()[0]) : json(to_python(cost.memory));
+  return detail::one_line({{"multiply_adds", detail::formula_to_json(cost.unknown_work.empty() ? cost.multiply_adds : expr())},
+                           {"weight_bytes", detail::formula_to_json(cost.weight_bytes)},
+                           {"input_bytes", detail::formula_to_json(cost.input_bytes)},
+                           {"output_bytes", detail::formula_to_json(cost.output_bytes)},
+                           {"peak_bytes", cost.knows_memory() ? highest : json()},
+                           {"largest", report.largest},
+                           {"unknown_work", unknown_work},
+                           {"unknown_sizes", unknown_sizes},
+                           {"nodes", nodes},
+                           {"warnings", report.warnings}});
+}
+
+}  // namespace graft::driver

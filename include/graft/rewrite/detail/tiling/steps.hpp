@@ -1,0 +1,254 @@
+// The graph as the tiler sees it: a list of steps, the dims that tiles divide, and the axes that each step has there.
+#pragma once
+
+#include <graft/cost/estimate.hpp>
+#include <graft/slice/detail/cuttable.hpp>
+#include <graft/slice/trace.hpp>
+
+namespace graft::detail::tiling {
+
+/// Tiles have rows and columns. Where only one dim is cut, they have only rows.
+inline constexpr std::size_t directions = 2;
+template <class T> using by_direction = std::array<T, directions>;
+
+/// The dim of a value that is cut in each direction.
+using cut_dims = by_direction<std::optional<std::size_t>>;
+
+struct tile_axis : cuttable_axis {
+  bool pads_exactly = false;  // whether a piece may be given any padding
+};
+/// The axis of a step in each direction, or null.
+using step_axes = by_direction<const tile_axis*>;
+
+/// A node, or a whole quantized group. It reads and makes stored values, so that no cut falls inside a group.
+struct step {
+  node_id id = node_id::none;
+  const node* op = nullptr;
+  const node* quantizer = nullptr;  // of its output, in a group
+  value_list inputs{}, outputs{};   // by port
+  value_list reads{};               // what has to be there before it runs
+  expr work = 0, scratch = 0;
+  bool varies = false;
+  /// It only reads dims, and they are formulas. So its input need not exist as a whole.
+  bool is_formula = false;
+};
+
+/// It refers to the analysis.
+class step_graph {
+ public:
+  step_graph(const analysis& known, const slicing_table& inferers)
+      : known_(known),
+        inferers_(inferers),
+        lives_(known),
+        axes_(known, inferers),
+        values_(known.source().main.values.size()) {
+    find_quantization();
+    for (const node_cost& cost : estimate_cost(known).nodes) add_step(cost);
+    checked_.resize(steps_.size());
+  }
+
+  [[nodiscard]] const analysis& known() const { return known_; }
+  [[nodiscard]] const slicing_table& inferers() const { return inferers_; }
+  [[nodiscard]] const graph& source() const { return known_.source().main; }
+  [[nodiscard]] const std::vector<step>& steps() const { return steps_; }
+  [[nodiscard]] const liveness& lives() const { return lives_; }
+
+  /// The step that makes a value, if one does.
+  [[nodiscard]] std::optional<std::size_t> producer(value_id id) const { return values_[to_index(id)].producer; }
+  /// The node that dequantizes a stored value into this one, if it is no step of its own; otherwise null.
+  [[nodiscard]] const node* dequantizer(value_id id) const {
+    return id != value_id::none ? values_[to_index(id)].dequantizer : nullptr;
+  }
+  /// For a stored value that is dequantized again, the node that quantizes it; otherwise null.
+  [[nodiscard]] const node* quantizer(value_id id) const {
+    return values_[to_index(id)].is_dequantized ? values_[to_index(id)].quantizer : nullptr;
+  }
+
+  // Directions.
+
+  /// Says that tiles divide this dim, and all that are the same axis, unless it has a direction already.
+  void direct(value_dim start, std::size_t direction) {
+    if (direction_of(start)) return;
+    for (const value_dim at : axes_.trace(start).dims) values_[to_index(at.value)].directed.emplace(at.dim, direction);
+  }
+
+  /// Directs every dim whose size depends on `symbol`.
+  void direct(expr symbol, std::size_t direction) {
+    for (std::size_t k = 0; k < values_.size(); ++k) {
+      const auto id = static_cast<value_id>(k);
+      for (std::size_t dim = 0; dim < known_[id].dims.size(); ++dim)
+        if (mentions(known_[id].dims[dim], symbol)) direct({id, dim}, direction);
+    }
+  }
+
+  /// Directs the last two dims that windows sweep. If that misses the largest value, its longest dim is directed too.
+  void direct_images() {
+    for (const std::size_t least : {directions, std::size_t{1}}) {
+      for (const step& one : steps_) {
+        std::vector<std::size_t> swept;
+        for (const axis_description& along : axes_.axes(one.id))
+          if (one.varies && is_spatial(along) && along.outputs[0].port == 0) swept.push_back(along.outputs[0].dim);
+        for (std::size_t d = 0; d < least && swept.size() >= least; ++d)
+          direct({one.op->outputs[0], swept[swept.size() - least + d]}, d);
+      }
+    }
+    direct_largest();
+  }
+
+  [[nodiscard]] std::optional<std::size_t> direction_of(value_dim at) const {
+    const auto& directed = values_[to_index(at.value)].directed;
+    const auto found = directed.find(at.dim);
+    return found != directed.end() ? std::optional(found->second) : std::nullopt;
+  }
+  [[nodiscard]] bool is_directed(value_id id) const { return id != value_id::none && !values_[to_index(id)].directed.empty(); }
+  /// Whether it has two dims of one direction, as the scores of an attention do.
+  [[nodiscard]] bool is_square(value_id id) const {
+    by_direction<std::size_t> count{};
+    for (const auto& [dim, direction] : values_[to_index(id)].directed) ++count[direction];
+    return std::max(count[0], count[1]) > 1;
+  }
+
+  // Axes.
+
+  /// The axis of a step through a dim of an output, or null if the step cannot be cut there.
+  [[nodiscard]] const tile_axis* axis_through(std::size_t index, cut output) const {
+    const std::span<const axis_description> all = axes_.axes(steps_[index].id);
+    for (std::size_t k = 0; k < all.size(); ++k)
+      if (all[k].kind.pieces == combine::concatenate && std::find(all[k].outputs.begin(), all[k].outputs.end(), output) != all[k].outputs.end())
+        return usable(index, k);
+    return nullptr;
+  }
+
+  /// How a step is cut where nothing after it decides: along the first directed dims that it passes on, or else along
+  /// those that it reduces.
+  [[nodiscard]] step_axes own_axes(std::size_t index) const {
+    const step& one = steps_[index];
+    step_axes out{};
+    if (!one.varies || one.outputs.empty() || one.outputs[0] == value_id::none) return out;
+    for (const auto& [dim, direction] : values_[to_index(one.op->outputs[0])].directed)
+      if (out[direction] == nullptr && known_[one.outputs[0]].dims[dim] != 1) out[direction] = axis_through(index, {0, dim});
+    if (out != step_axes{} || !can_combine(one)) return out;
+    const std::span<const axis_description> all = axes_.axes(one.id);
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (!is_combined(all[k].kind.pieces) || all[k].inputs.empty()) continue;
+      const cut from = all[k].inputs[0];
+      const std::optional<std::size_t> direction = direction_of({one.op->inputs[from.port], from.dim});
+      if (direction && out[*direction] == nullptr) out[*direction] = usable(index, k);
+    }
+    return out;
+  }
+
+  /// Why a step runs whole, although it reads or makes a directed dim. Empty if that is not so.
+  [[nodiscard]] std::string obstacle(std::size_t index) const {
+    const step& one = steps_[index];
+    const auto is_divided = [&](value_id id) { return is_directed(id) && known_[id].from_data; };
+    if (!one.varies || one.is_formula || own_axes(index) != step_axes{} ||
+        (std::none_of(one.reads.begin(), one.reads.end(), is_divided) && std::none_of(one.outputs.begin(), one.outputs.end(), is_divided)))
+      return {};
+    for (const auto& [position, verdict] : checked_[index])
+      if (!verdict) return verdict.error().message;
+    return why_no_axis(known_, inferers_, *one.op);
+  }
+
+ private:
+  struct value_notes {
+    std::optional<std::size_t> producer;
+    const node *quantizer = nullptr, *dequantizer = nullptr;
+    const node* quantized_by = nullptr;  // of the real output of a group
+    bool is_dequantized = false;
+    std::map<std::size_t, std::size_t> directed;  // by dim
+  };
+
+  [[nodiscard]] static bool is_spatial(const axis_description& along) {
+    return !along.outputs.empty() && (along.is<axis::sliding_window>() || along.is<axis::sliding_window_grad>() ||
+                                      along.geometry.outside.sees != border::kind::unstated);
+  }
+  [[nodiscard]] static bool is_combined(combine how) {
+    return how != combine::none && how != combine::concatenate && how != combine::select_again;
+  }
+  /// Partial results in a narrow type would round more often than the whole does.
+  [[nodiscard]] bool can_combine(const step& one) const {
+    return one.outputs.size() == 1 && one.quantizer == nullptr && is_real(known_[one.outputs[0]].type);
+  }
+
+  void find_quantization() {
+    const auto about = [&](value_id id) -> const fact& { return known_[id]; };
+    for (const node& op : source().nodes) {
+      const operator_properties kind = known_.properties_of(op);
+      if (!(kind.quantizing || kind.dequantizing) || !has_one_scale(op, about)) continue;
+      const value_role made = lives_[op.outputs[0]].role;
+      if (kind.quantizing) {
+        values_[to_index(op.outputs[0])].quantizer = &op;
+        if (lives_[op.inputs[0]].role == value_role::unstored) values_[to_index(op.inputs[0])].quantized_by = &op;
+      } else if (made == value_role::intermediate || made == value_role::unstored) {
+        values_[to_index(op.outputs[0])].dequantizer = &op;
+        values_[to_index(op.inputs[0])].is_dequantized = true;
+      }
+    }
+  }
+
+  void add_step(const node_cost& cost) {
+    const node& op = source().nodes[to_index(cost.id)];
+    const value_id first = op.outputs.empty() ? value_id::none : op.outputs[0];
+    if (first != value_id::none && (dequantizer(first) != nullptr || producer(first))) return;  // part of another step
+    const auto stored = [&](value_id id) { return dequantizer(id) != nullptr ? dequantizer(id)->inputs[0] : id; };
+    step one{.id = cost.id, .op = &op, .outputs = op.outputs};
+    one.work = cost.multiply_adds.known() ? cost.multiply_adds : 0;
+    one.scratch = cost.scratch.known() ? cost.scratch : 0;
+    one.quantizer = first != value_id::none ? values_[to_index(first)].quantized_by : nullptr;
+    if (one.quantizer != nullptr) one.outputs = one.quantizer->outputs;
+    one.is_formula = known_.properties_of(op).measuring && known_[first].has_value &&
+                     std::all_of(known_[first].value.begin(), known_[first].value.end(), [](element e) { return is_computable(e.integer()); });
+    for (const value_id input : op.inputs) one.inputs.push_back(stored(input));
+    for (const value_id input : one.is_formula ? value_list() : values_read(source(), op)) {
+      one.reads.push_back(stored(input));
+      if (stored(input) != input && lives_[input].role != value_role::unstored && lives_[input].bytes.known())
+        one.scratch += lives_[input].bytes;
+    }
+    for (const value_id output : one.outputs) {
+      if (output == value_id::none) continue;
+      values_[to_index(output)].producer = steps_.size();
+      one.varies = lives_[output].role != value_role::constant;
+    }
+    steps_.push_back(std::move(one));
+  }
+
+  void direct_largest() {
+    std::optional<std::size_t> largest;
+    const auto bytes = [&](std::size_t index) { return lives_[steps_[index].outputs[0]].bytes.constant().value_or(0); };
+    for (std::size_t index = 0; index < steps_.size(); ++index)
+      if (steps_[index].varies && steps_[index].outputs[0] != value_id::none && (!largest || bytes(index) > bytes(*largest))) largest = index;
+    if (!largest || is_directed(steps_[*largest].outputs[0])) return;
+    const value_id id = steps_[*largest].outputs[0];
+    const std::span<const expr> dims = known_[id].dims;
+    const auto longest = std::max_element(dims.begin(), dims.end(), [](expr a, expr b) { return a.constant() < b.constant(); });
+    if (longest != dims.end()) direct({id, to_index(longest - dims.begin())}, 0);
+  }
+
+  [[nodiscard]] const tile_axis* usable(std::size_t index, std::size_t position) const {
+    auto found = checked_[index].find(position);
+    if (found == checked_[index].end())
+      found = checked_[index].emplace(position, check(steps_[index], axes_.axes(steps_[index].id)[position])).first;
+    return found->second ? &*found->second : nullptr;
+  }
+
+  [[nodiscard]] result<tile_axis> check(const step& one, const axis_description& declared) const {
+    if (known_.operators().resolve(*one.op, inferers_).row.entry->piece == nullptr) return error{"its operator has no piece rule"};
+    const piece_probe probe(known_, inferers_, *one.op);
+    result<cuttable_axis> way = probe.check(declared);
+    if (!way) return way.error();
+    const window& w = declared.geometry.sweep;
+    const bool pads_exactly = way->may_pad_exactly() && probe.takes_padding(*way, {w.before, 0}) && probe.takes_padding(*way, {0, w.after});
+    return tile_axis{std::move(*way), pads_exactly};
+  }
+
+  const analysis& known_;
+  const slicing_table& inferers_;
+  liveness lives_;
+  axis_graph axes_;
+  std::vector<value_notes> values_;
+  std::vector<step> steps_;
+  mutable std::vector<std::map<std::size_t, result<tile_axis>>> checked_;  // by step, and by the position of the axis
+};
+
+}  // namespace graft::detail::tiling

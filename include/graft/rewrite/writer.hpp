@@ -1,0 +1,97 @@
+// Writing a new main graph for a model, node by node, where sizes may be formulas.
+#pragma once
+
+#include <graft/infer/analysis.hpp>
+#include <graft/slice/piece.hpp>
+
+namespace graft {
+
+/// A range along one dim.
+struct dim_range {
+  std::size_t dim = 0;
+  range part{};
+};
+
+/// It starts with the values, ports and weights of the analysed ONNX model, and with none of its nodes. All nodes that it
+/// adds are of ai.onnx, at the model's opset. As in a rule, the first fault sticks, and `finish` reports it.
+class graph_writer {
+ public:
+  explicit graph_writer(const analysis& known);
+
+  [[nodiscard]] std::int64_t opset() const { return opset_; }
+  /// For its ports. Its nodes come with `finish`.
+  [[nodiscard]] graph& target() { return graph_; }
+
+  /// A value that no node defines yet.
+  [[nodiscard]] value_id fresh(std::string_view hint) { return graph_.values.add_unique(hint); }
+  /// Adds a node whose outputs are given. A name that is taken gets a number.
+  void insert(node op);
+  /// Adds a node with one output.
+  value_id add(std::string_view type, value_list inputs, attribute_list attributes = {});
+  /// Defines `name` as `value`, which nothing else may read.
+  void give_name(value_id value, value_id name);
+  /// `op` as its piece rule has edited it.
+  [[nodiscard]] node edited(node op, piece_edits edits);
+
+  // Constants and formulas. A formula is computed once, in the outermost graph that can.
+
+  [[nodiscard]] value_id constant(tensor data);
+  /// A list of int64.
+  [[nodiscard]] value_id integers(std::span<const expr> numbers);
+  [[nodiscard]] value_id integers(std::initializer_list<expr> numbers) { return integers({numbers.begin(), numbers.size()}); }
+  /// A tensor of rank 0.
+  [[nodiscard]] value_id scalar(expr number, dtype type = dtype::int64);
+  [[nodiscard]] value_id zeros(dtype type, std::span<const expr> dims);
+  /// From here on, formulas may use `symbol`, whose value is this int64 scalar.
+  void define_symbol(expr symbol, value_id value);
+
+  // Nodes whose spelling depends on the opset.
+
+  /// The ends of the ranges may lie past those of the tensor, and none may be negative.
+  [[nodiscard]] value_id slice(value_id source, std::span<const dim_range> parts);
+  [[nodiscard]] value_id slice(value_id source, std::size_t dim, range part) {
+    return slice(source, std::array{dim_range{dim, part}});
+  }
+  [[nodiscard]] value_id concat(value_list parts, std::size_t dim) { return add("Concat", std::move(parts), {{"axis", to_signed(dim)}}); }
+  [[nodiscard]] value_id unsqueeze(value_id source, std::size_t dim);
+  /// Combines the items along dim 0, which goes away. A weighted mean is a sum here.
+  [[nodiscard]] value_id reduce(value_id source, combine how);
+
+  // Subgraphs. What is added between these two calls goes into the subgraph.
+
+  void open_body() { scopes_.emplace_back(); }
+  /// It gets copies of the weights that it reads, since runtimes optimize less around those of an outer graph.
+  [[nodiscard]] graph close_body(std::vector<declaration> inputs, std::vector<declaration> outputs);
+
+  /// The model, without what its outputs do not need.
+  [[nodiscard]] result<model> finish() &&;
+
+ private:
+  struct scope {
+    std::vector<node> nodes;
+    std::map<std::pair<const void*, std::int64_t>, value_id> formulas;  // each as a list of one
+    std::vector<expr> symbols;
+  };
+
+  [[nodiscard]] value_id formula(expr e);
+  [[nodiscard]] value_id compute(expr e, std::size_t depth);
+  [[nodiscard]] value_id input_size(expr symbol);
+  value_id add_at(std::size_t depth, std::string_view type, value_list inputs, attribute_list attributes = {});
+  [[nodiscard]] value_id copied_into(graph& body, std::map<value_id, value_id>& copies, value_id outer);
+
+  const analysis& known_;
+  graph graph_;
+  std::int64_t opset_;
+  std::vector<scope> scopes_{1};
+  value_table node_names_;
+  std::map<std::vector<std::int64_t>, value_id> lists_;
+  std::unordered_map<value_id, std::size_t> weights_;  // positions among the initializers
+  std::unordered_map<value_id, node> restored_weights_;
+  result<> outcome_;
+};
+
+}  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/rewrite/writer.ipp>
+#endif
