@@ -39,7 +39,7 @@ target_compile_options(verbs PRIVATE -O0)
 add_dependencies(graft-checks verbs)
 add_test(NAME example-verbs COMMAND verbs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-foreach(example command context contract expansion lowering operator registry rewrite serializer slice_inferer)
+foreach(example command context contract expansion lowering operator registry rewrite serializer slice_inferer tiling)
   add_executable(custom_${example} ../examples/custom_${example}.cpp)
   target_link_libraries(custom_${example} PRIVATE graft::command)
   target_compile_options(custom_${example} PRIVATE -O0 -fno-rtti $<$<NOT:$<STREQUAL:${example},serializer>>:-fno-exceptions>)
@@ -68,6 +68,7 @@ graft_script_test(compile-fail compile_fail/run.py)
 graft_script_test(random-graphs fuzz/differential.py ${graft} 150 0)
 graft_script_test(random-idioms fuzz/differential.py ${graft} 150 8000)
 graft_script_test(random-images fuzz/differential.py ${graft} 100 5000)
+graft_script_test(random-networks fuzz/differential.py ${graft} 60 6000)
 graft_script_test(random-sizes fuzz/differential.py ${graft} 40 7000)
 
 # The Python package as pip would lay it out, but on the library that is already built.

@@ -2,7 +2,6 @@
 // that part's header.
 #pragma once
 
-#include <graft/slice/trace.hpp>
 #include <graft/builtin.hpp>
 #include <graft/check/check.hpp>
 #include <graft/check/onnx/all.hpp>
@@ -22,6 +21,7 @@
 #include <graft/slice/ge_layout.hpp>
 #include <graft/slice/single.hpp>
 #include <graft/slice/slice.hpp>
+#include <graft/slice/trace.hpp>
 #include <graft/targets/ge/all.hpp>
 #include <graft/targets/onnx/all.hpp>
 #include <graft/version.hpp>

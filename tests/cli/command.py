@@ -36,6 +36,27 @@ class Command(unittest.TestCase):
     def shapes(self, *words):
         return [value["shape"] for value in self.ask("infer", *words)["values"].values()]
 
+    def test_cost_is_a_formula_and_finds_the_largest_size(self):
+        sizes = {"batch": 2, "height": 64, "width": 96}
+        formulas, numbers = self.ask("cost", RESNET), self.ask("cost", RESNET, "--bind=batch=2,height=64,width=96")
+        for figure in ("multiply_adds", "peak_bytes", "weight_bytes"):
+            self.assertEqual(eval(str(formulas[figure]), dict(sizes)), numbers[figure])
+        plot = self.folder / "memory.svg"
+        words = "--bind=height=64,width=96", "--largest=batch", "--max-memory=8MB", "-o", plot
+        batch = self.ask("cost", RESNET, *words)["largest"]["batch"]
+        total = "+".join(str(formulas[part]) for part in ("peak_bytes", "weight_bytes", "input_bytes"))
+        self.assertLessEqual(eval(total, sizes | {"batch": batch}), 8e6)
+        self.assertGreater(eval(total, sizes | {"batch": batch + 1}), 8e6)
+        self.assertIn("<svg", plot.read_text())
+        self.assertIn("needs every size", self.graft("cost", RESNET, "-o", plot, status=1))
+
+    def test_a_budget_and_a_bound_choose_the_piece(self):
+        words = "tile", LLAMA, "--bind=batch=1,past=1", "--along=seq", "--max-memory=8MB", "-o", self.folder / "t.onnx"
+        self.assertIn("needs a bound", self.graft(*words, status=1))
+        report = self.ask(*words, "--assume=seq <= 2048", "--assume=total <= 2049")
+        self.assertLessEqual(report["after"]["peak_bytes"], 8e6)
+        self.assertGreater(report["before"]["peak_bytes"], 8e7)
+
     def test_formulas_are_those_a_person_would_write(self):
         self.assertIn(["batch", "seq", 24], self.shapes(LLAMA))
         self.assertIn(["batch", 2, "past + seq", 6], self.shapes(LLAMA))

@@ -145,6 +145,13 @@ struct diagonal;
 constexpr auto kind = ge_axis_kinds::with<diagonal>::find(13);
 #endif
 
+#ifdef COST_WITHOUT_RESULT  // Blur, a cost_rule needs
+template <> struct graft::cost_rule<Blur> {
+  static void apply(cost_context<Blur>) {}
+};
+constexpr auto work = detail::erase_cost_rule<Blur>();
+#endif
+
 #ifdef EMITS_WRONG_PORTS  // Blur, other input ports
 void build(builder c) { emit<Blur>(c, {c.in(0), c.in(1)}); }
 #endif

@@ -45,8 +45,9 @@ TEST_CASE("a user's operator takes part in every verb") {
   CHECK(types_of(driver::simplify(mine, {source})->model.main) == "MaxPool");
   CHECK(contains(types_of(driver::lower(mine, {source})->model.main), "Neg Neg"));
   CHECK(driver::tile(mine, {.source = source, .grid = {{2, 1}}})->stretches.size() == 1);
-  CHECK(contains(to_json(*driver::ops(mine)),
-                 R"("name":"Flip","first_opset":1,"last_opset":null,"traits":["shape","slice","to-ge"])"));
+  CHECK(
+      contains(to_json(*driver::ops(mine)),
+               R"("name":"Flip","first_opset":1,"last_opset":null,"traits":["shape","slice","piece","cost","to-ge"])"));
   CHECK(!driver::lower(tools(), {source}));
 }
 

@@ -3,8 +3,9 @@
 
 usage: differential.py GRAFT [COUNT [FIRST_SEED]]
 
-Seeds from 5000 on give graphs that stress tiling, those from 7000 on graphs that compute with large sizes, and those
-from 8000 on what exporters write. With 150 or more of the last kind, every rewrite has to be applied at least once.
+Seeds from 5000 on give graphs whose dims change places, those from 6000 on networks that are worth tiling, those from
+7000 on graphs that compute with large sizes, and those from 8000 on what exporters write. With 150 or more of the last
+kind, every rewrite has to be applied at least once.
 Needs onnx, onnxruntime and numpy. Each disagreement is printed with its seed, and the exit status is then 1.
 """
 
@@ -22,8 +23,9 @@ from random_graph import RandomGraph, run
 from random_idiom_graph import RandomIdiomGraph
 from random_image_graph import RandomImageGraph
 from random_size_graph import RandomSizeGraph
+from random_wide_graph import RandomWideGraph
 
-KINDS = {0: RandomGraph, 5000: RandomImageGraph, 7000: RandomSizeGraph, 8000: RandomIdiomGraph}
+KINDS = {0: RandomGraph, 5000: RandomImageGraph, 6000: RandomWideGraph, 7000: RandomSizeGraph, 8000: RandomIdiomGraph}
 ENOUGH_IDIOMS = 150
 SMALL_INPUT = 100_000
 
@@ -163,6 +165,11 @@ def check(seed, folder, tally, applied):
         # A lowering follows the specification.
         "raised": [] if disputed else [("lower", source, "-o", air), ("lower", air, "--to=onnx", "-o", out)],
         "tiled": [("tile", source, *fixed, "--tiles=2x3", "-o", out)],
+        "tiled in a Loop": [("tile", source, *fixed, "--tiles=3x2", "--loop", "-o", out)],
+        "tiled to a budget": [("tile", source, *fixed, f"--max-memory={2000 << seed % 5}", "-o", out)],
+        "tiled at any size": [
+            ("tile", source, "--along=" + ("h,w", "w", "h")[seed % 3], f"--piece={seed % 4 + 1}", "-o", out)
+        ],
     }
     for what, commands in jobs.items():
         report = None
@@ -171,11 +178,14 @@ def check(seed, folder, tally, applied):
                 break
         if what == "simplified" and isinstance(report, str):
             raise Disagreement(f"simplifying is refused: {report}")
+        if isinstance(report, str) and ("not valid" in report or "cannot run on a tile" in report):
+            raise Disagreement(f"{what}: {report}")
         if not isinstance(report, dict):
             continue
-        check_outputs(what, out, report, graph, graph.runs[:1] if what == "tiled" else graph.runs)
-        tally[what] += 1
-        if what != "tiled":
+        is_fixed = fixed[0] in commands[0]
+        check_outputs(what, out, report, graph, graph.runs[:1] if is_fixed else graph.runs)
+        tally[what] += bool(report.get("stretches", True))
+        if not is_fixed:
             tally["runs at edge sizes"] += check_outputs(what, out, report, graph, edges)
         if what == "simplified":
             applied.update(report["rewrites"])

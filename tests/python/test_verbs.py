@@ -113,6 +113,14 @@ def test_the_other_verbs_give_typed_reports(unet, tmp_path):
     assert "kernel" in next(op.traits for op in graft.ops().operators if op.name == "Shape")
 
 
+def test_cost_gives_formulas_and_tile_takes_dynamic_sizes(parse):
+    model = parse("(float[n, 8] x) => (y) { k = Transpose(x)  s = MatMul(x, k)  y = MatMul(s, x) }")
+    assert graft.evaluate(graft.cost(model).multiply_adds, n=10) == 1600
+    assert graft.cost(model, largest="n", max_memory=4 * (100 * 100 + 2 * 800)).largest == {"n": 100}
+    assert graft.cost(parse("(float[3] x) => (y) { y = Mystery(x) }")).peak_bytes is None
+    assert graft.tile(model, along="n", piece=4).stretches[0].piece == (4, 0)
+
+
 def test_every_verb_of_the_command_is_a_function():
     verbs = re.findall(r"^  (\w+)  +[A-Z]", command("--help").stdout, re.M)
     assert len(verbs) >= 7

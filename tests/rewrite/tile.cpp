@@ -63,14 +63,6 @@ TEST_CASE("tiling needs every size") {
                  "give the size of every input"));
 }
 
-TEST_CASE("the cost counts the intermediate tensors that are alive at once, and the work of convolutions") {
-  const model source =
-      parse_model("x: float32[1, 2, 10]; k: float32[4, 2, 3]; a = Conv(x, k); b = Relu(a); c = Neg(b); y = Add(a, c)");
-  const result<run_cost> cost = cost_of(*infer(source, driver::builtin_rules()));
-  CHECK(cost->peak_bytes == 3 * 4 * 8 * 4);
-  CHECK(cost->multiply_adds == 4 * 8 * 2 * 3);
-}
-
 TEST_CASE("a budget is met by a grid that repeats little work") {
   const result<tiled> out = tile_with(
       "x: float32[1, 1, 64, 64]; k: float32[16, 1, 3, 3]; j: float32[1, 16, 3, 3]; a = Conv(x, k); r = Relu(a); y = "
@@ -103,4 +95,47 @@ TEST_CASE("a window keeps its output's size along a dim that is not cut") {
         "float32[1, 1, 3, 3, 3]");
   CHECK(tiled_shape(volume, "y = ConvTranspose(x, k) {strides=[2, 2, 2], output_padding=[1, 0, 0]}") ==
         "float32[1, 1, 11, 12, 12]");
+}
+
+TEST_CASE("a RegNet block is tiled through its squeeze-and-excite, wherever its shortcut stands") {
+  constexpr std::string_view block = R"(
+      x: float32[1, 3, 224, 224]; stem: float32[32, 3, 3, 3]; k1: float32[48, 32, 1, 1]; k2: float32[48, 8, 3, 3];
+      squeeze: float32[8, 48, 1, 1]; excite: float32[48, 8, 1, 1]; k3: float32[48, 48, 1, 1]; ks: float32[48, 32, 1, 1];
+      s0 = Conv(x, stem) {strides=[2, 2], pads=[1, 1, 1, 1]}; s = Relu(s0);
+      a0 = Conv(s, k1); a = Relu(a0);
+      b0 = Conv(a, k2) {group=6, strides=[2, 2], pads=[1, 1, 1, 1]}; b = Relu(b0);
+      g = GlobalAveragePool(b); g1 = Conv(g, squeeze); g2 = Relu(g1); g3 = Conv(g2, excite); gate = Sigmoid(g3);
+      m = Mul(b, gate); c = Conv(m, k3);
+      shortcut = Conv(s, ks) {strides=[2, 2]};
+      sum = Add(c, shortcut); y = Relu(sum))";
+  const model source = parse_model(block);
+  const std::int64_t untouched = cost_of(*infer(source, driver::builtin_rules()))->peak_bytes;
+  const result<tiled> out = tile_with(block, {.max_memory = untouched * 2 / 5});
+  REQUIRE_MESSAGE(out, out.error().message);
+  CHECK(out->after.peak_bytes * 5 <= out->before.peak_bytes * 2);
+  CHECK(out->after.multiply_adds * 2 <= out->before.multiply_adds * 3);
+}
+
+TEST_CASE("along a dynamic size the pieces run in a Loop, and nothing is as large as its square") {
+  const result<tiled> out =
+      tile_with("x: float32[seq, 8]; k = Transpose(x); s = MatMul(x, k); p = Softmax(s); y = MatMul(p, x)",
+                {.along = {"seq"}, .piece = 16});
+  REQUIRE_MESSAGE(out, out.error().message);
+  CHECK(contains(types_of(out->model.main), "Loop"));
+  CHECK(contains(out->peak_before.at_large_sizes, "seq*seq"));
+  CHECK(!contains(out->peak_after.everywhere, "seq*seq"));
+}
+
+TEST_CASE("a node that cannot run on a tile is named with the reason") {
+  const result<tiled> out =
+      tile_with("x: float32[1, 1, 8, 8]; a = MaxPool(x) {kernel_shape=[2, 2]}; y = CumSum(a, 2); z = CumSum(y, 3)",
+                {.grid = {{2, 2}}});
+  REQUIRE_MESSAGE(out, out.error().message);
+  CHECK(contains(out->stretches.at(0).end, "CumSum"));
+}
+
+TEST_CASE("no budget is met where the memory is not known") {
+  const result<tiled> out = tile_with("x: float32[1, 1, 8, 8]; a = Mystery(x); y = Relu(a)", {.max_memory = 1});
+  REQUIRE(!out);
+  CHECK(contains(out.error().message, "Mystery"));
 }

@@ -2,7 +2,7 @@
 #include <graft/expr/parse.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/slice/ge_layout.hpp>
-#include <graft/slice/slice.hpp>
+#include <graft/slice/trace.hpp>
 #include "support/text_graph.hpp"
 #include "support/tools.hpp"
 
@@ -151,4 +151,16 @@ TEST_CASE("a window reports the padding that its piece needs") {
       slice_operator(space, driver::builtin_rules(), *tools().inferers, "", "MaxPool", pool, {{0, 1}, {0, 1}, {1, 4}})
           ->padding.at(0);
   CHECK((pads.before == 1 && pads.after == 0));
+}
+
+TEST_CASE("an axis is traced through a Transpose and a Reshape, to the node that needs all of it") {
+  const model source =
+      parse_model("x: float32[n, 6]; t = Transpose(x); r = Reshape(t, [2, 3, -1]); s = Softmax(r); y = Neg(s)");
+  const analysis known = *infer(source, driver::builtin_rules());
+  const axis_trace found = trace_axis(known, *tools().inferers, source.main.inputs[0].value, 0);
+  std::set<std::string> dims;
+  for (const value_dim at : found.dims) dims.insert(concat({source.main.values.name(at.value), at.dim}));
+  CHECK(join(dims, " ") == "r2 t1 x0");
+  REQUIRE(found.ends.size() == 1);
+  CHECK(source.main.nodes[to_index(found.ends[0])].type == "Softmax");
 }

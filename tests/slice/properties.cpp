@@ -32,6 +32,7 @@ sample window_sums(const trial& given, bool transposed, bool rounds_up) {
                      reach = (taps - 1) * gap + 1;
   std::int64_t count = transposed ? (size - 1) * stride + reach - padding
                                   : (size + padding - reach + (rounds_up ? stride - 1 : 0)) / stride + 1;
+  if (given.attributes.find("output_padding") != nullptr) count += first_of(given, "output_padding");
   if (rounds_up && (count - 1) * stride >= size + before) --count;
   return sample::of({1, 1, count}, [&](const math::position& at) {
     double sum = 0;

@@ -125,12 +125,27 @@ class request {
   return request::describe(report, r.keep(report.model));
 }
 
-[[nodiscard]] inline nb::tuple tile_verb(nb::handle given, std::optional<std::int64_t> max_memory,
-                                         std::optional<std::array<std::int64_t, 2>> grid) {
+[[nodiscard]] inline nb::tuple cost_verb(nb::handle given, nb::handle largest, std::optional<std::int64_t> max_memory) {
   request r(given);
-  const driver::tile_report report = r.call.run([&] {
-    return driver::tile(r.tools, {r.source, r.sizes, max_memory, grid, r.output});
-  });
+  const driver::cost_request asked{r.source, r.sizes, from_str(largest), max_memory, r.output};
+  const auto report =
+      std::make_shared<const driver::cost_report>(r.call.run([&] { return driver::cost(r.tools, asked); }));
+  const cost_estimate& cost = report->cost;
+  const auto figure = [&](expr amount, bool is_whole = true) {
+    return is_whole && amount.known() ? to_object(amount, report) : nb::none();
+  };
+  return request::describe(
+      *report, nb::make_tuple(figure(cost.multiply_adds, cost.unknown_work.empty()), figure(cost.weight_bytes),
+                              figure(cost.input_bytes), figure(cost.output_bytes),
+                              figure(cost.memory.formula(), cost.knows_memory())));
+}
+
+[[nodiscard]] inline nb::tuple tile_verb(nb::handle given, std::optional<std::int64_t> max_memory,
+                                         std::optional<std::array<std::int64_t, 2>> grid, nb::handle along,
+                                         std::optional<std::int64_t> piece, bool loop) {
+  request r(given);
+  const driver::tile_request asked{r.source, r.sizes, max_memory, grid, r.output, texts_of(along), piece, loop};
+  const driver::tile_report report = r.call.run([&] { return driver::tile(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
 }
 
@@ -225,7 +240,8 @@ inline void bind_verbs(nb::module_& module) {
       .def("list_rewrites",
            [] { return request::describe(or_raise(driver::list_rewrites(driver::builtin_toolchain()))); })
       .def("extract", extract_verb)
-      .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none())
+      .def("cost", cost_verb, nb::arg(), nb::arg(), nb::arg().none())
+      .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg())
       .def("lower", lower_verb)
       .def("convert", convert_verb)
       .def("slice", slice_verb)

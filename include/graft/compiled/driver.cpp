@@ -1,10 +1,10 @@
 // The other formats, and the verbs. Both spend most of their compile time on nlohmann_json.
-#include <graft/driver/cost.ipp>
 #include <graft/check/check.ipp>
 #include <graft/driver/analysed_model.ipp>
 #include <graft/driver/axes.ipp>
 #include <graft/driver/check.ipp>
 #include <graft/driver/convert.ipp>
+#include <graft/driver/cost.ipp>
 #include <graft/driver/extract.ipp>
 #include <graft/driver/infer.ipp>
 #include <graft/driver/lower.ipp>

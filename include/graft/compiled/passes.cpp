@@ -1,10 +1,7 @@
 // Slicing, lowering and rewriting.
-#include <graft/slice/trace.ipp>
-#include <graft/cost/peak.ipp>
-#include <graft/cost/liveness.ipp>
 #include <graft/cost/estimate.ipp>
-#include <graft/slice/detail/swept_axis.ipp>
-#include <graft/slice/piece.ipp>
+#include <graft/cost/liveness.ipp>
+#include <graft/cost/peak.ipp>
 #include <graft/lower/builder.ipp>
 #include <graft/lower/lower.ipp>
 #include <graft/rewrite/cost.ipp>
@@ -15,8 +12,11 @@
 #include <graft/rewrite/rounding.ipp>
 #include <graft/rewrite/simplify.ipp>
 #include <graft/rewrite/site.ipp>
+#include <graft/slice/detail/swept_axis.ipp>
 #include <graft/slice/ge_layout.ipp>
 #include <graft/slice/inferer.ipp>
+#include <graft/slice/piece.ipp>
 #include <graft/slice/region.ipp>
 #include <graft/slice/single.ipp>
 #include <graft/slice/slice.ipp>
+#include <graft/slice/trace.ipp>

@@ -35,10 +35,12 @@ GRAFT_INLINE liveness::liveness(const analysis& known, const graph& body) {
   if (result<std::vector<node_id>> sorted = topological_order(body)) order_ = std::move(*sorted);
   const std::span<const fact> facts = known.facts_in(body);
   const fact unseen;
-  follow(known, body, [&](value_id id) -> const fact& { return to_index(id) < facts.size() ? facts[to_index(id)] : unseen; });
+  follow(known, body,
+         [&](value_id id) -> const fact& { return to_index(id) < facts.size() ? facts[to_index(id)] : unseen; });
 }
 
-GRAFT_INLINE void liveness::follow(const analysis& known, const graph& body, function_ref<const fact&(value_id)> about) {
+GRAFT_INLINE void liveness::follow(const analysis& known, const graph& body,
+                                   function_ref<const fact&(value_id)> about) {
   values_.resize(body.values.size());
   for (std::size_t k = 0; k < values_.size(); ++k) {
     const fact& value = about(static_cast<value_id>(k));
@@ -58,7 +60,9 @@ GRAFT_INLINE void liveness::follow(const analysis& known, const graph& body, fun
       values_[to_index(input)].last_use = step;
       varies = varies || (*this)[input].role != value_role::constant;
     }
-    const value_role role = is_ge_input(op) ? value_role::input : varies ? value_role::intermediate : value_role::constant;
+    const value_role role = is_ge_input(op) ? value_role::input
+                            : varies        ? value_role::intermediate
+                                            : value_role::constant;
     for (const value_id output : op.outputs)
       if (output != value_id::none) values_[to_index(output)] = {role, (*this)[output].bytes, step, step};
   }

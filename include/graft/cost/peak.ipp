@@ -18,10 +18,12 @@ GRAFT_INLINE std::optional<std::int64_t> at_most(expr e, const bindings& sizes) 
 GRAFT_INLINE void peak::add(expr candidate) {
   constexpr std::size_t most_compared = 32;  // which keeps this linear
   known_ = known_ && candidate.known();
-  if (!candidate.known() || (!candidate.is_constant() && !seen_.emplace(candidate.node(), candidate.offset()).second)) return;
+  if (!candidate.known() || (!candidate.is_constant() && !seen_.emplace(candidate.node(), candidate.offset()).second))
+    return;
   const auto recent = cases_.end() - to_signed(std::min(cases_.size(), most_compared));
   if (std::any_of(recent, cases_.end(), [&](expr other) { return proved(other >= candidate); })) return;
-  cases_.erase(std::remove_if(recent, cases_.end(), [&](expr other) { return proved(candidate >= other); }), cases_.end());
+  cases_.erase(std::remove_if(recent, cases_.end(), [&](expr other) { return proved(candidate >= other); }),
+               cases_.end());
   cases_.push_back(candidate);
 }
 
@@ -37,7 +39,8 @@ GRAFT_INLINE std::int64_t at_large_sizes(expr e) {
 }
 
 GRAFT_INLINE expr peak::at_large_sizes() const {
-  return *std::max_element(cases_.begin(), cases_.end(), [](expr a, expr b) { return graft::at_large_sizes(a) < graft::at_large_sizes(b); });
+  return *std::max_element(cases_.begin(), cases_.end(),
+                           [](expr a, expr b) { return graft::at_large_sizes(a) < graft::at_large_sizes(b); });
 }
 
 GRAFT_INLINE std::optional<std::int64_t> peak::at_most(const bindings& sizes) const {

@@ -28,8 +28,10 @@ GRAFT_INLINE std::string to_text(const axes_report& report) {
     std::vector<cut> inputs = along.inputs;
     inputs.insert(inputs.end(), along.beside.begin(), along.beside.end());
     std::string pieces(to_string(along.kind.pieces));
-    for (const std::size_t port : along.once) pieces += concat({", then ", report.subject.name(report.node->inputs[port])});
-    rows.push_back({std::string(along.kind.name), list(inputs, report.node->inputs), list(along.outputs, report.node->outputs), pieces});
+    for (const std::size_t port : along.once)
+      pieces += concat({", then ", report.subject.name(report.node->inputs[port])});
+    rows.push_back({std::string(along.kind.name), list(inputs, report.node->inputs),
+                    list(along.outputs, report.node->outputs), pieces});
   }
   return describe(report.subject.model().main, *report.node) +
          (report.axes.empty() ? " has no axis along which it can be cut\n" : "\n" + detail::columns(rows));
@@ -46,7 +48,9 @@ GRAFT_INLINE std::string to_json(const axes_report& report) {
     listed.push_back({{"kind", along.kind.name},
                       {"inputs", list(along.inputs)},
                       {"outputs", list(along.outputs)},
-                      {"pieces", to_string(along.kind.pieces)}, {"beside", list(along.beside)}, {"once", along.once}});
+                      {"pieces", to_string(along.kind.pieces)},
+                      {"beside", list(along.beside)},
+                      {"once", along.once}});
   return detail::one_line({{"axes", listed}});
 }
 

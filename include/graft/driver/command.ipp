@@ -152,7 +152,9 @@ class command_line {
   }
 
   void add_budget(CLI::App& verb, const char* help) {
-    verb.add_option("--max-memory")->description(help)->type_name("BYTES")->each([this](const std::string& text) { max_memory_ = bytes_of(text); });
+    verb.add_option("--max-memory")->description(help)->type_name("BYTES")->each([this](const std::string& text) {
+      max_memory_ = bytes_of(text);
+    });
   }
 
   void add_cost() {
@@ -160,26 +162,34 @@ class command_line {
       return show(cost(tools_, {source(), sizes_, largest_, max_memory_, output_}));
     });
     add_budget(verb, "The most bytes for weights, inputs and the peak, such as 8GiB");
-    CLI::Option* largest = verb.add_option("--largest", largest_, "Find the largest value of this size that fits")->type_name("SYMBOL");
+    CLI::Option* largest =
+        verb.add_option("--largest", largest_, "Find the largest value of this size that fits")->type_name("SYMBOL");
     largest->needs("--max-memory");
     verb.get_option("--max-memory")->needs(largest);
     verb.add_option("-o,--output", output_, "Plot the memory along the graph into an .svg file");
-    give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=4096 -o memory.svg", "model.onnx --bind seq=512 --largest batch --max-memory 8GiB"});
+    give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=4096 -o memory.svg",
+                         "model.onnx --bind seq=512 --largest batch --max-memory 8GiB"});
   }
 
   void add_tile() {
     CLI::App& verb = add_with_output("tile", "Rewrite a model to run piece by piece", [this] {
       return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_, along_, piece_, loop_}));
     });
-    CLI::Option* along = verb.add_option("--along", along_, "A dim of the inputs to cut along, which may stay dynamic; at most two")
-                             ->type_name("SYMBOL")->delimiter(',')->allow_extra_args(false);
+    CLI::Option* along =
+        verb.add_option("--along", along_, "A dim of the inputs to cut along, which may stay dynamic; at most two")
+            ->type_name("SYMBOL")
+            ->delimiter(',')
+            ->allow_extra_args(false);
     verb.add_flag("--loop", loop_, "Write a Loop for fixed sizes too");
     CLI::App& plan = *verb.add_option_group("plan")->require_option(1, 2);
     add_budget(plan, "The most bytes of intermediate tensors, such as 512KiB or 8GB");
     plan.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
       grid_ = grid_of(text);
     });
-    plan.add_option("--piece")->description("The length of a piece along those dims")->type_name("N")->needs(along)
+    plan.add_option("--piece")
+        ->description("The length of a piece along those dims")
+        ->type_name("N")
+        ->needs(along)
         ->each([this](const std::string& text) { piece_ = length_of(text); });
     give_examples(verb, {"model.onnx --along seq --piece 128 -o tiled.onnx",
                          "model.onnx --input pixels=1,3,2048,2048 --max-memory 512MiB -o tiled.onnx",

@@ -21,7 +21,8 @@ inline result<cost_report> cost_with(const toolchain& tools, const model& source
 
 /// The weights, the inputs and the peak together.
 [[nodiscard]] inline std::optional<std::int64_t> total_bytes(const cost_estimate& cost, const bindings& sizes) {
-  const std::optional<std::int64_t> running = cost.memory.at_most(sizes), held = at_most(cost.weight_bytes + cost.input_bytes, sizes);
+  const std::optional<std::int64_t> running = cost.memory.at_most(sizes),
+                                    held = at_most(cost.weight_bytes + cost.input_bytes, sizes);
   return running && held && cost.knows_memory() ? checked_add(*running, *held) : std::nullopt;
 }
 
@@ -35,9 +36,12 @@ inline result<cost_report> cost_with(const toolchain& tools, const model& source
   const cost_estimate& cost = report.cost;
   if (cost.knows_memory()) return {};
   if (cost.unknown_sizes.empty())
-    return cost.unknown_scratch.empty() ? "its formula is too large" : "the sizes inside " + node_text(report, cost.unknown_scratch[0]) + " are not known";
+    return cost.unknown_scratch.empty()
+               ? "its formula is too large"
+               : "the sizes inside " + node_text(report, cost.unknown_scratch[0]) + " are not known";
   const value_id first = cost.unknown_sizes[0];
-  return is_exact(report.subject[first]) ? concat({quote(report.subject.name(first)), " is ", report.subject[first], ", which has no size in bytes"})
+  return is_exact(report.subject[first]) ? concat({quote(report.subject.name(first)), " is ", report.subject[first],
+                                                   ", which has no size in bytes"})
                                          : explain(report.subject.known(), first);
 }
 
@@ -48,7 +52,8 @@ inline result<std::int64_t> largest_size(const cost_report& open, const std::str
   const analysis& known = open.subject.known();
   const expr symbol = known.space().symbols.find_symbol(name);
   const auto refuse = [](text_parts why) { return failure(error_kind::request, why); };
-  if (!symbol.known() || origin_of(symbol) != symbol_origin::input) return refuse({"no input has an open size ", quote(name)});
+  if (!symbol.known() || origin_of(symbol) != symbol_origin::input)
+    return refuse({"no input has an open size ", quote(name)});
   if (!open.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(open)});
   const auto bytes = [&](std::int64_t size) { return total_bytes(open.cost, {{name, size}}); };
   std::int64_t least = std::max<std::int64_t>(bounds(symbol).lo, 1), most = std::min(bounds(symbol).hi, unbounded);
@@ -70,11 +75,13 @@ inline result<> write_plot(const cost_report& report) {
   if (!report.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(report)});
   std::vector<std::int64_t> bytes;
   for (const node_cost& one : report.cost.nodes) {
-    if (!at_most(one.alive)) return failure(error_kind::request, {"a plot needs every size, but the memory is ", one.alive, "; bind them"});
+    if (!at_most(one.alive))
+      return failure(error_kind::request, {"a plot needs every size, but the memory is ", one.alive, "; bind them"});
     bytes.push_back(*at_most(one.alive));
   }
   staged_files files;
-  const result<> written = files.append(report.output, memory_plot(report.subject.model().main, report.cost.nodes, bytes));
+  const result<> written =
+      files.append(report.output, memory_plot(report.subject.model().main, report.cost.nodes, bytes));
   return written ? files.commit() : written;
 }
 
@@ -123,31 +130,39 @@ GRAFT_INLINE std::string to_text(const cost_report& report) {
   abbreviator brief;
   const auto shown = [&](expr amount, std::string (*in_units)(std::int64_t), const char* unit) -> std::string {
     if (!amount.known()) return "unknown";
-    if (const std::optional<std::int64_t> number = at_most(amount)) return (amount.is_constant() ? "" : "at most ") + in_units(*number);
+    if (const std::optional<std::int64_t> number = at_most(amount))
+      return (amount.is_constant() ? "" : "at most ") + in_units(*number);
     return brief(amount) + unit;
   };
   const auto bytes = [&](expr amount) { return shown(amount, human_bytes, " bytes"); };
   const auto work = [&](expr amount) { return shown(amount, human_count, ""); };
   const auto partly = [](const std::string& known, expr part, const std::string& gap) {
-    return gap.empty() ? known : concat({"unknown", part != 0 && part.known() ? ", and at least " + known : "", ": ", gap});
+    return gap.empty() ? known
+                       : concat({"unknown", part != 0 && part.known() ? ", and at least " + known : "", ": ", gap});
   };
-  const std::string work_gap = cost.unknown_work.empty() ? "" :
-      concat({"graft cannot count ", detail::node_text(report, cost.unknown_work[0]),
-              cost.unknown_work.size() > 1 ? concat({" and ", cost.unknown_work.size() - 1, " more"}) : ""});
+  const std::string work_gap =
+      cost.unknown_work.empty()
+          ? ""
+          : concat({"graft cannot count ", detail::node_text(report, cost.unknown_work[0]),
+                    cost.unknown_work.size() > 1 ? concat({" and ", cost.unknown_work.size() - 1, " more"}) : ""});
   const expr highest = cost.memory.at_large_sizes();
   const bool has_cases = cost.memory.cases().size() > 1 && !cost.memory.at_most();
-  detail::text_rows totals{{"multiply-adds", partly(work(cost.multiply_adds), cost.multiply_adds, work_gap)},
-                           {"weights", bytes(cost.weight_bytes)},
-                           {"inputs", bytes(cost.input_bytes)},
-                           {"outputs", bytes(cost.output_bytes)},
-                           {"peak memory", partly(bytes(has_cases ? highest : cost.memory.formula()) + (has_cases ? ", at large sizes" : ""), highest, detail::memory_gap(report))}};
-  if (const std::optional<std::int64_t> all = detail::total_bytes(cost, {})) totals.push_back({"with weights and inputs", human_bytes(*all)});
+  detail::text_rows totals{
+      {"multiply-adds", partly(work(cost.multiply_adds), cost.multiply_adds, work_gap)},
+      {"weights", bytes(cost.weight_bytes)},
+      {"inputs", bytes(cost.input_bytes)},
+      {"outputs", bytes(cost.output_bytes)},
+      {"peak memory", partly(bytes(has_cases ? highest : cost.memory.formula()) + (has_cases ? ", at large sizes" : ""),
+                             highest, detail::memory_gap(report))}};
+  if (const std::optional<std::int64_t> all = detail::total_bytes(cost, {}))
+    totals.push_back({"with weights and inputs", human_bytes(*all)});
   std::string out;
   for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
   out += "total\n" + detail::columns(totals);
   const auto list = [&](const char* title, expr node_cost::*figure, const auto& show) {
     detail::text_rows rows;
-    for (const node_cost* one : detail::largest_nodes(cost, figure)) rows.push_back({show(one->*figure), detail::node_text(report, one->id)});
+    for (const node_cost* one : detail::largest_nodes(cost, figure))
+      rows.push_back({show(one->*figure), detail::node_text(report, one->id)});
     if (!rows.empty()) out += title + detail::columns(rows);
   };
   list("most multiply-adds\n", &node_cost::multiply_adds, work);
@@ -167,17 +182,19 @@ GRAFT_INLINE std::string to_json(const cost_report& report) {
                      {"alive_bytes", detail::formula_to_json(cost.knows_memory() ? one.alive : expr())}});
   for (const node_id id : cost.unknown_work) unknown_work.push_back(name(id));
   for (const value_id id : cost.unknown_sizes) unknown_sizes.push_back(report.subject.name(id));
-  const json highest = cost.memory.cases().size() == 1 ? detail::formula_to_json(cost.memory.cases()[0]) : json(to_python(cost.memory));
-  return detail::one_line({{"multiply_adds", detail::formula_to_json(cost.unknown_work.empty() ? cost.multiply_adds : expr())},
-                           {"weight_bytes", detail::formula_to_json(cost.weight_bytes)},
-                           {"input_bytes", detail::formula_to_json(cost.input_bytes)},
-                           {"output_bytes", detail::formula_to_json(cost.output_bytes)},
-                           {"peak_bytes", cost.knows_memory() ? highest : json()},
-                           {"largest", report.largest},
-                           {"unknown_work", unknown_work},
-                           {"unknown_sizes", unknown_sizes},
-                           {"nodes", nodes},
-                           {"warnings", report.warnings}});
+  const json highest =
+      cost.memory.cases().size() == 1 ? detail::formula_to_json(cost.memory.cases()[0]) : json(to_python(cost.memory));
+  return detail::one_line(
+      {{"multiply_adds", detail::formula_to_json(cost.unknown_work.empty() ? cost.multiply_adds : expr())},
+       {"weight_bytes", detail::formula_to_json(cost.weight_bytes)},
+       {"input_bytes", detail::formula_to_json(cost.input_bytes)},
+       {"output_bytes", detail::formula_to_json(cost.output_bytes)},
+       {"peak_bytes", cost.knows_memory() ? highest : json()},
+       {"largest", report.largest},
+       {"unknown_work", unknown_work},
+       {"unknown_sizes", unknown_sizes},
+       {"nodes", nodes},
+       {"warnings", report.warnings}});
 }
 
 }  // namespace graft::driver

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <graft/driver/units.hpp>
 #include <graft/driver/detail/output.hpp>
 #include <graft/driver/tile.hpp>
+#include <graft/driver/units.hpp>
 
 namespace graft::driver {
 
@@ -14,7 +14,8 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   if (!out) return out.error();
   if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();
   tile_report report{std::move(*out), asked.output};
-  if (!report.before.knows_memory) report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
+  if (!report.before.knows_memory)
+    report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
   return report;
 }
 
@@ -23,7 +24,7 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   detail::text_rows rows, obstacles;
   for (const tiled_stretch& part : report.stretches) {
     const auto [height, width] = part.piece;
-    rows.push_back({height + width == 0        ? concat({part.rows, "x", part.columns})
+    rows.push_back({height + width == 0       ? concat({part.rows, "x", part.columns})
                     : height > 0 && width > 0 ? concat({"pieces of ", height, "x", width})
                                               : concat({"pieces of ", height + width}),
                     concat({"from ", part.first, " to ", part.last})});
@@ -31,10 +32,12 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   }
   for (const tile_obstacle& one : std::span(report.obstacles).first(std::min(report.obstacles.size(), most_obstacles)))
     obstacles.push_back({one.node, one.reason});
-  if (report.obstacles.size() > most_obstacles) obstacles.push_back({concat({"and ", report.obstacles.size() - most_obstacles, " more"})});
+  if (report.obstacles.size() > most_obstacles)
+    obstacles.push_back({concat({"and ", report.obstacles.size() - most_obstacles, " more"})});
   const auto row = [&](const char* title, std::int64_t run_cost::*figure, bool is_whole) {
     const char* bound = is_whole ? "" : "at least ";
-    return std::vector<std::string>{title, concat({bound, report.before.*figure}), concat({bound, report.after.*figure})};
+    return std::vector<std::string>{title, concat({bound, report.before.*figure}),
+                                    concat({bound, report.after.*figure})};
   };
   std::vector<std::string> sizes;
   for (const auto& [name, size] : report.sizes) sizes.push_back(concat({name, " = ", size}));
@@ -44,14 +47,21 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
                  detail::columns({{"", "before", "after"},
                                   row("peak bytes", &run_cost::peak_bytes, report.before.knows_memory),
                                   row("multiply-adds", &run_cost::multiply_adds, report.before.knows_work)})});
-  if (!sizes.empty()) out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes}, {"after", report.peak_after.at_large_sizes}});
+  if (!sizes.empty())
+    out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes},
+                                                            {"after", report.peak_after.at_large_sizes}});
   return out + concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
 }
 
 GRAFT_INLINE std::string to_json(const tile_report& report) {
   json stretches = json::array(), obstacles = json::array();
   for (const tiled_stretch& part : report.stretches)
-    stretches.push_back({{"first", part.first}, {"last", part.last}, {"rows", part.rows}, {"columns", part.columns}, {"piece", part.piece}, {"end", part.end}});
+    stretches.push_back({{"first", part.first},
+                         {"last", part.last},
+                         {"rows", part.rows},
+                         {"columns", part.columns},
+                         {"piece", part.piece},
+                         {"end", part.end}});
   for (const tile_obstacle& one : report.obstacles) obstacles.push_back({{"node", one.node}, {"reason", one.reason}});
   const auto figures = [&](const run_cost& cost, const peak_formula& formula) {
     return json{{"peak_bytes", cost.peak_bytes},

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <array>
 #include <graft/driver/units.hpp>
 #include <graft/support/text.hpp>
 
@@ -28,13 +28,15 @@ GRAFT_INLINE std::optional<std::int64_t> parse_bytes(std::string_view text) {
 
 namespace detail {
 /// With three digits, in the largest of the units that leaves at least 1.
-[[nodiscard]] inline std::string in_units(std::int64_t amount, std::int64_t step, const std::array<const char*, 7>& units) {
+[[nodiscard]] inline std::string in_units(std::int64_t amount, std::int64_t step,
+                                          const std::array<const char*, 7>& units) {
   auto scaled = static_cast<double>(amount);
   std::size_t unit = 0;
   for (; scaled >= static_cast<double>(step); ++unit) scaled /= static_cast<double>(step);
   const int decimals = unit == 0 || scaled >= 100 ? 0 : scaled >= 10 ? 1 : 2;
   std::array<char, 32> digits{};
-  char* end = std::to_chars(digits.data(), digits.data() + digits.size(), scaled, std::chars_format::fixed, decimals).ptr;
+  char* end =
+      std::to_chars(digits.data(), digits.data() + digits.size(), scaled, std::chars_format::fixed, decimals).ptr;
   return std::string(digits.data(), end) + units[unit];
 }
 }  // namespace detail
@@ -43,6 +45,8 @@ GRAFT_INLINE std::string human_bytes(std::int64_t bytes) {
   return detail::in_units(bytes, 1024, {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"});
 }
 
-GRAFT_INLINE std::string human_count(std::int64_t count) { return detail::in_units(count, 1000, {"", " k", " M", " G", " T", " P", " E"}); }
+GRAFT_INLINE std::string human_count(std::int64_t count) {
+  return detail::in_units(count, 1000, {"", " k", " M", " G", " T", " P", " E"});
+}
 
 }  // namespace graft::driver

@@ -58,8 +58,11 @@ struct inference_entry {
     static_assert(sizeof(detail::check_schema<Op>) != 0);
     detail::check_shape_rule<Op>();
     return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(),
-            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(), !detail::ignores_values<Op>,
-            detail::erase_trait<reference_kernel<Op>, context<Op>, node_context>(), operator_properties::of<Op>(), detail::erase_cost_rule<Op>()};
+            detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(),
+            !detail::ignores_values<Op>,
+            detail::erase_trait<reference_kernel<Op>, context<Op>, node_context>(),
+            operator_properties::of<Op>(),
+            detail::erase_cost_rule<Op>()};
   }
 };
 

@@ -6,7 +6,8 @@
 namespace graft {
 
 GRAFT_INLINE run_cost detail::cost_at(const cost_estimate& cost, const bindings& sizes) {
-  const std::optional<std::int64_t> bytes = cost.intermediates.at_most(sizes), work = at_most(cost.multiply_adds, sizes);
+  const std::optional<std::int64_t> bytes = cost.intermediates.at_most(sizes),
+                                    work = at_most(cost.multiply_adds, sizes);
   return {bytes.value_or(0), work.value_or(0), bytes && cost.knows_memory(), work && cost.unknown_work.empty()};
 }
 

@@ -21,7 +21,7 @@ struct tile_options {
 
 /// Nodes that run tile by tile.
 struct tiled_stretch {
-  std::string first, last;      // its nodes, as messages name them
+  std::string first, last;     // its nodes, as messages name them
   std::int64_t rows, columns;  // of its grid; 0 where that depends on the sizes
   /// The length of a piece of its results in each direction, if it is a Loop; otherwise 0.
   std::array<std::int64_t, 2> piece{};

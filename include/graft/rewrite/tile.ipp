@@ -1,6 +1,6 @@
 // Tiling in four steps. The model is simplified, and also written a second way, with its normalizations opened. Each
-// form is planned in several ways (tiling/plan.hpp), each plan is divided and estimated (tiling/search.hpp), and the best
-// one is written (tiling/write.hpp).
+// form is planned in several ways (tiling/plan.hpp), each plan is divided and estimated (tiling/search.hpp), and the
+// best one is written (tiling/write.hpp).
 #pragma once
 
 #include <graft/infer/annotate.hpp>
@@ -16,7 +16,8 @@ namespace detail::tiling {
 
 inline result<> check_request(const tile_options& options) {
   const auto refuse = [](text_parts why) { return failure(error_kind::request, why); };
-  if (!options.max_memory && !options.grid && !options.piece) return refuse({"expected a memory budget, a grid or a piece"});
+  if (!options.max_memory && !options.grid && !options.piece)
+    return refuse({"expected a memory budget, a grid or a piece"});
   if (options.grid && !(std::min((*options.grid)[0], (*options.grid)[1]) >= 1 &&
                         checked_product(*options.grid).value_or(int64_max) <= limits::tiles))
     return refuse({"expected a grid of 1 to ", limits::tiles, " tiles"});
@@ -29,15 +30,18 @@ inline result<> check_request(const tile_options& options) {
   return {};
 }
 
-/// The upper bounds that the user's assumptions give. The analysis also has bounds that only keep integers from wrapping.
-[[nodiscard]] inline bindings assumed_bounds(const std::vector<std::string>& assumptions, const std::vector<expr>& symbols) {
+/// The upper bounds that the user's assumptions give. The analysis also has bounds that only keep integers from
+/// wrapping.
+[[nodiscard]] inline bindings assumed_bounds(const std::vector<std::string>& assumptions,
+                                             const std::vector<expr>& symbols) {
   arena own;
   for (const expr symbol : symbols) (void)own.symbol(symbol_name(symbol), {0, int64_max});
   for (const std::string& text : assumptions)
     if (const result<condition> stated = parse_condition(text, own)) (void)assume(*stated);
   bindings out;
   for (const expr symbol : symbols)
-    if (const interval range = bounds(simplified(own.find_symbol(symbol_name(symbol)))); range.hi < std::numeric_limits<std::int32_t>::max())
+    if (const interval range = bounds(simplified(own.find_symbol(symbol_name(symbol))));
+        range.hi < std::numeric_limits<std::int32_t>::max())
       out.emplace(symbol_name(symbol), range.hi);
   return out;
 }
@@ -78,8 +82,11 @@ class tiler {
     }
     const std::vector<expr> symbols = input_symbols(original_);
     if (!symbols.empty() && options_.along.empty())
-      return failure(error_kind::request, {"the size ", symbols[0], " is not fixed; give the size of every input, or name the dims to cut along"});
-    if (options_.grid && std::any_of(wanted_.along.begin(), wanted_.along.end(), [](expr size) { return !size.is_constant(); }))
+      return failure(
+          error_kind::request,
+          {"the size ", symbols[0], " is not fixed; give the size of every input, or name the dims to cut along"});
+    if (options_.grid &&
+        std::any_of(wanted_.along.begin(), wanted_.along.end(), [](expr size) { return !size.is_constant(); }))
       return failure(error_kind::request, {"a grid needs fixed sizes; along dynamic ones, give a piece or a budget"});
     std::vector<std::string> assumed = original_.bound_inputs().assumptions;
     assumed.insert(assumed.end(), options_.sizes.assumptions.begin(), options_.sizes.assumptions.end());
@@ -94,17 +101,20 @@ class tiler {
     if (wanted_.sizes.contains(symbol_name(symbol))) return {};
     const std::span<const expr> cases = before_.intermediates.cases();
     if (options_.max_memory && std::any_of(cases.begin(), cases.end(), [&](expr one) { return mentions(one, symbol); }))
-      return failure(error_kind::request, {"a budget needs a bound on every size, such as --assume '", symbol, " <= 4096'"});
+      return failure(error_kind::request,
+                     {"a budget needs a bound on every size, such as --assume '", symbol, " <= 4096'"});
     const bool is_cut = std::find(wanted_.along.begin(), wanted_.along.end(), symbol) != wanted_.along.end();
     const std::int64_t pieces = wanted_.along.size() == 1 ? 32 : 8;
-    wanted_.sizes.emplace(symbol_name(symbol), is_cut ? pieces * options_.piece.value_or(1) : std::max<std::int64_t>(bounds(symbol).lo, 1));
+    wanted_.sizes.emplace(symbol_name(symbol),
+                          is_cut ? pieces * options_.piece.value_or(1) : std::max<std::int64_t>(bounds(symbol).lo, 1));
     return {};
   }
 
   result<> add_forms(const rewrite_set& rewrites) {
     result<model> plain = plain_form(original_.source(), original_.rules(), rewrites, options_.sizes);
     if (!plain) return plain.error();
-    if (const result<> added = add_form(std::move(*plain)); !added || (!options_.max_memory && !options_.piece)) return added;
+    if (const result<> added = add_form(std::move(*plain)); !added || (!options_.max_memory && !options_.piece))
+      return added;
     const model half_open = rewrite(*forms_[0].known, original_.rules(), rewrite_set(rewrites::opening_first{}).named);
     const result<analysis> known = infer(half_open, original_.rules(), options_for_pieces(original_, monitor()));
     if (!known) return known.error();
@@ -136,13 +146,16 @@ class tiler {
   [[nodiscard]] progress_monitor* monitor() const { return options_.sizes.monitor; }
 
   /// Every plan of every form, as `divide` divides it.
-  result<std::vector<candidate>> candidates(function_ref<candidate(const plan_search&, const candidate&)> divide) const {
+  result<std::vector<candidate>> candidates(
+      function_ref<candidate(const plan_search&, const candidate&)> divide) const {
     std::vector<candidate> out;
     for (const form& one : forms_) {
       const std::vector<keeping> ways = one.search->ways();
       for (std::size_t k = 0; k < ways.size(); ++k) {
-        if (const result<> goes_on = report_progress(monitor(), "planning tiles", k, ways.size()); !goes_on) return goes_on.error();
-        if (const std::optional<candidate> planned = one.search->planned(ways[k])) out.push_back(divide(*one.search, *planned));
+        if (const result<> goes_on = report_progress(monitor(), "planning tiles", k, ways.size()); !goes_on)
+          return goes_on.error();
+        if (const std::optional<candidate> planned = one.search->planned(ways[k]))
+          out.push_back(divide(*one.search, *planned));
       }
     }
     if (out.empty()) return failure({"every plan would compute some nodes too often"});
@@ -154,22 +167,32 @@ class tiler {
     return all ? written(*all) : failure({"the tiles would compute some nodes too often"});
   }
 
-  /// The plan with the least product of memory and work, among those that repeat little. More may be repeated if that is the only way
-  /// to halve the memory.
+  /// The plan with the least product of memory and work, among those that repeat little. More may be repeated if that
+  /// is the only way to save well over half of the memory.
   result<tiled> by_piece() const {
     const result<std::vector<candidate>> all = candidates([](const plan_search& search, const candidate& planned) {
-      return search.divided(planned, search.divided(planned, 0).peak_bytes / 2);  // what is far from the peak runs whole
+      return search.divided(planned,
+                            search.divided(planned, 0).peak_bytes / 2);  // what is far from the peak runs whole
     });
     if (!all) return all.error();
     const double least_work = std::min_element(all->begin(), all->end(), has_less_work)->work;
     const auto burden = [](const candidate& one) { return static_cast<double>(one.peak_bytes) * one.work; };
-    const candidate* best = nullptr;
-    for (const double tolerated : {1.5, 3.0}) {
+    const auto best_of = [&](double most_work, double most_bytes) {
+      const candidate* best = nullptr;
       for (const candidate& one : *all)
-        if (one.work <= tolerated * least_work && (best == nullptr || burden(one) < burden(*best))) best = &one;
-      if (best->peak_bytes <= cost_at(before_, wanted_.sizes).peak_bytes / 2) break;
-    }
-    return written(*best);
+        if (one.work <= most_work * least_work && static_cast<double>(one.peak_bytes) <= most_bytes &&
+            (best == nullptr || burden(one) < burden(*best)))
+          best = &one;
+      return best;
+    };
+    // Each aim is the most work, as a multiple of the least, and the most memory, as a share of the untouched model's.
+    constexpr double any_work = std::numeric_limits<double>::max();
+    constexpr std::array<std::pair<double, double>, 5> aims{
+        {{1.5, 0.4}, {2.25, 0.4}, {3.5, 0.4}, {1.5, 0.9}, {any_work, 0.5}}};
+    const auto untouched_bytes = static_cast<double>(cost_at(before_, wanted_.sizes).peak_bytes);
+    for (const auto& [most_work, share] : aims)
+      if (const candidate* best = best_of(most_work, share * untouched_bytes)) return written(*best);
+    return written(*std::min_element(all->begin(), all->end(), has_less_work));
   }
 
   [[nodiscard]] static bool has_less_work(const candidate& a, const candidate& b) { return a.work < b.work; }
@@ -177,15 +200,16 @@ class tiler {
     return std::pair(a.peak_bytes, a.work) < std::pair(b.peak_bytes, b.work);
   }
 
-  /// The plan with the least work that meets the budget. An estimate may be a little low, so a written plan is measured,
-  /// and the search is repeated with a tighter budget if it fails.
+  /// The plan with the least work that meets the budget. An estimate may be a little low, so a written plan is
+  /// measured, and the search is repeated with a tighter budget if it fails.
   result<tiled> within(std::int64_t budget) const {
     constexpr int attempts = 4;
     const bool fits_untouched = cost_at(before_, wanted_.sizes).peak_bytes <= budget;
     if (fits_untouched && !options_.piece) return untouched(budget);
     std::int64_t aim = budget;
     for (int attempt = 0; attempt < attempts; ++attempt) {
-      result<std::vector<candidate>> all = candidates([&](const plan_search& search, const candidate& planned) { return search.divided(planned, aim); });
+      result<std::vector<candidate>> all =
+          candidates([&](const plan_search& search, const candidate& planned) { return search.divided(planned, aim); });
       if (!all) return all.error();
       std::erase_if(*all, [&](const candidate& one) { return one.peak_bytes > aim; });
       if (all->empty()) break;
@@ -204,9 +228,11 @@ class tiler {
     if (!all) return all.error();
     result<tiled> out = written(*std::min_element(all->begin(), all->end(), is_leaner));
     if (!out || out->after.peak_bytes <= budget) return out;
-    const std::string cause = out->obstacles.empty() ? "" : concat({out->obstacles[0].node, " runs whole: ", out->obstacles[0].reason, "; "});
-    return failure(error_kind::request, {"a budget of ", budget, " cannot be met; ", cause, "in bytes, the smallest that can is ",
-                                         std::min(out->after.peak_bytes, cost_at(before_, wanted_.sizes).peak_bytes)});
+    const std::string cause =
+        out->obstacles.empty() ? "" : concat({out->obstacles[0].node, " runs whole: ", out->obstacles[0].reason, "; "});
+    return failure(error_kind::request,
+                   {"a budget of ", budget, " cannot be met; ", cause, "in bytes, the smallest that can is ",
+                    std::min(out->after.peak_bytes, cost_at(before_, wanted_.sizes).peak_bytes)});
   }
 
   /// The simplified model, or the source itself if simplifying has raised its peak past the budget.
@@ -223,10 +249,13 @@ class tiler {
   result<tiled> written(const candidate& chosen) const {
     for (const division& how : chosen.divisions)
       if (checked_product(how.counts).value_or(int64_max) > limits::tiles)
-        return failure(error_kind::request, {"the piece makes more than ", limits::tiles, " tiles; take a larger one, or a Loop"});
+        return failure(error_kind::request,
+                       {"the piece makes more than ", limits::tiles, " tiles; take a larger one, or a Loop"});
     constexpr std::int64_t first_opset_for_loops = 11;
-    if (const std::int64_t opset = opset_of(original_.source().opsets, "").value_or(0); wanted_.loops && opset < first_opset_for_loops)
-      return failure(error_kind::request, {"a Loop over tiles takes opset ", first_opset_for_loops, ", and the model has ", opset});
+    if (const std::int64_t opset = opset_of(original_.source().opsets, "").value_or(0);
+        wanted_.loops && opset < first_opset_for_loops)
+      return failure(error_kind::request,
+                     {"a Loop over tiles takes opset ", first_opset_for_loops, ", and the model has ", opset});
     result<model> made = write_model(chosen, monitor());
     if (!made) return made.error();
     record_assumptions(*made, chosen.steps->known());

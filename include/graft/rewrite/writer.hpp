@@ -12,8 +12,8 @@ struct dim_range {
   range part{};
 };
 
-/// It starts with the values, ports and weights of the analysed ONNX model, and with none of its nodes. All nodes that it
-/// adds are of ai.onnx, at the model's opset. As in a rule, the first fault sticks, and `finish` reports it.
+/// It starts with the values, ports and weights of the analysed ONNX model, and with none of its nodes. All nodes that
+/// it adds are of ai.onnx, at the model's opset. As in a rule, the first fault sticks, and `finish` reports it.
 class graph_writer {
  public:
   explicit graph_writer(const analysis& known);
@@ -38,7 +38,9 @@ class graph_writer {
   [[nodiscard]] value_id constant(tensor data);
   /// A list of int64.
   [[nodiscard]] value_id integers(std::span<const expr> numbers);
-  [[nodiscard]] value_id integers(std::initializer_list<expr> numbers) { return integers({numbers.begin(), numbers.size()}); }
+  [[nodiscard]] value_id integers(std::initializer_list<expr> numbers) {
+    return integers({numbers.begin(), numbers.size()});
+  }
   /// A tensor of rank 0.
   [[nodiscard]] value_id scalar(expr number, dtype type = dtype::int64);
   [[nodiscard]] value_id zeros(dtype type, std::span<const expr> dims);
@@ -52,7 +54,9 @@ class graph_writer {
   [[nodiscard]] value_id slice(value_id source, std::size_t dim, range part) {
     return slice(source, std::array{dim_range{dim, part}});
   }
-  [[nodiscard]] value_id concat(value_list parts, std::size_t dim) { return add("Concat", std::move(parts), {{"axis", to_signed(dim)}}); }
+  [[nodiscard]] value_id concat(value_list parts, std::size_t dim) {
+    return add("Concat", std::move(parts), {{"axis", to_signed(dim)}});
+  }
   [[nodiscard]] value_id unsqueeze(value_id source, std::size_t dim);
   /// Combines the items along dim 0, which goes away. A weighted mean is a sum here.
   [[nodiscard]] value_id reduce(value_id source, combine how);

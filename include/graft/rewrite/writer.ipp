@@ -108,12 +108,14 @@ GRAFT_INLINE value_id graph_writer::formula(expr e) {
   constexpr std::int64_t first_opset = 11;  // in which Equal takes int64
   if (e.is_constant()) return integers({e});
   if (opset_ < first_opset && outcome_)
-    outcome_ = failure(error_kind::request, {"computing sizes takes opset ", first_opset, ", and the model has ", opset_});
+    outcome_ =
+        failure(error_kind::request, {"computing sizes takes opset ", first_opset, ", and the model has ", opset_});
   std::size_t depth = scopes_.size() - 1;
   const auto is_in = [&](expr symbol) { return mentions(e, symbol); };
   while (depth > 0 && std::none_of(scopes_[depth].symbols.begin(), scopes_[depth].symbols.end(), is_in)) --depth;
   const std::pair<const void*, std::int64_t> key(e.node(), e.offset());
-  if (const auto found = scopes_[depth].formulas.find(key); found != scopes_[depth].formulas.end()) return found->second;
+  if (const auto found = scopes_[depth].formulas.find(key); found != scopes_[depth].formulas.end())
+    return found->second;
   const value_id made = compute(e, depth);
   return scopes_[depth].formulas[key] = made;
 }
@@ -124,7 +126,8 @@ GRAFT_INLINE value_id graph_writer::compute(expr e, std::size_t depth) {
   const auto operand = [&](std::size_t k) { return formula(parts.operands[k]); };
   const auto fold = [&](std::string_view type) {
     constexpr std::int64_t has_integer_extremes = 12;
-    const bool chooses = opset_ < has_integer_extremes && (parts.kind == expr_kind::min || parts.kind == expr_kind::max);
+    const bool chooses =
+        opset_ < has_integer_extremes && (parts.kind == expr_kind::min || parts.kind == expr_kind::max);
     value_id out = operand(0);
     for (std::size_t k = 1; k < parts.operands.size(); ++k) {
       const value_id next = operand(k);
@@ -160,7 +163,8 @@ GRAFT_INLINE value_id graph_writer::input_size(expr symbol) {
   for (const declaration& input : graph_.inputs) {
     const std::span<const expr> dims = known_[input.value].dims;
     const auto found = std::find(dims.begin(), dims.end(), symbol);
-    if (found != dims.end()) return add_at(0, "Gather", {add_at(0, "Shape", {input.value}), formula(found - dims.begin())});
+    if (found != dims.end())
+      return add_at(0, "Gather", {add_at(0, "Shape", {input.value}), formula(found - dims.begin())});
   }
   if (outcome_) outcome_ = failure({"the size ", symbol, " is no dim of an input"});
   return formula(0);
@@ -189,7 +193,10 @@ GRAFT_INLINE value_id graph_writer::unsqueeze(value_id source, std::size_t dim) 
 
 GRAFT_INLINE value_id graph_writer::reduce(value_id source, combine how) {
   const bool sums = how == combine::sum || how == combine::weighted_mean;
-  const char* type = sums ? "ReduceSum" : how == combine::max ? "ReduceMax" : how == combine::min ? "ReduceMin" : "ReduceProd";
+  const char* type = sums                  ? "ReduceSum"
+                     : how == combine::max ? "ReduceMax"
+                     : how == combine::min ? "ReduceMin"
+                                           : "ReduceProd";
   if (opset_ >= (sums ? 13 : 18)) return add(type, {source, integers({0})}, {{"keepdims", 0}});
   return add(type, {source}, {{"axes", std::vector<std::int64_t>{0}}, {"keepdims", 0}});
 }

@@ -1,39 +1,12 @@
-// A test helper: holds an operator's rule, kernel and slice inferer against a reference function.
+// A test helper: holds an operator's rule, kernel, slice inferer and piece rule against a reference function.
 #pragma once
 
 #include <graft/expr/walk.hpp>
-#include <graft/infer/math/dense.hpp>
+#include <graft/slice/detail/axis_check.hpp>
 #include <graft/slice/inferer.hpp>
 #include <random>
 
 namespace graft {
-
-/// A tensor of numbers, row-major.
-struct sample {
-  integer_list dims;
-  std::vector<double>
-      values{};  // left empty, they are drawn at random; given, the input is a constant such as a list of axes
-  dtype type = dtype::float32;
-
-  [[nodiscard]] double at(const math::position& place) const {
-    std::int64_t flat = 0;
-    for (std::size_t k = 0; k < dims.size(); ++k) flat = flat * dims[k] + place[k];
-    return values[to_index(flat)];
-  }
-
-  /// A tensor of these dims, with `compute` of each position.
-  [[nodiscard]] static sample of(const integer_list& dims, function_ref<double(const math::position&)> compute) {
-    sample out{dims};
-    math::position place = math::position::filled(dims.size(), 0);
-    for (bool more = !dims.contains(0); more; more = math::advance(place, dims)) out.values.push_back(compute(place));
-    return out;
-  }
-};
-
-struct trial {
-  std::vector<sample> inputs;
-  attribute_list attributes{};
-};
 
 struct check_options {
   std::uint64_t seed = 1;
@@ -44,8 +17,6 @@ struct check_options {
 
 /// Draws a number between two others, both included.
 using draw = function_ref<std::int64_t(std::int64_t, std::int64_t)>;
-/// Computes output 0.
-using reference_function = function_ref<sample(const trial&)>;
 
 namespace detail {
 class operator_checker {
@@ -70,7 +41,10 @@ class operator_checker {
   result<> run(bool tight) {
     for (const form inputs : {form::dims, form::values, form::symbols})
       if (result<> verdict = check_inference(inputs); !verdict) return verdict;
-    return expected_.values.empty() ? result<>() : check_slice(tight);
+    if (expected_.values.empty()) return {};
+    if (result<> verdict = check_slice(tight); !verdict) return verdict;
+    const result<> verdict = axis_checker(decl_, rules_, inferer_, trial_, fixed_, reference_).run(between_);
+    return verdict ? verdict : fault({verdict.error().message});
   }
 
  private:

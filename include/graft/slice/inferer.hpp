@@ -82,7 +82,7 @@ struct slicing_entry {
 
   template <operator_type Op> [[nodiscard]] static constexpr slicing_entry of() {
     return {detail::erase_trait<slice_inferer<Op>, slice_context<Op>, region_context>(),
- detail::erase_piece_rule<Op>()};
+            detail::erase_piece_rule<Op>()};
   }
 };
 

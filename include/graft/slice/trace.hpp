@@ -34,7 +34,8 @@ class axis_graph {
 };
 
 /// Follows a dim along every axis whose pieces are concatenated, such as the height through convolutions.
-[[nodiscard]] axis_trace trace_axis(const analysis& known, const slicing_table& inferers, value_id value, std::size_t dim);
+[[nodiscard]] axis_trace trace_axis(const analysis& known, const slicing_table& inferers, value_id value,
+                                    std::size_t dim);
 
 }  // namespace graft
 

@@ -11,14 +11,16 @@ GRAFT_INLINE axis_graph::axis_graph(const analysis& known, const slicing_table& 
     axes_.push_back(axes_of(known, inferers, op));
     for (const value_list& values : {op.outputs, values_read(known.source().main, op)})
       for (const value_id value : values)
-        if (value != value_id::none && (neighbours_[to_index(value)].empty() || neighbours_[to_index(value)].back() != id))
+        if (value != value_id::none &&
+            (neighbours_[to_index(value)].empty() || neighbours_[to_index(value)].back() != id))
           neighbours_[to_index(value)].push_back(id);
   }
 }
 
 namespace detail {
 /// The dims that an axis joins. A dim of 1 that only broadcasts is not among them.
-[[nodiscard]] inline std::set<value_dim> joined_dims(const analysis& known, const node& op, const axis_description& along) {
+[[nodiscard]] inline std::set<value_dim> joined_dims(const analysis& known, const node& op,
+                                                     const axis_description& along) {
   std::set<value_dim> out;
   if (along.kind.pieces != combine::concatenate || along.outputs.empty()) return out;
   for (const cut at : along.outputs) out.insert({op.outputs[at.port], at.dim});
@@ -57,7 +59,8 @@ GRAFT_INLINE axis_trace axis_graph::trace(value_dim start) const {
   return out;
 }
 
-GRAFT_INLINE axis_trace trace_axis(const analysis& known, const slicing_table& inferers, value_id value, std::size_t dim) {
+GRAFT_INLINE axis_trace trace_axis(const analysis& known, const slicing_table& inferers, value_id value,
+                                   std::size_t dim) {
   return axis_graph(known, inferers).trace({value, dim});
 }
 

@@ -17,6 +17,7 @@ from ._reports import (
     CheckReport,
     ConvertReport,
     Cost,
+    CostReport,
     Counts,
     Cut,
     ExtractReport,
@@ -30,13 +31,13 @@ from ._reports import (
     TileReport,
 )
 from ._rewrites import infer_shapes, list_rewrites, simplify, simplify_with_report
-from ._verbs import axes, check, convert, extract, infer, lower, ops, slice, tile
+from ._verbs import axes, check, convert, cost, extract, infer, lower, ops, slice, tile
 
 __version__: str = _core.version
 
 __all__ = [
     "Analysis", "AxesReport", "Axis", "Call", "CheckError", "CheckReport", "Condition", "ConvertReport", "Cost",
-    "Counts", "Cut", "Dim", "Error", "Expr", "ExtractReport", "Fault", "FileError", "GraftWarning", "Guard",
+    "CostReport", "cost", "Counts", "Cut", "Dim", "Error", "Expr", "ExtractReport", "Fault", "FileError", "GraftWarning", "Guard",
     "LowerReport", "Model", "ModelError", "Node", "Operator", "Operators", "OpsReport", "RequestError",
     "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value", "axes", "check", "convert", "equal",
     "evaluate", "extract", "infer", "infer_shapes", "list_rewrites", "lower", "maximum", "minimum", "negate", "ops",

@@ -62,9 +62,25 @@ class LowerReport(RewriteReport[Made]):
 
 
 @dataclass(frozen=True)
+class CostReport(Report):
+    """A figure that graft cannot know is None."""
+
+    multiply_adds: Dim | None
+    weight_bytes: Dim | None
+    input_bytes: Dim | None
+    output_bytes: Dim | None
+    peak_bytes: Dim | None
+    largest: Mapping[str, int]
+
+
+@dataclass(frozen=True)
 class Cost:
     peak_bytes: int
     multiply_adds: int
+    peak_formula: int | str = 0
+    """The peak at any sizes, as a Python expression."""
+    knows_memory: bool = True
+    knows_work: bool = True
 
 
 @dataclass(frozen=True)
@@ -75,6 +91,16 @@ class Stretch:
     last: str
     rows: int
     columns: int
+    piece: tuple[int, int] = (0, 0)
+    """The height and the width of a piece, if the stretch is a Loop."""
+    end: str = ""
+    """Why its last result is joined into a whole."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    node: str | None
+    message: str
 
 
 @dataclass(frozen=True)
@@ -82,12 +108,8 @@ class TileReport(RewriteReport[Made]):
     before: Cost
     after: Cost
     stretches: tuple[Stretch, ...]
-
-
-@dataclass(frozen=True)
-class Fault:
-    node: str | None
-    message: str
+    obstacles: tuple[Fault, ...] = ()
+    """The nodes that cannot run on a tile."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +146,10 @@ class Axis:
     outputs: tuple[Cut, ...]
     pieces: str
     """How the results of the pieces combine."""
+    beside: tuple[Cut, ...] = ()
+    """Inputs that are cut where the output is."""
+    once: tuple[int, ...] = ()
+    """Inputs that apply once, after the pieces are combined."""
 
 
 @dataclass(frozen=True)

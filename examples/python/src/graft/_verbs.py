@@ -22,6 +22,7 @@ from ._reports import (
     CheckReport,
     ConvertReport,
     Cost,
+    CostReport,
     Counts,
     Cut,
     ExtractReport,
@@ -68,6 +69,32 @@ def infer(
     return Analysis(native, request.assume, bind)
 
 
+def _budget(max_memory: int | str | None) -> int | None:
+    budget = None if max_memory is None else _core.bytes_of(str(max_memory))
+    if budget is None and max_memory is not None:
+        raise RequestError(f"expected a number of bytes, such as 4096 or '8GB', found {max_memory!r}")
+    return budget
+
+
+def cost(
+    model: Source,
+    *,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fixed_initializers: bool = False,
+    largest: str = "",
+    max_memory: int | str | None = None,
+    output: FileName | None = None,
+) -> CostReport:
+    """Counts work and memory. `largest` names a size to maximize within `max_memory`, and `output` an .svg file."""
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    printed, members, figures = open_report(_core.cost(request, largest, _budget(max_memory)))
+    work, weights, taken, given, peak = (None if figure is None else wrap(figure) for figure in figures)
+    return CostReport(*printed, work, weights, taken, given, peak, members["largest"])
+
+
 def tile(
     model: Source,
     *,
@@ -78,20 +105,24 @@ def tile(
     fixed_initializers: bool = False,
     max_memory: int | str | None = None,
     tiles: tuple[int, int] | None = None,
+    along: Names = (),
+    piece: int | None = None,
+    loop: bool = False,
     output: FileName | None = None,
 ) -> TileReport[Any]:
-    """Rewrites a model of fixed sizes to run piece by piece: within a budget such as "512MiB", on a grid, or both."""
+    """Rewrites a model to run piece by piece: within a budget such as "512MiB", on a grid, or along named dims."""
     request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
-    budget = None if max_memory is None else _core.bytes_of(str(max_memory))
-    if budget is None and max_memory is not None:
-        raise RequestError(f"expected a number of bytes, such as 4096 or '8GB', found {max_memory!r}")
     if tiles is not None and len(tiles) != 2:
         raise RequestError(f"expected rows and columns as tiles, found {tiles!r}")
     grid = None if tiles is None else (as_size(tiles[0]), as_size(tiles[1]))
-    printed, members, made = open_report(_core.tile(request, budget, grid))
+    length = None if piece is None else as_size(piece)
+    printed, members, made = open_report(
+        _core.tile(request, _budget(max_memory), grid, names(along), length, bool(loop))
+    )
     before, after = Cost(**members["before"]), Cost(**members["after"])
-    stretches = tuple(Stretch(**part) for part in members["stretches"])
-    return TileReport(*printed, request.result(made), assumed(members), before, after, stretches)
+    stretches = tuple(Stretch(**part | {"piece": tuple(part["piece"])}) for part in members["stretches"])
+    obstacles = tuple(Fault(one["node"], one["reason"]) for one in members["obstacles"])
+    return TileReport(*printed, request.result(made), assumed(members), before, after, stretches, obstacles)
 
 
 def extract(
@@ -194,7 +225,17 @@ def axes(
     def cuts(listed: list[dict[str, int]]) -> tuple[Cut, ...]:
         return tuple(Cut(**at) for at in listed)
 
-    found = (Axis(one["kind"], cuts(one["inputs"]), cuts(one["outputs"]), one["pieces"]) for one in members["axes"])
+    found = (
+        Axis(
+            one["kind"],
+            cuts(one["inputs"]),
+            cuts(one["outputs"]),
+            one["pieces"],
+            cuts(one["beside"]),
+            tuple(one["once"]),
+        )
+        for one in members["axes"]
+    )
     return AxesReport(*printed, tuple(found))
 
 

@@ -200,7 +200,9 @@ template <> struct cost_rule<microsoft::FusedGemm> {
   static expr apply(cost_context<microsoft::FusedGemm> c) { return onnx::gemm_work(c); }
 };
 template <> struct cost_rule<microsoft::FusedMatMul> {
-  static expr apply(cost_context<microsoft::FusedMatMul> c) { return c.flag("transBatchA") ? expr() : onnx::gemm_work(c); }
+  static expr apply(cost_context<microsoft::FusedMatMul> c) {
+    return c.flag("transBatchA") ? expr() : onnx::gemm_work(c);
+  }
 };
 template <std::derived_from<microsoft::normalizes_sum> Op> struct cost_rule<Op> : math::no_products {};
 template <> struct cost_rule<microsoft::BiasDropout> : math::no_products {};

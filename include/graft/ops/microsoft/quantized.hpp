@@ -219,7 +219,9 @@ template <> struct slice_inferer<microsoft::DynamicQuantizeMatMul> {
   static void apply(region_context c) { c.unsupported({"it quantizes its whole input at once"}); }
 };
 template <> struct slice_inferer<microsoft::MatMulIntegerToFloat> {
-  static void apply(slice_context<microsoft::MatMulIntegerToFloat> c) { math::slice_matmul(c, {}, c.input_port("bias")); }
+  static void apply(slice_context<microsoft::MatMulIntegerToFloat> c) {
+    math::slice_matmul(c, {}, c.input_port("bias"));
+  }
 };
 
 template <> struct piece_rule<microsoft::QLinearAveragePool> {

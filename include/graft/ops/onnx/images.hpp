@@ -78,7 +78,9 @@ template <any_context Context> [[nodiscard]] math::resize_spec resize_of(Context
             c.text("coordinate_transformation_mode"),
             c.text("nearest_mode"),
             c.text("keep_aspect_ratio_policy"),
-            c.flag("antialias"), {}, c.flag("exclude_outside")};
+            c.flag("antialias"),
+            {},
+            c.flag("exclude_outside")};
   }
 }
 
@@ -115,7 +117,8 @@ template <> struct piece_rule<onnx::Resize> {
     if (c.text("keep_aspect_ratio_policy") != "stretch") return c.unsupported({"its scale depends on every size"});
     const shape dims = c.piece_dims();
     shape sizes;
-    for (const std::int64_t dim : c.given("axes") ? c.axes(c.list("axes"), dims.size()) : math::count_up(0, dims.size()))
+    for (const std::int64_t dim :
+         c.given("axes") ? c.axes(c.list("axes"), dims.size()) : math::count_up(0, dims.size()))
       sizes.push_back(dims[to_index(dim)]);
     c.set_sizes(c.input_port("sizes"), sizes);
   }

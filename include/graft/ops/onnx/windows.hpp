@@ -152,7 +152,9 @@ template <> struct shape_rule<onnx::ConvTranspose> {
   static void apply(context<onnx::ConvTranspose> c) { math::convolution_shape(c, onnx::window_of(c), {}, true); }
 };
 template <> struct slice_inferer<onnx::ConvTranspose> {
-  static void apply(slice_context<onnx::ConvTranspose> c) { math::slice_convolution(c, onnx::window_of(c), {}, true, {border::kind::constant}); }
+  static void apply(slice_context<onnx::ConvTranspose> c) {
+    math::slice_convolution(c, onnx::window_of(c), {}, true, {border::kind::constant});
+  }
 };
 template <> struct piece_rule<onnx::ConvTranspose> {
   static void apply(piece_context<onnx::ConvTranspose> c) { math::convolution_piece(c, onnx::window_of(c), {}, true); }

@@ -34,22 +34,26 @@ inline result<std::vector<value_dim>> dims_named(const analysis& known, const st
     }
   }
   if (!out.empty()) return out;
-  return failure(error_kind::request, {"no input has a dim ", quote(name),
-                                       others.empty() ? "; name one with --input" : "; there are " + printable(join(others))});
+  return failure(error_kind::request,
+                 {"no input has a dim ", quote(name),
+                  others.empty() ? "; name one with --input" : "; there are " + printable(join(others))});
 }
 
 /// The source without its functions and without the nodes that only compute constants, which would stand between the
 /// others. Equal nodes are not merged, since their one result would live longer.
-inline result<model> plain_form(model source, const inference_table& rules, const rewrite_set& rewrites, const inference_options& sizes) {
+inline result<model> plain_form(model source, const inference_table& rules, const rewrite_set& rewrites,
+                                const inference_options& sizes) {
   if (!source.functions.empty())
     if (model inlined = source; inline_functions(inlined)) source = std::move(inlined);
-  return simplify(std::move(source), rules, rewrites, {.sizes = sizes, .weights = weight_folding::never, .skip = {"merge-twins"}});
+  return simplify(std::move(source), rules, rewrites,
+                  {.sizes = sizes, .weights = weight_folding::never, .skip = {"merge-twins"}});
 }
 
 /// Options for `plain_form` of the model that `original` analyses. A piece needs exact formulas, so they take sizes to
 /// be positive and float32 not to round, as a report does. They rely on nothing that runtimes disagree on.
 [[nodiscard]] inline inference_options options_for_pieces(const analysis& original, progress_monitor* monitor) {
-  inference_options out{.keep_subgraphs = true, .purpose = analysis_purpose::rewrite, .monitor = monitor, .presumes_exact_floats = true};
+  inference_options out{
+      .keep_subgraphs = true, .purpose = analysis_purpose::rewrite, .monitor = monitor, .presumes_exact_floats = true};
   for (const expr symbol : input_symbols(original))
     if (declared_range(symbol).lo <= 0) out.may_be_zero.emplace(symbol_name(symbol));
   return out;

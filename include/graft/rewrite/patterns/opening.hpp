@@ -21,18 +21,27 @@ inline void write_out_normalization(match_site m, const group_statistics& given)
   graph_editor& editor = m.editor();
   const fact& image = m.about(given.image);
   const std::int64_t channels = image.dims.size() > 2 ? image.dims[1].constant().value_or(0) : 0;
-  const auto is_list = [&](value_id id) { return m.about(id).count() == channels || m.about(id).count() == given.groups; };
-  if (channels < 1 || given.groups < 1 || channels % given.groups != 0 || !is_list(given.scale) || !is_list(given.bias) ||
-      image.type != dtype::float32 || editor.opset() < 9 || !m.may_round())
+  const auto is_list = [&](value_id id) {
+    return m.about(id).count() == channels || m.about(id).count() == given.groups;
+  };
+  if (channels < 1 || given.groups < 1 || channels % given.groups != 0 || !is_list(given.scale) ||
+      !is_list(given.bias) || image.type != dtype::float32 || editor.opset() < 9 || !m.may_round())
     return;
-  const auto cast = [&](value_id id, dtype type) { return editor.add("Cast", {id}, {{"to", static_cast<std::int64_t>(type)}}); };
-  const auto reshaped = [&](value_id id, const integer_list& dims) { return editor.add("Reshape", {id, editor.integers(dims)}); };
+  const auto cast = [&](value_id id, dtype type) {
+    return editor.add("Cast", {id}, {{"to", static_cast<std::int64_t>(type)}});
+  };
+  const auto reshaped = [&](value_id id, const integer_list& dims) {
+    return editor.add("Reshape", {id, editor.integers(dims)});
+  };
   const auto mean = [&](value_id id, const integer_list& axes) {
-    return editor.opset() < 18 ? editor.add("ReduceMean", {id}, {{"axes", listed(axes)}}) : editor.add("ReduceMean", {id, editor.integers(axes)});
+    return editor.opset() < 18 ? editor.add("ReduceMean", {id}, {{"axes", listed(axes)}})
+                               : editor.add("ReduceMean", {id, editor.integers(axes)});
   };
   // Small tensors have the dims [batch, groups, channels of a group], or 1 in some of those places.
   const std::int64_t width = channels / given.groups;
-  const auto group_mean = [&](value_id id) { return mean(reshaped(mean(id, math::count_up(2, image.dims.size())), {0, given.groups, width}), {2}); };
+  const auto group_mean = [&](value_id id) {
+    return mean(reshaped(mean(id, math::count_up(2, image.dims.size())), {0, given.groups, width}), {2});
+  };
   const auto parameter = [&](value_id id) { return reshaped(cast(id, dtype::float64), {given.groups, -1}); };
   const auto by_channel = [&](value_id id) {
     integer_list dims = integer_list::filled(image.dims.size(), 1);
@@ -44,7 +53,8 @@ inline void write_out_normalization(match_site m, const group_statistics& given)
   const value_id centre = group_mean(wide), mean_square = group_mean(editor.add("Mul", {wide, wide}));
   const value_id variance = editor.add("Abs", {editor.add("Sub", {mean_square, editor.add("Mul", {centre, centre})})});
   const value_id epsilon = editor.constant(make_scalar(static_cast<double>(given.epsilon)));
-  const value_id factor = editor.add("Div", {parameter(given.scale), editor.add("Sqrt", {editor.add("Add", {variance, epsilon})})});
+  const value_id factor =
+      editor.add("Div", {parameter(given.scale), editor.add("Sqrt", {editor.add("Add", {variance, epsilon})})});
   const value_id centred = editor.add("Sub", {given.image, by_channel(centre)});
   m.become("Add", {editor.add("Mul", {centred, by_channel(factor)}), by_channel(parameter(given.bias))});
 }
@@ -56,7 +66,8 @@ struct open_group_normalization {
   static constexpr auto matcher = op<onnx::GroupNormalization>(any("x"), any("scale"), any("bias"));
 
   static void apply(matched<open_group_normalization> m) {
-    detail::write_out_normalization(m, {m["x"], m["scale"], m["bias"], m.integer("num_groups"), m.attr<float>("epsilon")});
+    detail::write_out_normalization(m,
+                                    {m["x"], m["scale"], m["bias"], m.integer("num_groups"), m.attr<float>("epsilon")});
   }
 };
 
@@ -64,12 +75,16 @@ struct open_group_normalization {
 struct open_reshaped_normalization {
   static constexpr std::string_view name = "open-reshaped-normalization";
   static constexpr std::string_view summary = "Writes an InstanceNormalization of groups out as means and arithmetic";
-  static constexpr auto matcher = op<onnx::Reshape>(
-      op<onnx::InstanceNormalization>(op<onnx::Reshape>(any("x")).once(), any("scale"), any("bias")).as("groups").once());
+  static constexpr auto matcher =
+      op<onnx::Reshape>(op<onnx::InstanceNormalization>(op<onnx::Reshape>(any("x")).once(), any("scale"), any("bias"))
+                            .as("groups")
+                            .once());
 
   static void apply(matched<open_reshaped_normalization> m) {
     const fact &image = m.about(m["x"]), &groups = m.about(m["groups"]);
-    if (!detail::same_dims(image, m.output(0)) || image.dims.empty() || groups.dims.size() < 2 || groups.dims[0] != image.dims[0]) return;
+    if (!detail::same_dims(image, m.output(0)) || image.dims.empty() || groups.dims.size() < 2 ||
+        groups.dims[0] != image.dims[0])
+      return;
     detail::write_out_normalization(m, {m["x"], m["scale"], m["bias"], groups.dims[1].constant().value_or(0),
                                         m.at<onnx::InstanceNormalization>("groups").attr<float>("epsilon")});
   }
@@ -81,7 +96,8 @@ struct open_instance_normalization {
   static constexpr auto matcher = op<onnx::InstanceNormalization>(any("x"), any("scale"), any("bias"));
 
   static void apply(matched<open_instance_normalization> m) {
-    detail::write_out_normalization(m, {m["x"], m["scale"], m["bias"], m.dims(0, 2)[1].constant().value_or(0), m.attr<float>("epsilon")});
+    detail::write_out_normalization(
+        m, {m["x"], m["scale"], m["bias"], m.dims(0, 2)[1].constant().value_or(0), m.attr<float>("epsilon")});
   }
 };
 
@@ -92,14 +108,17 @@ struct open_causal_mask {
   static constexpr auto matcher = op<onnx::Attention>(any("queries"), any("keys"), any("values")).with("is_causal", 1);
 
   static void apply(matched<open_causal_mask> m) {
-    if (m.has("attn_mask") || m.has("past_key") || m.has("nonpad_kv_seqlen") || m.output_count() != 1 || !m.is_sound()) return;
+    if (m.has("attn_mask") || m.has("past_key") || m.has("nonpad_kv_seqlen") || m.output_count() != 1 || !m.is_sound())
+      return;
     graph_editor& editor = m.editor();
     const auto positions = [&](value_id id) { return editor.add("Shape", {id}, {{"start", -2}, {"end", -1}}); };
     const value_id dims = editor.add("Concat", {positions(m["queries"]), positions(m["keys"])}, {{"axis", 0}});
-    const value_id all = editor.add("ConstantOfShape", {dims}, {{"value", tensor{dtype::boolean, {1}, blob(std::string(1, '\1'))}}});
+    const value_id all =
+        editor.add("ConstantOfShape", {dims}, {{"value", tensor{dtype::boolean, {1}, blob(std::string(1, '\1'))}}});
     attribute_list attributes = m.self().attributes;
     attributes.remove("is_causal");
-    m.become("Attention", {m["queries"], m["keys"], m["values"], editor.add("Trilu", {all}, {{"upper", 0}})}, attributes);
+    m.become("Attention", {m["queries"], m["keys"], m["values"], editor.add("Trilu", {all}, {{"upper", 0}})},
+             attributes);
   }
 };
 

@@ -72,7 +72,8 @@ class piece_probe {
   result<> measure(cuttable_axis& way) const {
     std::vector<cut>& inputs = way.along.inputs;
     if (!way.reduces()) {
-      const auto present = std::count_if(op_.outputs.begin(), op_.outputs.end(), [](value_id id) { return id != value_id::none; });
+      const auto present =
+          std::count_if(op_.outputs.begin(), op_.outputs.end(), [](value_id id) { return id != value_id::none; });
       if (std::ssize(way.along.outputs) != present || way.along.outputs[0].port != 0)
         return error{"not all of its outputs have the axis"};
       way.output_extent = extent_of(op_.outputs, way.along.outputs[0]);
@@ -96,7 +97,8 @@ class piece_probe {
     // Any length will do that is not the whole's own.
     const auto reads = [&](range wanted) { return way.reduces() ? wanted : way.reads(wanted); };
     range read = reads({0, 37});
-    if (read.size() == way.input_extent) read = reads({0, 37 + 4 * way.along.geometry.sweep.stride * way.along.geometry.grow});
+    if (read.size() == way.input_extent)
+      read = reads({0, 37 + 4 * way.along.geometry.sweep.stride * way.along.geometry.grow});
     std::vector<piece_cut> cuts;
     if (!way.reduces()) cuts.push_back({way.output_dim(), way.makes(read)});
     const result<piece_edits> edits = piece_of(known_, inferers_, op_, cuts);

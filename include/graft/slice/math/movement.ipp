@@ -54,11 +54,12 @@ GRAFT_INLINE void slice_pad(region_context c, const padding& pads) {
       continue;
     }
     if (grows && pads.mode != "wrap") {
-      const border::kind sees = pads.mode == "edge"      ? border::kind::edge
-                                : pads.mode == "reflect" ? border::kind::reflection
+      const border::kind sees = pads.mode == "edge"       ? border::kind::edge
+                                : pads.mode == "reflect"  ? border::kind::reflection
                                 : pads.mode == "constant" ? border::kind::constant
-                                                         : border::kind::unstated;
-      c.along<axis::sliding_window>({{0, dim}}, dim, {.sweep = {.before = before, .after = after}, .outside = {sees, 2}});
+                                                          : border::kind::unstated;
+      c.along<axis::sliding_window>({{0, dim}}, dim,
+                                    {.sweep = {.before = before, .after = after}, .outside = {sees, 2}});
       c.need(0, dim, {0, size});  // a border that repeats the input reaches further than the window
     }
     if (pads.mode == "constant" || proved(part.begin >= 0 && part.end <= size && before <= 0 && after <= 0))

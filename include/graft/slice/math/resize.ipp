@@ -68,11 +68,13 @@ GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
       continue;
     }
     if (whole_factor && (centred || spec.coordinates == "asymmetric"))
-      c.along<axis::elementwise_with_factor>({{0, dim}}, dim,
-                                             {.grow = factor,
-                                              .halo = repeats                ? 0
-                                                      : spec.mode == "cubic" ? 2
-: 1, .outside = {spec.antialias || spec.excludes_outside ? border::kind::unstated : border::kind::edge}});
+      c.along<axis::elementwise_with_factor>(
+          {{0, dim}}, dim,
+          {.grow = factor,
+           .halo = repeats                ? 0
+                   : spec.mode == "cubic" ? 2
+                                          : 1,
+           .outside = {spec.antialias || spec.excludes_outside ? border::kind::unstated : border::kind::edge}});
     const bool constant =
         from.constant() > 0 && to.constant() > 0 && wanted.begin.is_constant() && wanted.end.is_constant();
     if (constant && (scale > 0 || to_sizes))

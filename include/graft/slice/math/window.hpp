@@ -9,7 +9,7 @@ namespace graft::math {
 void slice_spatial(region_context c, const windows& sweep, window_ports ports, bool transposed, border outside);
 
 void slice_convolution(region_context c, const window_spec& spec, window_ports ports = {}, bool transposed = false,
- border outside = {});
+                       border outside = {});
 
 void slice_pool(region_context c, const window_spec& spec, bool channels_last = false, border outside = {});
 

@@ -29,7 +29,8 @@ inline void need_touched(region_context c, cut at, const window& w, range wanted
 
 }  // namespace detail
 
-GRAFT_INLINE void slice_spatial(region_context c, const windows& sweep, window_ports ports, bool transposed, border outside) {
+GRAFT_INLINE void slice_spatial(region_context c, const windows& sweep, window_ports ports, bool transposed,
+                                border outside) {
   c.pass(ports.image, 0, 0);
   for (std::size_t k = 0; k < sweep.size(); ++k) {
     const cut at{ports.image, k + (ports.channels_last ? 1 : 2)};
@@ -39,7 +40,8 @@ GRAFT_INLINE void slice_spatial(region_context c, const windows& sweep, window_p
   }
 }
 
-GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, window_ports ports, bool transposed, border outside) {
+GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, window_ports ports, bool transposed,
+                                    border outside) {
   slice_spatial(c, convolution_windows(c, spec, ports, transposed), ports, transposed, outside);
   const std::size_t channel = ports.channels_last ? c.wanted().size() - 1 : 1;
   const cut filter_in{ports.filter, ports.filter_dim(transposed ? 0 : 1)},

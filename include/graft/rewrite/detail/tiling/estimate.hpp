@@ -19,7 +19,8 @@ struct stretch_cost {
 /// It gives numbers at the sizes that it is made with, or formulas if it is made with none.
 class estimator {
  public:
-  estimator(const step_graph& steps, const plan& planned, const bindings* sizes) : graph_(steps), plan_(planned), sizes_(sizes) {
+  estimator(const step_graph& steps, const plan& planned, const bindings* sizes)
+      : graph_(steps), plan_(planned), sizes_(sizes) {
     std::unordered_map<value_id, std::size_t> last_reader;
     for (std::size_t k = 0; k < planned.order.size(); ++k)
       for (const value_list* values : {&planned.order[k].makes, &planned.order[k].reads})
@@ -78,7 +79,9 @@ class estimator {
     if (sizes_ != nullptr) return at_most(e, *sizes_).value_or(0);
     return e.known() ? e : 0;
   }
-  [[nodiscard]] expr whole_bytes(value_id id) const { return id != value_id::none ? size(graph_.lives()[id].bytes) : 0; }
+  [[nodiscard]] expr whole_bytes(value_id id) const {
+    return id != value_id::none ? size(graph_.lives()[id].bytes) : 0;
+  }
   [[nodiscard]] expr counted_bytes(value_id id) const {
     return id != value_id::none && graph_.lives()[id].role == value_role::intermediate ? whole_bytes(id) : 0;
   }
@@ -118,7 +121,8 @@ class estimator {
     double work = 0;
   };
 
-  [[nodiscard]] member_cost of_member(const stretch& part, const by_direction<direction_layout>& layout, std::size_t k) const {
+  [[nodiscard]] member_cost of_member(const stretch& part, const by_direction<direction_layout>& layout,
+                                      std::size_t k) const {
     const member& one = part.members[k];
     const step& whole = graph_.steps()[one.index];
     member_cost out{0, size(whole.scratch), work_of(whole)};
@@ -127,7 +131,8 @@ class estimator {
       if (!layout[d][k]) continue;
       read[d] = layout[d][k]->read;
       made[d] = layout[d][k]->made;
-      const expr extent = max(size(one.axes[d]->output_extent), 1), length = length_of(made[d], one.axes[d]->output_extent);
+      const expr extent = max(size(one.axes[d]->output_extent), 1),
+                 length = length_of(made[d], one.axes[d]->output_extent);
       out.passing = floor_div(out.passing, extent) * length;
       out.work *= sizes_ != nullptr ? number(length) / number(extent) : 0;
     }
@@ -149,7 +154,8 @@ class estimator {
     return out;
   }
 
-  void add_tile(stretch_cost& out, const stretch& part, const by_direction<direction_layout>& layout, expr alive, const division& how) const {
+  void add_tile(stretch_cost& out, const stretch& part, const by_direction<direction_layout>& layout, expr alive,
+                const division& how) const {
     const std::size_t count = part.members.size();
     std::vector<std::size_t> last_reader(count);
     for (std::size_t k = 0; k < count; ++k) {

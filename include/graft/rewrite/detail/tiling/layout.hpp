@@ -38,13 +38,15 @@ inline void spare_small_crops(const stretch& part, std::size_t direction, direct
       const range own = steps[*one.sources[at.port]]->made;
       held = held ? range{max(held->begin, own.begin), min(held->end, own.end)} : own;
     }
-    if (held && way.is_aligned(*held) && proved(tolerated_share * (held->size() - steps[k]->read.size()) <= steps[k]->read.size()))
+    if (held && way.is_aligned(*held) &&
+        proved(tolerated_share * (held->size() - steps[k]->read.size()) <= steps[k]->read.size()))
       steps[k] = piece_step{*held, way.makes(*held)};
   }
 }
 
 /// `share` is the part of the results that the tile is for.
-[[nodiscard]] inline direction_layout lay_out(const stretch& part, const division& how, std::size_t direction, range share) {
+[[nodiscard]] inline direction_layout lay_out(const stretch& part, const division& how, std::size_t direction,
+                                              range share) {
   direction_layout steps(part.members.size());
   if (!how.cuts(direction)) return steps;
   std::vector<std::optional<range>> wanted(steps.size());
@@ -69,8 +71,8 @@ inline void spare_small_crops(const stretch& part, std::size_t direction, direct
   return steps;
 }
 
-/// The least length of a piece that is a whole number of positions in every value of the stretch. With a multiple of it,
-/// every range moves by a fixed step from one iteration to the next.
+/// The least length of a piece that is a whole number of positions in every value of the stretch. With a multiple of
+/// it, every range moves by a fixed step from one iteration to the next.
 [[nodiscard]] inline std::int64_t period_of(const stretch& part, std::size_t direction) {
   constexpr std::int64_t longest = 1 << 20;
   struct rate {

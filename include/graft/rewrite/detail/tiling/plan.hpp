@@ -1,9 +1,10 @@
 // Dividing the steps of a graph into stretches.
 //
-// A *stretch* is a set of steps that run tile by tile. Its *results* are joined into whole tensors, and its other values
-// only ever exist in pieces. The planner goes through the steps from the last to the first, and knows at each what its
-// readers demand. If they all take pieces, cut along the same dims, and the step can make those, it joins each of their
-// stretches. Otherwise its output has to be whole. The step then runs whole, or becomes a result of some stretch.
+// A *stretch* is a set of steps that run tile by tile. Its *results* are joined into whole tensors, and its other
+// values only ever exist in pieces. The planner goes through the steps from the last to the first, and knows at each
+// what its readers demand. If they all take pieces, cut along the same dims, and the step can make those, it joins each
+// of their stretches. Otherwise its output has to be whole. The step then runs whole, or becomes a result of some
+// stretch.
 //
 // A stretch's *stage* counts how many others have to come after it. Whatever it reads whole, or from outside, is made
 // at a higher stage, so no two stretches wait for each other. Results of one stage and one size share a stretch,
@@ -37,7 +38,7 @@ struct member {
 };
 
 struct stretch {
-  std::vector<member> members;               // each after those that it reads
+  std::vector<member> members;                // each after those that it reads
   by_direction<std::optional<expr>> extents;  // of its results, or of what they reduce
   std::size_t stage = 0;
 };
@@ -106,7 +107,8 @@ class planner {
     }
     std::size_t stage = asked.stage;
     for (const std::size_t reader : asked.stretches) stage = std::max(stage, out_.stretches[reader].stage + 1);
-    if (axes = graph_.own_axes(index); gains(index, axes)) return add_member(stretch_for(stage, axes), {index, axes, true});
+    if (axes = graph_.own_axes(index); gains(index, axes))
+      return add_member(stretch_for(stage, axes), {index, axes, true});
     out_.order.push_back({false, index, one.reads, one.outputs});
     for (const value_id input : one.reads) demand_whole(input, stage);
   }
@@ -147,7 +149,8 @@ class planner {
       for (const cut at : way != nullptr ? std::span<const cut>(way->along.inputs) : std::span<const cut>()) {
         const value_id input = graph_.steps()[index].inputs[at.port];
         const std::optional<std::size_t> from = graph_.producer(input);
-        if (from && graph_.steps()[*from].varies && graph_.steps()[*from].outputs[0] != value_id::none && !keeps(*from, false))
+        if (from && graph_.steps()[*from].varies && graph_.steps()[*from].outputs[0] != value_id::none &&
+            !keeps(*from, false))
           return true;
       }
     }
@@ -161,7 +164,9 @@ class planner {
     return out;
   }
   [[nodiscard]] static bool has_extents(const stretch& part, const step_axes& axes) {
-    const auto same = [](const std::optional<expr>& a, const std::optional<expr>& b) { return a && b ? a->is_same_formula(*b) : !a && !b; };
+    const auto same = [](const std::optional<expr>& a, const std::optional<expr>& b) {
+      return a && b ? a->is_same_formula(*b) : !a && !b;
+    };
     const by_direction<std::optional<expr>> own = extents_of(axes);
     return std::equal(own.begin(), own.end(), part.extents.begin(), same);
   }
@@ -169,13 +174,15 @@ class planner {
   /// The stretch that reads a value first, if that can also give the others the whole of it.
   [[nodiscard]] std::optional<std::size_t> host_for(const demand& asked, const step_axes& axes) const {
     const auto stage_of = [&](std::size_t k) { return out_.stretches[k].stage; };
-    const std::size_t first = *std::max_element(asked.stretches.begin(), asked.stretches.end(),
-                                                [&](std::size_t a, std::size_t b) { return stage_of(a) < stage_of(b); });
+    const std::size_t first =
+        *std::max_element(asked.stretches.begin(), asked.stretches.end(),
+                          [&](std::size_t a, std::size_t b) { return stage_of(a) < stage_of(b); });
     const bool is_alone = std::none_of(asked.stretches.begin(), asked.stretches.end(),
                                        [&](std::size_t k) { return k != first && stage_of(k) == stage_of(first); });
     const bool serves_others = asked.whole || asked.stretches.size() > 1;
     return serves_others && is_alone && asked.stage <= stage_of(first) && has_extents(out_.stretches[first], axes)
-               ? std::optional(first) : std::nullopt;
+               ? std::optional(first)
+               : std::nullopt;
   }
 
   [[nodiscard]] std::size_t stretch_for(std::size_t stage, const step_axes& axes) {

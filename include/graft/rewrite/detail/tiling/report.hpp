@@ -15,14 +15,17 @@ namespace graft::detail::tiling {
 }
 
 /// `readers` are the steps that read the last result of the stretch.
-[[nodiscard]] inline std::string end_of(const step_graph& steps, const stretch& part, std::span<const std::size_t> readers) {
+[[nodiscard]] inline std::string end_of(const step_graph& steps, const stretch& part,
+                                        std::span<const std::size_t> readers) {
   if (part.members.back().any_axis().reduces()) return "it reduces the dims that are cut";
-  if (steps.lives()[steps.steps()[part.members.back().index].outputs[0]].role == value_role::output) return "its result is an output";
+  if (steps.lives()[steps.steps()[part.members.back().index].outputs[0]].role == value_role::output)
+    return "its result is an output";
   for (const std::size_t reader : readers)
     if (const std::string reason = steps.obstacle(reader); !reason.empty())
       return concat({describe(steps.source(), *steps.steps()[reader].op), " runs whole: ", reason});
   return readers.empty() ? "nothing reads its result"
-                         : concat({describe(steps.source(), *steps.steps()[readers[0]].op), " reads its result whole, which is cheaper or needed"});
+                         : concat({describe(steps.source(), *steps.steps()[readers[0]].op),
+                                   " reads its result whole, which is cheaper or needed"});
 }
 
 [[nodiscard]] inline std::vector<tiled_stretch> stretches_of(const candidate& chosen) {
@@ -46,7 +49,9 @@ namespace graft::detail::tiling {
   return out;
 }
 
-[[nodiscard]] inline peak_formula spelled(const peak& bytes) { return {to_python(bytes), to_string(bytes.at_large_sizes())}; }
+[[nodiscard]] inline peak_formula spelled(const peak& bytes) {
+  return {to_python(bytes), to_string(bytes.at_large_sizes())};
+}
 
 [[nodiscard]] inline peak peak_of(const candidate& chosen) {
   const estimator costs(*chosen.steps, *chosen.planned, nullptr);
@@ -76,7 +81,10 @@ namespace graft::detail::tiling {
       const direction_layout layout = lay_out(part, how, d, {0, how.lengths[d]});
       const double trips = std::max(number(*part.extents[d]) / static_cast<double>(how.lengths[d]), 1.0);
       for (std::size_t k = 0; k < work.size(); ++k)
-        work[k] *= layout[k] ? trips * std::min(number(layout[k]->made.size()) / std::max(number(part.members[k].axes[d]->output_extent), 1.0), 1.0) : trips;
+        work[k] *= layout[k] ? trips * std::min(number(layout[k]->made.size()) /
+                                                    std::max(number(part.members[k].axes[d]->output_extent), 1.0),
+                                                1.0)
+                             : trips;
     }
     out += std::accumulate(work.begin(), work.end(), 0.0);
   }

@@ -54,7 +54,8 @@ class plan_search {
       out.push_back({keeping::where::everywhere, bytes});
       out.push_back({keeping::where::shared, bytes});
     }
-    for (const std::int64_t bytes : thresholds(&step_bytes::alive_after)) out.push_back({keeping::where::narrow, bytes});
+    for (const std::int64_t bytes : thresholds(&step_bytes::alive_after))
+      out.push_back({keeping::where::narrow, bytes});
     return out;
   }
 
@@ -88,7 +89,8 @@ class plan_search {
       else if (finest > budget)
         out.divisions.push_back(all.back());
       else
-        out.divisions.push_back(*std::partition_point(all.begin() + 1, all.end() - 1, [&](const division& how) { return bytes(how) > budget; }));
+        out.divisions.push_back(*std::partition_point(all.begin() + 1, all.end() - 1,
+                                                      [&](const division& how) { return bytes(how) > budget; }));
     }
     add_up(out, costs);
     return out;
@@ -97,7 +99,9 @@ class plan_search {
  private:
   static constexpr std::int64_t most_bytes = std::int64_t{1} << 44;  // so that sums cannot overflow
 
-  [[nodiscard]] static std::int64_t bytes_of(const stretch_cost& cost) { return cost.memory.at_most().value_or(int64_max); }
+  [[nodiscard]] static std::int64_t bytes_of(const stretch_cost& cost) {
+    return cost.memory.at_most().value_or(int64_max);
+  }
 
   static void add_up(candidate& out, const estimator& costs) {
     out.peak_bytes = bytes_of(costs.of_whole_steps());
@@ -137,7 +141,9 @@ class plan_search {
       out.push_back(with_piece(part, *wanted_.piece));
     } else if (!wanted_.along.empty() && wanted_.loops) {
       for (std::int64_t piece = 1 << 20; piece >= 1; piece /= 2)
-        if (const division how = with_piece(part, piece); std::max(extents[0] - how.lengths[0], extents[1] - how.lengths[1]) > 1) out.push_back(how);
+        if (const division how = with_piece(part, piece);
+            std::max(extents[0] - how.lengths[0], extents[1] - how.lengths[1]) > 1)
+          out.push_back(how);
     } else {
       // Each next grid has more tiles in the direction in which they are longer.
       for (by_direction<std::int64_t> counts{1, 1}; counts != extents;) {
@@ -184,7 +190,8 @@ class plan_search {
   [[nodiscard]] double rate_of(const stretch& part, std::size_t d) const {
     constexpr std::int64_t far = 720720 * 64;  // which all usual strides divide
     const expr size = wanted_.along[d];
-    if (size.is_constant()) return static_cast<double>(extent_of(part, d)) / static_cast<double>(std::max<std::int64_t>(size.offset(), 1));
+    if (size.is_constant())
+      return static_cast<double>(extent_of(part, d)) / static_cast<double>(std::max<std::int64_t>(size.offset(), 1));
     const auto extent_at = [&](std::int64_t length) {
       bindings sizes = wanted_.sizes;
       sizes[std::string(symbol_name(size))] = length;

@@ -100,7 +100,9 @@ class step_graph {
     const auto found = directed.find(at.dim);
     return found != directed.end() ? std::optional(found->second) : std::nullopt;
   }
-  [[nodiscard]] bool is_directed(value_id id) const { return id != value_id::none && !values_[to_index(id)].directed.empty(); }
+  [[nodiscard]] bool is_directed(value_id id) const {
+    return id != value_id::none && !values_[to_index(id)].directed.empty();
+  }
   /// Whether it has two dims of one direction, as the scores of an attention do.
   [[nodiscard]] bool is_square(value_id id) const {
     by_direction<std::size_t> count{};
@@ -114,7 +116,8 @@ class step_graph {
   [[nodiscard]] const tile_axis* axis_through(std::size_t index, cut output) const {
     const std::span<const axis_description> all = axes_.axes(steps_[index].id);
     for (std::size_t k = 0; k < all.size(); ++k)
-      if (all[k].kind.pieces == combine::concatenate && std::find(all[k].outputs.begin(), all[k].outputs.end(), output) != all[k].outputs.end())
+      if (all[k].kind.pieces == combine::concatenate &&
+          std::find(all[k].outputs.begin(), all[k].outputs.end(), output) != all[k].outputs.end())
         return usable(index, k);
     return nullptr;
   }
@@ -126,7 +129,8 @@ class step_graph {
     step_axes out{};
     if (!one.varies || one.outputs.empty() || one.outputs[0] == value_id::none) return out;
     for (const auto& [dim, direction] : values_[to_index(one.op->outputs[0])].directed)
-      if (out[direction] == nullptr && known_[one.outputs[0]].dims[dim] != 1) out[direction] = axis_through(index, {0, dim});
+      if (out[direction] == nullptr && known_[one.outputs[0]].dims[dim] != 1)
+        out[direction] = axis_through(index, {0, dim});
     if (out != step_axes{} || !can_combine(one)) return out;
     const std::span<const axis_description> all = axes_.axes(one.id);
     for (std::size_t k = 0; k < all.size(); ++k) {
@@ -143,7 +147,8 @@ class step_graph {
     const step& one = steps_[index];
     const auto is_divided = [&](value_id id) { return is_directed(id) && known_[id].from_data; };
     if (!one.varies || one.is_formula || own_axes(index) != step_axes{} ||
-        (std::none_of(one.reads.begin(), one.reads.end(), is_divided) && std::none_of(one.outputs.begin(), one.outputs.end(), is_divided)))
+        (std::none_of(one.reads.begin(), one.reads.end(), is_divided) &&
+         std::none_of(one.outputs.begin(), one.outputs.end(), is_divided)))
       return {};
     for (const auto& [position, verdict] : checked_[index])
       if (!verdict) return verdict.error().message;
@@ -180,8 +185,8 @@ class step_graph {
       if (kind.quantizing) {
         values_[to_index(op.outputs[0])].quantizer = &op;
         if (lives_[op.inputs[0]].role == value_role::unstored) values_[to_index(op.inputs[0])].quantized_by = &op;
-      } else if (made == value_role::intermediate || made == value_role::unstored) {
-        values_[to_index(op.outputs[0])].dequantizer = &op;
+      } else if (made != value_role::constant) {
+        if (made != value_role::output) values_[to_index(op.outputs[0])].dequantizer = &op;
         values_[to_index(op.inputs[0])].is_dequantized = true;
       }
     }
@@ -198,7 +203,8 @@ class step_graph {
     one.quantizer = first != value_id::none ? values_[to_index(first)].quantized_by : nullptr;
     if (one.quantizer != nullptr) one.outputs = one.quantizer->outputs;
     one.is_formula = known_.properties_of(op).measuring && known_[first].has_value &&
-                     std::all_of(known_[first].value.begin(), known_[first].value.end(), [](element e) { return is_computable(e.integer()); });
+                     std::all_of(known_[first].value.begin(), known_[first].value.end(),
+                                 [](element e) { return is_computable(e.integer()); });
     for (const value_id input : op.inputs) one.inputs.push_back(stored(input));
     for (const value_id input : one.is_formula ? value_list() : values_read(source(), op)) {
       one.reads.push_back(stored(input));
@@ -217,11 +223,14 @@ class step_graph {
     std::optional<std::size_t> largest;
     const auto bytes = [&](std::size_t index) { return lives_[steps_[index].outputs[0]].bytes.constant().value_or(0); };
     for (std::size_t index = 0; index < steps_.size(); ++index)
-      if (steps_[index].varies && steps_[index].outputs[0] != value_id::none && (!largest || bytes(index) > bytes(*largest))) largest = index;
+      if (steps_[index].varies && steps_[index].outputs[0] != value_id::none &&
+          (!largest || bytes(index) > bytes(*largest)))
+        largest = index;
     if (!largest || is_directed(steps_[*largest].outputs[0])) return;
     const value_id id = steps_[*largest].outputs[0];
     const std::span<const expr> dims = known_[id].dims;
-    const auto longest = std::max_element(dims.begin(), dims.end(), [](expr a, expr b) { return a.constant() < b.constant(); });
+    const auto longest =
+        std::max_element(dims.begin(), dims.end(), [](expr a, expr b) { return a.constant() < b.constant(); });
     if (longest != dims.end()) direct({id, to_index(longest - dims.begin())}, 0);
   }
 
@@ -233,12 +242,14 @@ class step_graph {
   }
 
   [[nodiscard]] result<tile_axis> check(const step& one, const axis_description& declared) const {
-    if (known_.operators().resolve(*one.op, inferers_).row.entry->piece == nullptr) return error{"its operator has no piece rule"};
+    if (known_.operators().resolve(*one.op, inferers_).row.entry->piece == nullptr)
+      return error{"its operator has no piece rule"};
     const piece_probe probe(known_, inferers_, *one.op);
     result<cuttable_axis> way = probe.check(declared);
     if (!way) return way.error();
     const window& w = declared.geometry.sweep;
-    const bool pads_exactly = way->may_pad_exactly() && probe.takes_padding(*way, {w.before, 0}) && probe.takes_padding(*way, {0, w.after});
+    const bool pads_exactly =
+        way->may_pad_exactly() && probe.takes_padding(*way, {w.before, 0}) && probe.takes_padding(*way, {0, w.after});
     return tile_axis{std::move(*way), pads_exactly};
   }
 

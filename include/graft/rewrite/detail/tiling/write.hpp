@@ -51,7 +51,8 @@ class stretch_writer {
     }
     value_list out;
     for (std::size_t k = 0; k < results_.size(); ++k)
-      out.push_back(moved(results_[k].value, pieces[k], [&](value_list parts) { return out_.concat(std::move(parts), joined_dim(results_[k], d)); }));
+      out.push_back(moved(results_[k].value, pieces[k],
+                          [&](value_list parts) { return out_.concat(std::move(parts), joined_dim(results_[k], d)); }));
     return out;
   }
 
@@ -74,9 +75,11 @@ class stretch_writer {
     }
 
     out_.open_body();
-    std::vector<declaration> inputs{{out_.fresh("index"), tensor_type(dtype::int64, {})}, {out_.fresh("goes_on"), tensor_type(dtype::boolean, {})}};
+    std::vector<declaration> inputs{{out_.fresh("index"), tensor_type(dtype::int64, {})},
+                                    {out_.fresh("goes_on"), tensor_type(dtype::boolean, {})}};
     std::vector<declaration> outputs{{out_.add("Identity", {inputs[1].value}), inputs[1].type}};
-    const expr index = graph_.known().space().fresh("index", symbol_origin::lost, {0, std::numeric_limits<std::int32_t>::max()});
+    const expr index =
+        graph_.known().space().fresh("index", symbol_origin::lost, {0, std::numeric_limits<std::int32_t>::max()});
     out_.define_symbol(index, inputs[0].value);
     choose_share(d, {index * how_.lengths[d], (index + 1) * how_.lengths[d]});
     const value_list made = sweep(d + 1);
@@ -85,7 +88,9 @@ class stretch_writer {
       value_type carried = in_sequences ? value_type{value_kind::sequence} : piece;
       if (in_sequences) carried.item = piece;
       const value_id earlier = inputs.emplace_back(declaration{out_.fresh("earlier"), carried}).value;
-      outputs.push_back({in_sequences ? out_.add("SequenceInsert", {earlier, made[k]}) : out_.concat({earlier, made[k]}, joined_dim(results_[k], d)), carried});
+      outputs.push_back({in_sequences ? out_.add("SequenceInsert", {earlier, made[k]})
+                                      : out_.concat({earlier, made[k]}, joined_dim(results_[k], d)),
+                         carried});
     }
     loop.attributes.set("body", out_.close_body(std::move(inputs), std::move(outputs)));
 
@@ -137,12 +142,15 @@ class stretch_writer {
       else if (outcome_)
         outcome_ = failure_at(graph_.source(), *whole.op, {" cannot run on a tile: ", edits.error().message});
     }
-    const std::string suffix = how_.is_whole() ? "" : how_.loops() ? "/piece" : concat({"/tile_", index_[0], "_", index_[1]});
+    const std::string suffix = how_.is_whole() ? ""
+                               : how_.loops()  ? "/piece"
+                                               : concat({"/tile_", index_[0], "_", index_[1]});
     if (!op.name.empty()) op.name += suffix;
     for (std::size_t port = 0; port < op.outputs.size(); ++port) {
       const value_id id = whole.outputs[port];
       if (id == value_id::none) continue;
-      pieces_[id] = one.is_result && how_.is_whole() ? id : out_.fresh(concat({graph_.source().values.name(id), suffix}));
+      pieces_[id] =
+          one.is_result && how_.is_whole() ? id : out_.fresh(concat({graph_.source().values.name(id), suffix}));
       op.outputs[port] = whole.quantizer != nullptr ? out_.fresh("real") : pieces_[id];
     }
     const value_id real = op.outputs[0];
@@ -170,7 +178,8 @@ class stretch_writer {
     std::vector<dim_range> crops;
     for (std::size_t d = 0; d < directions; ++d)
       if (const piece_step* own = step_in(d, k); own != nullptr && one.axes[d]->input_dim(port))
-        crop(crops, *one.axes[d]->input_dim(port), own->read, source ? step_in(d, *source)->made : range{0, one.axes[d]->input_extent});
+        crop(crops, *one.axes[d]->input_dim(port), own->read,
+             source ? step_in(d, *source)->made : range{0, one.axes[d]->input_extent});
     return sliced(id, source ? pieces_.at(id) : id, crops);
   }
 
@@ -184,17 +193,21 @@ class stretch_writer {
   }
 
   [[nodiscard]] value_id sliced(value_id whole, value_id piece, const std::vector<dim_range>& crops) {
-    return crops.empty() ? piece : moved(whole, {piece}, [&](const value_list& parts) { return out_.slice(parts[0], crops); });
+    return crops.empty() ? piece
+                         : moved(whole, {piece}, [&](const value_list& parts) { return out_.slice(parts[0], crops); });
   }
 
   /// Applies `move` to pieces of `whole`. Where that is stored in integers, the move becomes a quantized group itself,
   /// since a bare one would part the groups on both of its sides.
   [[nodiscard]] value_id moved(value_id whole, value_list parts, function_ref<value_id(value_list)> move) {
     const node* quantizer = graph_.quantizer(whole);
-    if (quantizer == nullptr || !is_integer(graph_.known()[whole].type) || graph_.known()[quantizer->inputs[1]].type != dtype::float32)
+    if (quantizer == nullptr || !is_integer(graph_.known()[whole].type) ||
+        graph_.known()[quantizer->inputs[1]].type != dtype::float32)
       return move(std::move(parts));
     for (value_id& piece : parts)
-      piece = write_copy({.type = "DequantizeLinear", .inputs = quantizer->inputs, .outputs = {piece}, .domain = quantizer->domain}, piece, out_.fresh("restored"));
+      piece = write_copy(
+          {.type = "DequantizeLinear", .inputs = quantizer->inputs, .outputs = {piece}, .domain = quantizer->domain},
+          piece, out_.fresh("restored"));
     const value_id real = move(std::move(parts));
     return write_copy(*quantizer, real, out_.fresh("stored"));
   }
@@ -206,11 +219,14 @@ class stretch_writer {
       if (how_.cuts(d)) count *= of_tile ? inside(shares_[d], *part_.extents[d]).size() : *part_.extents[d];
     return out_.scalar(count, graph_.known()[at.value].type);
   }
-  [[nodiscard]] combine combining(const result_port& at) const { return part_.members[at.member].any_axis().along.kind.pieces; }
+  [[nodiscard]] combine combining(const result_port& at) const {
+    return part_.members[at.member].any_axis().along.kind.pieces;
+  }
 
   [[nodiscard]] value_id partial(const result_port& at) {
     const value_id piece = pieces_.at(at.value);
-    return out_.unsqueeze(combining(at) == combine::weighted_mean ? out_.add("Mul", {piece, count_of(at, true)}) : piece, 0);
+    return out_.unsqueeze(
+        combining(at) == combine::weighted_mean ? out_.add("Mul", {piece, count_of(at, true)}) : piece, 0);
   }
 
   [[nodiscard]] value_id combined(const result_port& at, value_id joined) {
@@ -237,7 +253,8 @@ inline void write_whole(graph_writer& out, const step_graph& steps, const step& 
     const fact& sizes = steps.known()[one.outputs[0]];
     std::vector<expr> formulas;
     for (const element size : sizes.value) formulas.push_back(size.integer());
-    return out.insert({"Identity", {sizes.dims.empty() ? out.scalar(formulas[0]) : out.integers(formulas)}, one.outputs});
+    return out.insert(
+        {"Identity", {sizes.dims.empty() ? out.scalar(formulas[0]) : out.integers(formulas)}, one.outputs});
   }
   for (const value_id input : values_read(steps.source(), *one.op))
     if (steps.dequantizer(input) != nullptr && restored.insert(input).second) out.insert(*steps.dequantizer(input));
@@ -253,7 +270,8 @@ inline result<model> write_model(const candidate& chosen, progress_monitor* moni
   for (std::size_t k = 0; k < order.size(); ++k) {
     result<> written = report_progress(monitor, "writing tiles", k, order.size());
     const std::size_t index = order[k].index;
-    if (written && order[k].is_stretch) written = stretch_writer(out, steps, chosen.planned->stretches[index], chosen.divisions[index]).write();
+    if (written && order[k].is_stretch)
+      written = stretch_writer(out, steps, chosen.planned->stretches[index], chosen.divisions[index]).write();
     if (!written) return written.error();
     if (!order[k].is_stretch) write_whole(out, steps, steps.steps()[index], restored);
   }

@@ -1,0 +1,51 @@
+#include <doctest/doctest.h>
+#include <graft/cost/estimate.hpp>
+#include <graft/infer/infer.hpp>
+#include <graft/rewrite/cost.hpp>
+#include "support/text_graph.hpp"
+#include "support/tools.hpp"
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+/// The multiply-adds and the peak of memory, each as a formula or as `unknown`.
+std::pair<std::string, std::string> figures_of(std::string_view text) {
+  const model source = parse_model(text);
+  const analysis known = *infer(source, driver::builtin_rules(), {.keep_subgraphs = true});
+  const cost_estimate cost = estimate_cost(known);
+  return {cost.unknown_work.empty() ? to_string(cost.multiply_adds) : "unknown",
+          cost.knows_memory() ? to_string(cost.memory.formula()) : "unknown"};
+}
+}  // namespace
+
+TEST_CASE("the cost counts the intermediate tensors that are alive at once, and the work of convolutions") {
+  const model source =
+      parse_model("x: float32[1, 2, 10]; k: float32[4, 2, 3]; a = Conv(x, k); b = Relu(a); c = Neg(b); y = Add(a, c)");
+  const result<run_cost> cost = cost_of(*infer(source, driver::builtin_rules()));
+  CHECK(cost->peak_bytes == 3 * 4 * 8 * 4);
+  CHECK(cost->multiply_adds == 4 * 8 * 2 * 3);
+}
+
+TEST_CASE("multiply-adds are formulas") {
+  CHECK(figures_of("a: float32[b, n, 8]; w: float32[8, 3]; y = MatMul(a, w)").first == "24*b*n");
+  CHECK(figures_of("a: float32[8, n]; w: float32[8, 3]; y = Gemm(a, w) {transA=1}").first == "24*n");
+  CHECK(figures_of("x: float32[1, 4, n]; k: float32[6, 2, 3]; y = Conv(x, k) {group=2, pads=[1, 1]}").first == "36*n");
+  CHECK(figures_of("x: float32[1, 4, n]; k: float32[4, 5, 3]; y = ConvTranspose(x, k) {strides=[2]}").first == "60*n");
+  CHECK(figures_of("x: float32[n]; y = Relu(x)").first == "0");
+}
+
+TEST_CASE("the peak counts the outputs, and a value only while it is needed") {
+  CHECK(figures_of("x: float32[n]; a = Neg(x); b = Abs(a); c = Exp(b); y = Sin(c)").second == "8*n");
+  CHECK(figures_of("x: float32[n]; a = Neg(x); b = Abs(a); c = Exp(b); y = Add(a, c)").second == "12*n");
+}
+
+TEST_CASE("what an unknown operator costs is unknown") {
+  CHECK(figures_of("x: float32[4]; a = Mystery(x); y = Relu(a)") ==
+        std::pair<std::string, std::string>("unknown", "unknown"));
+}
+
+TEST_CASE("a quantized group is counted in its stored type") {
+  CHECK(figures_of("x: uint8[100]; a = DequantizeLinear(x, 0.5); b = Sigmoid(a); y = QuantizeLinear(b, 0.5)").second ==
+        "100");
+}
