@@ -5,7 +5,7 @@ graft_depend_on(graft-doctest doctest HEADER doctest/doctest.h DEBIAN doctest-de
                 SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
 
 file(GLOB sources CONFIGURE_DEPENDS check/*.cpp driver/*.cpp expr/*.cpp formats/*.cpp infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp
-     registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp support/*.cpp fuzz/replay.cpp)
+     registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp stream/*.cpp support/*.cpp fuzz/replay.cpp)
 add_executable(graft-tests main.cpp ${sources})
 target_link_libraries(graft-tests PRIVATE graft::compiled graft-doctest)
 target_include_directories(graft-tests PRIVATE .)
@@ -39,7 +39,7 @@ target_compile_options(verbs PRIVATE -O0)
 add_dependencies(graft-checks verbs)
 add_test(NAME example-verbs COMMAND verbs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-foreach(example command context contract expansion lowering operator registry rewrite serializer slice_inferer tiling)
+foreach(example command context contract expansion lowering operator registry rewrite serializer slice_inferer streaming tiling)
   add_executable(custom_${example} ../examples/custom_${example}.cpp)
   target_link_libraries(custom_${example} PRIVATE graft::command)
   target_compile_options(custom_${example} PRIVATE -O0 -fno-rtti $<$<NOT:$<STREQUAL:${example},serializer>>:-fno-exceptions>)
@@ -69,6 +69,7 @@ graft_script_test(random-graphs fuzz/differential.py ${graft} 150 0)
 graft_script_test(random-idioms fuzz/differential.py ${graft} 150 8000)
 graft_script_test(random-images fuzz/differential.py ${graft} 100 5000)
 graft_script_test(random-networks fuzz/differential.py ${graft} 60 6000)
+graft_script_test(random-streams fuzz/streams.py ${graft} 150 0)
 graft_script_test(random-sizes fuzz/differential.py ${graft} 40 7000)
 
 # The Python package as pip would lay it out, but on the library that is already built.

@@ -22,6 +22,8 @@
 #include <graft/slice/single.hpp>
 #include <graft/slice/slice.hpp>
 #include <graft/slice/trace.hpp>
+#include <graft/stream/onnx.hpp>
+#include <graft/stream/stream.hpp>
 #include <graft/targets/ge/all.hpp>
 #include <graft/targets/onnx/all.hpp>
 #include <graft/version.hpp>

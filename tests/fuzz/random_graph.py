@@ -11,13 +11,16 @@ ort.set_default_logger_severity(4)
 FAR = 2**63 - 1
 
 
-def run(model, feeds):
-    """For each feed, the outputs or the exception."""
+def open_session(model):
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
-    session = ort.InferenceSession(model.SerializeToString(), options)
-    results = []
+    return ort.InferenceSession(model.SerializeToString(), options)
+
+
+def run(model, feeds):
+    """For each feed, the outputs or the exception."""
+    session, results = open_session(model), []
     for feed in feeds:
         try:
             results.append(session.run(None, feed))

@@ -99,6 +99,14 @@ inline void expect_sort(expr given, bool is_truth) {
   return parsed ? to_object(parsed->form(), symbols) : nb::none();
 }
 
+[[nodiscard]] inline nb::object parse_size(nb::handle text) {
+  const auto symbols = std::make_shared<arena>();
+  const result<expr> parsed = parse_expr(from_str(text), [&](std::string_view name) {
+    return symbols->symbol(name, {0, int64_max});
+  });
+  return parsed ? to_object(*parsed, symbols) : nb::none();
+}
+
 /// The arguments of `graft.Value`, after the name. `convert` hands out each formula.
 [[nodiscard]] inline nb::tuple describe_fact(const fact& known, function_ref<nb::object(expr)> convert) {
   const auto number = [&](element item) {
@@ -132,9 +140,8 @@ inline void bind_formulas(nb::module_& module) {
         arena_owner owner = self.owner;
         return self.value == from_object(other, owner);
       });
-  module.def("combine", combine).def("choose", choose).def("parse", parse).def("identifier", [](nb::handle name) {
-    return to_identifier(from_str(name));
-  });
+  module.def("combine", combine).def("choose", choose).def("parse", parse).def("parse_size", parse_size);
+  module.def("identifier", [](nb::handle name) { return to_identifier(from_str(name)); });
 }
 
 }  // namespace graft::python

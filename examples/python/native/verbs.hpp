@@ -149,6 +149,14 @@ class request {
   return request::describe(report, r.keep(report.model));
 }
 
+[[nodiscard]] inline nb::tuple stream_verb(nb::handle given, nb::handle along, std::optional<std::int64_t> chunk,
+                                           bool pack_state) {
+  request r(given);
+  const driver::stream_request asked{r.source, r.sizes, from_str(along), chunk, pack_state, r.output};
+  const driver::stream_report report = r.call.run([&] { return driver::stream(r.tools, asked); });
+  return request::describe(report, r.keep(report.model));
+}
+
 [[nodiscard]] inline nb::tuple lower_verb(nb::handle given, bool to_ge, bool keep_calls) {
   request r(given);
   const dialect target = to_ge ? dialect::ge : dialect::onnx;
@@ -242,6 +250,7 @@ inline void bind_verbs(nb::module_& module) {
       .def("extract", extract_verb)
       .def("cost", cost_verb, nb::arg(), nb::arg(), nb::arg().none())
       .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("stream", stream_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("lower", lower_verb)
       .def("convert", convert_verb)
       .def("slice", slice_verb)

@@ -11,6 +11,7 @@
 #include <graft/driver/ops.ipp>
 #include <graft/driver/simplify.ipp>
 #include <graft/driver/slice.ipp>
+#include <graft/driver/stream.ipp>
 #include <graft/driver/tile.ipp>
 #include <graft/driver/toolchain.ipp>
 #include <graft/driver/units.ipp>
@@ -21,3 +22,4 @@
 #include <graft/formats/om.ipp>
 #include <graft/formats/text.ipp>
 #include <graft/serial/attributes.ipp>
+#include <graft/stream/layout.ipp>

@@ -1,3 +1,7 @@
 // Tiling and streaming.
 #include <graft/rewrite/tile.ipp>
 #include <graft/rewrite/writer.ipp>
+#include <graft/stream/math.ipp>
+#include <graft/stream/rule.ipp>
+#include <graft/stream/stream.ipp>
+#include <graft/stream/writer.ipp>

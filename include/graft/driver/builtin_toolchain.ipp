@@ -4,6 +4,7 @@
 #include <graft/check/onnx/all.hpp>
 #include <graft/driver/builtin_toolchain.hpp>
 #include <graft/rewrite/simplifications.hpp>
+#include <graft/stream/onnx.hpp>
 #include <graft/targets/ge/all.hpp>
 #include <graft/targets/onnx/all.hpp>
 
@@ -16,7 +17,8 @@ GRAFT_INLINE toolchain builtin_toolchain() {
           table_of<lowering_entry<onnx::target>, ge::all>,
           table_of<rewrite_entry<simplification>, simplified_operators>,
           table_of<contract_entry, onnx::all>,
-          rewrite_set(rewrites::all{}).named};
+          rewrite_set(rewrites::all{}).named,
+          table_of<streaming_entry, streamed_operators>};
 }
 
 }  // namespace graft::driver

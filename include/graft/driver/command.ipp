@@ -31,6 +31,7 @@ class command_line {
     add_slice();
     add_cost();
     add_tile();
+    add_stream();
     add_simplify();
     add_extract();
     add_lower();
@@ -196,6 +197,20 @@ class command_line {
                          "model.onnx --bind batch=1,height=512,width=512 --tiles 4x4 -o tiled.onnx"});
   }
 
+  void add_stream() {
+    CLI::App& verb = add_with_output("stream", "Rewrite a model to take its input chunk by chunk", [this] {
+      return show(stream(tools_, {source(), sizes_, time_, chunk_, pack_state_, output_}));
+    });
+    verb.add_option("--along", time_, "The dim of the inputs that is time")->type_name("SYMBOL")->required();
+    CLI::Option* chunk = verb.add_option("--chunk")
+                             ->description("How many of its positions a step takes")
+                             ->type_name("N")
+                             ->each([this](const std::string& text) { chunk_ = length_of(text); });
+    verb.get_option("--output")->required(false)->needs(chunk);
+    verb.add_flag("--pack-state", pack_state_, "Put the state into one tensor for each type");
+    give_examples(verb, {"model.onnx --along time", "model.onnx --along time --chunk 8 -o streaming.onnx"});
+  }
+
   void add_simplify() {
     CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
       if (lists_rewrites_) return show(list_rewrites(tools_));
@@ -268,13 +283,13 @@ class command_line {
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;
   std::vector<std::string> skip_, from_, to_, along_;
-  std::string largest_;
-  bool lists_rewrites_ = false, loop_ = false;
+  std::string largest_, time_;
+  bool lists_rewrites_ = false, loop_ = false, pack_state_ = false;
   bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false,
        fixed_initializers_ = false;
   bool is_invalid_ = false;  // what `check` has found
   std::int64_t axis_ = 0;
-  std::optional<std::int64_t> max_memory_, piece_;
+  std::optional<std::int64_t> max_memory_, piece_, chunk_;
   std::optional<std::array<std::int64_t, 2>> grid_;
 };
 

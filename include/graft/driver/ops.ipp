@@ -17,6 +17,7 @@ namespace detail {
   if (op.entry->reference != nullptr) out.emplace_back("reference");
   if (has(tools.inferers, &slicing_entry::inferer)) out.emplace_back("slice");
   if (has(tools.inferers, &slicing_entry::piece)) out.emplace_back("piece");
+  if (has(tools.streams, &streaming_entry::rule)) out.emplace_back("stream");
   if (op.entry->work != nullptr) out.emplace_back("cost");
   if (has(tools.lowerings, &lowering_entry<ge::target>::apply)) out.emplace_back("to-ge");
   if (has(tools.raisings, &lowering_entry<onnx::target>::apply)) out.emplace_back("to-onnx");

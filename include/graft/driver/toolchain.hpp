@@ -7,6 +7,7 @@
 #include <graft/registry/table_stack.hpp>
 #include <graft/rewrite/rewrite.hpp>
 #include <graft/slice/inferer.hpp>
+#include <graft/stream/rule.hpp>
 
 namespace graft::driver {
 
@@ -19,6 +20,7 @@ struct toolchain {
   table_stack<rewrite_entry<simplification>> simplifications;
   table_stack<contract_entry> contracts = table_of<contract_entry, registry<>>;
   std::vector<named_rewrite> rewrites{};
+  table_stack<streaming_entry> streams = table_of<streaming_entry, registry<>>;
 
   /// What `simplify` applies: `rewrites`, and the rules among `simplifications` that are no lists.
   [[nodiscard]] rewrite_set all_rewrites() const;
@@ -37,7 +39,8 @@ template <class Registry, class Rewrites = rewrite_list<>> [[nodiscard]] toolcha
           table_of<lowering_entry<onnx::target>, Registry>,
           table_of<rewrite_entry<simplification>, Registry>,
           table_of<contract_entry, Registry>,
-          rewrite_set(Rewrites{}).named};
+          rewrite_set(Rewrites{}).named,
+          table_of<streaming_entry, Registry>};
 }
 
 }  // namespace graft::driver

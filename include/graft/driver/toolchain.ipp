@@ -20,6 +20,7 @@ GRAFT_INLINE result<toolchain> toolchain::over(const toolchain& base) const {
   lay(&toolchain::raisings);
   lay(&toolchain::simplifications);
   lay(&toolchain::contracts);
+  lay(&toolchain::streams);
   if (!verdict) return verdict.error();
   rewrite_set both = all_rewrites();
   both.add(base.rewrites);

@@ -11,4 +11,5 @@
 #include <graft/driver/ops.hpp>
 #include <graft/driver/simplify.hpp>
 #include <graft/driver/slice.hpp>
+#include <graft/driver/stream.hpp>
 #include <graft/driver/tile.hpp>

@@ -49,7 +49,7 @@ class graph_writer {
 
   // Nodes whose spelling depends on the opset.
 
-  /// The ends of the ranges may lie past those of the tensor, and none may be negative.
+  /// The ends of the ranges may lie past those of the tensor. A negative one counts from the end.
   [[nodiscard]] value_id slice(value_id source, std::span<const dim_range> parts);
   [[nodiscard]] value_id slice(value_id source, std::size_t dim, range part) {
     return slice(source, std::array{dim_range{dim, part}});
@@ -67,6 +67,8 @@ class graph_writer {
   /// It gets copies of the weights that it reads, since runtimes optimize less around those of an outer graph.
   [[nodiscard]] graph close_body(std::vector<declaration> inputs, std::vector<declaration> outputs);
 
+  /// For each value, whether computing `roots` needs it.
+  [[nodiscard]] std::vector<bool> needed_for(const value_list& roots);
   /// The model, without what its outputs do not need.
   [[nodiscard]] result<model> finish() &&;
 

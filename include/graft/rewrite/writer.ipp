@@ -235,6 +235,14 @@ GRAFT_INLINE graph graph_writer::close_body(std::vector<declaration> inputs, std
   return body;
 }
 
+GRAFT_INLINE std::vector<bool> graph_writer::needed_for(const value_list& roots) {
+  graph trial{.values = graph_.values, .nodes = std::move(scopes_[0].nodes)};
+  for (const value_id id : roots) trial.outputs.push_back({id});
+  std::vector<bool> needed = needed_values(trial);
+  scopes_[0].nodes = std::move(trial.nodes);
+  return needed;
+}
+
 GRAFT_INLINE result<model> graph_writer::finish() && {
   if (!outcome_) return outcome_.error();
   graph_.nodes = std::move(scopes_[0].nodes);

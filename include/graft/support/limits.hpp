@@ -29,6 +29,9 @@ inline constexpr std::int64_t all_folded_elements = 1 << 26;  // that kernels co
 inline constexpr std::int64_t folded_terms = 1 << 24;         // of all the sums of one reference kernel
 inline constexpr std::int64_t tiles = 4096;
 inline constexpr std::int64_t searched_tiles = 1024;
-inline constexpr std::size_t repeated_steps = 16;  // in how many stretches a plan may have a step, on average
+inline constexpr std::size_t repeated_steps = 16;      // in how many stretches a plan may have a step, on average
+inline constexpr std::int64_t stream_chunk = 1 << 24;  // positions in a chunk, or in a delay, of any value
+inline constexpr std::int64_t stream_length = std::int64_t{1} << 40;  // positions of a whole signal
+inline constexpr std::size_t stream_views = 8;                        // of a streamed value, one on top of the other
 
 }  // namespace graft::limits

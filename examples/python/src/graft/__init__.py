@@ -1,4 +1,4 @@
-"""Symbolic shapes for ONNX models, and what is built on them: simplifying, slicing, tiling and lowering.
+"""Symbolic shapes for ONNX models, and what is built on them: simplifying, slicing, tiling, streaming and lowering.
 
 >>> known = graft.infer("model.onnx", bind={"batch": 1})
 >>> known["logits"].shape
@@ -27,19 +27,21 @@ from ._reports import (
     OpsReport,
     SimplifyReport,
     SliceReport,
+    StreamReport,
     Stretch,
     TileReport,
 )
 from ._rewrites import infer_shapes, list_rewrites, simplify, simplify_with_report
-from ._verbs import axes, check, convert, cost, extract, infer, lower, ops, slice, tile
+from ._streamer import Streamer
+from ._verbs import axes, check, convert, cost, extract, infer, lower, ops, slice, stream, tile
 
 __version__: str = _core.version
 
 __all__ = [
     "Analysis", "AxesReport", "Axis", "Call", "CheckError", "CheckReport", "Condition", "ConvertReport", "Cost",
-    "CostReport", "cost", "Counts", "Cut", "Dim", "Error", "Expr", "ExtractReport", "Fault", "FileError", "GraftWarning", "Guard",
-    "LowerReport", "Model", "ModelError", "Node", "Operator", "Operators", "OpsReport", "RequestError",
-    "SimplifyReport", "SliceReport", "Stretch", "Tensor", "TileReport", "Value", "axes", "check", "convert", "equal",
-    "evaluate", "extract", "infer", "infer_shapes", "list_rewrites", "lower", "maximum", "minimum", "negate", "ops",
-    "select", "simplify", "simplify_with_report", "slice", "tile",
+    "CostReport", "Counts", "Cut", "Dim", "Error", "Expr", "ExtractReport", "Fault", "FileError", "GraftWarning",
+    "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator", "Operators", "OpsReport", "RequestError",
+    "SimplifyReport", "SliceReport", "StreamReport", "Streamer", "Stretch", "Tensor", "TileReport", "Value", "axes",
+    "check", "convert", "cost", "equal", "evaluate", "extract", "infer", "infer_shapes", "list_rewrites", "lower",
+    "maximum", "minimum", "negate", "ops", "select", "simplify", "simplify_with_report", "slice", "stream", "tile",
 ]  # fmt: skip

@@ -113,6 +113,19 @@ class TileReport(RewriteReport[Made]):
 
 
 @dataclass(frozen=True)
+class StreamReport(RewriteReport[Made]):
+    delays: Mapping[str, int]
+    """For each output, how many of its positions come before the first real one."""
+    hop: int
+    """Every chunk is a multiple of this."""
+    history: int | None
+    """How many positions of the input before a chunk its outputs depend on; None if there is no bound."""
+    look_ahead: int
+    state_bytes: int | str
+    """A number, or a Python expression in the other sizes."""
+
+
+@dataclass(frozen=True)
 class CheckReport(Report):
     faults: tuple[Fault, ...]
     nearest: Mapping[str, int] | None

@@ -31,6 +31,7 @@ from ._reports import (
     Operator,
     OpsReport,
     SliceReport,
+    StreamReport,
     Stretch,
     TileReport,
 )
@@ -123,6 +124,28 @@ def tile(
     stretches = tuple(Stretch(**part | {"piece": tuple(part["piece"])}) for part in members["stretches"])
     obstacles = tuple(Fault(one["node"], one["reason"]) for one in members["obstacles"])
     return TileReport(*printed, request.result(made), assumed(members), before, after, stretches, obstacles)
+
+
+def stream(
+    model: Source,
+    *,
+    along: str,
+    chunk: int | None = None,
+    pack_state: bool = False,
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fixed_initializers: bool = False,
+    output: FileName | None = None,
+) -> StreamReport[Any]:
+    """Rewrites a model to take `chunk` positions of the dim `along` at a time; by default as few as its strides allow."""
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    length = None if chunk is None else as_size(chunk)
+    printed, members, made = open_report(_core.stream(request, along, length, bool(pack_state)))
+    figures = (members[name] for name in ("hop", "history", "look_ahead", "state_bytes"))
+    delays = {name: port["delay"] for name, port in members["outputs"].items()}
+    return StreamReport(*printed, request.result(made), assumed(members), delays, *figures)
 
 
 def extract(

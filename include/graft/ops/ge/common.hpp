@@ -75,11 +75,9 @@ using twin_trait = std::conditional_t<has_trait<Trait, Twin>,
 template <ge::mirror Op> struct shape_rule<Op> : detail::twin_trait<shape_rule, typename Op::twin, node_context> {};
 template <ge::mirror Op>
 struct symbolic_kernel<Op> : detail::twin_trait<symbolic_kernel, typename Op::twin, node_context> {};
-template <ge::mirror Op> struct cost_rule<Op> {
-  static expr apply(work_context c) {
-    const detail::erased_cost_rule rule = detail::erase_cost_rule<typename Op::twin>();
-    return rule != nullptr ? rule(c) : expr();
-  }
+template <ge::mirror Op>
+requires(has_trait<cost_rule, typename Op::twin> || detail::sums_no_products<typename Op::twin>) struct cost_rule<Op> {
+  static expr apply(work_context c) { return detail::erase_cost_rule<typename Op::twin>()(c); }
 };
 template <ge::mirror Op>
 struct slice_inferer<Op> : detail::twin_trait<slice_inferer, typename Op::twin, region_context> {};

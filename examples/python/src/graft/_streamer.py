@@ -1,0 +1,146 @@
+"""Runs a streaming model on pieces of any length."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from . import _core
+from ._errors import RequestError
+from ._formulas import evaluate, wrap
+
+
+def _size(dim: int | str, sizes: dict[str, int]) -> int:
+    formula = dim if isinstance(dim, int) else _core.parse_size(dim)
+    if formula is None:
+        raise RequestError(f"expected a formula as a size of the streaming model, found {dim!r}")
+    return evaluate(wrap(formula), sizes)
+
+
+class Streamer:
+    """Feeds an `onnxruntime.InferenceSession` of a model that `graft.stream` wrote.
+
+    Joined, the results of all calls of `push` and of the final `flush` are the outputs of the offline model. Where a
+    model has one input or one output, an array stands in place of a dict of arrays.
+    """
+
+    def __init__(self, session: Any) -> None:
+        metadata = session.get_modelmeta().custom_metadata_map
+        if "graft.stream" not in metadata:
+            raise RequestError("expected a session of a model that graft.stream wrote")
+        self._session, self._layout = session, json.loads(metadata["graft.stream"])
+        self._ports = {port.name: port for port in session.get_inputs()}
+        self._chunk: int = next(iter(self._layout["inputs"].values()))["chunk"]
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets the signal so far."""
+        self._waiting: dict[str, Any] = {}  # input that does not fill a chunk yet
+        self._ready: dict[str, Any] = {}  # output that has not been returned yet
+        self._feed: dict[str, Any] = {}
+        self._sizes: dict[str, int] = {}
+        self._length = self._steps = 0
+        self._returned = dict.fromkeys(self._layout["outputs"], 0)
+
+    def push(self, piece: Any) -> Any:
+        """Takes the next positions of the inputs, and returns those of the outputs that are final now, which may be none.
+
+        An input that does not depend on time has to be in the first piece, and keeps its value until it is given again.
+        """
+        import numpy as np
+
+        inputs = self._layout["inputs"]
+        given = dict(piece) if isinstance(piece, dict) else {next(iter(inputs)): piece}
+        arrays = {name: np.asarray(array) for name, array in given.items()}
+        count = self._count_positions(arrays)
+        if not self._feed:
+            self._start(arrays)
+        waiting = {
+            name: np.concatenate([self._waiting[name], arrays.pop(name)], port["axis"]) for name, port in inputs.items()
+        }
+        self._waiting, self._length = waiting, self._length + count
+        self._feed |= arrays
+        while (self._steps + 1) * self._chunk <= self._length:
+            self._step(-1)
+        return self._take()
+
+    def flush(self) -> Any:
+        """Ends the signal, and returns the rest of the outputs. The next `push` starts a new signal."""
+        if not self._length:
+            raise RequestError("the signal is empty")
+        outputs = self._layout["outputs"].values()
+        while any(self._steps * port["chunk"] < port["delay"] + self._whole_length(port) for port in outputs):
+            self._step(self._length)
+        rest = self._take()
+        self.reset()
+        return rest
+
+    def _count_positions(self, arrays: dict[str, Any]) -> int:
+        own = {state["input"] for state in self._layout["states"]} | {self._layout["length"]}
+        needed = set(self._layout["inputs"] if self._feed else self._ports.keys() - own)
+        if not needed <= arrays.keys() <= self._ports.keys() - own:
+            raise RequestError(f"expected the inputs {sorted(needed)}, found {sorted(arrays)}")
+        for name, array in arrays.items():
+            if array.ndim != len(self._ports[name].shape):
+                raise RequestError(f"expected {len(self._ports[name].shape)} dims for {name!r}, found {array.shape}")
+        counts = {arrays[name].shape[port["axis"]] for name, port in self._layout["inputs"].items()}
+        if len(counts) != 1:
+            raise RequestError(f"expected pieces of one length, found {sorted(counts)}")
+        return int(counts.pop())
+
+    def _zeros(self, port: Any, axis: int | None = None) -> Any:
+        """With `axis`, it has no positions along that."""
+        import numpy as np
+
+        kind = port.type.removeprefix("tensor(").removesuffix(")")
+        dims = [0 if k == axis else _size(dim, self._sizes) for k, dim in enumerate(port.shape)]
+        return np.zeros(dims, "float32" if kind == "float" else kind)
+
+    def _start(self, arrays: dict[str, Any]) -> None:
+        for name, array in arrays.items():
+            self._sizes |= {
+                dim: size for dim, size in zip(self._ports[name].shape, array.shape) if isinstance(dim, str)
+            }
+        outputs = {port.name: port for port in self._session.get_outputs()}
+        self._waiting = {
+            name: self._zeros(self._ports[name], port["axis"]) for name, port in self._layout["inputs"].items()
+        }
+        self._ready = {
+            name: [self._zeros(outputs[name], port["axis"])] for name, port in self._layout["outputs"].items()
+        }
+        self._feed = {
+            state["input"]: self._zeros(self._ports[state["input"]]) for state in self._layout["states"]
+        } | self._waiting
+
+    def _step(self, length: int) -> None:
+        import numpy as np
+
+        for name, port in self._layout["inputs"].items():
+            chunk, self._waiting[name] = np.split(self._waiting[name], [self._chunk], port["axis"])
+            missing = [(0, self._chunk - size if k == port["axis"] else 0) for k, size in enumerate(chunk.shape)]
+            self._feed[name] = np.pad(chunk, missing).astype(self._feed[name].dtype, copy=False)
+        if self._layout["length"]:
+            self._feed[self._layout["length"]] = np.array(length, np.int64)
+        names = [*self._layout["outputs"], *(state["output"] for state in self._layout["states"])]
+        results = dict(zip(names, self._session.run(names, self._feed)))
+        self._feed |= {state["input"]: results[state["output"]] for state in self._layout["states"]}
+        for name, port in self._layout["outputs"].items():
+            early = max(port["delay"] - self._steps * port["chunk"], 0)
+            self._ready[name].append(np.split(results[name], [early], port["axis"])[1])
+        self._steps += 1
+
+    def _whole_length(self, port: dict[str, Any]) -> int:
+        """Of an output, if the signal ends where it stands now."""
+        return max(_size(port["length"], {self._layout["along"]: self._length}), 0)
+
+    def _take(self) -> Any:
+        """A step may compute positions that the output will not have if the signal ends now, so those are held back."""
+        import numpy as np
+
+        out = {}
+        for name, port in self._layout["outputs"].items():
+            due = max(self._whole_length(port) - self._returned[name], 0)
+            out[name], held = np.split(np.concatenate(self._ready[name], port["axis"]), [due], port["axis"])
+            self._ready[name] = [held]
+            self._returned[name] += out[name].shape[port["axis"]]
+        return out if len(out) > 1 else out.popitem()[1]

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <graft/driver/detail/output.hpp>
+#include <graft/driver/stream.hpp>
+
+namespace graft::driver {
+
+GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_request& asked) {
+  const result<model> source = asked.source.load();
+  if (!source) return source.error();
+  result<streamed> out = graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.all_rewrites(),
+                                       {asked.sizes, asked.along, asked.chunk, asked.pack_state});
+  if (!out) return out.error();
+  if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();
+  return stream_report{std::move(*out), asked.output};
+}
+
+GRAFT_INLINE std::string to_text(const stream_report& report) {
+  const stream_layout& layout = report.layout;
+  const std::int64_t hop = report.hop;
+  std::string out = concat(
+      {"in positions of ", layout.along, "\n",
+       detail::columns({{"history", report.history ? concat({*report.history}) : "without bound, through a recurrence"},
+                        {"look-ahead", concat({report.look_ahead})},
+                        {"hop", concat({hop})},
+                        {"chunks", concat({hop, ", ", 2 * hop, ", ", 3 * hop, ", ..."})}})});
+  if (report.output.empty()) return out;
+  detail::text_rows rows{{"", "", "axis", "chunk", "delay"}};
+  for (const stream_layout::port& port : layout.inputs)
+    rows.push_back({"input", port.name, concat({port.axis}), concat({port.chunk})});
+  for (const stream_layout::port& port : layout.outputs)
+    rows.push_back({"output", port.name, concat({port.axis}), concat({port.chunk}), concat({port.delay})});
+  out += "each step\n" + detail::columns(rows);
+  out += concat({"the state is ", report.state_bytes, " bytes in ", layout.states.size(),
+                 layout.states.size() == 1 ? " tensor\n" : " tensors\n"});
+  if (layout.length)
+    out += concat({"the input ", quote(*layout.length), " is -1 until the signal ends, and then its length\n"});
+  return out + concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
+}
+
+GRAFT_INLINE std::string to_json(const stream_report& report) {
+  json all = json::parse(to_json(report.layout));
+  const json bytes = json::parse(report.state_bytes, nullptr, false);  // a number, unless it is a formula
+  all.update({{"hop", report.hop},
+              {"history", report.history ? json(*report.history) : json()},
+              {"look_ahead", report.look_ahead},
+              {"state_bytes", bytes.is_number() ? bytes : json(report.state_bytes)},
+              {"output", report.output.string()},
+              {"assumes", detail::assumes(report.model)}});
+  return detail::one_line(all);
+}
+
+}  // namespace graft::driver

@@ -1,0 +1,199 @@
+// Streaming a node by the axis that its slice inferer declares through time.
+//
+// The node itself stays, and runs on as many positions of its inputs as one chunk of its output needs. Its delay is the
+// least at which all of them have come. Padding is read from a view of the input, so the node runs without any.
+#pragma once
+
+#include <graft/slice/detail/cuttable.hpp>
+#include <graft/stream/rule.hpp>
+
+namespace graft::detail {
+
+class axis_streamer {
+ public:
+  axis_streamer(const analysis& known, const slicing_table& inferers, step_context c, step_call& step)
+      : known_(known), inferers_(inferers), c_(c), step_(step), out_(c.writer()) {}
+
+  void run() {
+    if (!find_axis()) return;
+    if (along_.is<axis::elementwise>() || along_.is<axis::transpose>() || along_.is<axis::element_with_shape_value>())
+      return lead() != nullptr ? pass_on() : repeat();
+    if (along_.inputs.size() != 1 || c_.signal(along_.inputs[0]) == nullptr)
+      return c_.unsupported({"it sweeps along several inputs, or along a dim into which time is folded"});
+    if (along_.is<axis::sliding_window>()) return sweep(*c_.signal(along_.inputs[0]));
+    if (along_.is<axis::elementwise_with_factor>()) return change_rate(*c_.signal(along_.inputs[0]));
+    c_.unsupported({"an axis of the kind ", along_.kind.name, " needs a stream_rule"});
+  }
+
+ private:
+  /// The axis has to run through the time of every streamed input, and through no other input that is longer than 1.
+  [[nodiscard]] bool find_axis() {
+    const auto is_time = [&](cut at) { return c_.time_dim(at.port) == at.dim; };
+    for (axis_description& along : axes_of(known_, inferers_, *step_.op)) {
+      if (along.kind.pieces != combine::concatenate || along.outputs.empty() || !along.beside.empty() ||
+          !std::all_of(along.outputs.begin(), along.outputs.end(), is_time))
+        continue;
+      std::erase_if(along.inputs, [&](cut at) { return !along.kind.overhangs && c_.dims(at.port)[at.dim] == 1; });
+      const auto is_streamed = [&](cut at) {
+        return step_.streamed[at.port] != nullptr && step_.streamed[at.port]->dim == at.dim;
+      };
+      if (!std::all_of(along.inputs.begin(), along.inputs.end(), is_streamed)) continue;
+      along_ = std::move(along);
+      return true;
+    }
+    const slicing_table::row row = known_.operators().resolve(*step_.op, inferers_).row;
+    c_.unsupported({row && row.entry->inferer != nullptr ? "it needs the whole signal"
+                                                         : why_no_axis(known_, inferers_, *step_.op)});
+    return false;
+  }
+
+  /// The first streamed input whose positions differ.
+  [[nodiscard]] const streamed_value* lead() const {
+    for (const cut at : along_.inputs)
+      if (step_.streamed[at.port]->uniform == value_id::none) return step_.streamed[at.port];
+    return nullptr;
+  }
+
+  /// What the piece rule says of `count` positions from `first` on. An operator without one stays as it is.
+  [[nodiscard]] piece_edits edits_for(expr first, expr count, std::optional<margins> padding = {}) const {
+    const piece_cut piece{along_.outputs[0].dim, {first, first + count}, padding};
+    result<piece_edits> edits = piece_of(known_, inferers_, *step_.op, std::span(&piece, 1));
+    if (!edits) c_.unsupported({edits.error().message});
+    return edits ? std::move(*edits) : piece_edits{};
+  }
+
+  void require_no_position(const piece_edits& edits) const {
+    for (const piece_edits::sizes& given : edits.inputs)
+      for (const expr size : given.elements)
+        if (mentions(size, out_.step())) c_.unsupported({"it depends on where in time it runs"});
+  }
+
+  /// Gives every output that has the axis, without `lead_in` positions at its start and whatever follows the chunk.
+  void give_all(const value_list& made, timing when, std::optional<std::int64_t> lead_in = {}) const {
+    for (const cut at : along_.outputs) {
+      when.dim = at.dim;
+      c_.give(at.port, lead_in ? out_.slice(made[at.port], at.dim, {*lead_in, *lead_in + when.chunk}) : made[at.port],
+              when);
+    }
+  }
+
+  /// Each input is delayed to match the latest.
+  void pass_on() const {
+    timing when = *lead();
+    for (const cut at : along_.inputs) {
+      const streamed_value& input = *step_.streamed[at.port];
+      if (input.uniform != value_id::none) continue;
+      if (input.chunk != when.chunk || input.outer != when.outer || input.inner != when.inner)
+        return c_.unsupported({"time does not run alike through its inputs"});
+      when.delay = std::max(when.delay, input.least_delay());
+      when.reach = {std::max(when.reach.history, input.reach.history),
+                    std::max(when.reach.look_ahead, input.reach.look_ahead)};
+    }
+    const expr extent = when.outer * when.chunk * when.inner;
+    std::map<std::size_t, value_id> pieces;
+    for (const cut at : along_.inputs) {
+      const streamed_value& input = *step_.streamed[at.port];
+      pieces[at.port] =
+          input.uniform == value_id::none
+              ? input.read(when.current())
+              : out_.add("Expand", {input.uniform,
+                                    out_.integers(math::with(shape::filled(input.dims.size(), 1), at.dim, extent))});
+    }
+    piece_edits edits = edits_for(out_.step() * when.chunk - when.delay, extent);
+    if (when.is_folded()) require_no_position(edits);
+    give_all(c_.add_copy(std::move(pieces), std::move(edits)), when);
+  }
+
+  /// Where nothing differs along time, one position is computed. Its dim may be folded in any way, so it gets a timing
+  /// only if it has one of its own.
+  void repeat() const {
+    std::map<std::size_t, value_id> planes;
+    for (const cut at : along_.inputs) planes[at.port] = step_.streamed[at.port]->uniform;
+    piece_edits edits = edits_for(out_.step(), 1);
+    require_no_position(edits);
+    const value_list made = c_.add_copy(std::move(planes), std::move(edits));
+    for (const cut at : along_.outputs) {
+      const fact& whole_output = c_.output(at.port);
+      if (at.port == 0 && symbols_of(simplified(whole_output.dims[at.dim])).size() == 1)
+        c_.give_repeated(made[0], at.dim);
+      else if (c_.ok())
+        step_.outputs[at.port] =
+            out_.repeated(made[at.port], whole_output.type, whole_output.dims, {.dim = at.dim, .outer = expr()});
+    }
+  }
+
+  [[nodiscard]] extension extension_of(std::int64_t before, std::int64_t most_after) const {
+    const border outside = along_.geometry.outside;
+    if (before <= 0 && most_after <= 0) return {};
+    if (outside.sees == border::kind::unstated) c_.unsupported({"it does not say what its window sees past the ends"});
+    const bool is_zero = !c_.has(outside.filler) || c_.single(outside.filler).literal() == 0;
+    return {before, most_after, outside.sees == border::kind::skipped ? border::kind::constant : outside.sees,
+            is_zero ? value_id::none : c_.operand(outside.filler)};
+  }
+
+  void sweep(const streamed_value& source) const {
+    const window& w = along_.geometry.sweep;
+    const expr length = simplified(c_.output(along_.outputs[0].port).dims[along_.outputs[0].dim]);
+    const std::optional<std::int64_t> before = simplified(w.before).constant(), reach = w.reach().constant();
+    if (!before || *before < 0)
+      return c_.unsupported({"its padding at the start is ", w.before, "; assume what the length is a multiple of"});
+    const std::optional<std::int64_t> most_after =
+        out_.most_of((length - 1) * w.stride + w.reach() - *before - source.length);
+    if (!reach || !most_after) return c_.unsupported({"its window grows with the signal, or is not fixed"});
+    if (!c_.fits(source.chunk, w.stride)) return;
+    const extension how = extension_of(*before, *most_after);
+    if (!c_.ok()) return;
+    const expr padded_length = how.before + source.length + std::max<std::int64_t>(how.most_after, 0);
+    const streamed_value input = out_.padded(source, how, padded_length);
+
+    timing when{.chunk = source.chunk / w.stride, .reach = input.reach};
+    when.delay = std::max(divide_up(input.delay + *reach - w.stride, w.stride), input.first_step * when.chunk);
+    when.reach.look_ahead += static_cast<double>(*reach - 1) * out_.pace(source);
+    const moving_range read{-when.delay * w.stride, (when.chunk - 1) * w.stride + *reach};
+    const piece_edits edits = edits_for(out_.step() * when.chunk - when.delay, when.chunk, margins{0, 0});
+    // A node that insists on padding starts some strides earlier, and the outputs that its padding has spoilt are
+    // dropped.
+    const bool pads_itself = !edits.takes_padding && (w.before != 0 || w.after != 0 || *most_after > 0);
+    const std::int64_t spoilt = pads_itself ? divide_up(*before, w.stride) : 0,
+                       extra = pads_itself ? spoilt * w.stride - *before : 0;
+    if (pads_itself) require_no_position(edits);
+    const auto run_on = [&](const streamed_value& all) {
+      return c_.add_copy({{along_.inputs[0].port, all.read({read.first - extra, read.count + extra})}}, edits);
+    };
+    value_list made = run_on(input);
+    if (along_.geometry.outside.sees == border::kind::skipped && (how.before > 0 || how.most_after > 0)) {
+      // The mean without the padding is the mean with zeros, over the share of the window that is no padding.
+      const value_id one = out_.add("Expand", {out_.scalar(1, source.type), out_.integers(source.dims_of(1))});
+      const streamed_value ones = out_.repeated(one, source.type, source.dims, source);
+      made[0] = out_.add("Div", {made[0], run_on(out_.padded(ones, how, padded_length))[0]});
+    }
+    give_all(made, when, pads_itself ? std::optional(spoilt) : std::nullopt);
+  }
+
+  void change_rate(const streamed_value& source) const {
+    const axis_geometry& g = along_.geometry;
+    if (g.halo > 0 && g.shrink != 1) return c_.unsupported({"it has a halo, and shrinks"});
+    if (!c_.fits(source.chunk, g.shrink)) return;
+    const extension how = extension_of(g.halo, g.halo);
+    if (!c_.ok()) return;
+    const streamed_value input = out_.padded(source, how, source.length + 2 * g.halo);
+    const std::int64_t groups = divide_up(std::max(input.delay + 2 * g.halo, input.first_step * input.chunk), g.shrink);
+    timing when{.chunk = source.chunk / g.shrink * g.grow, .delay = groups * g.grow, .reach = input.reach};
+    when.reach.history += static_cast<double>(g.grow - 1) * out_.pace(when);
+    when.reach.look_ahead += static_cast<double>(g.shrink - 1 + 2 * g.halo) * out_.pace(source);
+    const std::int64_t spoilt = g.halo * g.grow;
+    const value_id piece = input.read({-groups * g.shrink, source.chunk + 2 * g.halo});
+    piece_edits edits = edits_for(out_.step() * when.chunk - when.delay - spoilt, when.chunk + 2 * spoilt);
+    give_all(c_.add_copy({{along_.inputs[0].port, piece}}, std::move(edits)), when,
+             spoilt > 0 ? std::optional(spoilt) : std::nullopt);
+  }
+
+  const analysis& known_;
+  const slicing_table& inferers_;
+  step_context c_;
+  step_call& step_;
+  stream_writer& out_;
+  axis_description along_;
+};
+
+}  // namespace graft::detail

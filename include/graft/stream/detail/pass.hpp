@@ -1,0 +1,196 @@
+// The walk that turns each node of the offline model into its part of one step.
+//
+// A node that cannot stream is no fault yet, since only its shape may be needed. So the refusal is passed on to all
+// that reads its elements, and counts where it reaches an output.
+#pragma once
+
+#include <graft/stream/detail/by_axes.hpp>
+#include <graft/stream/detail/reshaping.hpp>
+#include <variant>
+
+namespace graft::detail {
+
+struct stream_refusal {
+  error why;
+  std::int64_t misfit = 1;  // see `step_call`
+};
+
+class streaming_pass {
+ public:
+  streaming_pass(const analysis& known, const slicing_table& inferers, const streaming_table& rules, expr time,
+                 std::int64_t chunk)
+      : known_(known),
+        source_(known.source().main),
+        inferers_(inferers),
+        rules_(rules),
+        out_(known, time, chunk),
+        values_(source_.values.size()) {}
+
+  /// The error is the monitor's.
+  result<> run(progress_monitor* monitor) {
+    for (const declaration& input : source_.inputs) take_input(input.value);
+    for (std::size_t k = 0; k < known_.order().size(); ++k) {
+      if (result<> goes_on = report_progress(monitor, "streaming", k, known_.order().size()); !goes_on) return goes_on;
+      take_node(source_.nodes[to_index(known_.order()[k])]);
+    }
+    return {};
+  }
+
+  /// Why some output cannot be streamed. A cause that no other chunk would remove comes first.
+  [[nodiscard]] std::optional<stream_refusal> refusal() const {
+    std::optional<stream_refusal> out;
+    for (const declaration& output : source_.outputs) {
+      std::optional<stream_refusal> own = refusal_of(output.value);
+      if (own && (!out || (out->misfit > 1 && own->misfit == 1))) out = std::move(own);
+    }
+    return out;
+  }
+
+  [[nodiscard]] const streamed_value* streamed(value_id id) const {
+    return id != value_id::none ? get<streamed_value>(id) : nullptr;
+  }
+  [[nodiscard]] stream_writer& writer() { return out_; }
+
+ private:
+  struct timeless {};     // it keeps its name in the streaming model
+  struct from_length {};  // it does not grow with time, but depends on the length of the whole
+  // The last two are large, and the refusals are shared.
+  using standing =
+      std::variant<timeless, from_length, std::shared_ptr<const streamed_value>, std::shared_ptr<const stream_refusal>>;
+
+  template <class T> [[nodiscard]] const T* get(value_id id) const {
+    const auto* found = std::get_if<std::shared_ptr<const T>>(&values_[to_index(id)]);
+    return found != nullptr ? found->get() : nullptr;
+  }
+  [[nodiscard]] bool is_timeless(value_id id) const {
+    return id == value_id::none || std::holds_alternative<timeless>(values_[to_index(id)]);
+  }
+  [[nodiscard]] bool depends_on_time(expr size) const { return mentions(simplified(size), out_.time()); }
+  [[nodiscard]] bool grows(value_id id) const {
+    return std::any_of(known_[id].dims.begin(), known_[id].dims.end(),
+                       [&](expr size) { return depends_on_time(size); });
+  }
+
+  [[nodiscard]] std::optional<stream_refusal> refusal_of(value_id output) const {
+    if (is_timeless(output)) return std::nullopt;
+    if (const stream_refusal* found = get<stream_refusal>(output)) return *found;
+    if (streamed(output) != nullptr && !streamed(output)->is_folded()) return std::nullopt;
+    return stream_refusal{failure({"the output ", quote(source_.values.name(output)), " cannot be streamed: ",
+                                   streamed(output) != nullptr ? "time is folded together with another of its dims"
+                                                               : "it depends on the length of the whole signal"})};
+  }
+
+  void take_input(value_id id) {
+    if (!grows(id)) return;
+    const fact& input = known_[id];
+    const auto is_time = [&](expr size) { return depends_on_time(size); };
+    const auto time = std::find_if(input.dims.begin(), input.dims.end(), is_time);
+    if (*time != out_.time() || std::count_if(input.dims.begin(), input.dims.end(), is_time) > 1) {
+      const error why = failure({"the input ", quote(source_.values.name(id)), " cannot be streamed: it is ", input,
+                                 ", and not once as long as the signal"});
+      values_[to_index(id)] = std::make_shared<const stream_refusal>(stream_refusal{why});
+      return;
+    }
+    const timing when{.dim = to_index(time - input.dims.begin()), .chunk = out_.input_chunk(), .length = out_.time()};
+    values_[to_index(id)] = std::make_shared<const streamed_value>(out_.stored(id, input.type, input.dims, when));
+  }
+
+  void set_outputs(const node& op, const standing& how) {
+    for (const value_id id : op.outputs)
+      if (id != value_id::none) values_[to_index(id)] = how;
+  }
+  [[nodiscard]] standing refused(const node& op, std::string_view reason, std::int64_t misfit = 1) const {
+    return std::make_shared<const stream_refusal>(
+        stream_refusal{failure_at(source_, op, {" cannot be streamed: ", reason}), misfit});
+  }
+
+  void take_node(const node& op) {
+    const value_list reads = values_read(source_, op);
+    const inference_table::row row = known_.operator_of(op);
+    const bool is_random = row && row.decl->random && !row.entry->properties.random_in_training;
+    if (is_random)
+      return set_outputs(op, refused(op, "it may draw random numbers, which would be others in each step"));
+    if (std::all_of(reads.begin(), reads.end(), [&](value_id id) { return is_timeless(id); })) return out_.insert(op);
+    if (take_sizes(op)) return;
+    const stream_refusal* cause = nullptr;
+    for (const value_id id : reads) {
+      const stream_refusal* own = id != value_id::none ? get<stream_refusal>(id) : nullptr;
+      if (own != nullptr && (cause == nullptr || (cause->misfit > 1 && own->misfit == 1))) {
+        cause = own;
+        set_outputs(op, values_[to_index(id)]);
+      }
+    }
+    if (cause != nullptr) return;
+    const bool reads_signal =
+        std::any_of(reads.begin(), reads.end(), [&](value_id id) { return streamed(id) != nullptr; });
+    if (!reads_signal && std::none_of(op.outputs.begin(), op.outputs.end(), [&](value_id id) { return grows(id); }))
+      return set_outputs(op, from_length{});
+    if (const std::string gap = gap_in(op); !gap.empty()) return set_outputs(op, refused(op, gap));
+    stream_node(op);
+  }
+
+  /// An output whose elements are formulas needs none of the node's inputs.
+  [[nodiscard]] bool take_sizes(const node& op) {
+    if (op.outputs.size() != 1) return false;
+    const fact& sizes = known_[op.outputs[0]];
+    if (!sizes.has_value || sizes.from_data || !is_integer(sizes.type)) return false;
+    std::vector<expr> formulas;
+    for (const element size : sizes.value) formulas.push_back(simplified(size.integer()));
+    if (!std::all_of(formulas.begin(), formulas.end(), is_computable)) return false;
+    if (std::any_of(formulas.begin(), formulas.end(), [&](expr size) { return depends_on_time(size); })) {
+      set_outputs(op, from_length{});
+    } else {
+      const value_id shaped = out_.reshaped(out_.integers(formulas), sizes.dims);
+      out_.insert({"Cast", {shaped}, op.outputs, {{"to", static_cast<std::int64_t>(sizes.type)}}});
+    }
+    return true;
+  }
+
+  /// What is not known of a node that has to be; empty if nothing.
+  [[nodiscard]] std::string gap_in(const node& op) const {
+    if (!known_.operator_of(op)) return "graft does not know its operator";
+    for (const value_id id : op.outputs) {
+      if (id == value_id::none) continue;
+      const fact& output = known_[id];
+      if (!output.ranked || !std::all_of(output.dims.begin(), output.dims.end(),
+                                         [](expr size) { return is_computable(simplified(size)); }))
+        return concat({"the shape of its output, ", output, ", is no formula in the sizes of the inputs"});
+    }
+    return values_read(source_, op).size() > op.inputs.size() ? "it has subgraphs" : "";
+  }
+
+  void stream_node(const node& op) {
+    step_call step{&out_, &op, {}, {}, std::vector<std::optional<streamed_value>>(op.outputs.size())};
+    for (const value_id id : op.inputs) {
+      step.streamed.push_back(streamed(id));
+      step.timeless.push_back(is_timeless(id) ? id : value_id::none);
+    }
+    node_call asked(known_, known_.rules(), op);
+    const step_context c(asked.state, step);
+    const auto is_open = [&] {
+      return c.ok() && std::none_of(step.outputs.begin(), step.outputs.end(),
+                                    [](const auto& given) { return given.has_value(); });
+    };
+    if (const streaming_table::row own = known_.operators().resolve(op, rules_).row; own && own.entry->rule != nullptr)
+      own.entry->rule(c);
+    const streamed_value* first = op.inputs.empty() ? nullptr : step.streamed[0];
+    // What is repeated along a folded dim has no known order, so it goes by its axes.
+    if (is_open() && known_.properties_of(op).reshaping && first != nullptr && first->outer.known())
+      stream_reshape(c, *first);
+    if (is_open()) axis_streamer(known_, inferers_, c, step).run();
+
+    set_outputs(op, refused(op, c.ok() ? "it needs the whole signal" : asked.state.reason, step.misfit));
+    for (std::size_t port = 0; port < op.outputs.size() && c.ok(); ++port)
+      if (step.outputs[port])
+        values_[to_index(op.outputs[port])] = std::make_shared<const streamed_value>(std::move(*step.outputs[port]));
+  }
+
+  const analysis& known_;
+  const graph& source_;
+  const slicing_table& inferers_;
+  const streaming_table& rules_;
+  stream_writer out_;
+  std::vector<standing> values_;
+};
+
+}  // namespace graft::detail

@@ -1,0 +1,139 @@
+// The inputs and outputs of a streaming model.
+#pragma once
+
+#include <graft/infer/annotate.hpp>
+#include <graft/stream/detail/pass.hpp>
+#include <graft/stream/stream.hpp>
+
+namespace graft::detail {
+
+class stream_ports {
+ public:
+  stream_ports(const analysis& known, streaming_pass& pass)
+      : known_(known), pass_(pass), out_(pass.writer()), graph_(out_.target()) {}
+
+  /// Declares all ports, and says how the model is called.
+  [[nodiscard]] streamed declare(bool packs) {
+    made_.layout.along = symbol_name(out_.time());
+    graph_.value_info.clear();
+    declare_inputs();
+    declare_outputs();
+    std::vector<stream_state> states = needed_states();
+    if (packs) states = packed(states);
+    for (const stream_state& state : states) declare_state(state);
+    return std::move(made_);
+  }
+
+  /// Of the states that `declare` has found.
+  [[nodiscard]] expr state_bytes() const { return state_bytes_; }
+
+ private:
+  [[nodiscard]] value_type type_of(dtype type, const shape& dims) const {
+    return to_value_type(known_.space().tensor_of(type, dims));
+  }
+  [[nodiscard]] std::string name(value_id id) const { return std::string(graph_.values.name(id)); }
+
+  /// The dims of the states are formulas in the symbols, so the inputs name their dims by those.
+  void declare_inputs() {
+    for (declaration& input : graph_.inputs) {
+      const streamed_value* signal =
+          to_index(input.value) < known_.source().main.values.size() ? pass_.streamed(input.value) : nullptr;
+      if (signal != nullptr) {
+        input.type = type_of(signal->type, signal->dims_of(signal->chunk));
+        made_.layout.inputs.push_back({name(input.value), signal->dim, signal->chunk, 0, to_python(signal->length)});
+      } else if (known_[input.value].ranked) {
+        input.type = to_value_type(known_[input.value]);
+      }
+    }
+  }
+
+  void declare_outputs() {
+    std::set<value_id> seen;
+    for (declaration& output : graph_.outputs) {
+      const streamed_value* signal = pass_.streamed(output.value);
+      if (signal == nullptr) continue;
+      output.type = type_of(signal->type, signal->dims_of(signal->chunk));
+      if (!seen.insert(output.value).second) continue;
+      const std::int64_t delay = signal->least_delay();
+      if (const value_id chunk = signal->read({-delay, signal->chunk}); chunk != output.value)
+        out_.insert({"Identity", {chunk}, {output.value}});
+      made_.layout.outputs.push_back(
+          {name(output.value), signal->dim, signal->chunk, delay, to_python(signal->length)});
+      add_reach(*signal);
+    }
+  }
+
+  void add_reach(const streamed_value& output) {
+    constexpr double rounding = 1e-6;
+    const auto whole_positions = [](double amount) {
+      return static_cast<std::int64_t>(std::max(amount, 0.0) + rounding);
+    };
+    // The last element of a chunk stands one pace before the chunk's end.
+    made_.look_ahead = std::max(made_.look_ahead, whole_positions(output.reach.look_ahead + 1 - out_.pace(output)));
+    if (std::isinf(output.reach.history)) made_.history.reset();
+    if (made_.history) made_.history = std::max(*made_.history, whole_positions(output.reach.history));
+  }
+
+  /// Those that the outputs need, in this step or through other states in a later one. It also declares the length, if
+  /// that is.
+  [[nodiscard]] std::vector<stream_state> needed_states() {
+    const std::vector<stream_state> all = out_.close_states();
+    std::vector<stream_state> needed;
+    std::vector<bool> is_read;
+    for (std::size_t before = 1; before != needed.size() || is_read.empty();) {
+      before = needed.size();
+      value_list roots;
+      for (const declaration& output : graph_.outputs) roots.push_back(output.value);
+      for (const stream_state& state : needed) roots.push_back(state.next);
+      is_read = out_.needed_for(roots);
+      needed.clear();
+      std::copy_if(all.begin(), all.end(), std::back_inserter(needed),
+                   [&](const stream_state& state) { return is_read[to_index(state.input)]; });
+    }
+    if (is_read[to_index(out_.length_input())]) {
+      graph_.inputs.push_back({out_.length_input(), tensor_type(dtype::int64, {})});
+      made_.layout.length = name(out_.length_input());
+    }
+    return needed;
+  }
+
+  /// One flat state for each type.
+  [[nodiscard]] std::vector<stream_state> packed(const std::vector<stream_state>& states) {
+    std::map<dtype, std::vector<const stream_state*>> by_type;
+    for (const stream_state& state : states) by_type[state.type].push_back(&state);
+    std::vector<stream_state> out;
+    for (const auto& [type, members] : by_type) {
+      const value_id all = out_.fresh("packed");
+      value_list parts;
+      expr size = 0;
+      for (const stream_state* state : members) {
+        const expr end = size + product(state->dims);
+        out_.insert({"Reshape", {out_.slice(all, 0, {size, end}), out_.integers(state->dims)}, {state->input}});
+        parts.push_back(out_.add("Reshape", {state->next, out_.integers({-1})}));
+        size = end;
+      }
+      out.push_back({type, {size}, all, out_.concat(std::move(parts), 0)});
+    }
+    return out;
+  }
+
+  void declare_state(const stream_state& state) {
+    const std::string stem = concat({"state.", made_.layout.states.size()});
+    const value_id input = out_.fresh(stem), next = out_.fresh(stem + ".next");
+    out_.insert({"Identity", {input}, {state.input}});
+    out_.insert({"Identity", {state.next}, {next}});
+    graph_.inputs.push_back({input, type_of(state.type, state.dims)});
+    graph_.outputs.push_back({next, type_of(state.type, state.dims)});
+    made_.layout.states.push_back({name(input), name(next)});
+    state_bytes_ += product(state.dims) * divide_up(info(state.type).bits, 8);
+  }
+
+  const analysis& known_;
+  streaming_pass& pass_;
+  stream_writer& out_;
+  graph& graph_;
+  streamed made_{};
+  expr state_bytes_ = 0;
+};
+
+}  // namespace graft::detail

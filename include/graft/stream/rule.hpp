@@ -1,0 +1,106 @@
+// The trait that says how an operator with a state of its own runs chunk by chunk.
+#pragma once
+
+#include <graft/stream/writer.hpp>
+
+namespace graft {
+
+namespace detail {
+/// A node of the offline model on its way into the streaming one.
+struct step_call {
+  stream_writer* writer;
+  const node* op;
+  /// By port: what is streamed, or else null; and what does not depend on time, or else none.
+  std::vector<const streamed_value*> streamed;
+  value_list timeless;
+  std::vector<std::optional<streamed_value>> outputs;
+  /// If the node is refused only for the size of its chunk, by how much the input's chunk has to be multiplied.
+  std::int64_t misfit = 1;
+};
+}  // namespace detail
+
+/// What a recurrence carries from one position to the next.
+struct carried_value {
+  dtype type = dtype::undefined;
+  shape dims{};
+  value_id initial = value_id::none;  // zeros if there is none
+};
+
+/// A state that an operator takes at one of its inputs, and gives back at one of its outputs.
+struct state_ports {
+  std::size_t input = 0, output = 0;
+  shape dims{};
+};
+
+/// The offline node as a shape rule sees it, and the means to write its step. An output that a rule gives nothing for
+/// cannot be streamed. If it gives nothing at all, the node streams by its axes, as if there were no rule.
+class step_context : public node_context {
+ public:
+  step_context(call& state, detail::step_call& step) : node_context(state), step_(&step) {}
+
+  [[nodiscard]] stream_writer& writer() const { return *step_->writer; }
+  [[nodiscard]] bool depends_on_time(expr size) const { return mentions(simplified(size), writer().time()); }
+  /// The dim of an output that grows with time, if exactly one does.
+  [[nodiscard]] std::optional<std::size_t> time_dim(std::size_t port = 0) const;
+
+  /// The input at `at.port`, if it is streamed, and the dim `at.dim` is time and nothing else. Otherwise null.
+  [[nodiscard]] const streamed_value* signal(cut at) const;
+  /// An input that does not depend on time, or none if the node leaves it out. Any other makes the node unsupported.
+  [[nodiscard]] value_id operand(std::size_t port) const;
+
+  /// Adds the node again, with these inputs replaced, after `edits`. The result is its outputs.
+  [[nodiscard]] value_list add_copy(std::map<std::size_t, value_id> replaced,
+                                    std::optional<piece_edits> edits = {}) const;
+  /// The edits that change nothing.
+  [[nodiscard]] piece_edits no_edits() const { return {.attributes = attributes()}; }
+
+  /// Whether a chunk is a whole number of strides. If it is not, the node is unsupported, and the user is told a chunk
+  /// that is.
+  [[nodiscard]] bool fits(std::int64_t chunk, std::int64_t stride) const;
+  /// The timing of an output that is made from positions alone.
+  [[nodiscard]] std::optional<timing> own_timing(std::size_t dim) const;
+
+  void give(std::size_t port, streamed_value value) const;
+  /// `current` holds the output's chunk. If `when` has no length, it is the extent of the output.
+  void give(std::size_t port, value_id current, timing when) const;
+  /// All positions of output 0 along `dim` are `plane`.
+  void give_repeated(value_id plane, std::size_t dim) const;
+
+  /// Gives output 0 of a recurrence over `source`. `run` adds the nodes for `count` positions, and updates `state`.
+  using recurrence = function_ref<value_id(value_id piece, std::int64_t count, value_list& state)>;
+  void recur(const streamed_value& source, std::size_t output_dim, std::span<const carried_value> carried,
+             recurrence run) const;
+  /// The same for an operator that runs along `time` of an input, and has ports for its states.
+  void recur(cut time, std::size_t output_dim, std::span<const state_ports> states) const;
+  void recur(cut time, std::size_t output_dim, const state_ports& state) const {
+    recur(time, output_dim, std::span(&state, 1));
+  }
+
+ private:
+  [[nodiscard]] shape whole_dims(std::size_t port) const;
+  [[nodiscard]] value_list add_copy(std::map<std::size_t, value_id> replaced, piece_edits edits,
+                                    std::size_t outputs) const;
+
+  detail::step_call* step_;
+};
+
+template <operator_type Op> using stream_context = operator_context<Op, step_context>;
+
+/// Specialize with `static void apply(stream_context<Op>)`.
+template <class Op> struct stream_rule : unspecialized {};
+
+struct streaming_entry {
+  void (*rule)(step_context) = nullptr;
+
+  template <operator_type Op> [[nodiscard]] static constexpr streaming_entry of() {
+    return {detail::erase_trait<stream_rule<Op>, stream_context<Op>, step_context>()};
+  }
+};
+
+using streaming_table = table<streaming_entry>;
+
+}  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/stream/rule.ipp>
+#endif

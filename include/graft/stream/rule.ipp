@@ -1,0 +1,154 @@
+#pragma once
+
+#include <graft/stream/detail/growth.hpp>
+#include <graft/stream/rule.hpp>
+
+namespace graft {
+
+GRAFT_INLINE std::optional<std::size_t> step_context::time_dim(std::size_t port) const {
+  const std::span<const expr> dims = output(port).dims;
+  const auto grows = [&](expr size) { return depends_on_time(size); };
+  if (std::count_if(dims.begin(), dims.end(), grows) != 1) return std::nullopt;
+  return to_index(std::find_if(dims.begin(), dims.end(), grows) - dims.begin());
+}
+
+GRAFT_INLINE shape step_context::whole_dims(std::size_t port) const {
+  shape dims = output(port).dims;
+  for (expr& size : dims) size = simplified(size);
+  return dims;
+}
+
+GRAFT_INLINE const streamed_value* step_context::signal(cut at) const {
+  const streamed_value* found = at.port < input_count() ? step_->streamed[at.port] : nullptr;
+  return found != nullptr && found->dim == at.dim && !found->is_folded() ? found : nullptr;
+}
+
+GRAFT_INLINE value_id step_context::operand(std::size_t port) const {
+  if (!has(port)) return value_id::none;
+  if (step_->timeless[port] == value_id::none)
+    unsupported({"it needs all of its input ", port,
+                 step_->streamed[port] != nullptr ? ", which grows with time"
+                                                  : ", which depends on the length of the whole signal"});
+  return step_->timeless[port];
+}
+
+GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> replaced,
+                                               std::optional<piece_edits> edits) const {
+  return add_copy(std::move(replaced), edits ? std::move(*edits) : no_edits(), 0);
+}
+
+/// The copy has its first `outputs` outputs, even where the node leaves them out.
+GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> replaced, piece_edits edits,
+                                               std::size_t outputs) const {
+  node copy = *step_->op;
+  for (const std::size_t port : edits.dropped_inputs) replaced.emplace(port, value_id::none);
+  for (const piece_edits::sizes& given : edits.inputs) {
+    replaced.emplace(given.port, value_id::none);
+    if (std::any_of(given.elements.begin(), given.elements.end(),
+                    [&](expr size) { return !size.known() || depends_on_time(size); }))
+      unsupported({"its input ", given.port, " depends on the length of the whole signal"});
+  }
+  copy.inputs.resize(std::max(copy.inputs.size(), replaced.empty() ? 0 : replaced.rbegin()->first + 1), value_id::none);
+  for (std::size_t port = 0; port < copy.inputs.size(); ++port)
+    copy.inputs[port] = replaced.contains(port) ? replaced.at(port) : operand(port);
+  copy.outputs.resize(std::max(copy.outputs.size(), outputs), value_id::none);
+  for (std::size_t port = 0; port < copy.outputs.size(); ++port) {
+    value_id& made = copy.outputs[port];
+    if (made != value_id::none || port < outputs)
+      made = writer().fresh(made != value_id::none ? std::string(writer().target().values.name(made)) : "output");
+  }
+  value_list made = copy.outputs;
+  if (ok()) writer().insert(writer().edited(std::move(copy), std::move(edits)));
+  return made;
+}
+
+GRAFT_INLINE bool step_context::fits(std::int64_t chunk, std::int64_t stride) const {
+  if (chunk % stride == 0) return true;
+  if (ok()) step_->misfit = stride / std::gcd(chunk, stride);
+  unsupported({"its stride of ", stride, " does not divide its chunk of ", chunk});
+  return false;
+}
+
+GRAFT_INLINE std::optional<timing> step_context::own_timing(std::size_t dim) const {
+  const expr length = whole_dims(0)[dim];
+  const std::optional<detail::growth> trend = detail::growth::of(length, writer().time());
+  if (!trend || trend->gain() <= 0) {
+    unsupported({"the length of its output, ", length, ", does not grow in proportion to time"});
+    return std::nullopt;
+  }
+  const std::int64_t gained = writer().input_chunk() * trend->gain();
+  if (!fits(gained, trend->period())) return std::nullopt;
+  return timing{.dim = dim, .chunk = gained / trend->period(), .length = length};
+}
+
+GRAFT_INLINE void step_context::give(std::size_t port, streamed_value value) const {
+  if (!ok() || !output(port).present()) return;
+  if (time_dim(port) != value.dim)
+    return unsupported({"its output ", output(port), " has not exactly one dim that grows with time"});
+  value.dims = whole_dims(port);
+  if (!value.is_folded()) value.length = value.dims[value.dim];
+  const std::optional<detail::growth> trend = detail::growth::of(value.length, writer().time());
+  if (value.chunk > limits::stream_chunk)
+    return unsupported({"its chunk has more than ", limits::stream_chunk, " positions"});
+  if (value.least_delay() > limits::stream_chunk)
+    return unsupported({"its delay is more than ", limits::stream_chunk, " positions"});
+  if (!trend || trend->gain() * writer().input_chunk() != value.chunk * trend->period())
+    return unsupported({"the length of its output, ", value.length, ", does not keep pace with its input"});
+  step_->outputs[port] = std::move(value);
+}
+
+GRAFT_INLINE void step_context::give(std::size_t port, value_id current, timing when) const {
+  if (!ok() || !output(port).present()) return;
+  if (!when.is_folded()) when.length = whole_dims(port)[when.dim];
+  give(port, writer().stored(current, output(port).type, whole_dims(port), when));
+}
+
+GRAFT_INLINE void step_context::give_repeated(value_id plane, std::size_t dim) const {
+  const std::optional<timing> when = own_timing(dim);
+  if (when) give(0, writer().repeated(plane, output(0).type, whole_dims(0), *when));
+}
+
+/// The signal may start in the middle of a chunk. So each chunk runs in two pieces that meet at that place, and in the
+/// step where the signal starts, the state is set between them. Whatever came before is forgotten there.
+GRAFT_INLINE void step_context::recur(const streamed_value& source, std::size_t output_dim,
+                                      std::span<const carried_value> carried, recurrence run) const {
+  stream_writer& out = writer();
+  const std::int64_t delay = source.least_delay(), early = delay % source.chunk;
+  std::vector<stream_state*> kept;
+  value_list state, pieces;
+  for (const carried_value& one : carried)
+    state.push_back(kept.emplace_back(&out.add_state(one.type, one.dims))->input);
+  if (early > 0) pieces.push_back(run(source.read({-delay, early}), early, state));
+  const value_id starts = out.add("Equal", {out.scalar(out.step()), out.scalar(delay / source.chunk)});
+  for (std::size_t k = 0; k < carried.size(); ++k) {
+    const carried_value& one = carried[k];
+    if (one.initial != value_id::none || delay > 0)
+      state[k] =
+          out.chosen(starts, one.initial != value_id::none ? one.initial : out.scalar(0, one.type), state[k], one.type);
+  }
+  pieces.push_back(run(source.read({early - delay, source.chunk - early}), source.chunk - early, state));
+  for (std::size_t k = 0; k < carried.size(); ++k) kept[k]->next = state[k];
+  const time_reach reach{std::numeric_limits<double>::infinity(), source.reach.look_ahead};
+  give(0, pieces.size() == 1 ? pieces[0] : out.concat(pieces, output_dim),
+       {.dim = output_dim, .chunk = source.chunk, .delay = delay, .reach = reach});
+}
+
+GRAFT_INLINE void step_context::recur(cut time, std::size_t output_dim, std::span<const state_ports> states) const {
+  const streamed_value* source = signal(time);
+  if (source == nullptr) return;
+  std::vector<carried_value> carried;
+  std::size_t outputs = 1;
+  for (const state_ports& one : states) {
+    carried.push_back({has(one.input) ? type(one.input) : source->type, one.dims, operand(one.input)});
+    outputs = std::max(outputs, one.output + 1);
+  }
+  recur(*source, output_dim, carried, [&](value_id piece, std::int64_t, value_list& state) {
+    std::map<std::size_t, value_id> replaced{{time.port, piece}};
+    for (std::size_t k = 0; k < states.size(); ++k) replaced[states[k].input] = state[k];
+    const value_list made = add_copy(std::move(replaced), no_edits(), outputs);
+    for (std::size_t k = 0; k < states.size(); ++k) state[k] = made[states[k].output];
+    return made[0];
+  });
+}
+
+}  // namespace graft

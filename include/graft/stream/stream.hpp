@@ -1,0 +1,38 @@
+// Turning a model of whole signals into one that takes a signal chunk by chunk.
+#pragma once
+
+#include <graft/rewrite/simplify.hpp>
+#include <graft/slice/slice.hpp>
+#include <graft/stream/layout.hpp>
+#include <graft/stream/rule.hpp>
+
+namespace graft {
+
+struct stream_options {
+  inference_options sizes{};
+  std::string along{};                  // the name of the inputs' dim that is time
+  std::optional<std::int64_t> chunk{};  // how many of its positions a step takes; the hop if this is empty
+  bool pack_state = false;              // one flat state for each element type
+};
+
+struct streamed {
+  graft::model model{};
+  stream_layout layout{};
+  /// Every chunk is a multiple of this.
+  std::int64_t hop = 1;
+  /// At most how many positions of the input, before and after a chunk, its outputs depend on. A recurrence has no
+  /// bound on its history.
+  std::optional<std::int64_t> history = 0;
+  std::int64_t look_ahead = 0;
+  std::string state_bytes{};  // a Python expression in the other sizes
+};
+
+/// A standard ONNX model of one step. Its chunks of output, joined and without the delay, are the outputs of `source`.
+result<streamed> stream(const model& source, const inference_table& rules, const slicing_table& inferers,
+                        const streaming_table& streams, const rewrite_set& rewrites, const stream_options& options);
+
+}  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/stream/stream.ipp>
+#endif

@@ -1,0 +1,117 @@
+// The pass is first tried with a chunk of 1, and again with a multiple each time that a stride does not fit. That finds
+// the hop. Then it runs with the user's chunk, and its result is simplified.
+#pragma once
+
+#include <graft/rewrite/detail/piece_analysis.hpp>
+#include <graft/stream/detail/ports.hpp>
+#include <graft/stream/stream.hpp>
+
+namespace graft {
+
+namespace detail {
+
+inline result<> check_stream_request(const model& source, const stream_options& options) {
+  constexpr std::int64_t first_opset = 11;  // which has Range, and compares int64
+  const auto refuse = [](text_parts why) { return failure(error_kind::request, why); };
+  if (source.dialect != dialect::onnx)
+    return refuse({"only an ONNX model can be streamed; lower this one to ONNX first"});
+  if (const std::int64_t opset = opset_of(source.opsets, "").value_or(0); opset < first_opset)
+    return refuse({"streaming takes opset ", first_opset, " of ai.onnx, and the model has ", opset});
+  if (options.chunk && (*options.chunk < 1 || *options.chunk > limits::stream_chunk))
+    return refuse({"expected a chunk of 1 to ", limits::stream_chunk, ", found ", *options.chunk});
+  return {};
+}
+
+class streamer {
+ public:
+  streamer(const analysis& known, const slicing_table& inferers, const streaming_table& streams,
+           const stream_options& options)
+      : known_(known), inferers_(inferers), streams_(streams), options_(options) {}
+
+  result<streamed> run(expr time) const {
+    const result<std::int64_t> hop = find_hop(time);
+    if (!hop) return hop.error();
+    const std::int64_t chunk = options_.chunk.value_or(*hop);
+    if (chunk % *hop != 0)
+      return failure(error_kind::request,
+                     {"a chunk of ", chunk, " does not fit the strides, which take a multiple of ", *hop,
+                      "; the nearest is ", std::max<std::int64_t>((chunk + *hop / 2) / *hop, 1) * *hop});
+    streaming_pass pass(known_, inferers_, streams_, time, chunk);
+    if (const result<> ran = pass.run(options_.sizes.monitor); !ran) return ran.error();
+    if (const std::optional<stream_refusal> refusal = pass.refusal()) return refusal->why;
+    stream_ports ports(known_, pass);
+    streamed out = ports.declare(options_.pack_state);
+    if (out.layout.outputs.empty()) return failure(error_kind::request, {"no output grows with ", time});
+    out.hop = *hop;
+    out.state_bytes = to_python(ports.state_bytes());
+    result<model> step = std::move(pass.writer()).finish();
+    if (!step) return step.error();
+    out.model = std::move(*step);
+    return out;
+  }
+
+ private:
+  result<std::int64_t> find_hop(expr time) const {
+    for (std::int64_t chunk = 1;;) {
+      streaming_pass pass(known_, inferers_, streams_, time, chunk);
+      if (const result<> ran = pass.run(options_.sizes.monitor); !ran) return ran.error();
+      const std::optional<stream_refusal> refusal = pass.refusal();
+      if (!refusal) return chunk;
+      if (refusal->misfit == 1 || refusal->misfit > limits::stream_chunk / chunk) return refusal->why;
+      chunk *= refusal->misfit;
+    }
+  }
+
+  const analysis& known_;
+  const slicing_table& inferers_;
+  const streaming_table& streams_;
+  const stream_options& options_;
+};
+
+/// A node that was streamed by its axes alone may state a size of the whole. Its chunk then has the wrong extent.
+inline result<> check_chunks(const streamed& made, const inference_table& rules, progress_monitor* monitor) {
+  const result<analysis> known = infer(made.model, rules, {.monitor = monitor});
+  if (!known) return failure(known.error().kind, {"the streaming model is not valid: ", known.error().message});
+  for (const stream_layout::port& output : made.layout.outputs)
+    if (const fact& chunk = (*known)[output.name];
+        shape(chunk.dims)[output.axis].constant().value_or(output.chunk) != output.chunk)
+      return failure(error_kind::rule, {"the streaming model is not valid: its ", quote(output.name), " is ", chunk,
+                                        ", for a chunk of ", output.chunk});
+  return {};
+}
+
+}  // namespace detail
+
+GRAFT_INLINE result<streamed> stream(const model& source, const inference_table& rules, const slicing_table& inferers,
+                                     const streaming_table& streams, const rewrite_set& rewrites,
+                                     const stream_options& options) {
+  if (const result<> valid = detail::check_stream_request(source, options); !valid) return valid.error();
+  progress_monitor* monitor = options.sizes.monitor;
+  const result<analysis> original = infer(source, rules, options.sizes);
+  if (!original) return original.error();
+  const result<std::vector<value_dim>> named = detail::dims_named(*original, options.along);
+  if (!named) return named.error();
+  const result<model> plain = detail::plain_form(source, rules, rewrites, options.sizes);
+  if (!plain) return plain.error();
+  const result<analysis> known = infer(*plain, rules, detail::options_for_pieces(*original, monitor));
+  if (!known) return known.error();
+  const expr time = simplified(shape((*known)[source.main.values.name(named->front().value)].dims)[named->front().dim]);
+  if (symbol_name(time).empty())
+    return failure(error_kind::request, {"the dim ", quote(options.along), " has to stay open, but it is ", time});
+
+  result<streamed> out = detail::streamer(*known, inferers, streams, options).run(time);
+  if (!out) return out;
+  set_assumptions(out->model, {});
+  if (const result<> sorted = sort_nodes(out->model.main); !sorted) return sorted.error();
+  if (const result<> checked = detail::check_chunks(*out, rules, monitor); !checked) return checked.error();
+  result<model> simple = simplify(std::move(out->model), rules, rewrites,
+                                  {.sizes = {.monitor = monitor}, .weights = weight_folding::never});
+  if (!simple) return simple.error();
+  out->model = std::move(*simple);
+  detail::record_assumptions(out->model, *known);
+  std::erase_if(out->model.metadata, [](const auto& entry) { return entry.first == stream_key; });
+  out->model.metadata.emplace_back(stream_key, to_json(out->layout));
+  return out;
+}
+
+}  // namespace graft

@@ -1,0 +1,114 @@
+// Writing one step of a streaming model: its clock, its states, and the views that reproduce padding.
+#pragma once
+
+#include <deque>
+#include <graft/rewrite/writer.hpp>
+#include <graft/stream/value.hpp>
+
+namespace graft {
+
+/// What a step hands to the next one. It starts as zeros.
+struct stream_state {
+  dtype type = dtype::undefined;
+  shape dims{};
+  value_id input = value_id::none, next = value_id::none;
+};
+
+/// How a view continues a streamed value past its ends.
+struct extension {
+  std::int64_t before = 0;
+  /// The most positions past the end that anybody uses. How many there are may depend on the length.
+  std::int64_t most_after = 0;
+  border::kind sees = border::kind::constant;  // constant, lowest, edge or reflection
+  value_id filler = value_id::none;            // the constant, if it is not zero
+};
+
+class stream_writer : public graph_writer {
+ public:
+  /// `time` is the symbol for the length of the input, of which a step takes `chunk` positions.
+  stream_writer(const analysis& known, expr time, std::int64_t chunk);
+  stream_writer(const stream_writer&) = delete;
+  stream_writer& operator=(const stream_writer&) = delete;
+  ~stream_writer() = default;
+
+  /// Formulas may use these two. As long as the end is not in sight, `time` is a very large number.
+  [[nodiscard]] expr time() const { return time_; }
+  [[nodiscard]] expr step() const { return step_; }
+  [[nodiscard]] std::int64_t input_chunk() const { return chunk_; }
+  /// How many positions of the input one of this value stands for.
+  [[nodiscard]] double pace(const timing& of) const {
+    return static_cast<double>(chunk_) / static_cast<double>(of.chunk);
+  }
+  /// An upper bound of a formula in `time` that does not grow with it.
+  [[nodiscard]] std::optional<std::int64_t> most_of(expr amount) const;
+
+  /// A new state. The caller sets `next`. The reference lasts as long as the writer.
+  [[nodiscard]] stream_state& add_state(dtype type, const shape& dims);
+
+  // Streamed values. `dims` are those of the whole.
+
+  /// `current` holds the chunk of each step.
+  [[nodiscard]] streamed_value stored(value_id current, dtype type, const shape& dims, const timing& when);
+  /// Every position holds `plane`, whose extent along `when.dim` is 1.
+  [[nodiscard]] streamed_value repeated(value_id plane, dtype type, const shape& dims, const timing& when);
+  /// The positions of `source` from `start` on.
+  [[nodiscard]] streamed_value shifted(streamed_value source, std::int64_t start, expr length) const;
+  [[nodiscard]] streamed_value padded(const streamed_value& source, const extension& how, expr length);
+  /// `source` between two tensors that do not depend on time. An extent of 0 leaves one out.
+  [[nodiscard]] streamed_value framed(const streamed_value& source, value_id head, std::int64_t head_extent,
+                                      value_id tail, std::int64_t tail_extent);
+
+  // Nodes.
+
+  /// The numbers of these positions, as a list of int64.
+  [[nodiscard]] value_id positions(std::int64_t chunk, moving_range part);
+  /// A list of int64, with each element brought between two bounds.
+  [[nodiscard]] value_id clamped(value_id list, expr least, expr most);
+  [[nodiscard]] value_id reshaped(value_id source, const shape& dims);
+  /// `Where`, for a type that runtimes may not have it for.
+  [[nodiscard]] value_id chosen(value_id condition, value_id if_true, value_id if_false, dtype type);
+
+  // For the pass.
+
+  /// The input that tells the length of the whole, once its end has come.
+  [[nodiscard]] value_id length_input() const { return length_input_; }
+  /// All states. Nothing may be read after this.
+  [[nodiscard]] std::vector<stream_state> close_states();
+
+ private:
+  /// The past of a stored value. Its state is as long as the furthest reader needs.
+  struct history {
+    value_id current;
+    dtype type;
+    shape dims;
+    timing when;
+    std::int64_t kept = 0;
+    value_id state = value_id::none, joined = value_id::none;
+  };
+
+  [[nodiscard]] value_id read_stored(history& past, moving_range part);
+  [[nodiscard]] streamed_value folded(value_id current, dtype type, const shape& dims, const timing& when);
+  [[nodiscard]] streamed_value view_of(const streamed_value& source, std::int64_t before, bool passes_end,
+                                       expr length) const;
+  [[nodiscard]] streamed_value shallow(const streamed_value& source);
+  [[nodiscard]] std::int64_t delay_to_see_end(const streamed_value& source) const;
+  [[nodiscard]] value_id masked(const streamed_value& source, moving_range part, const extension& how);
+  [[nodiscard]] streamed_value zeroed(const streamed_value& source, bool past_end);
+  [[nodiscard]] value_id mirrored(const streamed_value& source, moving_range part, const extension& how);
+  [[nodiscard]] value_id counting(std::int64_t count);
+
+  expr time_, step_;
+  std::int64_t chunk_;
+  value_id length_input_;
+  std::deque<stream_state> states_;
+  std::deque<history> histories_;
+  std::map<std::int64_t, value_id> countings_;
+  /// By the chunk that was masked, the length, and whether the end was.
+  std::map<std::tuple<value_id, std::int64_t, const void*, std::int64_t, bool>, streamed_value> zeroed_;
+};
+
+}  // namespace graft
+
+#ifndef GRAFT_COMPILED
+#include <graft/stream/writer.ipp>
+#endif

@@ -1,0 +1,263 @@
+#pragma once
+
+#include <graft/stream/detail/growth.hpp>
+#include <graft/stream/writer.hpp>
+
+namespace graft {
+
+GRAFT_INLINE stream_writer::stream_writer(const analysis& known, expr time, std::int64_t chunk)
+    : graph_writer(known),
+      time_(time),
+      step_(known.space().fresh("step", symbol_origin::lost, {0, limits::stream_length})),
+      chunk_(chunk),
+      length_input_(fresh("stream.length")) {
+  stream_state& counter = add_state(dtype::int64, {});
+  counter.next = add("Add", {counter.input, scalar(1)});
+  define_symbol(step_, counter.input);
+  define_symbol(time_,
+                add("Where", {add("Less", {length_input_, scalar(0)}), scalar(limits::stream_length), length_input_}));
+}
+
+GRAFT_INLINE std::optional<std::int64_t> stream_writer::most_of(expr amount) const {
+  const std::optional<detail::growth> trend = detail::growth::of(amount, time_);
+  if (!trend || trend->gain() != 0) return std::nullopt;
+  // A short signal may need more than any long one, as where it is padded to a least length.
+  std::int64_t most = trend->most(1);
+  if (proved(amount <= most)) return most;
+  constexpr std::int64_t short_lengths = 4096;
+  const std::int64_t shortest = bounds(time_).lo;
+  for (std::int64_t length = shortest; length < shortest + short_lengths; ++length)
+    most = std::max(most, evaluate(amount, {{std::string(symbol_name(time_)), length}}).value_or(most));
+  return most;
+}
+
+GRAFT_INLINE stream_state& stream_writer::add_state(dtype type, const shape& dims) {
+  return states_.emplace_back(stream_state{type, dims, fresh("state")});
+}
+
+GRAFT_INLINE std::vector<stream_state> stream_writer::close_states() {
+  std::vector<stream_state> out(states_.begin(), states_.end());
+  for (const history& past : histories_) {
+    if (past.kept == 0) continue;
+    const value_id newest = slice(past.joined, past.when.dim, {past.when.chunk, past.when.chunk + past.kept});
+    out.push_back({past.type, math::with(past.dims, past.when.dim, past.kept), past.state, newest});
+  }
+  return out;
+}
+
+// Stored values.
+
+GRAFT_INLINE streamed_value stream_writer::stored(value_id current, dtype type, const shape& dims, const timing& when) {
+  if (when.is_folded()) return folded(current, type, dims, when);
+  history& past = histories_.emplace_back(history{current, type, dims, when});
+  streamed_value out{when, type, dims};
+  out.reader = [this, &past](moving_range part) { return read_stored(past, part); };
+  return out;
+}
+
+GRAFT_INLINE value_id stream_writer::read_stored(history& past, moving_range part) {
+  const moving_range current = past.when.current();
+  const std::size_t dim = past.when.dim;
+  if (part.first == current.first && part.count == current.count) return past.current;
+  if (part.first >= current.first)
+    return slice(past.current, dim, {part.first - current.first, part.end() - current.first});
+  if (past.kept == 0) {
+    past.state = fresh("state");
+    past.joined = concat({past.state, past.current}, dim);
+  }
+  past.kept = std::max(past.kept, current.first - part.first);
+  // A later reader may lengthen the state, so these bounds count from the end.
+  const std::int64_t stop = part.end() == current.end() ? int64_max : part.end() - current.end();
+  return slice(past.joined, dim, {part.first - current.end(), stop});
+}
+
+/// Its past is kept unfolded, where time is a dim of its own.
+GRAFT_INLINE streamed_value stream_writer::folded(value_id current, dtype type, const shape& dims, const timing& when) {
+  const shape open_dims =
+      math::joined(math::joined(math::part_of(dims, 0, when.dim), {when.outer, when.chunk, when.inner}),
+                   math::part_of(dims, when.dim + 1));
+  const streamed_value open =
+      stored(reshaped(current, open_dims), type, open_dims, {when.dim + 1, when.chunk, when.delay, when.length});
+  streamed_value out{when, type, dims};
+  out.reader = [this, current, open, layout = out](moving_range part) {
+    const bool is_current = part.first == -layout.delay && part.count == layout.chunk;
+    return is_current ? current : reshaped(open.read(part), layout.dims_of(part.count));
+  };
+  return out;
+}
+
+// Views.
+
+GRAFT_INLINE streamed_value stream_writer::repeated(value_id plane, dtype type, const shape& dims, const timing& when) {
+  streamed_value out{when, type, dims};
+  out.delay = -limits::stream_chunk;  // no position has to wait
+  out.views = 1;
+  out.uniform = plane;
+  out.reader = [this, plane, ones = shape::filled(dims.size(), 1), dim = when.dim](moving_range part) {
+    return add("Expand", {plane, integers(math::with(ones, dim, part.count))});
+  };
+  return out;
+}
+
+GRAFT_INLINE streamed_value stream_writer::shifted(streamed_value source, std::int64_t start, expr length) const {
+  source.offset += start;
+  source.delay += start;
+  source.dims[source.dim] = source.length = length;
+  source.reach.history -= static_cast<double>(start) * pace(source);
+  source.reach.look_ahead += static_cast<double>(start) * pace(source);
+  return source;
+}
+
+/// A full chunk may be the last one, and only the next step says so. Until then a position can be told from the padding
+/// after the end only if it exists even where the signal ends now.
+GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& source) const {
+  const std::optional<detail::growth> missing =
+      detail::growth::of(floor_div(time_ * source.chunk, chunk_) - source.length, time_);
+  return missing ? std::max(source.delay, missing->most(chunk_)) : source.delay;
+}
+
+/// A view that starts `before` positions earlier. The caller gives it a reader, which counts as `source` does.
+GRAFT_INLINE streamed_value stream_writer::view_of(const streamed_value& source, std::int64_t before, bool passes_end,
+                                                   expr length) const {
+  streamed_value out = source;
+  if (passes_end) out.delay = delay_to_see_end(source);
+  out.offset = 0;
+  out.uniform = value_id::none;
+  ++out.views;
+  return shifted(std::move(out), -before, length);
+}
+
+/// Each reader of a view repeats the nodes of all views below it, so a long chain is stored on the way.
+GRAFT_INLINE streamed_value stream_writer::shallow(const streamed_value& source) {
+  if (source.views < limits::stream_views) return source;
+  timing when = source;
+  when.delay = source.least_delay();
+  return stored(source.read(when.current()), source.type, source.dims, when);
+}
+
+GRAFT_INLINE streamed_value stream_writer::padded(const streamed_value& source, const extension& how, expr length) {
+  const bool passes_end = how.most_after > 0;
+  if (how.before == 0 && !passes_end) return shifted(source, 0, length);
+  const streamed_value inner = shallow(source);
+  streamed_value out = view_of(inner, how.before, passes_end, length);
+  if (how.sees == border::kind::edge || how.sees == border::kind::reflection) {
+    const std::int64_t repeated_first = how.sees == border::kind::edge ? 0 : how.before;
+    if (how.before > 0)
+      out.first_step = std::max(out.first_step, detail::divide_down(inner.delay + repeated_first, inner.chunk));
+    out.reader = [this, inner, how](moving_range part) { return mirrored(inner, part, how); };
+  } else if (how.sees == border::kind::constant && how.filler == value_id::none && inner.views == 0 &&
+             out.delay + how.before == inner.delay) {
+    out.reader = zeroed(inner, passes_end).reader;
+  } else {
+    out.reader = [this, inner, how](moving_range part) { return masked(inner, part, how); };
+  }
+  return out;
+}
+
+/// A state starts as zeros, so it is enough to mask each chunk once, before it is kept.
+GRAFT_INLINE streamed_value stream_writer::zeroed(const streamed_value& source, bool past_end) {
+  if (source.delay == 0 && !past_end) return source;
+  const std::tuple key(source.read(source.current()), source.delay, source.length.node(), source.length.offset(),
+                       past_end);
+  if (const auto found = zeroed_.find(key); found != zeroed_.end()) return found->second;
+  const value_id clean = masked(source, source.current(), {source.delay, past_end ? 1 : 0});
+  return zeroed_[key] = stored(clean, source.type, source.dims, source);
+}
+
+GRAFT_INLINE value_id stream_writer::masked(const streamed_value& source, moving_range part, const extension& how) {
+  const expr first = step_ * source.chunk + part.first;
+  const auto beside = [&](const char* comparison, expr bound) {
+    return add(comparison, {counting(part.count), integers({bound - first})});
+  };
+  value_id inside = how.before > 0 ? beside("Greater", -1) : beside("Less", source.length);
+  if (how.before > 0 && how.most_after > 0) inside = add("And", {inside, beside("Less", source.length)});
+  inside = reshaped(inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0, part.count));
+  value_id filler = how.filler != value_id::none ? reshaped(how.filler, {}) : scalar(0, source.type);
+  if (how.sees == border::kind::lowest && !is_unsigned(source.type)) {
+    const element lowest = is_integer(source.type) ? element(expr(int64_min >> (64 - info(source.type).bits)))
+                                                   : element::real(-std::numeric_limits<double>::infinity());
+    const dtype spelled = is_integer(source.type) ? dtype::int64 : dtype::float32;
+    filler = add("Cast", {constant(encode_elements(spelled, {}, std::span(&lowest, 1)).value_or(tensor{}))},
+                 {{"to", static_cast<std::int64_t>(source.type)}});
+  }
+  return chosen(inside, source.read(part), filler, source.type);
+}
+
+/// Gathers from a longer run of the source, which holds every position that the borders repeat.
+GRAFT_INLINE value_id stream_writer::mirrored(const streamed_value& source, moving_range part, const extension& how) {
+  const bool reflects = how.sees == border::kind::reflection;
+  const std::int64_t reach = reflects ? 2 : 1, first = part.first - reach * std::max<std::int64_t>(how.most_after, 0);
+  const moving_range run{first, std::min(part.end() + reach * how.before, source.current().end()) - first};
+  value_id places = positions(source.chunk, part);
+  if (how.before > 0) places = reflects ? add("Abs", {places}) : clamped(places, 0, int64_max);
+  if (const value_id last = integers({source.length - 1}); how.most_after > 0)
+    places = reflects ? add("Sub", {last, add("Abs", {add("Sub", {last, places})})})
+                      : clamped(places, int64_min, source.length - 1);
+  places = clamped(add("Sub", {places, integers({step_ * source.chunk + run.first})}), 0, run.count - 1);
+  return add("Gather", {source.read(run), places}, {{"axis", to_signed(source.dim)}});
+}
+
+GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, value_id head, std::int64_t head_extent,
+                                                  value_id tail, std::int64_t tail_extent) {
+  const streamed_value inner = shallow(source);
+  streamed_value out = view_of(inner, head_extent, tail_extent > 0, head_extent + inner.length + tail_extent);
+  // It gathers from the head, the wanted positions of the source and the tail, side by side.
+  out.reader = [=, this](moving_range part) {
+    const value_id places = positions(inner.chunk, part);
+    value_list parts{inner.read(part)};
+    value_id picks = add("Add", {counting(part.count), integers({head_extent})});
+    if (head_extent > 0) {
+      parts.insert(parts.begin(), head);
+      picks =
+          add("Where", {add("Less", {places, integers({0})}), add("Add", {places, integers({head_extent})}), picks});
+    }
+    if (tail_extent > 0) {
+      parts.push_back(tail);
+      const value_id in_tail = add("Add", {places, integers({head_extent + part.count - inner.length})});
+      picks = add("Where", {add("Less", {places, integers({inner.length})}), picks, in_tail});
+    }
+    picks = clamped(picks, 0, head_extent + part.count + tail_extent - 1);
+    return add("Gather", {concat(std::move(parts), inner.dim), picks}, {{"axis", to_signed(inner.dim)}});
+  };
+  return out;
+}
+
+// Nodes.
+
+GRAFT_INLINE value_id stream_writer::counting(std::int64_t count) {
+  const auto [entry, is_new] = countings_.try_emplace(count);
+  if (is_new) entry->second = add("Range", {scalar(0), scalar(count), scalar(1)});
+  return entry->second;
+}
+
+GRAFT_INLINE value_id stream_writer::positions(std::int64_t chunk, moving_range part) {
+  return add("Add", {counting(part.count), integers({step_ * chunk + part.first})});
+}
+
+/// Min, Max and Clip take integers only from opset 12 on.
+GRAFT_INLINE value_id stream_writer::clamped(value_id list, expr least, expr most) {
+  const auto bounded = [&](const char* comparison, expr bound) {
+    return add("Where", {add(comparison, {list, integers({bound})}), integers({bound}), list});
+  };
+  if (least != int64_min) list = bounded("Less", least);
+  return most != int64_max ? bounded("Greater", most) : list;
+}
+
+GRAFT_INLINE value_id stream_writer::reshaped(value_id source, const shape& dims) {
+  shape target = dims;
+  const auto is_open = [](expr dim) { return !dim.is_constant(); };
+  if (std::count_if(target.begin(), target.end(), is_open) == 1)
+    *std::find_if(target.begin(), target.end(), is_open) = -1;
+  return add("Reshape", {source, integers(target)});
+}
+
+GRAFT_INLINE value_id stream_writer::chosen(value_id condition, value_id if_true, value_id if_false, dtype type) {
+  const bool is_narrow = type == dtype::boolean || (is_integer(type) && info(type).bits < 32);
+  if (!is_narrow) return add("Where", {condition, if_true, if_false});
+  const auto as = [&](dtype to, value_id value) {
+    return add("Cast", {value}, {{"to", static_cast<std::int64_t>(to)}});
+  };
+  return as(type, add("Where", {condition, as(dtype::int32, if_true), as(dtype::int32, if_false)}));
+}
+
+}  // namespace graft

@@ -1,0 +1,40 @@
+import graft
+import numpy as np
+import onnxruntime
+import pytest
+
+NETWORK = """(float[b, 1, time] x, float[b, 1, 1] gain) => (y, z)
+    <float[1, 1, 4] k = {1, -2, 3, 0.5}, int64[1] first = {0}, int64[1] last = {-3}, int64[1] axis = {2}> {
+    a = Conv <pads = [2, 1], strides = [2]> (x, k)
+    y = Mul(a, gain)
+    z = Slice(x, first, last, axis)
+}"""
+
+
+def session_of(model):
+    return onnxruntime.InferenceSession(model.SerializeToString())
+
+
+@pytest.mark.parametrize("pack_state", [False, True])
+def test_pieces_of_any_length_give_the_offline_outputs(parse, pack_state):
+    model, noise = parse(NETWORK), np.random.default_rng(0)
+    report = graft.stream(model, along="time", chunk=4, pack_state=pack_state)
+    assert (report.hop, report.history, report.delays) == (2, 2, {"y": 0, "z": 0})
+    streamer = graft.Streamer(session_of(report.model))
+    for length in (4, 24, 29):
+        x, gain = noise.random((3, 1, length), np.float32), noise.random((3, 1, 1), np.float32)
+        pieces = [streamer.push({"x": piece, "gain": gain}) for piece in np.split(x, [0, 1, 3, 16], 2)]
+        pieces.append(streamer.flush())
+        for name, want in zip("yz", session_of(model).run(None, {"x": x, "gain": gain})):
+            np.testing.assert_allclose(np.concatenate([piece[name] for piece in pieces], 2), want, atol=1e-6)
+
+
+def test_a_wrong_piece_is_refused(parse):
+    model = parse(NETWORK)
+    with pytest.raises(graft.RequestError, match="graft.stream"):
+        graft.Streamer(session_of(model))
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time").model))
+    with pytest.raises(graft.RequestError, match="expected the inputs"):
+        streamer.push(np.zeros((1, 1, 4), np.float32))
+    with pytest.raises(graft.RequestError, match="empty"):
+        streamer.flush()

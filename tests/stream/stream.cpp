@@ -1,0 +1,80 @@
+// What the pass decides. tests/fuzz/streams.py compares its numbers with onnxruntime.
+#include <doctest/doctest.h>
+#include <graft/stream/stream.hpp>
+#include "support/text_graph.hpp"
+#include "support/tools.hpp"
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+result<streamed> streamed_form(std::string_view nodes, std::optional<std::int64_t> chunk, bool packs = false) {
+  const model source = parse_model(concat({"x: float32[b, 2, time]; k: float32[2, 2, 3];", nodes}));
+  return stream(source, driver::builtin_rules(), *tools().inferers, *tools().streams, tools().all_rewrites(),
+                {.along = "time", .chunk = chunk, .pack_state = packs});
+}
+
+/// The chunk and the delay of the output, and the bytes of the state; or the refusal.
+std::string timing_of(std::string_view nodes, std::int64_t chunk) {
+  const result<streamed> out = streamed_form(nodes, chunk);
+  if (!out) return out.error().message;
+  return concat({out->layout.outputs[0].chunk, " after ", out->layout.outputs[0].delay, ", ", out->state_bytes});
+}
+}  // namespace
+
+TEST_CASE("a causal window keeps its history, and needs neither a delay nor the length") {
+  const result<streamed> out = streamed_form("y = Conv(x, k) {pads=[2, 0]}", 4);
+  REQUIRE_MESSAGE(out, out.error().message);
+  CHECK(types_of(out->model.main) == "Concat Conv Slice");
+  CHECK(
+      out->model.metadata.back().second ==
+      R"({"along":"time","inputs":{"x":{"axis":2,"chunk":4}},"outputs":{"y":{"axis":2,"chunk":4,"delay":0,"length":"time"}},)"
+      R"("states":[{"input":"state.0","output":"state.0.next"}],"length":null})");
+}
+
+TEST_CASE("the delay is the least that the windows allow") {
+  CHECK(timing_of("y = Relu(x)", 4) == "4 after 0, 0");
+  CHECK(timing_of("y = Conv(x, k) {pads=[1, 1]}", 4) == "4 after 1, 16*b + 8");
+  CHECK(timing_of("p = Pad(x, [0, 0, 2, 0, 0, 0]); y = Conv(p, k)", 4) == "4 after 0, 16*b");
+  CHECK(timing_of("y = ConvTranspose(x, k) {strides=[2], pads=[1, 0]}", 4) == "8 after 1, 8*b + 8");
+  CHECK(timing_of("y = Slice(x, [3], [99999999999], [2])", 4) == "4 after 3, 0");
+  // A reflection at the start has to wait until the positions that it repeats have come.
+  CHECK(contains(timing_of("p = Pad(x, [0, 0, 2, 0, 0, 0]) {mode=reflect}; y = Conv(p, k)", 1), "1 after 2"));
+}
+
+TEST_CASE("history, look-ahead and hop are in positions of the input") {
+  const result<streamed> out = streamed_form(
+      "a = Conv(x, k) {strides=[2], pads=[1, 1]}; y = Conv(a, k) {strides=[3], pads=[0, 2], dilations=[2]}", {});
+  CHECK((out->hop == 6 && out->history == 1 && out->look_ahead == 4));
+  CHECK(!streamed_form("y = CumSum(x, 2)", {})->history);
+}
+
+TEST_CASE("a chunk that does not fit is refused with the nearest that does") {
+  CHECK(timing_of("y = Conv(x, k) {strides=[4]}", 7) ==
+        "a chunk of 7 does not fit the strides, which take a multiple of 4; the nearest is 8");
+  CHECK(contains(timing_of("y = Relu(x)", 0), "expected a chunk of 1 to"));
+}
+
+TEST_CASE("a node that needs the whole signal is named") {
+  for (const char* whole :
+       {"s = Softmax(x)", "s = CumSum(x, 2) {reverse=1}", "s = GlobalMaxPool(x)", "s = Concat(x, x) {axis=2}",
+        "t = Transpose(x) {perm=[0, 2, 1]}; s = MatMul(t, x)", "s = Pad(x, [0, 0, 1, 0, 0, 1]) {mode=wrap}",
+        "s = Slice(x, [-1], [-99999999999], [2], [-1])", "s = RandomNormalLike(x)", "s = Mystery(x)",
+        "n = Size(x); f = Cast(n) {to=1}; s = Div(x, f)"}) {
+    const result<streamed> out = streamed_form(concat({whole, "; y = Neg(s)"}), 4);
+    REQUIRE_MESSAGE(!out, whole);
+    CHECK_MESSAGE(out.error().node == "s", out.error().message);
+  }
+}
+
+TEST_CASE("such a node is no obstacle where only its shape is read") {
+  CHECK(timing_of("s = Softmax(x); d = Shape(s); z = Expand(2.0, d); y = Mul(x, z)", 4) == "4 after 0, 0");
+}
+
+TEST_CASE("a packed state has one tensor for each type") {
+  constexpr std::string_view layers = "a = Conv(x, k) {pads=[1, 1]}; c = Conv(a, k) {pads=[1, 1]}; y = Add(c, x)";
+  const result<streamed> apart = streamed_form(layers, 4), packed = streamed_form(layers, 4, true);
+  CHECK(apart->layout.states.size() == 4);
+  CHECK(packed->layout.states.size() == 2);
+  CHECK(packed->state_bytes == apart->state_bytes);
+}
