@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 
 import numpy as np
 import onnxruntime as ort
@@ -33,6 +34,7 @@ def crashes(model, feeds):
     """onnxruntime divides by zero and reads out of bounds on some empty tensors."""
     child = os.fork()
     if child == 0:
+        signal.alarm(3)  # a child that aborts can hang on a lock of its parent
         try:
             run(model, feeds)
         finally:

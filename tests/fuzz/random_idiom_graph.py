@@ -20,8 +20,12 @@ class RandomIdiomGraph(RandomGraph):
         return [
             *(self.idle, self.reshapes, self.transposes, self.slices, self.concats, self.expand, self.logic),
             *(self.constants_in_a_row, self.layer, self.product, self.activation, self.normalization),
-            *(self.computed_weights, self.branch, self.arithmetic, self.window, self.from_size),
+            *(self.computed_weights, self.branch, self.arithmetic, self.window, self.from_size, self.rounded_pool),
         ]
+
+    def rounded_pool(self):
+        spec = {"kernel_shape": [3, 3], "strides": self.some(2, 2, 4), "pads": self.some(4, 0, 2), "ceil_mode": 1}
+        self.add(self.dice.choice(["MaxPool", "AveragePool"]), "x", **spec)
 
     def one(self, *makers):
         return self.dice.choice(makers)()

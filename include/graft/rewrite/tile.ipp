@@ -3,6 +3,7 @@
 // best one is written (tiling/write.hpp).
 #pragma once
 
+#include <graft/check/nearest.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/rewrite/detail/piece_analysis.hpp>
 #include <graft/rewrite/detail/tiling/report.hpp>
@@ -93,7 +94,23 @@ class tiler {
     wanted_.sizes = assumed_bounds(assumed, symbols);
     for (const expr symbol : symbols)
       if (const result<> chosen = choose_size(symbol); !chosen) return chosen.error();
-    return options_.max_memory ? check_sizes_known(original_, wanted_.sizes) : result<>();
+    if (options_.max_memory) return check_sizes_known(original_, wanted_.sizes);
+    pass_guards(symbols);
+    return {};
+  }
+
+  /// A size that a guard ties to the one that is cut, as that of a mask is, has to be about as large.
+  void pass_guards(const std::vector<expr>& symbols) {
+    bindings sizes = wanted_.sizes;
+    std::int64_t largest = 1;
+    for (const auto& [name, size] : sizes) largest = std::max(largest, size);
+    for (const expr symbol : symbols) {
+      if (original_.check(sizes)) break;
+      bindings raised = sizes;
+      raised[std::string(symbol_name(symbol))] = largest + largest / 64;
+      if (original_.check(raised)) sizes = std::move(raised);
+    }
+    wanted_.sizes = nearest_sizes(original_.guards(), sizes).value_or(sizes);
   }
 
   /// Without a bound, a size along which to cut counts as many pieces long, and any other as small.

@@ -236,7 +236,7 @@ GRAFT_INLINE graph graph_writer::close_body(std::vector<declaration> inputs, std
 }
 
 GRAFT_INLINE std::vector<bool> graph_writer::needed_for(const value_list& roots) {
-  graph trial{.values = graph_.values, .nodes = std::move(scopes_[0].nodes)};
+  graph trial{.name = graph_.name, .values = graph_.values, .nodes = std::move(scopes_[0].nodes)};
   for (const value_id id : roots) trial.outputs.push_back({id});
   std::vector<bool> needed = needed_values(trial);
   scopes_[0].nodes = std::move(trial.nodes);

@@ -4,6 +4,7 @@
 #include <graft/ops/onnx/activations.hpp>
 #include <graft/ops/onnx/casts.hpp>
 #include <graft/ops/onnx/control.hpp>
+#include <graft/ops/onnx/windows.hpp>
 #include <graft/rewrite/patterns/common.hpp>
 
 namespace graft::rewrites {
@@ -15,6 +16,27 @@ namespace detail {
   if (is_integer(from) && is_integer(to))
     return info(to).bits > info(from).bits && (is_unsigned(from) || !is_unsigned(to));
   return (is_half(from) && is_real(to)) || (from == dtype::float32 && to == dtype::float64);
+}
+
+/// With `ceil_mode`, a pool leaves out a last window that starts in the padding. onnxruntime does so when it runs the
+/// pool, but not when it plans the memory for fixed sizes, and may then fail.
+template <class Pool> void round_pool_down(rewrite_context<Pool> pool, const match_site& m) {
+  if (!pool.flag("ceil_mode") || pool.text("auto_pad") != "NOTSET") return;
+  const math::windows sweep = math::pool_windows(pool, onnx::window_of(pool), false);
+  std::vector<std::int64_t> pads(2 * sweep.size());
+  bool leaves_one_out = false;
+  for (std::size_t k = 0; k < sweep.size(); ++k) {
+    const window& w = sweep[k];
+    const expr overhang = (w.steps - 1) * w.stride + w.reach() - w.before - pool.dims(0)[k + 2];
+    if (!pool.dims(0)[k + 2].is_constant() || !proved(overhang < w.size)) return;
+    leaves_one_out = leaves_one_out || proved(overhang < w.after);
+    pads[k] = w.before.offset();
+    pads[k + sweep.size()] = max(overhang, 0).offset();
+  }
+  attribute_list attributes = m.self().attributes;
+  attributes.remove("ceil_mode");
+  attributes.set("pads", pads);
+  if (leaves_one_out) m.become(Pool::decl.name, m.self().inputs, attributes);
 }
 }  // namespace detail
 
@@ -62,6 +84,20 @@ struct cast_like_to_cast {
     attribute_list attributes = m.self().attributes;
     attributes.set("to", static_cast<std::int64_t>(m.type("target_type")));
     m.become("Cast", {m["x"]}, attributes);
+  }
+};
+
+struct drop_ceil_mode {
+  static constexpr std::string_view name = "drop-ceil-mode";
+  static constexpr std::string_view summary =
+      "Pads a pool of fixed size in place of a ceil_mode that onnxruntime plans wrongly";
+  static constexpr auto matcher = one_of(op<onnx::MaxPool>(), op<onnx::AveragePool>());
+
+  static void apply(match_site m) {
+    if (m.output_count() != 1) return;
+    if (const auto pool = m.node_as<onnx::MaxPool>(m.editor().visited())) return detail::round_pool_down(*pool, m);
+    const auto pool = m.node_as<onnx::AveragePool>(m.editor().visited());
+    if (pool && !pool->flag("count_include_pad")) detail::round_pool_down(*pool, m);
   }
 };
 

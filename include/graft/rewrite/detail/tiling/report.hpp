@@ -24,8 +24,7 @@ namespace graft::detail::tiling {
     if (const std::string reason = steps.obstacle(reader); !reason.empty())
       return concat({describe(steps.source(), *steps.steps()[reader].op), " runs whole: ", reason});
   return readers.empty() ? "nothing reads its result"
-                         : concat({describe(steps.source(), *steps.steps()[readers[0]].op),
-                                   " reads its result whole, which is cheaper or needed"});
+                         : concat({describe(steps.source(), *steps.steps()[readers[0]].op), " takes its result whole"});
 }
 
 [[nodiscard]] inline std::vector<tiled_stretch> stretches_of(const candidate& chosen) {

@@ -247,9 +247,11 @@ class step_graph {
     const piece_probe probe(known_, inferers_, *one.op);
     result<cuttable_axis> way = probe.check(declared);
     if (!way) return way.error();
+    // A tile at an end has all of that end's padding, or a part of it.
     const window& w = declared.geometry.sweep;
-    const bool pads_exactly =
-        way->may_pad_exactly() && probe.takes_padding(*way, {w.before, 0}) && probe.takes_padding(*way, {0, w.after});
+    const std::array<margins, 4> tried{{{w.before, 0}, {0, w.after}, {min(w.before, 1), 0}, {0, min(w.after, 1)}}};
+    const auto is_taken = [&](margins padding) { return probe.takes_padding(*way, padding); };
+    const bool pads_exactly = way->may_pad_exactly() && std::all_of(tried.begin(), tried.end(), is_taken);
     return tile_axis{std::move(*way), pads_exactly};
   }
 
