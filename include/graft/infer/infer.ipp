@@ -7,18 +7,20 @@ namespace graft {
 
 namespace detail {
 
-/// Input sizes are positive until a rule finds a cache among them; then the pass starts again with that size widened.
+/// Makes attempts until one finds no further cache; detail/pass.hpp says why.
 inline result<analysis> infer_widening(const model& source, const inference_table& rules,
                                        const inference_options& options) {
-  constexpr int impatient_rounds = 2, most_rounds = 8;
+  // Most models have one size for all their caches, and show it early. One with many would restart for each.
+  constexpr int early_restarts = 2, most_restarts = 8;
   name_set may_be_zero = options.may_be_zero;
-  std::vector<fact> facts;
-  for (int round = 0;; ++round) {
-    const std::size_t known = may_be_zero.size();
-    result<analysis> out = inference_pass(source, rules, options, round < impatient_rounds).run(may_be_zero, facts);
-    if (may_be_zero.size() == known) return out;
-    if (round == most_rounds) return failure({"cannot settle which input sizes may be 0; state them as assumptions"});
+  for (int restarts = 0; restarts <= most_restarts; ++restarts) {
+    const restart_timing timing = restarts < early_restarts ? restart_timing::at_once : restart_timing::at_the_end;
+    std::variant<result<analysis>, restart> outcome = inference_pass(source, rules, options, may_be_zero).run(timing);
+    const restart* again = std::get_if<restart>(&outcome);
+    if (again == nullptr) return std::get<result<analysis>>(std::move(outcome));
+    may_be_zero.insert(again->caches.begin(), again->caches.end());
   }
+  return failure({"cannot settle which input sizes may be 0; state them as assumptions"});
 }
 
 /// The error of the guard that the user's sizes break, which says more than the fault that they lead to.

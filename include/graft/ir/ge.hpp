@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <graft/ir/model.hpp>
+#include <map>
 
 namespace graft {
 
@@ -30,6 +31,31 @@ struct operator_name {
 
 /// The operator that a node applies, or that it stands for.
 [[nodiscard]] operator_name identify(const node& op, std::span<const opset_import> imports);
+
+namespace detail {
+/// For an input of a GE subgraph, the input of the calling node that it stands for; otherwise null.
+[[nodiscard]] inline const std::int64_t* caller_port(const node& op) {
+  return is_ge_input(op) ? op.attributes.get<std::int64_t>(parent_index_attribute) : nullptr;
+}
+
+/// A GE node holds only the names of its subgraphs, and the model holds the graphs. This refers to the model.
+class ge_subgraph_index {
+ public:
+  explicit ge_subgraph_index(const model& source) {
+    for (const graph& part : source.subgraphs) by_name_[part.name] = &part;
+  }
+
+  /// Null if the node has no subgraph at this position.
+  [[nodiscard]] const graph* of(const node& op, std::size_t position) const {
+    if (!op.ge || position >= op.ge->subgraphs.size()) return nullptr;
+    const auto found = by_name_.find(op.ge->subgraphs[position]);
+    return found != by_name_.end() ? found->second : nullptr;
+  }
+
+ private:
+  std::map<std::string_view, const graph*> by_name_;
+};
+}  // namespace detail
 
 /// GE's form of a string tensor: an offset and a length for each string, then the strings, each ending in NUL.
 [[nodiscard]] std::string pack_ge_strings(const std::vector<std::string>& strings);

@@ -20,8 +20,9 @@ class graph_plan {
   [[nodiscard]] std::span<const std::string_view> captured() const { return captured_; }
   [[nodiscard]] std::vector<node_id> order() && { return std::move(order_); }
 
-  /// Whether the plan holds as it is for the next step. Call it for each step in turn, and for the one past the end.
-  [[nodiscard]] bool admits(std::size_t step) {
+  /// Checks the node of this step, and notes what it defines. Call it for each step in turn, and for the one past the
+  /// end. After false, the plan has to `settle`.
+  [[nodiscard]] bool advance(std::size_t step) {
     if (settled_) return true;
     const auto is_defined = [&](value_id id) { return id != value_id::none && defined_[to_index(id)]; };
     if (step == size()) {
@@ -42,7 +43,7 @@ class graph_plan {
     return plain;
   }
 
-  /// Sorts the nodes. Those that were admitted keep their places.
+  /// Sorts the nodes. Those that `advance` has accepted keep their places.
   result<> settle() {
     if (settled_) return {};
     const result<> defined = verify_definitions(*body_);
