@@ -3,7 +3,8 @@
 
 #include <graft/expr/print.hpp>
 #include <graft/infer/detail/name_set.hpp>
-#include <graft/lower/detail/draft.hpp>
+#include <graft/lower/detail/ge_dialect.hpp>
+#include <graft/lower/detail/onnx_dialect.hpp>
 #include <graft/lower/lowering.hpp>
 
 namespace graft::detail {
@@ -19,19 +20,20 @@ struct lowering_job {
   std::vector<std::string>& warnings;
 };
 
+[[nodiscard]] inline std::unique_ptr<dialect_policy> policy_of(const lowering_job& job, drafts& all) {
+  if (job.target.domain == ge_domain) return std::make_unique<ge_dialect>(all, job.known.space(), job.known.source());
+  return std::make_unique<onnx_dialect>(all, job.known.space(), job.target.domain, job.target.opset);
+}
+
 /// The half of a `graph_sink` that knows nothing of the source's graphs.
 class operator_sink : protected graph_sink {
  protected:
   explicit operator_sink(const lowering_job& job)
-      : job_(job),
-        space_(job.known.space()),
-        ge_(job.target.domain == ge_domain),
-        drafts_(ge_),
-        assumed_(job.assumed) {}
+      : job_(job), space_(job.known.space()), dialect_(policy_of(job, drafts_)), assumed_(job.assumed) {}
   ~operator_sink() = default;
 
   [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
-  term constant(tensor data) override { return drafts_.constant(space_, std::move(data)); }
+  term constant(tensor data) override { return dialect_->constant(std::move(data), {}); }
 
   void note_failure_at_zero(expr size) override {
     size = simplified(size);
@@ -41,14 +43,16 @@ class operator_sink : protected graph_sink {
 
   result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
     const std::int64_t opset = opset_for(decl);
-    const bool is_lowered = decl.domain != job_.target.domain && (ge_ || expansions_ > 0);
+    const bool is_foreign = decl.domain != job_.target.domain;
+    const bool has_to_go = is_foreign && dialect_->foreigners() == foreign_operators::are_lowered;
+    const bool is_lowered = has_to_go || (is_foreign && expansions_ > 0);
     const erased_lowering further = is_lowered ? job_.target.lowering_of(decl, opset) : erased_lowering();
-    if (ge_ && is_lowered && further.apply == nullptr)
+    if (has_to_go && further.apply == nullptr)
       return failure({"its lowering emits ", decl, ", which is not a GE operator and has no lowering"});
     const bool is_final = further.apply == nullptr;
     std::vector<fact> given, found(outputs);
     for (const term value : inputs) given.push_back(about(value));
-    call state{&space_, &decl, is_final && !ge_ ? imported(decl.domain, opset) : opset, &attributes, given, found};
+    call state{&space_, &decl, is_final ? dialect_->import(decl.domain, opset) : opset, &attributes, given, found};
     const inference_table::row row = job_.rules.find(decl.domain, decl.name, state.opset);
     apply_rules(row ? *row.entry : inference_entry{}, state);
     if (state.state == status::invalid) return failure({"as ", decl.name, ", ", state.reason});
@@ -77,38 +81,12 @@ class operator_sink : protected graph_sink {
     return {};
   }
 
-  /// The opset at which the result imports a domain, which is at least `opset` from now on.
-  std::int64_t imported(std::string_view domain, std::int64_t opset) {
-    for (opset_import& entry : out_.opsets)
-      if (entry.domain == domain) return entry.version = std::max(entry.version, opset);
-    out_.opsets.push_back({std::string(domain), opset});
-    return opset;
-  }
-
-  /// The narrowest types came to ONNX after the opset that is otherwise written.
-  void import_newer_types() {
-    struct arrival {
-      dtype type;
-      std::int64_t opset, ir_version;
-    };
-    constexpr auto arrivals = std::to_array<arrival>(
-        {{dtype::float4e2m1, 23, 11}, {dtype::float8e8m0, 24, 12}, {dtype::int2, 25, 13}, {dtype::uint2, 25, 13}});
-    for (std::size_t k = 0; k < drafts_.term_count() && job_.target.domain.empty(); ++k) {
-      for (const arrival& needed : arrivals) {
-        if (about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
-        out_.opsets[0].version = needed.opset;
-        out_.ir_version = needed.ir_version;
-      }
-    }
-  }
-
   const lowering_job& job_;
   workspace& space_;
-  bool ge_;
   drafts drafts_;
+  std::unique_ptr<dialect_policy> dialect_;
   std::vector<std::string> assumed_;
   name_set lacking_;  // warnings about types
-  model out_;
 
  private:
   [[nodiscard]] static std::int64_t opset_for(const schema& decl) {
@@ -123,14 +101,7 @@ class operator_sink : protected graph_sink {
       lacking_.insert(concat({"the prototype of ", decl, " does not take ", about(inputs[0]).type}));
     if (decl.lacking_outputs.contains(outputs[0].type))
       lacking_.insert(concat({"the prototype of ", decl, " does not give ", outputs[0].type}));
-    node& op = drafts_.append(decl.domain, decl.name, inputs, results, std::move(attributes));
-    if (!ge_) return results;
-    std::erase_if(op.attributes, [&](const attribute& entry) {
-      const auto* part = entry.value.get<graph>();
-      if (part != nullptr) op.ge.ensure().subgraphs.push_back(part->name);
-      return part != nullptr;
-    });
-    name_ports(op, decl);
+    dialect_->complete(drafts_.append(decl.domain, decl.name, inputs, results, std::move(attributes)), decl);
     return results;
   }
 

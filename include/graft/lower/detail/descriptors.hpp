@@ -1,0 +1,85 @@
+// The descriptors that GE wants at the ports of each node.
+#pragma once
+
+#include <graft/infer/annotate.hpp>
+#include <graft/ir/ge.hpp>
+#include <graft/ir/ge_ports.hpp>
+#include <graft/lower/detail/draft.hpp>
+#include <unordered_map>
+
+namespace graft::detail {
+
+/// Spelling a descriptor's formulas takes longer than lowering its node, and most tensors of a model are like some
+/// other. So each different one is spelled once, and its copies share the values of their attributes.
+class port_describer {
+ public:
+  explicit port_describer(const drafts& all) : drafts_(all) {}
+
+  void add_to(node& op) {
+    const auto* image_format = op.attributes.get<std::string>("data_format");
+    const auto ports_of = [&](const value_list& values) {
+      std::vector<descriptor> ports;
+      ports.reserve(values.size());
+      for (const value_id id : values) ports.push_back(described(as_term(id), image_format));
+      return ports;
+    };
+    ge_details& details = op.ge.ensure();
+    details.inputs = ports_of(op.type == "Data" ? op.outputs : op.inputs);
+    details.outputs = ports_of(op.outputs);
+    if (is_ge_input(op)) name_input_dims(details.outputs[0], drafts_.about(as_term(op.outputs[0])));
+  }
+
+ private:
+  [[nodiscard]] descriptor described(term value, const std::string* image_format) {
+    const fact& known = drafts_.about(value);
+    if (!known.present()) return {.layout = "FORMAT_RESERVED"};  // with no type, GE's mark of a port that is not fed
+    const fact* usual = drafts_.usual(value);
+    set_key(known, usual);
+    auto found = spelled_.find(key_);
+    if (found == spelled_.end()) found = spelled_.emplace(key_, spell(known, usual)).first;
+    descriptor port = found->second;
+    if (image_format != nullptr && image_format->size() == known.dims.size() && *image_format != port.layout) {
+      port.layout = *image_format;
+      port.attributes.set(origin_format_attribute, port.layout);
+    }
+    return port;
+  }
+
+  /// All that `spell` reads. Formulas are interned, so their bytes tell them apart.
+  void set_key(const fact& known, const fact* usual) {
+    const auto append = [&]<class T>(const T& part) { key_.append(reinterpret_cast<const char*>(&part), sizeof part); };
+    const auto append_formula = [&](expr e) {
+      append(reinterpret_cast<std::uintptr_t>(e.node()));
+      append(e.offset());
+    };
+    const bool shows_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank;
+    key_.clear();
+    append(std::array<std::size_t, 5>{static_cast<std::size_t>(known.kind), static_cast<std::size_t>(known.type),
+                                      known.ranked ? 1U : 0U, known.dims.size(), shows_value ? known.value.size() : 0});
+    for (const expr dim : known.dims) {
+      append_formula(dim);
+      append(bounds(dim));  // which differ inside a subgraph
+    }
+    for (const element item : shows_value ? known.value : std::span<const element>()) append_formula(item.integer());
+    for (const expr dim : usual != nullptr ? usual->dims : std::span<const expr>()) append_formula(dim);
+  }
+
+  [[nodiscard]] static descriptor spell(const fact& known, const fact* usual) {
+    descriptor port{.layout = "ND"};
+    describe_port(port, known);
+    // GE cannot spell the cases that a formula has for sizes of 0, so it gets the formula for the usual sizes.
+    if (usual != nullptr && known.ranked && port.symbolic_shape.empty() && !constant_dims(known)) {
+      descriptor for_usual_sizes;
+      describe_port(for_usual_sizes, *usual);
+      port.symbolic_shape = std::move(for_usual_sizes.symbolic_shape);
+    }
+    if (known.kind != value_kind::tensor && known.kind != value_kind::unknown) port.type = dtype::resource;
+    return port;
+  }
+
+  const drafts& drafts_;
+  std::string key_;
+  std::unordered_map<std::string, descriptor> spelled_;
+};
+
+}  // namespace graft::detail

@@ -1,0 +1,104 @@
+// ONNX's conventions, which every target but GE follows.
+#pragma once
+
+#include <graft/infer/annotate.hpp>
+#include <graft/lower/detail/dialect.hpp>
+#include <graft/lower/lowering.hpp>
+
+namespace graft::detail {
+
+class onnx_dialect final : public dialect_policy {
+ public:
+  onnx_dialect(drafts& all, workspace& space, std::string_view domain, std::int64_t opset)
+      : drafts_(all), space_(space) {
+    out_.opsets.push_back({std::string(domain), opset});
+  }
+
+  [[nodiscard]] foreign_operators foreigners() const override { return foreign_operators::stay; }
+  result<> check_type(dtype /*type*/) const override { return {}; }
+
+  std::int64_t import(std::string_view domain, std::int64_t opset) override {
+    const auto found = std::find_if(out_.opsets.begin(), out_.opsets.end(),
+                                    [&](const opset_import& entry) { return entry.domain == domain; });
+    opset_import& entry =
+        found != out_.opsets.end() ? *found : out_.opsets.emplace_back(opset_import{std::string(domain), opset});
+    entry.version = std::max(entry.version, opset);
+    return entry.version;
+  }
+
+  term constant(tensor data, std::string_view name) override {
+    if (data.ge) data = bare(data);
+    const term value = drafts_.make_constant(space_, data);
+    drafts_.name(value, name);
+    drafts_.current->weights.push_back({as_id(value), std::move(data)});
+    return value;
+  }
+
+  term input(const fact& known, std::string_view name, std::optional<std::int64_t> /*caller_port*/) override {
+    return drafts_.make_input(known, name);
+  }
+
+  term copy(term value) override {
+    const term made = drafts_.make(drafts_.about(value));
+    drafts_.append("", "Identity", {value}, {made}, {});
+    import("", onnx::target::opset);
+    return made;
+  }
+
+  void complete(node& /*op*/, const schema& /*decl*/) override {}
+
+  [[nodiscard]] graph finish_subgraph(std::string_view title, terms results, subgraph_role /*role*/) override {
+    // The outputs of a subgraph have to be made inside it.
+    for (term& value : results)
+      if (value != term::none) value = copy(value);
+    graph done = finish(title, results);
+    // The dims may differ from one run to the next.
+    for (std::vector<declaration>* ports : {&done.inputs, &done.outputs})
+      for (declaration& port : *ports)
+        if (port.type.dims && !port.type.dims->empty()) port.type.dims.reset();
+    return done;
+  }
+
+  [[nodiscard]] model finish_model(std::string_view title, const terms& results) override {
+    out_.main = finish(title, results);
+    if (out_.opsets[0].domain.empty()) import_newer_types();
+    return std::move(out_);
+  }
+
+ private:
+  [[nodiscard]] graph finish(std::string_view title, const terms& results) {
+    const terms inputs = drafts_.current->inputs;
+    graph done = drafts_.to_graph(std::move(*drafts_.current), title);
+    const auto declared = [&](term value) {
+      return declaration{drafts_.value_in(done, value), to_value_type(drafts_.about(value))};
+    };
+    for (const term value : inputs) done.inputs.push_back(declared(value));
+    for (const term value : results) done.outputs.push_back(declared(value));
+    return done;
+  }
+
+  /// The narrowest types came to ONNX after the opset that is otherwise written.
+  void import_newer_types() {
+    struct arrival {
+      dtype type;
+      std::int64_t opset, ir_version;
+    };
+    constexpr auto arrivals = std::to_array<arrival>(
+        {{dtype::float4e2m1, 23, 11}, {dtype::float8e8m0, 24, 12}, {dtype::int2, 25, 13}, {dtype::uint2, 25, 13}});
+    for (std::size_t k = 0; k < drafts_.term_count(); ++k) {
+      for (const arrival& needed : arrivals) {
+        if (drafts_.about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
+        out_.opsets[0].version = needed.opset;
+        out_.ir_version = needed.ir_version;
+      }
+    }
+  }
+
+  static constexpr std::int64_t ir_version = 10;  // that of `onnx::target::opset`
+
+  drafts& drafts_;
+  workspace& space_;
+  model out_{.dialect = dialect::onnx, .ir_version = ir_version};
+};
+
+}  // namespace graft::detail
