@@ -19,7 +19,7 @@ CHUNKS = {
 # Smaller sizes than the manual's, to spare time. The last figure is how many times less memory the result has to need.
 TILED = [
     ("heavy/long_bert.ts", "--along=seq --piece=128", "batch=1 seq=2047", 5),
-    ("heavy/long_llama.dy", "--along=seq --piece=128", "batch=1 seq=2047", 5),
+    ("heavy/long_llama.dy", "--along=seq --piece=128", "batch=1 seq=2047 past=1 total=2048", 5),
     ("deployed/esrgan.ts", "--along=height,width --piece=64", "batch=1 height=201 width=187", 2),
     ("heavy/vae.ts", "--along=height,width --piece=32", "batch=1 height=104 width=96", 1.5),
 ]

@@ -71,6 +71,10 @@ class value_table {
 
   /// Keeps `add_unique` from choosing this name.
   void avoid(std::string_view name);
+  /// Whether a value has this name, or it is avoided.
+  [[nodiscard]] bool is_taken(std::string_view name) const {
+    return find(name) != value_id::none || avoided_.contains(name);
+  }
 
   [[nodiscard]] value_id find(std::string_view name) const { return find(name, detail::hash_text(name)); }
   [[nodiscard]] std::string_view name(value_id id) const {
@@ -87,7 +91,7 @@ class value_table {
   detail::text_store letters_;
   std::vector<std::string_view> names_;
   detail::hash_index index_;
-  std::set<std::string> avoided_;
+  std::set<std::string, std::less<>> avoided_;
   std::size_t suffix_ = 0;
 };
 

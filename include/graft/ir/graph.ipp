@@ -5,8 +5,9 @@
 namespace graft {
 
 GRAFT_INLINE value_id value_table::add_unique(std::string_view hint) {
-  std::string name(hint);
-  while (name.empty() || find(name) != value_id::none || avoided_.contains(name)) name = concat({hint, "_", ++suffix_});
+  if (!hint.empty() && !is_taken(hint)) return (*this)[hint];
+  std::string name = concat({hint, "_", ++suffix_});
+  while (is_taken(name)) name = concat({hint, "_", ++suffix_});
   return (*this)[name];
 }
 

@@ -166,6 +166,7 @@ class graph_editor {
   enum class graph_role : std::uint8_t { main, subgraph, function };
 
   void load(const graph& source, std::span<const node_id> order);
+  [[nodiscard]] bool is_pure(const graph& body) const;
   node_id append(node op);
   void refresh(node_id id);
   void commit();
@@ -181,6 +182,7 @@ class graph_editor {
   const analysis& known_;
   const inference_table& rules_;
   const graph_editor* outer_ = nullptr;
+  mutable std::unordered_map<const graph*, bool> pure_graphs_;
   graph_role role_ = graph_role::main;
   std::span<const opset_import> imports_;
   std::optional<std::int64_t> opset_;

@@ -47,7 +47,7 @@ GRAFT_INLINE void graph_editor::load(const graph& source, std::span<const node_i
   }
   for (const node_id id : order) {
     const node& op = *sources_.emplace_back(&source.nodes[to_index(id)]);
-    detail::reserve_inner_names(graph_.values, op);
+    if (outer_ == nullptr) detail::reserve_inner_names(graph_.values, op);  // at every depth, for all inner editors too
     refresh(live_.add({.op = op, .origin = static_cast<node_id>(sources_.size() - 1)}));
   }
   source_nodes_ = sources_.size();
@@ -92,7 +92,7 @@ GRAFT_INLINE bool graph_editor::may_need_positive(expr size) {
 }
 
 GRAFT_INLINE bool graph_editor::is_taken_outside(std::string_view name) const {
-  return outer_ != nullptr && (outer_->graph_.values.find(name) != value_id::none || outer_->is_taken_outside(name));
+  return outer_ != nullptr && (outer_->graph_.values.is_taken(name) || outer_->is_taken_outside(name));
 }
 
 GRAFT_INLINE value_id graph_editor::new_value(std::string_view hint) {
@@ -140,9 +140,16 @@ GRAFT_INLINE bool graph_editor::is_pure(const node& op) const {
   const inference_table::row found = operator_of(op);
   bool pure = found && (!found.decl->random ||
                         (found.entry->properties.random_in_training && op.inputs.size() < found.decl->inputs.size()));
-  for_each_subgraph(op, [&](const graph& inner) {
-    for (const node& part : inner.nodes) pure = pure && is_pure(part);
-  });
+  for_each_subgraph(op, [&](const graph& inner) { pure = pure && is_pure(inner); });
+  return pure;
+}
+
+/// The editors of all enclosing graphs ask too, so the outermost remembers the answer for each graph of the source.
+GRAFT_INLINE bool graph_editor::is_pure(const graph& body) const {
+  if (outer_ != nullptr) return outer_->is_pure(body);
+  if (const auto found = pure_graphs_.find(&body); found != pure_graphs_.end()) return found->second;
+  const bool pure = std::all_of(body.nodes.begin(), body.nodes.end(), [&](const node& op) { return is_pure(op); });
+  if (!known_.facts_in(body).empty()) pure_graphs_.emplace(&body, pure);
   return pure;
 }
 

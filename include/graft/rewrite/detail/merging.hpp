@@ -125,10 +125,19 @@ class common_nodes {
     std::uint64_t hash = hash_text(op.type);
     for (const value_id id : op.inputs) hash = mix(hash, to_index(id));
     for (const attribute& entry : op.attributes) hash += hash_of(entry);  // in any order
-    const node_id twin{seen_.find(
-        hash, [&](std::uint32_t id) { return editor_.is_alive(node_id{id}) && is_twin(editor_.at(node_id{id}), op); })};
-    if (twin == node_id::none) seen_.insert(hash, static_cast<std::uint32_t>(editor_.visited()));
-    if (twin == node_id::none || twin == editor_.visited()) return false;
+    // One node is kept for each hash, so that twins which have died cannot pile up.
+    std::uint32_t place = by_hash_.find(hash, [&](std::uint32_t k) { return latest_[k].first == hash; });
+    if (place == hash_index::none) {
+      place = static_cast<std::uint32_t>(latest_.size());
+      latest_.emplace_back(hash, editor_.visited());
+      by_hash_.insert(hash, place);
+    }
+    node_id& twin = latest_[place].second;
+    if (twin == editor_.visited()) return false;
+    if (!editor_.is_alive(twin) || !is_twin(editor_.at(twin), op)) {
+      twin = editor_.visited();
+      return false;
+    }
     for (std::size_t k = 0; k < op.outputs.size(); ++k)
       if (op.outputs[k] != value_id::none) editor_.replace(op.outputs[k], editor_.at(twin).outputs[k]);
     return true;
@@ -148,7 +157,8 @@ class common_nodes {
   }
 
   graph_editor& editor_;
-  hash_index seen_;  // of nodes
+  std::vector<std::pair<std::uint64_t, node_id>> latest_;
+  hash_index by_hash_;  // into `latest_`
 };
 
 }  // namespace graft::detail
