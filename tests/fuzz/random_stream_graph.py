@@ -19,6 +19,7 @@ class RandomStreamGraph(RandomGraph):
         self.signal = "x"
         layers = [self.convolve, self.branch] * 2 + [self.spread, self.pool, self.pad, self.trim, self.frame]
         layers += [self.enlarge, self.recur, self.accumulate, self.count, self.fold, self.regroup, self.transform]
+        layers += [self.repeat_start, self.look_up]
         for _ in range(self.dice.randint(1, 6)):
             self.signal = self.dice.choice(layers)() or self.signal
         self.signal = self.add("Neg", self.signal)
@@ -95,10 +96,23 @@ class RandomStreamGraph(RandomGraph):
         parts = end() * self.dice.randint(0, 2) + [self.signal] + end() * self.dice.randint(0, 1)
         return self.add("Concat", *parts, axis=self.dice.choice([2, -1]))
 
+    def repeat_start(self):
+        first = self.add("Tanh", self.add("Slice", self.signal, [0], [1], [2]))
+        if self.dice.random() < 0.5:
+            return self.add("Sub", self.signal, first)
+        return self.add("Concat", *[first] * self.dice.randint(1, 3), self.signal, axis=2)
+
+    def look_up(self):
+        """With indices that are valid only inside the signal."""
+        nines = self.add("Add", self.add("Mul", self.signal, np.float32(0)), np.float32(9.5))
+        late = self.add("MaxPool", nines, kernel_shape=[3], pads=[1, 1])
+        places = self.add("Cast", self.add("Sub", late, np.float32(8)), to=7)
+        return self.add("Add", self.signal, self.add("Gather", self.floats([3]), places))
+
     def enlarge(self):
         mode, coordinates = self.dice.choice(["nearest", "linear"]), self.dice.choice(["half_pixel", "asymmetric"])
         spec = {"coordinate_transformation_mode": coordinates, "nearest_mode": self.dice.choice(["floor", "ceil"])}
-        scales = np.float32([1, 1, self.dice.choice([2, 4])])
+        scales = np.float32([1, 1, self.dice.choice([2, 4, 0.5])])
         return self.add("Resize", self.signal, np.float32([]), scales, mode=mode, **spec)
 
     def recurrence(self, steps, width):

@@ -41,9 +41,9 @@ def run_in_chunks(session, layout, signal):
     return np.concatenate(pieces, 2)[:, :, output["delay"] : end]
 
 
-def check_reach(model, report, output, signal):
+def check_reach(model, report, output, signal, index):
     """Outside the history and the look-ahead of a chunk, the input may change."""
-    chunk, index = report["inputs"]["x"]["chunk"], signal.shape[2] // report["inputs"]["x"]["chunk"] // 2
+    chunk = report["inputs"]["x"]["chunk"]
     changed = signal.copy()
     changed[:, :, (index + 1) * chunk + report["look_ahead"] :] = 9
     if report["history"] is not None:
@@ -59,19 +59,25 @@ def check(seed, folder):
     graph = RandomStreamGraph(seed)
     model, source, out = graph.model(), folder / "offline.onnx", folder / "streaming.onnx"
     onnx.save(model, source)
-    report = graft("stream", source, "--along=time")
+    stream, shortest = ["stream", source, "--along=time"], 1
+    if "long enough" in str(graft(*stream)):
+        shortest = 60
+        stream.append(f"--assume=time >= {shortest}")
+    report = graft(*stream)
     if isinstance(report, str):
         if any(reason in report for reason in FAIR_REFUSALS):
             return 0
         raise Disagreement(f"it is refused: {report}")
     chunk, batch = report["hop"] * graph.dice.choice([1, 1, 2, 3, 7]), graph.dice.randint(1, 3)
     options = ["--pack-state"] * (seed % 4 == 0) + [f"--bind=b={batch}"] * (seed % 5 == 0)
-    if isinstance(report := graft("stream", source, "--along=time", f"--chunk={chunk}", *options, "-o", out), str):
+    if isinstance(report := graft(*stream, f"--chunk={chunk}", *options, "-o", out), str):
         raise Disagreement(f"a chunk of {chunk} is refused: {report}")
     streaming = onnx.load(out)
     layout = json.loads({entry.key: entry.value for entry in streaming.metadata_props}["graft.stream"])
     guards, session, compared = graft("infer", source)["guards"], open_session(streaming), 0
     for length in [*graph.some(3, 1, 30), *graph.some(2, 30, 110), chunk * graph.dice.randint(1, 9)]:
+        if length < shortest:
+            continue
         signal = graph.floats([batch, CHANNELS, length])
         if broken(guards, {"b": batch, "time": length}) or (length <= 30 and crashes(model, [{"x": signal}])):
             continue
@@ -82,7 +88,8 @@ def check(seed, folder):
             raise Disagreement(f"the outputs differ at a chunk of {chunk} and a length of {length}")
         compared += 1
     if not broken(guards, {"b": 1, "time": 180}) and chunk <= 20:
-        check_reach(model, report, *layout["outputs"].values(), graph.floats([1, CHANNELS, 180]))
+        for index in (0, 90 // chunk, 179 // chunk):
+            check_reach(model, report, *layout["outputs"].values(), graph.floats([1, CHANNELS, 180]), index)
     return compared
 
 

@@ -38,3 +38,18 @@ def test_a_wrong_piece_is_refused(parse):
         streamer.push(np.zeros((1, 1, 4), np.float32))
     with pytest.raises(graft.RequestError, match="empty"):
         streamer.flush()
+
+
+def test_signals_of_two_rates_may_come_out_of_step(parse):
+    model = parse("""(float[1, 1, time] frames, float[1, 1, samples] x) => (y) <float[1, 1, 2] k = {1, -2}> {
+        spread = ConvTranspose <strides = [2]> (frames, k)
+        both = Add(spread, x)
+        y = Conv <pads = [0, 1]> (both, k)
+    }""")
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=2, assume="samples == 2*time").model))
+    frames, x = np.float32([[range(7)]]), np.float32([[range(14)]])
+    first = streamer.push({"frames": frames[..., :6], "x": x[..., :5]})
+    with pytest.raises(graft.RequestError, match="expected 12 positions"):
+        streamer.flush()
+    pieces = [first, streamer.push({"frames": frames[..., 6:], "x": x[..., 5:]}), streamer.flush()]
+    assert np.array_equal(np.concatenate(pieces, 2), session_of(model).run(None, {"frames": frames, "x": x})[0])

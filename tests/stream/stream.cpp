@@ -28,7 +28,7 @@ TEST_CASE("a causal window keeps its history, and needs neither a delay nor the 
   CHECK(types_of(out->model.main) == "Concat Conv Slice");
   CHECK(
       out->model.metadata.back().second ==
-      R"({"along":"time","inputs":{"x":{"axis":2,"chunk":4}},"outputs":{"y":{"axis":2,"chunk":4,"delay":0,"length":"time"}},)"
+      R"({"along":"time","inputs":{"x":{"axis":2,"chunk":4,"length":"time"}},"outputs":{"y":{"axis":2,"chunk":4,"delay":0,"length":"time"}},)"
       R"("states":[{"input":"state.0","output":"state.0.next"}],"length":null})");
 }
 
@@ -77,4 +77,27 @@ TEST_CASE("a packed state has one tensor for each type") {
   CHECK(apart->layout.states.size() == 4);
   CHECK(packed->layout.states.size() == 2);
   CHECK(packed->state_bytes == apart->state_bytes);
+}
+
+TEST_CASE("a second signal is streamed at its own rate, and refused until its length is stated") {
+  const model source = parse_model(
+      "x: float32[1, 2, time]; s: float32[1, 2, samples]; k: float32[2, 2, 4]; u = ConvTranspose(x, k) {strides=[4]}; "
+      "y = Add(u, s)");
+  const auto assuming = [&](std::vector<std::string> assumptions) {
+    return stream(source, driver::builtin_rules(), *tools().inferers, *tools().streams, tools().all_rewrites(),
+                  {.sizes = {.assumptions = std::move(assumptions)}, .along = "time", .chunk = 3});
+  };
+  CHECK(contains(assuming({}).error().message, "assume 'samples == 4*time'"));
+  CHECK(assuming({"samples == 4*time"})->layout.inputs.at(1).chunk == 12);
+}
+
+TEST_CASE("a length that has to be a multiple streams, and is stated") {
+  const result<streamed> out = streamed_form("y = Reshape(x, [0, 2, -1, 3])", {});
+  REQUIRE_MESSAGE(out, out.error().message);
+  CHECK(out->hop == 3);
+  CHECK(contains(out->model.metadata.front().second, "time % 3 == 0"));
+}
+
+TEST_CASE("the look-ahead covers what a reflection repeats") {
+  CHECK(streamed_form("p = Pad(x, [0, 0, 2, 0, 0, 0]) {mode=reflect}; y = Conv(p, k)", {})->look_ahead == 2);
 }

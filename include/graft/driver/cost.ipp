@@ -47,7 +47,8 @@ inline result<cost_report> cost_with(const toolchain& tools, const model& source
 
 /// Memory grows with a size, so a bisection finds the largest that fits. From there it goes down to one that passes the
 /// guards.
-inline result<std::int64_t> largest_size(const cost_report& open, const std::string& name, std::int64_t budget) {
+inline result<std::int64_t> largest_size(const cost_report& open, const std::string& name, std::int64_t budget,
+                                         function_ref<result<cost_report>(std::int64_t)> cost_at_size) {
   constexpr std::int64_t farthest = 1 << 16, unbounded = std::int64_t{1} << 48;
   const analysis& known = open.subject.known();
   const expr symbol = known.space().symbols.find_symbol(name);
@@ -55,7 +56,12 @@ inline result<std::int64_t> largest_size(const cost_report& open, const std::str
   if (!symbol.known() || origin_of(symbol) != symbol_origin::input)
     return refuse({"no input has an open size ", quote(name)});
   if (!open.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(open)});
-  const auto bytes = [&](std::int64_t size) { return total_bytes(open.cost, {{name, size}}); };
+  // The bound on a size that the data decides is a number only once the input sizes are.
+  const auto bytes = [&](std::int64_t size) -> std::optional<std::int64_t> {
+    if (const std::optional<std::int64_t> plain = total_bytes(open.cost, {{name, size}})) return plain;
+    const result<cost_report> fixed = cost_at_size(size);
+    return fixed ? total_bytes(fixed->cost, {}) : std::nullopt;
+  };
   std::int64_t least = std::max<std::int64_t>(bounds(symbol).lo, 1), most = std::min(bounds(symbol).hi, unbounded);
   if (!bytes(least)) return refuse({"the memory also depends on other sizes than ", name, "; bind them"});
   if (*bytes(least) > budget) return refuse({"even ", name, " = ", least, " needs ", human_bytes(*bytes(least))});
@@ -112,11 +118,14 @@ GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request
   result<cost_report> report = detail::cost_with(tools, *source, asked.sizes);
   if (report && asked.max_memory) {
     const std::string name = to_identifier(asked.largest);
-    const result<std::int64_t> size = detail::largest_size(*report, name, *asked.max_memory);
+    const auto cost_at_size = [&](std::int64_t size) {
+      inference_options sizes = asked.sizes;
+      sizes.sizes[name] = size;
+      return detail::cost_with(tools, *source, sizes);
+    };
+    const result<std::int64_t> size = detail::largest_size(*report, name, *asked.max_memory, cost_at_size);
     if (!size) return size.error();
-    inference_options sizes = asked.sizes;
-    sizes.sizes[name] = *size;
-    report = detail::cost_with(tools, *source, sizes);
+    report = cost_at_size(*size);
     if (report) report->largest = {{name, *size}};
   }
   if (!report || asked.output.empty()) return report;

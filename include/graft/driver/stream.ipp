@@ -18,12 +18,11 @@ GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_r
 GRAFT_INLINE std::string to_text(const stream_report& report) {
   const stream_layout& layout = report.layout;
   const std::int64_t hop = report.hop;
-  std::string out = concat(
-      {"in positions of ", layout.along, "\n",
-       detail::columns({{"history", report.history ? concat({*report.history}) : "without bound, through a recurrence"},
-                        {"look-ahead", concat({report.look_ahead})},
-                        {"hop", concat({hop})},
-                        {"chunks", concat({hop, ", ", 2 * hop, ", ", 3 * hop, ", ..."})}})});
+  std::string out = concat({"in positions of ", layout.along, "\n",
+                            detail::columns({{"history", report.history ? concat({*report.history}) : "without bound"},
+                                             {"look-ahead", concat({report.look_ahead})},
+                                             {"hop", concat({hop})},
+                                             {"chunks", concat({hop, ", ", 2 * hop, ", ", 3 * hop, ", ..."})}})});
   if (report.output.empty()) return out;
   detail::text_rows rows{{"", "", "axis", "chunk", "delay"}};
   for (const stream_layout::port& port : layout.inputs)

@@ -16,6 +16,8 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   tile_report report{std::move(*out), asked.output};
   if (!report.before.knows_memory)
     report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
+  if (report.after.peak_bytes > report.before.peak_bytes)
+    report.warnings.emplace_back("the tiles need more memory than the whole did");
   return report;
 }
 
@@ -41,13 +43,16 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   };
   std::vector<std::string> sizes;
   for (const auto& [name, size] : report.sizes) sizes.push_back(concat({name, " = ", size}));
-  std::string out = rows.empty() ? "nothing was tiled\n" : "tiles\n" + detail::columns(rows);
+  std::string out =
+      rows.empty()
+          ? "nothing was tiled: the model fits as it is, or no plan saves enough memory for the work that it repeats\n"
+          : "tiles\n" + detail::columns(rows);
   if (!obstacles.empty()) out += "cannot run on a tile\n" + detail::columns(obstacles);
   out += concat({"cost", sizes.empty() ? "" : " at " + join(sizes), "\n",
                  detail::columns({{"", "before", "after"},
                                   row("peak bytes", &run_cost::peak_bytes, report.before.knows_memory),
                                   row("multiply-adds", &run_cost::multiply_adds, report.before.knows_work)})});
-  if (!sizes.empty())
+  if (!sizes.empty() && report.before.knows_memory)
     out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes},
                                                             {"after", report.peak_after.at_large_sizes}});
   return out + concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});

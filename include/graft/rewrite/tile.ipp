@@ -245,8 +245,10 @@ class tiler {
     if (!all) return all.error();
     result<tiled> out = written(*std::min_element(all->begin(), all->end(), is_leaner));
     if (!out || out->after.peak_bytes <= budget) return out;
-    const std::string cause =
-        out->obstacles.empty() ? "" : concat({out->obstacles[0].node, " runs whole: ", out->obstacles[0].reason, "; "});
+    const std::string cause = out->obstacles.empty()
+                                  ? ""
+                                  : concat({"the largest node that cannot run on a tile is ", out->obstacles[0].node,
+                                            ", since ", out->obstacles[0].reason, "; "});
     return failure(error_kind::request,
                    {"a budget of ", budget, " cannot be met; ", cause, "in bytes, the smallest that can is ",
                     std::min(out->after.peak_bytes, cost_at(before_, wanted_.sizes).peak_bytes)});

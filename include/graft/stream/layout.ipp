@@ -8,7 +8,7 @@ namespace graft {
 GRAFT_INLINE std::string to_json(const stream_layout& layout) {
   json inputs = json::object(), outputs = json::object(), states = json::array();
   for (const stream_layout::port& port : layout.inputs)
-    inputs[port.name] = {{"axis", port.axis}, {"chunk", port.chunk}};
+    inputs[port.name] = {{"axis", port.axis}, {"chunk", port.chunk}, {"length", port.length}};
   for (const stream_layout::port& port : layout.outputs)
     outputs[port.name] = {{"axis", port.axis}, {"chunk", port.chunk}, {"delay", port.delay}, {"length", port.length}};
   for (const stream_layout::state& state : layout.states)

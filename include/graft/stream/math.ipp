@@ -51,6 +51,19 @@ inline void stream_table(step_context c, const progressions& plan, std::size_t d
   c.give(0, out.add("Gather", {c.add_copy({}, slice_all_but(c, plan, dim))[0], rows}, {{"axis", to_signed(dim)}}),
          *when);
 }
+
+/// A fixed number of positions from the start, such as the first one, which a model repeats in front of the signal.
+inline void stream_head(step_context c, const progressions& plan) {
+  for (std::size_t dim = 0; dim < plan.size(); ++dim) {
+    const streamed_value* source = c.signal({0, dim});
+    const std::optional<std::int64_t> first = simplified(plan[dim].first).constant(),
+                                      count = simplified(plan[dim].count).constant();
+    if (source == nullptr || !first || !(count > 0) || plan[dim].step != 1) continue;
+    const streamed_value narrowed =
+        cuts_other_dims(c, plan, dim) ? across_time(c, *source, slice_all_but(c, plan, dim)) : *source;
+    c.give_start(c.writer().shifted(narrowed, *first, narrowed.length - *first), *count);
+  }
+}
 }  // namespace detail
 
 /// The sum so far is put before each piece, so the additions come in the offline order and round alike.
@@ -142,7 +155,7 @@ GRAFT_INLINE void stream_padding(step_context c, const padding& pads) {
 
 GRAFT_INLINE void stream_slice(step_context c, const progressions& plan) {
   const std::optional<std::size_t> dim = c.time_dim();
-  if (!dim) return;
+  if (!dim) return detail::stream_head(c, plan);
   const progression along = plan[*dim];
   const expr extent = c.dims(0)[*dim];
   if (along.step == 1 && along.count == extent) return;
@@ -150,8 +163,9 @@ GRAFT_INLINE void stream_slice(step_context c, const progressions& plan) {
   stream_writer& out = c.writer();
   const std::int64_t start = out.most_of(simplified(along.first)).value_or(-1),
                      stride = along.step.constant().value_or(0);
-  if (start < 0 || stride < 1 || (along.first != start && along.first != min(extent, start)))
-    return c.unsupported({"it counts from the end, so it needs the whole signal"});
+  const bool is_fixed = along.first == min(extent, start) || out.most_of(-simplified(along.first)) == -start;
+  if (start < 0 || stride < 1 || !is_fixed)
+    return c.unsupported({"where it starts depends on the length of the whole signal"});
   if (!c.depends_on_time(extent)) return detail::stream_table(c, plan, *dim, start, stride);
   const streamed_value* source = detail::first_signal(c);
   if (source == nullptr || !c.fits(source->chunk, stride)) return;

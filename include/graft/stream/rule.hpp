@@ -6,6 +6,12 @@
 namespace graft {
 
 namespace detail {
+/// Of a value that is made from the first positions of a signal, and then stays as it is.
+struct signal_start {
+  std::int64_t step = 0;  // from which on it is there
+  double depth = 0;       // the last position of the model's input that it depends on
+};
+
 /// A node of the offline model on its way into the streaming one.
 struct step_call {
   stream_writer* writer;
@@ -16,6 +22,7 @@ struct step_call {
   std::vector<std::optional<streamed_value>> outputs;
   /// If the node is refused only for the size of its chunk, by how much the input's chunk has to be multiplied.
   std::int64_t misfit = 1;
+  std::optional<signal_start> start{};  // if the output is such a value
 };
 }  // namespace detail
 
@@ -65,6 +72,9 @@ class step_context : public node_context {
   void give(std::size_t port, value_id current, timing when) const;
   /// All positions of output 0 along `dim` are `plane`.
   void give_repeated(value_id plane, std::size_t dim) const;
+
+  /// Output 0 is the first `count` positions of `source`. They are kept in a state, and count as not depending on time.
+  void give_start(const streamed_value& source, std::int64_t count) const;
 
   /// Gives output 0 of a recurrence over `source`. `run` adds the nodes for `count` positions, and updates `state`.
   using recurrence = function_ref<value_id(value_id piece, std::int64_t count, value_list& state)>;

@@ -92,6 +92,9 @@ GRAFT_INLINE void step_context::give(std::size_t port, streamed_value value) con
     return unsupported({"its chunk has more than ", limits::stream_chunk, " positions"});
   if (value.least_delay() > limits::stream_chunk)
     return unsupported({"its delay is more than ", limits::stream_chunk, " positions"});
+  if (trend && trend->gain() == 0)
+    return unsupported({"the length of its output is ", value.length,
+                        "; assume that the signal is long enough to make that a constant"});
   if (!trend || trend->gain() * writer().input_chunk() != value.chunk * trend->period())
     return unsupported({"the length of its output, ", value.length, ", does not keep pace with its input"});
   step_->outputs[port] = std::move(value);
@@ -106,6 +109,19 @@ GRAFT_INLINE void step_context::give(std::size_t port, value_id current, timing 
 GRAFT_INLINE void step_context::give_repeated(value_id plane, std::size_t dim) const {
   const std::optional<timing> when = own_timing(dim);
   if (when) give(0, writer().repeated(plane, output(0).type, whole_dims(0), *when));
+}
+
+GRAFT_INLINE void step_context::give_start(const streamed_value& source, std::int64_t count) const {
+  if (count > limits::stream_chunk) unsupported({"it takes more than ", limits::stream_chunk, " positions"});
+  if (!ok()) return;
+  stream_writer& out = writer();
+  const std::int64_t step = std::max(detail::divide_down(source.delay + count - 1, source.chunk), source.first_step);
+  stream_state& kept = out.add_state(source.type, source.dims_of(count));
+  const value_id is_now = out.add("Equal", {out.scalar(out.step()), out.scalar(step)});
+  kept.next = out.chosen(is_now, source.read({-step * source.chunk, count}), kept.input, source.type);
+  out.insert({"Identity", {kept.next}, step_->op->outputs});
+  const double depth = static_cast<double>(count - 1) * out.pace(source) + source.reach.look_ahead;
+  step_->start = {step, std::max(depth, source.reach.at_start)};
 }
 
 /// The signal may start in the middle of a chunk. So each chunk runs in two pieces that meet at that place, and in the
@@ -128,7 +144,8 @@ GRAFT_INLINE void step_context::recur(const streamed_value& source, std::size_t 
   }
   pieces.push_back(run(source.read({early - delay, source.chunk - early}), source.chunk - early, state));
   for (std::size_t k = 0; k < carried.size(); ++k) kept[k]->next = state[k];
-  const time_reach reach{std::numeric_limits<double>::infinity(), source.reach.look_ahead};
+  time_reach reach = source.reach;
+  reach.history = std::numeric_limits<double>::infinity();
   give(0, pieces.size() == 1 ? pieces[0] : out.concat(pieces, output_dim),
        {.dim = output_dim, .chunk = source.chunk, .delay = delay, .reach = reach});
 }

@@ -22,6 +22,27 @@ inline result<> check_stream_request(const model& source, const stream_options& 
   return {};
 }
 
+/// The symbol that the lengths of all signals are formulas in.
+inline result<expr> symbol_of_time(const analysis& known, std::string_view input, std::size_t dim,
+                                   const std::string& along) {
+  const expr own = shape(known[input].dims)[dim], length = simplified(own);
+  if (!symbol_name(own).empty() && mentions(length, own)) return own;
+  if (!symbol_name(length).empty()) return length;
+  return failure(error_kind::request,
+                 {"the dim ", quote(along), " is ", length,
+                  length.is_constant() ? "; give it a name with --input" : "; stream along a size of that formula"});
+}
+
+/// A streaming model cannot check the length of the whole signal, so the guards on it become assumptions.
+inline void record_guards_on(std::string_view symbol, model& made, const analysis& known) {
+  const expr time = known.space().symbols.find_symbol(symbol);
+  std::vector<std::string> assumed = assumptions_of(made);
+  for (const guard& needed : known.guards())
+    if (mentions(needed.holds.form(), time) && origin_of(needed.holds.form()) == symbol_origin::input)
+      assumed.push_back(to_string(needed.holds));
+  set_assumptions(made, assumed);
+}
+
 class streamer {
  public:
   streamer(const analysis& known, const slicing_table& inferers, const streaming_table& streams,
@@ -40,9 +61,9 @@ class streamer {
     if (const result<> ran = pass.run(options_.sizes.monitor); !ran) return ran.error();
     if (const std::optional<stream_refusal> refusal = pass.refusal()) return refusal->why;
     stream_ports ports(known_, pass);
-    streamed out = ports.declare(options_.pack_state);
+    streamed out = ports.declare(*hop, options_.pack_state);
     if (out.layout.outputs.empty()) return failure(error_kind::request, {"no output grows with ", time});
-    out.hop = *hop;
+
     out.state_bytes = to_python(ports.state_bytes());
     result<model> step = std::move(pass.writer()).finish();
     if (!step) return step.error();
@@ -93,13 +114,16 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
   if (!named) return named.error();
   const result<model> plain = detail::plain_form(source, rules, rewrites, options.sizes);
   if (!plain) return plain.error();
-  const result<analysis> known = infer(*plain, rules, detail::options_for_pieces(*original, monitor));
+  inference_options for_pieces = detail::options_for_pieces(*original, monitor);
+  // A signal that something is put in front of looks like a cache, but is never empty.
+  for_pieces.may_be_zero.erase(std::string(symbol_name((*original)[named->front().value].dims[named->front().dim])));
+  const result<analysis> known = infer(*plain, rules, for_pieces);
   if (!known) return known.error();
-  const expr time = simplified(shape((*known)[source.main.values.name(named->front().value)].dims)[named->front().dim]);
-  if (symbol_name(time).empty())
-    return failure(error_kind::request, {"the dim ", quote(options.along), " has to stay open, but it is ", time});
+  const result<expr> time =
+      detail::symbol_of_time(*known, source.main.values.name(named->front().value), named->front().dim, options.along);
+  if (!time) return time.error();
 
-  result<streamed> out = detail::streamer(*known, inferers, streams, options).run(time);
+  result<streamed> out = detail::streamer(*known, inferers, streams, options).run(*time);
   if (!out) return out;
   set_assumptions(out->model, {});
   if (const result<> sorted = sort_nodes(out->model.main); !sorted) return sorted.error();
@@ -109,6 +133,7 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
   if (!simple) return simple.error();
   out->model = std::move(*simple);
   detail::record_assumptions(out->model, *known);
+  detail::record_guards_on(out->layout.along, out->model, *original);
   std::erase_if(out->model.metadata, [](const auto& entry) { return entry.first == stream_key; });
   out->model.metadata.emplace_back(stream_key, to_json(out->layout));
   return out;

@@ -20,6 +20,14 @@ struct moving_range {
 /// How far before and after its own moment an element depends on the model's input, in positions of that input.
 struct time_reach {
   double history = 0, look_ahead = 0;
+  /// A border that repeats the signal reaches further, but only there: so far into the input from its start, and from
+  /// its end.
+  double at_start = 0, at_end = 0;
+
+  [[nodiscard]] time_reach covering(const time_reach& other) const {
+    return {std::max(history, other.history), std::max(look_ahead, other.look_ahead),
+            std::max(at_start, other.at_start), std::max(at_end, other.at_end)};
+  }
 };
 
 /// Where a value lies in time.

@@ -144,6 +144,14 @@ GRAFT_INLINE streamed_value stream_writer::padded(const streamed_value& source, 
     const std::int64_t repeated_first = how.sees == border::kind::edge ? 0 : how.before;
     if (how.before > 0)
       out.first_step = std::max(out.first_step, detail::divide_down(inner.delay + repeated_first, inner.chunk));
+    const auto depth = [&](std::int64_t repeated, double further) {
+      return static_cast<double>(repeated) * pace(inner) + further;
+    };
+    if (how.before > 0)
+      out.reach.at_start = std::max(out.reach.at_start, depth(repeated_first, inner.reach.look_ahead));
+    if (passes_end)
+      out.reach.at_end = std::max(out.reach.at_end,
+                                  depth(how.sees == border::kind::edge ? 1 : how.most_after + 1, inner.reach.history));
     out.reader = [this, inner, how](moving_range part) { return mirrored(inner, part, how); };
   } else if (how.sees == border::kind::constant && how.filler == value_id::none && inner.views == 0 &&
              out.delay + how.before == inner.delay) {

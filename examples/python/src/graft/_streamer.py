@@ -30,7 +30,6 @@ class Streamer:
             raise RequestError("expected a session of a model that graft.stream wrote")
         self._session, self._layout = session, json.loads(metadata["graft.stream"])
         self._ports = {port.name: port for port in session.get_inputs()}
-        self._chunk: int = next(iter(self._layout["inputs"].values()))["chunk"]
         self.reset()
 
     def reset(self) -> None:
@@ -39,7 +38,8 @@ class Streamer:
         self._ready: dict[str, Any] = {}  # output that has not been returned yet
         self._feed: dict[str, Any] = {}
         self._sizes: dict[str, int] = {}
-        self._length = self._steps = 0
+        self._pushed = dict.fromkeys(self._layout["inputs"], 0)
+        self._steps = 0
         self._returned = dict.fromkeys(self._layout["outputs"], 0)
 
     def push(self, piece: Any) -> Any:
@@ -52,15 +52,14 @@ class Streamer:
         inputs = self._layout["inputs"]
         given = dict(piece) if isinstance(piece, dict) else {next(iter(inputs)): piece}
         arrays = {name: np.asarray(array) for name, array in given.items()}
-        count = self._count_positions(arrays)
+        self._check(arrays)
         if not self._feed:
             self._start(arrays)
-        waiting = {
-            name: np.concatenate([self._waiting[name], arrays.pop(name)], port["axis"]) for name, port in inputs.items()
-        }
-        self._waiting, self._length = waiting, self._length + count
+        for name, port in inputs.items():
+            self._pushed[name] += arrays[name].shape[port["axis"]]
+            self._waiting[name] = np.concatenate([self._waiting[name], arrays.pop(name)], port["axis"])
         self._feed |= arrays
-        while (self._steps + 1) * self._chunk <= self._length:
+        while all((self._steps + 1) * port["chunk"] <= self._pushed[name] for name, port in inputs.items()):
             self._step(-1)
         return self._take()
 
@@ -68,6 +67,11 @@ class Streamer:
         """Ends the signal, and returns the rest of the outputs. The next `push` starts a new signal."""
         if not self._length:
             raise RequestError("the signal is empty")
+        for name, port in self._layout["inputs"].items():
+            if self._pushed[name] != self._whole_length(port):
+                raise RequestError(
+                    f"expected {self._whole_length(port)} positions of {name!r}, found {self._pushed[name]}"
+                )
         outputs = self._layout["outputs"].values()
         while any(self._steps * port["chunk"] < port["delay"] + self._whole_length(port) for port in outputs):
             self._step(self._length)
@@ -75,18 +79,23 @@ class Streamer:
         self.reset()
         return rest
 
-    def _count_positions(self, arrays: dict[str, Any]) -> int:
+    @property
+    def _length(self) -> int:
+        """How far the signal has come, in positions of time."""
+        inputs = self._layout["inputs"].items()
+        return next(self._pushed[name] for name, port in inputs if port["length"] == self._layout["along"])
+
+    def _check(self, arrays: dict[str, Any]) -> None:
         own = {state["input"] for state in self._layout["states"]} | {self._layout["length"]}
         needed = set(self._layout["inputs"] if self._feed else self._ports.keys() - own)
         if not needed <= arrays.keys() <= self._ports.keys() - own:
             raise RequestError(f"expected the inputs {sorted(needed)}, found {sorted(arrays)}")
         for name, array in arrays.items():
-            if array.ndim != len(self._ports[name].shape):
-                raise RequestError(f"expected {len(self._ports[name].shape)} dims for {name!r}, found {array.shape}")
-        counts = {arrays[name].shape[port["axis"]] for name, port in self._layout["inputs"].items()}
-        if len(counts) != 1:
-            raise RequestError(f"expected pieces of one length, found {sorted(counts)}")
-        return int(counts.pop())
+            dims = [self._sizes.get(dim, dim) for dim in self._ports[name].shape]
+            if name in self._layout["inputs"]:
+                dims[self._layout["inputs"][name]["axis"]] = "any"
+            if len(dims) != array.ndim or any(isinstance(a, int) and a != b for a, b in zip(dims, array.shape)):
+                raise RequestError(f"expected the dims {dims} for {name!r}, found {list(array.shape)}")
 
     def _zeros(self, port: Any, axis: int | None = None) -> Any:
         """With `axis`, it has no positions along that."""
@@ -116,8 +125,8 @@ class Streamer:
         import numpy as np
 
         for name, port in self._layout["inputs"].items():
-            chunk, self._waiting[name] = np.split(self._waiting[name], [self._chunk], port["axis"])
-            missing = [(0, self._chunk - size if k == port["axis"] else 0) for k, size in enumerate(chunk.shape)]
+            chunk, self._waiting[name] = np.split(self._waiting[name], [port["chunk"]], port["axis"])
+            missing = [(0, port["chunk"] - size if k == port["axis"] else 0) for k, size in enumerate(chunk.shape)]
             self._feed[name] = np.pad(chunk, missing).astype(self._feed[name].dtype, copy=False)
         if self._layout["length"]:
             self._feed[self._layout["length"]] = np.array(length, np.int64)
@@ -130,7 +139,7 @@ class Streamer:
         self._steps += 1
 
     def _whole_length(self, port: dict[str, Any]) -> int:
-        """Of an output, if the signal ends where it stands now."""
+        """Of an input or an output, if the signal ends where it stands now."""
         return max(_size(port["length"], {self._layout["along"]: self._length}), 0)
 
     def _take(self) -> Any:

@@ -139,7 +139,11 @@ struct where_of_not {
   static constexpr std::string_view summary = "Swaps the choices of a Where in place of a Not";
   static constexpr auto matcher = op<onnx::Where>(op<onnx::Not>(any("condition")).once(), any("x"), any("y"));
 
-  static void apply(matched<where_of_not> m) { m.become<onnx::Where>({m["condition"], m["y"], m["x"]}); }
+  static void apply(matched<where_of_not> m) {
+    // onnxruntime turns -0 into 0 in only one of the two choices.
+    const bool has_signed_zeros = is_real(m.type(1)) || is_half(m.type(1));
+    if (!has_signed_zeros || m.may_round()) m.become<onnx::Where>({m["condition"], m["y"], m["x"]});
+  }
 };
 
 }  // namespace graft::rewrites

@@ -22,16 +22,19 @@ namespace detail {
 /// pool, but not when it plans the memory for fixed sizes, and may then fail.
 template <class Pool> void round_pool_down(rewrite_context<Pool> pool, const match_site& m) {
   if (!pool.flag("ceil_mode") || pool.text("auto_pad") != "NOTSET") return;
+  bool may_pad_more = true;
+  if constexpr (std::same_as<Pool, onnx::AveragePool>) may_pad_more = !pool.flag("count_include_pad");
   const math::windows sweep = math::pool_windows(pool, onnx::window_of(pool), false);
   std::vector<std::int64_t> pads(2 * sweep.size());
   bool leaves_one_out = false;
   for (std::size_t k = 0; k < sweep.size(); ++k) {
     const window& w = sweep[k];
     const expr overhang = (w.steps - 1) * w.stride + w.reach() - w.before - pool.dims(0)[k + 2];
-    if (!pool.dims(0)[k + 2].is_constant() || !proved(overhang < w.size)) return;
+    if (!pool.dims(0)[k + 2].is_constant() || !overhang.is_constant()) return;
+    if (proved(overhang > w.after) && !(may_pad_more && proved(overhang < w.size))) return;
     leaves_one_out = leaves_one_out || proved(overhang < w.after);
     pads[k] = w.before.offset();
-    pads[k + sweep.size()] = max(overhang, 0).offset();
+    pads[k + sweep.size()] = clamp(w.after, overhang, max(overhang + w.stride - 1, 0)).offset();
   }
   attribute_list attributes = m.self().attributes;
   attributes.remove("ceil_mode");
@@ -96,8 +99,7 @@ struct drop_ceil_mode {
   static void apply(match_site m) {
     if (m.output_count() != 1) return;
     if (const auto pool = m.node_as<onnx::MaxPool>(m.editor().visited())) return detail::round_pool_down(*pool, m);
-    const auto pool = m.node_as<onnx::AveragePool>(m.editor().visited());
-    if (pool && !pool->flag("count_include_pad")) detail::round_pool_down(*pool, m);
+    if (const auto pool = m.node_as<onnx::AveragePool>(m.editor().visited())) detail::round_pool_down(*pool, m);
   }
 };
 

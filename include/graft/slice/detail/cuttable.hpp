@@ -142,7 +142,7 @@ class piece_probe {
   if (!known.operator_of(op)) return "graft does not know its operator";
   const slicing_table::row row = known.operators().resolve(op, inferers).row;
   if (!row || row.entry->inferer == nullptr) return "its operator has no slice inferer";
-  return "it does not pass the axis on";
+  return "it has no axis through the dims that are cut";
 }
 
 }  // namespace graft::detail

@@ -75,6 +75,13 @@ GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
                    : spec.mode == "cubic" ? 2
                                           : 1,
            .outside = {spec.antialias || spec.excludes_outside ? border::kind::unstated : border::kind::edge}});
+    // To shrink by a whole factor, each output samples inside its own group of inputs. Only powers of two are exact as
+    // a scale.
+    const double divisor = scale > 0 ? 1 / scale : 0;
+    const bool shrinks = divisor >= 2 && divisor <= 1024 && std::exp2(std::round(std::log2(divisor))) == divisor;
+    if (shrinks && !to_sizes && !spec.antialias && spec.mode != "cubic" && spec.aspect == "stretch" &&
+        (spec.coordinates == "half_pixel" || spec.coordinates == "asymmetric"))
+      c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.shrink = static_cast<std::int64_t>(divisor)});
     const bool constant =
         from.constant() > 0 && to.constant() > 0 && wanted.begin.is_constant() && wanted.end.is_constant();
     if (constant && (scale > 0 || to_sizes))

@@ -39,12 +39,42 @@ class axis_streamer {
       };
       if (!std::all_of(along.inputs.begin(), along.inputs.end(), is_streamed)) continue;
       along_ = std::move(along);
-      return true;
+      return has_no_hidden_signal();
     }
-    const slicing_table::row row = known_.operators().resolve(*step_.op, inferers_).row;
-    c_.unsupported({row && row.entry->inferer != nullptr ? "it needs the whole signal"
-                                                         : why_no_axis(known_, inferers_, *step_.op)});
+    c_.unsupported({"it needs the whole signal, or graft has no rule to stream it"});
     return false;
+  }
+
+  /// An input with a size of its own may broadcast against time, or run along with it. The part of it that one position
+  /// needs shows which.
+  [[nodiscard]] bool has_no_hidden_signal() const {
+    const cut time = along_.outputs[0];
+    region wanted = whole(c_.output(time.port).dims);
+    wanted[time.dim] = {out_.step(), out_.step() + 1};
+    const slice_answer needed = slice_node(known_, inferers_, *step_.op, time.port, wanted);
+    for (std::size_t port = 0; port < needed.inputs.size(); ++port) {
+      const region& part = needed.inputs[port].part;
+      for (std::size_t dim = 0; dim < part.size() && step_.streamed[port] == nullptr; ++dim)
+        if (const expr size = c_.dims(port)[dim]; !size.is_constant() && mentions(part[dim].begin, out_.step()))
+          c_.unsupported({"its input ", port, " has the size ", size,
+                          " where the others have time; if it is a signal too, assume '", size,
+                          " == ", time_of_first_signal(), "'"});
+    }
+    return c_.ok();
+  }
+
+  [[nodiscard]] expr time_of_first_signal() const {
+    return along_.inputs.empty() ? out_.time() : step_.streamed[along_.inputs[0].port]->length;
+  }
+
+  /// Arbitrary positions must not make the node fail, as an index or as a divisor would. Those come after the first
+  /// input.
+  [[nodiscard]] streamed_value made_harmless(std::size_t port) const {
+    const streamed_value& input = *step_.streamed[port];
+    const bool is_whole_number = input.type == dtype::int32 || input.type == dtype::int64;
+    if (port == 0 || !is_whole_number || input.is_folded() || input.uniform != value_id::none) return input;
+    const value_id filler = known_.properties_of(*step_.op).elementwise ? out_.scalar(1, input.type) : value_id::none;
+    return out_.shifted(out_.padded(input, {1, 1, border::kind::constant, filler}, input.length + 2), 1, input.length);
   }
 
   /// The first streamed input whose positions differ.
@@ -80,24 +110,21 @@ class axis_streamer {
   /// Each input is delayed to match the latest.
   void pass_on() const {
     timing when = *lead();
+    std::map<std::size_t, streamed_value> inputs;
     for (const cut at : along_.inputs) {
-      const streamed_value& input = *step_.streamed[at.port];
-      if (input.uniform != value_id::none) continue;
-      if (input.chunk != when.chunk || input.outer != when.outer || input.inner != when.inner)
+      const streamed_value& input = inputs[at.port] = made_harmless(at.port);
+      const bool is_alike = input.chunk == when.chunk && input.outer == when.outer && input.inner == when.inner;
+      if (!is_alike && input.uniform == value_id::none)
         return c_.unsupported({"time does not run alike through its inputs"});
-      when.delay = std::max(when.delay, input.least_delay());
-      when.reach = {std::max(when.reach.history, input.reach.history),
-                    std::max(when.reach.look_ahead, input.reach.look_ahead)};
+      when.delay = std::max({when.delay, input.delay, input.first_step * when.chunk});
+      when.reach = when.reach.covering(input.reach);
     }
     const expr extent = when.outer * when.chunk * when.inner;
     std::map<std::size_t, value_id> pieces;
-    for (const cut at : along_.inputs) {
-      const streamed_value& input = *step_.streamed[at.port];
-      pieces[at.port] =
-          input.uniform == value_id::none
-              ? input.read(when.current())
-              : out_.add("Expand", {input.uniform,
-                                    out_.integers(math::with(shape::filled(input.dims.size(), 1), at.dim, extent))});
+    for (const auto& [port, input] : inputs) {
+      const shape stretched = math::with(shape::filled(input.dims.size(), 1), input.dim, extent);
+      pieces[port] = input.uniform == value_id::none ? input.read(when.current())
+                                                     : out_.add("Expand", {input.uniform, out_.integers(stretched)});
     }
     piece_edits edits = edits_for(out_.step() * when.chunk - when.delay, extent);
     if (when.is_folded()) require_no_position(edits);
@@ -114,18 +141,23 @@ class axis_streamer {
     const value_list made = c_.add_copy(std::move(planes), std::move(edits));
     for (const cut at : along_.outputs) {
       const fact& whole_output = c_.output(at.port);
+      std::optional<streamed_value>& given = step_.outputs[at.port];
       if (at.port == 0 && symbols_of(simplified(whole_output.dims[at.dim])).size() == 1)
         c_.give_repeated(made[0], at.dim);
       else if (c_.ok())
-        step_.outputs[at.port] =
-            out_.repeated(made[at.port], whole_output.type, whole_output.dims, {.dim = at.dim, .outer = expr()});
+        given = out_.repeated(made[at.port], whole_output.type, whole_output.dims, {.dim = at.dim, .outer = expr()});
+      for (const cut from : given ? along_.inputs : std::vector<cut>()) {
+        given->first_step = std::max(given->first_step, step_.streamed[from.port]->first_step);
+        given->reach = given->reach.covering(step_.streamed[from.port]->reach);
+      }
     }
   }
 
   [[nodiscard]] extension extension_of(std::int64_t before, std::int64_t most_after) const {
     const border outside = along_.geometry.outside;
     if (before <= 0 && most_after <= 0) return {};
-    if (outside.sees == border::kind::unstated) c_.unsupported({"it does not say what its window sees past the ends"});
+    if (outside.sees == border::kind::unstated)
+      c_.unsupported({"graft does not know what its window sees past the ends of the signal"});
     const bool is_zero = !c_.has(outside.filler) || c_.single(outside.filler).literal() == 0;
     return {before, most_after, outside.sees == border::kind::skipped ? border::kind::constant : outside.sees,
             is_zero ? value_id::none : c_.operand(outside.filler)};

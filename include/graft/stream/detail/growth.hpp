@@ -39,6 +39,10 @@ class growth {
   /// It grows by `gain` for each `period` positions of the input.
   [[nodiscard]] std::int64_t period() const { return period_; }
   [[nodiscard]] std::int64_t gain() const { return gain_; }
+  /// Whether a whole number of periods gives that many gains, and nothing more or less.
+  [[nodiscard]] bool is_proportional() const {
+    return gain_ > 0 && at(far / period_ * period_) == far / period_ * gain_;
+  }
 
   /// For a formula that does not grow: its largest value where the length is long, and a multiple of `step`.
   [[nodiscard]] std::int64_t most(std::int64_t step) const {

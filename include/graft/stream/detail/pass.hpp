@@ -52,8 +52,12 @@ class streaming_pass {
   [[nodiscard]] stream_writer& writer() { return out_; }
 
  private:
-  struct timeless {};     // it keeps its name in the streaming model
-  struct from_length {};  // it does not grow with time, but depends on the length of the whole
+  /// It does not grow with time, and keeps its name in the streaming model.
+  struct timeless {
+    std::optional<signal_start> start{};  // if it is made from the start of a signal
+  };
+  /// It does not grow with time, but depends on the length of the whole.
+  struct from_length {};
   // The last two are large, and the refusals are shared.
   using standing =
       std::variant<timeless, from_length, std::shared_ptr<const streamed_value>, std::shared_ptr<const stream_refusal>>;
@@ -71,28 +75,55 @@ class streaming_pass {
                        [&](expr size) { return depends_on_time(size); });
   }
 
+  [[nodiscard]] std::optional<signal_start> latest_start(const value_list& ids) const {
+    std::optional<signal_start> out;
+    for (const value_id id : ids) {
+      const timeless* own = id != value_id::none ? std::get_if<timeless>(&values_[to_index(id)]) : nullptr;
+      if (own == nullptr || !own->start) continue;
+      const signal_start other = out.value_or(signal_start{});
+      out = {std::max(own->start->step, other.step), std::max(own->start->depth, other.depth)};
+    }
+    return out;
+  }
+
+  /// A signal that meets such a value is arbitrary until that is there.
+  [[nodiscard]] static streamed_value waiting_for(signal_start start, streamed_value signal) {
+    signal.first_step = std::max(signal.first_step, start.step);
+    signal.reach.at_start = std::max(signal.reach.at_start, start.depth);
+    return signal;
+  }
+
   [[nodiscard]] std::optional<stream_refusal> refusal_of(value_id output) const {
-    if (is_timeless(output)) return std::nullopt;
+    if (is_timeless(output) && !latest_start({output})) return std::nullopt;
     if (const stream_refusal* found = get<stream_refusal>(output)) return *found;
     if (streamed(output) != nullptr && !streamed(output)->is_folded()) return std::nullopt;
     return stream_refusal{failure({"the output ", quote(source_.values.name(output)), " cannot be streamed: ",
                                    streamed(output) != nullptr ? "time is folded together with another of its dims"
+                                   : is_timeless(output)       ? "it is made from the start of the signal alone"
                                                                : "it depends on the length of the whole signal"})};
   }
 
+  /// An input may run at another rate than time, if its length is in proportion.
   void take_input(value_id id) {
     if (!grows(id)) return;
-    const fact& input = known_[id];
+    shape dims = known_[id].dims;
+    for (expr& size : dims) size = simplified(size);
     const auto is_time = [&](expr size) { return depends_on_time(size); };
-    const auto time = std::find_if(input.dims.begin(), input.dims.end(), is_time);
-    if (*time != out_.time() || std::count_if(input.dims.begin(), input.dims.end(), is_time) > 1) {
-      const error why = failure({"the input ", quote(source_.values.name(id)), " cannot be streamed: it is ", input,
-                                 ", and not once as long as the signal"});
-      values_[to_index(id)] = std::make_shared<const stream_refusal>(stream_refusal{why});
-      return;
-    }
-    const timing when{.dim = to_index(time - input.dims.begin()), .chunk = out_.input_chunk(), .length = out_.time()};
-    values_[to_index(id)] = std::make_shared<const streamed_value>(out_.stored(id, input.type, input.dims, when));
+    const std::size_t dim = to_index(std::find_if(dims.begin(), dims.end(), is_time) - dims.begin());
+    const auto refuse = [&](text_parts why, std::int64_t misfit = 1) {
+      const error fault =
+          failure({"the input ", quote(source_.values.name(id)), " of ", dims, " cannot be streamed: ", concat(why)});
+      values_[to_index(id)] = std::make_shared<const stream_refusal>(stream_refusal{fault, misfit});
+    };
+    if (std::count_if(dims.begin(), dims.end(), is_time) > 1) return refuse({"two of its dims grow with time"});
+    const std::optional<growth> trend = growth::of(dims[dim], out_.time());
+    if (!trend || !trend->is_proportional()) return refuse({"its length is not in proportion to ", out_.time()});
+    const std::int64_t gained = out_.input_chunk() * trend->gain();
+    if (gained % trend->period() != 0 || gained / trend->period() > limits::stream_chunk)
+      return refuse({"no chunk of it matches ", out_.input_chunk(), " of ", out_.time()},
+                    trend->period() / std::gcd(gained, trend->period()));
+    const timing when{.dim = dim, .chunk = gained / trend->period(), .length = dims[dim]};
+    values_[to_index(id)] = std::make_shared<const streamed_value>(out_.stored(id, known_[id].type, dims, when));
   }
 
   void set_outputs(const node& op, const standing& how) {
@@ -110,7 +141,10 @@ class streaming_pass {
     const bool is_random = row && row.decl->random && !row.entry->properties.random_in_training;
     if (is_random)
       return set_outputs(op, refused(op, "it may draw random numbers, which would be others in each step"));
-    if (std::all_of(reads.begin(), reads.end(), [&](value_id id) { return is_timeless(id); })) return out_.insert(op);
+    if (std::all_of(reads.begin(), reads.end(), [&](value_id id) { return is_timeless(id); })) {
+      out_.insert(op);
+      return set_outputs(op, timeless{latest_start(reads)});
+    }
     if (take_sizes(op)) return;
     const stream_refusal* cause = nullptr;
     for (const value_id id : reads) {
@@ -161,15 +195,20 @@ class streaming_pass {
 
   void stream_node(const node& op) {
     step_call step{&out_, &op, {}, {}, std::vector<std::optional<streamed_value>>(op.outputs.size())};
+    const std::optional<signal_start> start = latest_start(op.inputs);
+    std::deque<streamed_value> waiting;
     for (const value_id id : op.inputs) {
-      step.streamed.push_back(streamed(id));
+      const streamed_value* signal = streamed(id);
+      step.streamed.push_back(signal != nullptr && start ? &waiting.emplace_back(waiting_for(*start, *signal))
+                                                         : signal);
       step.timeless.push_back(is_timeless(id) ? id : value_id::none);
     }
     node_call asked(known_, known_.rules(), op);
     const step_context c(asked.state, step);
     const auto is_open = [&] {
-      return c.ok() && std::none_of(step.outputs.begin(), step.outputs.end(),
-                                    [](const auto& given) { return given.has_value(); });
+      return c.ok() && !step.start && std::none_of(step.outputs.begin(), step.outputs.end(), [](const auto& given) {
+               return given.has_value();
+             });
     };
     if (const streaming_table::row own = known_.operators().resolve(op, rules_).row; own && own.entry->rule != nullptr)
       own.entry->rule(c);
@@ -179,10 +218,16 @@ class streaming_pass {
       stream_reshape(c, *first);
     if (is_open()) axis_streamer(known_, inferers_, c, step).run();
 
+    if (c.ok() && step.start) return set_outputs(op, timeless{step.start});
     set_outputs(op, refused(op, c.ok() ? "it needs the whole signal" : asked.state.reason, step.misfit));
-    for (std::size_t port = 0; port < op.outputs.size() && c.ok(); ++port)
-      if (step.outputs[port])
-        values_[to_index(op.outputs[port])] = std::make_shared<const streamed_value>(std::move(*step.outputs[port]));
+    for (std::size_t port = 0; port < op.outputs.size() && c.ok(); ++port) {
+      std::optional<streamed_value>& given = step.outputs[port];
+      // What is stored with too little delay would keep positions from before the start was there.
+      if (!given || (start && given->views == 0 && given->delay < start->step * given->chunk)) continue;
+      if (start) given = waiting_for(*start, std::move(*given));
+      if (start) given->reach.history = std::numeric_limits<double>::infinity();
+      values_[to_index(op.outputs[port])] = std::make_shared<const streamed_value>(std::move(*given));
+    }
   }
 
   const analysis& known_;

@@ -13,7 +13,8 @@ class stream_ports {
       : known_(known), pass_(pass), out_(pass.writer()), graph_(out_.target()) {}
 
   /// Declares all ports, and says how the model is called.
-  [[nodiscard]] streamed declare(bool packs) {
+  [[nodiscard]] streamed declare(std::int64_t hop, bool packs) {
+    made_.hop = hop;
     made_.layout.along = symbol_name(out_.time());
     graph_.value_info.clear();
     declare_inputs();
@@ -39,8 +40,10 @@ class stream_ports {
       const streamed_value* signal =
           to_index(input.value) < known_.source().main.values.size() ? pass_.streamed(input.value) : nullptr;
       if (signal != nullptr) {
+        const bool is_time = known_[input.value].dims[signal->dim] == out_.time();
         input.type = type_of(signal->type, signal->dims_of(signal->chunk));
-        made_.layout.inputs.push_back({name(input.value), signal->dim, signal->chunk, 0, to_python(signal->length)});
+        made_.layout.inputs.push_back(
+            {name(input.value), signal->dim, signal->chunk, 0, to_python(is_time ? out_.time() : signal->length)});
       } else if (known_[input.value].ranked) {
         input.type = to_value_type(known_[input.value]);
       }
@@ -69,9 +72,12 @@ class stream_ports {
       return static_cast<std::int64_t>(std::max(amount, 0.0) + rounding);
     };
     // The last element of a chunk stands one pace before the chunk's end.
-    made_.look_ahead = std::max(made_.look_ahead, whole_positions(output.reach.look_ahead + 1 - out_.pace(output)));
+    made_.look_ahead = std::max({made_.look_ahead, whole_positions(output.reach.look_ahead + 1 - out_.pace(output)),
+                                 whole_positions(output.reach.at_start + 1 - static_cast<double>(made_.hop))});
     if (std::isinf(output.reach.history)) made_.history.reset();
-    if (made_.history) made_.history = std::max(*made_.history, whole_positions(output.reach.history));
+    if (made_.history)
+      made_.history =
+          std::max({*made_.history, whole_positions(output.reach.history), whole_positions(output.reach.at_end - 1)});
   }
 
   /// Those that the outputs need, in this step or through other states in a later one. It also declares the length, if

@@ -6,11 +6,21 @@
 
 namespace graft::detail::tiling {
 
+/// Those that hold the most memory come first.
 [[nodiscard]] inline std::vector<tile_obstacle> obstacles_in(const step_graph& steps) {
+  std::multimap<std::int64_t, tile_obstacle, std::greater<>> by_bytes;
+  for (std::size_t index = 0; index < steps.steps().size(); ++index) {
+    std::string reason = steps.obstacle(index);
+    if (reason.empty()) continue;
+    const step& one = steps.steps()[index];
+    std::int64_t bytes = 0;
+    for (const value_list* values : {&one.reads, &one.outputs})
+      for (const value_id id : *values)
+        if (id != value_id::none) bytes = std::max(bytes, at_large_sizes(steps.lives()[id].bytes));
+    by_bytes.emplace(bytes, tile_obstacle{describe(steps.source(), *one.op), std::move(reason)});
+  }
   std::vector<tile_obstacle> out;
-  for (std::size_t index = 0; index < steps.steps().size(); ++index)
-    if (std::string reason = steps.obstacle(index); !reason.empty())
-      out.push_back({describe(steps.source(), *steps.steps()[index].op), std::move(reason)});
+  for (auto& [bytes, obstacle] : by_bytes) out.push_back(std::move(obstacle));
   return out;
 }
 
