@@ -194,11 +194,10 @@ class reader {
   /// Most of a file's fields pass through here, and g++ on its own inlines too little of protozero.
   [[gnu::flatten]] void read_node(wire_reader in, graph& owner) {
     node& out = owner.nodes.emplace_back();
-    boost::container::small_vector<std::string_view, 4> outputs;
     while (in.next()) {
       switch (in.field()) {
         case node_field::input: out.inputs.push_back(owner.values[in.text()]); break;
-        case node_field::output: owner.values.expect(outputs.emplace_back(in.text())); break;
+        case node_field::output: out.outputs.push_back(owner.values[in.text()]); break;
         case node_field::name: read_text(in, out.name, out.rest); break;
         case node_field::type: read_text(in, out.type, out.rest); break;
         case node_field::attribute: read_attribute(in.message(), out.attributes); break;
@@ -207,16 +206,12 @@ class reader {
         default: out.rest += in.skip();
       }
     }
-    for (const std::string_view name : outputs) out.outputs.push_back(owner.values[name]);
   }
 
   [[nodiscard]] graph read_graph(wire_reader in) {
     graph out;
     std::size_t nodes = 0, others = 0;
-    for (wire_reader ahead = in; ahead.next(); ahead.skip()) {
-      ++(ahead.field() == graph_field::node ? nodes : others);
-      ahead.prefetch();
-    }
+    for (wire_reader ahead = in; ahead.next(); ahead.skip()) ++(ahead.field() == graph_field::node ? nodes : others);
     constexpr std::size_t bytes_for_each_node = 1024;  // with its names, attributes and facts
     os::expect_allocations(nodes * bytes_for_each_node);
     out.nodes.reserve(nodes);

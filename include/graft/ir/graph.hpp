@@ -63,8 +63,8 @@ class value_table {
     return value_id{added};
   }
 
-  /// A hint that this name will be looked up soon. The place of a new one is seldom in the cache.
-  [[gnu::always_inline]] void expect(std::string_view name) const { index_.prefetch(detail::hash_text(name)); }
+  /// Does nothing. It stays for programs that call it.
+  void expect(std::string_view /*name*/) const {}
 
   /// A new value, named `hint` or else `hint` and a number.
   [[nodiscard]] value_id add_unique(std::string_view hint);

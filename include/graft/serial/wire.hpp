@@ -105,12 +105,8 @@ class wire_reader {
     return consumed();
   }
 
-  /// A hint for a reader that hops over short fields, where each length would otherwise be a wait for memory.
-  [[gnu::always_inline]] void prefetch() const {
-    constexpr std::size_t distance = 2048, line = 64, lines = 4;
-    for (std::size_t k = 0; k < lines && to_index(end_ - at_) > distance + lines * line; ++k)
-      __builtin_prefetch(at_ + distance + k * line);
-  }
+  /// Does nothing. It stays for programs that call it.
+  void prefetch() const {}
   /// The field that has just been read, with its tag.
   [[nodiscard]] std::string_view consumed() const { return {start_, at_}; }
 

@@ -45,11 +45,6 @@ class hash_index {
     }
   }
 
-  /// g++ drops a call that only prefetches, unless it is inlined first.
-  [[gnu::always_inline]] void prefetch(std::uint64_t hash) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[static_cast<std::uint32_t>(hash) & (slots_.size() - 1)]);
-  }
-
   void insert(std::uint64_t hash, std::uint32_t position) {
     reserve(++count_);
     place({static_cast<std::uint32_t>(hash), position});

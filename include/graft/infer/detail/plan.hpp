@@ -31,8 +31,6 @@ class graph_plan {
              std::all_of(body_->outputs.begin(), body_->outputs.end(), declared);
     }
     const node& op = body_->nodes[step];
-    if (constexpr std::size_t ahead = 6; step + 2 * ahead < size())
-      prefetch(body_->nodes[step + 2 * ahead], body_->nodes[step + ahead]);
     bool plain = !op.ge && std::all_of(op.inputs.begin(), op.inputs.end(),
                                        [&](value_id id) { return id == value_id::none || is_defined(id); });
     for_each_subgraph(op, [&](const graph&) { plain = false; });
@@ -62,15 +60,6 @@ class graph_plan {
   }
 
  private:
-  /// Attributes lie apart from their nodes, and tensors from their attributes, so each is fetched in its own turn.
-  [[gnu::always_inline]] static void prefetch(const node& far, const node& near) {
-    constexpr std::size_t line = 64;
-    if (!far.attributes.empty()) __builtin_prefetch(&far.attributes[0].value);
-    const auto* data = near.attributes.empty() ? nullptr : near.attributes[0].value.get<tensor>();
-    for (std::size_t at = 0; data != nullptr && at < sizeof(tensor); at += line)
-      __builtin_prefetch(reinterpret_cast<const char*>(data) + at);
-  }
-
   const graph* body_;
   std::vector<node_id> order_;
   std::vector<bool> defined_;
