@@ -74,8 +74,10 @@ void time_passes(const model& generated, const char* path) {
   const auto known = timed("infer", [&] { return infer(*source, driver::builtin_rules()); });
   const value_id output = source->main.outputs.back().value;
   (void)timed("slice", [&] { return slice(*known, *test::tools().inferers, output, whole((*known)[output].dims)); });
-  (void)timed("lower", [&] { return lower(*source, driver::builtin_rules(), *test::tools().lowerings); });
-  (void)timed("simplify", [&] { return simplify(*source, driver::builtin_rules(), *test::tools().simplifications); });
+  // These two consume their model, and copying it is no part of their time.
+  model to_simplify = *source, to_lower = *source;
+  (void)timed("simplify", [&] { return simplify(std::move(to_simplify), driver::builtin_rules(), test::tools().all_rewrites()); });
+  (void)timed("lower", [&] { return lower(std::move(to_lower), driver::builtin_rules(), *test::tools().lowerings); });
 }
 
 void time_file(const char* path) {

@@ -111,7 +111,8 @@ class model_check {
     if (!rule.row && domain.empty() && opset <= newest_onnx_opset)
       return fail(part, op, concat({"ONNX has no such operator at opset ", rule.opset()}));
     if (!rule.row)
-      return (void)unchecked_.insert(concat({printable(domain), domain.empty() ? "" : "::", printable(type)}));
+      { unchecked_.insert(concat({printable(domain), domain.empty() ? "" : "::", printable(type)}));
+ return; }
     const resolution<contract_entry> found = operators_.resolve(op, contracts_, imports);
     // A newer opset may allow more, and a call that is kept in a GE graph has GE's attributes too.
     if (!found.row || found.row.entry->all.empty() || (domain.empty() && opset > newest_onnx_opset) ||
@@ -123,14 +124,14 @@ class model_check {
   }
 
   /// The dims inside a subgraph may differ from run to run.
-  void check_stored(const graph& part, const declaration& stored, const fact& known) {
+  void check_stored(const graph& part, const declaration& stored, const fact& inferred) {
     const value_type said = compares_dims_ && &part == &source_.main ? stored.type : without_dims(stored.type);
     const bool is_other_kind = said.kind != value_kind::absent && said.kind != value_kind::unknown &&
-                               said.kind != value_kind::sparse_tensor && known.present() &&
-                               known.kind != value_kind::unknown && said.kind != known.kind;
-    if ((is_other_kind && !known.trusted) || contradicts(said, known))
+                               said.kind != value_kind::sparse_tensor && inferred.present() &&
+                               inferred.kind != value_kind::unknown && said.kind != inferred.kind;
+    if ((is_other_kind && !inferred.trusted) || contradicts(said, inferred))
       fail({"the file stores ", quote(part.values.name(stored.value)), " as ", spelled(stored.type), ", but it is ",
-            known});
+            inferred});
   }
 
   const model& source_;

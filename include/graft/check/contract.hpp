@@ -123,9 +123,11 @@ struct contract_entry {
   std::span<const clause> all{};
 
   template <operator_type Op> [[nodiscard]] static constexpr contract_entry of() {
-    if constexpr (has_trait<contract, Op>)
-      return (void)sizeof(detail::check_contract<Op>), contract_entry{contract<Op>::all};
-    return {};
+    if constexpr (has_trait<contract, Op>) {
+ (void)sizeof(detail::check_contract<Op>);
+ return {contract<Op>::all};
+ }
+ return {};
   }
 };
 

@@ -1,4 +1,7 @@
 // How many bytes each value takes, and for how long, when the nodes of a graph run one after the other.
+//
+// A value lives from the node that makes it to its last reader, and an output to the end. So the memory at a node is a
+// running sum, to which each value adds its bytes where it is made, and from which it takes them after its last use.
 #pragma once
 
 #include <graft/infer/analysis.hpp>
@@ -7,7 +10,7 @@
 namespace graft {
 
 /// Unknown unless the type is known and every size is exact.
-[[nodiscard]] expr bytes_of(const fact& known);
+[[nodiscard]] expr bytes_of(const fact& inferred);
 
 enum class value_role : std::uint8_t {
   constant,  // it depends on no input

@@ -5,16 +5,16 @@
 
 namespace graft {
 
-GRAFT_INLINE expr bytes_of(const fact& known) {
-  if (known.kind == value_kind::sequence || known.kind == value_kind::optional) {
+GRAFT_INLINE expr bytes_of(const fact& inferred) {
+  if (inferred.kind == value_kind::sequence || inferred.kind == value_kind::optional) {
     expr all = 0;
-    for (const fact& item : known.items) all += bytes_of(item);
-    if (!known.lists_items()) all = known.items.empty() ? expr() : all * known.length;
+    for (const fact& item : inferred.items) all += bytes_of(item);
+    if (!inferred.lists_items()) all = inferred.items.empty() ? expr() : all * inferred.length;
     return origin_of(all) != symbol_origin::lost ? all : expr();
   }
-  const int bits = known.type != dtype::string ? info(known.type).bits : 0;
-  if (known.kind != value_kind::tensor || !known.ranked || bits <= 0) return {};
-  const expr count = product(known.dims);
+  const int bits = inferred.type != dtype::string ? info(inferred.type).bits : 0;
+  if (inferred.kind != value_kind::tensor || !inferred.ranked || bits <= 0) return {};
+  const expr count = product(inferred.dims);
   if (origin_of(count) == symbol_origin::lost) return {};
   return bits % 8 == 0 ? count * (bits / 8) : ceil_div(count * bits, 8);
 }

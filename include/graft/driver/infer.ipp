@@ -9,33 +9,33 @@
 namespace graft::driver {
 
 namespace detail {
-[[nodiscard]] inline bool has_integers(const fact& known) {
-  return known.has_value && std::all_of(known.value.begin(), known.value.end(),
+[[nodiscard]] inline bool has_integers(const fact& inferred) {
+  return inferred.has_value && std::all_of(inferred.value.begin(), inferred.value.end(),
                                         [](element item) { return origin_of(item.integer()) != symbol_origin::lost; });
 }
 
-[[nodiscard]] inline json describe_fact(const fact& known) {
-  const bool is_tensor = known.kind == value_kind::tensor || known.kind == value_kind::unknown;
-  json out{{"dtype", is_tensor && known.type != dtype::undefined ? json(to_string(known.type)) : json()},
-           {"shape", known.ranked ? json::array() : json()}};
-  for (const expr dim : known.dims) out["shape"].push_back(formula_to_json(dim));
-  if (has_integers(known)) {
+[[nodiscard]] inline json describe_fact(const fact& inferred) {
+  const bool is_tensor = inferred.kind == value_kind::tensor || inferred.kind == value_kind::unknown;
+  json out{{"dtype", is_tensor && inferred.type != dtype::undefined ? json(to_string(inferred.type)) : json()},
+           {"shape", inferred.ranked ? json::array() : json()}};
+  for (const expr dim : inferred.dims) out["shape"].push_back(formula_to_json(dim));
+  if (has_integers(inferred)) {
     json& value = out["value"] = json::array();
-    for (const element item : known.value) value.push_back(formula_to_json(item.integer()));
+    for (const element item : inferred.value) value.push_back(formula_to_json(item.integer()));
   }
   if (!is_tensor) {
-    out["kind"] = to_string(known.kind);
-    out["length"] = formula_to_json(known.length);
-    for (const fact& item : known.items) out["items"].push_back(describe_fact(item));
+    out["kind"] = to_string(inferred.kind);
+    out["length"] = formula_to_json(inferred.length);
+    for (const fact& item : inferred.items) out["items"].push_back(describe_fact(item));
   }
-  if (known.trusted) out["trusted"] = true;
+  if (inferred.trusted) out["trusted"] = true;
   return out;
 }
 
-[[nodiscard]] inline std::vector<std::string> brief_dims(const fact& known, abbreviator& brief) {
+[[nodiscard]] inline std::vector<std::string> brief_dims(const fact& inferred, abbreviator& brief) {
   std::vector<std::string> out;
-  out.reserve(known.dims.size());
-  for (const expr dim : known.dims) out.push_back(brief(dim));
+  out.reserve(inferred.dims.size());
+  for (const expr dim : inferred.dims) out.push_back(brief(dim));
   return out;
 }
 

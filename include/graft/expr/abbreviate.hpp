@@ -46,7 +46,7 @@ class abbreviator {
   void consider(const detail::expr_node* node) {
     if (node == nullptr || !seen_.insert(node).second || detail::is_float_kind(node->kind)) return;
     name_parts_of(*node);
-    const bool is_number = node->kind < expr_kind::zero || node->kind > expr_kind::any;
+    const bool is_number = !detail::is_condition_kind(node->kind);
     if (!is_number || node->kind == expr_kind::sum || node->kind == expr_kind::symbol) return;
     std::string text = brief(detail::whole(node));
     if (text.size() <= longest_part) return;

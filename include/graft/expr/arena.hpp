@@ -1,3 +1,4 @@
+// The owner of formulas. It stores each distinct one once, and keeps what has been assumed about them.
 #pragma once
 
 #include <algorithm>

@@ -40,6 +40,17 @@ enum class expr_kind : std::uint8_t {
   float_max
 };
 
+namespace detail {
+[[nodiscard]] constexpr bool is_among(expr_kind kind, std::initializer_list<expr_kind> listed) {
+  for (const expr_kind one : listed)
+    if (one == kind) return true;
+  return false;
+}
+[[nodiscard]] constexpr bool is_condition_kind(expr_kind kind) {
+  return is_among(kind, {expr_kind::zero, expr_kind::non_zero, expr_kind::non_negative, expr_kind::all, expr_kind::any});
+}
+}  // namespace detail
+
 /// Where a symbol comes from: an input's dim, a size that the data decides, or a size that graft could not follow.
 enum class symbol_origin : std::uint8_t { input, data, lost };
 

@@ -26,7 +26,7 @@ namespace detail {
 }
 
 [[nodiscard]] inline statement assumed_of(const expr_node& node) {
-  if (node.kind >= expr_kind::zero && node.kind <= expr_kind::any)
+  if (is_condition_kind(node.kind))
     return node.assumed.is_point() ? statement::of(condition(whole(&node)), node.assumed.lo != 0) : statement::all({});
   return statement::all(
       {statement::within(whole(&node), node.assumed), statement::same(whole(&node), node.replacement)});

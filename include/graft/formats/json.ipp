@@ -19,7 +19,10 @@ class json_screen : public nlohmann::json_sax<json> {
   bool binary(binary_t&) override { return true; }
   bool start_object(std::size_t) override { return open(); }
   bool start_array(std::size_t) override { return open(); }
-  bool end_object() override { return levels_.pop_back(), true; }
+  bool end_object() override {
+ levels_.pop_back();
+ return true;
+ }
   bool end_array() override { return end_object(); }
 
   bool key(std::string& name) override {

@@ -10,7 +10,7 @@ namespace detail::onnx_proto {
 
 class reader {
  public:
-  explicit reader(std::shared_ptr<const tensor_source> source) : homes_{std::move(source)} {}
+  explicit reader(std::shared_ptr<const tensor_source> source) : stores_{std::move(source)} {}
 
   [[nodiscard]] model read_model(wire_reader in) {
     model out{.ir_version = 0};
@@ -113,14 +113,14 @@ class reader {
       case attribute_field::real: return last([&] { return in.real(); });
       case attribute_field::integer: return last([&] { return in.integer(); });
       case attribute_field::string: return std::string(last([&] { return in.text(); }));
-      case attribute_field::tensor: return read_tensor(merged(), homes_);
+      case attribute_field::tensor: return read_tensor(merged(), stores_);
       case attribute_field::graph: return read_graph(merged());
-      case attribute_field::sparse_tensor: return read_sparse(merged(), homes_);
+      case attribute_field::sparse_tensor: return read_sparse(merged(), stores_);
       case attribute_field::value_type: return read_type(merged());
       case attribute_field::strings: return list([&] { return std::string(in.text()); });
-      case attribute_field::tensors: return list([&] { return read_tensor(in.message(), homes_); });
+      case attribute_field::tensors: return list([&] { return read_tensor(in.message(), stores_); });
       case attribute_field::graphs: return list([&] { return read_graph(in.nested()); });
-      case attribute_field::sparse_tensors: return list([&] { return read_sparse(in.message(), homes_); });
+      case attribute_field::sparse_tensors: return list([&] { return read_sparse(in.message(), stores_); });
       case attribute_field::value_types: return list([&] { return read_type(in.message()); });
       case attribute_field::reals: {
         std::vector<float> numbers;
@@ -224,11 +224,11 @@ class reader {
         case graph_field::output: out.outputs.push_back(read_declaration(in.message(), out.values)); break;
         case graph_field::value_info: out.value_info.push_back(read_declaration(in.message(), out.values)); break;
         case graph_field::sparse_initializer:
-          (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), homes_)).values.name];
+          (void)out.values[out.sparse_initializers.emplace_back(read_sparse(in.message(), stores_)).values.name];
           break;
         case graph_field::initializer: {
           initializer& weight =
-              out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), homes_)});
+              out.initializers.emplace_back(initializer{value_id::none, read_tensor(in.message(), stores_)});
           weight.value = out.values[std::exchange(weight.data.name, {})];
           break;
         }
@@ -259,7 +259,7 @@ class reader {
     return out;
   }
 
-  tensor_homes homes_;
+  tensor_stores stores_;
 };
 
 }  // namespace detail::onnx_proto

@@ -8,14 +8,14 @@
 namespace graft {
 
 /// Formulas become dim names. A size that was lost stays blank.
-[[nodiscard]] value_type to_value_type(const fact& known);
+[[nodiscard]] value_type to_value_type(const fact& inferred);
 
 /// Sets the type, the dims and their formulas in a GE descriptor, and the formulas of a short list of integers.
-void describe_port(descriptor& port, const fact& known);
+void describe_port(descriptor& port, const fact& inferred);
 
 namespace detail {
 /// For the descriptor of a Data operator, after `describe_port`.
-void name_input_dims(descriptor& port, const fact& known);
+void name_input_dims(descriptor& port, const fact& inferred);
 
 /// `out` is the analysed model, or a copy of it. After an analysis for a rewrite, the model's interface stays as it is
 /// declared, but for output dims that are proved constant.

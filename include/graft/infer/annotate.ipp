@@ -6,33 +6,33 @@
 
 namespace graft {
 
-GRAFT_INLINE value_type to_value_type(const fact& known) {
-  value_type out{known.kind == value_kind::unknown ? value_kind::absent : known.kind, known.type};
-  if (known.kind == value_kind::tensor && known.type == dtype::undefined) return {};
-  if (known.ranked) {
+GRAFT_INLINE value_type to_value_type(const fact& inferred) {
+  value_type out{inferred.kind == value_kind::unknown ? value_kind::absent : inferred.kind, inferred.type};
+  if (inferred.kind == value_kind::tensor && inferred.type == dtype::undefined) return {};
+  if (inferred.ranked) {
     out.dims.emplace();
-    for (const expr dim : known.dims)
+    for (const expr dim : inferred.dims)
       out.dims->push_back(dim.is_constant()                       ? dimension(dim.offset())
                           : origin_of(dim) == symbol_origin::lost ? dimension()
                                                                   : dimension(to_string(dim)));
   }
-  if (known.kind == value_kind::tensor || known.kind == value_kind::unknown) return out;
-  if (known.items.empty()) return {};
-  out.item = to_value_type(known.items[0]);
-  if (known.items.size() > 1) out.item->dims.reset();
+  if (inferred.kind == value_kind::tensor || inferred.kind == value_kind::unknown) return out;
+  if (inferred.items.empty()) return {};
+  out.item = to_value_type(inferred.items[0]);
+  if (inferred.items.size() > 1) out.item->dims.reset();
   return out.item->kind != value_kind::absent ? out : value_type();
 }
 
 namespace detail {
-inline void describe_origin(descriptor& port, const fact& known) {
+inline void describe_origin(descriptor& port, const fact& inferred) {
   port.attributes.set(origin_dims_attribute, *port.dims);
   port.attributes.set(origin_known_attribute, true);
   port.attributes.remove(range_attribute);
-  if (!known.ranked || constant_dims(known)) return;
+  if (!inferred.ranked || constant_dims(inferred)) return;
   // A bound past this comes from the size of an integer, and says nothing about the model.
   constexpr std::int64_t largest_bound = std::numeric_limits<std::int32_t>::max() - 1;
   dim_ranges ranges;
-  for (const expr dim : known.dims) {
+  for (const expr dim : inferred.dims) {
     const auto [least, most] = bounds(dim);
     ranges.push_back({std::max<std::int64_t>(least, 0), most <= largest_bound || least == most ? most : -1});
   }
@@ -40,7 +40,7 @@ inline void describe_origin(descriptor& port, const fact& known) {
 }
 }  // namespace detail
 
-GRAFT_INLINE void describe_port(descriptor& port, const fact& known) {
+GRAFT_INLINE void describe_port(descriptor& port, const fact& inferred) {
   const auto spelled = [](const auto& items) {
     std::vector<std::string> out;
     out.reserve(items.size());
@@ -52,23 +52,23 @@ GRAFT_INLINE void describe_port(descriptor& port, const fact& known) {
     }
     return out;
   };
-  port.type = known.type;
-  port.dims = std::vector<std::int64_t>(known.ranked ? 0 : 1, -2);
-  port.dims->reserve(known.dims.size());
-  for (const expr dim : known.dims) port.dims->push_back(dim.constant().value_or(-1));
-  port.symbolic_shape = constant_dims(known) ? std::vector<std::string>() : spelled(known.dims);
-  port.symbolic_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank
-                            ? spelled(known.value)
+  port.type = inferred.type;
+  port.dims = std::vector<std::int64_t>(inferred.ranked ? 0 : 1, -2);
+  port.dims->reserve(inferred.dims.size());
+  for (const expr dim : inferred.dims) port.dims->push_back(dim.constant().value_or(-1));
+  port.symbolic_shape = constant_dims(inferred) ? std::vector<std::string>() : spelled(inferred.dims);
+  port.symbolic_value = is_integer(inferred.type) && inferred.constant == nullptr && inferred.value.size() <= limits::rank
+                            ? spelled(inferred.value)
                             : std::vector<std::string>();
-  if (!detail::is_relaid(port)) detail::describe_origin(port, known);
+  if (!detail::is_relaid(port)) detail::describe_origin(port, inferred);
 }
 
 namespace detail {
 
-GRAFT_INLINE void name_input_dims(descriptor& port, const fact& known) {
+GRAFT_INLINE void name_input_dims(descriptor& port, const fact& inferred) {
   std::vector<std::string> names = port.symbolic_shape;
-  for (std::size_t k = 0; k < std::min(names.size(), known.dims.size()); ++k)
-    if (const std::string_view name = symbol_name(known.dims[k]); !name.empty()) names[k] = name;
+  for (std::size_t k = 0; k < std::min(names.size(), inferred.dims.size()); ++k)
+    if (const std::string_view name = symbol_name(inferred.dims[k]); !name.empty()) names[k] = name;
   port.attributes.remove(dim_names_attribute);
   if (!names.empty()) port.attributes.set(dim_names_attribute, std::move(names));
 }
@@ -80,8 +80,8 @@ class type_writer {
       : inputs_(known.bound_inputs()), reports_(known.space().purpose() == analysis_purpose::report) {}
 
   /// As `to_value_type`, with each input dim under its declared name.
-  [[nodiscard]] value_type type_of(const fact& known) const {
-    value_type out = reports_ || !known.trusted ? to_value_type(known) : value_type();
+  [[nodiscard]] value_type type_of(const fact& inferred) const {
+    value_type out = reports_ || !inferred.trusted ? to_value_type(inferred) : value_type();
     if (!out.dims) return out;
     for (dimension& dim : *out.dims)
       if (const auto spelled = dim.name ? inputs_.spellings.find(*dim.name) : inputs_.spellings.end();
@@ -90,22 +90,22 @@ class type_writer {
     return out;
   }
 
-  void write_input(value_type& declared, std::size_t position, const fact& known) const {
+  void write_input(value_type& declared, std::size_t position, const fact& inferred) const {
     declared = inputs_.types[position];
-    if (reports_) write(declared, known, keep::names);  // the formulas need names for the nameless dims
+    if (reports_) write(declared, inferred, keep::names);  // the formulas need names for the nameless dims
   }
 
-  void write_output(value_type& declared, const fact& known) const {
-    write(declared, known, reports_ ? keep::nothing : keep::names);
+  void write_output(value_type& declared, const fact& inferred) const {
+    write(declared, inferred, reports_ ? keep::nothing : keep::names);
   }
 
-  void write_inner(value_type& declared, const fact& known) const { write(declared, known, keep::nothing); }
+  void write_inner(value_type& declared, const fact& inferred) const { write(declared, inferred, keep::nothing); }
 
  private:
   enum class keep : std::uint8_t { nothing, names };
 
-  void write(value_type& declared, const fact& known, keep kept) const {
-    value_type inferred = type_of(known);
+  void write(value_type& declared, const fact& found, keep kept) const {
+    value_type inferred = type_of(found);
     if (inferred.kind == value_kind::absent || (!inferred.dims && declared.kind != value_kind::absent)) return;
     if (declared.kind != value_kind::sparse_tensor) declared.kind = inferred.kind;
     declared.type = inferred.type;

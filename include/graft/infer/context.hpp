@@ -80,7 +80,7 @@ template <operator_type Op, std::derived_from<node_context> Base> class operator
   void allow_empty(input_key<Op> key, std::size_t dim) const { allow_empty(key.index, dim); }
 
   [[nodiscard]] const fact& output(output_key<Op> key) const { return output(key.index); }
-  void set(output_key<Op> key, const fact& known) const { set(key.index, known); }
+  void set(output_key<Op> key, const fact& inferred) const { set(key.index, inferred); }
   void set(output_key<Op> key, const shape& sizes) const { set(key.index, sizes); }
   void set_type(output_key<Op> key, dtype to) const { set_type(key.index, to); }
   [[nodiscard]] std::span<element> set_value(output_key<Op> key, const shape& sizes) const {

@@ -35,17 +35,18 @@ class element {
   /// Unknown unless this is an integer.
   [[nodiscard]] expr integer() const { return bottom_ == 1 ? top_ : expr(); }
   /// Unknown unless this is an integer or a quotient.
-  [[nodiscard]] expr numerator() const { return bottom_ == 0 || is_close() ? expr() : top_; }
-  [[nodiscard]] expr denominator() const { return numerator().known() ? bottom_ : expr(); }
+  [[nodiscard]] expr numerator() const { return is_ratio() ? top_ : expr(); }
+  [[nodiscard]] expr denominator() const { return is_ratio() ? bottom_ : expr(); }
   /// The quotient that this is `close_to`; otherwise the element itself.
-  [[nodiscard]] element for_rounding() const { return is_close() ? element(top_, -bottom_) : *this; }
+  [[nodiscard]] element for_rounding() const { return form() == forms::close ? element(top_, -bottom_) : *this; }
   /// Unknown unless this was `computed`.
-  [[nodiscard]] float32 computation() const { return float32(bottom_ == 0 ? top_ : expr()); }
+  [[nodiscard]] float32 computation() const { return float32(form() == forms::computation ? top_ : expr()); }
 
   /// The number, if there is no symbol in it.
   [[nodiscard]] std::optional<double> literal() const {
-    if (!top_.known()) return known() ? std::optional(std::bit_cast<double>(bottom_.offset())) : std::nullopt;
-    return integer().is_constant() ? std::optional(static_cast<double>(top_.offset())) : std::nullopt;
+    if (form() == forms::real) return std::bit_cast<double>(bottom_.offset());
+    if (integer().is_constant()) return static_cast<double>(top_.offset());
+    return std::nullopt;
   }
 
   /// With both meanings, as for formulas. As a condition it is unknown unless both are integers or literals.
@@ -59,11 +60,26 @@ class element {
   friend negated_comparison<equality> operator!=(element a, element b) { return !(a == b); }
 
  private:
+  /// A tensor may have a million elements, so the form is told from the two members, and has no member of its own.
+  enum class forms : std::uint8_t {
+    unknown,      // no bottom
+    real,         // no top, and the bits of a double as the bottom
+    computation,  // a `float32` as the top, and a bottom of 0
+    close,        // the quotient with its bottom negated
+    ratio         // a positive bottom, which is 1 for an integer
+  };
+
   element(expr top, expr bottom) : top_(top), bottom_(bottom) {}
 
-  [[nodiscard]] bool is_close() const { return top_.known() && bottom_.is_constant() && bottom_.offset() < 0; }
+  [[nodiscard]] forms form() const {
+    if (!bottom_.known()) return forms::unknown;
+    if (!top_.known()) return forms::real;
+    if (!bottom_.is_constant() || bottom_.offset() > 0) return forms::ratio;
+    return bottom_.offset() == 0 ? forms::computation : forms::close;
+  }
+  [[nodiscard]] bool is_ratio() const { return form() == forms::ratio; }
 
-  expr top_, bottom_;  // a real literal has no top, and its bits as the bottom; a computation has the bottom 0
+  expr top_, bottom_;
 };
 
 [[nodiscard]] inline element simplified(element e) {

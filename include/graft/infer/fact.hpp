@@ -47,13 +47,13 @@ struct fact {
 [[nodiscard]] std::string to_string(const integer_list& items);
 
 /// `float32[batch, 3]`, `int64[...]` or `sequence of float32[n]`.
-[[nodiscard]] std::string to_string(const fact& known);
+[[nodiscard]] std::string to_string(const fact& inferred);
 
 /// The dims, if all are constants.
-[[nodiscard]] std::optional<std::vector<std::int64_t>> constant_dims(const fact& known);
+[[nodiscard]] std::optional<std::vector<std::int64_t>> constant_dims(const fact& inferred);
 
 /// Whether the type and every dim are known, in terms of input sizes and sizes that the data decides.
-[[nodiscard]] bool is_exact(const fact& known);
+[[nodiscard]] bool is_exact(const fact& inferred);
 
 }  // namespace graft
 

@@ -13,8 +13,8 @@ namespace graft {
 /// One fact that covers all of `items`.
 [[nodiscard]] fact summary(workspace& space, std::span<const fact> items);
 
-/// `known` with `change` applied to every formula in it.
-[[nodiscard]] fact transformed(workspace& space, const fact& known, function_ref<expr(expr)> change);
+/// `inferred` with `change` applied to every formula in it.
+[[nodiscard]] fact transformed(workspace& space, const fact& inferred, function_ref<expr(expr)> change);
 
 }  // namespace graft
 

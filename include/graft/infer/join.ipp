@@ -42,19 +42,19 @@ GRAFT_INLINE fact either(workspace& space, condition when, const fact& a, const 
   return out;
 }
 
-GRAFT_INLINE fact transformed(workspace& space, const fact& known, function_ref<expr(expr)> change) {
-  fact out = known;
-  const std::span<expr> dims = space.keep(known.dims);
+GRAFT_INLINE fact transformed(workspace& space, const fact& inferred, function_ref<expr(expr)> change) {
+  fact out = inferred;
+  const std::span<expr> dims = space.keep(inferred.dims);
   for (expr& dim : dims) dim = change(dim);
-  const std::span<element> value = space.keep(known.value);
+  const std::span<element> value = space.keep(inferred.value);
   for (element& item : value)
     if (!item.literal()) item = change(item.integer());
-  const std::span<fact> items = space.keep(known.items);
+  const std::span<fact> items = space.keep(inferred.items);
   for (fact& item : items) item = transformed(space, item, change);
   out.dims = dims;
   out.value = value;
   out.items = items;
-  out.length = change(known.length);
+  out.length = change(inferred.length);
   out.extremes = {};
   return out;
 }

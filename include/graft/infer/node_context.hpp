@@ -143,7 +143,7 @@ class node_context {
   }
 
   /// It copies the dims and elements, if they are not the workspace's already.
-  void set(std::size_t port, const fact& known) const;
+  void set(std::size_t port, const fact& inferred) const;
   void set(std::size_t port, const shape& dims) const;
   void set_type(std::size_t port, dtype type) const {
     if (output(port).present()) call_->outputs[port].type = type;

@@ -131,14 +131,14 @@ GRAFT_INLINE void node_context::allow_empty(std::size_t port, std::size_t dim) c
   if (!symbol_name(declared).empty() && declared_range(declared).lo > 0) space().may_be_zero.push_back(declared);
 }
 
-[[gnu::noinline]] GRAFT_INLINE void node_context::set(std::size_t port, const fact& known) const {
+[[gnu::noinline]] GRAFT_INLINE void node_context::set(std::size_t port, const fact& inferred) const {
   if (!output(port).present()) {
     call_->set_stray_port =
         call_->set_stray_port || (call_->decl != nullptr && !detail::has_port(call_->decl->outputs, port));
     return;
   }
-  for (const expr dim : known.dims) check_formula(dim);
-  if (ok()) call_->outputs[port] = space().adopted(known);
+  for (const expr dim : inferred.dims) check_formula(dim);
+  if (ok()) call_->outputs[port] = space().adopted(inferred);
 }
 
 [[gnu::noinline]] GRAFT_INLINE void node_context::set(std::size_t port, const shape& dims) const {

@@ -71,7 +71,7 @@ using inference_table = table<inference_entry>;
 namespace detail {
 
 /// Gives each unknown dim a symbol of its own.
-void name_unknown_dims(workspace& space, fact& known);
+void name_unknown_dims(workspace& space, fact& inferred);
 }  // namespace detail
 
 /// Verifies the call, then tries the kernel and, if that is unsupported, the rule. `state.state` tells the outcome.

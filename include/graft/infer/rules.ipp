@@ -56,20 +56,20 @@ inline void review_answer(call& state, std::size_t earlier_meetings) {
   state.reason = concat({"its rule has a fault: ", fault});
 }
 
-[[nodiscard]] inline bool is_foreign(const fact& known, const workspace& space) {
+[[nodiscard]] inline bool is_foreign(const fact& inferred, const workspace& space) {
   const auto elsewhere = [&](expr e) { return e.node() != nullptr && e.node()->owner != &space.symbols; };
-  return std::any_of(known.dims.begin(), known.dims.end(), elsewhere) || elsewhere(known.length) ||
-         std::any_of(known.value.begin(), known.value.end(),
+  return std::any_of(inferred.dims.begin(), inferred.dims.end(), elsewhere) || elsewhere(inferred.length) ||
+         std::any_of(inferred.value.begin(), inferred.value.end(),
                      [&](element item) { return elsewhere(item.numerator()); }) ||
-         std::any_of(known.items.begin(), known.items.end(), [&](const fact& item) { return is_foreign(item, space); });
+         std::any_of(inferred.items.begin(), inferred.items.end(), [&](const fact& item) { return is_foreign(item, space); });
 }
 
-GRAFT_INLINE void name_unknown_dims(workspace& space, fact& known) {
-  if (std::all_of(known.dims.begin(), known.dims.end(), [](expr dim) { return dim.known(); })) return;
-  const std::span<expr> dims = space.keep(known.dims);
+GRAFT_INLINE void name_unknown_dims(workspace& space, fact& inferred) {
+  if (std::all_of(inferred.dims.begin(), inferred.dims.end(), [](expr dim) { return dim.known(); })) return;
+  const std::span<expr> dims = space.keep(inferred.dims);
   for (expr& dim : dims)
     if (!dim.known()) dim = space.fresh("unknown", symbol_origin::lost);
-  known.dims = dims;
+  inferred.dims = dims;
 }
 
 }  // namespace detail

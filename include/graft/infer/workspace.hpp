@@ -1,3 +1,4 @@
+// The memory, the symbols, the guards and the warnings of one analysis.
 #pragma once
 
 #include <graft/expr/assume.hpp>
@@ -59,8 +60,8 @@ class workspace {
   requires std::is_trivially_copyable_v<T>
   [[nodiscard]] std::span<T> keep(std::span<const T> items) { return memory_.copy(items); }
 
-  /// `known`, with a copy of each of its lists that lies outside this workspace.
-  [[nodiscard]] fact adopted(const fact& known);
+  /// `inferred`, with a copy of each of its lists that lies outside this workspace.
+  [[nodiscard]] fact adopted(const fact& inferred);
 
   /// Keeps the tensors of these attributes alive, for the facts that point to them.
   void keep_alive(const attribute_list& attributes);
@@ -87,15 +88,15 @@ class workspace {
   /// The number of elements, if a tensor of these dims is small enough to have a value.
   [[nodiscard]] std::optional<std::size_t> small_count(std::span<const expr> dims) const;
 
-  /// `known` with the elements of its constant, if it has a small one.
-  [[nodiscard]] fact with_value(fact known);
+  /// `inferred` with the elements of its constant, if it has a small one.
+  [[nodiscard]] fact with_value(fact inferred);
 
-  /// `known` in the light of what is assumed now. It allocates only if something changes.
-  [[nodiscard]] fact refreshed(fact known) {
-    refresh(known);
-    return known;
+  /// `inferred` in the light of what is assumed now. It allocates only if something changes.
+  [[nodiscard]] fact refreshed(fact inferred) {
+    refresh(inferred);
+    return inferred;
   }
-  void refresh(fact& known);
+  void refresh(fact& inferred);
 
   /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0. In a probe, all that
   /// a rule expects to be 0 at times.

@@ -21,8 +21,8 @@ GRAFT_INLINE bool workspace::may_list(std::size_t items) {
   return true;
 }
 
-GRAFT_INLINE fact workspace::adopted(const fact& known) {
-  fact out = known;
+GRAFT_INLINE fact workspace::adopted(const fact& inferred) {
+  fact out = inferred;
   const auto is_outside = [&](auto items) { return !items.empty() && !memory_.owns(items.data()); };
   if (is_outside(out.dims)) out.dims = keep(out.dims);
   if (is_outside(out.value)) out.value = keep(out.value);
@@ -94,27 +94,27 @@ GRAFT_INLINE std::optional<std::size_t> workspace::small_count(std::span<const e
                                                                           : std::nullopt;
 }
 
-GRAFT_INLINE fact workspace::with_value(fact known) {
-  if (known.has_value || known.constant == nullptr || !known.ranked) return known;
-  if (!has_elements(known.type) && !is_half(known.type)) return known;
-  const std::optional<std::size_t> count = small_count(known.dims);
-  if (!count) return known;
-  const result<blob> fetched = known.constant->storage == tensor_storage::external ? known.constant->bytes() : blob();
+GRAFT_INLINE fact workspace::with_value(fact inferred) {
+  if (inferred.has_value || inferred.constant == nullptr || !inferred.ranked) return inferred;
+  if (!has_elements(inferred.type) && !is_half(inferred.type)) return inferred;
+  const std::optional<std::size_t> count = small_count(inferred.dims);
+  if (!count) return inferred;
+  const result<blob> fetched = inferred.constant->storage == tensor_storage::external ? inferred.constant->bytes() : blob();
   if (!fetched) warnings.push_back(fetched.error().message);
-  const std::string_view bytes = fetched && !fetched->empty() ? fetched->view() : known.constant->data.view();
-  if (bytes.size() != *count * to_index(info(known.type).bits / 8)) return known;
+  const std::string_view bytes = fetched && !fetched->empty() ? fetched->view() : inferred.constant->data.view();
+  if (bytes.size() != *count * to_index(info(inferred.type).bits / 8)) return inferred;
   const std::span<element> elements = make<element>(*count);
-  for (std::size_t k = 0; k < *count; ++k) elements[k] = decode_element(known.type, bytes, k);
-  known.value = elements;
-  known.has_value = true;
-  return known;
+  for (std::size_t k = 0; k < *count; ++k) elements[k] = decode_element(inferred.type, bytes, k);
+  inferred.value = elements;
+  inferred.has_value = true;
+  return inferred;
 }
 
-GRAFT_INLINE void workspace::refresh(fact& known) {
-  if (known.constant != nullptr) return;
-  refresh(known.dims);
-  refresh(known.value);
-  if (known.length.known()) known.length = simplified(known.length);
+GRAFT_INLINE void workspace::refresh(fact& inferred) {
+  if (inferred.constant != nullptr) return;
+  refresh(inferred.dims);
+  refresh(inferred.value);
+  if (inferred.length.known()) inferred.length = simplified(inferred.length);
 }
 
 GRAFT_INLINE trial_scope::~trial_scope() {

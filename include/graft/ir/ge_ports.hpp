@@ -35,8 +35,8 @@ inline constexpr std::string_view output_name_attribute = "_origin_output_tensor
 
 /// Until GE has inferred a port, its descriptor looks like that of a float32 scalar.
 [[nodiscard]] inline bool is_placeholder(const descriptor& port) {
-  const bool* known = port.attributes.get<bool>(origin_known_attribute);
-  return known != nullptr && !*known && (!port.dims || port.dims->empty());
+  const bool* is_set = port.attributes.get<bool>(origin_known_attribute);
+  return is_set != nullptr && !*is_set && (!port.dims || port.dims->empty());
 }
 
 }  // namespace graft::detail

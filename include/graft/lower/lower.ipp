@@ -49,15 +49,15 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
 GRAFT_INLINE model model_of_operator(std::string_view domain, std::string_view name, const operator_call& given) {
   graph_builder g;
   value_list inputs, outputs;
-  for (const fact& known : given.inputs) {
+  for (const fact& inferred : given.inputs) {
     const std::string label = concat({"input", inputs.size()});
-    const std::optional<tensor> data = known.constant != nullptr ? *known.constant
-                                       : known.has_value
-                                           ? encode_elements(known.type, *constant_dims(known), known.value)
+    const std::optional<tensor> data = inferred.constant != nullptr ? *inferred.constant
+                                       : inferred.has_value
+                                           ? encode_elements(inferred.type, *constant_dims(inferred), inferred.value)
                                            : std::nullopt;
-    inputs.push_back(!known.present() ? value_id::none
+    inputs.push_back(!inferred.present() ? value_id::none
                      : data           ? g.constant(*data, label)
-                                      : g.input(label, to_value_type(known)));
+                                      : g.input(label, to_value_type(inferred)));
   }
   for (std::size_t k = 0; k < given.outputs; ++k) g.output(outputs.emplace_back(g.value(concat({"output", k}))));
   g.add(concat({domain, "::", name}), inputs, given.attributes, outputs);

@@ -76,11 +76,13 @@ concept has_two_stages = requires(context<Op> c, builder out) {
 };
 
 template <class Trait>
-concept has_one_stage_of_two = (
-                                   requires { &Trait::read; } || requires { &Trait::build; }) &&
-                               !requires {
-  &Trait::apply;
-};
+concept has_read = requires { &Trait::read; };
+template <class Trait>
+concept has_build = requires { &Trait::build; };
+template <class Trait>
+concept has_apply = requires { &Trait::apply; };
+template <class Trait>
+concept has_one_stage_of_two = !has_apply<Trait> && (has_read<Trait> || has_build<Trait>);
 
 template <class Trait> struct check_stages {
   static_assert(!has_one_stage_of_two<Trait>,

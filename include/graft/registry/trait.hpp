@@ -40,7 +40,10 @@ template <template <class> class Trait> struct trait_demand {
   template <class Op> struct of_operator {
     static_assert(has_trait<Trait, Op>, "graft: this operator lacks the trait");
   };
-  template <class Op> static constexpr trait_demand of() { return (void)sizeof(of_operator<Op>), trait_demand{}; }
+  template <class Op> static constexpr trait_demand of() {
+ (void)sizeof(of_operator<Op>);
+ return {};
+ }
 };
 }  // namespace detail
 

@@ -209,9 +209,9 @@ GRAFT_INLINE void graph_editor::release_outputs(node_id id) {
   if (std::all_of(outputs.begin(), outputs.end(), is_lost)) return live_.erase(id);
   for (value_id& output : outputs) {
     if (output == value_id::none || !is_lost(output)) continue;
-    const fact& known = about(output);
+    const fact& inferred = about(output);
     output = new_value("unused");
-    live_[output] = {.known = &known, .producer = id};
+    live_[output] = {.known = &inferred, .producer = id};
   }
 }
 

@@ -78,13 +78,13 @@ class operator_checker {
     bindings sizes;
     const result<std::vector<fact>> out = infer_call(space, decl_, rules_, call_in(space, inputs, sizes));
     if (!out) return fault({out.error().message});
-    const fact& known = out->front();
+    const fact& inferred = out->front();
     const auto agrees = [&](expr dim, std::int64_t real) { return evaluate(dim, sizes).value_or(real) == real; };
-    if (known.ranked &&
-        !std::equal(known.dims.begin(), known.dims.end(), expected_.dims.begin(), expected_.dims.end(), agrees))
-      return fault({"the rule gives ", known, ", and the reference ", expected_.dims});
-    for (std::size_t k = 0; k < known.value.size(); ++k)
-      if (std::abs(known.value[k].literal().value_or(expected_.values[k]) - expected_.values[k]) > 1e-4)
+    if (inferred.ranked &&
+        !std::equal(inferred.dims.begin(), inferred.dims.end(), expected_.dims.begin(), expected_.dims.end(), agrees))
+      return fault({"the rule gives ", inferred, ", and the reference ", expected_.dims});
+    for (std::size_t k = 0; k < inferred.value.size(); ++k)
+      if (std::abs(inferred.value[k].literal().value_or(expected_.values[k]) - expected_.values[k]) > 1e-4)
         return fault({"the kernel and the reference differ in element ", k});
     for (const guard& needed : space.guards)
       if (!evaluate(needed.holds, sizes).value_or(true))

@@ -40,10 +40,10 @@ GRAFT_INLINE std::optional<region> needs::operator[](value_id id) const {
 
 GRAFT_INLINE void needs::add(value_id id, const region& part) {
   if (id == value_id::none) return;
-  std::optional<std::vector<range>>& known = parts_[to_index(id)];
-  if (!known) known.emplace(part.begin(), part.end());
-  for (std::size_t k = 0; k < known->size(); ++k)
-    if ((*known)[k] != part[k]) (*known)[k] = hull((*known)[k], part[k]);
+  std::optional<std::vector<range>>& kept = parts_[to_index(id)];
+  if (!kept) kept.emplace(part.begin(), part.end());
+  for (std::size_t k = 0; k < kept->size(); ++k)
+    if ((*kept)[k] != part[k]) (*kept)[k] = hull((*kept)[k], part[k]);
 }
 
 namespace detail {

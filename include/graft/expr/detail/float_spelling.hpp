@@ -1,5 +1,9 @@
 // `floor32` and `ceil32` in Python's integer arithmetic. Every float32 is a ratio of integers, and rounding one is a
 // division by the right power of two. It is written as text because the terms outgrow 64 bits and the size limit.
+//
+// For example, the float32 nearest to 1.3 is 5452595 / 2^22, a little less than 1.3. So at a width of 10 the exact product
+// is 12.9999995..., whose floor is 12. But the runtime first rounds that product to 24 bits, which gives 13. The formula
+// for `floor32(1.3*width)` therefore adds half a unit in the last place to the exact product before it rounds down.
 #pragma once
 
 #include <graft/expr/detail/float_algebra.hpp>
@@ -9,19 +13,26 @@
 
 namespace graft::detail {
 
+inline constexpr int float_digits = std::numeric_limits<float>::digits;
+inline constexpr int longest_shift = 62;  // whose power of two fits an int64
+
 /// A product of powers of two, positive or not, and of factors that are written out.
 struct spelled_ratio {
   std::vector<std::string> above{}, below{};
   int exponent = 0;
 
-  [[nodiscard]] spelled_ratio times(const spelled_ratio& other, bool inverted = false) const {
-    spelled_ratio out{above, below, inverted ? exponent - other.exponent : exponent + other.exponent};
+  [[nodiscard]] spelled_ratio inverse() const { return {below, above, -exponent}; }
+  [[nodiscard]] spelled_ratio times(const spelled_ratio& other) const {
+ spelled_ratio out{above, below, exponent + other.exponent};
     const auto cancel = [](const std::string& factor, std::vector<std::string>& side, std::vector<std::string>& rest) {
       const auto twin = std::find(rest.begin(), rest.end(), factor);
-      twin != rest.end() ? (void)rest.erase(twin) : side.push_back(factor);
+      if (twin != rest.end())
+ rest.erase(twin);
+ else
+ side.push_back(factor);
     };
-    for (const std::string& factor : inverted ? other.below : other.above) cancel(factor, out.above, out.below);
-    for (const std::string& factor : inverted ? other.above : other.below) cancel(factor, out.below, out.above);
+    for (const std::string& factor : other.above) cancel(factor, out.above, out.below);
+    for (const std::string& factor : other.below) cancel(factor, out.below, out.above);
     return out;
   }
   [[nodiscard]] spelled_ratio shifted(int bits) const { return {above, below, exponent + bits}; }
@@ -30,14 +41,14 @@ struct spelled_ratio {
   [[nodiscard]] std::string floored() const {
     if (below.empty() && exponent >= 0) return top();
     return concat(
-        {top(), " // ", below.size() + (exponent < 0 ? 1 : 0) > 1 || exponent < -62 ? "(" + bottom() + ")" : bottom()});
+        {top(), " // ", below.size() + (exponent < 0 ? 1 : 0) > 1 || exponent < -longest_shift ? "(" + bottom() + ")" : bottom()});
   }
   [[nodiscard]] std::string top() const { return product(above, exponent); }
   [[nodiscard]] std::string bottom() const { return product(below, -exponent); }
 
  private:
   [[nodiscard]] static std::string product(std::vector<std::string> factors, int bits) {
-    for (; bits > 0; bits -= 62) factors.insert(factors.begin(), concat({std::int64_t{1} << std::min(bits, 62)}));
+    for (; bits > 0; bits -= longest_shift) factors.insert(factors.begin(), concat({std::int64_t{1} << std::min(bits, longest_shift)}));
     return factors.empty() ? "1" : join(factors, "*");
   }
 };
@@ -55,9 +66,9 @@ class float_speller {
     const std::string quarters = x.ideal.shifted(2).floored();
     if (node.kind == expr_kind::float_floor)
       return concat(
-          {"((", x.value.shifted(26).floored(), " + ", leading_power("(" + quarters + " - 1)"), ") // ", 1 << 26, ")"});
-    return concat({"(-((-", x.value.shifted(24).floored(), " + ", leading_power("(" + quarters + " + 1)"), " // 4) // ",
-                   1 << 24, "))"});
+          {"((", x.value.shifted(float_digits + 2).floored(), " + ", leading_power("(" + quarters + " - 1)"), ") // ", 1 << (float_digits + 2), ")"});
+    return concat({"(-((-", x.value.shifted(float_digits).floored(), " + ", leading_power("(" + quarters + " + 1)"), " // 4) // ",
+                   1 << float_digits, "))"});
   }
 
  private:
@@ -85,9 +96,9 @@ class float_speller {
   [[nodiscard]] number follow(float32 x) const {
     if (const std::optional<float> literal = x.literal()) {
       int exponent = 0;
-      const auto mantissa = static_cast<std::uint32_t>(std::ldexp(std::frexp(*literal, &exponent), 24));
+      const auto mantissa = static_cast<std::uint32_t>(std::ldexp(std::frexp(*literal, &exponent), float_digits));
       const int zeros = std::countr_zero(mantissa);
-      spelled_ratio exact{.exponent = exponent - 24 + zeros};
+      spelled_ratio exact{.exponent = exponent - float_digits + zeros};
       if (mantissa >> zeros != 1) exact.above.push_back(concat({mantissa >> zeros}));
       return {exact, exact, {}, static_cast<double>(*literal), static_cast<double>(*literal)};
     }
@@ -97,19 +108,19 @@ class float_speller {
     }
     const bool divides = x.operation() == expr_kind::float_quotient, exact = scales_exactly(x);
     const number a = exact ? follow(x.left()) : settled(follow(x.left())), b = settled(follow(x.right()));
-    return {a.value.times(b.value, divides),     a.ideal.times(b.ideal, divides),
-            a.scale.times(b.scale, divides),     divides ? a.lo / b.hi : a.lo * b.lo,
-            divides ? a.hi / b.lo : a.hi * b.hi, exact ? a.unrounded : x.operation()};
+    const expr_kind unrounded = exact ? a.unrounded : x.operation();
+    if (!divides) return {a.value.times(b.value), a.ideal.times(b.ideal), a.scale.times(b.scale), a.lo * b.lo, a.hi * b.hi, unrounded};
+    return {a.value.times(b.value.inverse()), a.ideal.times(b.ideal.inverse()), a.scale.times(b.scale.inverse()), a.lo / b.hi, a.hi / b.lo, unrounded};
   }
 
   /// `x` rounded to 24 bits, with one case for each power of two that it may start with.
   [[nodiscard]] static number settled(number x) {
     if (x.unrounded == expr_kind::unknown) return x;
-    const spelled_ratio scaled = x.value.times(x.scale, true);
+    const spelled_ratio scaled = x.value.times(x.scale.inverse());
     const int first = std::ilogb(x.lo), last = std::max(first, std::ilogb(std::nextafter(x.hi, 0.0)));
     std::string cases;
     for (int power = first; power <= last; ++power) {
-      const spelled_ratio units = scaled.shifted(23 - power);
+      const spelled_ratio units = scaled.shifted((float_digits - 1) - power);
       // A quotient of two floats never falls halfway between two others.
       const std::string nearest = x.unrounded == expr_kind::float_quotient
                                       ? concat({"(", units.shifted(1).floored(), " + 1) // 2"})
@@ -119,7 +130,7 @@ class float_speller {
         cases += concat({" if ", share.top(), " < ", share.bottom(), " else "});
     }
     const auto to_float = [](double end) { return static_cast<double>(static_cast<float>(end)); };
-    return {x.scale.times({{"(" + cases + ")"}, {}, first - 23}), x.ideal, x.scale, to_float(x.lo), to_float(x.hi)};
+    return {x.scale.times({{"(" + cases + ")"}, {}, first - (float_digits - 1)}), x.ideal, x.scale, to_float(x.lo), to_float(x.hi)};
   }
 
   /// Counts the odd results and the even ones separately, so that a half goes to the even.

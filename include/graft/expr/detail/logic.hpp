@@ -1,4 +1,8 @@
 // Comparisons, and their combinations in negation normal form.
+//
+// A condition compares a formula with zero, or joins other conditions by "and" or "or". A negation is pushed down to the
+// comparisons, so none is ever stored. A condition becomes true or false where the bounds of its formula decide it, and a
+// part that another implies is dropped. Every step keeps the meaning; what is not decided simply stays a formula.
 #pragma once
 
 #include <graft/expr/detail/polynomial.hpp>
@@ -22,7 +26,8 @@ namespace detail {
     if (found != nullptr || !is_piecewise(part.factor)) return nullptr;
     found = &part;
   }
-  return e.node()->partial || e.node()->branches > 12 ? nullptr : found;
+  constexpr std::size_t most_branches = 12;  // each becomes a case of its own
+  return e.node()->partial || e.node()->branches > most_branches ? nullptr : found;
 }
 
 /// Applies `test` to each branch of `rest + k*select(...)`; unknown unless that decides a branch.
@@ -162,7 +167,8 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   for (const expr form : parts_of(b)) {
     const condition next(form);
     if (std::any_of(parts.begin(), parts.end(), [&](expr old) { return covers(condition(old), next); })) continue;
-    const condition opposite = next.form().node()->size <= 40 ? !next : condition();
+    constexpr std::size_t largest_negated = 40;  // a negation copies the whole condition
+    const condition opposite = next.form().node()->size <= largest_negated ? !next : condition();
     for (std::size_t k = parts.size(); k-- > 0;) {
       if (covers(condition(parts[k]), opposite)) return absorbing;
       if (covers(next, condition(parts[k]))) parts.erase(k);

@@ -72,7 +72,7 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
 }
 
 /// Where the tensors of one file get their data.
-struct tensor_homes {
+struct tensor_stores {
   /// Inference reads every tensor up to this size. Packed together, they cost it no trip back to the file.
   static constexpr std::size_t small = 64;
 
@@ -80,7 +80,7 @@ struct tensor_homes {
   text_store packed{};
 };
 
-[[nodiscard, gnu::flatten, gnu::noinline]] inline tensor read_tensor(wire_reader in, tensor_homes& homes) {
+[[nodiscard, gnu::flatten, gnu::noinline]] inline tensor read_tensor(wire_reader in, tensor_stores& stores) {
   const wire_reader start = in;
   tensor out{.storage = tensor_storage::typed};
   std::vector<std::pair<std::uint32_t, std::string_view>> typed;
@@ -94,7 +94,7 @@ struct tensor_homes {
       case tensor_field::external: out.external.push_back(read_pair(in, out.rest)); break;
       case tensor_field::raw:
         out.data = in.bytes();
-        if (out.data.size() <= tensor_homes::small) out.data = homes.packed.share(out.data.view());
+        if (out.data.size() <= tensor_stores::small) out.data = stores.packed.share(out.data.view());
         out.storage = tensor_storage::raw;
         break;
       case tensor_field::location: external = read_number(in, out.rest) != 0; break;
@@ -108,7 +108,7 @@ struct tensor_homes {
   }
   if (external) {
     out.storage = tensor_storage::external;
-    out.source = homes.external;
+    out.source = stores.external;
   }
   const bool decoded = !typed.empty() && out.storage == tensor_storage::typed && out.type != dtype::string &&
                        read_typed_elements(start, out);
@@ -117,7 +117,7 @@ struct tensor_homes {
   return out;
 }
 
-[[nodiscard]] inline sparse_tensor read_sparse(wire_reader in, tensor_homes& homes) {
+[[nodiscard]] inline sparse_tensor read_sparse(wire_reader in, tensor_stores& stores) {
   sparse_tensor out;
   merged_message values, indices;
   while (in.next()) {
@@ -128,8 +128,8 @@ struct tensor_homes {
     else
       out.rest += in.skip();
   }
-  if (values) out.values = read_tensor(values.reader(), homes);
-  if (indices) out.indices = read_tensor(indices.reader(), homes);
+  if (values) out.values = read_tensor(values.reader(), stores);
+  if (indices) out.indices = read_tensor(indices.reader(), stores);
   return out;
 }
 

@@ -86,14 +86,14 @@ class input_binder {
 
   /// It also writes the bound sizes into `type`.
   [[nodiscard]] fact fact_of(value_type& type, std::string_view input) {
-    fact known =
+    fact inferred =
         declared_fact(space_, type, [&](const dimension& dim, std::size_t axis) { return size_of(dim, input, axis); });
-    known.input_dims = known.dims.data();
-    known.from_data = true;
-    declare_input(space_.symbols, known.items.empty() ? known.dims : known.items[0].dims);
-    for (std::size_t k = 0; type.dims && k < known.dims.size(); ++k)
-      if (known.dims[k].is_constant()) set_extent((*type.dims)[k], known.dims[k].offset());
-    return known;
+    inferred.input_dims = inferred.dims.data();
+    inferred.from_data = true;
+    declare_input(space_.symbols, inferred.items.empty() ? inferred.dims : inferred.items[0].dims);
+    for (std::size_t k = 0; type.dims && k < inferred.dims.size(); ++k)
+      if (inferred.dims[k].is_constant()) set_extent((*type.dims)[k], inferred.dims[k].offset());
+    return inferred;
   }
 
   [[nodiscard]] expr size_of(const dimension& dim, std::string_view input, std::size_t axis) {

@@ -35,7 +35,7 @@ class host_regions final : private subgraph_runner {
     const result<std::vector<fact>> found = host_.infer(body.name, inputs);
     if (!found) return found.error();
     const std::span<fact> results = space_.keep<fact>(*found);
-    for (fact& known : results) known = space_.refreshed(space_.adopted(known));
+    for (fact& inferred : results) inferred = space_.refreshed(space_.adopted(inferred));
     return std::span<const fact>(results);
   }
 

@@ -1,4 +1,9 @@
 // Branches and loops, for every dialect.
+//
+// A branch that the sizes do not decide is inferred both ways, and the results are joined. A loop is inferred by induction.
+// Its first iteration suggests that each carried size changes by the same amount every time. The body is then inferred
+// once for a symbolic iteration on that guess. Where it gives the guess for the next iteration, the guess is proved. Any
+// other part becomes unknown, and the proof is tried again without it.
 #pragma once
 
 #include <graft/expr/walk.hpp>
@@ -41,10 +46,10 @@ class loop_analysis {
  private:
   [[nodiscard]] bool has_results() const;
 
-  [[nodiscard]] fact at(const fact& known, expr trips) const;
+  [[nodiscard]] fact at(const fact& inferred, expr trips) const;
 
   /// Without the symbols that were born inside the body, which stand for another size in each iteration.
-  [[nodiscard]] fact outside(const fact& known) const;
+  [[nodiscard]] fact outside(const fact& inferred) const;
 
   /// Guesses that every size goes on changing as it did in the first iteration.
   [[nodiscard]] fact extrapolated(const fact& before, const fact& after) const;
@@ -65,7 +70,7 @@ class loop_analysis {
 [[nodiscard]] fact stacked(node_context c, const fact& item, expr count, std::int64_t given_axis = 0);
 
 [[nodiscard]] fact scalar_of(node_context c, dtype type, element value);
-[[nodiscard]] condition truth(const fact& known);
+[[nodiscard]] condition truth(const fact& inferred);
 
 /// The first `index` from 0 on at which `goes_on` fails, if it is a bound that `index` runs into; otherwise unknown.
 [[nodiscard]] expr first_failure(condition goes_on, expr index);

@@ -32,7 +32,7 @@ GRAFT_INLINE void rename_inner_sizes(node_context c, std::span<fact> results, st
     if (added) entry->second = c.space().fresh("chosen", symbol_origin::data, bounds(e));
     return entry->second;
   };
-  for (fact& known : results) known = transformed(c.space(), known, rename);
+  for (fact& inferred : results) inferred = transformed(c.space(), inferred, rename);
 }
 
 GRAFT_INLINE void branch(node_context c, const graph* if_true, const graph* if_false, std::span<const fact> inputs) {
@@ -73,7 +73,7 @@ GRAFT_INLINE loop_analysis::loop_analysis(node_context c, std::span<const fact> 
   // Each round either confirms the guess by induction, or gives up a part of it; and it has few parts.
   for (std::size_t round = 0; round < limits::nesting; ++round) {
     std::vector<fact> named = carried_;
-    for (fact& known : named) graft::detail::name_unknown_dims(c.space(), known);
+    for (fact& inferred : named) graft::detail::name_unknown_dims(c.space(), inferred);
     results_ = iterate(index_, named, condition());
     if (!has_results() || confirm()) return;
   }
@@ -90,9 +90,9 @@ GRAFT_INLINE bool loop_analysis::has_results() const {
   return c_.ok();
 }
 
-GRAFT_INLINE fact loop_analysis::at(const fact& known, expr trips) const {
+GRAFT_INLINE fact loop_analysis::at(const fact& inferred, expr trips) const {
   const fact out =
-      transformed(c_.space(), known, [&](expr e) { return mentions(e, index_) ? substitute(e, index_, trips) : e; });
+      transformed(c_.space(), inferred, [&](expr e) { return mentions(e, index_) ? substitute(e, index_, trips) : e; });
   if (out.value.empty() || out.constant != nullptr || !is_integer(out.type) || mentions(trips, index_)) return out;
   // A value that grows with each iteration may outgrow its type.
   const std::span<element> value = c_.space().keep(out.value);
@@ -102,9 +102,9 @@ GRAFT_INLINE fact loop_analysis::at(const fact& known, expr trips) const {
   return fitted;
 }
 
-GRAFT_INLINE fact loop_analysis::outside(const fact& known) const {
+GRAFT_INLINE fact loop_analysis::outside(const fact& inferred) const {
   const auto local = [&](expr symbol) { return symbol.node()->id > index_.node()->id; };
-  return transformed(c_.space(), known, [&](expr e) { return any_symbol(e, local) ? expr() : e; });
+  return transformed(c_.space(), inferred, [&](expr e) { return any_symbol(e, local) ? expr() : e; });
 }
 
 GRAFT_INLINE fact loop_analysis::extrapolated(const fact& before, const fact& after) const {
@@ -162,8 +162,8 @@ GRAFT_INLINE fact scalar_of(node_context c, dtype type, element value) {
   return c.space().tensor_of(type, {}, std::span(&value, 1));
 }
 
-GRAFT_INLINE condition truth(const fact& known) {
-  return known.value.size() == 1 ? truth(known.value[0]) : condition();
+GRAFT_INLINE condition truth(const fact& inferred) {
+  return inferred.value.size() == 1 ? truth(inferred.value[0]) : condition();
 }
 
 GRAFT_INLINE expr first_failure(condition goes_on, expr index) {

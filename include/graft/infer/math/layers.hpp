@@ -5,6 +5,11 @@
 
 namespace graft::math {
 
+/// Names for `batch_first`.
+struct leading_dim {
+  enum : bool { time, batch };
+};
+
 /// Input 0 is the sequence, and inputs 5 and 6 are initial states. The outputs are all states, then the last ones.
 void recurrent_shape(node_context c, std::string_view direction, expr hidden, bool batch_first);
 

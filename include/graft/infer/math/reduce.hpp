@@ -10,6 +10,11 @@ struct reduction {
   bool keep_dims = true;
 };
 
+/// Names for `keep_dims`.
+struct reduced_dims {
+  enum : bool { dropped, kept };
+};
+
 /// No axes means all of them, or none if `empty_is_noop`.
 [[nodiscard]] reduction reduction_of(node_context c, const integer_list& given, bool keep_dims,
                                      bool empty_is_noop = false);

@@ -23,6 +23,17 @@ struct window {
 namespace math {
 using windows = fixed_vector<window, limits::rank>;
 
+// Names for the flags of the functions below.
+struct convolution {
+  enum : bool { plain, transposed };
+};
+struct channels {
+  enum : bool { first, last };
+};
+struct swept_by {
+  enum : bool { filter, pool };
+};
+
 /// As ONNX spells it. An empty list takes its default.
 struct window_spec {
   integer_list kernel{}, strides{}, dilations{};

@@ -116,7 +116,7 @@ namespace detail {
 GRAFT_INLINE windows convolution_windows(node_context c, const window_spec& spec, window_ports ports, bool transposed) {
   const shape x = image_dims(c, ports);
   const shape kernel = part_of(detail::filter_dims(c, ports, x.size()), 2);
-  return transposed ? spread(c, spec, part_of(x, 2), kernel) : slide(c, spec, part_of(x, 2), kernel, false);
+  return transposed ? spread(c, spec, part_of(x, 2), kernel) : slide(c, spec, part_of(x, 2), kernel, swept_by::filter);
 }
 
 GRAFT_INLINE expr convolution_work(node_context c, window_ports ports, bool transposed) {
@@ -141,7 +141,7 @@ GRAFT_INLINE windows pool_windows(node_context c, const window_spec& spec, bool 
   const shape x = image_dims(c, {.channels_last = channels_last});
   c.check(spec.kernel.size() + 2 == x.size(),
           {"expected a kernel size for each spatial dim of ", x, ", found ", spec.kernel});
-  return slide(c, spec, part_of(x, 2), std::span<const expr>(as_exprs(spec.kernel)), true);
+  return slide(c, spec, part_of(x, 2), std::span<const expr>(as_exprs(spec.kernel)), swept_by::pool);
 }
 
 GRAFT_INLINE void pool_shape(node_context c, const window_spec& spec, bool channels_last) {

@@ -31,14 +31,14 @@ class port_describer {
 
  private:
   [[nodiscard]] descriptor described(term value, const std::string* image_format) {
-    const fact& known = drafts_.about(value);
-    if (!known.present()) return {.layout = "FORMAT_RESERVED"};  // with no type, GE's mark of a port that is not fed
+    const fact& inferred = drafts_.about(value);
+    if (!inferred.present()) return {.layout = "FORMAT_RESERVED"};  // with no type, GE's mark of a port that is not fed
     const fact* usual = drafts_.usual(value);
-    set_key(known, usual);
+    set_key(inferred, usual);
     auto found = spelled_.find(key_);
-    if (found == spelled_.end()) found = spelled_.emplace(key_, spell(known, usual)).first;
+    if (found == spelled_.end()) found = spelled_.emplace(key_, spell(inferred, usual)).first;
     descriptor port = found->second;
-    if (image_format != nullptr && image_format->size() == known.dims.size() && *image_format != port.layout) {
+    if (image_format != nullptr && image_format->size() == inferred.dims.size() && *image_format != port.layout) {
       port.layout = *image_format;
       port.attributes.set(origin_format_attribute, port.layout);
     }
@@ -46,34 +46,34 @@ class port_describer {
   }
 
   /// All that `spell` reads. Formulas are interned, so their bytes tell them apart.
-  void set_key(const fact& known, const fact* usual) {
+  void set_key(const fact& inferred, const fact* usual) {
     const auto append = [&]<class T>(const T& part) { key_.append(reinterpret_cast<const char*>(&part), sizeof part); };
     const auto append_formula = [&](expr e) {
       append(reinterpret_cast<std::uintptr_t>(e.node()));
       append(e.offset());
     };
-    const bool shows_value = is_integer(known.type) && known.constant == nullptr && known.value.size() <= limits::rank;
+    const bool shows_value = is_integer(inferred.type) && inferred.constant == nullptr && inferred.value.size() <= limits::rank;
     key_.clear();
-    append(std::array<std::size_t, 5>{static_cast<std::size_t>(known.kind), static_cast<std::size_t>(known.type),
-                                      known.ranked ? 1U : 0U, known.dims.size(), shows_value ? known.value.size() : 0});
-    for (const expr dim : known.dims) {
+    append(std::array<std::size_t, 5>{static_cast<std::size_t>(inferred.kind), static_cast<std::size_t>(inferred.type),
+                                      inferred.ranked ? 1U : 0U, inferred.dims.size(), shows_value ? inferred.value.size() : 0});
+    for (const expr dim : inferred.dims) {
       append_formula(dim);
       append(bounds(dim));  // which differ inside a subgraph
     }
-    for (const element item : shows_value ? known.value : std::span<const element>()) append_formula(item.integer());
+    for (const element item : shows_value ? inferred.value : std::span<const element>()) append_formula(item.integer());
     for (const expr dim : usual != nullptr ? usual->dims : std::span<const expr>()) append_formula(dim);
   }
 
-  [[nodiscard]] static descriptor spell(const fact& known, const fact* usual) {
+  [[nodiscard]] static descriptor spell(const fact& inferred, const fact* usual) {
     descriptor port{.layout = "ND"};
-    describe_port(port, known);
+    describe_port(port, inferred);
     // GE cannot spell the cases that a formula has for sizes of 0, so it gets the formula for the usual sizes.
-    if (usual != nullptr && known.ranked && port.symbolic_shape.empty() && !constant_dims(known)) {
+    if (usual != nullptr && inferred.ranked && port.symbolic_shape.empty() && !constant_dims(inferred)) {
       descriptor for_usual_sizes;
       describe_port(for_usual_sizes, *usual);
       port.symbolic_shape = std::move(for_usual_sizes.symbolic_shape);
     }
-    if (known.kind != value_kind::tensor && known.kind != value_kind::unknown) port.type = dtype::resource;
+    if (inferred.kind != value_kind::tensor && inferred.kind != value_kind::unknown) port.type = dtype::resource;
     return port;
   }
 

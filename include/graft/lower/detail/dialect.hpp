@@ -35,7 +35,7 @@ class dialect_policy {
   /// `name` is that of a weight of the source, or else empty.
   virtual term constant(tensor data, std::string_view name) = 0;
   /// In a subgraph, `caller_port` is the input of the calling node that it stands for.
-  virtual term input(const fact& known, std::string_view name, std::optional<std::int64_t> caller_port) = 0;
+  virtual term input(const fact& inferred, std::string_view name, std::optional<std::int64_t> caller_port) = 0;
   /// A second term with the same elements.
   virtual term copy(term value) = 0;
   /// Adds what the dialect wants to know about a new node.

@@ -34,7 +34,7 @@ class drafts {
   draft* current = nullptr;
 
   [[nodiscard]] const fact& about(term value) const { return value == term::none ? absent : entry_of(value).known; }
-  void learn(term value, const fact& known) { entry_of(value).known = known; }
+  void learn(term value, const fact& inferred) { entry_of(value).known = inferred; }
   /// What holds of a term at the sizes that a report covers, or null. A file may show it, but nothing computes with it.
   [[nodiscard]] const fact* usual(term value) const { return entry_of(value).usual; }
   void set_usual(term value, const fact& usual) { entry_of(value).usual = &usual; }
@@ -43,15 +43,15 @@ class drafts {
   void name(term value, std::string_view text) { entry_of(value).name = text; }
   [[nodiscard]] std::size_t term_count() const { return entries_.size(); }
 
-  term make(const fact& known) {
-    entries_.push_back({known});
+  term make(const fact& inferred) {
+    entries_.push_back({inferred});
     return static_cast<term>(entries_.size() - 1);
   }
   term make_constant(workspace& space, const tensor& data) {
     return make(space.constant_of(tensors_.emplace_back(data)));
   }
-  term make_input(const fact& known, std::string_view text) {
-    const term value = current->inputs.emplace_back(make(known));
+  term make_input(const fact& inferred, std::string_view text) {
+    const term value = current->inputs.emplace_back(make(inferred));
     name(value, text);
     return value;
   }

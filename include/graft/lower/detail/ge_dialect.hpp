@@ -34,8 +34,8 @@ class ge_dialect final : public dialect_policy {
     return value;
   }
 
-  term input(const fact& known, std::string_view name, std::optional<std::int64_t> caller_port) override {
-    const term value = drafts_.make_input(known, name);
+  term input(const fact& inferred, std::string_view name, std::optional<std::int64_t> caller_port) override {
+    const term value = drafts_.make_input(inferred, name);
     node& op = add(data_ports, {term::none}, {value}, {{"index", to_signed(drafts_.current->inputs.size() - 1)}});
     op.name = drafts_.node_names.unique(name);
     if (caller_port) op.attributes.set(parent_index_attribute, *caller_port);

@@ -34,8 +34,8 @@ class onnx_dialect final : public dialect_policy {
     return value;
   }
 
-  term input(const fact& known, std::string_view name, std::optional<std::int64_t> /*caller_port*/) override {
-    return drafts_.make_input(known, name);
+  term input(const fact& inferred, std::string_view name, std::optional<std::int64_t> /*caller_port*/) override {
+    return drafts_.make_input(inferred, name);
   }
 
   term copy(term value) override {

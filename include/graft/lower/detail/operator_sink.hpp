@@ -96,7 +96,7 @@ class operator_sink : protected graph_sink {
 
   terms append(const schema& decl, const terms& inputs, attribute_list attributes, std::span<const fact> outputs) {
     terms results;
-    for (const fact& known : outputs) results.push_back(drafts_.make(known));
+    for (const fact& inferred : outputs) results.push_back(drafts_.make(inferred));
     if (!inputs.empty() && decl.lacking_inputs.contains(about(inputs[0]).type))
       lacking_.insert(concat({"the prototype of ", decl, " does not take ", about(inputs[0]).type}));
     if (decl.lacking_outputs.contains(outputs[0].type))

@@ -115,9 +115,9 @@ class lowering_pass final : private operator_sink {
     draft inner;
     draft* const outer = std::exchange(drafts_.current, &inner);
     terms inputs;
-    for (const fact& known : parameters) {
+    for (const fact& inferred : parameters) {
       const std::string_view name = drafts_.value_names.unique(concat({title, "/input", inputs.size()}));
-      inputs.push_back(dialect_->input(known, name, first_port + to_signed(inputs.size())));
+      inputs.push_back(dialect_->input(inferred, name, first_port + to_signed(inputs.size())));
     }
     graph done = dialect_->finish_subgraph(title, build(inputs),
                                            role == "cond" ? subgraph_role::loop_test : subgraph_role::body);
@@ -258,9 +258,9 @@ class lowering_pass final : private operator_sink {
 
   /// Makes `value` the term of an output. One that existed before `first_term`, or has a name, belongs to another
   /// value.
-  void adopt(frame& here, value_id output, term value, const fact& known, std::size_t first_term) {
+  void adopt(frame& here, value_id output, term value, const fact& inferred, std::size_t first_term) {
     if (static_cast<std::size_t>(value) < first_term || drafts_.is_named(value)) value = dialect_->copy(value);
-    if (known.ranked || !about(value).ranked) drafts_.learn(value, known);
+    if (inferred.ranked || !about(value).ranked) drafts_.learn(value, inferred);
     drafts_.name(value, name_for(here, output));
     if (is_main(here)) drafts_.set_usual(value, job_.usual[output]);
     here.values[to_index(output)] = value;

@@ -206,7 +206,7 @@ template <std::derived_from<ge::finds_largest> Op> struct shape_rule<Op> {
 };
 template <std::derived_from<ge::finds_largest> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
-    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("dim")}, true));
+    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("dim")}, math::reduced_dims::kept));
   }
 };
 

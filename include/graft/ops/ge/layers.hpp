@@ -209,7 +209,7 @@ template <> struct slice_inferer<ge::BNInferenceD> {
 
 template <> struct shape_rule<ge::CommonLSTM> {
   static void apply(context<ge::CommonLSTM> c) {  // GE's plugin always writes a hidden size of 0.
-    math::recurrent_shape(c, c.text("direction"), c.dims("r", 3, 3)[2], false);
+    math::recurrent_shape(c, c.text("direction"), c.dims("r", 3, 3)[2], math::leading_dim::time);
   }
 };
 

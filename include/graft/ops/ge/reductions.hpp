@@ -140,12 +140,12 @@ template <> struct symbolic_kernel<ge::ReduceSum> : math::reduction_kernel<ge::R
 template <std::derived_from<ge::finds_index> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
     if (const auto* type = c.template find<dtype>("dtype")) c.set_type(0, *type);
-    math::reduce_shape(c, math::reduction_of(c, c.constants(1), false));
+    math::reduce_shape(c, math::reduction_of(c, c.constants(1), math::reduced_dims::dropped));
   }
 };
 template <std::derived_from<ge::finds_index> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
-    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, c.constants(1), false));
+    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, c.constants(1), math::reduced_dims::dropped));
   }
 };
 

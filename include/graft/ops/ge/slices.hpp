@@ -59,12 +59,12 @@ struct masked_plan {
                                              const expr_list& steps, slice_bits bits) {
   const shape input = c.dims(0);
   masked_plan plan;
-  const auto take = [&](math::progression part, bool kept) {
+  const auto take = [&](math::progression part) {
     plan.taken.push_back(part);
-    if (kept) plan.dims.push_back(part.count);
+    plan.dims.push_back(part.count);
   };
   const auto take_whole_until = [&](std::size_t remaining) {
-    while (plan.taken.size() + remaining < input.size()) take({0, 1, input[plan.taken.size()]}, true);
+    while (plan.taken.size() + remaining < input.size()) take({0, 1, input[plan.taken.size()]});
   };
   for (std::size_t k = 0; k < begins.size(); ++k) {
     const auto set = [&](std::int64_t mask, std::size_t bit) {
@@ -78,19 +78,13 @@ struct masked_plan {
     } else if (set(bits.new_axis, k)) {
       plan.dims.push_back(1);
     } else if (set(bits.shrink, k)) {
-      take({first, 1, 1}, false);
+      plan.taken.push_back({first, 1, 1});  // and its dim goes away
     } else {
       const bool forward = proved(steps[k] > 0);
-      math::progression part = math::slice_of(extent,
-                                              !set(bits.begin, k) ? begins[k]
-                                              : forward           ? 0
-                                                                  : int64_max,
-                                              !set(bits.end, k) ? ends[k]
-                                              : forward         ? int64_max
-                                                                : -int64_max,
-                                              steps[k]);
+      const expr open_begin = forward ? 0 : int64_max, open_end = forward ? int64_max : -int64_max;
+      math::progression part = math::slice_of(extent, set(bits.begin, k) ? open_begin : begins[k], set(bits.end, k) ? open_end : ends[k], steps[k]);
       if (!forward && !set(bits.begin, k)) part.count = select(first < 0, 0, part.count);  // unlike in ONNX
-      take(part, true);
+      take(part);
     }
   }
   take_whole_until(0);

@@ -97,7 +97,7 @@ struct WordConvEmbedding {
 
 template <> struct shape_rule<microsoft::AttnLSTM> {
   static void apply(context<microsoft::AttnLSTM> c) {
-    math::recurrent_shape(c, c.text("direction"), c.dims("R", 3, 3)[2], false);
+    math::recurrent_shape(c, c.text("direction"), c.dims("R", 3, 3)[2], math::leading_dim::time);
   }
 };
 
@@ -112,7 +112,7 @@ template <> struct shape_rule<microsoft::ConvTransposeWithDynamicPads> {
   static void apply(context<microsoft::ConvTransposeWithDynamicPads> c) {
     math::window_spec spec = onnx::window_of(c);
     if (c.has("Pads")) spec.pads = c.constants("Pads");
-    math::convolution_shape(c, spec, {.bias = 3}, true);
+    math::convolution_shape(c, spec, {.bias = 3}, math::convolution::transposed);
   }
 };
 

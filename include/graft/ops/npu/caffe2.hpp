@@ -54,7 +54,7 @@ struct Int8Quantize : category::pointwise {
   const std::size_t first = c.text("order") == "NHWC" ? 1 : 2;
   const math::window_spec spec{.strides = c.list("strides"), .dilations = c.list("dilations"), .pads = c.list("pads")};
   return math::slide(c, spec, math::part_of(c.dims(0, 4, 4), first, first + 2),
-                     math::part_of(c.dims(1, 4, 4), first, first + 2), false);
+                     math::part_of(c.dims(1, 4, 4), first, first + 2), math::swept_by::filter);
 }
 }  // namespace npu
 

@@ -87,10 +87,10 @@ template <any_context Context> [[nodiscard]] math::resize_spec resize_of(Context
 /// With scales, the specification resizes only the region of interest, which is input 1.
 inline void crop_to_roi(node_context c, const math::resize_spec& spec, math::resize_plan& plan) {
   const integer_list axes = spec.axes.empty() ? math::count_up(0, c.rank(0)) : c.axes(spec.axes, c.rank(0));
-  const bool known = c.is_constant(1) && c.value(1).size() == 2 * axes.size();
+  const bool has_box = c.is_constant(1) && c.value(1).size() == 2 * axes.size();
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const std::size_t axis = to_index(axes[k]);
-    const double share = known ? *c.value(1)[k + axes.size()].literal() - *c.value(1)[k].literal() : 0;
+    const double share = has_box ? *c.value(1)[k + axes.size()].literal() - *c.value(1)[k].literal() : 0;
     if (share == 1) continue;
     plan.dims[axis] = math::scaled_size(c.dims(0)[axis], share * plan.scales[axis]);
     c.dispute({"by the specification the region of interest scales the output; onnxruntime differs"});

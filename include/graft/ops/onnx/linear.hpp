@@ -115,7 +115,7 @@ template <> struct shape_rule<onnx::Det> {
 };
 template <> struct slice_inferer<onnx::Det> {
   static void apply(slice_context<onnx::Det> c) {
-    math::slice_reduction<axis::unsplit>(c, math::reduction_of(c, {-2, -1}, false));
+    math::slice_reduction<axis::unsplit>(c, math::reduction_of(c, {-2, -1}, math::reduced_dims::dropped));
   }
 };
 

@@ -70,7 +70,7 @@ template <> struct shape_rule<onnx::TopK> {
 };
 template <> struct slice_inferer<onnx::TopK> {
   static void apply(slice_context<onnx::TopK> c) {
-    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, true));
+    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, math::reduced_dims::kept));
   }
 };
 

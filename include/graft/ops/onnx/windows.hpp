@@ -119,7 +119,7 @@ template <any_context Context> void pool_piece(Context c, bool channels_last) {
       if (is_new && pads.before != pads.after) c.unsupported({"runtimes disagree on a mean that counts uneven pads"});
     }
   }
-  math::set_window_padding(c, sweep, {.channels_last = channels_last}, false);
+  math::set_window_padding(c, sweep, {.channels_last = channels_last}, math::convolution::plain);
 }
 
 /// For a quantized operator, whose axes do not list the scales and zero points that it may have for each channel.
@@ -135,7 +135,7 @@ template <std::derived_from<onnx::convolves> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
     // An integer convolution pads with the zero point of its image.
     const border outside = is_integer(c.type(0)) ? border{border::kind::constant, 2} : border{border::kind::constant};
-    math::slice_convolution(c, onnx::window_of(c), Op::ports, false, outside);
+    math::slice_convolution(c, onnx::window_of(c), Op::ports, math::convolution::plain, outside);
   }
 };
 template <std::derived_from<onnx::convolves> Op> struct piece_rule<Op> {
@@ -149,18 +149,18 @@ template <std::derived_from<onnx::convolves> Op> struct cost_rule<Op> {
 };
 
 template <> struct shape_rule<onnx::ConvTranspose> {
-  static void apply(context<onnx::ConvTranspose> c) { math::convolution_shape(c, onnx::window_of(c), {}, true); }
+  static void apply(context<onnx::ConvTranspose> c) { math::convolution_shape(c, onnx::window_of(c), {}, math::convolution::transposed); }
 };
 template <> struct slice_inferer<onnx::ConvTranspose> {
   static void apply(slice_context<onnx::ConvTranspose> c) {
-    math::slice_convolution(c, onnx::window_of(c), {}, true, {border::kind::constant});
+    math::slice_convolution(c, onnx::window_of(c), {}, math::convolution::transposed, {border::kind::constant});
   }
 };
 template <> struct piece_rule<onnx::ConvTranspose> {
-  static void apply(piece_context<onnx::ConvTranspose> c) { math::convolution_piece(c, onnx::window_of(c), {}, true); }
+  static void apply(piece_context<onnx::ConvTranspose> c) { math::convolution_piece(c, onnx::window_of(c), {}, math::convolution::transposed); }
 };
 template <> struct cost_rule<onnx::ConvTranspose> {
-  static expr apply(work_context c) { return math::convolution_work(c, {}, true); }
+  static expr apply(work_context c) { return math::convolution_work(c, {}, math::convolution::transposed); }
 };
 
 template <> struct shape_rule<onnx::DeformConv> {
@@ -190,11 +190,11 @@ template <std::derived_from<onnx::pools> Op> struct slice_inferer<Op> {
       if (c.flag("ceil_mode")) outside.sees = border::kind::unstated;
       if (!c.flag("count_include_pad")) outside.sees = border::kind::skipped;
     }
-    math::slice_pool(c, onnx::window_of(c), false, outside);
+    math::slice_pool(c, onnx::window_of(c), math::channels::first, outside);
   }
 };
 template <std::derived_from<onnx::pools> Op> struct piece_rule<Op> {
-  static void apply(piece_context<Op> c) { onnx::pool_piece(c, false); }
+  static void apply(piece_context<Op> c) { onnx::pool_piece(c, math::channels::first); }
 };
 
 template <std::derived_from<onnx::pools_globally> Op> struct shape_rule<Op> {
@@ -215,7 +215,7 @@ template <> struct shape_rule<onnx::MaxUnpool> {
     const shape x = c.dims(0, 3);
     const math::window_spec spec = onnx::window_of(c);
     math::set_image(c, 0, x[0], x[1], math::spread(c, spec, math::part_of(x, 2), shape::filled(x.size() - 2, expr())),
-                    false);
+                    math::channels::first);
     c.check(!spec.kernel.empty(), {"expected kernel_shape, found none"});
   }
 };
@@ -238,10 +238,10 @@ template <> struct slice_inferer<onnx::Col2Im> {
 };
 
 template <> struct reference_kernel<onnx::Conv> {
-  static void apply(context<onnx::Conv> c) { math::convolve_reals(c, onnx::window_of(c), false); }
+  static void apply(context<onnx::Conv> c) { math::convolve_reals(c, onnx::window_of(c), math::convolution::plain); }
 };
 template <> struct reference_kernel<onnx::ConvTranspose> {
-  static void apply(context<onnx::ConvTranspose> c) { math::convolve_reals(c, onnx::window_of(c), true); }
+  static void apply(context<onnx::ConvTranspose> c) { math::convolve_reals(c, onnx::window_of(c), math::convolution::transposed); }
 };
 
 namespace onnx {

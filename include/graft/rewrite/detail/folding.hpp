@@ -57,19 +57,19 @@ class constant_folder {
   }
 
   [[nodiscard]] std::int64_t size_of(value_id id) const {
-    const fact& known = editor_.about(id);
-    if (known.constant != nullptr) return bytes_of(*known.constant);
+    const fact& inferred = editor_.about(id);
+    if (inferred.constant != nullptr) return bytes_of(*inferred.constant);
     constexpr std::int64_t most_elements = std::int64_t{1} << 36;
-    return std::min(known.count().value_or(most_elements), most_elements) * std::max(info(known.type).bits / 8, 1);
+    return std::min(inferred.count().value_or(most_elements), most_elements) * std::max(info(inferred.type).bits / 8, 1);
   }
 
   [[nodiscard]] bool can_fold(node_id id) const {
     if (!editor_.is_alive(id) || !editor_.is_pure(id) || !editor_.operator_of(id)) return false;
     const node& op = editor_.at(id);
     const auto has_fixed_size = [&](value_id output) {
-      const fact& known = editor_.about(output);
-      return known.ranked && !known.trusted &&
-             std::all_of(known.dims.begin(), known.dims.end(), [](expr dim) { return dim.is_constant(); });
+      const fact& inferred = editor_.about(output);
+      return inferred.ranked && !inferred.trusted &&
+             std::all_of(inferred.dims.begin(), inferred.dims.end(), [](expr dim) { return dim.is_constant(); });
     };
     if (op.outputs.empty() || !std::all_of(op.outputs.begin(), op.outputs.end(), has_fixed_size) ||
         !editor_.can_replace_outputs(op))
@@ -82,14 +82,14 @@ class constant_folder {
 
   /// What the analysis knows of an output.
   [[nodiscard]] std::optional<tensor> known_data(value_id id) const {
-    const fact& known = editor_.about(id);
-    if (known.constant != nullptr) return *known.constant;
-    return is_literal(known) ? encode_elements(known.type, *constant_dims(known), known.value) : std::nullopt;
+    const fact& inferred = editor_.about(id);
+    if (inferred.constant != nullptr) return *inferred.constant;
+    return is_literal(inferred) ? encode_elements(inferred.type, *constant_dims(inferred), inferred.value) : std::nullopt;
   }
 
-  [[nodiscard]] static bool is_literal(const fact& known) {
-    return known.has_value && has_elements(known.type) &&
-           std::all_of(known.value.begin(), known.value.end(), [](element item) { return item.literal().has_value(); });
+  [[nodiscard]] static bool is_literal(const fact& inferred) {
+    return inferred.has_value && has_elements(inferred.type) &&
+           std::all_of(inferred.value.begin(), inferred.value.end(), [](element item) { return item.literal().has_value(); });
   }
 
   [[nodiscard]] bool fold_at_once(node_id id) {

@@ -24,20 +24,20 @@ using capture_list = fixed_vector<capture, 16>;
 }
 
 /// Whether a constant has elements, and all are `number`. A -0.0 is no 0.
-[[nodiscard]] inline bool is_full_of(const fact& known, double number) {
+[[nodiscard]] inline bool is_full_of(const fact& inferred, double number) {
   const double slack = number == std::floor(number) ? 0 : 1e-6 * std::abs(number);
   const auto fits = [&](element item) {
     const std::optional<double> found = item.literal();
     return found && std::abs(*found - number) <= slack && std::signbit(*found) == std::signbit(number);
   };
-  if (known.has_value)
-    return !known.trusted && !known.value.empty() && std::all_of(known.value.begin(), known.value.end(), fits);
-  if (known.constant == nullptr || !(has_elements(known.type) || is_half(known.type)) || !(known.count() > 0))
+  if (inferred.has_value)
+    return !inferred.trusted && !inferred.value.empty() && std::all_of(inferred.value.begin(), inferred.value.end(), fits);
+  if (inferred.constant == nullptr || !(has_elements(inferred.type) || is_half(inferred.type)) || !(inferred.count() > 0))
     return false;
-  const result<blob> bytes = known.constant->bytes();
-  if (!bytes || known.constant->byte_size() != to_signed(bytes->size())) return false;
-  for (std::size_t k = 0; k < to_index(*known.count()); ++k)
-    if (!fits(decode_element(known.type, bytes->view(), k))) return false;
+  const result<blob> bytes = inferred.constant->bytes();
+  if (!bytes || inferred.constant->byte_size() != to_signed(bytes->size())) return false;
+  for (std::size_t k = 0; k < to_index(*inferred.count()); ++k)
+    if (!fits(decode_element(inferred.type, bytes->view(), k))) return false;
   return true;
 }
 

@@ -1,4 +1,7 @@
 // Merging equal constants and equal nodes. Equal means equal bits, so 0.0 is not -0.0.
+//
+// Both keep the first of each kind under a hash, and replace a later one only after comparing it in full. Nodes are
+// visited in order, so the inputs of two twins have been merged by then, and whole chains collapse in one sweep.
 #pragma once
 
 #include <graft/rewrite/editor.hpp>

@@ -65,11 +65,11 @@ class size_builder {
   }
 
   [[nodiscard]] bool is_buildable(value_id id) const {
-    const fact& known = editor_.about(id);
-    if (known.type != dtype::int64 || known.constant != nullptr || known.trusted || known.value.empty() ||
-        known.dims.size() > 1 || known.value.size() > limits::rank)
+    const fact& inferred = editor_.about(id);
+    if (inferred.type != dtype::int64 || inferred.constant != nullptr || inferred.trusted || inferred.value.empty() ||
+        inferred.dims.size() > 1 || inferred.value.size() > limits::rank)
       return false;
-    return std::all_of(known.value.begin(), known.value.end(),
+    return std::all_of(inferred.value.begin(), inferred.value.end(),
                        [&](element item) { return cost(item.integer()) < unbuildable; });
   }
 
@@ -84,19 +84,19 @@ class size_builder {
     for (std::size_t port = 0; port < op.inputs.size(); ++port) {
       const value_id old = op.inputs[port];
       if (!is_buildable(old) || restores_dims(old)) continue;
-      const fact& known = editor_.about(old);
+      const fact& inferred = editor_.about(old);
       changes_.push_back({editor_.visited(), port, old});
       op.inputs[port] =
-          known.dims.empty() ? build(known.value[0].integer(), size_form::scalar) : build_list(known.value);
+          inferred.dims.empty() ? build(inferred.value[0].integer(), size_form::scalar) : build_list(inferred.value);
     }
   }
 
   void offer(value_id id) {
-    const fact known = editor_.known().space().refreshed(editor_.about(id));
-    if (known.trusted) return;
-    for (std::size_t k = 0; k < known.dims.size(); ++k)
-      if (!known.dims[k].is_constant()) carriers_.try_emplace(key_of(known.dims[k]), carrier{id, k});
-    if (!known.dims.empty() && !known.count()) shapes_.try_emplace(keys_of(known.dims), id);
+    const fact inferred = editor_.known().space().refreshed(editor_.about(id));
+    if (inferred.trusted) return;
+    for (std::size_t k = 0; k < inferred.dims.size(); ++k)
+      if (!inferred.dims[k].is_constant()) carriers_.try_emplace(key_of(inferred.dims[k]), carrier{id, k});
+    if (!inferred.dims.empty() && !inferred.count()) shapes_.try_emplace(keys_of(inferred.dims), id);
   }
 
   /// How many nodes arithmetic on the parts of `e` takes.

@@ -34,9 +34,9 @@ template <operator_type Op>
 }
 
 /// Whether each element of a float32 constant is 0, or far from the ends of the type's range.
-[[nodiscard]] inline bool is_moderate(const fact& known) {
+[[nodiscard]] inline bool is_moderate(const fact& inferred) {
   constexpr float largest = 0x1p20F;
-  const std::optional<std::vector<float>> numbers = floats_of(known);
+  const std::optional<std::vector<float>> numbers = floats_of(inferred);
   return numbers && std::all_of(numbers->begin(), numbers->end(),
                                 [](float x) { return x == 0 || (std::abs(x) < largest && std::abs(x) > 1 / largest); });
 }
@@ -86,9 +86,9 @@ struct merge_terms {
     if (term && (is_exact || m.may_round())) m.become<onnx::Add>({m["x"], m.editor().constant(std::move(*term))});
   }
 
-  [[nodiscard]] static bool is_small(const fact& known) {
+  [[nodiscard]] static bool is_small(const fact& inferred) {
     constexpr float largest = 16;
-    const std::optional<std::vector<float>> numbers = detail::floats_of(known);
+    const std::optional<std::vector<float>> numbers = detail::floats_of(inferred);
     return numbers && std::all_of(numbers->begin(), numbers->end(), [](float x) { return std::abs(x) <= largest; });
   }
 };

@@ -24,9 +24,9 @@ inline void keep_only(match_site m, value_id value) {
 }
 
 /// The elements of a float32 constant, if all are finite.
-[[nodiscard]] inline std::optional<std::vector<float>> floats_of(const fact& known) {
-  if (known.constant == nullptr || known.type != dtype::float32) return std::nullopt;
-  result<std::vector<float>> elements = elements_of<float>(*known.constant);
+[[nodiscard]] inline std::optional<std::vector<float>> floats_of(const fact& inferred) {
+  if (inferred.constant == nullptr || inferred.type != dtype::float32) return std::nullopt;
+  result<std::vector<float>> elements = elements_of<float>(*inferred.constant);
   if (!elements || !std::all_of(elements->begin(), elements->end(), [](float x) { return std::isfinite(x); }))
     return std::nullopt;
   return std::move(*elements);

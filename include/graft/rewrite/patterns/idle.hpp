@@ -24,7 +24,7 @@ template <class Pool> void round_pool_down(rewrite_context<Pool> pool, const mat
   if (!pool.flag("ceil_mode") || pool.text("auto_pad") != "NOTSET") return;
   bool may_pad_more = true;
   if constexpr (std::same_as<Pool, onnx::AveragePool>) may_pad_more = !pool.flag("count_include_pad");
-  const math::windows sweep = math::pool_windows(pool, onnx::window_of(pool), false);
+  const math::windows sweep = math::pool_windows(pool, onnx::window_of(pool), math::channels::first);
   std::vector<std::int64_t> pads(2 * sweep.size());
   bool leaves_one_out = false;
   for (std::size_t k = 0; k < sweep.size(); ++k) {

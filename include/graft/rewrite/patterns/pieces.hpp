@@ -147,8 +147,9 @@ struct slices_to_split {
     for (std::int64_t at = 0; at < m.dims(0)[first->dim].offset(); at += sizes.back()) {
       const auto next = by_begin.find(at);
       if (next == by_begin.end() || !m.is_sound()) return;
-      sizes.push_back(next->second.first - at);
-      replaced.push_back(next->second.second);
+      const auto [end, output] = next->second;
+ sizes.push_back(end - at);
+ replaced.push_back(output);
     }
     const value_list parts = detail::add_split(editor, m["x"], first->dim, sizes);
     for (std::size_t k = 0; k < parts.size(); ++k) editor.replace(replaced[k], parts[k]);

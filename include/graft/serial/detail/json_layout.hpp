@@ -9,106 +9,177 @@ template <class T> struct json_layout;
 
 template <> struct json_layout<descriptor> {
   static void members(auto& io, auto& x) {
-    io("name", x.name)("dtype", x.type)("dims", x.dims)("layout", x.layout)("symbolic_shape", x.symbolic_shape)(
-        "symbolic_value", x.symbolic_value)("attributes", x.attributes)
-        .other(x.rest);
-  }
+io("name", x.name);
+io("dtype", x.type);
+io("dims", x.dims);
+io("layout", x.layout);
+io("symbolic_shape", x.symbolic_shape);
+io("symbolic_value", x.symbolic_value);
+io("attributes", x.attributes);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<tensor> {
   static void members(auto& io, auto& x) {
-    io("name", x.name)("dtype", x.type)("dims", x.dims)("storage", x.storage)("external", x.external)(
-        "strings", x.strings)("descriptor", x.ge)
-        .elements(x)
-        .other(x.rest);
-  }
+io("name", x.name);
+io("dtype", x.type);
+io("dims", x.dims);
+io("storage", x.storage);
+io("external", x.external);
+io("strings", x.strings);
+io("descriptor", x.ge);
+io.elements(x);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<sparse_tensor> {
-  static void members(auto& io, auto& x) { io("dims", x.dims)("values", x.values)("indices", x.indices).other(x.rest); }
+  static void members(auto& io, auto& x) {
+io("dims", x.dims);
+io("values", x.values);
+io("indices", x.indices);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<dimension> {
-  static void members(auto& io, auto& x) { io("size", x.size)("name", x.name).other(x.rest); }
+  static void members(auto& io, auto& x) {
+io("size", x.size);
+io("name", x.name);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<value_type> {
   static void members(auto& io, auto& x) {
-    io("kind", x.kind)("dtype", x.type)("dims", x.dims)("item", x.item)
-        .other(x.rest)
-        .other(x.inner_rest, "inner_other");
-  }
+io("kind", x.kind);
+io("dtype", x.type);
+io("dims", x.dims);
+io("item", x.item);
+io.other(x.rest);
+io.other(x.inner_rest, "inner_other");
+}
 };
 
 template <> struct json_layout<attribute_reference> {
-  static void members(auto& io, auto& x) { io("name", x.name)("onnx_type", x.onnx_type); }
+  static void members(auto& io, auto& x) {
+io("name", x.name);
+io("onnx_type", x.onnx_type);
+}
 };
 
 template <> struct json_layout<attribute> {
   static void members(auto& io, auto& x) {
-    io.required("name", x.name).tagged(x.value)("spelling", x.spelling).other(x.rest);
-  }
+io.required("name", x.name);
+io.tagged(x.value);
+io("spelling", x.spelling);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<named_attributes> {
-  static void members(auto& io, auto& x) { io("name", x.name)("attributes", x.attributes).other(x.rest); }
+  static void members(auto& io, auto& x) {
+io("name", x.name);
+io("attributes", x.attributes);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<ge_details> {
   static void members(auto& io, auto& x) {
-    io("control_inputs", x.control_inputs)("subgraphs", x.subgraphs)("edges", x.edge_spelling)("inputs", x.inputs)(
-        "outputs", x.outputs);
-  }
+io("control_inputs", x.control_inputs);
+io("subgraphs", x.subgraphs);
+io("edges", x.edge_spelling);
+io("inputs", x.inputs);
+io("outputs", x.outputs);
+}
 };
 
 template <> struct json_layout<node> {
   static void members(auto& io, auto& x) {
-    io.required("type", x.type)("domain", x.domain)("overload", x.overload)("name", x.name)("inputs", x.inputs)(
-          "outputs", x.outputs)("attributes", x.attributes)("ge", x.ge)
-        .other(x.rest);
-  }
+io.required("type", x.type);
+io("domain", x.domain);
+io("overload", x.overload);
+io("name", x.name);
+io("inputs", x.inputs);
+io("outputs", x.outputs);
+io("attributes", x.attributes);
+io("ge", x.ge);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<declaration> {
-  static void members(auto& io, auto& x) { io.required("name", x.value)("type", x.type).other(x.rest); }
+  static void members(auto& io, auto& x) {
+io.required("name", x.value);
+io("type", x.type);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<initializer> {
-  static void members(auto& io, auto& x) { io.required("name", x.value).required("tensor", x.data); }
+  static void members(auto& io, auto& x) {
+io.required("name", x.value);
+io.required("tensor", x.data);
+}
 };
 
 template <> struct json_layout<graph> {
   static void members(auto& io, auto& x) {
-    io.names_in(x.values)("name", x.name)("inputs", x.inputs)("outputs", x.outputs)("nodes", x.nodes)(
-        "initializers", x.initializers)("sparse_initializers", x.sparse_initializers);
-    io("value_info", x.value_info)("listed_inputs", x.listed_inputs)("listed_outputs", x.listed_outputs)("attributes",
-                                                                                                         x.attributes)
-        .other(x.rest);
-  }
+io.names_in(x.values);
+io("name", x.name);
+io("inputs", x.inputs);
+io("outputs", x.outputs);
+io("nodes", x.nodes);
+io("initializers", x.initializers);
+io("sparse_initializers", x.sparse_initializers);
+io("value_info", x.value_info);
+io("listed_inputs", x.listed_inputs);
+io("listed_outputs", x.listed_outputs);
+io("attributes", x.attributes);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<opset_import> {
-  static void members(auto& io, auto& x) { io("domain", x.domain)("version", x.version).other(x.rest); }
+  static void members(auto& io, auto& x) {
+io("domain", x.domain);
+io("version", x.version);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<function> {
   static void members(auto& io, auto& x) {
-    io("domain", x.domain)("name", x.name)("overload", x.overload)("opsets", x.opsets)("parameters", x.parameters)(
-        "defaults", x.defaults)
-        .required("body", x.body)
-        .other(x.rest);
-  }
+io("domain", x.domain);
+io("name", x.name);
+io("overload", x.overload);
+io("opsets", x.opsets);
+io("parameters", x.parameters);
+io("defaults", x.defaults);
+io.required("body", x.body);
+io.other(x.rest);
+}
 };
 
 template <> struct json_layout<model> {
   static void members(auto& io, auto& x) {
-    io.version()
-        .required("dialect", x.dialect)("name", x.name)
-        .always("ir_version", x.ir_version)("opsets", x.opsets)("producer", x.producer)(
-            "producer_version", x.producer_version)("doc", x.doc)("metadata", x.metadata);
-    io.required("graph", x.main)("subgraphs", x.subgraphs)("functions", x.functions)("attributes", x.attributes)
-        .other(x.rest);
-  }
+io.version();
+io.required("dialect", x.dialect);
+io("name", x.name);
+io.always("ir_version", x.ir_version);
+io("opsets", x.opsets);
+io("producer", x.producer);
+io("producer_version", x.producer_version);
+io("doc", x.doc);
+io("metadata", x.metadata);
+io.required("graph", x.main);
+io("subgraphs", x.subgraphs);
+io("functions", x.functions);
+io("attributes", x.attributes);
+io.other(x.rest);
+}
 };
 
 template <class T>

@@ -95,8 +95,8 @@ class text_scanner {
   void unescape(std::string& out) {
     constexpr std::string_view letters = "abfnrtv\\'\"?", meanings = "\a\b\f\n\r\t\v\\'\"?";
     const char kind = next_in_string();
-    if (const std::size_t known = letters.find(kind); known != std::string_view::npos)
-      return out.push_back(meanings[known]);
+    if (const std::size_t place = letters.find(kind); place != std::string_view::npos)
+      return out.push_back(meanings[place]);
     if (kind == 'x' || kind == 'X') return out.push_back(static_cast<char>(digits(1, 2, 16)));
     if (kind == 'u' || kind == 'U') return append_utf8(out, kind == 'u' ? digits(4, 4, 16) : digits(8, 8, 16));
     --at_;

@@ -71,7 +71,7 @@ GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, w
 }
 
 GRAFT_INLINE void slice_pool(region_context c, const window_spec& spec, bool channels_last, border outside) {
-  slice_spatial(c, pool_windows(c, spec, channels_last), {.channels_last = channels_last}, false, outside);
+  slice_spatial(c, pool_windows(c, spec, channels_last), {.channels_last = channels_last}, convolution::plain, outside);
   const std::size_t channel = channels_last ? c.wanted().size() - 1 : 1;
   c.pass(0, channel, channel);
 }

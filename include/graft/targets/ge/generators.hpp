@@ -28,7 +28,7 @@ template <operator_type To> [[nodiscard]] term random(builder c, term dims, dtyp
 
 template <> struct lowering<onnx::Constant, ge::target> {
   static void apply(lowering_context<onnx::Constant> c) {
-    const fact& known = c.output(0);
+    const fact& inferred = c.output(0);
     if (const auto* data = c.find<tensor>("value")) return c.result(c.constant(*data));
     if (const auto* list = c.find<std::vector<std::int64_t>>("value_ints"))
       return c.result(c.constant(make_vector(*list)));
@@ -36,8 +36,8 @@ template <> struct lowering<onnx::Constant, ge::target> {
     if (c.given("value_int")) return c.result(c.index(c.integer("value_int")));
     if (c.given("value_float")) return c.result(c.constant(make_scalar(c.attr<float>("value_float"))));
     if (c.given("sparse_value")) return c.unsupported({"its value is sparse"});
-    c.result(c.constant(tensor{known.type,
-                               *constant_dims(known),
+    c.result(c.constant(tensor{inferred.type,
+                               *constant_dims(inferred),
                                {},
                                c.given("value_strings") ? *c.find<std::vector<std::string>>("value_strings")
                                                         : std::vector{std::string(c.text("value_string"))}}));

@@ -13,7 +13,7 @@ namespace ge {
 /// The windows along one dim of `x`, and the padding after it.
 [[nodiscard]] inline std::pair<taps, term> pool_taps(builder c, term x, const math::window_spec& spec,
                                                      std::size_t axis) {
-  const window w = math::pool_windows(c, spec, false)[axis - 2];
+  const window w = math::pool_windows(c, spec, math::channels::first)[axis - 2];
   const auto [before, after] = spec.keeps_size()
                                    ? same_padding(c, x, axis, w, spec.auto_pad == "SAME_UPPER")
                                    : std::pair{c.constant({w.before.offset()}), c.constant({w.after.offset()})};
@@ -71,7 +71,7 @@ namespace ge {
 }
 
 [[nodiscard]] inline term average(builder c, term x, const math::window_spec& spec, bool counts_padding) {
-  const math::windows sweep = math::pool_windows(c, spec, false);
+  const math::windows sweep = math::pool_windows(c, spec, math::channels::first);
   if (sweep.size() > 3 || is_dilated(sweep) || may_start_in_padding(c, spec))
     return gathered_average(c, x, spec, counts_padding);
   const window_lists w(c, sweep);
@@ -113,7 +113,7 @@ namespace ge {
 template <> struct lowering<onnx::MaxPool, ge::target> {
   static void apply(lowering_context<onnx::MaxPool> c) {
     const math::window_spec spec = onnx::window_of(c);
-    const math::windows sweep = math::pool_windows(c, spec, false);
+    const math::windows sweep = math::pool_windows(c, spec, math::channels::first);
     const bool ceil = spec.ceil_mode && spec.auto_pad == "NOTSET";
     const double lowest = is_unsigned(c.type(0))     ? 0
                           : c.type(0) == dtype::int8 ? -128

@@ -55,7 +55,7 @@ struct window_lists {
 
 [[nodiscard]] inline term convolve(builder c, const math::window_spec& spec, math::window_ports ports, term x,
                                    term filter, term bias) {
-  const math::windows sweep = math::convolution_windows(c, spec, ports, false);
+  const math::windows sweep = math::convolution_windows(c, spec, ports, math::convolution::plain);
   const window_lists w(c, sweep);
   if (!w.fixed_pads) x = padded_to_same(c, x, sweep, spec.auto_pad == "SAME_UPPER");
   const auto as = [&]<class To>(To) -> term {
@@ -114,7 +114,7 @@ template <> struct lowering<onnx::Conv, ge::target> {
 
 template <> struct lowering<onnx::ConvTranspose, ge::target> {
   static void apply(lowering_context<onnx::ConvTranspose> c) {
-    const math::windows sweep = math::convolution_windows(c, onnx::window_of(c), {}, true);
+    const math::windows sweep = math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::transposed);
     const ge::window_lists w(c, sweep);
     integer_list extra = integer_list::filled(2 + w.added.size(), 0);
     for (std::size_t k = 0; k < sweep.size(); ++k) {

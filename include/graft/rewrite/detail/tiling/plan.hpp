@@ -60,11 +60,13 @@ struct step_bytes {
   std::int64_t outputs = 0, scratch = 0, alive_after = 0;
 };
 
+/// Which of the steps that can be cut are.
+enum class cutting : std::uint8_t { where_it_spares_memory, all };
+
 class planner {
  public:
-  /// With `cuts_all`, a step is cut even where that spares no memory.
-  planner(const step_graph& steps, std::span<const step_bytes> bytes, keeping kept, bool cuts_all)
-      : graph_(steps), bytes_(bytes), kept_(kept), cuts_all_(cuts_all), demands_(steps.source().values.size()) {}
+  planner(const step_graph& steps, std::span<const step_bytes> bytes, keeping kept, cutting cuts)
+      : graph_(steps), bytes_(bytes), kept_(kept), cuts_(cuts), demands_(steps.source().values.size()) {}
 
   /// Nothing if the stretches would repeat too many steps.
   [[nodiscard]] std::optional<plan> run() && {
@@ -98,7 +100,7 @@ class planner {
     step_axes axes{};
     const demand asked = merged_demand(index, axes);
     const bool takes_pieces = !asked.stretches.empty() && !asked.conflicts && one.varies;
-    if (takes_pieces && !asked.whole && !keeps(index, asked.stretches.size() > 1)) {
+    if (takes_pieces && !asked.whole && !keeps(index, asked.stretches.size())) {
       for (const std::size_t reader : asked.stretches) add_member(reader, {index, axes});
       return;
     }
@@ -135,22 +137,23 @@ class planner {
     return out;
   }
 
-  [[nodiscard]] bool keeps(std::size_t index, bool is_shared) const {
+  /// Whether the output of a step stays whole, if so many stretches read it.
+  [[nodiscard]] bool keeps(std::size_t index, std::size_t readers) const {
     if (bytes_[index].outputs > kept_.most_bytes || graph_.is_square(graph_.steps()[index].outputs[0])) return false;
-    return is_shared || kept_.places == keeping::where::everywhere ||
+    return readers > 1 || kept_.places == keeping::where::everywhere ||
            (kept_.places == keeping::where::narrow && bytes_[index].alive_after <= kept_.most_bytes);
   }
 
   /// Whether cutting a step whose output is whole can spare memory: that of an input, or its scratch.
   [[nodiscard]] bool gains(std::size_t index, const step_axes& axes) const {
     if (axes == step_axes{}) return false;
-    if (cuts_all_ || bytes_[index].scratch > bytes_[index].outputs) return true;
+    if (cuts_ == cutting::all || bytes_[index].scratch > bytes_[index].outputs) return true;
     for (const tile_axis* way : axes) {
       for (const cut at : way != nullptr ? std::span<const cut>(way->along.inputs) : std::span<const cut>()) {
         const value_id input = graph_.steps()[index].inputs[at.port];
         const std::optional<std::size_t> from = graph_.producer(input);
         if (from && graph_.steps()[*from].varies && graph_.steps()[*from].outputs[0] != value_id::none &&
-            !keeps(*from, false))
+            !keeps(*from, 1))
           return true;
       }
     }
@@ -271,7 +274,7 @@ class planner {
   const step_graph& graph_;
   std::span<const step_bytes> bytes_;
   keeping kept_;
-  bool cuts_all_;
+  cutting cuts_;
   std::vector<demand> demands_;                             // by value
   std::map<std::size_t, std::vector<std::size_t>> stages_;  // the stretches of each
   std::size_t members_ = 0;

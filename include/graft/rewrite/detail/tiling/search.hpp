@@ -1,4 +1,7 @@
 // Trying plans, and dividing each of their stretches as coarsely as a budget allows.
+//
+// A *division* says into how many tiles, or how long ones, a stretch is cut. A finer one needs less memory and repeats more
+// work, so a bisection finds the coarsest that fits. Stretches run one after the other, so each is divided on its own.
 #pragma once
 
 #include <cmath>
@@ -61,7 +64,7 @@ class plan_search {
 
   /// Every step that can be cut is, on the grid.
   [[nodiscard]] std::optional<candidate> on_grid() const {
-    std::optional<plan> planned = planner(graph_, bytes_, {}, true).run();
+    std::optional<plan> planned = planner(graph_, bytes_, {}, cutting::all).run();
     if (!planned) return std::nullopt;
     candidate out{&graph_, std::make_shared<const plan>(std::move(*planned))};
     for (const stretch& part : out.planned->stretches) out.divisions.push_back(divisions_of(part).back());
@@ -71,7 +74,7 @@ class plan_search {
 
   /// The plan with its divisions still open.
   [[nodiscard]] std::optional<candidate> planned(keeping kept) const {
-    std::optional<plan> made = planner(graph_, bytes_, kept, false).run();
+    std::optional<plan> made = planner(graph_, bytes_, kept, cutting::where_it_spares_memory).run();
     if (!made) return std::nullopt;
     return candidate{&graph_, std::make_shared<const plan>(std::move(*made))};
   }

@@ -1,4 +1,8 @@
 // Writing the model of a plan.
+//
+// Each tile is responsible for a *share* of the results, and the shares do not overlap. layout.hpp works out backwards what
+// every member has to make and to read for that. The writer slices those parts out, adds the members as their piece rules
+// edit them, and crops the results to the share. The shares are then concatenated, or combined if they are partial sums.
 #pragma once
 
 #include <graft/rewrite/detail/tiling/search.hpp>
@@ -212,13 +216,14 @@ class stretch_writer {
     return write_copy(*quantizer, real, out_.fresh("stored"));
   }
 
-  /// The number of positions that a reduction takes in: those of this tile, or all.
-  [[nodiscard]] value_id count_of(const result_port& at, bool of_tile) {
+  /// The number of positions that a reduction takes in over these ranges.
+  [[nodiscard]] value_id count_of(const result_port& at, const by_direction<range>& parts) {
     expr count = 1;
     for (std::size_t d = 0; d < directions; ++d)
-      if (how_.cuts(d)) count *= of_tile ? inside(shares_[d], *part_.extents[d]).size() : *part_.extents[d];
+      if (how_.cuts(d)) count *= inside(parts[d], *part_.extents[d]).size();
     return out_.scalar(count, graph_.known()[at.value].type);
   }
+  [[nodiscard]] by_direction<range> everything() const { return {range{0, part_.extents[0].value_or(0)}, range{0, part_.extents[1].value_or(0)}}; }
   [[nodiscard]] combine combining(const result_port& at) const {
     return part_.members[at.member].any_axis().along.kind.pieces;
   }
@@ -226,13 +231,13 @@ class stretch_writer {
   [[nodiscard]] value_id partial(const result_port& at) {
     const value_id piece = pieces_.at(at.value);
     return out_.unsqueeze(
-        combining(at) == combine::weighted_mean ? out_.add("Mul", {piece, count_of(at, true)}) : piece, 0);
+        combining(at) == combine::weighted_mean ? out_.add("Mul", {piece, count_of(at, shares_)}) : piece, 0);
   }
 
   [[nodiscard]] value_id combined(const result_port& at, value_id joined) {
     if (!reduces(at)) return joined;
     const value_id all = out_.reduce(joined, combining(at));
-    return combining(at) == combine::weighted_mean ? out_.add("Div", {all, count_of(at, false)}) : all;
+    return combining(at) == combine::weighted_mean ? out_.add("Div", {all, count_of(at, everything())}) : all;
   }
 
   graph_writer& out_;
