@@ -76,7 +76,8 @@ void time_passes(const model& generated, const char* path) {
   (void)timed("slice", [&] { return slice(*known, *test::tools().inferers, output, whole((*known)[output].dims)); });
   // These two consume their model, and copying it is no part of their time.
   model to_simplify = *source, to_lower = *source;
-  (void)timed("simplify", [&] { return simplify(std::move(to_simplify), driver::builtin_rules(), test::tools().all_rewrites()); });
+  (void)timed("simplify",
+              [&] { return simplify(std::move(to_simplify), driver::builtin_rules(), test::tools().all_rewrites()); });
   (void)timed("lower", [&] { return lower(std::move(to_lower), driver::builtin_rules(), *test::tools().lowerings); });
 }
 

@@ -47,9 +47,7 @@ TEST_CASE("check finds faults in weights, names and stored types, also inside su
                  "has 4 bytes, but its type and dims call for 8"));
   CHECK(contains(spoilt([](graph& g) { g.nodes[0].name = g.nodes[1].name = "twin"; }), "another node has its name"));
   CHECK(contains(spoilt([](graph& g) { g.inputs.push_back(g.inputs[0]); }), "'x' is listed twice"));
-  CHECK(contains(spoilt([](graph& g) {
-                   g.outputs[0].type = {value_kind::tensor, dtype::int64};
-                 }),
+  CHECK(contains(spoilt([](graph& g) { g.outputs[0].type = {value_kind::tensor, dtype::int64}; }),
                  "stores 'y' as int64[...], but it is float32[2]"));
   CHECK(contains(checked("c: bool[]; i: int32[2]; y = If(c) {then_branch={a = Sqrt(i)}, else_branch={b = Neg(i)}}"),
                  "'a' (Sqrt): X cannot be int32"));

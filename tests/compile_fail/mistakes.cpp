@@ -57,7 +57,9 @@ auto read(context<Blur> c) { return c.attr<float>("radius"); }
 #endif
 
 #ifdef CONTRACT_WRONG_PORT  // Blur, the contract names a port
-template <> struct graft::contract<Blur> : clauses { static constexpr std::array all{takes("picture", reals)}; };
+template <> struct graft::contract<Blur> : clauses {
+  static constexpr std::array all{takes("picture", reals)};
+};
 constexpr auto entry = contract_entry::of<Blur>();
 #endif
 

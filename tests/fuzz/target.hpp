@@ -25,7 +25,9 @@ inline void run_some_verb(const analysis& known, std::size_t choice) {
   for (const declaration& input : source.main.inputs)
     for (const expr dim : known[input.value].dims)
       if (!symbol_name(dim).empty()) along = symbol_name(dim);
-  const std::string value(source.main.values.size() > 0 ? source.main.values.name(static_cast<value_id>(choice % source.main.values.size())) : "");
+  const std::string value(source.main.values.size() > 0
+                              ? source.main.values.name(static_cast<value_id>(choice % source.main.values.size()))
+                              : "");
   const std::vector<std::function<void()>> verbs{
       [&] { print(driver::check(tools, {source})); },
       [&] { print(driver::infer(tools, {.source = source, .why = value, .all = true})); },
@@ -36,7 +38,10 @@ inline void run_some_verb(const analysis& known, std::size_t choice) {
       [&] { print(driver::tile(tools, {.source = source, .along = {along}, .piece = 2})); },
       [&] { print(driver::tile(tools, {.source = source, .grid = {{2, 2}}})); },
       [&] { print(driver::stream(tools, {.source = source, .along = along})); },
-      [&] { print(driver::lower(tools, {.source = source, .target = source.dialect == dialect::ge ? dialect::onnx : dialect::ge})); },
+      [&] {
+        print(driver::lower(tools,
+                            {.source = source, .target = source.dialect == dialect::ge ? dialect::onnx : dialect::ge}));
+      },
       [&] { (void)(source.dialect == dialect::ge ? write_air(source) : write_onnx(source)); }};
   verbs[choice % verbs.size()]();
 }

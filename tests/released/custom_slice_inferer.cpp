@@ -24,9 +24,8 @@ int main() {
   const auto make_trial = [](graft::draw between) { return graft::trial{{{{between(1, 4), between(2, 9)}}}}; };
   const auto reference = [](const graft::trial& given) {
     const graft::sample& x = given.inputs[0];
-    return graft::sample::of({x.dims[0], x.dims[1] - 1}, [&](const auto& at) {
-      return x.at({at[0], at[1] + 1}) - x.at(at);
-    });
+    return graft::sample::of({x.dims[0], x.dims[1] - 1},
+                             [&](const auto& at) { return x.at({at[0], at[1] + 1}) - x.at(at); });
   };
   const graft::result<> verdict = graft::check_operator<Difference>(make_trial, reference, {.tight_slices = true});
   // [end]

@@ -32,9 +32,8 @@ std::string needs_of(std::string_view text, std::size_t axis, std::string_view b
   const model source = parse_model(text);
   const analysis known = *infer(source, driver::builtin_rules());
   const auto position = [&](std::string_view formula) {
-    return *parse_expr(formula, [&](std::string_view name) {
-      return known.space().symbols.symbol(name, {0, int64_max});
-    });
+    return *parse_expr(formula,
+                       [&](std::string_view name) { return known.space().symbols.symbol(name, {0, int64_max}); });
   };
   region wanted = whole(known[source.main.outputs[0].value].dims);
   wanted[axis] = {position(begin), position(end)};

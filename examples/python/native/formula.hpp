@@ -93,17 +93,15 @@ inline void expect_sort(expr given, bool is_truth) {
 /// A condition in an arena of its own, where every name is a size; None if the text is no condition.
 [[nodiscard]] inline nb::object parse(nb::handle text) {
   const auto symbols = std::make_shared<arena>();
-  const result<condition> parsed = parse_condition(from_str(text), [&](std::string_view name) {
-    return symbols->symbol(name, {0, int64_max});
-  });
+  const result<condition> parsed =
+      parse_condition(from_str(text), [&](std::string_view name) { return symbols->symbol(name, {0, int64_max}); });
   return parsed ? to_object(parsed->form(), symbols) : nb::none();
 }
 
 [[nodiscard]] inline nb::object parse_size(nb::handle text) {
   const auto symbols = std::make_shared<arena>();
-  const result<expr> parsed = parse_expr(from_str(text), [&](std::string_view name) {
-    return symbols->symbol(name, {0, int64_max});
-  });
+  const result<expr> parsed =
+      parse_expr(from_str(text), [&](std::string_view name) { return symbols->symbol(name, {0, int64_max}); });
   return parsed ? to_object(*parsed, symbols) : nb::none();
 }
 

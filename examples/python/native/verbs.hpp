@@ -105,8 +105,7 @@ class request {
   for (const nb::handle name : skip) asked.skip.insert(from_str(name));
   if (!judge.is_none())
     asked.judge = [&](const model& made) {
-      return judge_in_python(
-          r.call, [&](const nb::object& held) { judge(held); }, made);
+      return judge_in_python(r.call, [&](const nb::object& held) { judge(held); }, made);
     };
   driver::simplify_report report = r.call.run([&] { return driver::simplify(r.tools, asked); });
   return request::describe(report, r.keep(std::move(report.model)));
@@ -160,17 +159,15 @@ class request {
 [[nodiscard]] inline nb::tuple lower_verb(nb::handle given, bool to_ge, bool keep_calls) {
   request r(given);
   const dialect target = to_ge ? dialect::ge : dialect::onnx;
-  const driver::lower_report report = r.call.run([&] {
-    return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output});
-  });
+  const driver::lower_report report =
+      r.call.run([&] { return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output}); });
   return request::describe(report, r.keep(report.model));
 }
 
 [[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights, bool all) {
   request r(given);
-  return request::describe(r.call.run([&] {
-    return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all});
-  }));
+  return request::describe(
+      r.call.run([&] { return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all}); }));
 }
 
 [[nodiscard]] inline nb::tuple slice_verb(nb::handle given, nb::handle value, std::int64_t axis, nb::handle begin,

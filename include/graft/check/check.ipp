@@ -110,9 +110,10 @@ class model_check {
     if (rule.callee != nullptr) return;
     if (!rule.row && domain.empty() && opset <= newest_onnx_opset)
       return fail(part, op, concat({"ONNX has no such operator at opset ", rule.opset()}));
-    if (!rule.row)
-      { unchecked_.insert(concat({printable(domain), domain.empty() ? "" : "::", printable(type)}));
- return; }
+    if (!rule.row) {
+      unchecked_.insert(concat({printable(domain), domain.empty() ? "" : "::", printable(type)}));
+      return;
+    }
     const resolution<contract_entry> found = operators_.resolve(op, contracts_, imports);
     // A newer opset may allow more, and a call that is kept in a GE graph has GE's attributes too.
     if (!found.row || found.row.entry->all.empty() || (domain.empty() && opset > newest_onnx_opset) ||

@@ -124,10 +124,10 @@ struct contract_entry {
 
   template <operator_type Op> [[nodiscard]] static constexpr contract_entry of() {
     if constexpr (has_trait<contract, Op>) {
- (void)sizeof(detail::check_contract<Op>);
- return {contract<Op>::all};
- }
- return {};
+      (void)sizeof(detail::check_contract<Op>);
+      return {contract<Op>::all};
+    }
+    return {};
   }
 };
 

@@ -11,9 +11,7 @@ namespace graft::driver {
 
 namespace detail {
 template <class T>
-concept path_like = requires(const T& file) {
-  file.string();
-};
+concept path_like = requires(const T& file) { file.string(); };
 }  // namespace detail
 
 /// A file, the bytes of an `.onnx` file, or a model that is at hand.

@@ -125,9 +125,8 @@ class command_line {
   }
 
   void add_infer() {
-    CLI::App& verb = add_with_model("infer", "Infer shapes and guards as formulas in the input sizes", [this] {
-      return show(infer(tools_, {source(), sizes_, why_, all_, output_}));
-    });
+    CLI::App& verb = add_with_model("infer", "Infer shapes and guards as formulas in the input sizes",
+                                    [this] { return show(infer(tools_, {source(), sizes_, why_, all_, output_})); });
     verb.add_flag("--all", all_, "List every value");
     verb.add_option("--why", why_, "Say where knowledge of a value was lost")->type_name("VALUE");
     verb.add_option("-o,--output", output_, "Write the model with its shapes");
@@ -245,9 +244,8 @@ class command_line {
   }
 
   void add_extract() {
-    CLI::App& verb = add_with_output("extract", "Cut out a part of a model", [this] {
-      return show(extract(tools_, {source(), sizes_, from_, to_, output_}));
-    });
+    CLI::App& verb = add_with_output("extract", "Cut out a part of a model",
+                                     [this] { return show(extract(tools_, {source(), sizes_, from_, to_, output_})); });
     CLI::App& cuts = *verb.add_option_group("cuts")->require_option(1, 2);
     cuts.add_option("--from", from_, "A value that becomes an input")->type_name("VALUE")->allow_extra_args(false);
     cuts.add_option("--to", to_, "A value that becomes an output")->type_name("VALUE")->allow_extra_args(false);

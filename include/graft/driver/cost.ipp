@@ -92,7 +92,7 @@ inline result<> write_plot(const cost_report& report) {
 }
 
 /// The nodes with the largest figure, the largest first. Of open sizes, each counts as large.
-[[nodiscard]] inline std::vector<const node_cost*> largest_nodes(const cost_estimate& cost, expr node_cost::*figure) {
+[[nodiscard]] inline std::vector<const node_cost*> largest_nodes(const cost_estimate& cost, expr node_cost::* figure) {
   constexpr std::size_t listed = 5;
   std::vector<std::pair<std::int64_t, const node_cost*>> ranked;
   for (const node_cost& one : cost.nodes)
@@ -168,7 +168,7 @@ GRAFT_INLINE std::string to_text(const cost_report& report) {
   std::string out;
   for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
   out += "total\n" + detail::columns(totals);
-  const auto list = [&](const char* title, expr node_cost::*figure, const auto& show) {
+  const auto list = [&](const char* title, expr node_cost::* figure, const auto& show) {
     detail::text_rows rows;
     for (const node_cost* one : detail::largest_nodes(cost, figure))
       rows.push_back({show(one->*figure), detail::node_text(report, one->id)});

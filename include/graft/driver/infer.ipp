@@ -10,8 +10,9 @@ namespace graft::driver {
 
 namespace detail {
 [[nodiscard]] inline bool has_integers(const fact& inferred) {
-  return inferred.has_value && std::all_of(inferred.value.begin(), inferred.value.end(),
-                                        [](element item) { return origin_of(item.integer()) != symbol_origin::lost; });
+  return inferred.has_value && std::all_of(inferred.value.begin(), inferred.value.end(), [](element item) {
+           return origin_of(item.integer()) != symbol_origin::lost;
+         });
 }
 
 [[nodiscard]] inline json describe_fact(const fact& inferred) {

@@ -36,7 +36,7 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
     obstacles.push_back({one.node, one.reason});
   if (report.obstacles.size() > most_obstacles)
     obstacles.push_back({concat({"and ", report.obstacles.size() - most_obstacles, " more"})});
-  const auto row = [&](const char* title, std::int64_t run_cost::*figure, bool is_whole) {
+  const auto row = [&](const char* title, std::int64_t run_cost::* figure, bool is_whole) {
     const char* bound = is_whole ? "" : "at least ";
     return std::vector<std::string>{title, concat({bound, report.before.*figure}),
                                     concat({bound, report.after.*figure})};

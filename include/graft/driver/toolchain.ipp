@@ -7,7 +7,7 @@ namespace graft::driver {
 GRAFT_INLINE result<toolchain> toolchain::over(const toolchain& base) const {
   toolchain out = *this;
   result<> verdict;
-  const auto lay = [&]<class Entry>(table_stack<Entry> toolchain::*pass) {
+  const auto lay = [&]<class Entry>(table_stack<Entry> toolchain::* pass) {
     const result<table_stack<Entry>> stacked = (this->*pass).over(base.*pass);
     if (stacked)
       out.*pass = *stacked;

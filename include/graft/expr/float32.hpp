@@ -14,7 +14,10 @@ inline constexpr std::int64_t largest_short_result = (1 << 23) - 1;
   return kind == expr_kind::float_min || kind == expr_kind::float_max;
 }
 
-[[nodiscard]] constexpr bool is_float_kind(expr_kind kind) { return is_among(kind, {expr_kind::float_product, expr_kind::float_quotient, expr_kind::float_min, expr_kind::float_max}); }
+[[nodiscard]] constexpr bool is_float_kind(expr_kind kind) {
+  return is_among(kind,
+                  {expr_kind::float_product, expr_kind::float_quotient, expr_kind::float_min, expr_kind::float_max});
+}
 }  // namespace detail
 
 /// A float32 number that is not negative: a literal, a size, or a product, quotient, minimum or maximum of such.

@@ -18,7 +18,9 @@ namespace detail {
 
 GRAFT_INLINE std::optional<std::string> to_ge_string(expr e) {
   const expr_parts parts = decompose(e);
-  if (parts.kind == expr_kind::select || detail::is_condition_kind(parts.kind) || detail::is_float_kind(parts.kind) || detail::is_among(parts.kind, {expr_kind::float_floor, expr_kind::float_ceil})) return std::nullopt;
+  if (parts.kind == expr_kind::select || detail::is_condition_kind(parts.kind) || detail::is_float_kind(parts.kind) ||
+      detail::is_among(parts.kind, {expr_kind::float_floor, expr_kind::float_ceil}))
+    return std::nullopt;
   std::vector<std::string> operands;
   for (const expr operand : parts.operands) {
     const std::optional<std::string> text = to_ge_string(operand);

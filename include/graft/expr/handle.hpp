@@ -47,7 +47,8 @@ namespace detail {
   return false;
 }
 [[nodiscard]] constexpr bool is_condition_kind(expr_kind kind) {
-  return is_among(kind, {expr_kind::zero, expr_kind::non_zero, expr_kind::non_negative, expr_kind::all, expr_kind::any});
+  return is_among(kind,
+                  {expr_kind::zero, expr_kind::non_zero, expr_kind::non_negative, expr_kind::all, expr_kind::any});
 }
 }  // namespace detail
 
@@ -65,7 +66,8 @@ class expr {
  public:
   constexpr expr() = default;
   template <std::integral Int>
-  requires(!std::same_as<Int, bool>) constexpr expr(Int value)
+    requires(!std::same_as<Int, bool>)
+  constexpr expr(Int value)
       : bits_(std::in_range<std::int64_t>(value) ? 0 : unknown_bits), offset_(static_cast<std::int64_t>(value)) {}
   expr(const detail::expr_node* node, std::int64_t offset)
       : bits_(reinterpret_cast<std::uintptr_t>(node)), offset_(offset) {}

@@ -246,8 +246,7 @@ GRAFT_INLINE std::string to_identifier(std::string_view name) {
       "global "
       "if import in is lambda max min nonlocal not or pass raise return try while with yield ";
   std::string out(name);
-  std::replace_if(
-      out.begin(), out.end(), [](char c) { return !detail::is_word_letter(c); }, '_');
+  std::replace_if(out.begin(), out.end(), [](char c) { return !detail::is_word_letter(c); }, '_');
   if (out.empty() || detail::is_digit(out[0]) || out[0] == '_') out.insert(0, "d");
   return reserved.find(" " + out + " ") != std::string_view::npos ? out + "_" : out;
 }

@@ -20,9 +20,9 @@ class json_screen : public nlohmann::json_sax<json> {
   bool start_object(std::size_t) override { return open(); }
   bool start_array(std::size_t) override { return open(); }
   bool end_object() override {
- levels_.pop_back();
- return true;
- }
+    levels_.pop_back();
+    return true;
+  }
   bool end_array() override { return end_object(); }
 
   bool key(std::string& name) override {

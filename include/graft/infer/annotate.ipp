@@ -57,9 +57,10 @@ GRAFT_INLINE void describe_port(descriptor& port, const fact& inferred) {
   port.dims->reserve(inferred.dims.size());
   for (const expr dim : inferred.dims) port.dims->push_back(dim.constant().value_or(-1));
   port.symbolic_shape = constant_dims(inferred) ? std::vector<std::string>() : spelled(inferred.dims);
-  port.symbolic_value = is_integer(inferred.type) && inferred.constant == nullptr && inferred.value.size() <= limits::rank
-                            ? spelled(inferred.value)
-                            : std::vector<std::string>();
+  port.symbolic_value =
+      is_integer(inferred.type) && inferred.constant == nullptr && inferred.value.size() <= limits::rank
+          ? spelled(inferred.value)
+          : std::vector<std::string>();
   if (!detail::is_relaid(port)) detail::describe_origin(port, inferred);
 }
 

@@ -8,12 +8,22 @@ namespace graft {
 
 namespace detail {
 /// What a rule reads an attribute as, and what it is stored as.
-template <class T> struct stored_as { using type = T; };
-template <> struct stored_as<std::string_view> { using type = std::string; };
-template <> struct stored_as<integer_list> { using type = std::vector<std::int64_t>; };
+template <class T> struct stored_as {
+  using type = T;
+};
+template <> struct stored_as<std::string_view> {
+  using type = std::string;
+};
+template <> struct stored_as<integer_list> {
+  using type = std::vector<std::int64_t>;
+};
 
-template <user_serializable T> struct stored_as<T> { using type = named_attributes; };
-template <user_serializable T> struct stored_as<std::vector<T>> { using type = std::vector<named_attributes>; };
+template <user_serializable T> struct stored_as<T> {
+  using type = named_attributes;
+};
+template <user_serializable T> struct stored_as<std::vector<T>> {
+  using type = std::vector<named_attributes>;
+};
 
 // These are not constexpr, so reaching one while checking a key is a compile error that shows its name.
 template <class Op> void the_schema_has_no_such_input() {}

@@ -48,10 +48,9 @@ struct unknown_work {
 namespace detail {
 /// A namespace of operators declares `sums_products_only_by_rule(const void*)` if each of them that does has a rule.
 template <class Op>
-concept sums_no_products = in_category<Op, category::pointwise> || in_category<Op, category::elementwise> ||
-    in_category<Op, category::reshaping> || requires(const Op* op) {
-  sums_products_only_by_rule(op);
-};
+concept sums_no_products =
+    in_category<Op, category::pointwise> || in_category<Op, category::elementwise> ||
+    in_category<Op, category::reshaping> || requires(const Op* op) { sums_products_only_by_rule(op); };
 
 template <class Op>
 concept has_valid_cost_rule = requires(cost_context<Op> c) {

@@ -110,12 +110,10 @@ namespace detail {
 /// A `call` with the storage that it points into. `given` must outlive it.
 struct owned_call {
   owned_call(workspace& space, const schema& decl, const operator_call& given)
-      : inputs(given.inputs), outputs(given.outputs), state{&space,
-                                                            &decl,
-                                                            std::min<std::int64_t>(given.opset, decl.opsets.last),
-                                                            &given.attributes,
-                                                            inputs,
-                                                            outputs} {}
+      : inputs(given.inputs),
+        outputs(given.outputs),
+        state{&space, &decl,  std::min<std::int64_t>(given.opset, decl.opsets.last), &given.attributes,
+              inputs, outputs} {}
   owned_call(const owned_call&) = delete;
   owned_call& operator=(const owned_call&) = delete;
   ~owned_call() = default;

@@ -61,7 +61,8 @@ inline void review_answer(call& state, std::size_t earlier_meetings) {
   return std::any_of(inferred.dims.begin(), inferred.dims.end(), elsewhere) || elsewhere(inferred.length) ||
          std::any_of(inferred.value.begin(), inferred.value.end(),
                      [&](element item) { return elsewhere(item.numerator()); }) ||
-         std::any_of(inferred.items.begin(), inferred.items.end(), [&](const fact& item) { return is_foreign(item, space); });
+         std::any_of(inferred.items.begin(), inferred.items.end(),
+                     [&](const fact& item) { return is_foreign(item, space); });
 }
 
 GRAFT_INLINE void name_unknown_dims(workspace& space, fact& inferred) {

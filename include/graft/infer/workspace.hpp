@@ -54,11 +54,15 @@ class workspace {
   [[nodiscard]] bool may_list(std::size_t items);
 
   template <class T>
-  requires std::is_trivially_copyable_v<T>
-  [[nodiscard]] std::span<T> make(std::size_t count) { return memory_.make<T>(count); }
+    requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::span<T> make(std::size_t count) {
+    return memory_.make<T>(count);
+  }
   template <class T>
-  requires std::is_trivially_copyable_v<T>
-  [[nodiscard]] std::span<T> keep(std::span<const T> items) { return memory_.copy(items); }
+    requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::span<T> keep(std::span<const T> items) {
+    return memory_.copy(items);
+  }
 
   /// `inferred`, with a copy of each of its lists that lies outside this workspace.
   [[nodiscard]] fact adopted(const fact& inferred);

@@ -99,7 +99,8 @@ GRAFT_INLINE fact workspace::with_value(fact inferred) {
   if (!has_elements(inferred.type) && !is_half(inferred.type)) return inferred;
   const std::optional<std::size_t> count = small_count(inferred.dims);
   if (!count) return inferred;
-  const result<blob> fetched = inferred.constant->storage == tensor_storage::external ? inferred.constant->bytes() : blob();
+  const result<blob> fetched =
+      inferred.constant->storage == tensor_storage::external ? inferred.constant->bytes() : blob();
   if (!fetched) warnings.push_back(fetched.error().message);
   const std::string_view bytes = fetched && !fetched->empty() ? fetched->view() : inferred.constant->data.view();
   if (bytes.size() != *count * to_index(info(inferred.type).bits / 8)) return inferred;

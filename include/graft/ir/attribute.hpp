@@ -66,12 +66,13 @@ template <class T, class... Listed> [[nodiscard]] constexpr attribute_kind posit
 
 /// The types stand in the order of `attribute_kind`.
 template <class T>
-inline constexpr attribute_kind kind_of = detail::position_among<
-    T, bool, std::int64_t, float, std::string, blob, dtype, descriptor, tensor, graph, named_attributes,
-    std::vector<bool>, std::vector<std::int64_t>, std::vector<float>, std::vector<std::string>, std::vector<blob>,
-    std::vector<dtype>, std::vector<descriptor>, std::vector<tensor>, std::vector<graph>, std::vector<named_attributes>,
-    std::vector<std::vector<std::int64_t>>, std::vector<std::vector<float>>, sparse_tensor, std::vector<sparse_tensor>,
-    value_type, std::vector<value_type>, attribute_reference>();
+inline constexpr attribute_kind kind_of =
+    detail::position_among<T, bool, std::int64_t, float, std::string, blob, dtype, descriptor, tensor, graph,
+                           named_attributes, std::vector<bool>, std::vector<std::int64_t>, std::vector<float>,
+                           std::vector<std::string>, std::vector<blob>, std::vector<dtype>, std::vector<descriptor>,
+                           std::vector<tensor>, std::vector<graph>, std::vector<named_attributes>,
+                           std::vector<std::vector<std::int64_t>>, std::vector<std::vector<float>>, sparse_tensor,
+                           std::vector<sparse_tensor>, value_type, std::vector<value_type>, attribute_reference>();
 
 template <class T>
 concept attribute_type = (kind_of<T> != attribute_kind::none);

@@ -119,7 +119,7 @@ namespace detail {
 /// A GE number that graft does not know is kept this far above its value, so that it can be written back.
 inline constexpr int unlisted_ge_type = 1 << 20;
 
-[[nodiscard]] constexpr dtype from_ge(int dtype_info::*numbering, std::int64_t number) {
+[[nodiscard]] constexpr dtype from_ge(int dtype_info::* numbering, std::int64_t number) {
   if (number < 0 || number >= unlisted_ge_type) return dtype::undefined;
   for (const dtype_info& row : dtypes)
     if (row.*numbering == number) return row.type;

@@ -96,7 +96,7 @@ template <tensor_element T> [[nodiscard]] tensor make_scalar(T element) { return
 
 /// Element `index` of bytes that need not be aligned.
 template <class T>
-requires std::is_arithmetic_v<T>
+  requires std::is_arithmetic_v<T>
 [[nodiscard]] T read_element(std::string_view bytes, std::size_t index) {
   T element{};
   std::memcpy(&element, bytes.data() + index * sizeof(T), sizeof(T));

@@ -112,7 +112,9 @@ template <operator_type Op> struct inputs_for {
   template <std::convertible_to<term>... Term> inputs_for(const Term&... given) : values{term(given)...} {
     static_assert(sizeof(detail::check_input_count<Op, sizeof...(Term)>) != 0);
   }
-  inputs_for(terms given) requires(detail::takes(Op::decl.inputs, 100)) : values(std::move(given)) {}
+  inputs_for(terms given)
+    requires(detail::takes(Op::decl.inputs, 100))
+      : values(std::move(given)) {}
   terms values;
 };
 

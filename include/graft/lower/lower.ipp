@@ -56,8 +56,8 @@ GRAFT_INLINE model model_of_operator(std::string_view domain, std::string_view n
                                            ? encode_elements(inferred.type, *constant_dims(inferred), inferred.value)
                                            : std::nullopt;
     inputs.push_back(!inferred.present() ? value_id::none
-                     : data           ? g.constant(*data, label)
-                                      : g.input(label, to_value_type(inferred)));
+                     : data              ? g.constant(*data, label)
+                                         : g.input(label, to_value_type(inferred)));
   }
   for (std::size_t k = 0; k < given.outputs; ++k) g.output(outputs.emplace_back(g.value(concat({"output", k}))));
   g.add(concat({domain, "::", name}), inputs, given.attributes, outputs);

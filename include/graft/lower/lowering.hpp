@@ -71,9 +71,7 @@ struct erased_target {
 };
 
 template <class Trait, class Op>
-concept has_two_stages = requires(context<Op> c, builder out) {
-  Trait::build(out, Trait::read(c));
-};
+concept has_two_stages = requires(context<Op> c, builder out) { Trait::build(out, Trait::read(c)); };
 
 template <class Trait>
 concept has_read = requires { &Trait::read; };
@@ -95,9 +93,8 @@ template <class Target> inline constexpr bool sees_builtin_lowerings = false;
 
 /// The namespaces of built-in operators declare this function for the target that they lower into.
 template <class Op, class Target>
-concept lowers_by_header = (Op::decl.domain != Target::domain) && requires(Op* op, Target* target) {
-  has_builtin_lowerings(op, target);
-};
+concept lowers_by_header =
+    (Op::decl.domain != Target::domain) && requires(Op* op, Target* target) { has_builtin_lowerings(op, target); };
 
 /// Without this check the table would lack the lowering here, and have it in another translation unit.
 template <class Op, class Target> struct check_target_header {

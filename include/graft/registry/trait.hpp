@@ -41,9 +41,9 @@ template <template <class> class Trait> struct trait_demand {
     static_assert(has_trait<Trait, Op>, "graft: this operator lacks the trait");
   };
   template <class Op> static constexpr trait_demand of() {
- (void)sizeof(of_operator<Op>);
- return {};
- }
+    (void)sizeof(of_operator<Op>);
+    return {};
+  }
 };
 }  // namespace detail
 

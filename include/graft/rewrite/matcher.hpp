@@ -22,7 +22,7 @@ struct match_step {
   std::uint8_t port = 0;  // of the node that reads it
   bool is_read_once = false;
   const schema* decl = nullptr;  // a node has this or `property`
-  bool operator_properties::*property = nullptr;
+  bool operator_properties::* property = nullptr;
   std::string_view name{};  // of a capture, or of an attribute
   double number = 0;
 };
@@ -117,7 +117,7 @@ template <operator_type Op, class... Operand> [[nodiscard]] constexpr auto op(co
 
 /// As `op`, for every pure operator that has a property: `having(&operator_properties::reshaping, any("x"))`.
 template <class... Operand>
-[[nodiscard]] constexpr auto having(bool operator_properties::*property, const Operand&... operands) {
+[[nodiscard]] constexpr auto having(bool operator_properties::* property, const Operand&... operands) {
   return detail::with_operands(
       0, matcher<void, 1>{{detail::match_step{.kind = detail::step_kind::node, .property = property}}}, operands...);
 }

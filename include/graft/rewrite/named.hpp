@@ -10,8 +10,12 @@ namespace detail {
 template <class Rewrite> void the_matcher_captures_no_such_name() {}
 template <class Rewrite, class Op> void the_matcher_captures_no_such_node() {}
 
-template <class Root> struct site_for { using type = operator_context<Root, match_site>; };
-template <> struct site_for<void> { using type = match_site; };
+template <class Root> struct site_for {
+  using type = operator_context<Root, match_site>;
+};
+template <> struct site_for<void> {
+  using type = match_site;
+};
 template <class Rewrite>
 using root_site = typename site_for<typename std::remove_const_t<decltype(Rewrite::matcher)>::root>::type;
 }  // namespace detail
@@ -113,7 +117,9 @@ template <class... Rewrite> struct rewrite_list {
 };
 
 namespace detail {
-template <class Kept, class Unwanted> struct list_without<Kept, Unwanted> { using type = Kept; };
+template <class Kept, class Unwanted> struct list_without<Kept, Unwanted> {
+  using type = Kept;
+};
 template <class... Kept, class Unwanted, class First, class... Rest>
 struct list_without<rewrite_list<Kept...>, Unwanted, First, Rest...>
     : list_without<

@@ -34,8 +34,7 @@ struct simplified_operators
                       onnx::Transpose, onnx::Unsqueeze, onnx::Where>> {};
 
 template <class Op>
-requires simplified_operators::contains<Op>
-struct rewrite_rule<Op, simplification> : rewrites::all {
-};
+  requires simplified_operators::contains<Op>
+struct rewrite_rule<Op, simplification> : rewrites::all {};
 
 }  // namespace graft

@@ -121,8 +121,8 @@ template <> struct serializer<std::vector<std::vector<float>>> : detail::rows_se
 
 /// A list of any of the ten single types. Its tag is written even when it is empty, which keeps its type.
 template <class T>
-requires(serializer<T>::list_tag > 0) struct serializer<std::vector<T>>
-    : detail::ge_serializer<std::vector<T>, list_case> {
+  requires(serializer<T>::list_tag > 0)
+struct serializer<std::vector<T>> : detail::ge_serializer<std::vector<T>, list_case> {
   using item = serializer<T>;
   static constexpr wire_tag tag{list_case, item::list_tag};
   static constexpr std::uint32_t item_field = item::list_field;

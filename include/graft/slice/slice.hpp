@@ -1,8 +1,9 @@
 // Slicing through a whole graph.
 //
 // The pass goes through the nodes from the last to the first. By the time that it comes to a node, all readers of its
-// outputs have said which parts they need. It asks the node's inferer what the box around those parts needs of the inputs.
-// An inferer may ask for too much but never for too little, and a box only grows, so no needed element is missed.
+// outputs have said which parts they need. It asks the node's inferer what the box around those parts needs of the
+// inputs. An inferer may ask for too much but never for too little, and a box only grows, so no needed element is
+// missed.
 #pragma once
 
 #include <graft/infer/analysis.hpp>

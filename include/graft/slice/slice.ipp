@@ -85,9 +85,8 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
       for (std::size_t k = 0; k < part->size(); ++k) (*part)[k] = clip((*part)[k], known[op.outputs[port]].dims[k]);
       const slice_answer answer = slice_node(known, inferers, op, port, *part);
       const std::span<const expr> dims = known[op.outputs[port]].dims;
-      const bool is_part = !std::equal(part->begin(), part->end(), dims.begin(), dims.end(), [](range some, expr all) {
-        return some == range{0, all};
-      });
+      const bool is_part = !std::equal(part->begin(), part->end(), dims.begin(), dims.end(),
+                                       [](range some, expr all) { return some == range{0, all}; });
       const bool reads_data =
           std::any_of(op.inputs.begin(), op.inputs.end(), [&](value_id id) { return known[id].from_data; });
       if (answer.gave_up && is_part && reads_data) out.fallbacks.push_back(known.order()[step]);

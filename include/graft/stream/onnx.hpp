@@ -36,7 +36,8 @@ template <> struct stream_rule<onnx::CumSum> {
 
 template <> struct stream_rule<onnx::ConvTranspose> {
   static void apply(stream_context<onnx::ConvTranspose> c) {
-    math::stream_transposed_convolution(c, math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::transposed));
+    math::stream_transposed_convolution(
+        c, math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::transposed));
   }
 };
 

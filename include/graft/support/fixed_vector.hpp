@@ -14,7 +14,7 @@ namespace graft {
 /// Items past the capacity are dropped and `overflowed()` says so; an index past the end reads as `T{}`, or as an
 /// unknown formula. A rule that meets an invalid model can therefore run on to its end and report the fault there.
 template <class T, std::size_t Capacity>
-requires std::is_trivially_copyable_v<T>
+  requires std::is_trivially_copyable_v<T>
 class fixed_vector {
  public:
   using value_type = T;

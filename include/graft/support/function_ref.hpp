@@ -13,8 +13,8 @@ template <class Signature> class function_ref;
 template <class Result, class... Argument> class function_ref<Result(Argument...)> {
  public:
   template <class Callable>
-  requires(!std::same_as<Callable, function_ref> && std::is_invocable_r_v<Result, const Callable&, Argument...>)
-      function_ref(const Callable& callable)
+    requires(!std::same_as<Callable, function_ref> && std::is_invocable_r_v<Result, const Callable&, Argument...>)
+  function_ref(const Callable& callable)
       : callable_(&callable), call_([](const void* erased, Argument... arguments) -> Result {
           return (*static_cast<const Callable*>(erased))(std::forward<Argument>(arguments)...);
         }) {}

@@ -15,7 +15,7 @@ namespace graft::detail {
 class pool {
  public:
   template <class T>
-  requires std::is_trivially_destructible_v<T>
+    requires std::is_trivially_destructible_v<T>
   [[nodiscard]] std::span<T> make(std::size_t count) {
     T* first = static_cast<T*>(allocate(count * sizeof(T)));
     std::uninitialized_value_construct_n(first, count);
@@ -23,7 +23,7 @@ class pool {
   }
 
   template <class T>
-  requires std::is_trivially_destructible_v<T>
+    requires std::is_trivially_destructible_v<T>
   [[nodiscard]] std::span<T> copy(std::span<const T> items) {
     T* first = static_cast<T*>(allocate(items.size_bytes()));
     std::uninitialized_copy(items.begin(), items.end(), first);

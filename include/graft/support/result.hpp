@@ -30,8 +30,8 @@ template <class T = void> class [[nodiscard]] result {
   result(graft::error failure) : error_(std::move(failure)) {}
   /// From a result that says more.
   template <class Derived>
-  requires(std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>) result(result<Derived> more)
-      : error_(more.error()) {
+    requires(std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>)
+  result(result<Derived> more) : error_(more.error()) {
     if (more) value_ = std::move(*more);
   }
 

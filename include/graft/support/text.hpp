@@ -16,8 +16,8 @@ class text_part {
  public:
   text_part(const char* text) : object_(text), append_(append_literal) {}
   template <class T>
-  requires(!std::is_array_v<T> && !std::is_pointer_v<T>) text_part(const T& object)
-      : object_(&object), append_(append_object<T>) {}
+    requires(!std::is_array_v<T> && !std::is_pointer_v<T>)
+  text_part(const T& object) : object_(&object), append_(append_object<T>) {}
 
   void append_to(std::string& out) const { append_(out, object_); }
 

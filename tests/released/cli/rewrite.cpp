@@ -81,7 +81,7 @@ report tile(const request& asked) {
                     {"before", figures(out->before)},
                     {"after", figures(out->after)},
                     {"stretches", stretches}});
-  const auto row = [&](const char* title, std::int64_t run_cost::*figure) {
+  const auto row = [&](const char* title, std::int64_t run_cost::* figure) {
     return std::vector<std::string>{title, std::to_string(out->before.*figure), std::to_string(out->after.*figure)};
   };
   return concat({rows.empty() ? "nothing was tiled\n" : "tiles\n" + columns(rows), "cost\n",

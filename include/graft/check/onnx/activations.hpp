@@ -83,7 +83,9 @@ template <> struct contract<onnx::Selu> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
-template <> struct contract<onnx::Shrink> : clauses { static constexpr std::array all{takes("X Y", numbers)}; };
+template <> struct contract<onnx::Shrink> : clauses {
+  static constexpr std::array all{takes("X Y", numbers)};
+};
 template <> struct contract<onnx::Sigmoid> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
@@ -100,7 +102,9 @@ template <> struct contract<onnx::Softsign> : clauses {
 template <> struct contract<onnx::SwiGLU> : clauses {
   static constexpr std::array all{takes("A B Y", reals | bfloat16)};
 };
-template <> struct contract<onnx::Swish> : clauses { static constexpr std::array all{takes("X Y", reals | bfloat16)}; };
+template <> struct contract<onnx::Swish> : clauses {
+  static constexpr std::array all{takes("X Y", reals | bfloat16)};
+};
 template <> struct contract<onnx::Tanh> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};

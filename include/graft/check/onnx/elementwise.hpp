@@ -41,10 +41,18 @@ template <> struct contract<onnx::BitShift> : clauses {
   static constexpr std::array all{takes("A B Z", unsigned_integers), takes("A B Z", signed_integers).since(28),
                                   one_of("direction", "LEFT RIGHT")};
 };
-template <> struct contract<onnx::BitwiseAnd> : clauses { static constexpr std::array all{takes("A B C", integers)}; };
-template <> struct contract<onnx::BitwiseNot> : clauses { static constexpr std::array all{takes("X Y", integers)}; };
-template <> struct contract<onnx::BitwiseOr> : clauses { static constexpr std::array all{takes("A B C", integers)}; };
-template <> struct contract<onnx::BitwiseXor> : clauses { static constexpr std::array all{takes("A B C", integers)}; };
+template <> struct contract<onnx::BitwiseAnd> : clauses {
+  static constexpr std::array all{takes("A B C", integers)};
+};
+template <> struct contract<onnx::BitwiseNot> : clauses {
+  static constexpr std::array all{takes("X Y", integers)};
+};
+template <> struct contract<onnx::BitwiseOr> : clauses {
+  static constexpr std::array all{takes("A B C", integers)};
+};
+template <> struct contract<onnx::BitwiseXor> : clauses {
+  static constexpr std::array all{takes("A B C", integers)};
+};
 template <> struct contract<onnx::Ceil> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
@@ -72,7 +80,9 @@ template <> struct contract<onnx::Exp> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
-template <> struct contract<onnx::Expm1> : clauses { static constexpr std::array all{takes("X Y", reals | bfloat16)}; };
+template <> struct contract<onnx::Expm1> : clauses {
+  static constexpr std::array all{takes("X Y", reals | bfloat16)};
+};
 template <> struct contract<onnx::Floor> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
@@ -103,7 +113,9 @@ template <> struct contract<onnx::Log> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
-template <> struct contract<onnx::Log1p> : clauses { static constexpr std::array all{takes("X Y", reals | bfloat16)}; };
+template <> struct contract<onnx::Log1p> : clauses {
+  static constexpr std::array all{takes("X Y", reals | bfloat16)};
+};
 template <> struct contract<onnx::Max> : clauses {
   static constexpr std::array all{takes("data_0 result", reals), takes("data_0 result", integers).since(12),
                                   takes("data_0 result", bfloat16).since(13),
@@ -130,7 +142,9 @@ template <> struct contract<onnx::Neg> : clauses {
                                   takes("X Y", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
-template <> struct contract<onnx::Not> : clauses { static constexpr std::array all{takes("X Y", boolean)}; };
+template <> struct contract<onnx::Not> : clauses {
+  static constexpr std::array all{takes("X Y", boolean)};
+};
 template <> struct contract<onnx::Or> : clauses {
   static constexpr std::array all{takes("A B", boolean), takes("C", boolean)};
 };

@@ -191,7 +191,9 @@ template <> struct contract<onnx::Size> : clauses {
                                   takes("data", bit_pairs).since(25),
                                   takes("size", int64)};
 };
-template <> struct contract<onnx::StringConcat> : clauses { static constexpr std::array all{takes("A B Z", string)}; };
+template <> struct contract<onnx::StringConcat> : clauses {
+  static constexpr std::array all{takes("A B Z", string)};
+};
 template <> struct contract<onnx::StringNormalizer> : clauses {
   static constexpr std::array all{takes("X Y", string), one_of("case_change_action", "LOWER UPPER NONE")};
 };

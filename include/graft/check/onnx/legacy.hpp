@@ -26,7 +26,9 @@ template <> struct contract<onnx::Div1> : clauses {
 template <> struct contract<onnx::Equal1> : clauses {
   static constexpr std::array all{takes("A B", indices | boolean), takes("Y", boolean)};
 };
-template <> struct contract<onnx::GlobalLpPool1> : clauses { static constexpr std::array all{takes("X Y", reals)}; };
+template <> struct contract<onnx::GlobalLpPool1> : clauses {
+  static constexpr std::array all{takes("X Y", reals)};
+};
 template <> struct contract<onnx::Greater1> : clauses {
   static constexpr std::array all{takes("A B", reals), takes("Y", boolean)};
 };
@@ -46,7 +48,9 @@ template <> struct contract<onnx::Or1> : clauses {
 template <> struct contract<onnx::Pad1> : clauses {
   static constexpr std::array all{takes("data output", reals), one_of("mode", "constant reflect edge")};
 };
-template <> struct contract<onnx::Pow1> : clauses { static constexpr std::array all{takes("A B C", reals)}; };
+template <> struct contract<onnx::Pow1> : clauses {
+  static constexpr std::array all{takes("A B C", reals)};
+};
 template <> struct contract<onnx::Reshape1> : clauses {
   static constexpr std::array all{takes("data reshaped", reals),
                                   has_attribute("consumed_inputs", attribute_kind::integers)};

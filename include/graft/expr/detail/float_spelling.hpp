@@ -1,9 +1,10 @@
 // `floor32` and `ceil32` in Python's integer arithmetic. Every float32 is a ratio of integers, and rounding one is a
 // division by the right power of two. It is written as text because the terms outgrow 64 bits and the size limit.
 //
-// For example, the float32 nearest to 1.3 is 5452595 / 2^22, a little less than 1.3. So at a width of 10 the exact product
-// is 12.9999995..., whose floor is 12. But the runtime first rounds that product to 24 bits, which gives 13. The formula
-// for `floor32(1.3*width)` therefore adds half a unit in the last place to the exact product before it rounds down.
+// For example, the float32 nearest to 1.3 is 5452595 / 2^22, a little less than 1.3. So at a width of 10 the exact
+// product is 12.9999995..., whose floor is 12. But the runtime first rounds that product to 24 bits, which gives 13.
+// The formula for `floor32(1.3*width)` therefore adds half a unit in the last place to the exact product before it
+// rounds down.
 #pragma once
 
 #include <graft/expr/detail/float_algebra.hpp>
@@ -23,13 +24,13 @@ struct spelled_ratio {
 
   [[nodiscard]] spelled_ratio inverse() const { return {below, above, -exponent}; }
   [[nodiscard]] spelled_ratio times(const spelled_ratio& other) const {
- spelled_ratio out{above, below, exponent + other.exponent};
+    spelled_ratio out{above, below, exponent + other.exponent};
     const auto cancel = [](const std::string& factor, std::vector<std::string>& side, std::vector<std::string>& rest) {
       const auto twin = std::find(rest.begin(), rest.end(), factor);
       if (twin != rest.end())
- rest.erase(twin);
- else
- side.push_back(factor);
+        rest.erase(twin);
+      else
+        side.push_back(factor);
     };
     for (const std::string& factor : other.above) cancel(factor, out.above, out.below);
     for (const std::string& factor : other.below) cancel(factor, out.below, out.above);
@@ -41,14 +42,16 @@ struct spelled_ratio {
   [[nodiscard]] std::string floored() const {
     if (below.empty() && exponent >= 0) return top();
     return concat(
-        {top(), " // ", below.size() + (exponent < 0 ? 1 : 0) > 1 || exponent < -longest_shift ? "(" + bottom() + ")" : bottom()});
+        {top(), " // ",
+         below.size() + (exponent < 0 ? 1 : 0) > 1 || exponent < -longest_shift ? "(" + bottom() + ")" : bottom()});
   }
   [[nodiscard]] std::string top() const { return product(above, exponent); }
   [[nodiscard]] std::string bottom() const { return product(below, -exponent); }
 
  private:
   [[nodiscard]] static std::string product(std::vector<std::string> factors, int bits) {
-    for (; bits > 0; bits -= longest_shift) factors.insert(factors.begin(), concat({std::int64_t{1} << std::min(bits, longest_shift)}));
+    for (; bits > 0; bits -= longest_shift)
+      factors.insert(factors.begin(), concat({std::int64_t{1} << std::min(bits, longest_shift)}));
     return factors.empty() ? "1" : join(factors, "*");
   }
 };
@@ -65,10 +68,10 @@ class float_speller {
     if (!fits_small_inputs(whole(&node), largest_short_result)) return fully_rounded(x, node.kind);
     const std::string quarters = x.ideal.shifted(2).floored();
     if (node.kind == expr_kind::float_floor)
-      return concat(
-          {"((", x.value.shifted(float_digits + 2).floored(), " + ", leading_power("(" + quarters + " - 1)"), ") // ", 1 << (float_digits + 2), ")"});
-    return concat({"(-((-", x.value.shifted(float_digits).floored(), " + ", leading_power("(" + quarters + " + 1)"), " // 4) // ",
-                   1 << float_digits, "))"});
+      return concat({"((", x.value.shifted(float_digits + 2).floored(), " + ", leading_power("(" + quarters + " - 1)"),
+                     ") // ", 1 << (float_digits + 2), ")"});
+    return concat({"(-((-", x.value.shifted(float_digits).floored(), " + ", leading_power("(" + quarters + " + 1)"),
+                   " // 4) // ", 1 << float_digits, "))"});
   }
 
  private:
@@ -109,8 +112,15 @@ class float_speller {
     const bool divides = x.operation() == expr_kind::float_quotient, exact = scales_exactly(x);
     const number a = exact ? follow(x.left()) : settled(follow(x.left())), b = settled(follow(x.right()));
     const expr_kind unrounded = exact ? a.unrounded : x.operation();
-    if (!divides) return {a.value.times(b.value), a.ideal.times(b.ideal), a.scale.times(b.scale), a.lo * b.lo, a.hi * b.hi, unrounded};
-    return {a.value.times(b.value.inverse()), a.ideal.times(b.ideal.inverse()), a.scale.times(b.scale.inverse()), a.lo / b.hi, a.hi / b.lo, unrounded};
+    if (!divides)
+      return {
+          a.value.times(b.value), a.ideal.times(b.ideal), a.scale.times(b.scale), a.lo * b.lo, a.hi * b.hi, unrounded};
+    return {a.value.times(b.value.inverse()),
+            a.ideal.times(b.ideal.inverse()),
+            a.scale.times(b.scale.inverse()),
+            a.lo / b.hi,
+            a.hi / b.lo,
+            unrounded};
   }
 
   /// `x` rounded to 24 bits, with one case for each power of two that it may start with.
@@ -130,7 +140,8 @@ class float_speller {
         cases += concat({" if ", share.top(), " < ", share.bottom(), " else "});
     }
     const auto to_float = [](double end) { return static_cast<double>(static_cast<float>(end)); };
-    return {x.scale.times({{"(" + cases + ")"}, {}, first - (float_digits - 1)}), x.ideal, x.scale, to_float(x.lo), to_float(x.hi)};
+    return {x.scale.times({{"(" + cases + ")"}, {}, first - (float_digits - 1)}), x.ideal, x.scale, to_float(x.lo),
+            to_float(x.hi)};
   }
 
   /// Counts the odd results and the even ones separately, so that a half goes to the even.

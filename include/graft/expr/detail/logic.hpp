@@ -1,8 +1,8 @@
 // Comparisons, and their combinations in negation normal form.
 //
-// A condition compares a formula with zero, or joins other conditions by "and" or "or". A negation is pushed down to the
-// comparisons, so none is ever stored. A condition becomes true or false where the bounds of its formula decide it, and a
-// part that another implies is dropped. Every step keeps the meaning; what is not decided simply stays a formula.
+// A condition compares a formula with zero, or joins other conditions by "and" or "or". A negation is pushed down to
+// the comparisons, so none is ever stored. A condition becomes true or false where the bounds of its formula decide it,
+// and a part that another implies is dropped. Every step keeps the meaning; what is not decided simply stays a formula.
 #pragma once
 
 #include <graft/expr/detail/polynomial.hpp>

@@ -1,8 +1,9 @@
 // Sums and products, and the exact division of one polynomial by another.
 //
-// Every formula is a constant plus a sum of *monomials* with integer coefficients. A monomial is a product of *atoms*: symbols,
-// and operations that are no sum or product, such as a quotient. Terms and factors are kept sorted, and equal nodes are
-// stored once. So two formulas that are equal as polynomials are the same object, and comparing them takes no work.
+// Every formula is a constant plus a sum of *monomials* with integer coefficients. A monomial is a product of *atoms*:
+// symbols, and operations that are no sum or product, such as a quotient. Terms and factors are kept sorted, and equal
+// nodes are stored once. So two formulas that are equal as polynomials are the same object, and comparing them takes no
+// work.
 #pragma once
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 // Branches and loops, for every dialect.
 //
-// A branch that the sizes do not decide is inferred both ways, and the results are joined. A loop is inferred by induction.
-// Its first iteration suggests that each carried size changes by the same amount every time. The body is then inferred
-// once for a symbolic iteration on that guess. Where it gives the guess for the next iteration, the guess is proved. Any
-// other part becomes unknown, and the proof is tried again without it.
+// A branch that the sizes do not decide is inferred both ways, and the results are joined. A loop is inferred by
+// induction. Its first iteration suggests that each carried size changes by the same amount every time. The body is
+// then inferred once for a symbolic iteration on that guess. Where it gives the guess for the next iteration, the guess
+// is proved. Any other part becomes unknown, and the proof is tried again without it.
 #pragma once
 
 #include <graft/expr/walk.hpp>

@@ -52,10 +52,12 @@ class port_describer {
       append(reinterpret_cast<std::uintptr_t>(e.node()));
       append(e.offset());
     };
-    const bool shows_value = is_integer(inferred.type) && inferred.constant == nullptr && inferred.value.size() <= limits::rank;
+    const bool shows_value =
+        is_integer(inferred.type) && inferred.constant == nullptr && inferred.value.size() <= limits::rank;
     key_.clear();
     append(std::array<std::size_t, 5>{static_cast<std::size_t>(inferred.kind), static_cast<std::size_t>(inferred.type),
-                                      inferred.ranked ? 1U : 0U, inferred.dims.size(), shows_value ? inferred.value.size() : 0});
+                                      inferred.ranked ? 1U : 0U, inferred.dims.size(),
+                                      shows_value ? inferred.value.size() : 0});
     for (const expr dim : inferred.dims) {
       append_formula(dim);
       append(bounds(dim));  // which differ inside a subgraph

@@ -22,11 +22,11 @@ inline constexpr port bool_output{"y", dtype::boolean};
 inline constexpr port typed_by_rule{"y", dtype::undefined};
 
 /// An operator with the ports and the meaning of an ONNX one. It shares that one's rule, kernel and inferer.
-template <operator_type Twin> struct mirrors { using twin = Twin; };
-template <class Op>
-concept mirror = requires {
-  typename Op::twin;
+template <operator_type Twin> struct mirrors {
+  using twin = Twin;
 };
+template <class Op>
+concept mirror = requires { typename Op::twin; };
 
 /// Pads that give both ends of one dim after the other, as all beginnings and then all ends.
 template <class T, std::size_t Capacity>
@@ -76,7 +76,8 @@ template <ge::mirror Op> struct shape_rule<Op> : detail::twin_trait<shape_rule, 
 template <ge::mirror Op>
 struct symbolic_kernel<Op> : detail::twin_trait<symbolic_kernel, typename Op::twin, node_context> {};
 template <ge::mirror Op>
-requires(has_trait<cost_rule, typename Op::twin> || detail::sums_no_products<typename Op::twin>) struct cost_rule<Op> {
+  requires(has_trait<cost_rule, typename Op::twin> || detail::sums_no_products<typename Op::twin>)
+struct cost_rule<Op> {
   static expr apply(work_context c) { return detail::erase_cost_rule<typename Op::twin>()(c); }
 };
 template <ge::mirror Op>

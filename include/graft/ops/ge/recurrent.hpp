@@ -33,9 +33,7 @@ struct DynamicRNNV2 : returns_gates<2, 4> {
 };
 
 template <class Op>
-concept gate_layer = requires {
-  Op::gates;
-};
+concept gate_layer = requires { Op::gates; };
 
 /// Every output has the dims `steps`, and then the hidden size. Its type is known where the real inputs share one.
 inline void gates_shape(node_context c, const shape& steps, std::size_t weights, std::int64_t gates) {

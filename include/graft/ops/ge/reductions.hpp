@@ -7,7 +7,9 @@ namespace graft {
 namespace ge {
 /// Unlike ONNX's, these drop the reduced dims by default, and do nothing without axes.
 struct reduces {};
-template <class Kind> struct reduces_by : reduces { using axis_type = Kind; };
+template <class Kind> struct reduces_by : reduces {
+  using axis_type = Kind;
+};
 struct finds_index {};
 /// It gives the index and the element.
 struct finds_extreme {};

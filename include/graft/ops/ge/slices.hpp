@@ -82,7 +82,8 @@ struct masked_plan {
     } else {
       const bool forward = proved(steps[k] > 0);
       const expr open_begin = forward ? 0 : int64_max, open_end = forward ? int64_max : -int64_max;
-      math::progression part = math::slice_of(extent, set(bits.begin, k) ? open_begin : begins[k], set(bits.end, k) ? open_end : ends[k], steps[k]);
+      math::progression part = math::slice_of(extent, set(bits.begin, k) ? open_begin : begins[k],
+                                              set(bits.end, k) ? open_end : ends[k], steps[k]);
       if (!forward && !set(bits.begin, k)) part.count = select(first < 0, 0, part.count);  // unlike in ONNX
       take(part);
     }

@@ -12,9 +12,7 @@ template <std::size_t... Input> struct shaped_like {
   static constexpr std::array<std::size_t, sizeof...(Input)> shape_sources{Input...};
 };
 template <class Op>
-concept copies_shapes = requires {
-  Op::shape_sources;
-};
+concept copies_shapes = requires { Op::shape_sources; };
 
 struct ApplyAdagradD : shaped_like<0, 1> {
   static constexpr schema decl = op("ApplyAdagradD", {"var", "accum", "lr", "grad"}, {"var", "accum"});

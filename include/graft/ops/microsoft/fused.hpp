@@ -141,7 +141,8 @@ template <> struct slice_inferer<microsoft::FusedConv> {
     if (c.has("Z")) return c.unsupported({"it adds another tensor"});
     const math::window_spec spec = onnx::window_of(c);
     // The activation comes after the sum over the channels, so that sum cannot be cut.
-    math::slice_spatial(c, math::convolution_windows(c, spec, {}, math::convolution::plain), {}, math::convolution::plain, {border::kind::constant});
+    math::slice_spatial(c, math::convolution_windows(c, spec, {}, math::convolution::plain), {},
+                        math::convolution::plain, {border::kind::constant});
   }
 };
 template <> struct piece_rule<microsoft::FusedConv> {

@@ -53,7 +53,8 @@ template <std::derived_from<nchwc::pools_globally> Op> struct shape_rule<Op> {
 
 template <> struct shape_rule<nchwc::Conv> {
   static void apply(context<nchwc::Conv> c) {
-    math::set_image(c, 0, c.dims(0, 4, 4)[0], c.dims(1)[0], math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::plain),
+    math::set_image(c, 0, c.dims(0, 4, 4)[0], c.dims(1)[0],
+                    math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::plain),
                     math::channels::first);
   }
 };

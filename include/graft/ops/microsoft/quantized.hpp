@@ -133,7 +133,8 @@ template <std::derived_from<microsoft::packed_product> Op> struct slice_inferer<
 template <> struct shape_rule<microsoft::DynamicQuantizeLSTM> {
   static void apply(context<microsoft::DynamicQuantizeLSTM> c) {
     math::recurrent_shape(c, c.text("direction"),
-                          c.given("hidden_size") ? c.integer("hidden_size") : c.dims(2, 3, 3)[1], math::leading_dim::time);
+                          c.given("hidden_size") ? c.integer("hidden_size") : c.dims(2, 3, 3)[1],
+                          math::leading_dim::time);
   }
 };
 
@@ -146,7 +147,9 @@ template <> struct shape_rule<microsoft::GatherBlockQuantized> {
 };
 
 template <> struct shape_rule<microsoft::NhwcMaxPool> {
-  static void apply(context<microsoft::NhwcMaxPool> c) { math::pool_shape(c, onnx::window_of(c), math::channels::last); }
+  static void apply(context<microsoft::NhwcMaxPool> c) {
+    math::pool_shape(c, onnx::window_of(c), math::channels::last);
+  }
 };
 
 template <> struct shape_rule<microsoft::QEmbedLayerNormalization> {

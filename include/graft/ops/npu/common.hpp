@@ -30,9 +30,7 @@ template <operator_type Kernel> struct stands_for {
   }
 };
 template <class Op>
-concept stand_in = requires {
-  typename Op::kernel;
-};
+concept stand_in = requires { typename Op::kernel; };
 }  // namespace npu
 
 template <npu::stand_in Op>

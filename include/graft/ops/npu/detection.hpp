@@ -9,7 +9,9 @@ namespace graft {
 
 namespace npu {
 /// A variant of IoU; `overlap` is the GE operator that computes it.
-template <operator_type Overlap> struct compares_rows { using overlap = Overlap; };
+template <operator_type Overlap> struct compares_rows {
+  using overlap = Overlap;
+};
 
 inline constexpr attribute_specs box_statistics{{"means0", 0.0}, {"means1", 0.0}, {"means2", 0.0}, {"means3", 0.0},
                                                 {"stds0", 1.0},  {"stds1", 1.0},  {"stds2", 1.0},  {"stds3", 1.0}};
@@ -83,9 +85,7 @@ struct NPUYoloBoxesEncode : stands_for<ge::YoloBoxesEncode> {
 };
 
 template <class Op>
-concept row_comparison = requires {
-  typename Op::overlap;
-};
+concept row_comparison = requires { typename Op::overlap; };
 }  // namespace npu
 
 template <std::derived_from<npu::NPUAnchorResponseFlags> Op> struct shape_rule<Op> {

@@ -101,7 +101,7 @@ struct ThresholdedRelu : category::pointwise {
 }  // namespace onnx
 
 template <std::derived_from<category::same_shape> Op>
-requires std::derived_from<Op, onnx::softmax_like>
+  requires std::derived_from<Op, onnx::softmax_like>
 struct shape_rule<Op> {
   static void apply(context<Op> c) {
     if (c.given("axis") && c.rank(0) > 0) (void)c.axis(c.integer("axis"), c.rank(0) + (c.opset() < 11 ? 1 : 0));

@@ -9,7 +9,9 @@ namespace onnx {
 struct reduces : category::piecewise {
   using axis_type = axis::unsplit;
 };
-template <class Kind> struct reduces_by : reduces { using axis_type = Kind; };
+template <class Kind> struct reduces_by : reduces {
+  using axis_type = Kind;
+};
 struct finds_index : category::piecewise {};
 struct accumulates : category::same_shape, category::piecewise {};
 
@@ -127,8 +129,7 @@ template <> struct reference_kernel<onnx::ReduceMean> {
 };
 template <> struct reference_kernel<onnx::ReduceSum> {
   static void apply(context<onnx::ReduceSum> c) {
-    math::reduce_reals(
-        c, onnx::reduction_of(c), [](double x) { return x; }, [](double sum, double) { return sum; });
+    math::reduce_reals(c, onnx::reduction_of(c), [](double x) { return x; }, [](double sum, double) { return sum; });
   }
 };
 template <> struct reference_kernel<onnx::ReduceSumSquare> {

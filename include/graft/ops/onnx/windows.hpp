@@ -149,7 +149,9 @@ template <std::derived_from<onnx::convolves> Op> struct cost_rule<Op> {
 };
 
 template <> struct shape_rule<onnx::ConvTranspose> {
-  static void apply(context<onnx::ConvTranspose> c) { math::convolution_shape(c, onnx::window_of(c), {}, math::convolution::transposed); }
+  static void apply(context<onnx::ConvTranspose> c) {
+    math::convolution_shape(c, onnx::window_of(c), {}, math::convolution::transposed);
+  }
 };
 template <> struct slice_inferer<onnx::ConvTranspose> {
   static void apply(slice_context<onnx::ConvTranspose> c) {
@@ -157,7 +159,9 @@ template <> struct slice_inferer<onnx::ConvTranspose> {
   }
 };
 template <> struct piece_rule<onnx::ConvTranspose> {
-  static void apply(piece_context<onnx::ConvTranspose> c) { math::convolution_piece(c, onnx::window_of(c), {}, math::convolution::transposed); }
+  static void apply(piece_context<onnx::ConvTranspose> c) {
+    math::convolution_piece(c, onnx::window_of(c), {}, math::convolution::transposed);
+  }
 };
 template <> struct cost_rule<onnx::ConvTranspose> {
   static expr apply(work_context c) { return math::convolution_work(c, {}, math::convolution::transposed); }
@@ -241,7 +245,9 @@ template <> struct reference_kernel<onnx::Conv> {
   static void apply(context<onnx::Conv> c) { math::convolve_reals(c, onnx::window_of(c), math::convolution::plain); }
 };
 template <> struct reference_kernel<onnx::ConvTranspose> {
-  static void apply(context<onnx::ConvTranspose> c) { math::convolve_reals(c, onnx::window_of(c), math::convolution::transposed); }
+  static void apply(context<onnx::ConvTranspose> c) {
+    math::convolve_reals(c, onnx::window_of(c), math::convolution::transposed);
+  }
 };
 
 namespace onnx {

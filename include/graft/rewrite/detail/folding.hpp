@@ -60,7 +60,8 @@ class constant_folder {
     const fact& inferred = editor_.about(id);
     if (inferred.constant != nullptr) return bytes_of(*inferred.constant);
     constexpr std::int64_t most_elements = std::int64_t{1} << 36;
-    return std::min(inferred.count().value_or(most_elements), most_elements) * std::max(info(inferred.type).bits / 8, 1);
+    return std::min(inferred.count().value_or(most_elements), most_elements) *
+           std::max(info(inferred.type).bits / 8, 1);
   }
 
   [[nodiscard]] bool can_fold(node_id id) const {
@@ -84,12 +85,14 @@ class constant_folder {
   [[nodiscard]] std::optional<tensor> known_data(value_id id) const {
     const fact& inferred = editor_.about(id);
     if (inferred.constant != nullptr) return *inferred.constant;
-    return is_literal(inferred) ? encode_elements(inferred.type, *constant_dims(inferred), inferred.value) : std::nullopt;
+    return is_literal(inferred) ? encode_elements(inferred.type, *constant_dims(inferred), inferred.value)
+                                : std::nullopt;
   }
 
   [[nodiscard]] static bool is_literal(const fact& inferred) {
     return inferred.has_value && has_elements(inferred.type) &&
-           std::all_of(inferred.value.begin(), inferred.value.end(), [](element item) { return item.literal().has_value(); });
+           std::all_of(inferred.value.begin(), inferred.value.end(),
+                       [](element item) { return item.literal().has_value(); });
   }
 
   [[nodiscard]] bool fold_at_once(node_id id) {

@@ -148,8 +148,8 @@ struct slices_to_split {
       const auto next = by_begin.find(at);
       if (next == by_begin.end() || !m.is_sound()) return;
       const auto [end, output] = next->second;
- sizes.push_back(end - at);
- replaced.push_back(output);
+      sizes.push_back(end - at);
+      replaced.push_back(output);
     }
     const value_list parts = detail::add_split(editor, m["x"], first->dim, sizes);
     for (std::size_t k = 0; k < parts.size(); ++k) editor.replace(replaced[k], parts[k]);

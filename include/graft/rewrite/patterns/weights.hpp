@@ -117,8 +117,8 @@ class scalable_layer {
 /// Whether a constant is one number, or one for each position along `axis` of a tensor of this rank.
 [[nodiscard]] inline bool is_per_channel(const fact& inferred, std::size_t rank, std::size_t axis) {
   const std::size_t from_end = rank - axis;
-  return inferred.count() == 1 ||
-         (inferred.dims.size() >= from_end && inferred.dims[inferred.dims.size() - from_end] == inferred.count().value_or(0));
+  return inferred.count() == 1 || (inferred.dims.size() >= from_end &&
+                                   inferred.dims[inferred.dims.size() - from_end] == inferred.count().value_or(0));
 }
 
 /// The amounts of a Pad that adds zeros and crops nothing; otherwise none.

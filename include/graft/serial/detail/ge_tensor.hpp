@@ -68,7 +68,7 @@ inline void read_symbolic_groups(wire_reader& in, descriptor& port) {
   port.symbolic_value = std::move(found.symbolic_value);
 }
 
-[[nodiscard]] inline std::int64_t ge_type(dtype type, int dtype_info::*numbering) {
+[[nodiscard]] inline std::int64_t ge_type(dtype type, int dtype_info::* numbering) {
   if (info(type).*numbering < 0) throw failure(error_kind::file, {"GE has no type ", type});
   return info(type).*numbering;
 }

@@ -1,8 +1,8 @@
 // Slicing through a change of shape that keeps the elements in order.
 //
-// The dims of the input and of the output are split into the shortest groups with equal products, since no element moves
-// from one group to another. Within a group, a box of the output lies between two flat positions, and the answer is a box of
-// the input that covers them.
+// The dims of the input and of the output are split into the shortest groups with equal products, since no element
+// moves from one group to another. Within a group, a box of the output lies between two flat positions, and the answer
+// is a box of the input that covers them.
 #pragma once
 
 #include <graft/slice/inferer.hpp>

@@ -91,7 +91,7 @@ class deferred_signals {
     ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
     sigemptyset(&deferred_);
     for (const int number : fatal) {
-      struct sigaction action {};
+      struct sigaction action{};
       ::sigaction(number, nullptr, &action);
       if (action.sa_handler == SIG_DFL && sigismember(&blocked, number) == 0) sigaddset(&deferred_, number);
     }

@@ -1,7 +1,8 @@
 // Trying plans, and dividing each of their stretches as coarsely as a budget allows.
 //
-// A *division* says into how many tiles, or how long ones, a stretch is cut. A finer one needs less memory and repeats more
-// work, so a bisection finds the coarsest that fits. Stretches run one after the other, so each is divided on its own.
+// A *division* says into how many tiles, or how long ones, a stretch is cut. A finer one needs less memory and repeats
+// more work, so a bisection finds the coarsest that fits. Stretches run one after the other, so each is divided on its
+// own.
 #pragma once
 
 #include <cmath>
@@ -117,7 +118,7 @@ class plan_search {
   }
 
   /// Some of the figures of the steps, the largest first, each well below the one before.
-  [[nodiscard]] std::vector<std::int64_t> thresholds(std::int64_t step_bytes::*figure) const {
+  [[nodiscard]] std::vector<std::int64_t> thresholds(std::int64_t step_bytes::* figure) const {
     constexpr std::size_t most_planned_steps = 20'000, most_tried = 16;
     const std::size_t count = std::clamp<std::size_t>(most_planned_steps / (bytes_.size() + 1), 2, most_tried);
     std::set<std::int64_t, std::greater<>> all{0};

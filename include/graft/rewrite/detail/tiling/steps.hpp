@@ -1,8 +1,8 @@
 // The graph as the tiler sees it: a list of steps, the dims that tiles divide, and the axes that each step has there.
 //
-// A *step* is a node, or a quantized group of nodes. A *direction* is one of the two ways in which tiles divide a value, such
-// as rows and columns. A dim is given a direction together with all dims that are the same axis, so that a step whose
-// output is cut in some direction finds its inputs cut in the same one.
+// A *step* is a node, or a quantized group of nodes. A *direction* is one of the two ways in which tiles divide a
+// value, such as rows and columns. A dim is given a direction together with all dims that are the same axis, so that a
+// step whose output is cut in some direction finds its inputs cut in the same one.
 #pragma once
 
 #include <graft/cost/estimate.hpp>

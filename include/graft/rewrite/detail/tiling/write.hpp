@@ -1,8 +1,9 @@
 // Writing the model of a plan.
 //
-// Each tile is responsible for a *share* of the results, and the shares do not overlap. layout.hpp works out backwards what
-// every member has to make and to read for that. The writer slices those parts out, adds the members as their piece rules
-// edit them, and crops the results to the share. The shares are then concatenated, or combined if they are partial sums.
+// Each tile is responsible for a *share* of the results, and the shares do not overlap. layout.hpp works out backwards
+// what every member has to make and to read for that. The writer slices those parts out, adds the members as their
+// piece rules edit them, and crops the results to the share. The shares are then concatenated, or combined if they are
+// partial sums.
 #pragma once
 
 #include <graft/rewrite/detail/tiling/search.hpp>
@@ -223,7 +224,9 @@ class stretch_writer {
       if (how_.cuts(d)) count *= inside(parts[d], *part_.extents[d]).size();
     return out_.scalar(count, graph_.known()[at.value].type);
   }
-  [[nodiscard]] by_direction<range> everything() const { return {range{0, part_.extents[0].value_or(0)}, range{0, part_.extents[1].value_or(0)}}; }
+  [[nodiscard]] by_direction<range> everything() const {
+    return {range{0, part_.extents[0].value_or(0)}, range{0, part_.extents[1].value_or(0)}};
+  }
   [[nodiscard]] combine combining(const result_port& at) const {
     return part_.members[at.member].any_axis().along.kind.pieces;
   }
