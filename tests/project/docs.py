@@ -93,5 +93,10 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         for link in re.findall(r"\]\(([^):#]+)", re.sub(r"(?s)```.*?```", "", new))
         if not (page.parent / link).exists()
     ]
+tiered = sorted(set(re.findall(r"`([\w/]+(?:/|\.hpp))`", (ROOT / "docs/api.md").read_text())) - {"graft/"})
+faults += [f"api.md lists {name}, which is missing" for name in tiered if not (ROOT / "include/graft" / name).exists()]
+for header in (path.relative_to(ROOT / "include/graft") for path in (ROOT / "include/graft").rglob("*.hpp")):
+    if "detail" not in header.parts and not header.as_posix().startswith(tuple(tiered)):
+        faults.append(f"api.md puts {header} into no tier")
 print(*faults, sep="\n")
 sys.exit(bool(faults))
