@@ -106,8 +106,15 @@ class RandomStreamGraph(RandomGraph):
         """With indices that are valid only inside the signal."""
         nines = self.add("Add", self.add("Mul", self.signal, np.float32(0)), np.float32(9.5))
         late = self.add("MaxPool", nines, kernel_shape=[3], pads=[1, 1])
-        places = self.add("Cast", self.add("Sub", late, np.float32(8)), to=7)
-        return self.add("Add", self.signal, self.add("Gather", self.floats([3]), places))
+        ones = self.add("Sub", late, np.float32(8))
+        if self.dice.random() < 0.5:
+            ones = self.add("Reshape", self.add("Transpose", ones, perm=[2, 0, 1]), [-1])
+        places = self.add("Cast", ones, to=7)
+        found = self.add("Gather", self.floats([3]), self.add("Div", np.int64(2), places))
+        if found and self.runs[0][1][found].ndim == 1:
+            found = self.add("Reshape", found, self.sizes(-1, self.size("x", 0), CHANNELS))
+            found = self.add("Transpose", found, perm=[1, 2, 0])
+        return self.add("Add", self.signal, found)
 
     def enlarge(self):
         mode, coordinates = self.dice.choice(["nearest", "linear"]), self.dice.choice(["half_pixel", "asymmetric"])

@@ -141,3 +141,9 @@ TEST_CASE("the analysis counts what it knows") {
   CHECK(known->coverage().computed == 3);
   CHECK(known->coverage().vague == std::vector{source.main.values.find("b"), source.main.values.find("c")});
 }
+
+TEST_CASE("a guard that rests on a size which the options replace is not held against them") {
+  constexpr std::string_view with_a_warning = "opset 99; a: float32[2, n]; b: float32[4, 3]; y = MatMul(a, b)";
+  CHECK(outcome(with_a_warning, {.inputs = {{"a", {2, 5}}, {"b", {5, 3}}}}) == "float32[2, 3]");
+  CHECK(contains(outcome(with_a_warning, {.inputs = {{"a", {2, 5}}}}), "needs n == 4"));
+}

@@ -28,7 +28,7 @@ struct square {
 };
 
 struct endless {
-  static constexpr std::string_view name = "endless", summary = "";
+  static constexpr std::string_view name = "endless", summary = "Never settles";
   static constexpr auto matcher = op<onnx::Softmax>(any("x")).with("axis", 0);
   static void apply(matched<endless> m) { m.become<onnx::Softmax>({m["x"]}, {{"axis", 0}}); }
 };

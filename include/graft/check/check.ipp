@@ -149,15 +149,15 @@ class model_check {
 inline void check_sizes(const model& source, const inference_table& rules, const inference_options& options,
                         findings& out) {
   const result<analysis> general = infer(source, rules, {.limits = options.limits, .monitor = options.monitor});
-  if (!general) return;
-  const bindings sizes = given_sizes(*general, options);
-  out.faults = broken_conditions(general->guards(), sizes, " needs ");
+  const std::optional<bindings> sizes = general ? given_sizes(*general, options) : std::nullopt;
+  if (!sizes) return;
+  out.faults = broken_conditions(general->guards(), *sizes, " needs ");
   if (out.faults.empty()) return;
   std::vector<guard> wanted = general->guards();
   for (const std::string& text : options.assumptions)
     if (const result<condition> stated = parse_condition(text, general->space().symbols))
       wanted.push_back({*stated, {}, {}});
-  out.nearest = nearest_sizes(wanted, sizes);
+  out.nearest = nearest_sizes(wanted, *sizes);
 }
 
 }  // namespace detail

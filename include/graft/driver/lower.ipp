@@ -36,8 +36,8 @@ GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_requ
 }
 
 GRAFT_INLINE std::string to_text(const lower_report& report) {
-  return concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)),
-                 "; nodes: ", report.nodes_before, " before, ", report.nodes_after, " after\n"});
+  return concat({"nodes: ", report.nodes_before, " before, ", report.nodes_after, " after\n",
+                 detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
 }
 
 GRAFT_INLINE std::string to_json(const lower_report& report) {

@@ -144,13 +144,21 @@ class analysis {
 
 namespace detail {
 /// The sizes that `options` give to the symbols of an analysis that was made without them.
-[[nodiscard]] inline bindings given_sizes(const analysis& general, const inference_options& options) {
-  bindings sizes = options.sizes;
+/// Nothing if they replace a size that the model fixes, or part two that it ties, since its guards are then for another
+/// model.
+[[nodiscard]] inline std::optional<bindings> given_sizes(const analysis& general, const inference_options& options) {
+  bindings sizes = options.sizes, of_inputs;
   for (const auto& [name, dims] : options.inputs) {
     const std::span<const expr> declared = general[name].dims;
-    for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k)
-      if (dims[k].size && !symbol_name(declared[k]).empty()) sizes.emplace(symbol_name(declared[k]), *dims[k].size);
+    if (general[name].ranked && declared.size() != dims.size()) return std::nullopt;
+    for (std::size_t k = 0; k < std::min(dims.size(), declared.size()); ++k) {
+      if (declared[k].is_constant() && dims[k].size != declared[k].offset()) return std::nullopt;
+      const std::string_view symbol = symbol_name(declared[k]);
+      if (dims[k].size && !symbol.empty() && of_inputs.emplace(symbol, *dims[k].size).first->second != *dims[k].size)
+        return std::nullopt;
+    }
   }
+  sizes.merge(of_inputs);
   return sizes;
 }
 

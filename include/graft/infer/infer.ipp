@@ -27,8 +27,8 @@ inline result<analysis> infer_widening(const model& source, const inference_tabl
 inline result<> find_broken_guard(const model& source, const inference_table& rules, const inference_options& options) {
   const result<analysis> general =
       infer_widening(source, rules, {.limits = options.limits, .monitor = options.monitor});
-  if (!general) return {};
-  return check_conditions(general->guards(), given_sizes(*general, options), " needs ");
+  const std::optional<bindings> sizes = general ? given_sizes(*general, options) : std::nullopt;
+  return sizes ? check_conditions(general->guards(), *sizes, " needs ") : result<>();
 }
 
 }  // namespace detail

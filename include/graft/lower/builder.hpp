@@ -10,6 +10,10 @@ namespace graft {
 enum class term : std::uint32_t { none = ~0U };
 using terms = std::vector<term>;
 
+/// The `role` of a subgraph that decides whether a loop goes on. Any other role only goes into the name of the
+/// subgraph.
+inline constexpr std::string_view loop_test_role = "cond";
+
 /// The pass behind a builder.
 class graph_sink {
  public:

@@ -53,7 +53,7 @@ class graph_editor {
   [[nodiscard]] const std::vector<declaration>& inputs() const { return graph_.inputs; }
   [[nodiscard]] const fact& about(value_id id) const {
     if (id == value_id::none) return absent;
-    if (live_[id].known != nullptr) return *live_[id].known;
+    if (live_[id].inferred != nullptr) return *live_[id].inferred;
     return to_index(id) < facts_.size() ? facts_[to_index(id)] : unknown;
   }
   /// How many inputs, subgraphs and graph outputs read a value. One from outside the graph counts one more.

@@ -211,7 +211,7 @@ GRAFT_INLINE void graph_editor::release_outputs(node_id id) {
     if (output == value_id::none || !is_lost(output)) continue;
     const fact& inferred = about(output);
     output = new_value("unused");
-    live_[output] = {.known = &inferred, .producer = id};
+    live_[output] = {.inferred = &inferred, .producer = id};
   }
 }
 
@@ -283,7 +283,7 @@ GRAFT_INLINE void graph_editor::insert(node op) {
   for (std::size_t k = 0; k < outputs.size(); ++k) {
     outputs[k].trusted = trusted;
     outputs[k].from_data = reads_data && !outputs[k].has_value;
-    if (is_new(added.op.outputs[k])) live_[added.op.outputs[k]].known = &new_facts_.emplace_back(outputs[k]);
+    if (is_new(added.op.outputs[k])) live_[added.op.outputs[k]].inferred = &new_facts_.emplace_back(outputs[k]);
   }
 }
 
@@ -313,7 +313,7 @@ GRAFT_INLINE void graph_editor::define(value_id id, tensor data) {
   outdates_analysis_ = outdates_analysis_ || (live_[id].is_captured && about(id).constant == nullptr);
   // A fact that points to the same data in the source is as good.
   if (about(id).constant == nullptr || producer_id(id) == node_id::none || !properties_of(producer_id(id)).constant)
-    live_[id].known = &new_facts_.emplace_back(known_.space().constant_of(constants_.emplace_back(data)));
+    live_[id].inferred = &new_facts_.emplace_back(known_.space().constant_of(constants_.emplace_back(data)));
   if (needs_constant_node(id) && has_constant_node_for(data.type)) {
     append({"Constant", {}, {id}, {{"value", std::move(data)}}});
     return;

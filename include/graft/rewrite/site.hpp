@@ -94,8 +94,8 @@ class match_site : public rewrite_site {
   }
   /// Adds a node of `Op`, an operator of ai.onnx, and gives its output.
   template <operator_type Op>
-  [[nodiscard]] value_id add(value_list inputs, std::initializer_list<attribute_of<Op>> attributes = {}) const {
-    return editor().add(Op::decl.name, std::move(inputs), listed(attributes));
+  [[nodiscard]] value_id add(const value_list& inputs, std::initializer_list<attribute_of<Op>> attributes = {}) const {
+    return editor().add(Op::decl.name, inputs, listed(attributes));
   }
 
  protected:

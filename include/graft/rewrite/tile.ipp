@@ -130,8 +130,7 @@ class tiler {
   result<> add_forms(const rewrite_set& rewrites) {
     result<model> plain = plain_form(original_.source(), original_.rules(), rewrites, options_.sizes);
     if (!plain) return plain.error();
-    if (const result<> added = add_form(std::move(*plain)); !added || (!options_.max_memory && !options_.piece))
-      return added;
+    if (result<> added = add_form(std::move(*plain)); !added || (!options_.max_memory && !options_.piece)) return added;
     const model half_open = rewrite(*forms_[0].known, original_.rules(), rewrite_set(rewrites::opening_first{}).named);
     const result<analysis> known = infer(half_open, original_.rules(), options_for_pieces(original_, monitor()));
     if (!known) return known.error();

@@ -180,6 +180,7 @@ GRAFT_INLINE value_id graph_writer::slice(value_id source, std::span<const dim_r
   if (opset_ >= 10) return add("Slice", {source, integers(starts), integers(ends), integers(axes)});
   const auto numbers = [](const std::vector<expr>& constants) {
     std::vector<std::int64_t> out;
+    out.reserve(constants.size());
     for (const expr e : constants) out.push_back(e.offset());
     return out;
   };

@@ -9,7 +9,7 @@ namespace graft {
 struct value_dim {
   value_id value = value_id::none;
   std::size_t dim = 0;
-  friend auto operator<=>(value_dim, value_dim) = default;
+  friend auto operator<=>(value_dim, value_dim) = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct axis_trace {

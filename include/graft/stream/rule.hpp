@@ -13,7 +13,7 @@ struct signal_start {
 };
 
 /// A node of the offline model on its way into the streaming one.
-struct step_call {
+struct streamed_node {
   stream_writer* writer;
   const node* op;
   /// By port: what is streamed, or else null; and what does not depend on time, or else none.
@@ -43,9 +43,9 @@ struct state_ports {
 /// cannot be streamed. If it gives nothing at all, the node streams by its axes, as if there were no rule.
 class step_context : public node_context {
  public:
-  step_context(call& state, detail::step_call& step) : node_context(state), step_(&step) {}
+  step_context(call& state, detail::streamed_node& subject) : node_context(state), node_(&subject) {}
 
-  [[nodiscard]] stream_writer& writer() const { return *step_->writer; }
+  [[nodiscard]] stream_writer& writer() const { return *node_->writer; }
   [[nodiscard]] bool depends_on_time(expr size) const { return mentions(simplified(size), writer().time()); }
   /// The dim of an output that grows with time, if exactly one does.
   [[nodiscard]] std::optional<std::size_t> time_dim(std::size_t port = 0) const;
@@ -91,7 +91,7 @@ class step_context : public node_context {
   [[nodiscard]] value_list add_copy(std::map<std::size_t, value_id> replaced, piece_edits edits,
                                     std::size_t outputs) const;
 
-  detail::step_call* step_;
+  detail::streamed_node* node_;
 };
 
 template <operator_type Op> using stream_context = operator_context<Op, step_context>;

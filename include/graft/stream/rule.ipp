@@ -19,17 +19,17 @@ GRAFT_INLINE shape step_context::whole_dims(std::size_t port) const {
 }
 
 GRAFT_INLINE const streamed_value* step_context::signal(cut at) const {
-  const streamed_value* found = at.port < input_count() ? step_->streamed[at.port] : nullptr;
+  const streamed_value* found = at.port < input_count() ? node_->streamed[at.port] : nullptr;
   return found != nullptr && found->dim == at.dim && !found->is_folded() ? found : nullptr;
 }
 
 GRAFT_INLINE value_id step_context::operand(std::size_t port) const {
   if (!has(port)) return value_id::none;
-  if (step_->timeless[port] == value_id::none)
+  if (node_->timeless[port] == value_id::none)
     unsupported({"it needs all of its input ", port,
-                 step_->streamed[port] != nullptr ? ", which grows with time"
+                 node_->streamed[port] != nullptr ? ", which grows with time"
                                                   : ", which depends on the length of the whole signal"});
-  return step_->timeless[port];
+  return node_->timeless[port];
 }
 
 GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> replaced,
@@ -40,7 +40,7 @@ GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> r
 /// The copy has its first `outputs` outputs, even where the node leaves them out.
 GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> replaced, piece_edits edits,
                                                std::size_t outputs) const {
-  node copy = *step_->op;
+  node copy = *node_->op;
   for (const std::size_t port : edits.dropped_inputs) replaced.emplace(port, value_id::none);
   for (const piece_edits::sizes& given : edits.inputs) {
     replaced.emplace(given.port, value_id::none);
@@ -64,7 +64,7 @@ GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> r
 
 GRAFT_INLINE bool step_context::fits(std::int64_t chunk, std::int64_t stride) const {
   if (chunk % stride == 0) return true;
-  if (ok()) step_->misfit = stride / std::gcd(chunk, stride);
+  if (ok()) node_->misfit = stride / std::gcd(chunk, stride);
   unsupported({"its stride of ", stride, " does not divide its chunk of ", chunk});
   return false;
 }
@@ -97,7 +97,7 @@ GRAFT_INLINE void step_context::give(std::size_t port, streamed_value value) con
                         "; assume that the signal is long enough to make that a constant"});
   if (!trend || trend->gain() * writer().input_chunk() != value.chunk * trend->period())
     return unsupported({"the length of its output, ", value.length, ", does not keep pace with its input"});
-  step_->outputs[port] = std::move(value);
+  node_->outputs[port] = std::move(value);
 }
 
 GRAFT_INLINE void step_context::give(std::size_t port, value_id current, timing when) const {
@@ -119,9 +119,9 @@ GRAFT_INLINE void step_context::give_start(const streamed_value& source, std::in
   stream_state& kept = out.add_state(source.type, source.dims_of(count));
   const value_id is_now = out.add("Equal", {out.scalar(out.step()), out.scalar(step)});
   kept.next = out.chosen(is_now, source.read({-step * source.chunk, count}), kept.input, source.type);
-  out.insert({"Identity", {kept.next}, step_->op->outputs});
+  out.insert({"Identity", {kept.next}, node_->op->outputs});
   const double depth = static_cast<double>(count - 1) * out.pace(source) + source.reach.look_ahead;
-  step_->start = {step, std::max(depth, source.reach.at_start)};
+  node_->start = {step, std::max(depth, source.reach.at_start)};
 }
 
 /// The signal may start in the middle of a chunk. So each chunk runs in two pieces that meet at that place, and in the

@@ -38,6 +38,7 @@ struct timing {
   std::int64_t delay = 0;
   expr length{};  // of the whole, as a formula in the length of the input
   /// Where a Reshape has *folded* time together with other dims, the extent of the dim is `outer * length * inner`.
+  /// `outer` is unknown where all positions are alike, and nothing says in which order they were folded.
   expr outer = 1, inner = 1;
   time_reach reach{};
 

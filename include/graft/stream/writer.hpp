@@ -39,7 +39,8 @@ class stream_writer : public graph_writer {
   [[nodiscard]] double pace(const timing& of) const {
     return static_cast<double>(chunk_) / static_cast<double>(of.chunk);
   }
-  /// An upper bound of a formula in `time` that does not grow with it.
+  /// The largest value of a formula in `time` that does not grow with it. Where no proof covers short signals, it tries
+  /// the 4,096 shortest, which is far more than the windows of a real model reach.
   [[nodiscard]] std::optional<std::int64_t> most_of(expr amount) const;
 
   /// A new state. The caller sets `next`. The reference lasts as long as the writer.
@@ -54,6 +55,8 @@ class stream_writer : public graph_writer {
   /// The positions of `source` from `start` on.
   [[nodiscard]] streamed_value shifted(streamed_value source, std::int64_t start, expr length) const;
   [[nodiscard]] streamed_value padded(const streamed_value& source, const extension& how, expr length);
+  /// `source` with the scalar `filler`, or else zero, in place of its arbitrary positions.
+  [[nodiscard]] streamed_value filled_outside(const streamed_value& source, value_id filler);
   /// `source` between two tensors that do not depend on time. An extent of 0 leaves one out.
   [[nodiscard]] streamed_value framed(const streamed_value& source, value_id head, std::int64_t head_extent,
                                       value_id tail, std::int64_t tail_extent);
@@ -77,7 +80,7 @@ class stream_writer : public graph_writer {
 
  private:
   /// The past of a stored value. Its state is as long as the furthest reader needs.
-  struct history {
+  struct kept_past {
     value_id current;
     dtype type;
     shape dims;
@@ -86,7 +89,7 @@ class stream_writer : public graph_writer {
     value_id state = value_id::none, joined = value_id::none;
   };
 
-  [[nodiscard]] value_id read_stored(history& past, moving_range part);
+  [[nodiscard]] value_id read_stored(kept_past& past, moving_range part);
   [[nodiscard]] streamed_value folded(value_id current, dtype type, const shape& dims, const timing& when);
   [[nodiscard]] streamed_value view_of(const streamed_value& source, std::int64_t before, bool passes_end,
                                        expr length) const;
@@ -101,9 +104,9 @@ class stream_writer : public graph_writer {
   std::int64_t chunk_;
   value_id length_input_;
   std::deque<stream_state> states_;
-  std::deque<history> histories_;
+  std::deque<kept_past> pasts_;
   std::map<std::int64_t, value_id> countings_;
-  /// By the chunk that was masked, the length, and whether the end was.
+  /// By the chunk that was masked, its delay, the two words of its length, and whether its end was masked.
   std::map<std::tuple<value_id, std::int64_t, const void*, std::int64_t, bool>, streamed_value> zeroed_;
 };
 

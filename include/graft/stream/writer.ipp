@@ -37,7 +37,7 @@ GRAFT_INLINE stream_state& stream_writer::add_state(dtype type, const shape& dim
 
 GRAFT_INLINE std::vector<stream_state> stream_writer::close_states() {
   std::vector<stream_state> out(states_.begin(), states_.end());
-  for (const history& past : histories_) {
+  for (const kept_past& past : pasts_) {
     if (past.kept == 0) continue;
     const value_id newest = slice(past.joined, past.when.dim, {past.when.chunk, past.when.chunk + past.kept});
     out.push_back({past.type, math::with(past.dims, past.when.dim, past.kept), past.state, newest});
@@ -49,13 +49,13 @@ GRAFT_INLINE std::vector<stream_state> stream_writer::close_states() {
 
 GRAFT_INLINE streamed_value stream_writer::stored(value_id current, dtype type, const shape& dims, const timing& when) {
   if (when.is_folded()) return folded(current, type, dims, when);
-  history& past = histories_.emplace_back(history{current, type, dims, when});
+  kept_past& past = pasts_.emplace_back(kept_past{current, type, dims, when});
   streamed_value out{when, type, dims};
   out.reader = [this, &past](moving_range part) { return read_stored(past, part); };
   return out;
 }
 
-GRAFT_INLINE value_id stream_writer::read_stored(history& past, moving_range part) {
+GRAFT_INLINE value_id stream_writer::read_stored(kept_past& past, moving_range part) {
   const moving_range current = past.when.current();
   const std::size_t dim = past.when.dim;
   if (part.first == current.first && part.count == current.count) return past.current;
@@ -108,8 +108,11 @@ GRAFT_INLINE streamed_value stream_writer::shifted(streamed_value source, std::i
   return source;
 }
 
-/// A full chunk may be the last one, and only the next step says so. Until then a position can be told from the padding
-/// after the end only if it exists even where the signal ends now.
+/// The delay at which a reader can tell the positions of `source` from the padding after its end.
+///
+/// A full chunk may be the last one, and only the next step says so. Say that a Slice drops the last 2 positions, and
+/// the first chunk has 8. Positions 6 and 7 of the Slice have been computed, but they are padding if the signal ends
+/// here. So a reader has to stay 2 behind: as far as the value may be shorter than the chunks so far.
 GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& source) const {
   const std::optional<detail::growth> missing =
       detail::growth::of(floor_div(time_ * source.chunk, chunk_) - source.length, time_);
@@ -153,8 +156,11 @@ GRAFT_INLINE streamed_value stream_writer::padded(const streamed_value& source, 
       out.reach.at_end = std::max(out.reach.at_end,
                                   depth(how.sees == border::kind::edge ? 1 : how.most_after + 1, inner.reach.history));
     out.reader = [this, inner, how](moving_range part) { return mirrored(inner, part, how); };
-  } else if (how.sees == border::kind::constant && how.filler == value_id::none && inner.views == 0 &&
-             out.delay + how.before == inner.delay) {
+    return out;
+  }
+  const bool pads_zeros = how.sees == border::kind::constant && how.filler == value_id::none;
+  const bool sees_end_at_once = !passes_end || delay_to_see_end(inner) == inner.delay;
+  if (pads_zeros && inner.views == 0 && sees_end_at_once) {
     out.reader = zeroed(inner, passes_end).reader;
   } else {
     out.reader = [this, inner, how](moving_range part) { return masked(inner, part, how); };
@@ -162,8 +168,15 @@ GRAFT_INLINE streamed_value stream_writer::padded(const streamed_value& source, 
   return out;
 }
 
+/// Padding fills all arbitrary positions on its side, however few it adds. So this pads by one, and drops that again.
+GRAFT_INLINE streamed_value stream_writer::filled_outside(const streamed_value& source, value_id filler) {
+  const extension how{.before = 1, .most_after = 1, .filler = filler};
+  return shifted(padded(source, how, source.length + 2), 1, source.length);
+}
+
 /// A state starts as zeros, so it is enough to mask each chunk once, before it is kept.
 GRAFT_INLINE streamed_value stream_writer::zeroed(const streamed_value& source, bool past_end) {
+  // A stored value starts without an offset or a negative delay, and a shift adds to both. So this one has no offset.
   if (source.delay == 0 && !past_end) return source;
   const std::tuple key(source.read(source.current()), source.delay, source.length.node(), source.length.offset(),
                        past_end);
@@ -179,7 +192,10 @@ GRAFT_INLINE value_id stream_writer::masked(const streamed_value& source, moving
   };
   value_id inside = how.before > 0 ? beside("Greater", -1) : beside("Less", source.length);
   if (how.before > 0 && how.most_after > 0) inside = add("And", {inside, beside("Less", source.length)});
-  inside = reshaped(inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0, part.count));
+  if (source.is_folded())
+    inside = add("Expand", {reshaped(inside, {part.count, 1}), integers({source.outer, part.count, source.inner})});
+  inside = reshaped(inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0,
+                                       source.outer * part.count * source.inner));
   value_id filler = how.filler != value_id::none ? reshaped(how.filler, {}) : scalar(0, source.type);
   if (how.sees == border::kind::lowest && !is_unsigned(source.type)) {
     const element lowest = is_integer(source.type) ? element(expr(int64_min >> (64 - info(source.type).bits)))
@@ -260,12 +276,12 @@ GRAFT_INLINE value_id stream_writer::reshaped(value_id source, const shape& dims
 }
 
 GRAFT_INLINE value_id stream_writer::chosen(value_id condition, value_id if_true, value_id if_false, dtype type) {
-  const bool is_narrow = type == dtype::boolean || (is_integer(type) && info(type).bits < 32);
-  if (!is_narrow) return add("Where", {condition, if_true, if_false});
+  const bool is_plain = type == dtype::int32 || type == dtype::int64 || !(type == dtype::boolean || is_integer(type));
+  if (is_plain) return add("Where", {condition, if_true, if_false});
   const auto as = [&](dtype to, value_id value) {
     return add("Cast", {value}, {{"to", static_cast<std::int64_t>(to)}});
   };
-  return as(type, add("Where", {condition, as(dtype::int32, if_true), as(dtype::int32, if_false)}));
+  return as(type, add("Where", {condition, as(dtype::int64, if_true), as(dtype::int64, if_false)}));
 }
 
 }  // namespace graft

@@ -14,7 +14,7 @@ class nesting_budget {
   [[nodiscard]] bool is_nested() const { return depth_ > 0; }
   [[nodiscard]] bool may_enter() const { return is_within(1); }
   /// A loop stops being followed iteration by iteration early, so that enough is left to follow it by induction.
-  [[nodiscard]] bool may_unroll() const { return is_within(unrolling_share); }
+  [[nodiscard]] bool may_unroll() const { return is_within(unrolling_parts); }
 
   void enter(const graph& body) {
     constexpr std::size_t values_per_node = 8;  // clearing so many facts takes about as long as inferring a node
@@ -37,13 +37,14 @@ class nesting_budget {
   }
 
  private:
-  static constexpr std::size_t unrolling_share = 16;
+  static constexpr std::size_t unrolling_parts = 16;
 
   [[nodiscard]] std::size_t bytes() const {
     return earlier_bytes_ + (is_nested() ? space_.bytes_used() - bytes_on_entry_ : 0);
   }
-  [[nodiscard]] bool is_within(std::size_t share) const {
-    return depth_ < limits::nesting && work_ < limits::nested_nodes / share && bytes() < limits::nested_bytes / share;
+  /// Whether less than one part in `parts` of each limit is used.
+  [[nodiscard]] bool is_within(std::size_t parts) const {
+    return depth_ < limits::nesting && work_ < limits::nested_nodes / parts && bytes() < limits::nested_bytes / parts;
   }
 
   const workspace& space_;

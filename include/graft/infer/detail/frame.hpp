@@ -15,9 +15,9 @@ struct frame {
   const attribute_list* arguments = nullptr;
   const attribute_list* defaults = nullptr;
   graph_plan* plan = nullptr;
-  std::size_t step = 0;
+  std::size_t position = 0;  // of the current node in the plan
 
-  [[nodiscard]] node_id current_id() const { return (*plan)[step]; }
+  [[nodiscard]] node_id current_id() const { return (*plan)[position]; }
   [[nodiscard]] const node& current() const { return body->nodes[to_index(current_id())]; }
 };
 

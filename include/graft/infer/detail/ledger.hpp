@@ -14,7 +14,7 @@ class ledger {
   /// Counts the outputs of the current node, after bringing them up to date with the guards.
   void record(frame& main, const call& state) {
     const node& op = main.current();
-    if (revision_ != space_.symbols.revision()) outdated_steps_ = main.step;
+    if (revision_ != space_.symbols.revision()) outdated_nodes_ = main.position;
     revision_ = space_.symbols.revision();
     const std::size_t earlier_vague = tally_.vague.size();
     for (const value_id id : op.outputs) {
@@ -32,7 +32,7 @@ class ledger {
 
   /// Lets the values that came before the last guard profit from it.
   void close(frame& main) {
-    for (main.step = 0; main.step < outdated_steps_; ++main.step)
+    for (main.position = 0; main.position < outdated_nodes_; ++main.position)
       for (const value_id id : main.current().outputs)
         if (id != value_id::none && !is_ge_input(main.current())) space_.refresh(main.facts[to_index(id)]);
     std::erase_if(tally_.vague, [&](value_id id) { return is_exact(main.facts[to_index(id)]); });
@@ -42,8 +42,8 @@ class ledger {
   workspace& space_;
   coverage& tally_;
   std::unordered_map<node_id, loss>& losses_;
-  std::uint64_t revision_ = 0;      // of the arena, after the last node; each new assumption changes it
-  std::size_t outdated_steps_ = 0;  // those before the last node that changed it
+  std::uint64_t revision_ = 0;      // of the arena, after the last node; each new guard changes it
+  std::size_t outdated_nodes_ = 0;  // those before the last node that changed it
 };
 
 }  // namespace graft::detail

@@ -81,6 +81,7 @@ class inference_pass {
 
   void tidy_up() {
     settle_guards(space().guards);
+    // An assumption may be what lets a size be 0, and its author then wants to see a guard against that.
     if (is_report() && options_.assumptions.empty()) drop_usual(space().guards, may_be_zero_, options_.may_be_zero);
     settle_presumptions(found_.presumptions, options_.purpose);
     std::erase_if(found_.subgraphs,

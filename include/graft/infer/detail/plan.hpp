@@ -15,22 +15,22 @@ class graph_plan {
   }
 
   [[nodiscard]] std::size_t size() const { return order_.size(); }
-  [[nodiscard]] node_id operator[](std::size_t step) const { return order_[step]; }
+  [[nodiscard]] node_id operator[](std::size_t position) const { return order_[position]; }
   /// The names that the graph reads but does not define, once the plan has settled.
   [[nodiscard]] std::span<const std::string_view> captured() const { return captured_; }
   [[nodiscard]] std::vector<node_id> order() && { return std::move(order_); }
 
-  /// Checks the node of this step, and notes what it defines. Call it for each step in turn, and for the one past the
-  /// end. After false, the plan has to `settle`.
-  [[nodiscard]] bool advance(std::size_t step) {
+  /// Checks the node at this position, and notes what it defines. Call it for each position in turn, and for the one
+  /// past the end. After false, the plan has to `settle`.
+  [[nodiscard]] bool advance(std::size_t position) {
     if (settled_) return true;
     const auto is_defined = [&](value_id id) { return id != value_id::none && defined_[to_index(id)]; };
-    if (step == size()) {
+    if (position == size()) {
       const auto declared = [&](const declaration& port) { return is_defined(port.value); };
       return std::all_of(body_->inputs.begin(), body_->inputs.end(), declared) &&
              std::all_of(body_->outputs.begin(), body_->outputs.end(), declared);
     }
-    const node& op = body_->nodes[step];
+    const node& op = body_->nodes[position];
     bool plain = !op.ge && std::all_of(op.inputs.begin(), op.inputs.end(),
                                        [&](value_id id) { return id == value_id::none || is_defined(id); });
     for_each_subgraph(op, [&](const graph&) { plain = false; });

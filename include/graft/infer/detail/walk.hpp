@@ -50,16 +50,16 @@ class graph_walk final : private subgraph_runner {
     return {};
   }
 
-  /// Visits the nodes of the open frame up to step `end`, or until `is_enough` says so after one of them.
+  /// Visits the nodes of the open frame up to the position `end`, or until `is_enough` says so after one of them.
   template <std::predicate Enough> result<> visit_until(std::size_t end, Enough is_enough) {
     frame& here = *frame_;
     node_facts ports;
-    for (;; ++here.step) {
-      if (!here.plan->advance(here.step))
+    for (;; ++here.position) {
+      if (!here.plan->advance(here.position))
         if (result<> sorted = bind_captures(here); !sorted) return sorted;
-      if (here.step == end) return {};
+      if (here.position == end) return {};
       if (result<> visited = visit(here, ports); !visited) return visited;
-      stop_.count_visit(main_->step);
+      stop_.count_visit(main_->position);
       if ((stop_.is_raised() && is_real_main()) || is_enough()) return {};
     }
   }
@@ -92,12 +92,12 @@ class graph_walk final : private subgraph_runner {
     call state{&space_, nullptr, 0, is_in_function ? &resolved : &op.attributes, ports.inputs, ports.outputs, this};
 
     const std::size_t first_guard = space_.guards.size(), first_warning = space_.warnings.size();
-    const bool is_trusted = apply(here, state);
+    const bool is_unchecked = apply(here, state);
     sign_messages(here, first_guard, first_warning);
     if (state.state == status::invalid)
-      if (result<> tolerated = tolerate_fault(here, state, is_trusted); !tolerated) return tolerated;
+      if (result<> tolerated = tolerate_fault(here, state, is_unchecked); !tolerated) return tolerated;
     if (state.state != status::answered && (state.decl == nullptr || op.ge)) use_stored_shapes(here, state.outputs);
-    store_outputs(here, state, is_trusted);
+    store_outputs(here, state, is_unchecked);
     if (is_real_main()) ledger_.record(here, state);
     return {};
   }
@@ -164,10 +164,10 @@ class graph_walk final : private subgraph_runner {
 
   /// The fault of an invalid node, unless the walk can go on: because a stored shape may be what is wrong, or because
   /// the caller collects faults.
-  result<> tolerate_fault(const frame& here, call& state, bool is_trusted) {
+  result<> tolerate_fault(const frame& here, call& state, bool is_unchecked) {
     error fault = failure_at(*here.body, here.current(), {": ", state.reason});
     if (state.rule_at_fault) stop_.raise({fault.message, error_kind::rule, fault.node});
-    if (is_trusted) {
+    if (is_unchecked) {
       space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
       return {};
     }
@@ -189,14 +189,14 @@ class graph_walk final : private subgraph_runner {
     }
   }
 
-  void store_outputs(frame& here, const call& state, bool is_trusted) {
+  void store_outputs(frame& here, const call& state, bool is_unchecked) {
     const value_list& ids = here.current().outputs;
     const bool is_random = state.decl != nullptr && state.decl->random;
     const bool reads_data = is_random || std::any_of(state.inputs.begin(), state.inputs.end(),
                                                      [](const fact& input) { return input.from_data; });
     for (std::size_t k = 0; k < ids.size(); ++k) {
       fact& output = state.outputs[k];
-      output.trusted = output.trusted || is_trusted;
+      output.trusted = output.trusted || is_unchecked;
       output.serial = space_.next_serial();
       output.from_data = reads_data && !output.has_value;
       if (output.trusted) ++trusted_values_;
@@ -292,13 +292,14 @@ class graph_walk final : private subgraph_runner {
   result<> look_ahead(condition when) override {
     if (is_looking_ahead_ || !budget_.may_look_ahead()) return {};
     frame& here = *frame_;
-    const std::size_t step = here.step, work = budget_.work(), trusted = trusted_values_;
+    const std::size_t position = here.position, work = budget_.work(), trusted = trusted_values_;
     const trial_scope supposed(space_);
     is_looking_ahead_ = true;
-    result<> verdict = assume(when) ? visit_until(std::min(here.plan->size(), step + limits::look_ahead)) : result<>();
+    result<> verdict =
+        assume(when) ? visit_until(std::min(here.plan->size(), position + limits::look_ahead)) : result<>();
     is_looking_ahead_ = false;
-    budget_.book_look_ahead(work, here.step - step);
-    here.step = step;
+    budget_.book_look_ahead(work, here.position - position);
+    here.position = position;
     trusted_values_ = trusted;
     return verdict;
   }

@@ -21,7 +21,7 @@ enum class subgraph_role : std::uint8_t { body, loop_test };
   return {data.type, data.dims, data.data, data.strings, storage, data.external, data.source};
 }
 
-/// It writes into the current one of the drafts that it is made with.
+/// A policy is given the `drafts` of the pass, and adds its nodes to `drafts::current`.
 class dialect_policy {
  public:
   virtual ~dialect_policy() = default;

@@ -33,8 +33,8 @@ class drafts {
   name_pool value_names, node_names, graph_names;
   draft* current = nullptr;
 
-  [[nodiscard]] const fact& about(term value) const { return value == term::none ? absent : entry_of(value).known; }
-  void learn(term value, const fact& inferred) { entry_of(value).known = inferred; }
+  [[nodiscard]] const fact& about(term value) const { return value == term::none ? absent : entry_of(value).inferred; }
+  void learn(term value, const fact& inferred) { entry_of(value).inferred = inferred; }
   /// What holds of a term at the sizes that a report covers, or null. A file may show it, but nothing computes with it.
   [[nodiscard]] const fact* usual(term value) const { return entry_of(value).usual; }
   void set_usual(term value, const fact& usual) { entry_of(value).usual = &usual; }
@@ -94,7 +94,7 @@ class drafts {
 
  private:
   struct entry {
-    fact known;
+    fact inferred;
     std::string_view name{};
     const fact* usual = nullptr;
     // Its value in the last graph that has it, which spares looking up its name for each reader.

@@ -10,8 +10,8 @@
 namespace graft::detail {
 
 struct lowering_job {
-  const analysis& known;
-  const analysis& usual;  // whose formulas only describe the result
+  const analysis& known;  // right at every size, empty inputs included
+  const analysis& usual;  // with the shorter formulas for positive sizes
   const inference_table& rules;
   erased_target target;
   bool keep_calls;
@@ -43,12 +43,9 @@ class operator_sink : protected graph_sink {
 
   result<terms> add(const schema& decl, const terms& inputs, attribute_list attributes, std::size_t outputs) override {
     const std::int64_t opset = opset_for(decl);
-    const bool is_foreign = decl.domain != job_.target.domain;
-    const bool has_to_go = is_foreign && dialect_->foreigners() == foreign_operators::are_lowered;
-    const bool is_lowered = has_to_go || (is_foreign && expansions_ > 0);
-    const erased_lowering further = is_lowered ? job_.target.lowering_of(decl, opset) : erased_lowering();
-    if (has_to_go && further.apply == nullptr)
-      return failure({"its lowering emits ", decl, ", which is not a GE operator and has no lowering"});
+    const result<erased_lowering> next = next_lowering(decl, opset);
+    if (!next) return next.error();
+    const erased_lowering& further = *next;
     const bool is_final = further.apply == nullptr;
     std::vector<fact> given, found(outputs);
     for (const term value : inputs) given.push_back(about(value));
@@ -89,6 +86,17 @@ class operator_sink : protected graph_sink {
   name_set lacking_;  // warnings about types
 
  private:
+  /// What an emitted operator is lowered by in its turn. If that is empty, the operator stays in the result.
+  result<erased_lowering> next_lowering(const schema& decl, std::int64_t opset) const {
+    if (decl.domain == job_.target.domain) return erased_lowering();
+    const erased_lowering found = job_.target.lowering_of(decl, opset);
+    // A lowering that was written for this target means what it emits. An expansion was written for all targets.
+    if (dialect_->foreigners() == foreign_operators::stay) return expansions_ > 0 ? found : erased_lowering();
+    if (found.apply == nullptr)
+      return failure({"its lowering emits ", decl, ", which is not a GE operator and has no lowering"});
+    return found;
+  }
+
   [[nodiscard]] static std::int64_t opset_for(const schema& decl) {
     if (decl.domain == ge_domain) return *opset_of({}, ge_domain);
     return std::max(decl.domain.empty() ? onnx::target::opset : 1, decl.opsets.first);

@@ -5,6 +5,10 @@
 // source's values, so the result has the same names, and its shapes are as exact. A node that cannot be lowered is
 // counted, and gets terms that nothing computes, so that one run finds every obstacle. How things are written is up to
 // the target's `dialect_policy`.
+//
+// There are two analyses. Lowerings decide by one that allows for empty inputs, so that the result is right for those
+// too. The other has the formulas that `graft infer` prints, and only serves to describe the result's tensors in its
+// file.
 #pragma once
 
 #include <graft/ir/assumptions.hpp>
@@ -120,7 +124,7 @@ class lowering_pass final : private operator_sink {
       inputs.push_back(dialect_->input(inferred, name, first_port + to_signed(inputs.size())));
     }
     graph done = dialect_->finish_subgraph(title, build(inputs),
-                                           role == "cond" ? subgraph_role::loop_test : subgraph_role::body);
+                                           role == loop_test_role ? subgraph_role::loop_test : subgraph_role::body);
     drafts_.current = outer;
     return done;
   }

@@ -169,6 +169,7 @@ template <> struct piece_rule<onnx::Pad> {
     c.drop_input(c.input_port("axes"));
     if (c.has("pads")) return c.set_sizes(c.input_port("pads"), pads);
     std::vector<std::int64_t> numbers;
+    numbers.reserve(pads.size());
     for (const expr amount : pads) numbers.push_back(amount.offset());
     c.set_attribute("pads", numbers);
   }

@@ -26,7 +26,7 @@ struct live_node {
 
 struct live_value {
   static constexpr std::uint32_t no_reading = ~0U;
-  const fact* known = nullptr;  // unless the analysis has it
+  const fact* inferred = nullptr;  // unless the analysis has it
   value_id replacement = value_id::none;
   node_id producer = node_id::none;
   std::uint32_t uses = 0, last_reading = no_reading;

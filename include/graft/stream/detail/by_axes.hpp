@@ -11,8 +11,8 @@ namespace graft::detail {
 
 class axis_streamer {
  public:
-  axis_streamer(const analysis& known, const slicing_table& inferers, step_context c, step_call& step)
-      : known_(known), inferers_(inferers), c_(c), step_(step), out_(c.writer()) {}
+  axis_streamer(const analysis& known, const slicing_table& inferers, step_context c, streamed_node& subject)
+      : known_(known), inferers_(inferers), c_(c), node_(subject), out_(c.writer()) {}
 
   void run() {
     if (!find_axis()) return;
@@ -29,13 +29,13 @@ class axis_streamer {
   /// The axis has to run through the time of every streamed input, and through no other input that is longer than 1.
   [[nodiscard]] bool find_axis() {
     const auto is_time = [&](cut at) { return c_.time_dim(at.port) == at.dim; };
-    for (axis_description& along : axes_of(known_, inferers_, *step_.op)) {
+    for (axis_description& along : axes_of(known_, inferers_, *node_.op)) {
       if (along.kind.pieces != combine::concatenate || along.outputs.empty() || !along.beside.empty() ||
           !std::all_of(along.outputs.begin(), along.outputs.end(), is_time))
         continue;
       std::erase_if(along.inputs, [&](cut at) { return !along.kind.overhangs && c_.dims(at.port)[at.dim] == 1; });
       const auto is_streamed = [&](cut at) {
-        return step_.streamed[at.port] != nullptr && step_.streamed[at.port]->dim == at.dim;
+        return node_.streamed[at.port] != nullptr && node_.streamed[at.port]->dim == at.dim;
       };
       if (!std::all_of(along.inputs.begin(), along.inputs.end(), is_streamed)) continue;
       along_ = std::move(along);
@@ -51,10 +51,10 @@ class axis_streamer {
     const cut time = along_.outputs[0];
     region wanted = whole(c_.output(time.port).dims);
     wanted[time.dim] = {out_.step(), out_.step() + 1};
-    const slice_answer needed = slice_node(known_, inferers_, *step_.op, time.port, wanted);
+    const slice_answer needed = slice_node(known_, inferers_, *node_.op, time.port, wanted);
     for (std::size_t port = 0; port < needed.inputs.size(); ++port) {
       const region& part = needed.inputs[port].part;
-      for (std::size_t dim = 0; dim < part.size() && step_.streamed[port] == nullptr; ++dim)
+      for (std::size_t dim = 0; dim < part.size() && node_.streamed[port] == nullptr; ++dim)
         if (const expr size = c_.dims(port)[dim]; !size.is_constant() && mentions(part[dim].begin, out_.step()))
           c_.unsupported({"its input ", port, " has the size ", size,
                           " where the others have time; if it is a signal too, assume '", size,
@@ -64,30 +64,30 @@ class axis_streamer {
   }
 
   [[nodiscard]] expr time_of_first_signal() const {
-    return along_.inputs.empty() ? out_.time() : step_.streamed[along_.inputs[0].port]->length;
+    return along_.inputs.empty() ? out_.time() : node_.streamed[along_.inputs[0].port]->length;
   }
 
-  /// Arbitrary positions must not make the node fail, as an index or as a divisor would. Those come after the first
-  /// input.
+  /// An input with a harmless number at its arbitrary positions, where those could make the node fail. Operators take
+  /// their indices and their divisors at other ports than the first.
   [[nodiscard]] streamed_value made_harmless(std::size_t port) const {
-    const streamed_value& input = *step_.streamed[port];
-    const bool is_whole_number = input.type == dtype::int32 || input.type == dtype::int64;
-    if (port == 0 || !is_whole_number || input.is_folded() || input.uniform != value_id::none) return input;
-    const value_id filler = known_.properties_of(*step_.op).elementwise ? out_.scalar(1, input.type) : value_id::none;
-    return out_.shifted(out_.padded(input, {1, 1, border::kind::constant, filler}, input.length + 2), 1, input.length);
+    const streamed_value& input = *node_.streamed[port];
+    const bool may_divide = is_integer(input.type) && known_.properties_of(*node_.op).elementwise;
+    const bool may_index = input.type == dtype::int32 || input.type == dtype::int64;
+    if (port == 0 || !(may_divide || may_index) || input.uniform != value_id::none) return input;
+    return out_.filled_outside(input, may_divide ? out_.scalar(1, input.type) : value_id::none);
   }
 
   /// The first streamed input whose positions differ.
   [[nodiscard]] const streamed_value* lead() const {
     for (const cut at : along_.inputs)
-      if (step_.streamed[at.port]->uniform == value_id::none) return step_.streamed[at.port];
+      if (node_.streamed[at.port]->uniform == value_id::none) return node_.streamed[at.port];
     return nullptr;
   }
 
   /// What the piece rule says of `count` positions from `first` on. An operator without one stays as it is.
   [[nodiscard]] piece_edits edits_for(expr first, expr count, std::optional<margins> padding = {}) const {
     const piece_cut piece{along_.outputs[0].dim, {first, first + count}, padding};
-    result<piece_edits> edits = piece_of(known_, inferers_, *step_.op, std::span(&piece, 1));
+    result<piece_edits> edits = piece_of(known_, inferers_, *node_.op, std::span(&piece, 1));
     if (!edits) c_.unsupported({edits.error().message});
     return edits ? std::move(*edits) : piece_edits{};
   }
@@ -135,20 +135,20 @@ class axis_streamer {
   /// only if it has one of its own.
   void repeat() const {
     std::map<std::size_t, value_id> planes;
-    for (const cut at : along_.inputs) planes[at.port] = step_.streamed[at.port]->uniform;
+    for (const cut at : along_.inputs) planes[at.port] = node_.streamed[at.port]->uniform;
     piece_edits edits = edits_for(out_.step(), 1);
     require_no_position(edits);
     const value_list made = c_.add_copy(std::move(planes), std::move(edits));
     for (const cut at : along_.outputs) {
       const fact& whole_output = c_.output(at.port);
-      std::optional<streamed_value>& given = step_.outputs[at.port];
+      std::optional<streamed_value>& given = node_.outputs[at.port];
       if (at.port == 0 && symbols_of(simplified(whole_output.dims[at.dim])).size() == 1)
         c_.give_repeated(made[0], at.dim);
       else if (c_.ok())
         given = out_.repeated(made[at.port], whole_output.type, whole_output.dims, {.dim = at.dim, .outer = expr()});
       for (const cut from : given ? along_.inputs : std::vector<cut>()) {
-        given->first_step = std::max(given->first_step, step_.streamed[from.port]->first_step);
-        given->reach = given->reach.covering(step_.streamed[from.port]->reach);
+        given->first_step = std::max(given->first_step, node_.streamed[from.port]->first_step);
+        given->reach = given->reach.covering(node_.streamed[from.port]->reach);
       }
     }
   }
@@ -223,7 +223,7 @@ class axis_streamer {
   const analysis& known_;
   const slicing_table& inferers_;
   step_context c_;
-  step_call& step_;
+  streamed_node& node_;
   stream_writer& out_;
   axis_description along_;
 };

@@ -12,7 +12,7 @@ namespace graft::detail {
 
 struct stream_refusal {
   error why;
-  std::int64_t misfit = 1;  // see `step_call`
+  std::int64_t misfit = 1;  // see `streamed_node`
 };
 
 class streaming_pass {
@@ -109,7 +109,7 @@ class streaming_pass {
     shape dims = known_[id].dims;
     for (expr& size : dims) size = simplified(size);
     const auto is_time = [&](expr size) { return depends_on_time(size); };
-    const std::size_t dim = to_index(std::find_if(dims.begin(), dims.end(), is_time) - dims.begin());
+    const auto dim = to_index(std::find_if(dims.begin(), dims.end(), is_time) - dims.begin());
     const auto refuse = [&](text_parts why, std::int64_t misfit = 1) {
       const error fault =
           failure({"the input ", quote(source_.values.name(id)), " of ", dims, " cannot be streamed: ", concat(why)});
@@ -194,40 +194,48 @@ class streaming_pass {
   }
 
   void stream_node(const node& op) {
-    step_call step{&out_, &op, {}, {}, std::vector<std::optional<streamed_value>>(op.outputs.size())};
+    streamed_node subject{&out_, &op, {}, {}, std::vector<std::optional<streamed_value>>(op.outputs.size())};
     const std::optional<signal_start> start = latest_start(op.inputs);
     std::deque<streamed_value> waiting;
     for (const value_id id : op.inputs) {
       const streamed_value* signal = streamed(id);
-      step.streamed.push_back(signal != nullptr && start ? &waiting.emplace_back(waiting_for(*start, *signal))
-                                                         : signal);
-      step.timeless.push_back(is_timeless(id) ? id : value_id::none);
+      subject.streamed.push_back(signal != nullptr && start ? &waiting.emplace_back(waiting_for(*start, *signal))
+                                                            : signal);
+      subject.timeless.push_back(is_timeless(id) ? id : value_id::none);
     }
     node_call asked(known_, known_.rules(), op);
-    const step_context c(asked.state, step);
+    const step_context c(asked.state, subject);
     const auto is_open = [&] {
-      return c.ok() && !step.start && std::none_of(step.outputs.begin(), step.outputs.end(), [](const auto& given) {
-               return given.has_value();
-             });
+      return c.ok() && !subject.start &&
+             std::none_of(subject.outputs.begin(), subject.outputs.end(),
+                          [](const auto& given) { return given.has_value(); });
     };
     if (const streaming_table::row own = known_.operators().resolve(op, rules_).row; own && own.entry->rule != nullptr)
       own.entry->rule(c);
-    const streamed_value* first = op.inputs.empty() ? nullptr : step.streamed[0];
+    const streamed_value* first = op.inputs.empty() ? nullptr : subject.streamed[0];
     // What is repeated along a folded dim has no known order, so it goes by its axes.
     if (is_open() && known_.properties_of(op).reshaping && first != nullptr && first->outer.known())
       stream_reshape(c, *first);
-    if (is_open()) axis_streamer(known_, inferers_, c, step).run();
+    if (is_open()) axis_streamer(known_, inferers_, c, subject).run();
 
-    if (c.ok() && step.start) return set_outputs(op, timeless{step.start});
-    set_outputs(op, refused(op, c.ok() ? "it needs the whole signal" : asked.state.reason, step.misfit));
-    for (std::size_t port = 0; port < op.outputs.size() && c.ok(); ++port) {
-      std::optional<streamed_value>& given = step.outputs[port];
-      // What is stored with too little delay would keep positions from before the start was there.
-      if (!given || (start && given->views == 0 && given->delay < start->step * given->chunk)) continue;
-      if (start) given = waiting_for(*start, std::move(*given));
-      if (start) given->reach.history = std::numeric_limits<double>::infinity();
-      values_[to_index(op.outputs[port])] = std::make_shared<const streamed_value>(std::move(*given));
+    if (!c.ok()) return set_outputs(op, refused(op, asked.state.reason, subject.misfit));
+    if (subject.start) return set_outputs(op, timeless{subject.start});
+    for (std::size_t port = 0; port < op.outputs.size(); ++port)
+      if (op.outputs[port] != value_id::none)
+        values_[to_index(op.outputs[port])] = standing_of(op, std::move(subject.outputs[port]), start);
+  }
+
+  /// Of an output for which the rule has `given` this. `start` is there if the node reads the start of a signal.
+  [[nodiscard]] standing standing_of(const node& op, std::optional<streamed_value> given,
+                                     std::optional<signal_start> start) const {
+    if (!given) return refused(op, "this output of it needs the whole signal");
+    if (start) {
+      if (given->views == 0 && given->delay < start->step * given->chunk)
+        return refused(op, "it would need the start of a signal before that has come");
+      given = waiting_for(*start, std::move(*given));
+      given->reach.history = std::numeric_limits<double>::infinity();
     }
+    return std::make_shared<const streamed_value>(std::move(*given));
   }
 
   const analysis& known_;

@@ -49,7 +49,7 @@ class counted_loop {
 
   /// The carried values at the end, and then the stacks.
   [[nodiscard]] terms run(iteration iterate) const {
-    graph test = c_.sink().nest("cond", facts_, 0, [&](const terms& v) {
+    graph test = c_.sink().nest(loop_test_role, facts_, 0, [&](const terms& v) {
       return terms{limited_ ? emit<LogicalAnd>(c_, {emit<Less>(c_, {v[0], v[2]}), v[1]}) : v[1]};
     });
     graph body = c_.sink().nest("body", facts_, 0, [&](const terms& v) { return advanced(v, iterate); });

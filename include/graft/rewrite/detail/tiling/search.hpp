@@ -192,7 +192,7 @@ class plan_search {
 
   /// How many positions the results of a stretch have for one position of the input.
   [[nodiscard]] double rate_of(const stretch& part, std::size_t d) const {
-    constexpr std::int64_t far = 720720 * 64;  // which all usual strides divide
+    constexpr std::int64_t far = std::int64_t{720720} * 64;  // which all usual strides divide
     const expr size = wanted_.along[d];
     if (size.is_constant())
       return static_cast<double>(extent_of(part, d)) / static_cast<double>(std::max<std::int64_t>(size.offset(), 1));
