@@ -28,13 +28,19 @@ CLANG = [
 # These are precompiled, the largest first. A header gets only one that it includes anyway, which hides nothing.
 HUBS = [
     "graft/targets/onnx/terms.hpp",
-    "graft/targets/standard/terms.hpp",
     "graft/ops/ge/all.hpp",
+    "graft/targets/standard/terms.hpp",
+    "graft/rewrite/patterns/common.hpp",
     "graft/driver/toolchain.hpp",
+    "graft/slice/slice.hpp",
     "graft/ops/onnx/common.hpp",
+    "graft/infer/analysis.hpp",
+    "graft/slice/kinds.hpp",
     "graft/infer/context.hpp",
     "graft/infer/node_context.hpp",
+    "graft/ir/graph.hpp",
     "graft/expr/expr.hpp",
+    "graft/support/text.hpp",
 ]
 
 

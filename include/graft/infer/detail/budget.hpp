@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/workspace.hpp>
+#include <graft/ir/graph.hpp>
 #include <graft/support/progress.hpp>
 
 namespace graft::detail {

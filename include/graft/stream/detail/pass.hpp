@@ -5,6 +5,7 @@
 #pragma once
 
 #include <graft/stream/detail/by_axes.hpp>
+#include <graft/stream/detail/growth.hpp>
 #include <graft/stream/detail/reshaping.hpp>
 #include <variant>
 
