@@ -50,6 +50,10 @@ class Command(unittest.TestCase):
         self.assertIn("<svg", plot.read_text())
         self.assertIn("needs every size", self.graft("cost", RESNET, "-o", plot, status=1))
 
+    def test_a_picture_of_a_rewritten_model_has_its_shapes(self):
+        self.graft("simplify", UNET, "-o", self.folder / "simple.dot")
+        self.assertIn("float32[batch, 3, height, width]", (self.folder / "simple.dot").read_text())
+
     def test_a_budget_and_a_bound_choose_the_piece(self):
         words = "tile", LLAMA, "--bind=batch=1,past=1", "--along=seq", "--max-memory=8MB", "-o", self.folder / "t.onnx"
         self.assertIn("needs a bound", self.graft(*words, status=1))

@@ -103,7 +103,7 @@ GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_requ
   }
   if (asked.output.empty()) return report;
   const model typed = typed_model(known, asked.sizes);
-  if (const result<> saved = detail::destination(asked, subject->model()).save(typed, &known); !saved)
+  if (const result<> saved = detail::destination(tools, asked, subject->model()).save(typed, &known); !saved)
     return saved.error();
   return report;
 }

@@ -20,7 +20,7 @@ inline result<> check_raised(const toolchain& tools, const model& raised) {
 GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_request& asked) {
   result<model> source = asked.source.load();
   if (!source) return source.error();
-  detail::destination output(asked, *source);
+  detail::destination output(tools, asked, *source);
   const std::size_t before = source->main.nodes.size();
   const bool raises = source->dialect == dialect::ge && asked.target == dialect::onnx;
   const lowering_options options{asked.sizes, asked.keep_calls};

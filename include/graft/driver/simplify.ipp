@@ -8,7 +8,7 @@ namespace graft::driver {
 GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simplify_request& asked) {
   result<model> source = asked.source.load();
   if (!source) return source.error();
-  detail::destination output(asked, *source);
+  detail::destination output(tools, asked, *source);
   simplify_report report{.output = asked.output, .nodes = {.before = source->main.nodes.size()}};
   report.bytes_before = detail::bytes_on_disk(asked.source.file());
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;

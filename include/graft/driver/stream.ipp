@@ -11,7 +11,7 @@ GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_r
   result<streamed> out = graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.all_rewrites(),
                                        {asked.sizes, asked.along, asked.chunk, asked.pack_state});
   if (!out) return out.error();
-  if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();
+  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model); !saved) return saved.error();
   return stream_report{std::move(*out), asked.output};
 }
 

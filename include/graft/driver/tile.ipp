@@ -12,7 +12,7 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   result<tiled> out = graft::tile(*source, *tools.rules, *tools.inferers, tools.all_rewrites(),
                                   {asked.sizes, asked.max_memory, asked.grid, asked.along, asked.piece, asked.loop});
   if (!out) return out.error();
-  if (const result<> saved = detail::destination(asked, *source).save(out->model); !saved) return saved.error();
+  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model); !saved) return saved.error();
   tile_report report{std::move(*out), asked.output};
   if (!report.before.knows_memory)
     report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");

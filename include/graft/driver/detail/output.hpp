@@ -1,8 +1,10 @@
 // What the verbs share in printing their reports and in writing their models.
 #pragma once
 
+#include <graft/driver/toolchain.hpp>
 #include <graft/expr/abbreviate.hpp>
 #include <graft/formats/model_file.hpp>
+#include <graft/infer/infer.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/tensors.hpp>
 #include <graft/serial/json.hpp>
@@ -73,7 +75,9 @@ inline void append_member(json& object, std::string_view key, json value) {
 /// Where a verb writes its model. It notes the source's files before a rewrite drops the last reference to one.
 class destination {
  public:
-  template <class Request> destination(const Request& asked, const model& source) : path_(asked.output) {
+  template <class Request>
+  destination(const toolchain& tools, const Request& asked, const model& source)
+      : rules_(*tools.rules), path_(asked.output) {
     if (path_.empty()) return;
     options_.spared = files_of(source);
     if (!asked.source.file().empty()) options_.spared.model = asked.source.file();
@@ -83,14 +87,18 @@ class destination {
     lacks_data_ = asked.source.file().empty() && has_unreachable_data(source);
   }
 
-  /// Does nothing if the request asks for no file.
+  /// Does nothing if the request asks for no file. A picture shows `shapes`, or else those that the model itself gives.
   result<> save(const model& made, const analysis* shapes = nullptr) {
     if (lacks_data_ && extension_of(path_) != ".dot") return unreachable_data();
     options_.shapes = shapes;
+    if (shapes == nullptr && extension_of(path_) == ".dot")
+      if (const result<analysis> own = graft::infer(made, rules_, {.monitor = options_.monitor}))
+        return save(made, &*own);
     return path_.empty() ? result<>() : save_model(made, path_, options_);
   }
 
  private:
+  const inference_table& rules_;
   std::filesystem::path path_;
   save_options options_;
   bool lacks_data_ = false;
