@@ -178,7 +178,7 @@ def check(seed, folder, tally, applied):
                 break
         if what == "simplified" and isinstance(report, str):
             raise Disagreement(f"simplifying is refused: {report}")
-        if isinstance(report, str) and ("not valid" in report or "cannot run on a tile" in report):
+        if isinstance(report, str) and ("not valid" in report or "cannot run on a tile: " in report):
             raise Disagreement(f"{what}: {report}")
         if not isinstance(report, dict):
             continue

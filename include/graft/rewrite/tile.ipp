@@ -203,8 +203,8 @@ class tiler {
     };
     // Each aim is the most work, as a multiple of the least, and the most memory, as a share of the untouched model's.
     constexpr double any_work = std::numeric_limits<double>::max();
-    constexpr std::array<std::pair<double, double>, 5> aims{
-        {{1.5, 0.4}, {2.25, 0.4}, {3.5, 0.4}, {1.5, 0.9}, {any_work, 0.5}}};
+    constexpr std::array<std::pair<double, double>, 6> aims{
+        {{1.5, 0.33}, {2.25, 0.33}, {3.5, 0.33}, {2.25, 0.5}, {1.5, 0.9}, {any_work, 0.5}}};
     const auto untouched_bytes = static_cast<double>(cost_at(before_, wanted_.sizes).peak_bytes);
     for (const auto& [most_work, share] : aims)
       if (const candidate* best = best_of(most_work, share * untouched_bytes)) return written(*best);
@@ -265,6 +265,12 @@ class tiler {
   }
 
   result<tiled> written(const candidate& chosen) const {
+    const auto is_whole = [](const division& how) { return how.is_whole(); };
+    if (!options_.max_memory && std::all_of(chosen.divisions.begin(), chosen.divisions.end(), is_whole)) {
+      result<tiled> out = untouched(int64_max);
+      out->obstacles = obstacles_in(*chosen.steps);
+      return out;
+    }
     for (const division& how : chosen.divisions)
       if (checked_product(how.counts).value_or(int64_max) > limits::tiles)
         return failure(error_kind::request,

@@ -44,6 +44,9 @@ class graph_writer {
   /// A tensor of rank 0.
   [[nodiscard]] value_id scalar(expr number, dtype type = dtype::int64);
   [[nodiscard]] value_id zeros(dtype type, std::span<const expr> dims);
+  /// The same int64, by nodes that fail if an input size is 0 which the formulas take to be positive. So a result that
+  /// rests on such a formula never gives other numbers.
+  [[nodiscard]] value_id unless_empty(value_id sizes);
   /// From here on, formulas may use `symbol`, whose value is this int64 scalar.
   void define_symbol(expr symbol, value_id value);
 
@@ -93,6 +96,7 @@ class graph_writer {
   std::map<std::vector<std::int64_t>, value_id> lists_;
   std::unordered_map<value_id, std::size_t> weights_;  // positions among the initializers
   std::unordered_map<value_id, node> restored_weights_;
+  std::optional<value_id> zero_unless_empty_;
   result<> outcome_;
 };
 

@@ -98,6 +98,22 @@ GRAFT_INLINE value_id graph_writer::zeros(dtype type, std::span<const expr> dims
   return add("ConstantOfShape", {integers(dims)}, {{"value", zero}});
 }
 
+GRAFT_INLINE value_id graph_writer::unless_empty(value_id sizes) {
+  if (!zero_unless_empty_) {
+    value_list positive;
+    for (const declaration& input : graph_.inputs)
+      for (const expr dim : known_[input.value].dims)
+        if (!symbol_name(dim).empty() && declared_range(dim).lo > 0) positive.push_back(formula(dim));
+    if (positive.empty()) return sizes;
+    // Each size that is 0 gives an index past the end of a list of one zero.
+    const value_id is_empty = add_at(0, "Equal", {add_at(0, "Concat", positive, {{"axis", 0}}), integers({0})});
+    const value_id zeros = add_at(
+        0, "Gather", {integers({0}), add_at(0, "Cast", {is_empty}, {{"to", static_cast<std::int64_t>(dtype::int64)}})});
+    zero_unless_empty_ = add_at(0, "Gather", {zeros, scalar(0)});
+  }
+  return add("Add", {sizes, *zero_unless_empty_});
+}
+
 GRAFT_INLINE void graph_writer::define_symbol(expr symbol, value_id value) {
   const value_id listed = unsqueeze(value, 0);
   scopes_.back().symbols.push_back(symbol);

@@ -71,7 +71,7 @@ class stretch_writer {
     constexpr std::int64_t carries_sequences = 13;
     const bool in_sequences = out_.opset() >= carries_sequences;
     const expr trips = max(ceil_div(*part_.extents[d], how_.lengths[d]), 1);
-    node loop{"Loop", {out_.scalar(trips), out_.scalar(1, dtype::boolean)}};
+    node loop{"Loop", {out_.unless_empty(out_.scalar(trips)), out_.scalar(1, dtype::boolean)}};
     for (const result_port& at : results_) {
       const dtype type = graph_.known()[at.value].type;
       loop.inputs.push_back(in_sequences ? out_.add("SequenceEmpty", {}, {{"dtype", static_cast<std::int64_t>(type)}})
@@ -261,8 +261,8 @@ inline void write_whole(graph_writer& out, const step_graph& steps, const step& 
     const fact& sizes = steps.known()[one.outputs[0]];
     std::vector<expr> formulas;
     for (const element size : sizes.value) formulas.push_back(size.integer());
-    return out.insert(
-        {"Identity", {sizes.dims.empty() ? out.scalar(formulas[0]) : out.integers(formulas)}, one.outputs});
+    const value_id listed = sizes.dims.empty() ? out.scalar(formulas[0]) : out.integers(formulas);
+    return out.insert({"Identity", {out.unless_empty(listed)}, one.outputs});
   }
   for (const value_id input : values_read(steps.source(), *one.op))
     if (steps.dequantizer(input) != nullptr && restored.insert(input).second) out.insert(*steps.dequantizer(input));
