@@ -182,7 +182,7 @@ def check(seed, folder, tally, applied):
             raise Disagreement(f"{what}: {report}")
         if not isinstance(report, dict):
             continue
-        is_fixed = fixed[0] in commands[0]
+        is_fixed = any(option in commands[0] for option in fixed)
         check_outputs(what, out, report, graph, graph.runs[:1] if is_fixed else graph.runs)
         tally[what] += bool(report.get("stretches", True))
         if not is_fixed:

@@ -20,6 +20,6 @@
 #include <graft/formats/json.ipp>
 #include <graft/formats/model_file.ipp>
 #include <graft/formats/om.ipp>
+#include <graft/formats/stream_layout.ipp>
 #include <graft/formats/text.ipp>
 #include <graft/serial/attributes.ipp>
-#include <graft/stream/layout.ipp>

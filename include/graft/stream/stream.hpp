@@ -1,9 +1,9 @@
 // Turning a model of whole signals into one that takes a signal chunk by chunk.
 #pragma once
 
+#include <graft/formats/stream_layout.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
-#include <graft/stream/layout.hpp>
 #include <graft/stream/rule.hpp>
 
 namespace graft {

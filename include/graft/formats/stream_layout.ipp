@@ -1,7 +1,7 @@
 #pragma once
 
+#include <graft/formats/stream_layout.hpp>
 #include <graft/serial/json.hpp>
-#include <graft/stream/layout.hpp>
 
 namespace graft {
 

@@ -39,5 +39,5 @@ struct stream_layout {
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED
-#include <graft/stream/layout.ipp>
+#include <graft/formats/stream_layout.ipp>
 #endif
