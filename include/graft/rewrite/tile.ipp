@@ -143,7 +143,8 @@ class tiler {
     added.model = std::move(written);
     result<analysis> known = infer(added.model, original_.rules(), options_for_pieces(original_, monitor()));
     if (!known) return known.error();
-    step_graph& steps = added.steps.emplace(added.known.emplace(std::move(*known)), inferers_);
+    step_graph& steps = added.steps.emplace(added.known.emplace(std::move(*known)), inferers_,
+                                            wanted_.loops ? tile_form::loop : tile_form::unrolled);
     tile_shape own = wanted_;
     for (std::size_t d = 0; d < named_dims_.size(); ++d) {
       for (const value_dim at : named_dims_[d]) {

@@ -57,6 +57,18 @@ class piece_probe {
     return out;
   }
 
+  /// An error unless the node's piece rule also takes a piece whose place and length are formulas, as in a Loop.
+  result<> check_moving_piece(const cuttable_axis& way) const {
+    if (way.reduces()) return {};
+    const auto anywhere = [&] {
+      return known_.space().fresh("place", symbol_origin::lost, {1, std::numeric_limits<std::int32_t>::max()});
+    };
+    const expr begin = anywhere();
+    const piece_cut piece{way.output_dim(), {begin, begin + anywhere()}};
+    const result<piece_edits> edits = piece_of(known_, inferers_, op_, std::span(&piece, 1));
+    return edits ? result<>() : edits.error();
+  }
+
   /// Whether the node's piece rule gives a piece this padding.
   [[nodiscard]] bool takes_padding(const cuttable_axis& way, margins padding) const {
     const piece_cut piece{way.output_dim(), {0, way.output_extent}, padding};

@@ -37,12 +37,16 @@ struct step {
   bool is_formula = false;
 };
 
+/// Whether each tile is written out with its own numbers, or all are the iterations of a Loop.
+enum class tile_form : std::uint8_t { unrolled, loop };
+
 /// It refers to the analysis.
 class step_graph {
  public:
-  step_graph(const analysis& known, const slicing_table& inferers)
+  step_graph(const analysis& known, const slicing_table& inferers, tile_form form)
       : known_(known),
         inferers_(inferers),
+        form_(form),
         lives_(known),
         axes_(known, inferers),
         values_(known.source().main.values.size()) {
@@ -251,6 +255,8 @@ class step_graph {
     const piece_probe probe(known_, inferers_, *one.op);
     result<cuttable_axis> way = probe.check(declared);
     if (!way) return way.error();
+    if (const result<> moves = form_ == tile_form::loop ? probe.check_moving_piece(*way) : result<>(); !moves)
+      return moves.error();
     // A tile at an end has all of that end's padding, or a part of it.
     const window& w = declared.geometry.sweep;
     const std::array<margins, 4> tried{{{w.before, 0}, {0, w.after}, {min(w.before, 1), 0}, {0, min(w.after, 1)}}};
@@ -261,6 +267,7 @@ class step_graph {
 
   const analysis& known_;
   const slicing_table& inferers_;
+  tile_form form_;
   liveness lives_;
   axis_graph axes_;
   std::vector<value_notes> values_;
