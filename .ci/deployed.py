@@ -20,6 +20,25 @@ def lowers(*arguments):
     return subprocess.run([graft, "lower", *arguments], capture_output=True).returncode == 0
 
 
+def with_unsigned_weights(path):
+    """The same model. Without VNNI, onnxruntime lets sums of uint8 times int8 saturate, but not those of two uint8."""
+    model = onnx.load(path)
+    stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    input_zero, weight, weight_zero = 2, 3, 5
+    shifted = {}
+    for node in model.graph.node:
+        if node.op_type not in ("QLinearConv", "QLinearMatMul", "QGemm"):
+            continue
+        kinds = [getattr(stored.get(node.input[port]), "dtype", None) for port in (input_zero, weight, weight_zero)]
+        if kinds == [np.uint8, np.int8, np.int8]:
+            for port in (weight, weight_zero):
+                name = node.input[port]
+                node.input[port] = f"{name}/unsigned"
+                shifted[node.input[port]] = (stored[name].astype(int) + 128).astype(np.uint8)
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(data, name) for name, data in shifted.items())
+    return model
+
+
 def feeds_of(path):
     shapes = json.loads(path.with_suffix(".truth.json").read_text())["inputs"]
     inputs = [entry for entry in onnx.load(path).graph.input if entry.name in shapes]
@@ -37,8 +56,9 @@ with tempfile.TemporaryDirectory() as scratch:
         if not lowers(path, "-o", air) or not lowers(air, "--to=onnx", "-o", raised):
             print(f"  {path.stem}: refused")
             continue
+        original = with_unsigned_weights(path)
         for feed in feeds_of(path):
-            wanted, got = run(path, feed), run(raised, feed)
+            wanted, got = run(original, feed), run(raised, feed)
             if isinstance(wanted, str) or isinstance(got, str) or not same(wanted, got):
                 sys.exit(
                     f"{path.stem}: {next((one for one in (wanted, got) if isinstance(one, str)), 'other outputs')}"
