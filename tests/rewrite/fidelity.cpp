@@ -178,3 +178,20 @@ TEST_CASE("an inlined node gets a name that is free") {
   CHECK(out.main.nodes.at(0).name != "i/n");
   CHECK(out.main.nodes.at(1).name == "i/n");
 }
+
+TEST_CASE("a rewrite lets every size be 0 that the model itself does not need to be positive") {
+  const auto may_be_zero = [](std::string_view text) {
+    const model source = parse_model(text);
+    const inference_table& rules = driver::builtin_rules();
+    const analysis usual = *infer(source, rules);
+    const inference_options options = basis_for_rewriting(usual, rules, {})->options;
+    const auto in_one_step = detail::analyse_for_rewriting(source, detail::input_sizes_of(usual), rules, {});
+    CHECK(in_one_step->basis.options.may_be_zero == options.may_be_zero);
+    CHECK(in_one_step->known.space().purpose() == analysis_purpose::rewrite);
+    CHECK(to_string(in_one_step->known["y"]) == to_string((*infer(source, rules, options))["y"]));
+    return join(std::vector<std::string>(options.may_be_zero.begin(), options.may_be_zero.end()));
+  };
+  CHECK(may_be_zero("x: float32[a, b]; y = Concat(x, x) {axis=1}") == "a, b");
+  CHECK(may_be_zero("x: float32[a, b]; y = Gather(x, 0) {axis=1}") == "a");
+  CHECK(may_be_zero("x: float32[2, 3]; y = Relu(x)").empty());
+}

@@ -22,6 +22,19 @@ result<rewriting_basis> basis_for_rewriting(const analysis& usual, const inferen
 [[nodiscard]] std::string to_string(const inference_options& sizes);
 
 namespace detail {
+/// The names of the input sizes of a report, each with whether the report takes it to be positive.
+using size_signs = std::map<std::string, bool, std::less<>>;
+[[nodiscard]] size_signs input_sizes_of(const analysis& usual);
+
+struct analysed_basis {
+  rewriting_basis basis;
+  analysis known;  // what its options give
+};
+
+/// `basis_for_rewriting` and then `infer`. That is one walk less if the model needs none of its sizes to be positive.
+result<analysed_basis> analyse_for_rewriting(const model& source, const size_signs& sizes, const inference_table& rules,
+                                             const inference_options& options);
+
 /// What a model that is rewritten with this analysis takes for granted, for `set_assumptions`.
 [[nodiscard]] std::vector<std::string> taken_for_granted(const analysis& known, const inference_options& options);
 }  // namespace detail

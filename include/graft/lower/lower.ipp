@@ -28,17 +28,15 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   if (!usual) return usual.error();
   warnings.insert(warnings.end(), usual->warnings().begin(), usual->warnings().end());
   options.sizes.keep_subgraphs = true;
-  const result<rewriting_basis> basis = basis_for_rewriting(*usual, rules, options.sizes);
-  if (!basis) return basis.error();
-  const result<analysis> known = infer(source, rules, basis->options);
-  if (!known) return known.error();
-  const lowering_job job{*known,
+  const result<analysed_basis> general = analyse_for_rewriting(source, input_sizes_of(*usual), rules, options.sizes);
+  if (!general) return general.error();
+  const lowering_job job{general->known,
                          *usual,
                          rules,
                          target,
                          options.keep_calls,
                          options.sizes.monitor,
-                         taken_for_granted(*known, options.sizes),
+                         taken_for_granted(general->known, options.sizes),
                          warnings};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();

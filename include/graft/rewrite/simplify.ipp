@@ -17,9 +17,8 @@ class simplifier {
         shared_{rewrites, options, to_signed(std::min<std::size_t>(options.most_growth, int64_max / 2))} {}
 
   result<simplified_model> run(model source) && {
-    if (const result<> prepared = prepare(source); !prepared) return prepared.error();
     for (std::size_t round = 1;; ++round) {
-      const result<analysis> known = infer(source, rules_, basis_.options);
+      const result<analysis> known = round == 1 ? first_analysis(source) : infer(source, rules_, basis_.options);
       if (!known) return known.error();
       for (std::string& item : taken_for_granted(*known, options_.sizes)) assumed_.push_back(std::move(item));
       graph_editor editor(*known, rules_);
@@ -36,17 +35,26 @@ class simplifier {
   }
 
  private:
-  result<> prepare(model& source) {
-    inference_options sizes = options_.sizes;
-    sizes.keep_subgraphs = true;
-    const result<analysis> usual = infer(source, rules_, sizes);
+  /// It also settles the basis of all later ones.
+  result<analysis> first_analysis(model& source) {
+    inference_options options = options_.sizes;
+    options.keep_subgraphs = true;
+    const result<size_signs> sizes = review(source, options);
+    if (!sizes) return sizes.error();
+    result<analysed_basis> first = analyse_for_rewriting(source, *sizes, rules_, options);
+    if (!first) return first.error();
+    basis_ = std::move(first->basis);
+    return std::move(first->known);
+  }
+
+  /// Takes the warnings and the input sizes from the analysis for a reader, and drops the shapes that it finds stale.
+  result<size_signs> review(model& source, const inference_options& options) {
+    const result<analysis> usual = infer(source, rules_, options);
     if (!usual) return usual.error();
-    result<rewriting_basis> basis = basis_for_rewriting(*usual, rules_, sizes);
-    if (!basis) return basis.error();
-    basis_ = std::move(*basis);
     warnings_ = usual->warnings();
+    size_signs sizes = input_sizes_of(*usual);
     drop_stale_shapes(source, *usual);
-    return {};
+    return sizes;
   }
 
   [[nodiscard]] model simplify_graphs(graph_editor& editor) {
