@@ -146,6 +146,19 @@ TEST_CASE("names of values and dims survive, and two runs give the same bytes") 
   CHECK(stored.main.nodes.at(2).ge->outputs.at(0).symbolic_shape == std::vector<std::string>{"(2 * batch)", "4"});
 }
 
+TEST_CASE("operators share the small constants that lowering adds, but not with a named value") {
+  const auto types = [](std::string_view text) { return types_of(to_ge(parse_model(text))->model.main); };
+  CHECK(types("x: float32[a, b]; t = Transpose(x); y = Transpose(t)") == "Data Const Transpose Transpose NetOutput");
+  CHECK(types("x: float32[a, b]; t = Transpose(x); y = Transpose(t) {perm=[0, 1]}") ==
+        "Data Const Transpose Const Transpose NetOutput");
+
+  const model out = to_ge(parse_model("x: float32[a, b]; t = Transpose(x); p = Constant() {value_ints=[1, 0]}; "
+                                      "q = Constant() {value_ints=[1, 0]}; y = Add(p, q)"))
+                        ->model;
+  const analysis known = *infer(out, driver::builtin_rules());
+  for (const char* name : {"p", "q"}) CHECK(show(known[name]) == "int64[2] = 1, 0");
+}
+
 TEST_CASE("all that is in the way is listed once, with counts and reasons") {
   CHECK(lowered_text("x: float32[n, 4, 1]; a = DFT(x); b = DFT(a); c = acme::Mystery(b); y = Cast(x) {to=21}") ==
         "the model cannot be lowered:\n  1 x Cast: GE has no type uint4\n  2 x DFT: it has no lowering\n  1 x "

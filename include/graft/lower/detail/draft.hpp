@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <graft/lower/builder.hpp>
+#include <unordered_map>
 
 namespace graft::detail {
 
@@ -23,6 +24,7 @@ struct draft {
   std::vector<node> nodes{};
   std::vector<initializer> weights{};
   terms inputs{};
+  std::unordered_map<std::string, term> small_constants{};  // that lowerings have asked for, by type, dims and bytes
 };
 
 [[nodiscard]] constexpr value_id as_id(term value) { return static_cast<value_id>(value); }

@@ -261,9 +261,13 @@ class lowering_pass final : private operator_sink {
   }
 
   /// Makes `value` the term of an output. One that existed before `first_term`, or has a name, belongs to another
-  /// value.
+  /// value, and is copied. The copy of a shared constant is a constant again.
   void adopt(frame& here, value_id output, term value, const fact& inferred, std::size_t first_term) {
-    if (static_cast<std::size_t>(value) < first_term || drafts_.is_named(value)) value = dialect_->copy(value);
+    const bool is_older = static_cast<std::size_t>(value) < first_term, is_named = drafts_.is_named(value);
+    if (const tensor* shared = about(value).constant; is_older && !is_named && shared != nullptr)
+      value = dialect_->constant(*shared, {});
+    else if (is_older || is_named)
+      value = dialect_->copy(value);
     if (inferred.ranked || !about(value).ranked) drafts_.learn(value, inferred);
     drafts_.name(value, name_for(here, output));
     if (is_main(here)) drafts_.set_usual(value, job_.usual[output]);
