@@ -44,6 +44,13 @@ def run(model, x):
     return ort.InferenceSession(model.SerializeToString(), options).run(None, {"x0": x})
 
 
+def names_read(graph):
+    names = {output.name for output in graph.output}
+    for node in graph.node:
+        names.update(node.input, *(names_read(attribute.g) for attribute in node.attribute))
+    return names
+
+
 def raised(model):
     with tempfile.TemporaryDirectory() as folder:
         source, air, back = (Path(folder, name) for name in ("source.onnx", "lowered.air", "raised.onnx"))
@@ -51,7 +58,9 @@ def raised(model):
         for arguments in ([source, "-o", air], [air, "--to=onnx", "-o", back]):
             done = subprocess.run([sys.argv[1], "lower", *arguments], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
-        return onnx.load(back)
+        result = onnx.load(back)
+    assert {weight.name for weight in result.graph.initializer} <= names_read(result.graph)
+    return result
 
 
 def expect(wanted, name, *inputs, **options):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/annotate.hpp>
+#include <graft/ir/order.hpp>
 #include <graft/lower/detail/dialect.hpp>
 #include <graft/lower/lowering.hpp>
 
@@ -61,7 +62,7 @@ class onnx_dialect final : public dialect_policy {
 
   [[nodiscard]] model finish_model(std::string_view title, const terms& results) override {
     out_.main = finish(title, results);
-    if (out_.opsets[0].domain.empty()) import_newer_types();
+    if (is_onnx()) import_newer_types();
     return std::move(out_);
   }
 
@@ -74,7 +75,21 @@ class onnx_dialect final : public dialect_policy {
     };
     for (const term value : inputs) done.inputs.push_back(declared(value));
     for (const term value : results) done.outputs.push_back(declared(value));
+    if (is_onnx()) drop_unread_weights(done);
     return done;
+  }
+
+  [[nodiscard]] bool is_onnx() const { return out_.opsets[0].domain.empty(); }
+
+  /// Many constant inputs of GE's operators become attributes, and onnxruntime warns of each weight that is left over.
+  static void drop_unread_weights(graph& done) {
+    std::vector<bool> is_read(done.values.size());
+    for (const node& op : done.nodes)
+      for (const value_id id : values_read(done, op))
+        if (id != value_id::none) is_read[to_index(id)] = true;
+    for (const declaration& output : done.outputs)
+      if (output.value != value_id::none) is_read[to_index(output.value)] = true;
+    std::erase_if(done.initializers, [&](const initializer& weight) { return !is_read[to_index(weight.value)]; });
   }
 
   /// The narrowest types came to ONNX after the opset that is otherwise written.
