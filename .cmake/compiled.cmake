@@ -35,5 +35,5 @@ endfunction()
 graft_compile_with(-fno-exceptions builtin inference mathematics passes pieces)
 graft_compile_with(-fexceptions command driver onnx_files)
 # These are large and spend their time in the others, so optimizing them further would only lengthen the build.
-graft_compile_with($<$<CONFIG:Release,RelWithDebInfo>:-O1> builtin passes pieces)
+graft_compile_with($<$<CONFIG:Release,RelWithDebInfo>:-O1> builtin pieces)
 graft_compile_with($<$<CONFIG:Release,RelWithDebInfo>:-Og> command driver)
