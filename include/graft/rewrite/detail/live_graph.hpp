@@ -8,6 +8,7 @@
 #include <deque>
 #include <graft/infer/rules.hpp>
 #include <graft/ir/order.hpp>
+#include <optional>
 
 namespace graft::detail {
 
@@ -51,12 +52,14 @@ class live_graph {
 
   /// The node counts as a reader only after `link`.
   node_id add(live_node added) {
+    order_.reset();
     nodes_.push_back(std::move(added));
     return static_cast<node_id>(nodes_.size() - 1);
   }
 
   /// Brings the counts up to date with the node's ports, and with the values that its subgraphs read.
   void link(node_id id, const value_list& captured) {
+    order_.reset();
     live_node& entry = (*this)[id];
     for (const value_id output : entry.op.outputs)
       if (output != value_id::none) (*this)[output].producer = id;
@@ -69,11 +72,13 @@ class live_graph {
 
   void erase(node_id id) {
     if (std::exchange((*this)[id].life, node_life::erased) != node_life::alive) return;
+    order_.reset();
     for (const value_id input : (*this)[id].linked) release(input);
   }
 
   /// Makes the nodes that have `old` as an input read `with`. Subgraphs and outputs go by the name, and stay.
   void redirect(value_id old, value_id with) {
+    order_.reset();
     (*this)[old].replacement = with;
     for (const reading at : readings_of(old)) {
       live_node& reader = (*this)[at.reader];
@@ -103,6 +108,7 @@ class live_graph {
       if (entry.life != node_life::alive || !entry.is_pure ||
           std::any_of(entry.op.outputs.begin(), entry.op.outputs.end(), is_read))
         continue;
+      order_.reset();
       entry.life = node_life::retired;
       for (const value_id input : entry.linked) release(input);
     }
@@ -110,19 +116,8 @@ class live_graph {
 
   /// The living nodes, each after its producers. `sources` is the number of nodes that came first, in their order.
   [[nodiscard]] std::vector<node_id> order(std::size_t sources) const {
-    std::vector<node_id> added, out, pending;
-    for (std::size_t k = sources; k < size(); ++k)
-      if (nodes_[k].life == node_life::alive) added.push_back(static_cast<node_id>(k));
-    std::stable_sort(added.begin(), added.end(),
-                     [&](node_id a, node_id b) { return (*this)[a].origin < (*this)[b].origin; });
-    std::vector<mark> marks(size());
-    auto next = added.begin();
-    for (std::size_t k = 0; k <= sources; ++k) {
-      for (; next != added.end() && (to_index((*this)[*next].origin) <= k || k == sources); ++next)
-        place(*next, marks, pending, out);
-      if (k < sources && nodes_[k].life == node_life::alive) place(static_cast<node_id>(k), marks, pending, out);
-    }
-    return out;
+    if (!order_) order_ = sorted(sources);
+    return *order_;
   }
 
  private:
@@ -179,6 +174,22 @@ class live_graph {
       maybe_unread_.push_back((*this)[id].producer);
   }
 
+  [[nodiscard]] std::vector<node_id> sorted(std::size_t sources) const {
+    std::vector<node_id> added, out, pending;
+    for (std::size_t k = sources; k < size(); ++k)
+      if (nodes_[k].life == node_life::alive) added.push_back(static_cast<node_id>(k));
+    std::stable_sort(added.begin(), added.end(),
+                     [&](node_id a, node_id b) { return (*this)[a].origin < (*this)[b].origin; });
+    std::vector<mark> marks(size());
+    auto next = added.begin();
+    for (std::size_t k = 0; k <= sources; ++k) {
+      for (; next != added.end() && (to_index((*this)[*next].origin) <= k || k == sources); ++next)
+        place(*next, marks, pending, out);
+      if (k < sources && nodes_[k].life == node_life::alive) place(static_cast<node_id>(k), marks, pending, out);
+    }
+    return out;
+  }
+
   /// A search in depth with a stack of its own, since a graph may be deeper than the machine's.
   void place(node_id root, std::vector<mark>& marks, std::vector<node_id>& pending, std::vector<node_id>& out) const {
     for (pending.push_back(root); !pending.empty();) {
@@ -202,6 +213,7 @@ class live_graph {
   std::vector<live_value> values_;
   std::vector<reading> readings_;
   std::vector<node_id> maybe_unread_, revived_;
+  mutable std::optional<std::vector<node_id>> order_;  // until the next change, since most sweeps make none
 };
 
 }  // namespace graft::detail
