@@ -96,7 +96,7 @@ class streaming_pass {
 
   [[nodiscard]] std::optional<stream_refusal> refusal_of(value_id output) const {
     if (is_timeless(output) && !latest_start({output})) return std::nullopt;
-    if (const stream_refusal* found = get<stream_refusal>(output)) return *found;
+    if (const auto* found = get<stream_refusal>(output)) return *found;
     if (streamed(output) != nullptr && !streamed(output)->is_folded()) return std::nullopt;
     return stream_refusal{failure({"the output ", quote(source_.values.name(output)), " cannot be streamed: ",
                                    streamed(output) != nullptr ? "time is folded together with another of its dims"
