@@ -7,25 +7,27 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE / "mistakes.cpp"
+FLAGS = ["-std=c++20", "-Werror", "-DGRAFT_COMPILED", f"-I{HERE.parents[1] / 'include'}"]
 PLAIN = os.environ | {"LC_ALL": "C"}
 
 
-def diagnostics(compiler, case):
-    command = [
-        compiler,
-        "-std=c++20",
-        "-fsyntax-only",
-        "-Werror",
-        "-DGRAFT_COMPILED",
-        f"-I{HERE.parents[1] / 'include'}",
-        f"-D{case}",
-        SOURCE,
-    ]
+def precompile(compiler, folder):
+    """The options that spare each case the headers that all of them start with."""
+    header = Path(folder, f"{compiler}.hpp")
+    header.write_text(SOURCE.read_text().partition("using namespace")[0])
+    # Both compilers look for this file beside a header that `-include` names.
+    subprocess.run([compiler, *FLAGS, "-xc++-header", header, "-o", f"{header}.gch"], check=True)
+    return ["-include", header]
+
+
+def diagnostics(compiler, case, options=()):
+    command = [compiler, *FLAGS, *options, "-fsyntax-only", f"-D{case}", SOURCE]
     done = subprocess.run(command, capture_output=True, text=True, env=PLAIN)
     lines = [line for line in done.stderr.splitlines() if not re.match(r"(In file included| +) from \S+:\d+", line)]
     return "\n".join(lines[:15]) if bool(done.returncode) != case.startswith("WARNS") else ""
@@ -39,8 +41,9 @@ def fault_in_cpp17(compiler):
 
 
 def fault_of(job):
-    compiler, case, words = job
-    text = diagnostics(compiler, case)
+    compiler, options, case, words = job
+    # g++ does not keep the pragmas about warnings in a precompiled header.
+    text = diagnostics(compiler, case, () if case.startswith("WARNS") else options)
     # Lines of source that a compiler quotes do not count as naming anything.
     said = "\n".join(line for line in text.splitlines() if re.match(r"\S+:\d*", line))
     as_expected = all(word in said for word in words.split(", ")) if words else not text
@@ -49,8 +52,9 @@ def fault_of(job):
 
 if __name__ == "__main__":
     cases = [("NO_MISTAKE", ""), *re.findall(r"#ifdef (\w+) +// (.*)", SOURCE.read_text())]
-    jobs = [(compiler, *case) for compiler in ("g++", "clang++") for case in cases]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        faults = [fault for fault in [*pool.map(fault_of, jobs), *map(fault_in_cpp17, ("g++", "clang++"))] if fault]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        options = {compiler: precompile(compiler, folder) for compiler in ("g++", "clang++")}
+        jobs = [(compiler, options[compiler], *case) for compiler in options for case in cases]
+        faults = [fault for fault in [*pool.map(fault_of, jobs), *map(fault_in_cpp17, options)] if fault]
     print(*faults, f"{len(jobs) - len(faults)} of {len(jobs)} as expected", sep="\n")
     sys.exit(bool(faults))

@@ -62,7 +62,16 @@ def precompiles(hub):
     return accepts(hub, "-fno-exceptions", "-fpch-instantiate-templates", "-o", precompiled(hub), "-xc++-header")
 
 
+def only_includes_others(name):
+    return all(
+        line.startswith(("#include", "#pragma", "//")) for line in (INCLUDE / name).read_text().split("\n") if line
+    )
+
+
 def compiles(name):
+    # A hub was compiled when it was precompiled, and a list of includes is as good as the headers in it.
+    if name in HUBS or only_includes_others(name):
+        return True
     # The readers throw inside, and so does CLI11.
     throws = {"graft/serial/wire.hpp", "graft/serial/detail/text_scanner.hpp", "graft/driver/detail/arguments.hpp"}
     if throws & {name, *included(name)}:
