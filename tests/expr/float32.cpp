@@ -45,7 +45,7 @@ std::optional<std::int64_t> spelled_value(expr formula, const bindings& sizes) {
 TEST_CASE("a size that passes through float32 rounds as the machine rounds it") {
   test::dice dice(32);
   std::size_t spelled = 0;
-  for (int round = 0; round < 1500; ++round) {
+  for (std::size_t round = 0; round < test::many_rounds; ++round) {
     arena symbols;
     const std::int64_t h = dice.between(1, dice.coin() ? 40 : 3000);
     const bindings sizes{{"h", h}, {"w", dice.coin() ? h * dice.between(1, 3) : dice.between(1, 3000)}};
@@ -63,7 +63,7 @@ TEST_CASE("a size that passes through float32 rounds as the machine rounds it") 
       spelled += value ? 1U : 0U;
     }
   }
-  CHECK(spelled > 1500);
+  CHECK(spelled > test::many_rounds);
 }
 
 TEST_CASE("a product that should be whole can fall short of it") {

@@ -81,7 +81,7 @@ TEST_CASE("what does not follow is not provable, and neither is what the budget 
 
 TEST_CASE("no statement is provable that some values refute") {
   std::size_t beyond_algebra = 0;
-  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+  for (std::uint64_t seed = 0; seed < test::many_rounds; ++seed) {
     test::dice dice(seed);
     arena symbols;
     const std::array leaves{symbols.symbol("t"), symbols.symbol("i", {0, int64_max}),
@@ -100,7 +100,7 @@ TEST_CASE("no statement is provable that some values refute") {
     }
     CHECK_MESSAGE(!refutes, concat({first, "; ", second, " => ", goal}));
   }
-  CHECK(beyond_algebra > 50);
+  CHECK(beyond_algebra > test::many_rounds / 30);
 }
 
 TEST_CASE("a guard that the others imply only together is dropped") {
