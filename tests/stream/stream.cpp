@@ -49,6 +49,17 @@ TEST_CASE("history, look-ahead and hop are in positions of the input") {
   CHECK(!streamed_form("y = CumSum(x, 2)", {})->history);
 }
 
+TEST_CASE("the history covers a border that repeats a signal which has ended early") {
+  const auto history = [](std::string_view mode) {
+    const std::string_view cropped = "s = Slice(x, [3], [-4], [2]); y = Pad(s, [0, 0, 0, 0, 0, 7]) {mode=";
+    return streamed_form(concat({cropped, mode, "}"}), {})->history;
+  };
+  // The last output repeats the fifth position from the end, or the twelfth.
+  CHECK(history("edge") == 4);
+  CHECK(history("reflect") == 11);
+  CHECK(history("constant") == 0);
+}
+
 TEST_CASE("a chunk that does not fit is refused with the nearest that does") {
   CHECK(timing_of("y = Conv(x, k) {strides=[4]}", 7) ==
         "a chunk of 7 does not fit the strides, which take a multiple of 4; the nearest is 8");

@@ -95,6 +95,7 @@ class stream_writer : public graph_writer {
                                        expr length) const;
   [[nodiscard]] streamed_value shallow(const streamed_value& source);
   [[nodiscard]] std::int64_t delay_to_see_end(const streamed_value& source) const;
+  [[nodiscard]] double shortfall(const streamed_value& source) const;
   [[nodiscard]] value_id masked(const streamed_value& source, moving_range part, const extension& how);
   [[nodiscard]] streamed_value zeroed(const streamed_value& source, bool past_end);
   [[nodiscard]] value_id mirrored(const streamed_value& source, moving_range part, const extension& how);

@@ -119,6 +119,13 @@ GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& 
   return missing ? std::max(source.delay, missing->most(chunk_)) : source.delay;
 }
 
+/// At most how many positions of the input lie between the end of `source` and the end of the input.
+GRAFT_INLINE double stream_writer::shortfall(const streamed_value& source) const {
+  const std::optional<detail::growth> gap = detail::growth::of(time_ * source.chunk - source.length * chunk_, time_);
+  if (!gap) return std::numeric_limits<double>::infinity();
+  return static_cast<double>(gap->most(1)) / static_cast<double>(source.chunk);
+}
+
 /// A view that starts `before` positions earlier. The caller gives it a reader, which counts as `source` does.
 GRAFT_INLINE streamed_value stream_writer::view_of(const streamed_value& source, std::int64_t before, bool passes_end,
                                                    expr length) const {
@@ -152,9 +159,9 @@ GRAFT_INLINE streamed_value stream_writer::padded(const streamed_value& source, 
     };
     if (how.before > 0)
       out.reach.at_start = std::max(out.reach.at_start, depth(repeated_first, inner.reach.look_ahead));
+    const std::int64_t repeated_last = how.sees == border::kind::edge ? 1 : how.most_after + 1;
     if (passes_end)
-      out.reach.at_end = std::max(out.reach.at_end,
-                                  depth(how.sees == border::kind::edge ? 1 : how.most_after + 1, inner.reach.history));
+      out.reach.at_end = std::max(out.reach.at_end, depth(repeated_last, inner.reach.history) + shortfall(inner));
     out.reader = [this, inner, how](moving_range part) { return mirrored(inner, part, how); };
     return out;
   }

@@ -74,7 +74,7 @@ class stream_ports {
     // The last element of a chunk stands one pace before the chunk's end.
     made_.look_ahead = std::max({made_.look_ahead, whole_positions(output.reach.look_ahead + 1 - out_.pace(output)),
                                  whole_positions(output.reach.at_start + 1 - static_cast<double>(made_.hop))});
-    if (std::isinf(output.reach.history)) made_.history.reset();
+    if (std::isinf(output.reach.history) || std::isinf(output.reach.at_end)) made_.history.reset();
     if (made_.history)
       made_.history =
           std::max({*made_.history, whole_positions(output.reach.history), whole_positions(output.reach.at_end - 1)});
