@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the line coverage of include/ by the library's and the command's tests. Run tests/run.sh first.
+# Prints the line coverage of include/ by the tests of tests/run.sh, which has to be run first.
 set -eu
 cd "$(dirname "$0")/../.."
 examples/install-dependencies.sh clang llvm libclang-rt-dev
@@ -8,7 +8,7 @@ cmake -B build-coverage -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DG
 cmake --build build-coverage --target graft-checks --parallel "$(nproc)"
 cd build-coverage
 rm -f ./*.profraw
-LLVM_PROFILE_FILE=$PWD/%m.profraw ctest -R '^(library|command)$'
+LLVM_PROFILE_FILE=$PWD/%m.profraw ctest --parallel "$(nproc)" --label-exclude slow --exclude-regex '^(compile-fail|docs)$'
 llvm-profdata merge ./*.profraw -o all.profdata
 llvm-cov report tests/graft-tests -object graft -instr-profile all.profdata ../include |
   awk '$1 == "TOTAL" {print "lines covered:", $10}'
