@@ -192,6 +192,16 @@ class Command(unittest.TestCase):
         needs = self.ask("slice", RESNET, f"--value={first}", "--axis=2", "--range=4:6", "--input=pixels=1,3,64,64")
         self.assertEqual(needs["inputs"]["pixels"], [[0, 1], [0, 3], [5, 14], [0, 64]])
         self.assertIn("SLIDINGWINDOW", self.graft("slice", RESNET, "--node", "node_Conv_663"))
+        channels = self.ask("slice", RESNET, "--node", "node_Conv_663")["axes"][-1]
+        self.assertEqual((channels["inputs"], channels["pieces"]), ([{"port": k, "dim": 1} for k in (0, 1)], "sum"))
+        self.assertIn("has no node 'absent'", self.graft("slice", RESNET, "--node", "absent", status=1))
+
+    def test_stream_tells_a_person_how_to_call_the_result(self):
+        words = "stream", MODELS / "vocoder.onnx", "--along=time"
+        self.assertRegex(self.graft(*words), r"history +5\n +look-ahead +5\n +hop +1\n +chunks +1, 2, 3, ...\n$")
+        text = self.graft(*words, "--chunk=4", "-o", self.folder / "streaming.onnx")
+        self.assertRegex(text, r"input +frames +2 +4\n +output +sound +2 +64 +76\n")
+        self.assertIn("'stream.length' is -1 until the signal ends", text)
 
     def test_an_impossible_budget_names_one_that_works(self):
         words = ["tile", UNET, "--input=pixels=1,3,24,24", "-o", self.folder / "tiled.onnx", "--max-memory"]

@@ -129,6 +129,19 @@ TEST_CASE("weights that do not fit go to external files, and follow their model 
   }
 }
 
+TEST_CASE("a model whose tensors are detached needs its files no longer") {
+  model loaded;
+  {
+    const scratch folder;
+    REQUIRE(save_model(with_weight(2000), folder / "m.onnx", {.most_inline_bytes = 100}));
+    loaded = *load_model(folder / "m.onnx");
+    REQUIRE(loaded.main.initializers.at(0).data.storage == tensor_storage::external);
+    REQUIRE(detach_tensors(loaded));
+  }
+  CHECK(loaded.main.initializers.at(0).data.external.empty());
+  CHECK(*elements_of<float>(loaded.main.initializers.at(0).data) == std::vector<float>(2000, 3));
+}
+
 TEST_CASE("external data is read only from inside the model's folder") {
   const scratch outside, inside;
   outside.write("secret", "12345678");

@@ -60,6 +60,8 @@ cells = image.reshape(1, 2, 2, 2, 2, 2)
 gives(cells.max((2, 4)), "MaxPool", image, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="VALID")
 gives(cells.mean((2, 4)), "AvgPool", image, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="SAME")
 gives(image.repeat(2, 3), "Resize", image, f32([]), f32([1, 1, 1, 1]), i32([1, 4, 4, 4]))
+gives(image[:, [0, 0, 1, 2, 2, 3]], "ResizeNearestNeighborV2", image, i32([6, 4]), layout="NHWC")
+gives(image.repeat(2, 3), "ResizeNearestNeighborV2", image, i32([4, 4]), layout="NCHW")
 
 for name, inputs, options in (
     ("Resize", (image, f32([]), f32([1, 1, 2, 2])), {"mode": "bilinear"}),

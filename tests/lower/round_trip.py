@@ -51,21 +51,29 @@ def names_read(graph):
     return names
 
 
-def raised(model):
+def lower(*arguments):
+    done = subprocess.run([sys.argv[1], "lower", *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def raised(model, layout=None):
+    """`layout`, such as NHWC, is put into GE's descriptors, where ONNX has no place for one."""
     with tempfile.TemporaryDirectory() as folder:
-        source, air, back = (Path(folder, name) for name in ("source.onnx", "lowered.air", "raised.onnx"))
+        source, back = Path(folder, "source.onnx"), Path(folder, "raised.onnx")
+        lowered = Path(folder, "lowered.json" if layout else "lowered.air")
         onnx.save(model, source)
-        for arguments in ([source, "-o", air], [air, "--to=onnx", "-o", back]):
-            done = subprocess.run([sys.argv[1], "lower", *arguments], capture_output=True, text=True)
-            assert done.returncode == 0, done.stderr
+        lower(source, "-o", lowered)
+        if layout:
+            lowered.write_text(lowered.read_text().replace('"layout": "ND"', f'"layout": "{layout}"'))
+        lower(lowered, "--to=onnx", "-o", back)
         result = onnx.load(back)
     assert {weight.name for weight in result.graph.initializer} <= names_read(result.graph)
     return result
 
 
-def expect(wanted, name, *inputs, **options):
+def expect(wanted, name, *inputs, layout=None, **options):
     """`wanted` lists the outputs, or is None for those that onnxruntime gives for the model itself."""
     model = model_of(name, inputs, **options)
-    for want, got in zip(wanted or run(model, inputs[0]), run(raised(model), inputs[0]), strict=True):
+    for want, got in zip(wanted or run(model, inputs[0]), run(raised(model, layout), inputs[0]), strict=True):
         tolerance = 2e-5 * max(1, np.abs(want).max(initial=0)) if want.dtype.kind == "f" else 0
         np.testing.assert_allclose(got, want, rtol=0, atol=tolerance, strict=True, err_msg=f"{name} {options}")
