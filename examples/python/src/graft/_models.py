@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 from . import _core
 from ._errors import RequestError
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 FileName: TypeAlias = str | os.PathLike[str]
 
 
-@runtime_checkable
 class Proto(Protocol):
     """An `onnx.ModelProto`, told by its members so that graft need not import onnx."""
 
@@ -22,6 +21,11 @@ class Proto(Protocol):
     def graph(self) -> Any: ...
 
     def SerializeToString(self) -> bytes: ...
+
+
+def is_proto(source: object) -> TypeGuard[Proto]:
+    # From Python 3.12 on, isinstance with a protocol does not see the fields of a protobuf message.
+    return hasattr(source, "graph") and hasattr(source, "SerializeToString")
 
     def ParseFromString(self, serialized: bytes) -> Any: ...
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from . import _core
 from ._errors import RequestError, warn
 from ._formulas import Condition, as_size
-from ._models import FileName, Model, Proto, Source, encode_path, like, serialize
+from ._models import FileName, Model, Source, encode_path, is_proto, like, serialize
 from ._operators import Operators
 
 InputDims: TypeAlias = Mapping[str, Sequence[int | str | None]]
@@ -62,7 +62,7 @@ def _in_memory(source: object) -> bytes | _core.Model:
         return source._native
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
-    if isinstance(source, Proto):
+    if is_proto(source):
         return serialize(source)
     raise TypeError(f"expected a path, bytes, an onnx.ModelProto or a graft.Model, found {type(source).__name__}")
 
