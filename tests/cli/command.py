@@ -108,6 +108,7 @@ class Command(unittest.TestCase):
         self.assertIn(name, self.ask("infer", self.folder / "names.onnx")["values"])
 
     @unittest.skipUnless(sys.platform == "linux", "reads /proc")
+    @unittest.skipUnless(Path("/dev/pts/ptmx").exists() or sys.platform != "linux", "this system has no terminals")
     def test_long_work_shows_progress_on_a_terminal(self):
         nodes = [onnx.helper.make_node("Relu", [f"v{k}"], [f"v{k + 1}"]) for k in range(50_000)]
         ports = [[onnx.helper.make_tensor_value_info(name, 1, ["n"])] for name in ("v0", "v50000")]

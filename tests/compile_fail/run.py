@@ -1,6 +1,7 @@
 """Each mistake in mistakes.cpp fails to compile, and the first 15 lines name the offender, with both compilers.
 
-The list of includes that leads to an error does not count. A case whose name starts with WARNS has to compile, even under -Werror.
+The list of includes that leads to an error does not count, nor does the source that g++ quotes. A case whose name
+starts with WARNS has to compile, even under -Werror.
 """
 
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE / "mistakes.cpp"
 FLAGS = ["-std=c++20", "-Werror", "-DGRAFT_COMPILED", f"-I{HERE.parents[1] / 'include'}"]
+NOT_COUNTED = re.compile(r"(In file included| +) from \S+:\d+| *\d* \|")
 PLAIN = os.environ | {"LC_ALL": "C"}
 
 
@@ -29,7 +31,7 @@ def precompile(compiler, folder):
 def diagnostics(compiler, case, options=()):
     command = [compiler, *FLAGS, *options, "-fsyntax-only", f"-D{case}", SOURCE]
     done = subprocess.run(command, capture_output=True, text=True, env=PLAIN)
-    lines = [line for line in done.stderr.splitlines() if not re.match(r"(In file included| +) from \S+:\d+", line)]
+    lines = [line for line in done.stderr.splitlines() if not NOT_COUNTED.match(line)]
     return "\n".join(lines[:15]) if bool(done.returncode) != case.startswith("WARNS") else ""
 
 
