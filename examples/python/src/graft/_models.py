@@ -22,12 +22,12 @@ class Proto(Protocol):
 
     def SerializeToString(self) -> bytes: ...
 
+    def ParseFromString(self, serialized: bytes) -> Any: ...
+
 
 def is_proto(source: object) -> TypeGuard[Proto]:
     # From Python 3.12 on, isinstance with a protocol does not see the fields of a protobuf message.
-    return hasattr(source, "graph") and hasattr(source, "SerializeToString")
-
-    def ParseFromString(self, serialized: bytes) -> Any: ...
+    return all(hasattr(source, member) for member in ("graph", "SerializeToString", "ParseFromString"))
 
 
 class Model:
