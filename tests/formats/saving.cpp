@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <sys/wait.h>
 #include <csignal>
+#include <graft/driver/cost.hpp>
 #include <graft/driver/verbs.hpp>
 #include <graft/formats/external.hpp>
 #include "support/scratch.hpp"
@@ -46,7 +47,8 @@ TEST_CASE("no link makes a save damage its source") {
   CHECK(!source.copy_to(other / "model.onnx"));
   CHECK(!source.copy_to(other / "data.onnx"));
   CHECK(source.copy_to(other / "out.onnx"));
-  CHECK(!fs::is_symlink(other / "out.onnx.data"));
+  CHECK(fs::is_symlink(other / "out.onnx.data"));
+  CHECK(fs::is_regular_file(other / "out.onnx.1.data"));
   CHECK(weight_in(other / "out.onnx") == 3);
   CHECK(source.copy_to(source / "m.onnx"));
   CHECK(weight_in(source / "m.onnx") == 3);
@@ -61,12 +63,27 @@ TEST_CASE("an output is written through a link, unless its data would be left be
   CHECK(weight_in(store / "new.onnx") == 5);
 }
 
-TEST_CASE("the data file of a source is spared also when the result no longer reads it") {
+TEST_CASE("a data file is never replaced, since any model may refer to it") {
   const stored_pair folder;
   fs::rename(folder / "m.onnx", folder / "old.onnx");
-  const save_options options{.most_inline_bytes = 0, .spared = files_of(*load_model(folder / "old.onnx"))};
-  CHECK(contains(save_model(weighted(5), folder / "m.onnx", options).error().message, "the source needs that file"));
+  std::vector<std::string> warnings;
+  const save_options options{.most_inline_bytes = 0, .warnings = &warnings};
+  REQUIRE(save_model(weighted(3), folder / "m.onnx", options));
+  CHECK((folder.files() == 3 && warnings.empty()));
+  for (int times = 0; times < 2; ++times) REQUIRE(save_model(weighted(5), folder / "m.onnx", options));
+  CHECK(folder.files() == 4);
+  CHECK(contains(warnings.at(0), "m.onnx.1.data"));
   CHECK(weight_in(folder / "old.onnx") == 3);
+  CHECK(weight_in(folder / "m.onnx") == 5);
+}
+
+TEST_CASE("a plot is not written through a link to the source") {
+  const scratch folder;
+  REQUIRE(save_model(parse_model("x: float32[300]; y = Relu(x)"), folder / "m.onnx"));
+  fs::create_symlink(folder / "m.onnx", folder / "plot.svg");
+  CHECK(!driver::cost(tools(), {.source = folder / "m.onnx", .output = folder / "plot.svg"}));
+  CHECK(load_model(folder / "m.onnx"));
+  CHECK(driver::cost(tools(), {.source = folder / "m.onnx", .output = folder / "other.svg"}));
 }
 
 TEST_CASE("if the second file cannot take its place, the first gives up its own") {

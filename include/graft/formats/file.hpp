@@ -33,11 +33,8 @@ class staged_files {
   staged_files& operator=(const staged_files&) = delete;
   ~staged_files();
 
-  /// What happens to a target that is a symbolic link.
-  enum class link : std::uint8_t { followed, replaced };
-
-  /// Appends to `target`, which is either the file of the last call or a new one.
-  result<> append(const std::filesystem::path& target, std::string_view bytes, link treatment = link::followed);
+  /// Appends to `target`, which is either the file of the last call or a new one. A link is followed.
+  result<> append(const std::filesystem::path& target, std::string_view bytes);
 
   result<> commit();
 
@@ -48,7 +45,7 @@ class staged_files {
     bool placed = false;
   };
 
-  result<> open(const std::filesystem::path& target, link treatment);
+  result<> open(const std::filesystem::path& target);
   result<> close();
   result<> check_interrupt() const;
   static result<> place(entry& file, bool may_be_undone);

@@ -47,11 +47,10 @@ GRAFT_INLINE std::vector<std::filesystem::path> detail::chain_of_links(const std
   return chain;
 }
 
-GRAFT_INLINE result<> staged_files::append(const std::filesystem::path& target, std::string_view bytes,
-                                           link treatment) {
+GRAFT_INLINE result<> staged_files::append(const std::filesystem::path& target, std::string_view bytes) {
   constexpr std::size_t between_checks = 16U << 20U;
   if (files_.empty() || files_.back().target != target) {
-    if (result<> opened = open(target, treatment); !opened) return opened;
+    if (result<> opened = open(target); !opened) return opened;
   }
   for (std::size_t at = 0; at < bytes.size(); at += between_checks) {
     if (result<> goes_on = check_interrupt(); !goes_on) return goes_on;
@@ -109,13 +108,12 @@ GRAFT_INLINE void staged_files::undo(const entry& file) {
     std::filesystem::remove(file.real, ignored);
 }
 
-GRAFT_INLINE result<> staged_files::open(const std::filesystem::path& target, link treatment) {
+GRAFT_INLINE result<> staged_files::open(const std::filesystem::path& target) {
   if (result<> closed = close(); !closed) return closed;
   std::error_code code;
-  const std::filesystem::path real =
-      treatment == link::followed ? detail::chain_of_links(target).back() : detail::entry_of(target);
+  const std::filesystem::path real = detail::chain_of_links(target).back();
   const std::filesystem::file_status old = std::filesystem::symlink_status(real, code);
-  if (exists(old) && !is_regular_file(old) && !(is_symlink(old) && treatment == link::replaced))
+  if (exists(old) && !is_regular_file(old))
     return failure(error_kind::file, {"cannot write ", quote(target.string()), ": not a regular file"});
   const std::filesystem::path temporary =
       real.parent_path() /

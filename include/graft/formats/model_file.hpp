@@ -23,6 +23,8 @@ struct save_options {
   progress_monitor* monitor = nullptr;
   /// Whether a `.dot` file shows every node; see `write_dot`.
   bool draws_all = true;
+  /// If this is set, it is told of each data file that had to take another name.
+  std::vector<std::string>* warnings = nullptr;
 };
 
 /// What decides the format of a file: `.onnx` for `NET.ONNX`.
@@ -33,7 +35,8 @@ struct save_options {
 /// `.prototxt` for ONNX. The model borrows its weights from the mapped file.
 result<model> load_model(const std::filesystem::path& path, om_contents contents = om_contents::unpacked);
 
-/// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old files are as they were.
+/// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old files are as they were. Another model may refer
+/// to any data file, so none is ever replaced.
 result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options = {});
 
 }  // namespace graft

@@ -38,11 +38,33 @@ class model_saver {
     return extension == ".onnx" ? write_onnx(placed) : write_json(placed);
   }
 
-  /// A link in the place of a data file is replaced, since readers would refuse to follow it.
-  void append_data(const std::filesystem::path& location, std::string_view bytes) {
-    const std::filesystem::path target = path_.parent_path() / location;
-    if (std::exchange(last_location_, location) != location) or_throw(guard_.check_data_file(target));
-    or_throw(files_.append(target, bytes, staged_files::link::replaced));
+  [[nodiscard]] static bool holds(const std::filesystem::path& file, std::span<const blob> parts) {
+    std::error_code ignored;  // readers refuse to follow a link
+    const result<blob> old = std::filesystem::is_symlink(file, ignored) ? error{} : map_file(file);
+    std::size_t end = 0;
+    const auto is_next = [&](const blob& part) {
+      return old->view().substr(std::exchange(end, end + part.size())).starts_with(part.view());
+    };
+    return old && std::ranges::all_of(parts, is_next) && end == old->size();
+  }
+
+  /// Gives the location of a file of these parts: the first of `NAME.data`, `NAME.1.data` and so on that is free, or
+  /// that holds them already.
+  [[nodiscard]] std::string place_data(const std::filesystem::path& wanted, std::span<const blob> parts) {
+    or_throw(guard_.check_output_with_data());
+    std::filesystem::path location = wanted;
+    std::error_code ignored;  // writing reports it
+    const auto file = [&] { return path_.parent_path() / location; };
+    const auto is_taken = [&] { return exists(std::filesystem::symlink_status(file(), ignored)); };
+    for (std::size_t number = 1; is_taken() && !holds(file(), parts); ++number)
+      location = std::filesystem::path(wanted).replace_extension(concat({number, wanted.extension().string()}));
+    if (!is_taken())
+      for (const blob& part : parts) or_throw(files_.append(file(), part.view()));
+    if (location != wanted && options_.warnings != nullptr && !std::exchange(has_warned_, true))
+      options_.warnings->push_back(
+          concat({"the weights are in ", quote(file().string()), ", since ", quote(wanted.generic_string()),
+                  " holds others, which some model may need"}));
+    return location.generic_string();
   }
 
   /// Moves to `NAME.data` the weights that do not fit, and the external ones that the new file could not reach. Nothing
@@ -62,25 +84,34 @@ class model_saver {
     if (!spills && !unreachable) return std::nullopt;
 
     model target = source;
-    std::map<std::pair<const char*, std::size_t>, std::pair<blob, std::size_t>>
-        written;  // tensors may share their bytes
-    edit_tensors(target, [&](tensor& data) {
-      if (!data.source && (!spills || data.data.size() < smallest_external)) return;
+    std::map<std::pair<const char*, std::size_t>, std::size_t> offsets;  // tensors may share their bytes
+    std::vector<blob> parts;
+    std::vector<std::pair<std::size_t, std::size_t>> places;
+    const auto moves = [&](const tensor& data) {
+      return data.source || (spills && data.data.size() >= smallest_external);
+    };
+    for_each_tensor(source, [&](const tensor& data) {
+      if (!moves(data)) return;
       const blob bytes = or_throw(data.bytes());
-      const std::string gap(bytes.size() >= alignment ? (alignment - end % alignment) % alignment : 0, '\0');
-      const auto [place, is_new] = written.try_emplace({bytes.view().data(), bytes.size()}, bytes, end + gap.size());
-      if (is_new) {
-        append_data(name, gap);
-        append_data(name, bytes.view());
-        end += gap.size() + bytes.size();
-      }
+      const std::size_t gap = bytes.size() >= alignment ? (alignment - end % alignment) % alignment : 0;
+      const auto [offset, is_new] = offsets.try_emplace({bytes.view().data(), bytes.size()}, end + gap);
+      places.emplace_back(offset->second, bytes.size());
+      if (!is_new) return;
+      parts.insert(parts.end(), {blob(std::string(gap, '\0')), bytes});
+      end += gap + bytes.size();
+    });
+    const std::string location = parts.empty() ? name : place_data(name, parts);
+    auto place = places.begin();
+    edit_tensors(target, [&](tensor& data) {
+      if (!moves(data)) return;
       std::erase_if(data.external, [](const auto& entry) {
         return entry.first == "location" || entry.first == "offset" || entry.first == "length" ||
                entry.first == "checksum";
       });
-      data.external.insert(data.external.begin(), {{"location", name},
-                                                   {"offset", std::to_string(place->second.second)},
-                                                   {"length", std::to_string(bytes.size())}});
+      const auto [offset, length] = *place++;
+      data.external.insert(
+          data.external.begin(),
+          {{"location", location}, {"offset", std::to_string(offset)}, {"length", std::to_string(length)}});
       if (data.storage == tensor_storage::typed) data.rest = without_typed_elements(data);
       data.storage = tensor_storage::external;
       data.data = {};
@@ -111,11 +142,10 @@ class model_saver {
     for_each_ge_node(target, [&](node& op) {
       const blob bytes = const_value(op) != nullptr ? or_throw(const_value(op)->bytes()) : blob();
       if (bytes.size() < smallest_external) return;
-      const std::filesystem::path location = folder / concat({"Const_", count++, "_file"});
-      append_data(location, bytes.view());
+      const std::string location = place_data(folder / concat({"Const_", count++, "_file"}), std::span(&bytes, 1));
       const tensor& full = *const_value(op);
       op.attributes.set("value", tensor{.type = full.type, .dims = full.dims, .ge = full.ge, .rest = full.rest});
-      op.attributes.set("location", location.generic_string());
+      op.attributes.set("location", location);
       op.attributes.set("length", to_signed(bytes.size()));
     });
     return target;
@@ -125,7 +155,7 @@ class model_saver {
   const save_options& options_;
   source_guard guard_;
   staged_files files_;
-  std::filesystem::path last_location_;
+  bool has_warned_ = false;
 };
 
 }  // namespace detail

@@ -16,7 +16,7 @@ struct source_files {
 [[nodiscard]] source_files files_of(const model& source);
 
 namespace detail {
-/// Only saving a model under its own name may replace the source's files, since they are then replaced together.
+/// Only saving a model under its own name may replace the source, and nothing may replace its data.
 class source_guard {
  public:
   source_guard(const source_files& source, const std::filesystem::path& output);
@@ -24,7 +24,6 @@ class source_guard {
   result<> check_output() const;
   /// For an output that refers to external data.
   result<> check_output_with_data() const;
-  result<> check_data_file(const std::filesystem::path& path) const;
   /// Those that leave a copy of the weights no more readable than any of the source's files.
   [[nodiscard]] std::filesystem::perms most_permissions() const { return permissions_; }
 

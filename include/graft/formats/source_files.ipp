@@ -52,15 +52,6 @@ GRAFT_INLINE result<> source_guard::check_output_with_data() const {
                   ": it is a link into another folder, and external data can lie beside only one of its names"});
 }
 
-GRAFT_INLINE result<> source_guard::check_data_file(const std::filesystem::path& path) const {
-  if (result<> verdict = check_output_with_data(); !verdict) return verdict;
-  if (const std::filesystem::path entry = entry_of(path);
-      model_.contains(entry) || (!in_place_ && data_.contains(entry)))
-    return failure(error_kind::request,
-                   {"cannot write the weights to ", quote(path.string()), ": the source needs that file"});
-  return {};
-}
-
 }  // namespace detail
 
 }  // namespace graft
