@@ -13,7 +13,8 @@ using namespace graft::test;
 namespace {
 
 model rewritten(const model& source, const inference_options& sizes = {}) {
-  const result<model> out = simplify(source, *tools().rules, *tools().simplifications, {.sizes = sizes});
+  const result<model> out =
+      simplify(source, *tools().rules, *tools().simplifications, {.sizes = sizes, .checks = checking::none});
   REQUIRE_MESSAGE(out, out.error().message);
   return *out;
 }
@@ -48,7 +49,7 @@ TEST_CASE("what a model does about a size of 0 stays, in every rewrite") {
   CHECK(types_of(rewritten(guarded, {.assumptions = {"n >= 1"}}).main) == "Neg");
   model noted = guarded;
   set_assumptions(noted, std::vector<std::string>{"n >= 1"});
-  CHECK(types_of(rewritten(noted).main) == "Size Equal If");
+  CHECK(types_of(rewritten(noted).main) == "Neg");
   CHECK(contains(kept("x: float32[n]; s = Shape(x); m = Max(s, [1]); y = ConstantOfShape(m)"), "Max"));
   CHECK(kept("p: float32[n, 4]; k: float32[1, 4]; e = Slice(p, [-1], [9223372036854775807]); c = Concat(e, k) "
              "{axis=0}; y = Shape(c)") != "Constant");
@@ -61,11 +62,11 @@ TEST_CASE("a size that the model itself keeps from 0 needs no assumption") {
   CHECK(assumed_by(out).empty());
 }
 
-TEST_CASE("a target of -1 is recorded, is never given to a cache, and is read back") {
-  const model out = rewritten(parse_model(split_rows));
+TEST_CASE("a target of -1 needs an empty input to be assumed away, which is read back") {
+  CHECK(types_of(rewritten(parse_model(split_rows)).main) == "Shape Shape Mul Concat Reshape");
+  const model out = rewritten(parse_model(split_rows), {.assumptions = {"n >= 1"}});
   CHECK(types_of(out.main) == "Reshape");
   CHECK(assumed_by(out) == "n >= 1");
-  CHECK(assumed_by(rewritten(parse_model(split_rows), {.assumptions = {"n >= 0"}})) == "n >= 0");
   CHECK(contains(outcome(out, {.sizes = {{"n", 0}}}), "holds only where n >= 1"));
   const model lowered = lower(out, *tools().rules, *tools().lowerings)->model;
   CHECK(assumed_by(lower(lowered, *tools().rules, *tools().raisings)->model) == "n >= 1");
@@ -185,10 +186,9 @@ TEST_CASE("a rewrite lets every size be 0 that the model itself does not need to
     const inference_table& rules = driver::builtin_rules();
     const analysis usual = *infer(source, rules);
     const inference_options options = basis_for_rewriting(usual, rules, {})->options;
-    const auto in_one_step = detail::analyse_for_rewriting(source, detail::input_sizes_of(usual), rules, {});
-    CHECK(in_one_step->basis.options.may_be_zero == options.may_be_zero);
-    CHECK(in_one_step->known.space().purpose() == analysis_purpose::rewrite);
-    CHECK(to_string(in_one_step->known["y"]) == to_string((*infer(source, rules, options))["y"]));
+    const prepared_model in_one_step = *prepare(source, rules);
+    CHECK(in_one_step.options.may_be_zero == options.may_be_zero);
+    CHECK(to_string((*in_one_step.known)["y"]) == to_string((*infer(source, rules, options))["y"]));
     return join(std::vector<std::string>(options.may_be_zero.begin(), options.may_be_zero.end()));
   };
   CHECK(may_be_zero("x: float32[a, b]; y = Concat(x, x) {axis=1}") == "a, b");

@@ -117,7 +117,10 @@ TEST_CASE("a resize needs every sample that has a weight") {
         const bool weighs = mode == "nearest" ? distance >= -0.5 && distance < 0.5
                                               : std::abs(distance) < (mode == "linear" ? 1 : 2) - 1e-9 &&
                                                     std::abs(std::abs(distance) - 1) > 1e-9;
-        if (weighs) sum += t.inputs[0].at({std::clamp<std::int64_t>(in, 0, t.inputs[0].dims[0] - 1)});
+        const double d = std::abs(distance),
+                     cubic = d < 1 ? (1.25 * d - 2.25) * d * d + 1 : -0.75 * (((d - 5) * d + 8) * d - 4);
+        const double weight = mode == "nearest" ? 1 : mode == "linear" ? 1 - d : cubic;
+        if (weighs) sum += weight * t.inputs[0].at({std::clamp<std::int64_t>(in, 0, t.inputs[0].dims[0] - 1)});
       }
       return sum;
     });

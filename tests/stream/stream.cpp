@@ -37,7 +37,7 @@ TEST_CASE("the delay is the least that the windows allow") {
   CHECK(timing_of("y = Conv(x, k) {pads=[1, 1]}", 4) == "4 after 1, 16*b + 8");
   CHECK(timing_of("p = Pad(x, [0, 0, 2, 0, 0, 0]); y = Conv(p, k)", 4) == "4 after 0, 16*b");
   CHECK(timing_of("y = ConvTranspose(x, k) {strides=[2], pads=[1, 0]}", 4) == "8 after 1, 8*b + 8");
-  CHECK(timing_of("y = Slice(x, [3], [99999999999], [2])", 4) == "4 after 3, 0");
+  CHECK(timing_of("y = Slice(x, [3], [9223372036854775807], [2])", 4) == "4 after 3, 0");
   // A reflection at the start has to wait until the positions that it repeats have come.
   CHECK(contains(timing_of("p = Pad(x, [0, 0, 2, 0, 0, 0]) {mode=reflect}; y = Conv(p, k)", 1), "1 after 2"));
 }

@@ -23,7 +23,8 @@ class rule_arena {
 
   [[nodiscard]] nb::object hand_out(expr size) const {
     const auto twin = [&](expr symbol) {
-      return symbols_->symbol(symbol_name(symbol), bounds(symbol), origin_of(symbol));
+      const expr earlier = symbols_->find_symbol(symbol_name(symbol));
+      return earlier.known() ? earlier : symbols_->symbol(symbol_name(symbol), bounds(symbol), origin_of(symbol));
     };
     return to_object(substitute(size, twin), symbols_);
   }
@@ -124,6 +125,7 @@ class python_rule : node_context {
                                 {"outputs..."},
                                 {},
                                 true};
+    op.reads_any_attribute = true;
     const auto clashes = [&](inference_table::row builtin) { return detail::clash(*builtin.decl, op); };
     if (const auto rows = out.rules->rows(); !nb::cast<bool>(row[4]) && std::any_of(rows.begin(), rows.end(), clashes))
       raise(

@@ -30,6 +30,7 @@ class request {
         rules(given.attr("rules")),
         tools(toolchain_with(rules, call)) {
     sizes.monitor = &call;
+    if (nb::cast<bool>(given.attr("unchecked"))) checks = checking::none;
     if (nb::cast<bool>(given.attr("fixed_initializers"))) source = source.with_fixed_initializers();
     for (const nb::handle input : given.attr("inputs")) {
       std::vector<dimension>& dims = sizes.inputs[from_str(input[0])];
@@ -57,6 +58,7 @@ class request {
   native_call call;
   driver::model_source source;
   inference_options sizes;
+  checking checks = checking::by_nodes;
   std::filesystem::path output;
   nb::tuple rules;  // which `tools` points into
   driver::toolchain tools;
@@ -100,7 +102,7 @@ class request {
 [[nodiscard]] inline nb::tuple simplify_verb(nb::handle given, const std::string& weights, nb::handle judge,
                                              nb::handle skip) {
   request r(given);
-  driver::simplify_request asked{.source = r.source, .sizes = r.sizes, .output = r.output};
+  driver::simplify_request asked{.source = r.source, .sizes = r.sizes, .output = r.output, .checks = r.checks};
   if (weights != "auto") asked.weights = weights == "never" ? weight_folding::never : weight_folding::always;
   for (const nb::handle name : skip) asked.skip.insert(from_str(name));
   if (!judge.is_none())
@@ -143,7 +145,8 @@ class request {
                                          std::optional<std::array<std::int64_t, 2>> grid, nb::handle along,
                                          std::optional<std::int64_t> piece, bool loop) {
   request r(given);
-  const driver::tile_request asked{r.source, r.sizes, max_memory, grid, r.output, texts_of(along), piece, loop};
+  const driver::tile_request asked{r.source,        r.sizes, max_memory, grid,    r.output,
+                                   texts_of(along), piece,   loop,       r.checks};
   const driver::tile_report report = r.call.run([&] { return driver::tile(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
 }
@@ -151,7 +154,7 @@ class request {
 [[nodiscard]] inline nb::tuple stream_verb(nb::handle given, nb::handle along, std::optional<std::int64_t> chunk,
                                            bool pack_state) {
   request r(given);
-  const driver::stream_request asked{r.source, r.sizes, from_str(along), chunk, pack_state, r.output};
+  const driver::stream_request asked{r.source, r.sizes, from_str(along), chunk, pack_state, r.output, r.checks};
   const driver::stream_report report = r.call.run([&] { return driver::stream(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
 }
@@ -160,7 +163,7 @@ class request {
   request r(given);
   const dialect target = to_ge ? dialect::ge : dialect::onnx;
   const driver::lower_report report =
-      r.call.run([&] { return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output}); });
+      r.call.run([&] { return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output, r.checks}); });
   return request::describe(report, r.keep(report.model));
 }
 
@@ -236,7 +239,10 @@ inline void bind_verbs(nb::module_& module) {
       .def("save", [](const model& self, nb::handle file) {
         if (driver::detail::has_unreachable_data(self)) raise(driver::detail::unreachable_data());
         native_call call;
-        call.run([&, path = from_bytes(file)] { return save_model(self, path, {.monitor = &call}); });
+        std::vector<std::string> warnings;
+        call.run(
+            [&, path = from_bytes(file)] { return save_model(self, path, {.monitor = &call, .warnings = &warnings}); });
+        return to_tuple(warnings, to_str);
       });
   module.def("infer", infer_verb)
       .def("check", check_verb)

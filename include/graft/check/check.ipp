@@ -102,7 +102,8 @@ class model_check {
   void check_operator(const graph& part, const node& op, std::span<const opset_import> imports,
                       std::span<const fact> facts) {
     if (is_ge_input(op) || is_ge_output(op)) return;
-    const resolution<inference_entry> rule = operators_.resolve(op, rules_, imports);
+    resolution<inference_entry> rule = operators_.resolve(op, rules_, imports);
+    rule.row = rule.nominal;
     const auto& [domain, type, opset] = rule.name;
     if (!opset && !op.ge)
       return fail(part, op,
@@ -114,7 +115,8 @@ class model_check {
       unchecked_.insert(concat({printable(domain), domain.empty() ? "" : "::", printable(type)}));
       return;
     }
-    const resolution<contract_entry> found = operators_.resolve(op, contracts_, imports);
+    resolution<contract_entry> found = operators_.resolve(op, contracts_, imports);
+    found.row = found.nominal;
     // A newer opset may allow more, and a call that is kept in a GE graph has GE's attributes too.
     if (!found.row || found.row.entry->all.empty() || (domain.empty() && opset > newest_onnx_opset) ||
         original_type(op) != nullptr)
@@ -171,7 +173,7 @@ GRAFT_INLINE result<findings> check(const model& source, const inference_table& 
       out.faults.empty() ? sizes : inference_options{.limits = sizes.limits, .monitor = sizes.monitor};
   std::vector<error> inferred;
   options.keep_subgraphs = true;
-  options.faults = &inferred;
+  options.mode.faults = &inferred;
   const result<analysis> known = infer(source, rules, options);
   if (!known && known.error().kind != error_kind::model) return known.error();
   if (!known) inferred.push_back(known.error());

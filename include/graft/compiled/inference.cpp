@@ -29,6 +29,7 @@
 #include <graft/ir/graph.ipp>
 #include <graft/ir/order.ipp>
 #include <graft/ir/prune.ipp>
+#include <graft/ir/references.ipp>
 #include <graft/ir/splice.ipp>
 #include <graft/ir/tensor.ipp>
 #include <graft/ir/tensors.ipp>

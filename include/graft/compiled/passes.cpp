@@ -4,6 +4,7 @@
 #include <graft/cost/peak.ipp>
 #include <graft/lower/builder.ipp>
 #include <graft/lower/lower.ipp>
+#include <graft/rewrite/checks.ipp>
 #include <graft/rewrite/cost.ipp>
 #include <graft/rewrite/editor.ipp>
 #include <graft/rewrite/extract.ipp>

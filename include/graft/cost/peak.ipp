@@ -11,6 +11,10 @@ GRAFT_INLINE std::optional<std::int64_t> at_most(expr e, const bindings& sizes) 
     const auto given = sizes.find(symbol_name(symbol));
     return given != sizes.end() ? expr(given->second) : symbol;
   });
+  if (rest.node() == nullptr) return rest.constant();
+  const arena::scope supposed(*rest.node()->owner);
+  for (const expr symbol : symbols_of(rest))
+    if (const std::optional<std::int64_t> most = at_most(data_bound(symbol), sizes)) (void)assume(symbol <= *most);
   const bool lacks_input = any_symbol(rest, [](expr symbol) { return origin_of(symbol) != symbol_origin::data; });
   return rest.known() && !lacks_input && bounds(rest).hi < int64_max ? std::optional(bounds(rest).hi) : std::nullopt;
 }

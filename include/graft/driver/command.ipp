@@ -109,6 +109,14 @@ class command_line {
     return added;
   }
 
+  CLI::App& add_rewriting(const char* name, const char* summary, const action& verb) {
+    CLI::App& added = add_with_output(name, summary, verb);
+    added.add_flag_callback(
+        "--unchecked", [this] { checks_ = checking::none; },
+        "Leave out the nodes that fail where the result does not hold");
+    return added;
+  }
+
   static void give_examples(CLI::App& verb, std::initializer_list<const char*> arguments) {
     std::string text = "Examples:";
     for (const char* line : arguments) text += concat({"\n  graft ", verb.get_name(), " ", line});
@@ -172,8 +180,8 @@ class command_line {
   }
 
   void add_tile() {
-    CLI::App& verb = add_with_output("tile", "Rewrite a model to run piece by piece", [this] {
-      return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_, along_, piece_, loop_}));
+    CLI::App& verb = add_rewriting("tile", "Rewrite a model to run piece by piece", [this] {
+      return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_, along_, piece_, loop_, checks_}));
     });
     CLI::Option* along =
         verb.add_option("--along", along_, "A dim of the inputs to cut along, which may stay dynamic; at most two")
@@ -197,8 +205,8 @@ class command_line {
   }
 
   void add_stream() {
-    CLI::App& verb = add_with_output("stream", "Rewrite a model to take its input chunk by chunk", [this] {
-      return show(stream(tools_, {source(), sizes_, time_, chunk_, pack_state_, output_}));
+    CLI::App& verb = add_rewriting("stream", "Rewrite a model to take its input chunk by chunk", [this] {
+      return show(stream(tools_, {source(), sizes_, time_, chunk_, pack_state_, output_, checks_}));
     });
     verb.add_option("--along", time_, "The dim of the inputs that is time")->type_name("SYMBOL")->required();
     CLI::Option* chunk = verb.add_option("--chunk")
@@ -211,12 +219,15 @@ class command_line {
   }
 
   void add_simplify() {
-    CLI::App& verb = add_with_output("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
+    CLI::App& verb = add_rewriting("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
       if (lists_rewrites_) return show(list_rewrites(tools_));
       if (check_ && !checker_)
         return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
-      simplify_request asked{
-          .source = source(), .sizes = sizes_, .output = output_, .skip = {skip_.begin(), skip_.end()}};
+      simplify_request asked{.source = source(),
+                             .sizes = sizes_,
+                             .output = output_,
+                             .skip = {skip_.begin(), skip_.end()},
+                             .checks = checks_};
       if (fold_weights_ != "auto")
         asked.weights = fold_weights_ == "never" ? weight_folding::never : weight_folding::always;
       constexpr int checked_sizes = 3;
@@ -228,7 +239,7 @@ class command_line {
       return show(simplify(tools_, asked));
     });
     verb.add_option("--fold-weights", fold_weights_,
-                    "Whether rewrites may change roundings; auto spares what feeds a Sigmoid or Exp output")
+                    "Whether rewrites may change roundings; auto spares what would magnify them")
         ->check(CLI::IsMember({"auto", "always", "never"}));
     verb.add_option("--skip", skip_, "Leave out a rewrite")->type_name("NAME")->delimiter(',')->allow_extra_args(false);
     verb.add_flag_callback(
@@ -253,9 +264,9 @@ class command_line {
   }
 
   void add_lower() {
-    CLI::App& verb = add_with_output("lower", "Change the dialect", [this] {
-      return show(
-          lower(tools_, {source(), sizes_, target_ == "ge" ? dialect::ge : dialect::onnx, keep_calls_, output_}));
+    CLI::App& verb = add_rewriting("lower", "Change the dialect", [this] {
+      return show(lower(
+          tools_, {source(), sizes_, target_ == "ge" ? dialect::ge : dialect::onnx, keep_calls_, output_, checks_}));
     });
     verb.add_option("--to", target_, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
     verb.add_flag("--keep-calls", keep_calls_, "Leave a PartitionedCall for each node that expands");
@@ -280,6 +291,7 @@ class command_line {
   // The arguments.
   std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
   inference_options sizes_;
+  checking checks_ = checking::by_nodes;
   std::vector<std::string> skip_, from_, to_, along_;
   std::string largest_, time_;
   bool lists_rewrites_ = false, loop_ = false, pack_state_ = false;

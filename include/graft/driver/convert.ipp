@@ -9,10 +9,12 @@ namespace detail {
 inline result<convert_report> draw(const toolchain& tools, const convert_request& asked) {
   const result<analysed_model> subject = analyse(asked.source, *tools.rules, asked.sizes);
   if (!subject) return subject.error();
-  if (const result<> saved = destination(tools, asked, subject->model()).save(subject->model(), &subject->known());
+  convert_report report{asked.output, subject->known().warnings()};
+  if (const result<> saved =
+          destination(tools, asked, subject->model()).save(subject->model(), report.warnings, &subject->known());
       !saved)
     return saved.error();
-  return convert_report{asked.output, subject->known().warnings()};
+  return report;
 }
 }  // namespace detail
 
@@ -21,8 +23,9 @@ GRAFT_INLINE result<convert_report> convert(const toolchain& tools, const conver
   if (extension_of(asked.output) == ".dot") return detail::draw(tools, asked);
   const result<model> source = asked.source.load(asked.embed_weights ? om_contents::unpacked : om_contents::as_stored);
   if (!source) return source.error();
-  if (const result<> saved = detail::destination(tools, asked, *source).save(*source); !saved) return saved.error();
   convert_report report{asked.output};
+  if (const result<> saved = detail::destination(tools, asked, *source).save(*source, report.warnings); !saved)
+    return saved.error();
   if (asked.embed_weights && !files_of(*source).data.empty())
     report.warnings.emplace_back("only the weights of an .om are embedded; external data stays external");
   if (!asked.sizes.inputs.empty() || !asked.sizes.sizes.empty() || !asked.sizes.assumptions.empty())

@@ -77,7 +77,7 @@ inline result<std::int64_t> largest_size(const cost_report& open, const std::str
   return refuse({"no ", name, " near ", least, " passes the guards: ", known.check({{name, least}}).error().message});
 }
 
-inline result<> write_plot(const cost_report& report) {
+inline result<> write_plot(const cost_report& report, const destination& output) {
   if (!report.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(report)});
   std::vector<std::int64_t> bytes;
   for (const node_cost& one : report.cost.nodes) {
@@ -85,10 +85,7 @@ inline result<> write_plot(const cost_report& report) {
       return failure(error_kind::request, {"a plot needs every size, but the memory is ", one.alive, "; bind them"});
     bytes.push_back(*at_most(one.alive));
   }
-  staged_files files;
-  const result<> written =
-      files.append(report.output, memory_plot(report.subject.model().main, report.cost.nodes, bytes));
-  return written ? files.commit() : written;
+  return output.save_text(memory_plot(report.subject.model().main, report.cost.nodes, bytes));
 }
 
 /// The nodes with the largest figure, the largest first. Of open sizes, each counts as large.
@@ -130,7 +127,7 @@ GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request
   }
   if (!report || asked.output.empty()) return report;
   report->output = asked.output;
-  if (const result<> written = detail::write_plot(*report); !written) return written.error();
+  if (const result<> written = detail::write_plot(*report, {tools, asked, *source}); !written) return written.error();
   return report;
 }
 

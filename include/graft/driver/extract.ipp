@@ -32,9 +32,11 @@ GRAFT_INLINE result<extract_report> extract(const toolchain& tools, const extrac
   std::vector<std::string> assumed = subject->known().bound_inputs().assumptions;
   assumed.insert(assumed.end(), asked.sizes.assumptions.begin(), asked.sizes.assumptions.end());
   set_assumptions(*part, assumed);
-  if (const result<> saved = detail::destination(tools, asked, subject->model()).save(*part); !saved)
+  extract_report report{std::move(*part), asked.output, subject->known().warnings()};
+  if (const result<> saved = detail::destination(tools, asked, subject->model()).save(report.model, report.warnings);
+      !saved)
     return saved.error();
-  return extract_report{std::move(*part), asked.output, subject->known().warnings()};
+  return report;
 }
 
 GRAFT_INLINE std::string to_text(const extract_report& report) {

@@ -71,6 +71,19 @@ namespace detail {
   return rows.empty() ? "" : concat({title, "\n", columns(rows)});
 }
 
+/// The sizes that the data decides among the dims of the computed values, as far as they have a bound.
+[[nodiscard]] inline std::vector<expr> bounded_sizes(const analysed_model& subject) {
+  std::vector<expr> out;
+  std::set<std::string_view> seen;
+  if (subject.known().space().symbols.data_bounds.empty()) return out;
+  for (const value_id id : subject.computed())
+    for (const expr dim : subject[id].dims)
+      for (const expr size : symbols_of(dim))
+        if (origin_of(data_bound(size)) != symbol_origin::lost && seen.insert(symbol_name(size)).second)
+          out.push_back(size);
+  return out;
+}
+
 inline void add_conditions(json& document, const char* key, const char* nodes_key,
                            const std::vector<guard>& conditions) {
   document[key] = json::array();
@@ -103,7 +116,8 @@ GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_requ
   }
   if (asked.output.empty()) return report;
   const model typed = typed_model(known, asked.sizes);
-  if (const result<> saved = detail::destination(tools, asked, subject->model()).save(typed, &known); !saved)
+  if (const result<> saved = detail::destination(tools, asked, subject->model()).save(typed, report.warnings, &known);
+      !saved)
     return saved.error();
   return report;
 }
@@ -117,6 +131,10 @@ GRAFT_INLINE std::string to_text(const infer_report& report) {
   out += detail::section(known, "outputs", report.subject.outputs(), report.all, brief);
   out += detail::section("guards", known.guards(), brief);
   out += detail::section("presumes", known.presumptions(), brief);
+  detail::text_rows limits;
+  for (const expr size : detail::bounded_sizes(report.subject))
+    limits.push_back({concat({size, " <= ", brief(data_bound(size))})});
+  if (!limits.empty()) out += "the data decides\n" + detail::columns(limits);
   out += detail::where(brief);
   if (!known.bound_inputs().assumptions.empty())
     out += concat({"assumes\n  ", printable(join(known.bound_inputs().assumptions, "; ")), "\n"});
@@ -146,6 +164,12 @@ GRAFT_INLINE std::string to_json(const infer_report& report) {
   detail::add_conditions(out, "guards", "guard_nodes", subject.known().guards());
   detail::add_conditions(out, "presumes", "presumption_nodes", subject.known().presumptions());
   out["assumes"] = join(subject.known().bound_inputs().assumptions, "; ");
+  json& least = out["least"] = json::object();
+  for (const expr size : subject.known().input_sizes())
+    detail::append_member(least, symbol_name(size), declared_range(size).lo);
+  json& most = out["most"] = json::object();
+  for (const expr size : detail::bounded_sizes(subject))
+    detail::append_member(most, symbol_name(size), detail::formula_to_json(data_bound(size)));
   json& parts = out["parts"] = json::object();
   for (const auto& [name, formula] : brief.parts()) detail::append_member(parts, name, formula);
   out["warnings"] = report.warnings;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <graft/driver/analysed_model.hpp>
 #include <graft/driver/toolchain.hpp>
+#include <graft/rewrite/checks.hpp>
 
 namespace graft::driver {
 
@@ -13,6 +14,7 @@ struct lower_request {
   dialect target = dialect::ge;
   bool keep_calls = false;         // as in `lowering_options`
   std::filesystem::path output{};  // where to write the result, if anywhere
+  checking checks = checking::by_nodes;
 };
 
 struct lower_report {
@@ -20,6 +22,7 @@ struct lower_report {
   std::filesystem::path output;
   std::size_t nodes_before, nodes_after;  // of the main graph
   std::vector<std::string> warnings;
+  std::vector<std::string> unchecked{};
 };
 
 result<lower_report> lower(const toolchain& tools, const lower_request& asked);

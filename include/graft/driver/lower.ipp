@@ -23,28 +23,30 @@ GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_requ
   detail::destination output(tools, asked, *source);
   const std::size_t before = source->main.nodes.size();
   const bool raises = source->dialect == dialect::ge && asked.target == dialect::onnx;
-  const lowering_options options{asked.sizes, asked.keep_calls};
+  const lowering_options options{asked.sizes, asked.keep_calls, asked.checks};
   result<lowered> out = asked.target == dialect::ge
                             ? graft::lower(std::move(*source), *tools.rules, *tools.lowerings, options)
                             : graft::lower(std::move(*source), *tools.rules, *tools.raisings, options);
   if (!out) return out.error();
   if (const result<> valid = raises ? detail::check_raised(tools, out->model) : result<>(); !valid)
     return valid.error();
-  if (const result<> saved = output.save(out->model); !saved) return saved.error();
+  if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   const std::size_t after = out->model.main.nodes.size();
-  return lower_report{std::move(out->model), asked.output, before, after, std::move(out->warnings)};
+  return lower_report{std::move(out->model),    asked.output, before, after, std::move(out->warnings),
+                      std::move(out->unchecked)};
 }
 
 GRAFT_INLINE std::string to_text(const lower_report& report) {
   return concat({"nodes: ", report.nodes_before, " before, ", report.nodes_after, " after\n",
-                 detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
+                 detail::wrote(report.output), detail::where_it_holds(report.model, report.unchecked)});
 }
 
 GRAFT_INLINE std::string to_json(const lower_report& report) {
   return detail::one_line({{"output", report.output.string()},
                            {"nodes_before", report.nodes_before},
                            {"nodes_after", report.nodes_after},
-                           {"assumes", detail::assumes(report.model)}});
+                           {"assumes", detail::assumes(report.model)},
+                           {"unchecked", report.unchecked}});
 }
 
 }  // namespace graft::driver

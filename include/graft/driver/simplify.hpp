@@ -17,6 +17,7 @@ struct simplify_request {
   /// If it is set, it sees the result before that is written, and can refuse it.
   std::function<result<>(const model& simplified)> judge{};
   std::set<std::string, std::less<>> skip{};  // the names of rewrites to leave out
+  checking checks = checking::by_nodes;
 };
 
 /// Of the main graph.
@@ -34,6 +35,7 @@ struct simplify_report {
   std::map<std::string, std::size_t, std::less<>> rewrites{};  // how often each was applied
   /// The sizes of the file that was read and of the one that was written, without their external data.
   std::optional<std::int64_t> bytes_before{}, bytes_after{};
+  std::vector<std::string> unchecked{};
 };
 
 struct rewrites_report {

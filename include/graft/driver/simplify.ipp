@@ -12,12 +12,12 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   simplify_report report{.output = asked.output, .nodes = {.before = source->main.nodes.size()}};
   report.bytes_before = detail::bytes_on_disk(asked.source.file());
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;
-  result<simplified_model> out =
-      simplify_with_report(std::move(*source), *tools.rules, tools.all_rewrites(),
-                           {.sizes = asked.sizes, .weights = asked.weights, .skip = asked.skip});
+  result<simplified_model> out = simplify_with_report(
+      std::move(*source), *tools.rules, tools.all_rewrites(),
+      {.sizes = asked.sizes, .weights = asked.weights, .skip = asked.skip, .checks = asked.checks});
   if (!out) return out.error();
   if (const result<> judged = asked.judge ? asked.judge(out->model) : result<>(); !judged) return judged.error();
-  if (const result<> saved = output.save(out->model); !saved) return saved.error();
+  if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   report.model = std::move(out->model);
   report.rewrites = std::move(out->applied);
   report.bytes_after = detail::bytes_on_disk(asked.output);
@@ -25,10 +25,11 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   for (const node& op : report.model.main.nodes) ++report.operators[op.type].after;
   report.assumes = detail::assumes(report.model);
   report.warnings = std::move(out->warnings);
+  report.unchecked = std::move(out->unchecked);
   if (asked.weights == weight_folding::unless_magnified && out->withheld_folds > 0)
     report.warnings.emplace_back(
-        "nothing was folded into the weights that feed a Sigmoid or Exp output, which would magnify the change in "
-        "rounding; --fold-weights=always folds there too");
+        "roundings were kept in front of a discontinuous node or a Sigmoid or Exp output, which would magnify a "
+        "change; --fold-weights=always folds there too");
   return report;
 }
 
@@ -44,7 +45,7 @@ GRAFT_INLINE std::string to_text(const simplify_report& report) {
   detail::text_rows applied{{"rewrite", "times"}};
   for (const auto& [name, times] : report.rewrites) applied.push_back({name, std::to_string(times)});
   return concat({report.rewrites.empty() ? "" : detail::columns(applied) + "\n", detail::columns(rows),
-                 detail::wrote(report.output), detail::only_where(report.assumes), "\n"});
+                 detail::wrote(report.output), detail::where_it_holds(report.model, report.unchecked)});
 }
 
 GRAFT_INLINE std::string to_json(const simplify_report& report) {
@@ -58,7 +59,8 @@ GRAFT_INLINE std::string to_json(const simplify_report& report) {
                            {"rewrites", report.rewrites},
                            {"bytes_before", report.bytes_before ? json(*report.bytes_before) : json()},
                            {"bytes_after", report.bytes_after ? json(*report.bytes_after) : json()},
-                           {"assumes", report.assumes}});
+                           {"assumes", report.assumes},
+                           {"unchecked", report.unchecked}});
 }
 
 GRAFT_INLINE result<rewrites_report> list_rewrites(const toolchain& tools) {

@@ -11,7 +11,9 @@ namespace detail {
 inline result<range> parse_range(const slice_request& asked, expr extent, arena& symbols) {
   const auto lookup = [&](std::string_view name) {
     const auto bound = asked.sizes.sizes.find(name);
-    return bound != asked.sizes.sizes.end() ? expr(bound->second) : symbols.symbol(name, {0, int64_max});
+    if (bound != asked.sizes.sizes.end()) return expr(bound->second);
+    const expr size = symbols.find_symbol(name);
+    return size.known() ? size : symbols.symbol(name, {0, int64_max});
   };
   const result<expr> begin = asked.begin.empty() ? expr(0) : parse_expr(asked.begin, lookup);
   const result<expr> end = asked.end.empty() ? extent : parse_expr(asked.end, lookup);

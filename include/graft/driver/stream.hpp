@@ -16,11 +16,11 @@ struct stream_request {
   std::optional<std::int64_t> chunk{};
   bool pack_state = false;
   std::filesystem::path output{};  // where to write the result, if anywhere
+  checking checks = checking::by_nodes;
 };
 
 struct stream_report : streamed {
   std::filesystem::path output;
-  std::vector<std::string> warnings{};
 };
 
 result<stream_report> stream(const toolchain& tools, const stream_request& asked);

@@ -9,9 +9,10 @@ GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_r
   const result<model> source = asked.source.load();
   if (!source) return source.error();
   result<streamed> out = graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.all_rewrites(),
-                                       {asked.sizes, asked.along, asked.chunk, asked.pack_state});
+                                       {asked.sizes, asked.along, asked.chunk, asked.pack_state, asked.checks});
   if (!out) return out.error();
-  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model); !saved) return saved.error();
+  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)
+    return saved.error();
   return stream_report{std::move(*out), asked.output};
 }
 
@@ -34,7 +35,7 @@ GRAFT_INLINE std::string to_text(const stream_report& report) {
                  layout.states.size() == 1 ? " tensor\n" : " tensors\n"});
   if (layout.length)
     out += concat({"the input ", quote(*layout.length), " is -1 until the signal ends, and then its length\n"});
-  return out + concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
+  return out + concat({detail::wrote(report.output), detail::where_it_holds(report.model, report.unchecked)});
 }
 
 GRAFT_INLINE std::string to_json(const stream_report& report) {
@@ -45,7 +46,8 @@ GRAFT_INLINE std::string to_json(const stream_report& report) {
               {"look_ahead", report.look_ahead},
               {"state_bytes", bytes.is_number() ? bytes : json(report.state_bytes)},
               {"output", report.output.string()},
-              {"assumes", detail::assumes(report.model)}});
+              {"assumes", detail::assumes(report.model)},
+              {"unchecked", report.unchecked}});
   return detail::one_line(all);
 }
 

@@ -18,11 +18,11 @@ struct tile_request {
   std::vector<std::string> along{};
   std::optional<std::int64_t> piece{};
   bool loop = false;
+  checking checks = checking::by_nodes;
 };
 
 struct tile_report : tiled {
   std::filesystem::path output;
-  std::vector<std::string> warnings{};
 };
 
 result<tile_report> tile(const toolchain& tools, const tile_request& asked);

@@ -9,10 +9,12 @@ namespace graft::driver {
 GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request& asked) {
   const result<model> source = asked.source.load();
   if (!source) return source.error();
-  result<tiled> out = graft::tile(*source, *tools.rules, *tools.inferers, tools.all_rewrites(),
-                                  {asked.sizes, asked.max_memory, asked.grid, asked.along, asked.piece, asked.loop});
+  result<tiled> out =
+      graft::tile(*source, *tools.rules, *tools.inferers, tools.all_rewrites(),
+                  {asked.sizes, asked.max_memory, asked.grid, asked.along, asked.piece, asked.loop, asked.checks});
   if (!out) return out.error();
-  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model); !saved) return saved.error();
+  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)
+    return saved.error();
   tile_report report{std::move(*out), asked.output};
   if (!report.before.knows_memory)
     report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
@@ -55,7 +57,7 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   if (!sizes.empty() && report.before.knows_memory)
     out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes},
                                                             {"after", report.peak_after.at_large_sizes}});
-  return out + concat({detail::wrote(report.output), detail::only_where(detail::assumes(report.model)), "\n"});
+  return out + concat({detail::wrote(report.output), detail::where_it_holds(report.model, report.unchecked)});
 }
 
 GRAFT_INLINE std::string to_json(const tile_report& report) {
@@ -81,7 +83,8 @@ GRAFT_INLINE std::string to_json(const tile_report& report) {
                            {"sizes", report.sizes},
                            {"stretches", stretches},
                            {"obstacles", obstacles},
-                           {"assumes", detail::assumes(report.model)}});
+                           {"assumes", detail::assumes(report.model)},
+                           {"unchecked", report.unchecked}});
 }
 
 }  // namespace graft::driver

@@ -6,6 +6,7 @@
 #include <graft/support/hash_index.hpp>
 #include <graft/support/limits.hpp>
 #include <graft/support/pool.hpp>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -25,7 +26,9 @@ struct presumption_book {
   std::vector<condition> taken;
   std::vector<input_share> shares;  // in the order in which the symbols were made
   std::uint32_t inputs = 0;
-  bool allows_rounding = true;
+  bool allows_rounding = true, allows_wrapping = true;
+  /// A rewritten model tests what was presumed, so that has to follow from the sizes of its inputs.
+  bool must_be_computable = false;
 };
 }  // namespace detail
 
@@ -39,8 +42,11 @@ class arena {
   ~arena();
 
   /// The symbol of this name, made on first use. `name` is printed as it is, so it should be an identifier.
-  [[nodiscard]] expr symbol(std::string_view name, interval range = {1, int64_max},
-                            symbol_origin origin = symbol_origin::input);
+  /// A new one is an input size, from 1 on.
+  [[nodiscard]] expr symbol(std::string_view name);
+  /// A symbol that exists is narrowed to `range`. If that has values which it lacks, the result is unknown, since
+  /// formulas may rest on its range already.
+  [[nodiscard]] expr symbol(std::string_view name, interval range, symbol_origin origin = symbol_origin::input);
 
   /// The symbol of this name, or unknown.
   [[nodiscard]] expr find_symbol(std::string_view name) const;
@@ -89,6 +95,8 @@ class arena {
   [[nodiscard]] const detail::expr_node& changed_at(std::size_t position) const { return *trail_[position].node; }
 
   detail::presumption_book presumed;
+  /// The most that a size which the data decides can be, by its name.
+  std::map<std::string_view, expr> data_bounds;
 
  private:
   struct earlier_state {

@@ -8,8 +8,18 @@ GRAFT_INLINE arena::arena() = default;
 
 GRAFT_INLINE arena::~arena() = default;
 
+GRAFT_INLINE expr arena::symbol(std::string_view name) {
+  const expr found = find_symbol(name);
+  return found.known() ? found : symbol(name, {1, int64_max});
+}
+
 GRAFT_INLINE expr arena::symbol(std::string_view name, interval range, symbol_origin origin) {
-  if (const expr found = find_symbol(name); found.known()) return found;
+  if (const expr found = find_symbol(name); found.known()) {
+    interval& declared = nodes_[found.node()->id]->declared;
+    if (intersect(declared, range) != range) return {};
+    if (std::exchange(declared, range) != range) ++revision_;
+    return found;
+  }
   return detail::whole(add({.origin = origin,
                             .symbols = std::uint64_t{1} << (symbol_count_++ % 64),
                             .name = memory_.copy(name),

@@ -2,6 +2,7 @@
 
 #include <graft/expr/detail/magnitude.hpp>
 #include <graft/expr/presume.hpp>
+#include <graft/expr/walk.hpp>
 
 namespace graft {
 
@@ -24,7 +25,8 @@ GRAFT_INLINE bool presume(expr e, interval range, presumption_kind kind) {
   const std::int64_t most = reach.lo >= range.lo ? range.hi : std::min(range.hi, -range.lo);
   if (detail::stays_within(e, most_addressable, most)) return true;
   detail::presumption_book& book = e.node()->owner->presumed;
-  if (kind == presumption_kind::no_rounding && !book.allows_rounding) return false;
+  if (!(kind == presumption_kind::no_rounding ? book.allows_rounding : book.allows_wrapping)) return false;
+  if (book.must_be_computable && !is_computable(e)) return false;
   const std::array needs{e >= range.lo, e <= range.hi};
   if (!detail::fits_small_inputs(e, most) || !needs[0].known() || !needs[1].known()) return false;
   for (const condition needed : needs)

@@ -29,6 +29,9 @@ struct expr_parts {
 /// The symbols of `e`, each once.
 [[nodiscard]] std::vector<expr> symbols_of(expr e);
 
+/// Whether integer arithmetic gives `e` from the sizes of the inputs.
+[[nodiscard]] bool is_computable(expr e);
+
 /// The name of `e` if it is a bare symbol; otherwise empty.
 [[nodiscard]] inline std::string_view symbol_name(expr e) {
   const detail::expr_node* node = detail::match(e, expr_kind::symbol);
@@ -37,6 +40,9 @@ struct expr_parts {
 
 /// The range that a bare symbol was made with, whatever has been assumed since; otherwise no bounds.
 [[nodiscard]] interval declared_range(expr e);
+
+/// For a size that the data decides, the most that it can be, as a formula; otherwise unknown.
+[[nodiscard]] expr data_bound(expr symbol);
 
 /// `e` with each symbol replaced by what `replace` makes of it.
 [[nodiscard]] expr substitute(expr e, function_ref<expr(expr)> replace);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <graft/expr/detail/rebuild.hpp>
+#include <graft/expr/float32.hpp>
 #include <graft/expr/walk.hpp>
 
 namespace graft {
@@ -40,6 +42,20 @@ GRAFT_INLINE std::vector<expr> symbols_of(expr e) {
     return false;
   });
   return found;
+}
+
+GRAFT_INLINE bool is_computable(expr e) {
+  if (e.is_constant()) return true;
+  const expr_parts parts = decompose(e);
+  return origin_of(e) == symbol_origin::input && !detail::is_float_kind(parts.kind) &&
+         std::ranges::all_of(parts.operands, is_computable);
+}
+
+GRAFT_INLINE expr data_bound(expr symbol) {
+  if (symbol_name(symbol).empty()) return {};
+  const auto& all = symbol.node()->owner->data_bounds;
+  const auto found = all.find(symbol_name(symbol));
+  return found != all.end() ? found->second : expr();
 }
 
 GRAFT_INLINE interval declared_range(expr e) {

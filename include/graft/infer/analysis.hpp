@@ -11,6 +11,19 @@
 
 namespace graft {
 
+namespace detail {
+struct analysis_mode {
+  analysis_purpose purpose = analysis_purpose::report;
+  /// Whether an analysis for a rewrite may presume that sizes are too small for float32 to round, or for an integer to
+  /// wrap.
+  bool presumes_exact_floats = false, presumes_no_wrap = true;
+  /// If this is false, assumptions are only listed, so that the guards show what the nodes themselves enforce.
+  bool assumes = true;
+  /// If this is set, it gets the faults of the main graph's nodes, and inference goes on with their outputs unknown.
+  std::vector<error>* faults = nullptr;
+};
+}  // namespace detail
+
 struct inference_options {
   /// Dims, as numbers or names, in place of those that the model declares.
   std::map<std::string, std::vector<dimension>, std::less<>> inputs{};
@@ -22,14 +35,16 @@ struct inference_options {
   value_limits limits{};
   /// Whether to keep facts about the values inside subgraphs, for `analysis::facts_in`.
   bool keep_subgraphs = false;
-  /// `basis_for_rewriting` sets this together with the sizes that may be 0.
-  analysis_purpose purpose = analysis_purpose::report;
+  /// For the passes. `basis_for_rewriting` sets it together with the sizes that may be 0.
+  detail::analysis_mode mode{};
   /// Told of the progress of this analysis, and of the pass that it is part of. It must outlive the call.
   progress_monitor* monitor = nullptr;
-  /// If this is set, it gets the faults of the main graph's nodes, and inference goes on with their outputs unknown.
-  std::vector<error>* faults = nullptr;
-  /// Lets an analysis for a rewrite presume, as one for a reader does, that sizes are too small for float32 to round.
-  bool presumes_exact_floats = false;
+};
+
+/// A condition on the input sizes that is taken for granted.
+struct assumption {
+  condition holds;
+  std::string text;  // as it was stated
 };
 
 /// Why a node's outputs are not fully known.
@@ -45,8 +60,6 @@ struct coverage {
 };
 
 namespace detail {
-/// The newest `ai.onnx` opset that the built-in rules were written for.
-inline constexpr std::int64_t newest_onnx_opset = 29;
 
 class inference_pass;
 
@@ -56,6 +69,11 @@ struct bound_inputs {
   /// The name that the model gives a symbol's dim, where that is no identifier.
   std::map<std::string, std::string, std::less<>> spellings;
   std::set<std::string, std::less<>> replaced_names;
+  /// A dim that repeats the name of an earlier one is its *namesake*. In an analysis for a rewrite it has a symbol of
+  /// its own. By the name of that symbol, this gives the symbol of the earlier dim.
+  std::map<std::string, expr, std::less<>> namesakes;
+  /// All assumptions that are conditions: the model's own, and the user's.
+  std::vector<assumption> conditions;
   /// Those of the model's own assumptions that still say something, in the new names.
   std::vector<std::string> assumptions;
   /// A size that the model fixes was replaced, or two that it ties were parted, so the shapes that it stores are for
@@ -117,9 +135,12 @@ class analysis {
   [[nodiscard]] std::span<const node_id> order() const { return order_; }
   [[nodiscard]] const loss* loss_at(node_id id) const;
 
-  /// An error that names the first guard or presumption which these sizes break, and its node. Those on other symbols
-  /// pass.
+  /// An error that names the first thing that these sizes break: a lower bound, an assumption, or a guard or a
+  /// presumption with its node. Conditions on other symbols pass.
   result<> check(const bindings& sizes) const;
+
+  /// The symbols of the inputs' dims, each once. `declared_range` gives the least that each may be.
+  [[nodiscard]] std::vector<expr> input_sizes() const;
 
   /// For the passes that write models.
   [[nodiscard]] const detail::bound_inputs& bound_inputs() const { return inputs_; }

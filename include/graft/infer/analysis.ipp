@@ -15,7 +15,25 @@ GRAFT_INLINE const loss* analysis::loss_at(node_id id) const {
   return found != losses_.end() ? &found->second : nullptr;
 }
 
+GRAFT_INLINE std::vector<expr> analysis::input_sizes() const {
+  std::vector<expr> out;
+  std::set<std::string_view> seen;
+  for (const declaration& input : source_->main.inputs) {
+    const fact& given = (*this)[input.value];
+    for (const expr dim : given.items.empty() ? given.dims : given.items[0].dims)
+      if (!symbol_name(dim).empty() && seen.insert(symbol_name(dim)).second) out.push_back(dim);
+  }
+  return out;
+}
+
 GRAFT_INLINE result<> analysis::check(const bindings& sizes) const {
+  for (const auto& [name, size] : sizes)
+    if (const std::int64_t least = declared_range(space_->symbols.find_symbol(name)).lo; size < least)
+      return failure(error_kind::request,
+                     {"the analysis holds for ", name, " >= ", least, ", but ", name, " = ", size});
+  for (const assumption& assumed : inputs_.conditions)
+    if (evaluate(assumed.holds, sizes) == false)
+      return failure(error_kind::request, {"these sizes break the assumption ", quote(assumed.text)});
   if (result<> runs = detail::check_conditions(guards(), sizes, " needs "); !runs) return runs;
   return detail::check_conditions(presumptions(), sizes, " has a formula that presumes ");
 }

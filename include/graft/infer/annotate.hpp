@@ -17,18 +17,19 @@ namespace detail {
 /// For the descriptor of a Data operator, after `describe_port`.
 void name_input_dims(descriptor& port, const fact& inferred);
 
-/// `out` is the analysed model, or a copy of it. After an analysis for a rewrite, the model's interface stays as it is
-/// declared, but for output dims that are proved constant.
-void annotate(model& out, const analysis& known);
-/// For an edited copy, whose values `about` describes.
+/// `out` is an edited copy of the model that `known` analyses for a rewrite, and `about` describes its values. The
+/// model's interface stays as it is declared, but for output dims that are proved constant.
 void annotate(model& out, const analysis& known, function_ref<const fact&(value_id)> about);
 
-/// Removes the stored shapes that the analysis contradicts. Those that it cannot check go too, if there is any such
-/// shape or a fixed input size was replaced. If `out` is the analysed model itself, the analysis is spent.
-void drop_stale_shapes(model& out, const analysis& known);
+/// Whether the analysis contradicts a stored shape, or a fixed input size was replaced.
+[[nodiscard]] bool has_stale_shapes(const analysis& known);
+/// Removes every stored size that the analysis does not prove. `out` is the analysed model, or a copy of it.
+void keep_proved_shapes(model& out, const analysis& known);
+
 }  // namespace detail
 
-/// A copy of the analysed model with the inferred types on its inputs, its outputs and all values between.
+/// A copy of the analysed model with the inferred types on its inputs, its outputs and all values between. Runtimes
+/// trust those, so they hold at every size: also at 0, and outside the analysis' assumptions.
 [[nodiscard]] model annotated(const analysis& known);
 
 }  // namespace graft

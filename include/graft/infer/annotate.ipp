@@ -1,7 +1,10 @@
 #pragma once
 
 #include <graft/infer/annotate.hpp>
+#include <graft/infer/detail/given_dims.hpp>
 #include <graft/infer/detail/stored.hpp>
+#include <graft/infer/infer.hpp>
+#include <graft/infer/namesakes.hpp>
 #include <graft/ir/assumptions.hpp>
 
 namespace graft {
@@ -77,33 +80,49 @@ GRAFT_INLINE void name_input_dims(descriptor& port, const fact& inferred) {
 /// Writes facts into the declarations of a main graph.
 class type_writer {
  public:
-  explicit type_writer(const analysis& known)
-      : inputs_(known.bound_inputs()), reports_(known.space().purpose() == analysis_purpose::report) {}
+  /// Whether the ports get the inferred names, or keep those that they are declared with.
+  enum class ports : std::uint8_t { renamed, kept };
+
+  type_writer(const analysis& known, ports treatment)
+      : inputs_(known.bound_inputs()), meeting_(known), reports_(treatment == ports::renamed) {}
 
   /// As `to_value_type`, with each input dim under its declared name.
   [[nodiscard]] value_type type_of(const fact& inferred) const {
     value_type out = reports_ || !inferred.trusted ? to_value_type(inferred) : value_type();
-    if (!out.dims) return out;
-    for (dimension& dim : *out.dims)
-      if (const auto spelled = dim.name ? inputs_.spellings.find(*dim.name) : inputs_.spellings.end();
-          spelled != inputs_.spellings.end())
-        dim.name = spelled->second;
+    for (std::size_t k = 0; out.dims && k < inferred.dims.size(); ++k)
+      if (std::optional<std::string>& name = (*out.dims)[k].name)
+        name = spelled(meeting_.tied(inferred.dims[k]), *name);
     return out;
   }
 
   void write_input(value_type& declared, std::size_t position, const fact& inferred) const {
     declared = inputs_.types[position];
-    if (reports_) write(declared, inferred, keep::names);  // the formulas need names for the nameless dims
+    // The formulas need names for the nameless dims.
+    for (std::size_t k = 0; reports_ && declared.dims && k < inferred.dims.size(); ++k)
+      if (dimension& dim = (*declared.dims)[k]; !inferred.dims[k].is_constant() && !is_named(dim))
+        set_extent(dim, to_string(inferred.dims[k]));
   }
 
   void write_output(value_type& declared, const fact& inferred) const {
     write(declared, inferred, reports_ ? keep::nothing : keep::names);
+    // No runtime plans its memory by the name of an output's dim, so a namesake can go by the name that it has.
+    for (std::size_t k = 0; declared.dims && k < declared.dims->size(); ++k)
+      if (std::optional<std::string>& name = (*declared.dims)[k].name; name && inputs_.namesakes.contains(*name))
+        name = spelled(inputs_.namesakes.at(*name), *name);
   }
 
   void write_inner(value_type& declared, const fact& inferred) const { write(declared, inferred, keep::nothing); }
 
  private:
   enum class keep : std::uint8_t { nothing, names };
+
+  /// A number would be taken on trust where namesakes differ, so such a size keeps its `own` name.
+  [[nodiscard]] std::string spelled(expr size, const std::string& own) const {
+    if (size.is_constant() || !size.known()) return own;
+    const std::string name = to_string(size);
+    const auto declared = inputs_.spellings.find(name);
+    return declared != inputs_.spellings.end() ? declared->second : name;
+  }
 
   void write(value_type& declared, const fact& found, keep kept) const {
     value_type inferred = type_of(found);
@@ -124,12 +143,13 @@ class type_writer {
   }
 
   const bound_inputs& inputs_;
+  broadcast_namesakes meeting_;
   bool reports_;
 };
 
-GRAFT_INLINE void annotate(model& out, const analysis& known, function_ref<const fact&(value_id)> about) {
+inline void write_types(model& out, const analysis& known, function_ref<const fact&(value_id)> about,
+                        const type_writer& writer) {
   graph& target = out.main;
-  const type_writer writer(known);
   std::vector<bool> declared(target.values.size());
   if (out.dialect == dialect::onnx) {
     // Before IR version 4 an edit adds and drops the inputs that stand for weights. The others stay in their order.
@@ -158,8 +178,8 @@ GRAFT_INLINE void annotate(model& out, const analysis& known, function_ref<const
   }
 }
 
-GRAFT_INLINE void annotate(model& out, const analysis& known) {
-  annotate(out, known, [&](value_id id) -> const fact& { return known[id]; });
+GRAFT_INLINE void annotate(model& out, const analysis& known, function_ref<const fact&(value_id)> about) {
+  write_types(out, known, about, {known, type_writer::ports::kept});
 }
 
 [[nodiscard]] inline bool has_stale_shape(const graph& part, const analysis& known) {
@@ -205,17 +225,51 @@ inline void keep_proved(graph& target, const graph& part, const analysis& known)
   }
 }
 
-GRAFT_INLINE void drop_stale_shapes(model& out, const analysis& known) {
-  if (out.dialect == dialect::onnx && (known.bound_inputs().resized || has_stale_shape(known.source().main, known)))
-    keep_proved(out.main, known.source().main, known);
+GRAFT_INLINE bool has_stale_shapes(const analysis& known) {
+  return known.source().dialect == dialect::onnx &&
+         (known.bound_inputs().resized || has_stale_shape(known.source().main, known));
+}
+
+GRAFT_INLINE void keep_proved_shapes(model& out, const analysis& known) {
+  keep_proved(out.main, known.source().main, known);
+}
+
+/// The analysis of the same model and inputs that takes nothing for granted.
+inline result<analysis> general_form(const analysis& known) {
+  inference_options options{.limits = known.space().limits,
+                            .keep_subgraphs = true,
+                            .mode = {.purpose = analysis_purpose::probe, .assumes = false}};
+  const graph& main = known.source().main;
+  for (std::size_t k = 0; k < main.inputs.size(); ++k)
+    if (const auto& dims = known.bound_inputs().types[k].dims;
+        dims && spelled(known.bound_inputs().types[k]) != spelled(main.inputs[k].type))
+      options.inputs.emplace(main.values.name(main.inputs[k].value), *dims);
+  return infer(known.source(), known.rules(), options);
+}
+
+/// GE takes a number for granted, and only shows a formula.
+[[nodiscard]] inline fact with_general_numbers(workspace& space, fact usual, const fact& general) {
+  if (!general.ranked || general.dims.size() != usual.dims.size()) return {.kind = usual.kind, .type = usual.type};
+  const std::span<expr> dims = space.keep(usual.dims);
+  for (std::size_t k = 0; k < dims.size(); ++k)
+    if (dims[k].is_constant() && !general.dims[k].is_constant()) dims[k] = {};
+  usual.dims = dims;
+  return usual;
 }
 
 }  // namespace detail
 
 GRAFT_INLINE model annotated(const analysis& known) {
   model out = known.source();
-  detail::drop_stale_shapes(out, known);
-  detail::annotate(out, known);
+  const result<analysis> general = detail::general_form(known);
+  if (!general) return out;
+  if (detail::has_stale_shapes(*general)) detail::keep_proved_shapes(out, *general);
+  fact described;
+  const auto about = [&](value_id id) -> const fact& {
+    if (out.dialect == dialect::onnx) return (*general)[id];
+    return described = detail::with_general_numbers(known.space(), known[id], (*general)[id]);
+  };
+  detail::write_types(out, known, about, {*general, detail::type_writer::ports::renamed});
   return out;
 }
 

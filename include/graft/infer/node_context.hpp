@@ -161,12 +161,13 @@ class node_context {
  protected:
   [[nodiscard]] const attribute_list& attributes() const { return *call_->attributes; }
 
+  /// For an input that is not there. It blames the rule if no node could have it.
+  [[gnu::cold]] void check_port(std::size_t port) const;
+
  private:
   void fail(status state, text_parts why) const;
   [[gnu::cold]] void missed(std::size_t port, const char* what) const;
   [[gnu::cold]] void blame_rule(text_parts what) const;
-  /// For an input that is not there. It blames the rule if no node could have it.
-  [[gnu::cold]] void check_port(std::size_t port) const;
   /// For a formula that the rule hands in.
   void check_formula(expr given) const;
 

@@ -124,8 +124,6 @@ GRAFT_INLINE bool node_context::is_constant(std::size_t port) const {
 
 GRAFT_INLINE void node_context::allow_empty(std::size_t port, std::size_t dim) const {
   if (dim >= input(port).dims.size()) return;
-  if (space().purpose() == analysis_purpose::probe)
-    for (const expr symbol : symbols_of(input(port).dims[dim])) space().may_be_zero.push_back(symbol);
   if (input(port).input_dims == nullptr || space().purpose() != analysis_purpose::report) return;
   const expr declared = input(port).input_dims[dim];
   if (!symbol_name(declared).empty() && declared_range(declared).lo > 0) space().may_be_zero.push_back(declared);
@@ -171,7 +169,10 @@ GRAFT_INLINE void node_context::set_extremes(std::size_t port, expr least, expr 
   if (most == least) return most;
   const expr size =
       space().fresh(hint, symbol_origin::data, {least, most.known() ? std::max(least, bounds(most).hi) : int64_max});
-  if (most.known()) (void)assume(size <= most);
+  if (!most.known()) return size;
+  (void)assume(size <= most);
+  // The maximum keeps the bound true outside a subgraph too, where the size means nothing.
+  space().symbols.data_bounds.emplace(symbol_name(size), max(most, least));
   return size;
 }
 

@@ -1,20 +1,35 @@
-// What a rewrite may rely on. A report takes input sizes to be positive and float32 not to round, because its formulas
-// would otherwise be unreadable. A rewritten model has to be right wherever the original runs, so it gets an analysis
-// of its own.
+// What a rewrite may rely on. A report takes input sizes to be positive, dims of one name to be equal, and float32 not
+// to round, because its formulas would otherwise be unreadable. A rewritten model has to be right wherever the original
+// runs, so it gets an analysis of its own.
 #pragma once
 
 #include <graft/infer/analysis.hpp>
 
 namespace graft {
 
+/// A model with all that a verb needs in order to rewrite it. Copies share the model and the analyses.
+struct prepared_model {
+  /// It holds at every size at which the model runs, within `assumptions`.
+  std::shared_ptr<const analysis> known;
+  /// They give such an analysis of whatever the model is rewritten to.
+  inference_options options;
+  /// What the result takes for granted, for `set_assumptions`.
+  std::vector<std::string> assumptions;
+  /// In this analysis every size may be 0, so its guards are all that the model's nodes enforce.
+  std::shared_ptr<const analysis> probe;
+
+  [[nodiscard]] const model& source() const { return known->source(); }
+};
+
+/// It drops the stored shapes that are stale, and infers once unless the model needs some size to be positive.
+result<prepared_model> prepare(model source, const inference_table& rules, const inference_options& options = {});
+
 struct rewriting_basis {
   /// For `infer`, on the model and on everything that it is rewritten to.
   inference_options options;
-  /// The input sizes that can be 0, though neither a cache nor an assumption suggests that they will be.
-  std::set<std::string, std::less<>> seldom_zero{};
 };
 
-/// `usual` is the analysis that `options` give.
+/// Only the options, for a model that the caller keeps. `usual` is the analysis that `options` give.
 result<rewriting_basis> basis_for_rewriting(const analysis& usual, const inference_table& rules,
                                             const inference_options& options);
 
@@ -22,20 +37,11 @@ result<rewriting_basis> basis_for_rewriting(const analysis& usual, const inferen
 [[nodiscard]] std::string to_string(const inference_options& sizes);
 
 namespace detail {
-/// The names of the input sizes of a report, each with whether the report takes it to be positive.
-using size_signs = std::map<std::string, bool, std::less<>>;
-[[nodiscard]] size_signs input_sizes_of(const analysis& usual);
+/// An analysis that owns its model.
+result<std::shared_ptr<const analysis>> infer_shared(std::shared_ptr<const model> source, const inference_table& rules,
+                                                     const inference_options& options);
 
-struct analysed_basis {
-  rewriting_basis basis;
-  analysis known;  // what its options give
-};
-
-/// `basis_for_rewriting` and then `infer`. That is one walk less if the model needs none of its sizes to be positive.
-result<analysed_basis> analyse_for_rewriting(const model& source, const size_signs& sizes, const inference_table& rules,
-                                             const inference_options& options);
-
-/// What a model that is rewritten with this analysis takes for granted, for `set_assumptions`.
+/// What a model that is rewritten with this analysis takes for granted.
 [[nodiscard]] std::vector<std::string> taken_for_granted(const analysis& known, const inference_options& options);
 }  // namespace detail
 

@@ -1,60 +1,35 @@
 #pragma once
 
 #include <graft/expr/print.hpp>
+#include <graft/infer/annotate.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/infer/rewriting.hpp>
 
 namespace graft {
 
 namespace detail {
-inline void add_input_sizes(const fact& input, size_signs& sizes) {
-  for (const expr dim : input.dims)
-    if (!symbol_name(dim).empty()) sizes.emplace(symbol_name(dim), declared_range(dim).lo > 0);
-  for (const fact& item : input.items) add_input_sizes(item, sizes);
-}
-
-GRAFT_INLINE size_signs input_sizes_of(const analysis& usual) {
-  size_signs sizes;
-  for (const declaration& input : usual.source().main.inputs) add_input_sizes(usual[input.value], sizes);
-  return sizes;
-}
-
 [[nodiscard]] inline inference_options with_purpose(inference_options options, analysis_purpose purpose) {
-  options.purpose = purpose;
+  options.mode.purpose = purpose;
   return options;
 }
 
-[[nodiscard]] inline rewriting_basis basis_from(const analysis& probe, const size_signs& sizes,
-                                                const inference_options& options) {
-  rewriting_basis out{with_purpose(options, analysis_purpose::rewrite)};
-  for (const auto& [name, is_usually_positive] : sizes) {
-    // The guards of the probe are still assumed, so the bounds show which sizes the model itself keeps from 0.
-    if (is_usually_positive && bounds(simplified(probe.space().symbols.find_symbol(name))).lo > 0) continue;
-    out.options.may_be_zero.insert(out.options.may_be_zero.end(), name);
-    if (is_usually_positive) out.seldom_zero.insert(out.seldom_zero.end(), name);
-  }
-  for (const expr cache : probe.space().may_be_zero) out.seldom_zero.erase(std::string(symbol_name(cache)));
+/// The guards of the probe are still assumed, so the bounds show which sizes the model itself keeps from 0.
+[[nodiscard]] inline inference_options options_after(const analysis& probe, const inference_options& options) {
+  inference_options out = with_purpose(options, analysis_purpose::rewrite);
+  out.may_be_zero.clear();
+  for (const expr size : probe.input_sizes())
+    if (bounds(simplified(size)).lo <= 0) out.may_be_zero.emplace(symbol_name(size));
   return out;
 }
 
-GRAFT_INLINE result<analysed_basis> analyse_for_rewriting(const model& source, const size_signs& sizes,
-                                                          const inference_table& rules,
-                                                          const inference_options& options) {
-  rewriting_basis basis{with_purpose(options, analysis_purpose::rewrite)};
-  if (!sizes.empty()) {
-    result<analysis> probe = infer(source, rules, with_purpose(options, analysis_purpose::probe));
-    if (!probe) return probe.error();
-    basis = basis_from(*probe, sizes, options);
-    const auto may_be_zero = [&](const auto& size) { return basis.options.may_be_zero.contains(size.first); };
-    if (std::all_of(sizes.begin(), sizes.end(), may_be_zero) && !options.presumes_exact_floats) {
-      // Another walk would start from the same inputs.
-      probe->space().set_purpose(analysis_purpose::rewrite);
-      return analysed_basis{std::move(basis), std::move(*probe)};
-    }
-  }
-  result<analysis> known = infer(source, rules, basis.options);
+GRAFT_INLINE result<std::shared_ptr<const analysis>> infer_shared(std::shared_ptr<const model> source,
+                                                                  const inference_table& rules,
+                                                                  const inference_options& options) {
+  result<analysis> known = infer(*source, rules, options);
   if (!known) return known.error();
-  return analysed_basis{std::move(basis), std::move(*known)};
+  const auto both =
+      std::make_shared<std::pair<std::shared_ptr<const model>, analysis>>(std::move(source), std::move(*known));
+  return std::shared_ptr<const analysis>(both, &both->second);
 }
 
 [[nodiscard]] inline std::vector<std::string> stated(const inference_options& sizes) {
@@ -72,22 +47,37 @@ GRAFT_INLINE result<analysed_basis> analyse_for_rewriting(const model& source, c
 GRAFT_INLINE std::vector<std::string> taken_for_granted(const analysis& known, const inference_options& options) {
   std::vector<std::string> items = known.bound_inputs().assumptions;
   for (std::string& item : stated(options)) items.push_back(std::move(item));
-  for (const guard& bound : known.presumptions())
-    items.push_back(origin_of(bound.holds.form()) == symbol_origin::input ? to_string(bound.holds)
-                                                                          : "computed sizes fit their integer types");
+  for (const guard& bound : known.presumptions()) items.push_back(to_string(bound.holds));
   return items;
 }
 }  // namespace detail
 
+GRAFT_INLINE result<prepared_model> prepare(model source, const inference_table& rules,
+                                            const inference_options& options) {
+  inference_options probing = detail::with_purpose(options, analysis_purpose::probe);
+  probing.keep_subgraphs = true;
+  const auto owned = std::make_shared<model>(std::move(source));
+  result<std::shared_ptr<const analysis>> probe = detail::infer_shared(owned, rules, probing);
+  if (!probe) return probe.error();
+  std::vector<std::string> warnings = (*probe)->warnings();
+  if (detail::has_stale_shapes(**probe)) {
+    detail::keep_proved_shapes(*owned, **probe);
+    probe = detail::infer_shared(owned, rules, probing);
+    if (!probe) return probe.error();
+  }
+  const inference_options settled = detail::options_after(**probe, probing);
+  const bool is_alike = settled.may_be_zero.size() == (*probe)->input_sizes().size();
+  const result<std::shared_ptr<const analysis>> known = is_alike ? probe : detail::infer_shared(owned, rules, settled);
+  if (!known) return known.error();
+  (*known)->space().warnings = std::move(warnings);
+  return prepared_model{*known, settled, detail::taken_for_granted(**known, options), *probe};
+}
+
 GRAFT_INLINE result<rewriting_basis> basis_for_rewriting(const analysis& usual, const inference_table& rules,
                                                          const inference_options& options) {
-  const detail::size_signs sizes = detail::input_sizes_of(usual);
-  if (sizes.empty()) return rewriting_basis{detail::with_purpose(options, analysis_purpose::rewrite)};
-  inference_options probing = detail::with_purpose(options, analysis_purpose::probe);
-  probing.keep_subgraphs = false;
-  const result<analysis> probe = infer(usual.source(), rules, probing);
+  const result<analysis> probe = infer(usual.source(), rules, detail::with_purpose(options, analysis_purpose::probe));
   if (!probe) return probe.error();
-  return detail::basis_from(*probe, sizes, options);
+  return rewriting_basis{detail::options_after(*probe, options)};
 }
 
 GRAFT_INLINE std::string to_string(const inference_options& sizes) { return join(detail::stated(sizes), "; "); }

@@ -17,6 +17,8 @@ inline void check_ports(const call& state, node_context c) {
   for (std::size_t k = 0; k < decl.inputs.size(); ++k)
     if (!decl.inputs[k].optional && !c.has(k))
       c.invalid({"expected input ", k, " (", decl.inputs[k].name, "), found none"});
+  for (std::size_t k = 0; k < c.input_count(); ++k)
+    if (!c.has(k) && is_in_list(decl, k)) c.invalid({"expected input ", k, ", found none"});
   if (const result<> verdict = verify(decl, *state.attributes); !verdict) c.invalid({verdict.error().message});
 }
 
@@ -108,6 +110,13 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
 
 namespace detail {
 
+GRAFT_INLINE void apply_if_accounted(const inference_entry& entry, call& state) {
+  for (const attribute& given : *state.attributes)
+    if (!accounts_for(*state.decl, given.name))
+      return node_context(state).unsupported({"no rule accounts for its attribute ", quote(given.name)});
+  apply_rules(entry, state);
+}
+
 GRAFT_INLINE result<operator_outputs> infer_call(workspace& space, const schema& decl, const inference_entry& entry,
                                                  const operator_call& given) {
   owned_call one(space, decl, given);
@@ -118,7 +127,7 @@ GRAFT_INLINE result<operator_outputs> infer_call(workspace& space, const schema&
   std::optional<host_regions> regions;
   if (given.regions != nullptr) regions.emplace(given, one.state);
   const workspace::checkpoint before = space.mark();
-  apply_rules(entry, one.state);
+  apply_if_accounted(entry, one.state);
   if (one.state.state == status::invalid) {
     space.roll_back(before);
     return one.fault();

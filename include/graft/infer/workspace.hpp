@@ -27,7 +27,8 @@ enum class analysis_purpose : std::uint8_t {
   report,
   /// For finding the input sizes that can be 0 while the model runs. Otherwise as `rewrite`.
   probe,
-  /// For a rewrite. The only presumption is that integers do not wrap, and what runtimes disagree on is unknown.
+  /// For a rewrite. Each dim of an input is a symbol of its own, the only presumption is that integers do not wrap, and
+  /// what runtimes disagree on is unknown.
   rewrite
 };
 
@@ -102,8 +103,7 @@ class workspace {
   }
   void refresh(fact& inferred);
 
-  /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0. In a probe, all that
-  /// a rule expects to be 0 at times.
+  /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0.
   std::vector<expr> may_be_zero;
 
   [[nodiscard]] std::uint32_t next_serial() { return ++serials_; }

@@ -11,6 +11,7 @@ GRAFT_INLINE workspace::~workspace() = default;
 GRAFT_INLINE void workspace::set_purpose(analysis_purpose wanted) {
   purpose_ = wanted;
   symbols.presumed.allows_rounding = wanted == analysis_purpose::report;
+  symbols.presumed.must_be_computable = wanted != analysis_purpose::report;
 }
 
 GRAFT_INLINE bool workspace::may_list(std::size_t items) {

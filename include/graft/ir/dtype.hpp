@@ -162,6 +162,11 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 /// float32 or float64: the real types that graft computes with.
 [[nodiscard]] constexpr bool is_real(dtype type) { return type == dtype::float32 || type == dtype::float64; }
 
+/// Whether every opset and runtime can slice, join, reshape and choose between tensors of this type.
+[[nodiscard]] constexpr bool is_portable(dtype type) {
+  return is_integer(type) || is_real(type) || type == dtype::float16 || type == dtype::boolean;
+}
+
 /// Of a float of 16 bits or more; 0 for other types.
 [[nodiscard]] constexpr double largest_finite(dtype type) {
   switch (type) {

@@ -33,6 +33,12 @@ struct operator_name {
 [[nodiscard]] operator_name identify(const node& op, std::span<const opset_import> imports);
 
 namespace detail {
+/// The attributes that GE and its parsers put on nodes of any type, besides those that start with `_`.
+[[nodiscard]] inline bool is_ge_bookkeeping(std::string_view attribute) {
+  constexpr std::array<std::string_view, 3> names{original_type_attribute, "is_input_const", "OUTPUT_IS_VAR"};
+  return std::ranges::find(names, attribute) != names.end();
+}
+
 /// For an input of a GE subgraph, the input of the calling node that it stands for; otherwise null.
 [[nodiscard]] inline const std::int64_t* caller_port(const node& op) {
   return is_ge_input(op) ? op.attributes.get<std::int64_t>(parent_index_attribute) : nullptr;

@@ -4,6 +4,7 @@
 #include <graft/ir/builder.hpp>
 #include <graft/ir/splice.hpp>
 #include <graft/lower/lowering.hpp>
+#include <graft/rewrite/checks.hpp>
 
 namespace graft {
 
@@ -12,11 +13,13 @@ struct lowering_options {
   /// Leaves a PartitionedCall for each node that becomes more than one GE operator. Lowering the result finishes the
   /// job.
   bool keep_calls = false;
+  checking checks = checking::by_nodes;
 };
 
 struct lowered {
   graft::model model;
   std::vector<std::string> warnings;
+  std::vector<std::string> unchecked{};  // the conditions outside which the result may give other numbers
 };
 
 namespace detail {
@@ -35,7 +38,8 @@ result<lowered> lower(model source, const inference_table& rules, const lowering
   const auto resolve = [&](const operator_resolver& operators, const node& op) {
     const auto found = operators.resolve(op, lowerings);
     return detail::resolved_lowering{found.name, found.row.decl,
-                                     found.row ? detail::erased_lowering(*found.row.entry) : detail::erased_lowering()};
+                                     found.row ? detail::erased_lowering(*found.row.entry) : detail::erased_lowering(),
+                                     found.unaccounted.empty() ? "" : found.obstacle()};
   };
   const auto lowering_of = [&](const schema& decl, std::int64_t opset) {
     const auto found = lowerings.find(decl.domain, decl.name, opset);

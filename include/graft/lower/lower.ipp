@@ -14,6 +14,24 @@ inline void freeze_defaults(model& target, std::vector<std::string>& warnings) {
     warnings.push_back(concat({"inputs that have an initializer become constants: ", frozen}));
 }
 
+/// Checks are nodes of ai.onnx, so they go into the source if the target can lower them all.
+inline result<std::vector<std::string>> check_source(model& source, const inference_table& rules,
+                                                     const erased_target& target, const lowering_options& options) {
+  if (options.sizes.assumptions.empty() && assumptions_of(source).empty()) return std::vector<std::string>();
+  model checked = source;
+  result<std::vector<std::string>> unchecked = add_checks(checked, rules, options.checks, {}, options.sizes);
+  const operator_resolver operators(checked);
+  const auto is_lowered = [&](const node& op) {
+    const bool is_new = !op.outputs.empty() && to_index(op.outputs[0]) >= source.main.values.size();
+    return !is_new || target.domain.empty() || target.resolve(operators, op).entry.apply != nullptr;
+  };
+  if (!unchecked) return unchecked;
+  if (!std::ranges::all_of(checked.main.nodes, is_lowered))
+    return add_checks(source, rules, checking::none, {}, options.sizes);
+  source = std::move(checked);
+  return unchecked;
+}
+
 GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& rules, const erased_target& target,
                                          lowering_options options) {
   const auto is_done = [&](const node& op) { return identify(op, source.opsets).domain == target.domain; };
@@ -24,24 +42,25 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   std::vector<std::string> warnings;
   if (const result<> inlined = inline_functions(source); !inlined) return inlined.error();
   freeze_defaults(source, warnings);
-  const result<analysis> usual = infer(source, rules, options.sizes);
+  const bool is_raised = source.dialect == dialect::ge && target.domain != ge_domain;
+  result<std::vector<std::string>> unchecked = std::vector<std::string>();
+  if (!is_raised) unchecked = check_source(source, rules, target, options);
+  if (!unchecked) return unchecked.error();
+  // A lowering keeps the arithmetic on sizes, so it has no need of a presumption.
+  inference_options sizes = options.sizes;
+  sizes.mode.presumes_no_wrap = false;
+  const result<prepared_model> origin = prepare(std::move(source), rules, sizes);
+  if (!origin) return origin.error();
+  const result<analysis> usual = infer(origin->source(), rules, options.sizes);
   if (!usual) return usual.error();
-  warnings.insert(warnings.end(), usual->warnings().begin(), usual->warnings().end());
-  options.sizes.keep_subgraphs = true;
-  const result<analysed_basis> general = analyse_for_rewriting(source, input_sizes_of(*usual), rules, options.sizes);
-  if (!general) return general.error();
-  const lowering_job job{general->known,
-                         *usual,
-                         rules,
-                         target,
-                         options.keep_calls,
-                         options.sizes.monitor,
-                         taken_for_granted(general->known, options.sizes),
-                         warnings};
+  warnings.insert(warnings.end(), origin->known->warnings().begin(), origin->known->warnings().end());
+  const lowering_job job{*origin->known,      *usual,  rules, target, options.keep_calls, sizes.monitor,
+                         origin->assumptions, warnings};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
-
-  return lowered{std::move(*out), std::move(warnings)};
+  if (is_raised) unchecked = add_checks(*out, rules, options.checks, {}, {.monitor = sizes.monitor});
+  if (!unchecked) return unchecked.error();
+  return lowered{std::move(*out), std::move(warnings), std::move(*unchecked)};
 }
 
 GRAFT_INLINE model model_of_operator(std::string_view domain, std::string_view name, const operator_call& given) {

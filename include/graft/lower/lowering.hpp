@@ -60,6 +60,7 @@ struct resolved_lowering {
   operator_name name;
   const schema* decl;
   erased_lowering entry;
+  std::string obstacle;  // if the node has more than its schema
 };
 
 /// A target and its table, behind a signature that names neither.

@@ -52,6 +52,11 @@ struct permuting {};
 struct casting {};
 /// Its output can be tiny everywhere, and then it turns an absolute error of its input into a relative one.
 struct exponential {};
+/// The last bit of a real input can change a real output by much. One that turns reals into another type need not say
+/// so.
+struct discontinuous {};
+/// It turns reals into another type, but only by whether they are finite.
+struct tests_finiteness {};
 /// It reads the dims of input 0, and none of its elements.
 struct measuring {};
 /// It turns reals into their stored form, with a scale and a zero point as inputs 1 and 2.

@@ -22,6 +22,8 @@ struct measuring;
 struct quantizing;
 struct dequantizing;
 struct random_in_training;
+struct discontinuous;
+struct tests_finiteness;
 }  // namespace category
 
 namespace detail {
@@ -35,15 +37,17 @@ struct operator_properties {
   bool pointwise = false, elementwise = false, reshaping = false, commutative = false;
   bool identity = false, constant = false, permuting = false, casting = false, exponential = false, measuring = false;
   bool quantizing = false, dequantizing = false, random_in_training = false;
+  bool discontinuous = false, tests_finiteness = false;
 
   template <operator_type Op> [[nodiscard]] static constexpr operator_properties of() {
-    return {detail::in_category<Op, category::pointwise>,         detail::in_category<Op, category::elementwise>,
-            detail::in_category<Op, category::reshaping>,         detail::in_category<Op, category::commutative>,
-            detail::in_category<Op, category::identity>,          detail::in_category<Op, category::constant>,
-            detail::in_category<Op, category::permuting>,         detail::in_category<Op, category::casting>,
-            detail::in_category<Op, category::exponential>,       detail::in_category<Op, category::measuring>,
-            detail::in_category<Op, category::quantizing>,        detail::in_category<Op, category::dequantizing>,
-            detail::in_category<Op, category::random_in_training>};
+    return {detail::in_category<Op, category::pointwise>,          detail::in_category<Op, category::elementwise>,
+            detail::in_category<Op, category::reshaping>,          detail::in_category<Op, category::commutative>,
+            detail::in_category<Op, category::identity>,           detail::in_category<Op, category::constant>,
+            detail::in_category<Op, category::permuting>,          detail::in_category<Op, category::casting>,
+            detail::in_category<Op, category::exponential>,        detail::in_category<Op, category::measuring>,
+            detail::in_category<Op, category::quantizing>,         detail::in_category<Op, category::dequantizing>,
+            detail::in_category<Op, category::random_in_training>, detail::in_category<Op, category::discontinuous>,
+            detail::in_category<Op, category::tests_finiteness>};
   }
 
   /// Whether output 0 holds the elements of input 0 and no others.

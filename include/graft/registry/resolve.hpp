@@ -7,11 +7,39 @@
 
 namespace graft {
 
-/// At most one of `row` and `callee` is set, and neither is for an operator that the table lacks.
+namespace detail {
+/// The newest `ai.onnx` opset that the built-in rules were written for.
+inline constexpr std::int64_t newest_onnx_opset = 29;
+
+/// The first attribute or input of a node that its schema lacks, as in `attribute 'window'`; otherwise empty.
+[[nodiscard]] inline std::string unaccounted_part(const schema& decl, const node& op, std::int64_t opset) {
+  // A compiled node is no plain application of its operator anyway, and is checked against its stored shapes.
+  if (op.ge && op.attributes.find("imply_type") != nullptr) return {};
+  for (const attribute& entry : op.attributes)
+    if (!accounts_for(decl, entry.name) && !(op.ge && is_ge_bookkeeping(entry.name)))
+      return "attribute " + quote(entry.name);
+  // ONNX's own operators keep their ports within an opset, so there one more input is a fault of the model.
+  if (decl.domain.empty() && opset <= newest_onnx_opset) return {};
+  for (std::size_t port = decl.inputs.size(); port < op.inputs.size(); ++port)
+    if (op.inputs[port] != value_id::none && !has_port(decl.inputs, port)) return concat({"input ", port});
+  return {};
+}
+}  // namespace detail
+
+/// At most one of `row` and `callee` is set. Neither is for an operator that the table lacks, nor for a node with an
+/// attribute or an input that its schema lacks: no rule accounts for that, so no pass may go by the rules.
 template <class Entry> struct resolution {
   operator_name name;
   typename table<Entry>::row row{};
   const function* callee = nullptr;
+  /// For such a node, what it has too much, and the row that it would otherwise have.
+  std::string unaccounted{};
+  typename table<Entry>::row nominal{};
+
+  /// Why there is no row.
+  [[nodiscard]] std::string obstacle() const {
+    return unaccounted.empty() ? "graft does not know its operator" : "no rule accounts for its " + unaccounted;
+  }
 
   /// A domain that the model does not import counts at its newest opset.
   [[nodiscard]] std::int64_t opset() const { return name.opset.value_or(opset_range::open); }
@@ -34,6 +62,9 @@ class operator_resolver {
     if (callee == nullptr || out.name.domain.empty())
       out.row = operators.find(out.name.domain, out.name.type, out.opset());
     if (!out.row) out.callee = callee;
+    out.nominal = out.row;
+    if (out.row) out.unaccounted = detail::unaccounted_part(*out.row.decl, op, out.opset());
+    if (!out.unaccounted.empty()) out.row = {};
     return out;
   }
 

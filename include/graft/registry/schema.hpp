@@ -145,6 +145,15 @@ struct schema {
   bool random = false;  // its result may differ from run to run, so no rewrite merges, folds or drops it
   /// The types that the operator's makers do not offer, for input 0 and output 0. A lowering that needs one warns.
   type_set lacking_inputs{}, lacking_outputs{};
+  /// For the rare operator whose attribute names no schema can list. Otherwise a node with an attribute that is not
+  /// listed counts as one of an unknown operator.
+  bool reads_any_attribute = false;
+
+  [[nodiscard]] constexpr schema with_any_attribute() const {
+    schema out = *this;
+    out.reads_any_attribute = true;
+    return out;
+  }
 
   [[nodiscard]] constexpr schema lacking(type_set input_types, type_set output_types = {}) const {
     schema out = *this;
@@ -163,6 +172,11 @@ namespace detail {
 template <std::size_t Capacity>
 [[nodiscard]] constexpr bool has_port(const constant_list<port, Capacity>& ports, std::size_t position) {
   return position < ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
+}
+
+/// Whether an input of one of ONNX's own operators belongs to a variadic port, and so cannot be left out.
+[[nodiscard]] constexpr bool is_in_list(const schema& decl, std::size_t position) {
+  return decl.domain.empty() && position + 1 >= decl.inputs.size() && has_port(decl.inputs, decl.inputs.size());
 }
 
 /// Input 0 is the default, so it does not count: an operator without inputs leaves the type to its rule.
@@ -194,7 +208,13 @@ template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_vi
 [[nodiscard]] std::string to_string(const schema& decl);
 [[nodiscard]] std::string to_string(opset_range range);
 
-/// Checks the kinds of the attributes that `decl` lists, and that the required ones are there. Others are ignored.
+/// Whether the rules of an operator know what an attribute means. Tools keep notes under names that start with `_`.
+[[nodiscard]] constexpr bool accounts_for(const schema& decl, std::string_view attribute) {
+  return decl.attributes.find(attribute) < decl.attributes.size() || attribute.starts_with('_') ||
+         decl.reads_any_attribute;
+}
+
+/// Checks the kinds of the attributes that `decl` lists, and that the required ones are there.
 result<> verify(const schema& decl, const attribute_list& given);
 
 }  // namespace graft

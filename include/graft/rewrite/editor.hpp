@@ -38,12 +38,6 @@ class graph_editor {
   [[nodiscard]] bool may_round();
   [[nodiscard]] std::size_t withheld() const { return withheld_.size(); }
 
-  /// The input sizes at whose 0 the result may fail to run, if a rewrite gains by that.
-  std::set<std::string, std::less<>> seldom_zero;
-  /// For a rewrite whose nodes fail unless `size` is positive. If it is granted, `excluded_zeros` lists what it costs.
-  [[nodiscard]] bool may_need_positive(expr size);
-  [[nodiscard]] const std::set<std::string, std::less<>>& excluded_zeros() const { return excluded_zeros_; }
-
   // Values.
 
   [[nodiscard]] const analysis& known() const { return known_; }
@@ -200,7 +194,6 @@ class graph_editor {
   node_id visited_ = node_id::none;
   std::vector<node_id> bereft_;     // the nodes that have lost an output in this visit
   std::vector<value_id> nameless_;  // the values that were replaced in this visit, and need their names
-  std::set<std::string, std::less<>> excluded_zeros_;
   std::set<node_id> withheld_;
   std::size_t edits_ = 0;
   bool outdates_analysis_ = false;

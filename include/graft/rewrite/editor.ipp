@@ -20,8 +20,7 @@ GRAFT_INLINE graph_editor::graph_editor(const analysis& known, const inference_t
 }
 
 GRAFT_INLINE graph_editor::graph_editor(const graph_editor& outer, const graph& body)
-    : seldom_zero(outer.seldom_zero),
-      known_(outer.known_),
+    : known_(outer.known_),
       rules_(outer.rules_),
       outer_(&outer),
       role_(graph_role::subgraph),
@@ -78,19 +77,6 @@ GRAFT_INLINE bool graph_editor::may_round() {
   return !exact;
 }
 
-GRAFT_INLINE bool graph_editor::may_need_positive(expr size) {
-  if (proved(size > 0)) return true;
-  if (!size.known()) return false;
-  const arena::scope supposed(known_.space().symbols);
-  std::vector<std::string_view> needed;
-  for (const expr symbol : symbols_of(size))
-    if (!proved(symbol > 0) && seldom_zero.contains(symbol_name(symbol)) && assume(symbol > 0))
-      needed.push_back(symbol_name(symbol));
-  if (!proved(simplified(size) > 0)) return false;
-  for (const std::string_view name : needed) excluded_zeros_.emplace(name);
-  return true;
-}
-
 GRAFT_INLINE bool graph_editor::is_taken_outside(std::string_view name) const {
   return outer_ != nullptr && (outer_->graph_.values.is_taken(name) || outer_->is_taken_outside(name));
 }
@@ -115,9 +101,12 @@ GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) const {
   if (!can_add_nodes())
     return std::none_of(op.outputs.begin(), op.outputs.end(),
                         [&](value_id id) { return id != value_id::none && keeps_name(id); });
-  return opset() >= 16 || std::all_of(op.outputs.begin(), op.outputs.end(), [&](value_id id) {
-           return id == value_id::none || about(id).kind == value_kind::tensor;
-         });
+  return std::ranges::all_of(op.outputs, [&](value_id id) {
+    if (id == value_id::none) return true;
+    const fact& output = about(id);
+    const bool is_narrow = info(output.type).bits > 0 && info(output.type).bits < 8;
+    return (opset() >= 16 || output.kind == value_kind::tensor) && !(is_narrow && keeps_name(id));
+  });
 }
 
 GRAFT_INLINE inference_table::row graph_editor::operator_of(const node& op) const {

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <graft/infer/explain.hpp>
+#include <graft/infer/infer.hpp>
+#include <graft/ir/assumptions.hpp>
 #include <graft/ir/prune.hpp>
+#include <graft/ir/references.hpp>
 #include <graft/rewrite/extract.hpp>
 
 namespace graft {
@@ -48,6 +52,35 @@ inline result<std::vector<declaration>> declare_cuts(const analysis& known, cons
 
 }  // namespace detail
 
+namespace detail {
+/// The inputs of a part are free of all that tied them in the whole, so its stored shapes are inferred anew. An output
+/// keeps the formula that it had there, unless the part itself does not decide its size.
+inline result<> retype(model& part, const inference_table& rules, bool cuts_a_size) {
+  const result<analysis> known =
+      infer(part, rules, {.keep_subgraphs = true, .mode = {.purpose = analysis_purpose::probe, .assumes = false}});
+  if (!known) return known.error();
+  model out = part;
+  keep_proved_shapes(out, *known);
+  // Only the file knows the shapes after an unknown operator.
+  const auto is_needed = [&](const declaration& stored) { return (*known)[stored.value].trusted && !cuts_a_size; };
+  out.main.value_info = part.main.value_info;
+  std::erase_if(out.main.value_info, std::not_fn(is_needed));
+  annotate(out, *known, [&](value_id id) -> const fact& { return (*known)[id]; });
+  for (std::size_t k = 0; k < out.main.outputs.size(); ++k) {
+    const declaration& old = part.main.outputs[k];
+    value_type& type = out.main.outputs[k].type;
+    const std::span<const expr> dims = (*known)[old.value].dims;
+    if (is_needed(old)) type = old.type;
+    if (is_needed(old) || !type.dims || !old.type.dims || old.type.dims->size() != dims.size()) continue;
+    for (std::size_t dim = 0; dim < dims.size(); ++dim)
+      if (cuts_a_size && !dims[dim].is_constant() && origin_of(dims[dim]) != symbol_origin::input)
+        (*type.dims)[dim] = {};
+  }
+  part = std::move(out);
+  return {};
+}
+}  // namespace detail
+
 GRAFT_INLINE result<model> extract(const analysis& known, std::span<const value_id> from,
                                    std::span<const value_id> to) {
   if (known.source().dialect != dialect::onnx)
@@ -84,6 +117,13 @@ GRAFT_INLINE result<model> extract(const analysis& known, std::span<const value_
   for (const declaration& output : part.outputs) returned.insert(output.value);
   std::erase_if(part.value_info, [&](const declaration& stored) { return returned.contains(stored.value); });
   prune_functions(out);
+  const bool cuts_a_size =
+      std::ranges::any_of(from, [&](value_id id) { return known[id].has_value || known[id].constant != nullptr; });
+  if (const result<> typed = from.empty() ? result<>() : detail::retype(out, known.rules(), cuts_a_size); !typed)
+    return typed.error();
+  std::vector<std::string> ignored;
+  drop_training(out, ignored);
+  mend_references(out, known.source());
   return out;
 }
 

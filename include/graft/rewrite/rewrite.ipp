@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/rewrite/rewrite.hpp>
+#include <graft/rewrite/rounding.hpp>
 
 namespace graft {
 
@@ -18,8 +19,14 @@ GRAFT_INLINE void rewrite_set::add(std::span<const named_rewrite> more) {
 
 GRAFT_INLINE bool detail::is_rewritable(const graph_editor& editor) {
   const node& op = editor.at(editor.visited());
-  return editor.operator_of(editor.visited()) && !editor.has_new_subgraphs(editor.visited()) && !op.outputs.empty() &&
-         op.outputs[0] != value_id::none && !editor.about(op.outputs[0]).trusted;
+  // Runtimes have few operators for the types that only store quantized numbers.
+  const auto is_narrow = [&](const value_list& ports) {
+    const dtype type = ports.empty() ? dtype::undefined : editor.about(ports[0]).type;
+    return info(type).bits > 0 && info(type).bits <= 8 && !is_portable(type);
+  };
+  return !is_narrow(op.inputs) && !is_narrow(op.outputs) && editor.operator_of(editor.visited()) &&
+         !editor.has_new_subgraphs(editor.visited()) && !op.outputs.empty() && op.outputs[0] != value_id::none &&
+         !editor.about(op.outputs[0]).trusted;
 }
 
 GRAFT_INLINE bool detail::apply_rule(graph_editor& editor, void (*rule)(rewrite_site)) {
@@ -33,8 +40,10 @@ GRAFT_INLINE bool detail::apply_rule(graph_editor& editor, void (*rule)(rewrite_
 GRAFT_INLINE model rewrite(const analysis& known, const inference_table& rules,
                            std::span<const named_rewrite> rewrites) {
   graph_editor editor(known, rules);
-  editor.sweep([&](node&) {
+  const std::vector<bool> fragile = values_before_jumps(known);
+  editor.sweep([&](node& op) {
     if (!detail::is_rewritable(editor)) return;
+    editor.exact = detail::makes_any(op, fragile);
     for (const named_rewrite& row : rewrites)
       if (detail::try_rewrite(editor, row)) return;
   });

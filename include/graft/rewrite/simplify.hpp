@@ -4,6 +4,7 @@
 #include <graft/infer/infer.hpp>
 #include <graft/infer/rewriting.hpp>
 #include <graft/ir/assumptions.hpp>
+#include <graft/rewrite/checks.hpp>
 #include <graft/rewrite/rewrite.hpp>
 #include <graft/rewrite/rounding.hpp>
 
@@ -24,6 +25,7 @@ struct simplify_options {
   weight_folding weights = weight_folding::unless_magnified;
   /// The names of rewrites to leave out. One that `rewrites_of` does not list is refused.
   std::set<std::string, std::less<>> skip{};
+  checking checks = checking::by_nodes;
 };
 
 struct simplified_model {
@@ -33,17 +35,24 @@ struct simplified_model {
   std::size_t withheld_folds = 0;
   /// How often each rewrite was applied. A `rewrite_rule` goes by the name of its operator.
   std::map<std::string, std::size_t, std::less<>> applied{};
+  std::vector<std::string> unchecked{};  // the conditions outside which the result may give other numbers
 };
 
 /// The steps that are part of every simplification, and then the named rewrites of the set.
 [[nodiscard]] std::vector<named_rewrite> rewrites_of(const rewrite_set& rewrites);
 
+namespace detail {
+/// All but `finish_rewrite`, for a verb that goes on from the result.
+result<simplified_model> simplify_prepared(const prepared_model& origin, const rewrite_set& rewrites,
+                                           const simplify_options& options);
+}  // namespace detail
+
 /// As `simplify`, with what there is to say about the result.
 result<simplified_model> simplify_with_report(model source, const inference_table& rules, const rewrite_set& rewrites,
                                               const simplify_options& options = {});
 
-/// An ONNX model that computes the same wherever `source` runs, with its shapes written in. It may fail on an empty
-/// input, and `assumptions_of` it then says so.
+/// An ONNX model that computes the same wherever `source` runs, with its shapes written in. Outside its
+/// assumptions it fails.
 result<model> simplify(model source, const inference_table& rules, const rewrite_set& rewrites,
                        const simplify_options& options = {});
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/ir/references.hpp>
 #include <graft/rewrite/detail/simplify_graph.hpp>
 #include <graft/rewrite/simplify.hpp>
 
@@ -11,59 +12,39 @@ namespace detail {
 /// inlined, or if some value was not known exactly.
 class simplifier {
  public:
-  simplifier(const inference_table& rules, const rewrite_set& rewrites, const simplify_options& options)
-      : rules_(rules),
+  simplifier(const prepared_model& origin, const rewrite_set& rewrites, const simplify_options& options)
+      : origin_(origin),
+        rules_(origin.known->rules()),
         options_(options),
         shared_{rewrites, options, to_signed(std::min<std::size_t>(options.most_growth, int64_max / 2))} {}
 
-  result<simplified_model> run(model source) && {
+  result<simplified_model> run() && {
+    std::shared_ptr<const analysis> known = origin_.known;
     for (std::size_t round = 1;; ++round) {
-      const result<analysis> known = round == 1 ? first_analysis(source) : infer(source, rules_, basis_.options);
-      if (!known) return known.error();
-      for (std::string& item : taken_for_granted(*known, options_.sizes)) assumed_.push_back(std::move(item));
+      for (std::string& item : taken_for_granted(*known, origin_.options)) assumed_.push_back(std::move(item));
       graph_editor editor(*known, rules_);
       shared_.withheld = 0;
       is_outdated_ = false;
       model out = simplify_graphs(editor);
-      const bool may_know_more = !known->coverage().vague.empty() && out.main.nodes.size() < source.main.nodes.size();
+      const bool may_know_more =
+          !known->coverage().vague.empty() && out.main.nodes.size() < known->source().main.nodes.size();
       if (!(is_outdated_ || may_know_more) || shared_.has_given_up || round == 2 * limits::nesting) {
         annotate(out, *known, [&](value_id id) -> const fact& { return editor.about(id); });
         return report(std::move(out));
       }
-      source = std::move(out);
+      const auto next = infer_shared(std::make_shared<const model>(std::move(out)), rules_, origin_.options);
+      if (!next) return next.error();
+      known = *next;
     }
   }
 
  private:
-  /// It also settles the basis of all later ones.
-  result<analysis> first_analysis(model& source) {
-    inference_options options = options_.sizes;
-    options.keep_subgraphs = true;
-    const result<size_signs> sizes = review(source, options);
-    if (!sizes) return sizes.error();
-    result<analysed_basis> first = analyse_for_rewriting(source, *sizes, rules_, options);
-    if (!first) return first.error();
-    basis_ = std::move(first->basis);
-    return std::move(first->known);
-  }
-
-  /// Takes the warnings and the input sizes from the analysis for a reader, and drops the shapes that it finds stale.
-  result<size_signs> review(model& source, const inference_options& options) {
-    const result<analysis> usual = infer(source, rules_, options);
-    if (!usual) return usual.error();
-    warnings_ = usual->warnings();
-    size_signs sizes = input_sizes_of(*usual);
-    drop_stale_shapes(source, *usual);
-    return sizes;
-  }
-
   [[nodiscard]] model simplify_graphs(graph_editor& editor) {
     const analysis& known = editor.known();
     const std::vector<bool> magnified =
         options_.weights == weight_folding::unless_magnified ? magnified_values(known) : std::vector<bool>();
     const auto is_exact = [&](const node& op) {
-      const std::size_t result = op.outputs.empty() ? magnified.size() : to_index(op.outputs[0]);
-      return options_.weights == weight_folding::never || (result < magnified.size() && magnified[result]);
+      return options_.weights == weight_folding::never || makes_any(op, magnified);
     };
     model out = with_main(known.source(), simplified_graph(editor, is_exact));
     if (out.functions.empty()) return out;
@@ -81,7 +62,6 @@ class simplifier {
   }
 
   [[nodiscard]] graph simplified_graph(graph_editor& editor, function_ref<bool(const node&)> is_exact) {
-    editor.seldom_zero = basis_.seldom_zero;
     graph_simplifier(editor, shared_, is_exact).run();
     is_outdated_ = is_outdated_ || editor.outdates_analysis();
     return editor.finish_graph();
@@ -104,20 +84,41 @@ class simplifier {
   }
 
   [[nodiscard]] simplified_model report(model out) {
-    for (const std::string& size : shared_.excluded_zeros) assumed_.push_back(size + " >= 1");
+    std::vector<std::string> warnings = origin_.known->warnings();
     set_assumptions(out, assumed_);
     if (shared_.has_given_up || is_outdated_)
-      warnings_.emplace_back("the rewrites did not come to an end, so the result may not be the simplest");
-    return {std::move(out), std::move(warnings_), shared_.withheld, std::move(shared_.applied)};
+      warnings.emplace_back("the rewrites did not come to an end, so the result may not be the simplest");
+    return {std::move(out), std::move(warnings), shared_.withheld, std::move(shared_.applied)};
   }
 
+  const prepared_model& origin_;
   const inference_table& rules_;
   const simplify_options& options_;
   simplification_state shared_;
-  rewriting_basis basis_;
-  std::vector<std::string> assumed_, warnings_;
+  std::vector<std::string> assumed_;
   bool is_outdated_ = false;
 };
+
+/// Makes ports of what the training graphs need, so that it stays as it is: inputs of the weights that they update, and
+/// outputs of the values that they read. They follow the model's own ports.
+inline void expose_to_training(model& target) {
+  graph& main = target.main;
+  const auto [read, updated] = training_needs_of(target);
+  std::set<value_id> open(updated.begin(), updated.end());
+  for (const declaration& input : main.inputs) open.erase(input.value);
+  for (const initializer& weight : main.initializers)
+    if (open.contains(weight.value) && initializers_are_overridable(target))
+      main.inputs.push_back(
+          {weight.value, tensor_type(weight.data.type, {weight.data.dims.begin(), weight.data.dims.end()})});
+  for (const value_id id : read) main.outputs.push_back({id});
+}
+
+GRAFT_INLINE result<simplified_model> simplify_prepared(const prepared_model& origin, const rewrite_set& rewrites,
+                                                        const simplify_options& options) {
+  if (origin.source().dialect != dialect::onnx)
+    return failure(error_kind::request, {"only ONNX models can be simplified; lower this one to ONNX first"});
+  return simplifier(origin, rewrites, options).run();
+}
 
 }  // namespace detail
 
@@ -130,13 +131,23 @@ GRAFT_INLINE std::vector<named_rewrite> rewrites_of(const rewrite_set& rewrites)
 GRAFT_INLINE result<simplified_model> simplify_with_report(model source, const inference_table& rules,
                                                            const rewrite_set& rewrites,
                                                            const simplify_options& options) {
-  if (source.dialect != dialect::onnx)
-    return failure(error_kind::request, {"only ONNX models can be simplified; lower this one to ONNX first"});
   const std::vector<named_rewrite> listed = rewrites_of(rewrites);
   for (const std::string& name : options.skip)
     if (std::none_of(listed.begin(), listed.end(), [&](const named_rewrite& row) { return row.name == name; }))
       return failure(error_kind::request, {"there is no rewrite ", quote(name), " to skip"});
-  return detail::simplifier(rules, rewrites, options).run(std::move(source));
+  const std::size_t inputs = source.main.inputs.size(), outputs = source.main.outputs.size();
+  detail::expose_to_training(source);
+  const bool has_more_inputs = source.main.inputs.size() > inputs;
+  const result<prepared_model> origin = prepare(std::move(source), rules, options.sizes);
+  if (!origin) return origin.error();
+  result<simplified_model> out = detail::simplify_prepared(*origin, rewrites, options);
+  if (!out) return out;
+  if (has_more_inputs) out->model.main.inputs.resize(inputs);
+  out->model.main.outputs.resize(outputs);
+  result<std::vector<std::string>> unchecked = finish_rewrite(out->model, *origin, options.checks);
+  if (!unchecked) return unchecked.error();
+  out->unchecked = std::move(*unchecked);
+  return out;
 }
 
 GRAFT_INLINE result<model> simplify(model source, const inference_table& rules, const rewrite_set& rewrites,

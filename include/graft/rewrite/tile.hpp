@@ -1,6 +1,7 @@
 // Rewriting a model to run piece by piece.
 #pragma once
 
+#include <graft/rewrite/checks.hpp>
 #include <graft/rewrite/cost.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
@@ -17,6 +18,7 @@ struct tile_options {
   std::optional<std::int64_t> piece{};  // its length along those dims
   /// Writes a Loop for fixed sizes too, in place of the tiles one after the other.
   bool loop = false;
+  checking checks = checking::by_nodes;
 };
 
 /// Nodes that run tile by tile.
@@ -46,6 +48,8 @@ struct tiled {
   /// Where sizes stay dynamic: those at which plans were compared, and the peaks at any sizes.
   bindings sizes{};
   peak_formula peak_before{}, peak_after{};
+  std::vector<std::string> unchecked{};  // the conditions outside which the result may give other numbers
+  std::vector<std::string> warnings{};
 };
 
 /// A standard ONNX model that computes the same outputs. Where the budget cannot be met, the error names the smallest

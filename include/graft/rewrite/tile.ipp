@@ -6,6 +6,7 @@
 #include <graft/check/nearest.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/rewrite/detail/piece_analysis.hpp>
+#include <graft/rewrite/detail/tiling/measure.hpp>
 #include <graft/rewrite/detail/tiling/report.hpp>
 #include <graft/rewrite/detail/tiling/write.hpp>
 #include <graft/rewrite/patterns/opening.hpp>
@@ -31,19 +32,16 @@ inline result<> check_request(const tile_options& options) {
   return {};
 }
 
-/// The upper bounds that the user's assumptions give. The analysis also has bounds that only keep integers from
-/// wrapping.
-[[nodiscard]] inline bindings assumed_bounds(const std::vector<std::string>& assumptions,
-                                             const std::vector<expr>& symbols) {
+/// The upper bounds that the assumptions give. The analysis also has bounds that only keep integers from wrapping.
+[[nodiscard]] inline bindings assumed_bounds(const analysis& known) {
   arena own;
-  for (const expr symbol : symbols) (void)own.symbol(symbol_name(symbol), {0, int64_max});
-  for (const std::string& text : assumptions)
-    if (const result<condition> stated = parse_condition(text, own)) (void)assume(*stated);
+  const auto twin = [&](expr size) { return own.symbol(symbol_name(size), {0, int64_max}); };
+  for (const assumption& stated : known.bound_inputs().conditions)
+    (void)assume(condition(substitute(stated.holds.form(), twin)));
   bindings out;
-  for (const expr symbol : symbols)
-    if (const interval range = bounds(simplified(own.find_symbol(symbol_name(symbol))));
-        range.hi < std::numeric_limits<std::int32_t>::max())
-      out.emplace(symbol_name(symbol), range.hi);
+  for (const expr size : known.input_sizes())
+    if (const interval range = bounds(simplified(twin(size))); range.hi < std::numeric_limits<std::int32_t>::max())
+      out.emplace(symbol_name(size), range.hi);
   return out;
 }
 
@@ -57,17 +55,22 @@ class tiler {
     if (const result<> added = add_forms(rewrites); !added) return added.error();
     result<tiled> out = options_.max_memory ? within(*options_.max_memory) : options_.piece ? by_piece() : on_grid();
     if (!out) return out;
+    result<std::vector<std::string>> unchecked = finish_rewrite(out->model, source_.origin, options_.checks);
+    if (!unchecked) return unchecked.error();
+    out->unchecked = std::move(*unchecked);
+    out->warnings = std::move(source_.warnings);
     out->before = cost_at(before_, wanted_.sizes);
     out->sizes = wanted_.sizes;
-    if (!wanted_.sizes.empty()) out->peak_before = spelled(before_.intermediates);
+    std::erase_if(out->sizes,
+                  [&](const auto& size) { return original_.bound_inputs().namesakes.contains(size.first); });
+    if (!wanted_.sizes.empty()) out->peak_before = spelled(before_.intermediates, original_);
     return out;
   }
 
  private:
   /// One way of writing the model, with all that refers to it.
   struct form {
-    graft::model model;
-    std::optional<analysis> known{};
+    std::shared_ptr<const analysis> known;
     std::optional<step_graph> steps{};
     std::optional<plan_search> search{};
   };
@@ -81,7 +84,7 @@ class tiler {
       wanted_.loops = wanted_.loops || !wanted_.along.back().is_constant();
       named_dims_.push_back(std::move(*dims));
     }
-    const std::vector<expr> symbols = input_symbols(original_);
+    const std::vector<expr> symbols = original_.input_sizes();
     if (!symbols.empty() && options_.along.empty())
       return failure(
           error_kind::request,
@@ -89,14 +92,13 @@ class tiler {
     if (options_.grid &&
         std::any_of(wanted_.along.begin(), wanted_.along.end(), [](expr size) { return !size.is_constant(); }))
       return failure(error_kind::request, {"a grid needs fixed sizes; along dynamic ones, give a piece or a budget"});
-    std::vector<std::string> assumed = original_.bound_inputs().assumptions;
-    assumed.insert(assumed.end(), options_.sizes.assumptions.begin(), options_.sizes.assumptions.end());
-    wanted_.sizes = assumed_bounds(assumed, symbols);
+    wanted_.sizes = assumed_bounds(original_);
     for (const expr symbol : symbols)
       if (const result<> chosen = choose_size(symbol); !chosen) return chosen.error();
-    if (options_.max_memory) return check_sizes_known(original_, wanted_.sizes);
-    pass_guards(symbols);
-    return {};
+    if (!options_.max_memory) pass_guards(symbols);
+    for (const auto& [name, first] : original_.bound_inputs().namesakes)
+      wanted_.sizes.emplace(name, evaluate(first, wanted_.sizes).value_or(1));
+    return options_.max_memory ? check_sizes_known(original_, wanted_.sizes) : result<>();
   }
 
   /// A size that a guard ties to the one that is cut, as that of a mask is, has to be about as large.
@@ -128,36 +130,44 @@ class tiler {
   }
 
   result<> add_forms(const rewrite_set& rewrites) {
-    result<model> plain = plain_form(original_.source(), original_.rules(), rewrites, options_.sizes);
-    if (!plain) return plain.error();
-    if (result<> added = add_form(std::move(*plain)); !added || (!options_.max_memory && !options_.piece)) return added;
-    const model half_open = rewrite(*forms_[0].known, original_.rules(), rewrite_set(rewrites::opening_first{}).named);
-    const result<analysis> known = infer(half_open, original_.rules(), options_for_pieces(original_, monitor()));
-    if (!known) return known.error();
-    model open = rewrite(*known, original_.rules(), rewrite_set(rewrites::opening_second{}).named);
-    return open.main.nodes.size() > forms_[0].model.main.nodes.size() ? add_form(std::move(open)) : result<>();
+    result<piece_source> prepared = prepare_pieces(original_.source(), original_.rules(), rewrites, options_.sizes);
+    if (!prepared) return prepared.error();
+    source_ = std::move(*prepared);
+    add_form(source_.plain.known);
+    if (!options_.max_memory && !options_.piece) return {};
+    const auto half_open = opened(source_.plain.known, rewrites::opening_first{});
+    const auto open = half_open ? opened(*half_open, rewrites::opening_second{}) : half_open;
+    if (!open) return open.error();
+    if (*open != source_.plain.known) add_form(*open);
+    return {};
   }
 
-  result<> add_form(model written) {
-    form& added = forms_.emplace_back();
-    added.model = std::move(written);
-    result<analysis> known = infer(added.model, original_.rules(), options_for_pieces(original_, monitor()));
-    if (!known) return known.error();
-    step_graph& steps = added.steps.emplace(added.known.emplace(std::move(*known)), inferers_,
-                                            wanted_.loops ? tile_form::loop : tile_form::unrolled);
+  result<std::shared_ptr<const analysis>> opened(const std::shared_ptr<const analysis>& known,
+                                                 const rewrite_set& by) const {
+    model open = rewrite(*known, original_.rules(), by.named);
+    if (open.main.nodes.size() <= known->source().main.nodes.size()) return known;
+    return infer_shared(std::make_shared<const model>(std::move(open)), original_.rules(), source_.plain.options);
+  }
+
+  void add_form(std::shared_ptr<const analysis> known) {
+    form& added = forms_.emplace_back(form{std::move(known)});
+    step_graph& steps =
+        added.steps.emplace(*added.known, inferers_, wanted_.loops ? tile_form::loop : tile_form::unrolled);
     tile_shape own = wanted_;
     for (std::size_t d = 0; d < named_dims_.size(); ++d) {
       for (const value_dim at : named_dims_[d]) {
-        const value_id input = added.model.main.values.find(original_.source().main.values.name(at.value));
+        const value_id input = steps.source().values.find(original_.source().main.values.name(at.value));
         steps.direct({input, at.dim}, d);
-        own.along[d] = (*added.known)[input].dims[at.dim];
       }
     }
-    for (std::size_t d = 0; d < own.along.size(); ++d)
-      if (!symbol_name(own.along[d]).empty()) steps.direct(own.along[d], d);
+    for (std::size_t d = 0; d < own.along.size(); ++d) {
+      for (const expr size : added.known->input_sizes())
+        if (symbol_name(joining_namesakes(*added.known, size)) == symbol_name(own.along[d])) steps.direct(size, d);
+      if (!own.along[d].is_constant())
+        own.along[d] = added.known->space().symbols.find_symbol(symbol_name(own.along[d]));
+    }
     if (named_dims_.empty()) steps.direct_images();
     added.search.emplace(steps, std::move(own));
-    return {};
   }
 
   [[nodiscard]] progress_monitor* monitor() const { return options_.sizes.monitor; }
@@ -259,9 +269,9 @@ class tiler {
     const cost_estimate plain = estimate_cost(*forms_[0].known);
     const bool is_plain = cost_at(plain, wanted_.sizes).peak_bytes <= budget;
     const cost_estimate& cost = is_plain ? plain : before_;
-    tiled out{is_plain ? forms_[0].model : annotated(original_), {}, cost_at(cost, wanted_.sizes), {}};
-    if (!is_plain) set_assumptions(out.model, taken_for_granted(original_, options_.sizes));
-    if (!wanted_.sizes.empty()) out.peak_after = spelled(cost.intermediates);
+    tiled out{is_plain ? source_.plain.source() : annotated(original_), {}, cost_at(cost, wanted_.sizes), {}};
+    if (!is_plain) set_assumptions(out.model, source_.origin.assumptions);
+    if (!wanted_.sizes.empty()) out.peak_after = spelled(cost.intermediates, *source_.plain.known);
     return out;
   }
 
@@ -283,19 +293,22 @@ class tiler {
                      {"a Loop over tiles takes opset ", first_opset_for_loops, ", and the model has ", opset});
     result<model> made = write_model(chosen, monitor());
     if (!made) return made.error();
-    record_assumptions(*made, chosen.steps->known());
+    std::vector<std::string> assumed = source_.plain.assumptions;
+    for (std::string& item : taken_for_granted(chosen.steps->known(), {})) assumed.push_back(std::move(item));
+    set_assumptions(*made, assumed);
     tiled out{std::move(*made), {}, {}, stretches_of(chosen), obstacles_in(*chosen.steps)};
-    const result<analysis> checked = infer(out.model, original_.rules(), options_for_pieces(original_, monitor()));
+    const result<analysis> checked = infer(out.model, original_.rules(), source_.plain.options);
     if (!checked) return failure(checked.error().kind, {"the tiled model is not valid: ", checked.error().message});
     if (wanted_.loops) {
-      // The sizes in a Loop's body differ from one iteration to the next, so the figures are those of the plan.
+      const result<std::int64_t> bytes = measured_peak(chosen, source_.plain.options, wanted_.sizes);
+      if (!bytes) return bytes.error();
       out.after = cost_at(before_, wanted_.sizes);
-      out.after.peak_bytes = chosen.peak_bytes;
+      out.after.peak_bytes = *bytes;
       out.after.multiply_adds = multiply_adds_of(chosen, wanted_.sizes);
     } else {
       out.after = cost_at(estimate_cost(*checked), wanted_.sizes);
     }
-    if (!wanted_.sizes.empty()) out.peak_after = spelled(peak_of(chosen));
+    if (!wanted_.sizes.empty()) out.peak_after = spelled(peak_of(chosen), chosen.steps->known());
     return out;
   }
 
@@ -303,6 +316,7 @@ class tiler {
   const slicing_table& inferers_;
   const tile_options& options_;
   cost_estimate before_;
+  piece_source source_;
   tile_shape wanted_;
   std::vector<std::vector<value_dim>> named_dims_;  // by direction
   std::deque<form> forms_;

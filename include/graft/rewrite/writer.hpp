@@ -44,9 +44,11 @@ class graph_writer {
   /// A tensor of rank 0.
   [[nodiscard]] value_id scalar(expr number, dtype type = dtype::int64);
   [[nodiscard]] value_id zeros(dtype type, std::span<const expr> dims);
-  /// The same int64, by nodes that fail if an input size is 0 which the formulas take to be positive. So a result that
-  /// rests on such a formula never gives other numbers.
-  [[nodiscard]] value_id unless_empty(value_id sizes);
+  /// Whether nodes can compute `e` from the inputs and from the symbols that are defined.
+  [[nodiscard]] bool can_compute(expr e) const;
+  /// A list of one zero, from a node that fails unless `holds`, and has `text` in its name. It follows the check
+  /// `earlier`, if there is one.
+  [[nodiscard]] value_id check(condition holds, std::string_view text, value_id earlier = value_id::none);
   /// From here on, formulas may use `symbol`, whose value is this int64 scalar.
   void define_symbol(expr symbol, value_id value);
 
@@ -72,8 +74,8 @@ class graph_writer {
 
   /// For each value, whether computing `roots` needs it.
   [[nodiscard]] std::vector<bool> needed_for(const value_list& roots);
-  /// The model, without what its outputs do not need.
-  [[nodiscard]] result<model> finish() &&;
+  enum class unread_nodes : std::uint8_t { dropped, kept };
+  [[nodiscard]] result<model> finish(unread_nodes treatment = unread_nodes::dropped) &&;
 
  private:
   struct scope {
@@ -84,6 +86,8 @@ class graph_writer {
 
   [[nodiscard]] value_id formula(expr e);
   [[nodiscard]] value_id compute(expr e, std::size_t depth);
+  [[nodiscard]] value_id compare(expr_kind kind, expr tested, std::size_t depth);
+  [[nodiscard]] value_id choose(value_id when, value_id if_true, value_id if_false, std::size_t depth);
   [[nodiscard]] value_id input_size(expr symbol);
   value_id add_at(std::size_t depth, std::string_view type, value_list inputs, attribute_list attributes = {});
   [[nodiscard]] value_id copied_into(graph& body, std::map<value_id, value_id>& copies, value_id outer);
@@ -94,9 +98,9 @@ class graph_writer {
   std::vector<scope> scopes_{1};
   value_table node_names_;
   std::map<std::vector<std::int64_t>, value_id> lists_;
+  std::unordered_map<value_id, value_id> shapes_;      // of the inputs
   std::unordered_map<value_id, std::size_t> weights_;  // positions among the initializers
   std::unordered_map<value_id, node> restored_weights_;
-  std::optional<value_id> zero_unless_empty_;
   result<> outcome_;
 };
 

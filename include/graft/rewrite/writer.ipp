@@ -98,20 +98,23 @@ GRAFT_INLINE value_id graph_writer::zeros(dtype type, std::span<const expr> dims
   return add("ConstantOfShape", {integers(dims)}, {{"value", zero}});
 }
 
-GRAFT_INLINE value_id graph_writer::unless_empty(value_id sizes) {
-  if (!zero_unless_empty_) {
-    value_list positive;
-    for (const declaration& input : graph_.inputs)
-      for (const expr dim : known_[input.value].dims)
-        if (!symbol_name(dim).empty() && declared_range(dim).lo > 0) positive.push_back(formula(dim));
-    if (positive.empty()) return sizes;
-    // Each size that is 0 gives an index past the end of a list of one zero.
-    const value_id is_empty = add_at(0, "Equal", {add_at(0, "Concat", positive, {{"axis", 0}}), integers({0})});
-    const value_id zeros = add_at(
-        0, "Gather", {integers({0}), add_at(0, "Cast", {is_empty}, {{"to", static_cast<std::int64_t>(dtype::int64)}})});
-    zero_unless_empty_ = add_at(0, "Gather", {zeros, scalar(0)});
-  }
-  return add("Add", {sizes, *zero_unless_empty_});
+GRAFT_INLINE bool graph_writer::can_compute(expr e) const {
+  const auto is_missing = [&](expr symbol) {
+    const auto has_it = [&](const declaration& input) { return shape(known_[input.value].dims).contains(symbol); };
+    return !scopes_[0].formulas.contains({symbol.node(), 0}) && std::ranges::none_of(graph_.inputs, has_it);
+  };
+  return e.known() && !any_symbol(e, is_missing);
+}
+
+GRAFT_INLINE value_id graph_writer::check(condition holds, std::string_view text, value_id earlier) {
+  const value_id index = add("Cast", {formula((!holds).form())}, {{"to", static_cast<std::int64_t>(dtype::int64)}});
+  const value_id zero = fresh("checked");
+  insert({"Gather",
+          {earlier != value_id::none ? earlier : integers({0}), index},
+          {zero},
+          {},
+          graft::concat({"requires ", text})});
+  return zero;
 }
 
 GRAFT_INLINE void graph_writer::define_symbol(expr symbol, value_id value) {
@@ -121,11 +124,7 @@ GRAFT_INLINE void graph_writer::define_symbol(expr symbol, value_id value) {
 }
 
 GRAFT_INLINE value_id graph_writer::formula(expr e) {
-  constexpr std::int64_t first_opset = 11;  // in which Equal takes int64
   if (e.is_constant()) return integers({e});
-  if (opset_ < first_opset && outcome_)
-    outcome_ =
-        failure(error_kind::request, {"computing sizes takes opset ", first_opset, ", and the model has ", opset_});
   std::size_t depth = scopes_.size() - 1;
   const auto is_in = [&](expr symbol) { return mentions(e, symbol); };
   while (depth > 0 && std::none_of(scopes_[depth].symbols.begin(), scopes_[depth].symbols.end(), is_in)) --depth;
@@ -141,46 +140,94 @@ GRAFT_INLINE value_id graph_writer::compute(expr e, std::size_t depth) {
   const auto apply = [&](std::string_view type, value_list inputs) { return add_at(depth, type, std::move(inputs)); };
   const auto operand = [&](std::size_t k) { return formula(parts.operands[k]); };
   const auto fold = [&](std::string_view type) {
-    constexpr std::int64_t has_integer_extremes = 12;
-    const bool chooses =
-        opset_ < has_integer_extremes && (parts.kind == expr_kind::min || parts.kind == expr_kind::max);
     value_id out = operand(0);
-    for (std::size_t k = 1; k < parts.operands.size(); ++k) {
-      const value_id next = operand(k);
-      out = chooses ? apply("Where", {apply(parts.kind == expr_kind::min ? "Less" : "Greater", {out, next}), out, next})
-                    : apply(type, {out, next});
-    }
+    for (std::size_t k = 1; k < parts.operands.size(); ++k) out = apply(type, {out, operand(k)});
     return out;
+  };
+  const auto extreme = [&](std::string_view type, expr sign) {
+    constexpr std::int64_t has_integer_extremes = 12;
+    if (opset_ >= has_integer_extremes) return fold(type);
+    expr rest = parts.operands[1];
+    for (const expr other : std::span(parts.operands).subspan(2)) rest = sign * max(sign * rest, sign * other);
+    return choose(compare(expr_kind::non_negative, sign * (parts.operands[0] - rest), depth), operand(0), formula(rest),
+                  depth);
+  };
+  // A division by 0 would end the process. Where a formula has one, the rest of it says that it does not count.
+  const auto divisor = [&] {
+    const expr by = parts.operands[1];
+    return formula(refuted(equal(by, 0)) ? by : select(equal(by, 0), 1, by));
+  };
+  const auto remainder = [&] {
+    constexpr std::int64_t has_mod = 10;
+    if (opset_ >= has_mod) return apply("Mod", {operand(0), divisor()});
+    const auto rest_of = [&](value_id x) {
+      return apply("Sub", {x, apply("Mul", {apply("Div", {x, divisor()}), divisor()})});
+    };
+    return rest_of(apply("Add", {rest_of(operand(0)), divisor()}));
   };
   switch (parts.kind) {
     case expr_kind::symbol: return input_size(e);
     case expr_kind::sum: return fold("Add");
     case expr_kind::product: return fold("Mul");
-    case expr_kind::min: return fold("Min");
-    case expr_kind::max: return fold("Max");
+    case expr_kind::min: return extreme("Min", -1);
+    case expr_kind::max: return extreme("Max", 1);
     case expr_kind::all: return fold("And");
     case expr_kind::any: return fold("Or");
-    case expr_kind::mod: return fold("Mod");
+    case expr_kind::mod: return remainder();
     case expr_kind::floor_div:
       // Div rounds towards zero, so the remainder goes first where that would be another way.
-      if (proved(parts.operands[0] >= 0 && parts.operands[1] > 0)) return fold("Div");
-      return apply("Div", {apply("Sub", {operand(0), fold("Mod")}), operand(1)});
-    case expr_kind::select: return apply("Where", {operand(0), operand(1), operand(2)});
-    case expr_kind::zero: return apply("Equal", {operand(0), formula(0)});
-    case expr_kind::non_zero: return apply("Not", {apply("Equal", {operand(0), formula(0)})});
-    case expr_kind::non_negative: return apply("Greater", {operand(0), formula(-1)});
+      if (proved(parts.operands[0] >= 0 && parts.operands[1] >= 0)) return apply("Div", {operand(0), divisor()});
+      return apply("Div", {apply("Sub", {operand(0), remainder()}), divisor()});
+    case expr_kind::select: return choose(operand(0), operand(1), operand(2), depth);
+    case expr_kind::zero:
+    case expr_kind::non_zero:
+    case expr_kind::non_negative: return compare(parts.kind, parts.operands[0], depth);
     default:
       if (outcome_) outcome_ = failure({"the size ", e, " cannot be computed in integers"});
       return formula(0);
   }
 }
 
+GRAFT_INLINE value_id graph_writer::compare(expr_kind kind, expr tested, std::size_t depth) {
+  constexpr std::int64_t orders_integers = 9, equates_int64 = 11;
+  const auto cast = [&](value_id id, dtype type) {
+    return add_at(depth, "Cast", {id}, {{"to", static_cast<std::int64_t>(type)}});
+  };
+  // What is subtracted goes to the other side, which spares a negation.
+  expr other = -tested.offset();
+  for (const detail::summand term : detail::terms_of(tested))
+    if (term.coefficient < 0) other += detail::whole(term.factor) * -term.coefficient;
+  const expr own = tested + other;
+  if (kind == expr_kind::non_negative) {
+    if (opset_ >= orders_integers)
+      return own.is_constant()
+                 ? add_at(depth, "Less", {formula(other - other.offset()), formula(own - other.offset() + 1)})
+                 : add_at(depth, "Greater", {formula(own), formula(other - 1)});
+    return add_at(depth, "Greater", {cast(formula(tested), dtype::float32), cast(formula(-1), dtype::float32)});
+  }
+  const bool by_equal = opset_ >= equates_int64 && (kind == expr_kind::zero || !other.is_same_formula(0));
+  const value_id test =
+      by_equal ? add_at(depth, "Equal", {formula(own), formula(other)}) : cast(formula(tested), dtype::boolean);
+  return by_equal == (kind == expr_kind::zero) ? test : add_at(depth, "Not", {test});
+}
+
+GRAFT_INLINE value_id graph_writer::choose(value_id when, value_id if_true, value_id if_false, std::size_t depth) {
+  constexpr std::int64_t has_where = 9;
+  if (opset_ >= has_where) return add_at(depth, "Where", {when, if_true, if_false});
+  const value_id one_or_zero = add_at(depth, "Cast", {when}, {{"to", static_cast<std::int64_t>(dtype::int64)}});
+  return add_at(depth, "Add",
+                {if_false, add_at(depth, "Mul", {one_or_zero, add_at(depth, "Sub", {if_true, if_false})})});
+}
+
 GRAFT_INLINE value_id graph_writer::input_size(expr symbol) {
   for (const declaration& input : graph_.inputs) {
     const std::span<const expr> dims = known_[input.value].dims;
     const auto found = std::find(dims.begin(), dims.end(), symbol);
-    if (found != dims.end())
-      return add_at(0, "Gather", {add_at(0, "Shape", {input.value}), formula(found - dims.begin())});
+    if (found == dims.end()) continue;
+    const auto [whole_shape, is_new] = shapes_.try_emplace(input.value);
+    if (is_new) whole_shape->second = add_at(0, "Shape", {input.value});
+    return dims.size() == 1 ? whole_shape->second
+                            : add_at(0, "Gather", {whole_shape->second, formula(found - dims.begin())});
   }
   if (outcome_) outcome_ = failure({"the size ", symbol, " is no dim of an input"});
   return formula(0);
@@ -260,10 +307,10 @@ GRAFT_INLINE std::vector<bool> graph_writer::needed_for(const value_list& roots)
   return needed;
 }
 
-GRAFT_INLINE result<model> graph_writer::finish() && {
+GRAFT_INLINE result<model> graph_writer::finish(unread_nodes treatment) && {
   if (!outcome_) return outcome_.error();
   graph_.nodes = std::move(scopes_[0].nodes);
-  prune(graph_);
+  if (treatment == unread_nodes::dropped) prune(graph_);
   return detail::with_main(known_.source(), std::move(graph_));
 }
 

@@ -35,6 +35,8 @@ struct axis_geometry {
   /// `grow` output positions stand for `shrink` input positions, and may read `halo` more on each side.
   std::int64_t grow = 1, shrink = 1, halo = 0;
   border outside{};
+  /// Whether a runtime may multiply the neighbours of a position by 0, so that a NaN among them spreads.
+  bool touches_neighbours = false;
 };
 
 /// Specialize with `name`, `number`, `pieces` (a `combine`), and

@@ -1,4 +1,4 @@
-// A test helper: holds an operator's rule, kernel, slice inferer and piece rule against a reference function.
+// A test helper: holds an operator's rule, kernels, slice inferer and piece rule against a reference function.
 #pragma once
 
 #include <graft/expr/walk.hpp>
@@ -42,6 +42,7 @@ class operator_checker {
     for (const form inputs : {form::dims, form::values, form::symbols})
       if (result<> verdict = check_inference(inputs); !verdict) return verdict;
     if (expected_.values.empty()) return {};
+    if (result<> verdict = check_reference_kernel(); !verdict) return verdict;
     if (result<> verdict = check_slice(tight); !verdict) return verdict;
     const result<> verdict = axis_checker(decl_, rules_, inferer_, trial_, fixed_, reference_).run(between_);
     return verdict ? verdict : fault({verdict.error().message});
@@ -73,6 +74,27 @@ class operator_checker {
     return failure({decl_, " on ", join(dims), ": ", concat(what)});
   }
 
+  result<> check_elements(const fact& computed, const char* by) const {
+    constexpr double tolerance = 1e-4;
+    for (std::size_t k = 0; k < std::min(computed.value.size(), expected_.values.size()); ++k)
+      if (const double wanted = expected_.values[k];
+          std::abs(computed.value[k].literal().value_or(wanted) - wanted) > tolerance * std::max(std::abs(wanted), 1.0))
+        return fault({by, " and the reference differ in element ", k});
+    return {};
+  }
+
+  result<> check_reference_kernel() const {
+    if (rules_.reference == nullptr) return {};
+    workspace space;
+    bindings sizes;
+    const operator_call given = call_in(space, form::values, sizes);
+    owned_call one(space, decl_, given);
+    apply_rules(rules_, one.state);
+    if (one.state.state == status::answered) rules_.reference(node_context(one.state));
+    if (one.state.state == status::invalid) return fault({"the reference kernel refuses: ", one.state.reason});
+    return one.state.state == status::answered ? check_elements(one.outputs[0], "the reference kernel") : result<>();
+  }
+
   result<> check_inference(form inputs) const {
     workspace space;
     bindings sizes;
@@ -83,9 +105,7 @@ class operator_checker {
     if (inferred.ranked &&
         !std::equal(inferred.dims.begin(), inferred.dims.end(), expected_.dims.begin(), expected_.dims.end(), agrees))
       return fault({"the rule gives ", inferred, ", and the reference ", expected_.dims});
-    for (std::size_t k = 0; k < inferred.value.size(); ++k)
-      if (std::abs(inferred.value[k].literal().value_or(expected_.values[k]) - expected_.values[k]) > 1e-4)
-        return fault({"the kernel and the reference differ in element ", k});
+    if (result<> verdict = check_elements(inferred, "the kernel"); !verdict) return verdict;
     for (const guard& needed : space.guards)
       if (!evaluate(needed.holds, sizes).value_or(true))
         return fault({"the guard ", needed.holds, " refuses sizes that the reference takes"});

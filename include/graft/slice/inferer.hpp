@@ -24,6 +24,7 @@ struct slice_answer {
   std::vector<piece_padding> padding{};
   std::vector<axis_description> axes{};
   bool gave_up = false;  // so it asks for more than may be needed
+  std::string fault{};   // of the inferer itself, if that is why
 };
 
 /// Every input starts out as needed whole, and the inferer narrows it. After a fault, all are needed whole again.
@@ -43,7 +44,7 @@ class region_context : public node_context {
   void skip(std::size_t input_port) const;
 
   /// Declares an axis that runs through these dims of the inputs and through `output_dim`, and narrows the inputs by
-  /// its rule. A cut on an input that is left out is ignored.
+  /// its rule. A cut on an input that is left out is ignored, and one on a port that the schema lacks is a fault.
   template <class Kind>
   void along(std::initializer_list<cut> cuts, std::optional<std::size_t> output_dim,
              const axis_geometry& geometry = {}) const {
@@ -66,6 +67,9 @@ class region_context : public node_context {
   void pass(std::size_t input_port, std::size_t dim, std::size_t output_dim) const;
 
  private:
+  /// Whether the node has this dim. A port that no node could have is a fault of the inferer.
+  [[nodiscard]] bool has_dim(cut at) const;
+
   std::size_t port_;
   const region* wanted_;
   slice_answer* answer_;

@@ -4,14 +4,22 @@
 
 namespace graft {
 
+GRAFT_INLINE bool region_context::has_dim(cut at) const {
+  if (!has(at.port)) check_port(at.port);
+  return at.dim < input(at.port).dims.size();
+}
+
 [[gnu::noinline]] GRAFT_INLINE void region_context::need(std::size_t input_port, std::size_t dim, range part) const {
-  if (input_port >= input_count() || dim >= input(input_port).dims.size()) return;
+  if (!has_dim({input_port, dim})) return;
   answer_->gave_up = answer_->gave_up || !part.known();
   answer_->inputs[input_port].part[dim] = clip(part, input(input_port).dims[dim]);
 }
 
 GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
-  if (input_port < input_count()) answer_->inputs[input_port].needed = false;
+  if (input_port < input_count())
+    answer_->inputs[input_port].needed = false;
+  else
+    check_port(input_port);
 }
 
 [[gnu::noinline]] GRAFT_INLINE void region_context::along(const axis_kind& kind, std::span<const cut> cuts,
@@ -21,7 +29,7 @@ GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
   if (output_dim >= wanted().size()) return unsupported({"the output has no dim ", *output_dim});
   if (output_dim) description.outputs.push_back({port_, *output_dim});
   for (const cut at : cuts) {
-    if (at.dim >= input(at.port).dims.size()) continue;
+    if (!has_dim(at)) continue;
     description.inputs.push_back(at);
     const expr extent = input(at.port).dims[at.dim];
     if (!output_dim || (kind.number == axis_kind_of<axis::elementwise>.number && extent == 1)) continue;
@@ -34,29 +42,33 @@ GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
 }
 
 GRAFT_INLINE void region_context::beside(cut at) const {
-  if (answer_->axes.empty() || answer_->axes.back().outputs.empty() || at.dim >= input(at.port).dims.size()) return;
+  if (answer_->axes.empty() || answer_->axes.back().outputs.empty() || !has_dim(at)) return;
   answer_->axes.back().beside.push_back(at);
   need(at.port, at.dim, wanted()[answer_->axes.back().outputs[0].dim]);
 }
 
 GRAFT_INLINE void region_context::once(std::size_t input_port) const {
-  if (!answer_->axes.empty() && input(input_port).present()) answer_->axes.back().once.push_back(input_port);
+  if (!has(input_port)) return check_port(input_port);
+  if (!answer_->axes.empty()) answer_->axes.back().once.push_back(input_port);
 }
 
 [[gnu::noinline]] GRAFT_INLINE void region_context::broadcast(std::span<const cut> cuts, std::size_t output_dim) const {
   const expr full = output_dims()[output_dim];
   const range part = wanted()[output_dim];
   std::vector<cut> running;
+  std::vector<condition> stretched;
   for (const cut at : cuts) {
-    if (at.dim >= input(at.port).dims.size()) continue;
+    if (!has_dim(at)) continue;
     const expr extent = input(at.port).dims[at.dim];
-    const condition stretched = extent == full ? false : equal(extent, 1);
-    if (refuted(stretched))
-      running.push_back(at);
-    else if (!proved(stretched))
-      need(at.port, at.dim, {select(stretched, 0, part.begin), select(stretched, 1, part.end)});
+    const condition is_one = extent == full ? false : equal(extent, 1);
+    if (proved(is_one)) continue;
+    running.push_back(at);
+    stretched.push_back(is_one);
   }
   along(axis_kind_of<axis::elementwise>, running, output_dim);
+  for (std::size_t k = 0; k < running.size(); ++k)
+    if (!refuted(stretched[k]))
+      need(running[k].port, running[k].dim, {select(stretched[k], 0, part.begin), select(stretched[k], 1, part.end)});
 }
 
 GRAFT_INLINE void region_context::broadcast(std::initializer_list<cut> cuts, std::size_t output_dim) const {
@@ -81,6 +93,7 @@ GRAFT_INLINE slice_answer apply_inferer(const slicing_entry& entry, call& state,
   const auto given_up = [&] {
     slice_answer out = everything();
     out.gave_up = true;
+    if (state.rule_at_fault) out.fault = state.reason;
     return out;
   };
   if (entry.inferer == nullptr || !state.outputs[port].ranked) return given_up();
@@ -95,11 +108,10 @@ GRAFT_INLINE slice_answer apply_inferer(const slicing_entry& entry, call& state,
 
 namespace detail {
 
-GRAFT_INLINE result<slice_answer> slice_call(workspace& space, const schema& decl, const inference_entry& rules,
-                                             const slicing_entry& entry, const operator_call& given, std::size_t port,
-                                             const region& wanted) {
-  owned_call one(space, decl, given);
-  apply_rules(rules, one.state);
+inline result<slice_answer> slice_owned(owned_call& one, const inference_entry& rules, const slicing_entry& entry,
+                                        std::size_t port, const region& wanted) {
+  const schema& decl = *one.state.decl;
+  apply_if_accounted(rules, one.state);
   if (one.state.state != status::answered) return one.fault();
   if (port >= one.outputs.size()) return failure({decl, ": there is no output ", port});
   const std::span<const expr> dims = one.outputs[port].dims;
@@ -108,7 +120,18 @@ GRAFT_INLINE result<slice_answer> slice_call(workspace& space, const schema& dec
   };
   if (!std::equal(wanted.begin(), wanted.end(), dims.begin(), dims.end(), inside))
     return failure({decl, ": ", wanted, " is not a part of ", one.outputs[port]});
-  return apply_inferer(entry, one.state, port, wanted);
+  slice_answer answer = apply_inferer(entry, one.state, port, wanted);
+  return answer.fault.empty() ? result<slice_answer>(std::move(answer)) : one.fault();
+}
+
+GRAFT_INLINE result<slice_answer> slice_call(workspace& space, const schema& decl, const inference_entry& rules,
+                                             const slicing_entry& entry, const operator_call& given, std::size_t port,
+                                             const region& wanted) {
+  owned_call one(space, decl, given);
+  const workspace::checkpoint before = space.mark();
+  result<slice_answer> answer = slice_owned(one, rules, entry, port, wanted);
+  if (!answer) space.roll_back(before);
+  return answer;
 }
 
 }  // namespace detail

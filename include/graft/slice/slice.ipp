@@ -84,6 +84,7 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
       if (!part) continue;
       for (std::size_t k = 0; k < part->size(); ++k) (*part)[k] = clip((*part)[k], known[op.outputs[port]].dims[k]);
       const slice_answer answer = slice_node(known, inferers, op, port, *part);
+      if (!answer.fault.empty()) return failure(error_kind::rule, {describe(source, op), ": ", answer.fault});
       const std::span<const expr> dims = known[op.outputs[port]].dims;
       const bool is_part = !std::equal(part->begin(), part->end(), dims.begin(), dims.end(),
                                        [](range some, expr all) { return some == range{0, all}; });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/formats/stream_layout.hpp>
+#include <graft/rewrite/checks.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
 #include <graft/stream/rule.hpp>
@@ -13,6 +14,7 @@ struct stream_options {
   std::string along{};                  // the name of the inputs' dim that is time
   std::optional<std::int64_t> chunk{};  // how many of its positions a step takes; the hop if this is empty
   bool pack_state = false;              // one flat state for each element type
+  checking checks = checking::by_nodes;
 };
 
 struct streamed {
@@ -24,7 +26,9 @@ struct streamed {
   /// bound on its history.
   std::optional<std::int64_t> history = 0;
   std::int64_t look_ahead = 0;
-  std::string state_bytes{};  // a Python expression in the other sizes
+  std::string state_bytes{};             // a Python expression in the other sizes
+  std::vector<std::string> unchecked{};  // the conditions outside which the result may give other numbers
+  std::vector<std::string> warnings{};
 };
 
 /// A standard ONNX model of one step. Its chunks of output, joined and without the delay, are the outputs of `source`.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <graft/rewrite/detail/piece_analysis.hpp>
+#include <graft/stream/detail/length_checks.hpp>
 #include <graft/stream/detail/ports.hpp>
 #include <graft/stream/stream.hpp>
 
@@ -33,23 +34,14 @@ inline result<expr> symbol_of_time(const analysis& known, std::string_view input
                   length.is_constant() ? "; give it a name with --input" : "; stream along a size of that formula"});
 }
 
-/// A streaming model cannot check the length of the whole signal, so the guards on it become assumptions.
-inline void record_guards_on(std::string_view symbol, model& made, const analysis& known) {
-  const expr time = known.space().symbols.find_symbol(symbol);
-  std::vector<std::string> assumed = assumptions_of(made);
-  for (const guard& needed : known.guards())
-    if (mentions(needed.holds.form(), time) && origin_of(needed.holds.form()) == symbol_origin::input)
-      assumed.push_back(to_string(needed.holds));
-  set_assumptions(made, assumed);
-}
-
 class streamer {
  public:
-  streamer(const analysis& known, const slicing_table& inferers, const streaming_table& streams,
+  streamer(const piece_source& source, const slicing_table& inferers, const streaming_table& streams,
            const stream_options& options)
-      : known_(known), inferers_(inferers), streams_(streams), options_(options) {}
+      : source_(source), known_(*source.plain.known), inferers_(inferers), streams_(streams), options_(options) {}
 
-  result<streamed> run(expr time) const {
+  /// It adds the conditions on the length of the signal to `assumed`.
+  result<streamed> run(expr time, std::vector<std::string>& assumed) const {
     const result<std::int64_t> hop = find_hop(time);
     if (!hop) return hop.error();
     const std::int64_t chunk = options_.chunk.value_or(*hop);
@@ -61,7 +53,10 @@ class streamer {
     if (const result<> ran = pass.run(options_.sizes.monitor); !ran) return ran.error();
     if (const std::optional<stream_refusal> refusal = pass.refusal()) return refusal->why;
     stream_ports ports(known_, pass);
-    streamed out = ports.declare(*hop, options_.pack_state);
+    std::vector<std::string> unchecked;
+    streamed out = ports.declare(*hop, options_.pack_state,
+                                 [&] { length_checker(source_, pass).write(options_.checks, assumed, unchecked); });
+    out.unchecked = std::move(unchecked);
     if (out.layout.outputs.empty()) return failure(error_kind::request, {"no output grows with ", time});
 
     out.state_bytes = to_python(ports.state_bytes());
@@ -83,6 +78,7 @@ class streamer {
     }
   }
 
+  const piece_source& source_;
   const analysis& known_;
   const slicing_table& inferers_;
   const streaming_table& streams_;
@@ -90,11 +86,9 @@ class streamer {
 };
 
 /// A node that was streamed by its axes alone may state a size of the whole. Its chunk then has the wrong extent.
-inline result<> check_chunks(const streamed& made, const inference_table& rules, progress_monitor* monitor) {
-  const result<analysis> known = infer(made.model, rules, {.monitor = monitor});
-  if (!known) return failure(known.error().kind, {"the streaming model is not valid: ", known.error().message});
-  for (const stream_layout::port& output : made.layout.outputs)
-    if (const fact& chunk = (*known)[output.name];
+inline result<> check_chunks(const stream_layout& layout, const analysis& step) {
+  for (const stream_layout::port& output : layout.outputs)
+    if (const fact& chunk = step[output.name];
         shape(chunk.dims)[output.axis].constant().value_or(output.chunk) != output.chunk)
       return failure(error_kind::rule, {"the streaming model is not valid: its ", quote(output.name), " is ", chunk,
                                         ", for a chunk of ", output.chunk});
@@ -112,28 +106,30 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
   if (!original) return original.error();
   const result<std::vector<value_dim>> named = detail::dims_named(*original, options.along);
   if (!named) return named.error();
-  const result<model> plain = detail::plain_form(source, rules, rewrites, options.sizes);
-  if (!plain) return plain.error();
-  inference_options for_pieces = detail::options_for_pieces(*original, monitor);
-  // A signal that something is put in front of looks like a cache, but is never empty.
-  for_pieces.may_be_zero.erase(std::string(symbol_name((*original)[named->front().value].dims[named->front().dim])));
-  const result<analysis> known = infer(*plain, rules, for_pieces);
-  if (!known) return known.error();
+  const auto [signal, time_dim] = named->front();
+  const result<detail::piece_source> prepared =
+      detail::prepare_pieces(source, rules, rewrites, options.sizes, symbol_name((*original)[signal].dims[time_dim]));
+  if (!prepared) return prepared.error();
   const result<expr> time =
-      detail::symbol_of_time(*known, source.main.values.name(named->front().value), named->front().dim, options.along);
+      detail::symbol_of_time(*prepared->plain.known, source.main.values.name(signal), time_dim, options.along);
   if (!time) return time.error();
 
-  result<streamed> out = detail::streamer(*known, inferers, streams, options).run(*time);
+  std::vector<std::string> assumed = prepared->plain.assumptions;
+  result<streamed> out = detail::streamer(*prepared, inferers, streams, options).run(*time, assumed);
   if (!out) return out;
   set_assumptions(out->model, {});
   if (const result<> sorted = sort_nodes(out->model.main); !sorted) return sorted.error();
-  if (const result<> checked = detail::check_chunks(*out, rules, monitor); !checked) return checked.error();
-  result<model> simple = simplify(std::move(out->model), rules, rewrites,
-                                  {.sizes = {.monitor = monitor}, .weights = weight_folding::never});
+  const result<prepared_model> step = prepare(std::move(out->model), rules, {.monitor = monitor});
+  if (!step) return failure(step.error().kind, {"the streaming model is not valid: ", step.error().message});
+  if (const result<> checked = detail::check_chunks(out->layout, *step->known); !checked) return checked.error();
+  result<simplified_model> simple = detail::simplify_prepared(*step, rewrites, {.weights = weight_folding::never});
   if (!simple) return simple.error();
-  out->model = std::move(*simple);
-  detail::record_assumptions(out->model, *known);
-  detail::record_guards_on(out->layout.along, out->model, *original);
+  out->model = std::move(simple->model);
+  set_assumptions(out->model, assumed);
+  const result<std::vector<std::string>> unchecked = finish_rewrite(out->model, prepared->origin, options.checks);
+  if (!unchecked) return unchecked.error();
+  out->unchecked.insert(out->unchecked.end(), unchecked->begin(), unchecked->end());
+  out->warnings = prepared->warnings;
   std::erase_if(out->model.metadata, [](const auto& entry) { return entry.first == stream_key; });
   out->model.metadata.emplace_back(stream_key, to_json(out->layout));
   return out;

@@ -39,9 +39,10 @@ class stream_writer : public graph_writer {
   [[nodiscard]] double pace(const timing& of) const {
     return static_cast<double>(chunk_) / static_cast<double>(of.chunk);
   }
-  /// The largest value of a formula in `time` that does not grow with it. Where no proof covers short signals, it tries
-  /// the 4,096 shortest, which is far more than the windows of a real model reach.
-  [[nodiscard]] std::optional<std::int64_t> most_of(expr amount) const;
+  /// The largest value of a formula in `time` that does not grow with it, at the lengths that are a multiple of `step`.
+  /// Where that cannot be proved for short signals, it becomes one of the `assumptions`.
+  [[nodiscard]] std::optional<std::int64_t> most_of(expr amount, std::int64_t step = 1);
+  [[nodiscard]] const std::vector<condition>& assumptions() const { return assumptions_; }
 
   /// A new state. The caller sets `next`. The reference lasts as long as the writer.
   [[nodiscard]] stream_state& add_state(dtype type, const shape& dims);
@@ -75,7 +76,14 @@ class stream_writer : public graph_writer {
 
   /// The input that tells the length of the whole, once its end has come.
   [[nodiscard]] value_id length_input() const { return length_input_; }
-  /// All states. Nothing may be read after this.
+  /// Makes the step fail once it can tell that the length breaks a condition. `checked_length` stands for `time` in it,
+  /// since that is taken to meet it. Each step counts only after its checks.
+  void check_length(condition holds, std::string_view text);
+  [[nodiscard]] expr checked_length() const { return checked_length_; }
+  /// Whether no length meets such a condition that is longer than one which breaks it.
+  [[nodiscard]] bool is_upper_bound(condition holds) const;
+  [[nodiscard]] bool has_checks() const { return has_checks_; }
+  /// All states, the count of the steps first. Nothing may be read after this.
   [[nodiscard]] std::vector<stream_state> close_states();
 
  private:
@@ -91,17 +99,18 @@ class stream_writer : public graph_writer {
 
   [[nodiscard]] value_id read_stored(kept_past& past, moving_range part);
   [[nodiscard]] streamed_value folded(value_id current, dtype type, const shape& dims, const timing& when);
-  [[nodiscard]] streamed_value view_of(const streamed_value& source, std::int64_t before, bool passes_end,
-                                       expr length) const;
+  [[nodiscard]] streamed_value view_of(const streamed_value& source, std::int64_t before, bool passes_end, expr length);
   [[nodiscard]] streamed_value shallow(const streamed_value& source);
-  [[nodiscard]] std::int64_t delay_to_see_end(const streamed_value& source) const;
-  [[nodiscard]] double shortfall(const streamed_value& source) const;
+  [[nodiscard]] std::int64_t delay_to_see_end(const streamed_value& source);
+  [[nodiscard]] double shortfall(const streamed_value& source);
   [[nodiscard]] value_id masked(const streamed_value& source, moving_range part, const extension& how);
   [[nodiscard]] streamed_value zeroed(const streamed_value& source, bool past_end);
   [[nodiscard]] value_id mirrored(const streamed_value& source, moving_range part, const extension& how);
   [[nodiscard]] value_id counting(std::int64_t count);
 
-  expr time_, step_;
+  expr time_, step_, checked_length_;
+  std::vector<condition> assumptions_;
+  bool has_checks_ = false;
   std::int64_t chunk_;
   value_id length_input_;
   std::deque<stream_state> states_;

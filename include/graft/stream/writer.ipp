@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/expr/prove.hpp>
 #include <graft/stream/detail/growth.hpp>
 #include <graft/stream/writer.hpp>
 
@@ -9,26 +10,46 @@ GRAFT_INLINE stream_writer::stream_writer(const analysis& known, expr time, std:
     : graph_writer(known),
       time_(time),
       step_(known.space().fresh("step", symbol_origin::lost, {0, limits::stream_length})),
+      checked_length_(known.space().fresh("length", symbol_origin::lost, {0, limits::stream_length})),
       chunk_(chunk),
       length_input_(fresh("stream.length")) {
   stream_state& counter = add_state(dtype::int64, {});
   counter.next = add("Add", {counter.input, scalar(1)});
   define_symbol(step_, counter.input);
-  define_symbol(time_,
-                add("Where", {add("Less", {length_input_, scalar(0)}), scalar(limits::stream_length), length_input_}));
+  const value_id length =
+      add("Where", {add("Less", {length_input_, scalar(0)}), scalar(limits::stream_length), length_input_});
+  define_symbol(time_, length);
+  define_symbol(checked_length_, length);
 }
 
-GRAFT_INLINE std::optional<std::int64_t> stream_writer::most_of(expr amount) const {
+GRAFT_INLINE std::optional<std::int64_t> stream_writer::most_of(expr amount, std::int64_t step) {
   const std::optional<detail::growth> trend = detail::growth::of(amount, time_);
   if (!trend || trend->gain() != 0) return std::nullopt;
+  std::int64_t most = trend->most(step);
+  const auto claim = [&] { return not_equal(floor_mod(time_, step), 0) || amount <= most; };
+  if (provable(claim())) return most;
   // A short signal may need more than any long one, as where it is padded to a least length.
-  std::int64_t most = trend->most(1);
-  if (proved(amount <= most)) return most;
   constexpr std::int64_t short_lengths = 4096;
-  const std::int64_t shortest = bounds(time_).lo;
-  for (std::int64_t length = shortest; length < shortest + short_lengths; ++length)
-    most = std::max(most, evaluate(amount, {{std::string(symbol_name(time_)), length}}).value_or(most));
+  const std::int64_t shortest = detail::divide_up(bounds(time_).lo, step);
+  for (std::int64_t count = shortest; count < shortest + short_lengths; ++count)
+    most = std::max(most, evaluate(amount, {{std::string(symbol_name(time_)), count * step}}).value_or(most));
+  if (!claim().known()) return std::nullopt;
+  if (!provable(claim())) assumptions_.push_back(claim());
   return most;
+}
+
+GRAFT_INLINE bool stream_writer::is_upper_bound(condition holds) const {
+  return provable(holds || !condition(substitute(holds.form(), checked_length_, checked_length_ + 1)));
+}
+
+GRAFT_INLINE void stream_writer::check_length(condition holds, std::string_view text) {
+  // A signal may never end, so a bound is held against the chunks so far.
+  const expr so_far = min(checked_length_, (step_ + 1) * chunk_);
+  const condition now = is_upper_bound(holds) ? condition(substitute(holds.form(), checked_length_, so_far))
+                                              : checked_length_ >= limits::stream_length || holds;
+  value_id& count = states_.front().next;
+  count = add("Add", {count, reshaped(check(now, text), {})});
+  has_checks_ = true;
 }
 
 GRAFT_INLINE stream_state& stream_writer::add_state(dtype type, const shape& dims) {
@@ -113,22 +134,20 @@ GRAFT_INLINE streamed_value stream_writer::shifted(streamed_value source, std::i
 /// A full chunk may be the last one, and only the next step says so. Say that a Slice drops the last 2 positions, and
 /// the first chunk has 8. Positions 6 and 7 of the Slice have been computed, but they are padding if the signal ends
 /// here. So a reader has to stay 2 behind: as far as the value may be shorter than the chunks so far.
-GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& source) const {
-  const std::optional<detail::growth> missing =
-      detail::growth::of(floor_div(time_ * source.chunk, chunk_) - source.length, time_);
-  return missing ? std::max(source.delay, missing->most(chunk_)) : source.delay;
+GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& source) {
+  const std::optional<std::int64_t> missing = most_of(floor_div(time_ * source.chunk, chunk_) - source.length, chunk_);
+  return std::max(source.delay, missing.value_or(source.delay));
 }
 
 /// At most how many positions of the input lie between the end of `source` and the end of the input.
-GRAFT_INLINE double stream_writer::shortfall(const streamed_value& source) const {
-  const std::optional<detail::growth> gap = detail::growth::of(time_ * source.chunk - source.length * chunk_, time_);
-  if (!gap) return std::numeric_limits<double>::infinity();
-  return static_cast<double>(gap->most(1)) / static_cast<double>(source.chunk);
+GRAFT_INLINE double stream_writer::shortfall(const streamed_value& source) {
+  const std::optional<std::int64_t> gap = most_of(time_ * source.chunk - source.length * chunk_);
+  return gap ? static_cast<double>(*gap) / static_cast<double>(source.chunk) : std::numeric_limits<double>::infinity();
 }
 
 /// A view that starts `before` positions earlier. The caller gives it a reader, which counts as `source` does.
 GRAFT_INLINE streamed_value stream_writer::view_of(const streamed_value& source, std::int64_t before, bool passes_end,
-                                                   expr length) const {
+                                                   expr length) {
   streamed_value out = source;
   if (passes_end) out.delay = delay_to_see_end(source);
   out.offset = 0;
@@ -277,8 +296,10 @@ GRAFT_INLINE value_id stream_writer::clamped(value_id list, expr least, expr mos
 GRAFT_INLINE value_id stream_writer::reshaped(value_id source, const shape& dims) {
   shape target = dims;
   const auto is_open = [](expr dim) { return !dim.is_constant(); };
-  if (std::count_if(target.begin(), target.end(), is_open) == 1)
-    *std::find_if(target.begin(), target.end(), is_open) = -1;
+  constexpr std::int64_t allows_zero = 14;
+  const auto open = std::ranges::count_if(target, is_open);
+  if (open == 1) *std::ranges::find_if(target, is_open) = -1;
+  if (open > 1 && opset() >= allows_zero) return add("Reshape", {source, integers(target)}, {{"allowzero", 1}});
   return add("Reshape", {source, integers(target)});
 }
 

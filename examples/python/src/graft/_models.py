@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
 from . import _core
-from ._errors import RequestError
+from ._errors import RequestError, warn
 
 if TYPE_CHECKING:
     import onnx
@@ -43,7 +43,7 @@ class Model:
 
     def save(self, path: FileName) -> None:
         """In the format of the name's extension. Weights that pass protobuf's 2 GB go to a file beside it."""
-        self._native.save(encode_path(path))
+        warn(self._native.save(encode_path(path)))
 
     def __bytes__(self) -> bytes:
         """Those of an `.onnx` file, or of an `.air` file for a GE model."""

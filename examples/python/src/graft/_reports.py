@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +39,11 @@ class RewriteReport(Report, Generic[Made]):
     """The path of the output if there is one, and otherwise the model in the form of the source."""
     assumes: tuple[str, ...]
     """Where the result holds; everywhere that the original runs, if this is empty."""
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The conditions outside which it may give other numbers, since no node checks them."""
+        return tuple(json.loads(self.to_json()).get("unchecked", ()))
 
 
 @dataclass(frozen=True)

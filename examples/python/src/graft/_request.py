@@ -30,8 +30,9 @@ class Request:
         operators: Operators | None,
         output: FileName | None = None,
         fixed_initializers: bool = False,
+        unchecked: bool = False,
     ) -> None:
-        self.fixed_initializers = bool(fixed_initializers)
+        self.fixed_initializers, self.unchecked = bool(fixed_initializers), bool(unchecked)
         self.source, self._output = source, output
         self.file = encode_path(source) if isinstance(source, str | os.PathLike) else None
         self.held = None if self.file else _in_memory(source)

@@ -105,10 +105,11 @@ def simplify_with_report(
     fold_weights: WeightFolding = "auto",
     skip: Names = (),
     check: int = 0,
+    unchecked: bool = False,
     output: FileName | None = None,
 ) -> SimplifyReport[Any]:
     """As `simplify`, with what there is to say about the result."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
     count = 3 if check is True else as_size(check)
     if count < 0:
         raise RequestError(f"expected a number of sizes to check, found {count}")
@@ -138,6 +139,7 @@ def simplify(
     fold_weights: WeightFolding = "auto",
     skip: Names = (),
     check: int = 0,
+    unchecked: bool = False,
     output: FileName,
 ) -> Path: ...
 @overload
@@ -152,6 +154,7 @@ def simplify(
     fold_weights: WeightFolding = "auto",
     skip: Names = (),
     check: int = 0,
+    unchecked: bool = False,
     output: None = None,
 ) -> Held: ...
 @overload
@@ -166,6 +169,7 @@ def simplify(
     fold_weights: WeightFolding = "auto",
     skip: Names = (),
     check: int = 0,
+    unchecked: bool = False,
     output: None = None,
 ) -> Model: ...
 def simplify(
@@ -179,6 +183,7 @@ def simplify(
     fold_weights: WeightFolding = "auto",
     skip: Names = (),
     check: int = 0,
+    unchecked: bool = False,
     output: FileName | None = None,
 ) -> Any:
     """Folds what shapes and constants decide. The result is in the form of `model`, or is the path of `output`.
@@ -197,6 +202,7 @@ def simplify(
         fold_weights=fold_weights,
         skip=skip,
         check=check,
+        unchecked=unchecked,
         output=output,
     )
     stated = (*asked, *(f"{name} == " for name in bind or ()), *(f"{name} is [" for name in inputs or ()))

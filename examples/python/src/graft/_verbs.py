@@ -109,10 +109,11 @@ def tile(
     along: Names = (),
     piece: int | None = None,
     loop: bool = False,
+    unchecked: bool = False,
     output: FileName | None = None,
 ) -> TileReport[Any]:
     """Rewrites a model to run piece by piece: within a budget such as "512MiB", on a grid, or along named dims."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
     if tiles is not None and len(tiles) != 2:
         raise RequestError(f"expected rows and columns as tiles, found {tiles!r}")
     grid = None if tiles is None else (as_size(tiles[0]), as_size(tiles[1]))
@@ -137,10 +138,11 @@ def stream(
     assume: Assumptions = (),
     operators: Operators | None = None,
     fixed_initializers: bool = False,
+    unchecked: bool = False,
     output: FileName | None = None,
 ) -> StreamReport[Any]:
     """Rewrites a model to take `chunk` positions of the dim `along` at a time; by default as few as its strides allow."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
     length = None if chunk is None else as_size(chunk)
     printed, members, made = open_report(_core.stream(request, along, length, bool(pack_state)))
     figures = (members[name] for name in ("hop", "history", "look_ahead", "state_bytes"))
@@ -178,10 +180,11 @@ def lower(
     fixed_initializers: bool = False,
     to: Literal["ge", "onnx"] = "ge",
     keep_calls: bool = False,
+    unchecked: bool = False,
     output: FileName | None = None,
 ) -> LowerReport[Any]:
     """Changes the dialect of a model."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
     printed, members, made = open_report(_core.lower(request, choice("to", to, "ge", "onnx") == "ge", bool(keep_calls)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
     return LowerReport(*printed, request.result(made), assumed(members), nodes)

@@ -88,13 +88,22 @@ class destination {
   }
 
   /// Does nothing if the request asks for no file. A picture shows `shapes`, or else those that the model itself gives.
-  result<> save(const model& made, const analysis* shapes = nullptr) {
+  result<> save(const model& made, std::vector<std::string>& warnings, const analysis* shapes = nullptr) {
+    options_.warnings = &warnings;
     if (lacks_data_ && extension_of(path_) != ".dot") return unreachable_data();
     options_.shapes = shapes;
     if (shapes == nullptr && extension_of(path_) == ".dot")
       if (const result<analysis> own = graft::infer(made, rules_, {.monitor = options_.monitor}))
-        return save(made, &*own);
+        return save(made, warnings, &*own);
     return path_.empty() ? result<>() : save_model(made, path_, options_);
+  }
+
+  /// For a file that is no model.
+  result<> save_text(std::string_view text) const {
+    if (result<> allowed = graft::detail::source_guard(options_.spared, path_).check_output(); !allowed) return allowed;
+    staged_files files;
+    const result<> written = files.append(path_, text);
+    return written ? files.commit() : written;
   }
 
  private:
@@ -117,6 +126,12 @@ class destination {
 /// A clause for the line that says what was written.
 [[nodiscard]] inline std::string only_where(const std::string& assumed) {
   return assumed.empty() ? "" : ", which holds only where " + printable(assumed);
+}
+
+/// The last lines of the report of a verb that rewrites a model.
+[[nodiscard]] inline std::string where_it_holds(const model& made, const std::vector<std::string>& unchecked) {
+  return concat({only_where(assumes(made)), "\n",
+                 unchecked.empty() ? "" : "nothing checks that " + printable(join(unchecked, "; ")) + "\n"});
 }
 
 [[nodiscard]] inline std::optional<std::int64_t> bytes_on_disk(const std::filesystem::path& file) {

@@ -3,7 +3,6 @@
 
 #include <graft/expr/guards.hpp>
 #include <graft/expr/walk.hpp>
-#include <graft/infer/detail/name_set.hpp>
 #include <graft/infer/workspace.hpp>
 #include <graft/ir/graph.hpp>
 #include <unordered_map>
@@ -63,15 +62,6 @@ inline void settle_guards(std::vector<guard>& guards) {
   std::erase_if(guards, is_on_lost_size);
   drop_implied(guards);
   for (const guard& needed : guards) (void)assume(needed.holds);
-}
-
-/// A size is at least 1 by custom. Where graft by itself has let one be 0, a guard against that says nothing new.
-inline void drop_usual(std::vector<guard>& guards, const name_set& may_be_zero, const name_set& requested) {
-  std::erase_if(guards, [&](const guard& needed) {
-    const expr_node* test = match(needed.holds.form(), expr_kind::non_negative);
-    const std::string_view name = test != nullptr ? symbol_name(test->operands[0] + 1) : "";
-    return may_be_zero.contains(name) && !requested.contains(name);
-  });
 }
 
 /// A formula in a lost size is unknown to a reader anyway. But a rewrite may use it, and has to own up to its bound.

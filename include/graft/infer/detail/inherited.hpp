@@ -16,29 +16,17 @@ namespace graft::detail {
           item.find_first_not_of("0123456789", sign + 4) == std::string_view::npos);
 }
 
-[[nodiscard]] inline bool excludes_only_zero(std::string_view item) {
-  arena positive;
-  const result<condition> stated = parse_condition(item, positive);
-  return stated && proved(*stated);
-}
-
-/// Assumes an item, and adds it to `kept` in the names that the sizes have now. One that is no condition on the model's
-/// symbols is a remark, which is only passed on.
-inline result<> inherit_assumption(const std::string& item, symbol_lookup size_now, analysis_purpose purpose,
-                                   std::vector<std::string>& kept) {
+/// An item with the names that the sizes have now; nothing if it has nothing left to say. One that is no condition on
+/// the model's symbols is a remark, whose condition is unknown.
+[[nodiscard]] inline std::optional<assumption> inherited(const std::string& item, symbol_lookup size_now) {
   bool renamed = false;
   const result<condition> stated = parse_condition(item, [&](std::string_view name) {
     const expr size = size_now(name);
     renamed = renamed || symbol_name(size) != name;
     return size;
   });
-  if (!stated || !renamed)
-    kept.push_back(item);
-  else if (!proved(*stated))
-    kept.push_back(to_string(*stated));
-  // The model may fail at such a 0, but the next rewrite must not make it give other numbers there.
-  if (!stated || (purpose != analysis_purpose::report && excludes_only_zero(item)) || assume(*stated)) return {};
-  return failure(error_kind::request, {"the model holds only where ", printable(item), ", which these sizes break"});
+  if (!stated || !renamed) return assumption{stated ? *stated : condition(), item};
+  return proved(*stated) ? std::nullopt : std::optional(assumption{*stated, to_string(*stated)});
 }
 
 }  // namespace graft::detail

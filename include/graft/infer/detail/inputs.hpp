@@ -20,11 +20,16 @@ class symbol_namer {
   }
 
   [[nodiscard]] std::string name_of(const dimension& dim, std::string_view input, std::size_t axis) {
-    if (!is_named(dim)) return unused(to_identifier(concat({input, "_", axis})));
+    if (!is_named(dim)) return name_by_place(input, axis);
     const auto [entry, added] = identifiers_.try_emplace(*dim.name);
     if (added) entry->second = to_identifier(*dim.name);
     if (added && entry->second != *dim.name) entry->second = unused(entry->second);
     return entry->second;
+  }
+
+  /// For a dim that goes by no name, or must not go by the one that it has.
+  [[nodiscard]] std::string name_by_place(std::string_view input, std::size_t axis) {
+    return unused(to_identifier(concat({input, "_", axis})));
   }
 
  private:
@@ -74,14 +79,14 @@ class input_binder {
   }
 
  private:
-  /// Finds the symbols whose lower bound an assumption sets to 0.
+  /// Finds the symbols whose lower bound an assumption sets to 0, or would set if it were assumed.
   void find_zero_sizes(std::string_view text) {
     arena scratch;
     const result<condition> stated =
         parse_condition(text, [&](std::string_view name) { return scratch.symbol(name, {}); });
     if (!stated || !assume(*stated)) return;
     for (const expr symbol : symbols_of(stated->form()))
-      if (bounds(simplified(symbol)).lo == 0) zero_by_request_.emplace(symbol_name(symbol));
+      if (bounds(simplified(symbol)).lo == 0 || !options_.mode.assumes) zero_by_request_.emplace(symbol_name(symbol));
   }
 
   /// It also writes the bound sizes into `type`.
@@ -91,9 +96,14 @@ class input_binder {
     inferred.input_dims = inferred.dims.data();
     inferred.from_data = true;
     declare_input(space_.symbols, inferred.items.empty() ? inferred.dims : inferred.items[0].dims);
+    write_fixed_sizes(type, inferred);
+    return inferred;
+  }
+
+  static void write_fixed_sizes(value_type& type, const fact& inferred) {
     for (std::size_t k = 0; type.dims && k < inferred.dims.size(); ++k)
       if (inferred.dims[k].is_constant()) set_extent((*type.dims)[k], inferred.dims[k].offset());
-    return inferred;
+    if (type.item) write_fixed_sizes(*type.item, inferred.items[0]);
   }
 
   [[nodiscard]] expr size_of(const dimension& dim, std::string_view input, std::size_t axis) {
@@ -104,8 +114,17 @@ class input_binder {
       used_.insert(spelling);
       if (const auto bound = options_.sizes.find(spelling); bound != options_.sizes.end()) return bound->second;
     }
-    const bool may_be_zero =
-        options_.purpose == analysis_purpose::probe || may_be_zero_.contains(name) || zero_by_request_.contains(name);
+    const expr first = space_.symbols.find_symbol(name);
+    if (!first.known()) return new_size(name);
+    // Exporters give unrelated dims one name, and no runtime holds them to it.
+    const std::string own = names_.name_by_place(input, axis);
+    out_.namesakes.emplace(own, first);
+    return options_.mode.purpose == analysis_purpose::report ? first : new_size(own);
+  }
+
+  [[nodiscard]] expr new_size(const std::string& name) const {
+    const bool may_be_zero = options_.mode.purpose == analysis_purpose::probe || may_be_zero_.contains(name) ||
+                             zero_by_request_.contains(name);
     return space_.symbols.symbol(name, {may_be_zero ? 0 : 1, int64_max});
   }
 
@@ -130,12 +149,23 @@ class input_binder {
     return bound != options_.sizes.end() ? expr(bound->second) : space_.symbols.find_symbol(name);
   }
 
-  result<> assume_given() const {
+  /// False if it cannot hold.
+  [[nodiscard]] bool take(assumption stated) {
+    if (!stated.holds.known()) return true;
+    const condition holds = out_.conditions.emplace_back(std::move(stated)).holds;
+    return options_.mode.assumes ? assume(holds) : !refuted(holds);
+  }
+
+  result<> assume_given() {
+    const auto size_or_namesake = [&](std::string_view name) {
+      const auto namesake = out_.namesakes.find(name);
+      return size_named(name).known() || namesake == out_.namesakes.end() ? size_named(name) : namesake->second;
+    };
     for (const std::string& text : options_.assumptions) {
-      const result<condition> stated = parse_condition(text, [&](std::string_view name) { return size_named(name); });
+      const result<condition> stated = parse_condition(text, size_or_namesake);
       if (!stated)
         return failure(error_kind::request, {"in the assumption ", quote(text), ": ", stated.error().message});
-      if (!assume(*stated)) return failure(error_kind::request, {"the assumption ", quote(text), " cannot hold"});
+      if (!take({*stated, text})) return failure(error_kind::request, {"the assumption ", quote(text), " cannot hold"});
     }
     return {};
   }
@@ -156,9 +186,12 @@ class input_binder {
     };
     for (const std::string& item : stored_) {
       const bool is_restated = item.ends_with(']') && options_.inputs.contains(item.substr(0, item.rfind(" is [")));
-      if (is_restated) continue;
-      if (result<> verdict = inherit_assumption(item, size_now, options_.purpose, out_.assumptions); !verdict)
-        return verdict;
+      const std::optional<assumption> stated = is_restated ? std::nullopt : inherited(item, size_now);
+      if (!stated) continue;
+      out_.assumptions.push_back(stated->text);
+      if (!take(*stated))
+        return failure(error_kind::request,
+                       {"the model holds only where ", printable(item), ", which these sizes break"});
     }
     return {};
   }
@@ -176,7 +209,7 @@ class input_binder {
            {size >= (range[0] > 1 ? range[0] : 0), range[1] > 0 ? size <= range[1] : size >= 0}) {
         if (proved(bound)) continue;
         out_.assumptions.push_back(to_string(bound));
-        if (!assume(bound))
+        if (!take({bound, to_string(bound)}))
           return failure(error_kind::request, {"the model holds only where dim ", k, " of an input is in the range [",
                                                range[0], ", ", range[1], "], and it is ", size});
       }

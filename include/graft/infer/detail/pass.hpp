@@ -26,12 +26,13 @@ class inference_pass {
     out_.operators_.emplace(source);
     out_.rules_ = rules;
     space().limits = options.limits;
-    space().set_purpose(options.purpose);
-    if (options.presumes_exact_floats) space().symbols.presumed.allows_rounding = true;
+    space().set_purpose(options.mode.purpose);
+    if (options.mode.presumes_exact_floats) space().symbols.presumed.allows_rounding = true;
+    space().symbols.presumed.allows_wrapping = options.mode.presumes_no_wrap;
   }
 
   [[nodiscard]] std::variant<result<analysis>, restart> run(restart_timing timing) && {
-    if (options_.faults != nullptr) options_.faults->clear();
+    if (options_.mode.faults != nullptr) options_.mode.faults->clear();
     if (const result<> bound = bind_inputs(); !bound) return bound.error();
     const result<> walked = walk(timing);
     // A fault may come from the false bound too, so a restart goes before it.
@@ -47,7 +48,7 @@ class inference_pass {
 
  private:
   [[nodiscard]] workspace& space() const { return out_.space(); }
-  [[nodiscard]] bool is_report() const { return options_.purpose == analysis_purpose::report; }
+  [[nodiscard]] bool is_report() const { return options_.mode.purpose == analysis_purpose::report; }
   [[nodiscard]] bool has_found_cache() const { return is_report() && !space().may_be_zero.empty(); }
 
   result<> bind_inputs() {
@@ -81,9 +82,9 @@ class inference_pass {
 
   void tidy_up() {
     settle_guards(space().guards);
-    // An assumption may be what lets a size be 0, and its author then wants to see a guard against that.
-    if (is_report() && options_.assumptions.empty()) drop_usual(space().guards, may_be_zero_, options_.may_be_zero);
-    settle_presumptions(found_.presumptions, options_.purpose);
+    for (const auto& [name, most] : space().symbols.data_bounds)
+      (void)assume(space().symbols.find_symbol(name) <= most);
+    settle_presumptions(found_.presumptions, options_.mode.purpose);
     std::erase_if(found_.subgraphs,
                   [&](const auto& kept) { return found_.runs.excludes(*kept.first, space().symbols); });
     out_.presumptions_ = std::move(found_.presumptions);

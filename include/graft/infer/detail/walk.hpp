@@ -136,11 +136,20 @@ class graph_walk final : private subgraph_runner {
     const auto& [domain, type, opset] = found.name;
     state.opset = found.opset();
     if (found.callee != nullptr) return call_function(*found.callee, state);
+    if (!found.unaccounted.empty()) {
+      c.warn({found.obstacle()});
+      return c.unsupported({found.obstacle()});
+    }
     if (!found.row)
       return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::",
                             printable(type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
     if (!opset && domain.empty()) return c.invalid({"expected the model to import an opset of ai.onnx, found none"});
     state.decl = found.row.decl;
+    // Rules do not see the inputs that are left out at the end, but a list of inputs must have no gap even there.
+    if (const std::size_t last = op.inputs.size() - 1; last >= state.inputs.size() && !op.inputs.empty() &&
+                                                       op.inputs[last] == value_id::none &&
+                                                       is_in_list(*state.decl, last))
+      return c.invalid({"expected input ", last, ", found none"});
     attribute_list adapted;
     adapt_to_ge(state, op, adapted);
     if (is_compiled(op))
@@ -171,8 +180,8 @@ class graph_walk final : private subgraph_runner {
       space_.warnings.push_back(fault.message + ", going by shapes that the file stores");
       return {};
     }
-    if (options_.faults == nullptr || !is_real_main() || state.rule_at_fault) return fault;
-    options_.faults->push_back(std::move(fault));
+    if (options_.mode.faults == nullptr || !is_real_main() || state.rule_at_fault) return fault;
+    options_.mode.faults->push_back(std::move(fault));
     for (fact& output : state.outputs) output = {.kind = output.present() ? value_kind::unknown : value_kind::absent};
     return {};
   }

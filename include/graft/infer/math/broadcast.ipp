@@ -9,6 +9,31 @@ GRAFT_INLINE void stretch(node_context c, expr size, expr target) {
   c.require(equal(size, target) || equal(size, 1), {"expected sizes that broadcast, found ", size, " and ", target});
 }
 
+namespace detail {
+/// The sizes that were broadcast to make `e`, which is the first of them that is not 1.
+inline void list_broadcast_sizes(expr e, std::vector<expr>& sizes) {
+  if (const graft::detail::expr_node* choice = graft::detail::match(e, expr_kind::select)) {
+    const condition when(choice->operands[0]);
+    const expr if_true = choice->operands[1], if_false = choice->operands[2];
+    if (when == equal(if_false, 1) || when == not_equal(if_true, 1)) {
+      list_broadcast_sizes(if_true, sizes);
+      return list_broadcast_sizes(if_false, sizes);
+    }
+  }
+  sizes.push_back(e);
+}
+
+/// Whether `whole` is 1 only where `part` is, and so stays as it is when the two are broadcast. Without this, the same
+/// two sizes would nest more deeply in each layer of a model.
+[[nodiscard]] inline bool has_absorbed(expr whole, expr part) {
+  std::vector<expr> own, other;
+  list_broadcast_sizes(whole, own);
+  list_broadcast_sizes(part, other);
+  return std::ranges::all_of(
+      other, [&](expr size) { return std::ranges::any_of(own, [&](expr one) { return one.is_same_formula(size); }); });
+}
+}  // namespace detail
+
 GRAFT_INLINE expr broadcast(node_context c, expr a, expr b) {
   if (a == b || b == 1) return a;
   if (a == 1) return b;
@@ -20,7 +45,9 @@ GRAFT_INLINE expr broadcast(node_context c, expr a, expr b) {
   c.require(equal(a, b) || equal(a, 1) || equal(b, 1), {"expected sizes that broadcast, found ", a, " and ", b});
   a = simplified(a);
   b = simplified(b);
-  return bounds(a).lo >= 1 && bounds(b).lo >= 1 ? max(a, b) : select(equal(a, 1), b, a);
+  if (bounds(a).lo >= 1 && bounds(b).lo >= 1) return max(a, b);
+  if (graft::detail::created_before(b, a)) std::swap(a, b);
+  return detail::has_absorbed(a, b) ? a : detail::has_absorbed(b, a) ? b : select(equal(a, 1), b, a);
 }
 
 [[gnu::noinline]] GRAFT_INLINE shape broadcast(node_context c, const shape& a, const shape& b) {

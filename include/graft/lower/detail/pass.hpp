@@ -288,7 +288,7 @@ class lowering_pass final : private operator_sink {
   }
 
   result<> translate(const resolved_lowering& found, call state, const terms& inputs, terms& results) {
-    const auto& [name, decl, entry] = found;
+    const auto& [name, decl, entry, obstacle] = found;
     const node& op = *frame_->current;
     if (name.domain == job_.target.domain) {
       make_all(state.outputs, results);
@@ -297,6 +297,7 @@ class lowering_pass final : private operator_sink {
       if (decl != nullptr) dialect_->complete(same, *decl);
       return {};
     }
+    if (!obstacle.empty()) return error{obstacle};
     if (entry.apply == nullptr)
       return failure({decl != nullptr ? "it has no lowering" : "graft does not know it at this opset"});
     attribute_list adapted;

@@ -75,7 +75,7 @@ struct GemmFastGelu : onnx::multiplies {
 struct GroupNorm : category::same_shape {
   static constexpr schema decl = contrib("GroupNorm", {"X", "gamma", "beta"});
 };
-struct MoE : category::same_shape {
+struct MoE : category::same_shape, category::discontinuous {
   static constexpr schema decl = contrib("MoE", {"input", "router_probs", "experts..."});
 };
 struct QuickGelu : category::pointwise {

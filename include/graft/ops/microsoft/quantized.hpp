@@ -24,13 +24,13 @@ struct DequantizeLinear : category::same_shape, category::dequantizing {
   static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}},
                                          {{"axis", attribute_kind::integer}});
 };
-struct DynamicQuantizeLSTM {
+struct DynamicQuantizeLSTM : category::discontinuous {
   static constexpr schema decl =
       contrib("DynamicQuantizeLSTM",
               onnx::recurrent_inputs.with({"initial_c?", "P?", "W_scale", "W_zero_point", "R_scale", "R_zero_point"}),
               {"Y?", "Y_h?", "Y_c?"}, onnx::recurrent_attributes);
 };
-struct DynamicQuantizeMatMul : onnx::multiplies {
+struct DynamicQuantizeMatMul : onnx::multiplies, category::discontinuous {
   static constexpr schema decl = contrib("DynamicQuantizeMatMul", {"A", "B", "b_scale", "b_zero_point?", "bias?"});
 };
 struct GatherBlockQuantized {
@@ -104,7 +104,7 @@ struct QLinearWhere {
               {"condition", "X", "x_scale", "x_zero_point", "Y", "y_scale", "y_zero_point", "z_scale", "z_zero_point"},
               {{"Z", like{1}}});
 };
-struct QMoE : category::same_shape {
+struct QMoE : category::same_shape, category::discontinuous {
   static constexpr schema decl = contrib("QMoE", {"input", "router_probs", "experts..."});
 };
 struct QuantizeLinear : category::quantizing {

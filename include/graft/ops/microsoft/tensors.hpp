@@ -37,7 +37,7 @@ struct GatherPacked {
   static constexpr schema decl = contrib("GatherPacked", {"data", "indices"}, {{"output", dtype::undefined}},
                                          {required("K", attribute_kind::integer), {"output_dtype", 1}});
 };
-struct GridSample {
+struct GridSample : category::discontinuous {
   static constexpr schema decl = contrib("GridSample", {"X", "Grid"});
 };
 struct Inverse : category::same_shape {
@@ -61,7 +61,7 @@ struct NhwcConv {
 struct Pad {
   static constexpr schema decl = contrib("Pad", {"data", "pads", "value?"}, {"output"}, {{"mode", "constant"}});
 };
-struct Range {
+struct Range : category::discontinuous {
   static constexpr schema decl = contrib("Range", {"start", "limit", "delta?"});
 };
 struct SampleOp : category::pointwise {

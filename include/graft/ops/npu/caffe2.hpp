@@ -13,7 +13,7 @@ namespace npu {
 struct convolves_int8 {};
 
 [[nodiscard]] constexpr schema int8_product(std::string_view name, const attribute_specs& attributes) {
-  return {"", name, {8, 16}, {"X", "W", "B?"}, {{"Y", dtype::int8}}, attributes};
+  return schema{"", name, {8, 16}, {"X", "W", "B?"}, {{"Y", dtype::int8}}, attributes}.with_any_attribute();
 }
 inline constexpr attribute_specs int8_window_attributes{{"order", "NCHW"},
                                                         {"strides", attribute_kind::integers},

@@ -40,7 +40,7 @@ struct HardSigmoid : category::pointwise {
 struct HardSwish : category::pointwise {
   static constexpr schema decl = unary("HardSwish", 14);
 };
-struct Hardmax : softmax_like {
+struct Hardmax : softmax_like, category::discontinuous {
   static constexpr schema decl = unary("Hardmax", 1, {{"axis", attribute_kind::integer}});
 };
 struct LeakyRelu : category::pointwise {
@@ -65,7 +65,7 @@ struct Selu : category::pointwise {
   static constexpr schema decl =
       unary("Selu", 1, {{"alpha", 1.67326319217681884765625}, {"gamma", 1.05070102214813232421875}});
 };
-struct Shrink : category::pointwise {
+struct Shrink : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Shrink", 9, {{"bias", 0.0}, {"lambd", 0.5}});
 };
 struct Sigmoid : category::pointwise, category::exponential {
@@ -89,7 +89,7 @@ struct Swish : category::pointwise {
 struct Tanh : category::pointwise {
   static constexpr schema decl = unary("Tanh", 1);
 };
-struct ThresholdedRelu : category::pointwise {
+struct ThresholdedRelu : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("ThresholdedRelu", 10, {{"alpha", 1.0}});
 };
 

@@ -55,7 +55,7 @@ struct Mean : category::elementwise {
 struct Min : category::elementwise {
   static constexpr schema decl = variadic("Min");
 };
-struct Mod : category::elementwise {
+struct Mod : category::elementwise, category::discontinuous {
   static constexpr schema decl = binary("Mod", 10, "C", {{"fmod", 0}});
 };
 struct Mul : category::elementwise, category::commutative {

@@ -77,7 +77,7 @@ struct RandomUniform : random_source {
 struct RandomUniformLike : random_source {
   static constexpr schema decl = random("RandomUniformLike", 1, {"input"}, {{"high", 1.0}, {"low", 0.0}});
 };
-struct Range {
+struct Range : category::discontinuous {
   static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}};
 };
 struct Shape : category::measuring {

@@ -13,7 +13,7 @@ struct upsamples : category::piecewise {};
 struct AffineGrid {
   static constexpr schema decl{"", "AffineGrid", {20}, {"theta", "size"}, {"grid"}, {{"align_corners", 0}}};
 };
-struct GridSample : category::piecewise {
+struct GridSample : category::piecewise, category::discontinuous {
   static constexpr schema decl{"",    "GridSample",
                                {16},  {"X", "grid"},
                                {"Y"}, {{"align_corners", 0}, {"mode", "linear"}, {"padding_mode", "zeros"}}};
@@ -21,7 +21,7 @@ struct GridSample : category::piecewise {
 struct ImageDecoder {
   static constexpr schema decl{"", "ImageDecoder", {20}, {"encoded_stream"}, {"image"}, {{"pixel_format", "RGB"}}};
 };
-struct MaxRoiPool {
+struct MaxRoiPool : category::discontinuous {
   static constexpr schema decl{"",    "MaxRoiPool",
                                {1},   {"X", "rois"},
                                {"Y"}, {required("pooled_shape", attribute_kind::integers), {"spatial_scale", 1.0}}};
@@ -45,7 +45,7 @@ struct Resize {
 struct Resize10 : upsamples {
   static constexpr schema decl{"", "Resize", {10, 10}, {"X", "scales"}, {"Y"}, {{"mode", "nearest"}}};
 };
-struct RoiAlign {
+struct RoiAlign : category::discontinuous {
   static constexpr schema decl{"",
                                "RoiAlign",
                                {10},

@@ -18,7 +18,7 @@ struct GatherElements : category::piecewise {
 struct GatherND : category::piecewise {
   static constexpr schema decl{"", "GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}}};
 };
-struct OneHot : category::piecewise {
+struct OneHot : category::piecewise, category::discontinuous {
   static constexpr schema decl{
       "", "OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}}};
 };

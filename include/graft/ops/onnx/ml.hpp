@@ -19,7 +19,7 @@ inline constexpr output_ports labels_and_scores{{"Y", dtype::int64}, {"Z", dtype
 struct ArrayFeatureExtractor {
   static constexpr schema decl = ml("ArrayFeatureExtractor", {"Z"}, {}, {"X", "Y"});
 };
-struct Binarizer : category::pointwise {
+struct Binarizer : category::pointwise, category::discontinuous {
   static constexpr schema decl = ml("Binarizer", {"Y"}, {{"threshold", 0.0}});
 };
 struct CastMap {
@@ -38,10 +38,10 @@ struct FeatureVectorizer {
   static constexpr schema decl =
       ml("FeatureVectorizer", {float_output}, {{"inputdimensions", attribute_kind::integers}}, {"X..."});
 };
-struct Imputer : category::same_shape {
+struct Imputer : category::same_shape, category::discontinuous {
   static constexpr schema decl = ml("Imputer", {"Y"});
 };
-struct LabelEncoder : category::pointwise {
+struct LabelEncoder : category::pointwise, category::discontinuous {
   static constexpr schema decl = ml("LabelEncoder", {typed_by_rule},
                                     {{"values_floats", attribute_kind::reals},
                                      {"values_int64s", attribute_kind::integers},
@@ -60,7 +60,7 @@ struct LinearRegressor {
 struct Normalizer : category::same_shape {
   static constexpr schema decl = ml("Normalizer", {float_output}, {{"norm", "MAX"}});
 };
-struct OneHotEncoder {
+struct OneHotEncoder : category::discontinuous {
   static constexpr schema decl =
       ml("OneHotEncoder", {float_output},
          {{"cats_int64s", attribute_kind::integers}, {"cats_strings", attribute_kind::strings}});
@@ -78,7 +78,7 @@ struct SVMRegressor {
 struct Scaler : category::same_shape {
   static constexpr schema decl = ml("Scaler", {float_output});
 };
-struct TreeEnsemble {
+struct TreeEnsemble : category::discontinuous {
   static constexpr schema decl = ml("TreeEnsemble", {"Y"}, {{"n_targets", attribute_kind::integer}}, {"X"}, 5);
 };
 struct TreeEnsembleClassifier {
@@ -86,7 +86,7 @@ struct TreeEnsembleClassifier {
       ml("TreeEnsembleClassifier", labels_and_scores,
          {{"classlabels_int64s", attribute_kind::integers}, {"classlabels_strings", attribute_kind::strings}});
 };
-struct TreeEnsembleRegressor {
+struct TreeEnsembleRegressor : category::discontinuous {
   static constexpr schema decl = ml("TreeEnsembleRegressor", {float_output}, {{"n_targets", attribute_kind::integer}});
 };
 struct ZipMap {

@@ -29,7 +29,7 @@ struct TopK : category::piecewise {
                                {"Values", {"Indices", dtype::int64}},
                                {{"axis", -1}, {"largest", 1}, {"sorted", 1}, {"k", attribute_kind::integer}}};
 };
-struct Unique {
+struct Unique : category::discontinuous {
   static constexpr schema decl{
       "",
       "Unique",

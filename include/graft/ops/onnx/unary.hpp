@@ -30,7 +30,7 @@ struct Atanh : category::pointwise {
 struct BitwiseNot : category::pointwise {
   static constexpr schema decl = unary("BitwiseNot", 18);
 };
-struct Ceil : category::pointwise {
+struct Ceil : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Ceil", 1);
 };
 struct Cos : category::pointwise {
@@ -48,14 +48,14 @@ struct Exp : category::pointwise, category::exponential {
 struct Expm1 : category::pointwise {
   static constexpr schema decl = unary("Expm1", 29);
 };
-struct Floor : category::pointwise {
+struct Floor : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Floor", 1);
 };
-struct IsInf : category::pointwise {
+struct IsInf : category::pointwise, category::tests_finiteness {
   static constexpr schema decl{"",    "IsInf",       {10},
                                {"X"}, {bool_output}, {{"detect_negative", 1}, {"detect_positive", 1}}};
 };
-struct IsNaN : category::pointwise {
+struct IsNaN : category::pointwise, category::tests_finiteness {
   static constexpr schema decl{"", "IsNaN", {9}, {"X"}, {bool_output}};
 };
 struct Log : category::pointwise {
@@ -73,10 +73,10 @@ struct Not : category::pointwise {
 struct Reciprocal : category::pointwise {
   static constexpr schema decl = unary("Reciprocal", 1);
 };
-struct Round : category::pointwise {
+struct Round : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Round", 11);
 };
-struct Sign : category::pointwise {
+struct Sign : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Sign", 9);
 };
 struct Sin : category::pointwise {

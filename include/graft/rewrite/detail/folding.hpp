@@ -7,7 +7,7 @@
 //
 // A reference kernel may be off in its last bit, and a Ceil or a Cast behind it can make a whole number of that. So
 // what follows from one is computed three times, also with that result nudged up and down. If a whole number changes,
-// the cluster's reference kernels are left to the runtime.
+// or a value that leaves the cluster and has to keep its bits, the cluster's reference kernels are left to the runtime.
 #pragma once
 
 #include <graft/rewrite/detail/evaluate.hpp>
@@ -18,9 +18,10 @@ namespace graft::detail {
 
 class constant_folder {
  public:
-  /// All folds together may add `room` bytes, which is kept up to date. `prepare` sets `editor.exact` for a node.
-  constant_folder(graph_editor& editor, std::int64_t& room, function_ref<void(node_id)> prepare)
-      : editor_(editor), room_(room), prepare_(prepare) {}
+  /// All folds together may add `room` bytes, which is kept up to date. `is_exact` says whether a node has to keep its
+  /// roundings.
+  constant_folder(graph_editor& editor, std::int64_t& room, function_ref<bool(node_id)> is_exact)
+      : editor_(editor), room_(room), is_exact_(is_exact) {}
 
   /// Gives the number of nodes that it has folded.
   [[nodiscard]] std::size_t run() {
@@ -191,7 +192,7 @@ class constant_folder {
     std::vector<node_id> computed;
     for (const node_id id : cluster)
       if (compute(id, values)) computed.push_back(id);
-    if (is_sensitive(computed, values)) {
+    if (is_sensitive(std::span(computed).first(longest_prefix(computed).count), values)) {
       std::vector<node_id> exact;
       for (const node_id id : computed) {
         if (values.at(editor_.at(id).outputs[0]).nudged.empty())
@@ -217,10 +218,17 @@ class constant_folder {
   }
 
   [[nodiscard]] bool is_sensitive(std::span<const node_id> computed, const outcomes& values) const {
+    std::unordered_map<value_id, std::size_t> read_inside;
     for (const node_id id : computed)
-      for (const value_id output : editor_.at(id).outputs)
+      for (const value_id input : editor_.at(id).inputs) ++read_inside[input];
+    for (const node_id id : computed) {
+      for (const value_id output : editor_.at(id).outputs) {
+        const tensor& nominal = values.at(output).nominal;
+        const bool must_keep_bits = read_inside[output] < editor_.uses(output) && is_exact_(id);
         for (const tensor& other : values.at(output).nudged)
-          if (jumps(values.at(output).nominal, other)) return true;
+          if (must_keep_bits ? nominal.data != other.data : jumps(nominal, other)) return true;
+      }
+    }
     return false;
   }
 
@@ -277,14 +285,13 @@ class constant_folder {
     }
     const std::int64_t elements = editor_.about(op.outputs[0]).count().value_or(0);
     if (std::exchange(elements_left_, elements_left_ - elements) < elements) return {};
-    prepare_(id);
     return evaluate_node(editor_.operator_of(id), editor_.opset_of(id), op.attributes, inputs, op.outputs.size(),
-                         editor_.exact ? kernel_choice::exact : kernel_choice::any);
+                         kernel_choice::any);
   }
 
   graph_editor& editor_;
   std::int64_t& room_;
-  function_ref<void(node_id)> prepare_;
+  function_ref<bool(node_id)> is_exact_;
   std::unordered_set<value_id> promised_;  // the outputs of the candidates
   std::unordered_set<node_id> refused_;
   std::int64_t elements_left_ = limits::all_folded_elements;

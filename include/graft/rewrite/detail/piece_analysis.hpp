@@ -3,22 +3,15 @@
 
 #include <graft/expr/parse.hpp>
 #include <graft/infer/infer.hpp>
+#include <graft/infer/namesakes.hpp>
 #include <graft/infer/rewriting.hpp>
 #include <graft/ir/assumptions.hpp>
+#include <graft/ir/references.hpp>
 #include <graft/ir/splice.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/trace.hpp>
 
 namespace graft::detail {
-
-[[nodiscard]] inline std::vector<expr> input_symbols(const analysis& known) {
-  std::vector<expr> out;
-  for (const declaration& input : known.source().main.inputs)
-    for (const expr dim : known[input.value].dims)
-      for (const expr symbol : symbols_of(dim))
-        if (std::find(out.begin(), out.end(), symbol) == out.end()) out.push_back(symbol);
-  return out;
-}
 
 /// The dims of the inputs that have this name, in the file or in the analysis.
 inline result<std::vector<value_dim>> dims_named(const analysis& known, const std::string& name) {
@@ -39,33 +32,76 @@ inline result<std::vector<value_dim>> dims_named(const analysis& known, const st
                   others.empty() ? "; name one with --input" : "; there are " + printable(join(others))});
 }
 
-/// The source without its functions and without the nodes that only compute constants, which would stand between the
-/// others. Equal nodes are not merged, since their one result would live longer.
-inline result<model> plain_form(model source, const inference_table& rules, const rewrite_set& rewrites,
-                                const inference_options& sizes) {
-  if (!source.functions.empty())
-    if (model inlined = source; inline_functions(inlined)) source = std::move(inlined);
-  return simplify(std::move(source), rules, rewrites,
-                  {.sizes = sizes, .weights = weight_folding::never, .skip = {"merge-twins"}});
-}
-
-/// Options for `plain_form` of the model that `original` analyses. A piece needs exact formulas, so they take sizes to
-/// be positive and float32 not to round, as a report does. They rely on nothing that runtimes disagree on.
-[[nodiscard]] inline inference_options options_for_pieces(const analysis& original, progress_monitor* monitor) {
-  inference_options out{
-      .keep_subgraphs = true, .purpose = analysis_purpose::rewrite, .monitor = monitor, .presumes_exact_floats = true};
-  for (const expr symbol : input_symbols(original))
-    if (declared_range(symbol).lo <= 0) out.may_be_zero.emplace(symbol_name(symbol));
+/// The sizes whose 0 is a case of its own in some formula. A piece needs plain formulas.
+[[nodiscard]] inline std::set<std::string_view> sizes_with_special_zero(const analysis& known) {
+  std::set<std::string_view> out;
+  std::set<std::pair<const void*, std::int64_t>> seen;
+  for (const fact& value : known.facts_in(known.source().main)) {
+    for (const expr given : value.dims) {
+      const expr dim = simplified(given);
+      if (dim.node() == nullptr || dim.node()->branches == 0 || !seen.emplace(dim.node(), dim.offset()).second)
+        continue;
+      for (const expr size : symbols_of(dim)) {
+        const arena::scope supposed(known.space().symbols);
+        if (origin_of(size) == symbol_origin::input && !proved(size > 0) && assume(size > 0) &&
+            !simplified(dim).is_same_formula(dim))
+          out.insert(symbol_name(size));
+      }
+    }
+  }
   return out;
 }
 
-/// Records in `made` what an analysis with those options has taken for granted.
-inline void record_assumptions(model& made, const analysis& known) {
-  std::vector<std::string> assumed = assumptions_of(known.source());
-  for (std::string& item : taken_for_granted(known, {})) assumed.push_back(std::move(item));
-  for (const expr symbol : input_symbols(known))
-    if (declared_range(symbol).lo > 0) assumed.push_back(concat({symbol, " >= 1"}));
-  set_assumptions(made, assumed);
+/// A model as tiling and streaming take it.
+struct piece_source {
+  prepared_model origin;
+  /// It has no functions, and no nodes that only compute constants, which would stand between the others. Equal nodes
+  /// are not merged, since their one result would live longer.
+  prepared_model plain;
+  std::vector<std::string> warnings;
+};
+
+/// Pieces of namesakes that meet in a broadcast have to be equal, so that is assumed. A `signal` names dims that all
+/// have one positive length.
+inline result<piece_source> prepare_pieces(model source, const inference_table& rules, const rewrite_set& rewrites,
+                                           inference_options sizes, std::string_view signal = {}) {
+  piece_source out;
+  drop_training(source, out.warnings);
+  if (!source.functions.empty())
+    if (model inlined = source; inline_functions(inlined)) source = std::move(inlined);
+  result<prepared_model> origin = prepare(std::move(source), rules, sizes);
+  if (!origin) return origin.error();
+  std::vector<std::string> ties = broadcast_namesakes(*origin->known).ties();
+  for (const auto& [name, first] : origin->known->bound_inputs().namesakes)
+    if (symbol_name(first) == signal) ties.push_back(concat({name, " == ", first}));
+  sizes.assumptions.insert(sizes.assumptions.end(), ties.begin(), ties.end());
+  if (!ties.empty()) origin = prepare(origin->source(), rules, sizes);
+  if (!origin) return origin.error();
+  out.origin = std::move(*origin);
+
+  result<simplified_model> simple =
+      simplify_prepared(out.origin, rewrites, {.weights = weight_folding::never, .skip = {"merge-twins"}});
+  if (!simple) return simple.error();
+  const auto plain = std::make_shared<const model>(std::move(simple->model));
+  inference_options& options = out.plain.options = {.may_be_zero = out.origin.options.may_be_zero,
+                                                    .limits = sizes.limits,
+                                                    .keep_subgraphs = true,
+                                                    .mode = {analysis_purpose::rewrite, true},
+                                                    .monitor = sizes.monitor};
+  std::vector<std::string> positive;
+  const auto make_positive = [&](std::string_view name) {
+    if (options.may_be_zero.erase(std::string(name)) > 0) positive.push_back(concat({name, " >= 1"}));
+  };
+  make_positive(signal);
+  result<std::shared_ptr<const analysis>> known = infer_shared(plain, rules, options);
+  if (!known) return known.error();
+  const std::size_t earlier = positive.size();
+  std::ranges::for_each(sizes_with_special_zero(**known), make_positive);
+  if (positive.size() > earlier) known = infer_shared(plain, rules, options);
+  if (!known) return known.error();
+  out.plain.known = *known;
+  out.plain.assumptions = taken_for_granted(**known, {.assumptions = positive});
+  return out;
 }
 
 }  // namespace graft::detail

@@ -23,7 +23,6 @@ struct simplification_state {
   const simplify_options& options;
   std::int64_t room = 0;  // the bytes that folding may still add
   std::map<std::string, std::size_t, std::less<>> applied{};
-  std::set<std::string, std::less<>> excluded_zeros{};
   std::size_t withheld = 0;
   bool has_given_up = false;
   std::unordered_map<const schema*, std::vector<const named_rewrite*>> by_operator{};
@@ -43,14 +42,14 @@ class graph_simplifier {
       : editor_(editor), shared_(shared), is_exact_(is_exact), constants_(editor), twins_(editor) {}
 
   void run() && {
-    const auto prepare = [&](node_id id) { editor_.exact = is_exact_(editor_.origin(id)); };
-    constant_folder folder(editor_, shared_.room, prepare);
+    const auto is_exact = [&](node_id id) { return is_exact_(editor_.origin(id)); };
+    constant_folder folder(editor_, shared_.room, is_exact);
     bool has_settled = false;
     for (std::size_t round = 0; round < limits::nesting && !has_settled && !shared_.has_given_up; ++round) {
       if (shared_.allows(folding_step.name)) shared_.count(folding_step.name, folder.run());
       const std::size_t earlier = editor_.edits();
       shared_.has_given_up = !editor_.work_through([&](node& op) {
-        prepare(editor_.visited());
+        editor_.exact = is_exact(editor_.visited());
         visit(op);
       });
       has_settled = editor_.edits() == earlier && !rebuild_sizes();
@@ -58,7 +57,6 @@ class graph_simplifier {
     shared_.has_given_up = shared_.has_given_up || !has_settled;
     simplify_subgraphs();
     shared_.withheld += editor_.withheld();
-    shared_.excluded_zeros.insert(editor_.excluded_zeros().begin(), editor_.excluded_zeros().end());
   }
 
  private:

@@ -80,16 +80,24 @@ struct merge_terms {
 
   static void apply(matched<merge_terms> m) {
     const bool is_exact = is_integer(m.output(0).type);
-    // Adding a large number and taking it away again is a way to round.
-    if (!is_exact && !(is_small(m.about(m["first"])) && is_small(m.about(m["second"])))) return;
+    if (!is_exact && !add_harmlessly(m.about(m["first"]), m.about(m["second"]))) return;
     std::optional<tensor> term = detail::combined<onnx::Add>(m, m["first"], m["second"]);
     if (term && (is_exact || m.may_round())) m.become<onnx::Add>({m["x"], m.editor().constant(std::move(*term))});
   }
 
-  [[nodiscard]] static bool is_small(const fact& inferred) {
-    constexpr float largest = 16;
-    const std::optional<std::vector<float>> numbers = detail::floats_of(inferred);
-    return numbers && std::all_of(numbers->begin(), numbers->end(), [](float x) { return std::abs(x) <= largest; });
+  /// Adding a number and taking it away again is a way to round, so the terms must be small, and must not cancel.
+  [[nodiscard]] static bool add_harmlessly(const fact& first, const fact& second) {
+    constexpr double largest = 16, least_share_left = 0.25;
+    const std::optional<std::vector<float>> a = detail::floats_of(first), b = detail::floats_of(second);
+    if (!a || !b || a->empty() || b->empty()) return false;
+    for (std::size_t k = 0; k < std::max(a->size(), b->size()); ++k) {
+      const auto x = static_cast<double>((*a)[k % a->size()]), y = static_cast<double>((*b)[k % b->size()]);
+      const double larger = std::max(std::abs(x), std::abs(y));
+      if (larger > largest || std::abs(x + y) < least_share_left * larger ||
+          detail::absorbs(x, y, detail::negligible_share))
+        return false;
+    }
+    return true;
   }
 };
 

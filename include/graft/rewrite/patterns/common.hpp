@@ -32,12 +32,19 @@ inline void keep_only(match_site m, value_id value) {
   return std::move(*elements);
 }
 
-/// Whether a constant target may fail on an empty input, which the result then records.
-enum class empty_inputs : std::uint8_t { must_run, may_fail };
+/// Whether `a + b`, rounded to float32, has lost more than this share of the smaller term, as 1 + 1e-8 has. Such a term
+/// matters where the other cancels, as it does in front of a logarithm.
+[[nodiscard]] inline bool absorbs(double a, double b, double share) {
+  const double sum = a + b, error = std::abs(static_cast<double>(static_cast<float>(sum)) - sum);
+  const double smaller = std::min(std::abs(a), std::abs(b));
+  return smaller != 0 && (error > share * smaller || sum == a || sum == b);
+}
+
+/// Of a term that a model adds on purpose, a merged constant keeps all but the last few bits.
+inline constexpr double negligible_share = 0x1p-20;
 
 /// A target for Reshape that turns `from` into `to` at every size: numbers, 0 for a copied dim, and at most one -1.
-[[nodiscard]] inline std::optional<integer_list> constant_target(graph_editor& editor, const fact& from, const fact& to,
-                                                                 empty_inputs empty) {
+[[nodiscard]] inline std::optional<integer_list> constant_target(const fact& from, const fact& to) {
   if (!from.ranked || !to.ranked) return std::nullopt;
   integer_list target;
   shape settled;
@@ -47,12 +54,8 @@ enum class empty_inputs : std::uint8_t { must_run, may_fail };
     if (target.back() != -1) settled.push_back(dim);
   }
   const std::size_t open = target.size() - settled.size();
-  if (open == 0 || (open == 1 && proved(product(settled) > 0))) return target;
-  // A -1 beside a size of 0 fails. The next analysis has to find the same dims, so the division must be plain.
-  if (open == 1 && empty == empty_inputs::may_fail && product(from.dims) == product(to.dims) &&
-      editor.may_need_positive(product(settled)))
-    return target;
-  return std::nullopt;
+  // A -1 beside a size of 0 fails.
+  return open == 0 || (open == 1 && proved(product(settled) > 0)) ? std::optional(target) : std::nullopt;
 }
 
 /// The places of the 1s that make `longer` of `shorter`, if nothing else is needed.
@@ -81,7 +84,7 @@ template <operator_type Op> void become_with_axes(match_site m, value_id source,
 
 /// Makes the root one node that gives `source`, whose elements are in the right order, the root's dims. False if no
 /// node can do so without computing sizes.
-inline bool reshape_from(match_site m, value_id source, empty_inputs empty) {
+inline bool reshape_from(match_site m, value_id source) {
   const fact from = m.space().refreshed(m.about(source)), &to = m.output(0);
   if (same_dims(from, to)) {
     m.replace_with(source);
@@ -89,8 +92,7 @@ inline bool reshape_from(match_site m, value_id source, empty_inputs empty) {
   }
   if (!m.can_add<onnx::Reshape>() || !m.is_sound()) return false;
   const std::optional<integer_list> added = inserted_ones(from, to), removed = inserted_ones(to, from);
-  const std::optional<integer_list> target =
-      constant_target(m.editor(), from, to, added || removed ? empty_inputs::must_run : empty);
+  const std::optional<integer_list> target = constant_target(from, to);
   if (target)
     m.become<onnx::Reshape>({source, m.editor().integers(*target)});
   else if (added)

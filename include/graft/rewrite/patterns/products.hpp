@@ -77,16 +77,14 @@ struct reshaped_gemm_to_matmul {
     const auto gemm = m.at<onnx::Gemm>("gemm");
     const shape wanted = m.output(0).dims, weights = gemm.dims("B");
     if (wanted.size() < 2 || wanted.back() != weights[1] || gemm.attr<float>("alpha") != 1 ||
-        !m.can_add<onnx::MatMul>() || !m.can_add<onnx::Add>())
+        !is_portable(m.output(0).type) || !m.can_add<onnx::MatMul>() || !m.can_add<onnx::Add>())
       return;
     if (gemm.has("C") && (gemm.attr<float>("beta") != 1 || gemm.rank("C") > 1)) return;
     const fact rows = m.space().tensor_of(m.output(0).type, math::with(wanted, wanted.size() - 1, weights[0]));
     value_id left = m["x"];
     if (!detail::same_dims(m.about(left), rows)) {
       // With a bias and a Reshape there would be three nodes again.
-      const auto target =
-          gemm.has("C") ? std::nullopt
-                        : detail::constant_target(m.editor(), m.about(left), rows, detail::empty_inputs::must_run);
+      const auto target = gemm.has("C") ? std::nullopt : detail::constant_target(m.about(left), rows);
       if (!target) return;
       left = m.add<onnx::Reshape>({left, m.editor().integers(*target)});
     }

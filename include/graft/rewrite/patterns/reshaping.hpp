@@ -61,7 +61,7 @@ struct merge_reshapes {
   static constexpr std::string_view summary = "Makes one node of two changes of shape";
   static constexpr auto matcher = having(detail::reshaping, having(detail::reshaping, any("x")));
 
-  static void apply(matched<merge_reshapes> m) { detail::reshape_from(m, m["x"], detail::empty_inputs::may_fail); }
+  static void apply(matched<merge_reshapes> m) { detail::reshape_from(m, m["x"]); }
 };
 
 struct constant_reshape {
@@ -70,7 +70,7 @@ struct constant_reshape {
   static constexpr auto matcher = op<onnx::Reshape>(any("x"), any());
 
   static void apply(matched<constant_reshape> m) {
-    if (m.input("shape").constant == nullptr) detail::reshape_from(m, m["x"], detail::empty_inputs::may_fail);
+    if (m.input("shape").constant == nullptr) detail::reshape_from(m, m["x"]);
   }
 };
 
@@ -84,8 +84,7 @@ struct reshapes_around_pointwise {
 
   static void apply(matched<reshapes_around_pointwise> m) {
     const node& middle = *m.editor().producer(m["middle"]);
-    if (detail::can_move(m, middle))
-      detail::reshape_from(m, detail::applied_to(m, middle, m["x"]), detail::empty_inputs::must_run);
+    if (detail::can_move(m, middle)) detail::reshape_from(m, detail::applied_to(m, middle, m["x"]));
   }
 };
 
@@ -126,7 +125,7 @@ struct transpose_of_ones {
       if (m.dims(0)[to_index(axis)] != 1) moved.push_back(axis);
     // The optimizers of quantized models know a Transpose better than a Reshape.
     if (m.editor().properties_of(m.editor().producer_id(m["x"])).dequantizing && moved.size() < m.rank(0)) return;
-    if (std::is_sorted(moved.begin(), moved.end())) detail::reshape_from(m, m["x"], detail::empty_inputs::must_run);
+    if (std::is_sorted(moved.begin(), moved.end())) detail::reshape_from(m, m["x"]);
   }
 };
 

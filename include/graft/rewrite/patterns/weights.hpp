@@ -34,7 +34,7 @@ class scalable_layer {
     std::optional<std::vector<float>> numbers = floats_of(weights);
     if (!numbers || channels == 0 || numbers->size() % channels != 0) return std::nullopt;
     std::optional<std::vector<float>> offsets = bias.present() ? floats_of(bias) : std::vector<float>(channels);
-    if (!offsets || offsets->size() != channels || (bias.present() && bias.dims.back() != to_signed(channels)))
+    if (!offsets || offsets->size() != channels || (!bias.dims.empty() && bias.dims.back() != to_signed(channels)))
       return std::nullopt;
     out.weights_ = std::move(*numbers);
     out.bias_ = std::move(*offsets);
@@ -44,6 +44,14 @@ class scalable_layer {
   [[nodiscard]] std::size_t channels() const { return bias_.size(); }
   /// The dim of the output that has the channels.
   [[nodiscard]] std::size_t axis() const { return axis_; }
+
+  /// Whether the bias of some channel would swallow this term.
+  [[nodiscard]] bool absorbs_term(double term) const {
+    constexpr double share = 0x1p-14;  // a bias has many channels, and the sum of products rounds as much
+    return std::ranges::any_of(bias_, [&](float own) {
+      return std::abs(term) < std::abs(static_cast<double>(own)) && absorbs(static_cast<double>(own), term, share);
+    });
+  }
 
   /// Makes the root this layer, with `scale(k) * old + shift(k)` in channel k.
   void fold(match_site m, function_ref<double(std::size_t)> scale, function_ref<double(std::size_t)> shift) && {
@@ -100,8 +108,11 @@ class scalable_layer {
     return weight / cells / columns / rows_in_group * columns + weight / cells % columns;
   }
 
+  /// False if the number leaves the normal range of float32, at either end.
   [[nodiscard]] static bool store(float& target, double value) {
-    const bool fits = std::abs(value) <= static_cast<double>(std::numeric_limits<float>::max());
+    const bool underflows = value != 0 && std::abs(value) < static_cast<double>(std::numeric_limits<float>::min()) &&
+                            std::abs(value) < std::abs(static_cast<double>(target));
+    const bool fits = !underflows && std::abs(value) <= static_cast<double>(std::numeric_limits<float>::max());
     if (fits) target = static_cast<float>(value);
     return fits;
   }
@@ -158,7 +169,9 @@ struct scale_into_weights {
     const auto given = [&](std::size_t k) { return static_cast<double>((*numbers)[k % numbers->size()]); };
     const auto scale = [&](std::size_t k) { return shifts ? 1 : divides ? 1 / given(k) : given(k); };
     const auto shift = [&](std::size_t k) { return !shifts ? 0 : subtracts ? -given(k) : given(k); };
-    std::move(*layer).fold(m, scale, shift);
+    // A term that is the same in every channel is no bias, but may be an epsilon.
+    const bool is_uniform = std::ranges::adjacent_find(*numbers, std::not_equal_to()) == numbers->end();
+    if (!is_uniform || !layer->absorbs_term(shift(0))) std::move(*layer).fold(m, scale, shift);
   }
 };
 

@@ -10,14 +10,6 @@
 
 namespace graft::detail {
 
-/// Whether nodes can compute a formula from the dims of the inputs.
-[[nodiscard]] inline bool is_computable(expr e) {
-  if (e.is_constant()) return true;
-  const expr_parts parts = decompose(e);
-  return origin_of(e) == symbol_origin::input && !is_float_kind(parts.kind) &&
-         std::all_of(parts.operands.begin(), parts.operands.end(), is_computable);
-}
-
 /// The edits that make `op` compute this piece.
 inline result<piece_edits> piece_of(const analysis& known, const slicing_table& inferers, const node& op,
                                     std::span<const piece_cut> cuts) {
@@ -49,6 +41,7 @@ class piece_probe {
   [[nodiscard]] result<cuttable_axis> check(const axis_description& declared) const {
     const inference_table::row row = known_.operator_of(op_);
     if (row.decl->random && !row.entry->properties.random_in_training) return error{"it draws random numbers"};
+    if (!has_portable_cuts(declared)) return error{"runtimes cannot cut and join its element type"};
     if (!declared.beside.empty() || !declared.once.empty()) return error{"not all of its inputs are cut alike"};
     cuttable_axis out{{declared, {}, {}}};
     if (const result<> measured = measure(out); !measured) return measured.error();
@@ -77,6 +70,11 @@ class piece_probe {
   }
 
  private:
+  [[nodiscard]] bool has_portable_cuts(const axis_description& along) const {
+    return std::ranges::all_of(along.inputs, [&](cut at) { return is_portable(known_[op_.inputs[at.port]].type); }) &&
+           std::ranges::all_of(along.outputs, [&](cut at) { return is_portable(known_[op_.outputs[at.port]].type); });
+  }
+
   [[nodiscard]] expr extent_of(const value_list& values, cut at) const {
     return simplified(known_[values[at.port]].dims[at.dim]);
   }
@@ -151,7 +149,7 @@ class piece_probe {
 
 /// Why a node has no axis through some dim.
 [[nodiscard]] inline std::string why_no_axis(const analysis& known, const slicing_table& inferers, const node& op) {
-  if (!known.operator_of(op)) return "graft does not know its operator";
+  if (!known.operator_of(op)) return known.operators().resolve(op, known.rules()).obstacle();
   const slicing_table::row row = known.operators().resolve(op, inferers).row;
   if (!row || row.entry->inferer == nullptr) return "its operator has no slice inferer";
   return "it has no axis through the dims that are cut";

@@ -64,7 +64,7 @@ GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
     const bool whole_factor =
         factor >= 1 && from * factor == to && (scale == 0 ? to_sizes : scale == static_cast<double>(factor));
     if (whole_factor && factor == 1 && spec.coordinates != "tf_half_pixel_for_nn") {
-      c.pass(0, dim, dim);
+      c.along<axis::elementwise>({{0, dim}}, dim, {.touches_neighbours = spec.mode != "nearest"});
       continue;
     }
     if (whole_factor && (centred || spec.coordinates == "asymmetric"))

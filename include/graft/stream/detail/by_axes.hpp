@@ -33,7 +33,12 @@ class axis_streamer {
       if (along.kind.pieces != combine::concatenate || along.outputs.empty() || !along.beside.empty() ||
           !std::all_of(along.outputs.begin(), along.outputs.end(), is_time))
         continue;
-      std::erase_if(along.inputs, [&](cut at) { return !along.kind.overhangs && c_.dims(at.port)[at.dim] == 1; });
+      std::erase_if(along.inputs, [&](cut at) {
+        const expr size = c_.dims(at.port)[at.dim];
+        const bool has_own_size =
+            node_.streamed[at.port] == nullptr && !size.is_constant() && !c_.depends_on_time(size);
+        return !along.kind.overhangs && (size == 1 || has_own_size);
+      });
       const auto is_streamed = [&](cut at) {
         return node_.streamed[at.port] != nullptr && node_.streamed[at.port]->dim == at.dim;
       };
@@ -67,13 +72,14 @@ class axis_streamer {
     return along_.inputs.empty() ? out_.time() : node_.streamed[along_.inputs[0].port]->length;
   }
 
-  /// An input with a harmless number at its arbitrary positions, where those could make the node fail. Operators take
-  /// their indices and their divisors at other ports than the first.
+  /// An input with a harmless number at its arbitrary positions, where those could make the node fail, or spoil
+  /// their neighbours. Operators take their indices and their divisors at other ports than the first.
   [[nodiscard]] streamed_value made_harmless(std::size_t port) const {
     const streamed_value& input = *node_.streamed[port];
     const bool may_divide = is_integer(input.type) && known_.properties_of(*node_.op).elementwise;
     const bool may_index = input.type == dtype::int32 || input.type == dtype::int64;
-    if (port == 0 || !(may_divide || may_index) || input.uniform != value_id::none) return input;
+    const bool may_harm = along_.geometry.touches_neighbours || (port != 0 && (may_divide || may_index));
+    if (!may_harm || input.uniform != value_id::none) return input;
     return out_.filled_outside(input, may_divide ? out_.scalar(1, input.type) : value_id::none);
   }
 

@@ -4,6 +4,7 @@
 // positions always adds the same amount. So a question about all long signals is settled by evaluating one period.
 #pragma once
 
+#include <graft/expr/prove.hpp>
 #include <graft/expr/walk.hpp>
 #include <numeric>
 
@@ -11,14 +12,44 @@ namespace graft::detail {
 
 class growth {
  public:
-  /// Nothing if `e` has another symbol than `time`, or does not grow in proportion to it.
+  /// Nothing if `e` has another symbol than `time`, or is not proved to grow in proportion to it.
   [[nodiscard]] static std::optional<growth> of(expr e, expr time) {
+    const std::optional<growth> guess = guessed(e, time);
+    if (!guess || e.is_constant()) return guess;
+    const expr length = guess->any_number("long signal", far);
+    return provable(equal(guess->at(length + guess->period_), guess->at(length) + guess->gain_)) ? guess : std::nullopt;
+  }
+
+  /// It grows by `gain` for each `period` positions of the input.
+  [[nodiscard]] std::int64_t period() const { return period_; }
+  [[nodiscard]] std::int64_t gain() const { return gain_; }
+  /// Whether a whole number of periods gives that many gains, and nothing more or less.
+  [[nodiscard]] bool is_proportional() const {
+    if (gain_ <= 0) return false;
+    const expr periods = any_number("periods", 1);
+    return provable(equal(at(periods * period_), periods * gain_));
+  }
+
+  /// For a formula that does not grow: its largest value where the length is long, and a multiple of `step`. A short
+  /// signal may give more.
+  [[nodiscard]] std::int64_t most(std::int64_t step) const {
+    std::int64_t out = int64_min;
+    for (std::int64_t k = 0; k < period_ / std::gcd(period_, step); ++k)
+      out = std::max(out, at((far / step + k) * step).value_or(0));
+    return out;
+  }
+
+ private:
+  static constexpr std::int64_t far = std::int64_t{1} << 30, longest_period = std::int64_t{1} << 22;
+
+  /// The period follows from the divisors, and the gain from three points.
+  [[nodiscard]] static std::optional<growth> guessed(expr e, expr time) {
     if (!e.known() || any_symbol(e, [&](expr symbol) { return symbol != time; })) return std::nullopt;
     growth out(e, time);
     const std::vector<expr> operands = e.is_constant() ? std::vector<expr>() : decompose(e).operands;
     std::optional<growth> first;
     for (const expr operand : operands) {
-      const std::optional<growth> inner = of(operand, time);
+      const std::optional<growth> inner = guessed(operand, time);
       if (!inner) return std::nullopt;
       out.period_ = std::lcm(out.period_, inner->period_);
       if (out.period_ > longest_period) return std::nullopt;
@@ -36,28 +67,15 @@ class growth {
     return out;
   }
 
-  /// It grows by `gain` for each `period` positions of the input.
-  [[nodiscard]] std::int64_t period() const { return period_; }
-  [[nodiscard]] std::int64_t gain() const { return gain_; }
-  /// Whether a whole number of periods gives that many gains, and nothing more or less.
-  [[nodiscard]] bool is_proportional() const {
-    return gain_ > 0 && at(far / period_ * period_) == far / period_ * gain_;
-  }
-
-  /// For a formula that does not grow: its largest value where the length is long, and a multiple of `step`.
-  [[nodiscard]] std::int64_t most(std::int64_t step) const {
-    std::int64_t out = int64_min;
-    for (std::int64_t k = 0; k < period_ / std::gcd(period_, step); ++k)
-      out = std::max(out, at((far / step + k) * step).value_or(0));
-    return out;
-  }
-
- private:
-  static constexpr std::int64_t far = std::int64_t{1} << 30, longest_period = std::int64_t{1} << 22;
-
   growth(expr e, expr time) : formula_(e), time_(time) {}
   [[nodiscard]] std::optional<std::int64_t> at(std::int64_t length) const {
     return evaluate(formula_, {{std::string(symbol_name(time_)), length}});
+  }
+
+  [[nodiscard]] expr at(expr length) const { return substitute(formula_, time_, length); }
+  /// A symbol of which nothing is assumed.
+  [[nodiscard]] expr any_number(std::string_view name, std::int64_t least) const {
+    return time_.node()->owner->symbol(concat({name, "?"}), {least, limits::stream_length}, symbol_origin::lost);
   }
 
   expr formula_, time_;

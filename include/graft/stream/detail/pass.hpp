@@ -183,10 +183,12 @@ class streaming_pass {
 
   /// What is not known of a node that has to be; empty if nothing.
   [[nodiscard]] std::string gap_in(const node& op) const {
-    if (!known_.operator_of(op)) return "graft does not know its operator";
+    if (!known_.operator_of(op)) return known_.operators().resolve(op, known_.rules()).obstacle();
     for (const value_id id : op.outputs) {
       if (id == value_id::none) continue;
       const fact& output = known_[id];
+      if (output.kind == value_kind::tensor && !is_portable(output.type))
+        return concat({"runtimes cannot cut and join its output of ", output.type});
       if (!output.ranked || !std::all_of(output.dims.begin(), output.dims.end(),
                                          [](expr size) { return is_computable(simplified(size)); }))
         return concat({"the shape of its output, ", output, ", is no formula in the sizes of the inputs"});

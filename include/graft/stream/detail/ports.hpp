@@ -12,13 +12,14 @@ class stream_ports {
   stream_ports(const analysis& known, streaming_pass& pass)
       : known_(known), pass_(pass), out_(pass.writer()), graph_(out_.target()) {}
 
-  /// Declares all ports, and says how the model is called.
-  [[nodiscard]] streamed declare(std::int64_t hop, bool packs) {
+  /// Declares all ports, and says how the model is called. `check_length` is called once all other nodes are there.
+  [[nodiscard]] streamed declare(std::int64_t hop, bool packs, function_ref<void()> check_length) {
     made_.hop = hop;
     made_.layout.along = symbol_name(out_.time());
     graph_.value_info.clear();
     declare_inputs();
     declare_outputs();
+    check_length();
     std::vector<stream_state> states = needed_states();
     if (packs) states = packed(states);
     for (const stream_state& state : states) declare_state(state);
@@ -45,7 +46,7 @@ class stream_ports {
         made_.layout.inputs.push_back(
             {name(input.value), signal->dim, signal->chunk, 0, to_python(is_time ? out_.time() : signal->length)});
       } else if (known_[input.value].ranked) {
-        input.type = to_value_type(known_[input.value]);
+        input.type = to_value_type(known_.space().refreshed(known_[input.value]));
       }
     }
   }
@@ -91,6 +92,7 @@ class stream_ports {
       value_list roots;
       for (const declaration& output : graph_.outputs) roots.push_back(output.value);
       for (const stream_state& state : needed) roots.push_back(state.next);
+      if (out_.has_checks()) roots.push_back(all.front().next);
       is_read = out_.needed_for(roots);
       needed.clear();
       std::copy_if(all.begin(), all.end(), std::back_inserter(needed),

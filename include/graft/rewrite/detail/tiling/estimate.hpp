@@ -14,6 +14,7 @@ namespace graft::detail::tiling {
 struct stretch_cost {
   peak memory{};
   double work = 0;
+  expr beside_tile = 0;  // the bytes that are alive while its last tile runs, other than that tile's own
 };
 
 /// It gives numbers at the sizes that it is made with, or formulas if it is made with none.
@@ -62,7 +63,8 @@ class estimator {
         out.memory.add(around_[index].after + pieces + (graph_.steps()[one.index].outputs.size() > 1 ? results : 0));
       }
     }
-    add_tile(out, part, layout, around_[index].before + results, how);
+    out.beside_tile = around_[index].before + results;
+    add_tile(out, part, layout, out.beside_tile, how);
     out.work *= static_cast<double>(tiles.constant().value_or(1));
     return out;
   }

@@ -1,6 +1,7 @@
 // What there is to say about a plan.
 #pragma once
 
+#include <graft/infer/namesakes.hpp>
 #include <graft/rewrite/detail/tiling/search.hpp>
 #include <graft/rewrite/tile.hpp>
 
@@ -58,7 +59,9 @@ namespace graft::detail::tiling {
   return out;
 }
 
-[[nodiscard]] inline peak_formula spelled(const peak& bytes) {
+[[nodiscard]] inline peak_formula spelled(const peak& general, const analysis& known) {
+  peak bytes;
+  for (const expr one : general.cases()) bytes.add(joining_namesakes(known, one));
   return {to_python(bytes), to_string(bytes.at_large_sizes())};
 }
 

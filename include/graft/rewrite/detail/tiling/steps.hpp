@@ -6,6 +6,7 @@
 #pragma once
 
 #include <graft/cost/estimate.hpp>
+#include <graft/rewrite/rounding.hpp>
 #include <graft/slice/detail/cuttable.hpp>
 #include <graft/slice/trace.hpp>
 
@@ -48,6 +49,7 @@ class step_graph {
         inferers_(inferers),
         form_(form),
         lives_(known),
+        fragile_(values_before_jumps(known)),
         axes_(known, inferers),
         values_(known.source().main.values.size()) {
     find_quantization();
@@ -179,9 +181,10 @@ class step_graph {
   [[nodiscard]] static bool is_combined(combine how) {
     return how != combine::none && how != combine::concatenate && how != combine::select_again;
   }
-  /// Partial results in a narrow type would round more often than the whole does.
+  /// Partial results round otherwise than the whole does, which shows in a narrow type and before a jump.
   [[nodiscard]] bool can_combine(const step& one) const {
-    return one.outputs.size() == 1 && one.quantizer == nullptr && is_real(known_[one.outputs[0]].type);
+    return one.outputs.size() == 1 && one.quantizer == nullptr && is_real(known_[one.outputs[0]].type) &&
+           !makes_any(*one.op, fragile_);
   }
 
   void find_quantization() {
@@ -269,6 +272,7 @@ class step_graph {
   const slicing_table& inferers_;
   tile_form form_;
   liveness lives_;
+  std::vector<bool> fragile_;
   axis_graph axes_;
   std::vector<value_notes> values_;
   std::vector<step> steps_;

@@ -28,6 +28,14 @@ class stretch_writer {
     return outcome_;
   }
 
+  /// The pieces of the results of a Loop's tile, as if the tensors had no ends. The nodes only serve to be measured.
+  [[nodiscard]] value_list write_widest_tile() {
+    has_ends_ = false;
+    for (std::size_t d = 0; d < directions; ++d)
+      if (how_.cuts(d)) choose_share(d, {how_.lengths[d], 2 * how_.lengths[d]});
+    return write_tile();
+  }
+
  private:
   struct result_port {
     std::size_t member, port;
@@ -40,7 +48,9 @@ class stretch_writer {
   [[nodiscard]] std::size_t joined_dim(const result_port& at, std::size_t d) const {
     return reduces(at) ? 0 : part_.members[at.member].axes[d]->output_dim(at.port);
   }
-  [[nodiscard]] range inside(range part, expr extent) const { return {max(part.begin, 0), min(part.end, extent)}; }
+  [[nodiscard]] range inside(range part, expr extent) const {
+    return has_ends_ ? range{max(part.begin, 0), min(part.end, extent)} : part;
+  }
 
   /// The results over all of this direction and those after it.
   [[nodiscard]] value_list sweep(std::size_t d) {
@@ -71,7 +81,7 @@ class stretch_writer {
     constexpr std::int64_t carries_sequences = 13;
     const bool in_sequences = out_.opset() >= carries_sequences;
     const expr trips = max(ceil_div(*part_.extents[d], how_.lengths[d]), 1);
-    node loop{"Loop", {out_.unless_empty(out_.scalar(trips)), out_.scalar(1, dtype::boolean)}};
+    node loop{"Loop", {out_.scalar(trips), out_.scalar(1, dtype::boolean)}};
     for (const result_port& at : results_) {
       const dtype type = graph_.known()[at.value].type;
       loop.inputs.push_back(in_sequences ? out_.add("SequenceEmpty", {}, {{"dtype", static_cast<std::int64_t>(type)}})
@@ -171,9 +181,12 @@ class stretch_writer {
   }
 
   /// Adds to `crops` what takes `wanted` out of `held`, unless the two are the same.
-  static void crop(std::vector<dim_range>& crops, std::size_t dim, range wanted, range held) {
+  void crop(std::vector<dim_range>& crops, std::size_t dim, range wanted, range held) const {
     const expr origin = max(held.begin, 0);
-    if (wanted != held) crops.push_back({dim, {max(wanted.begin, 0) - origin, wanted.end - origin}});
+    if (wanted == held) return;
+    // Without ends a crop is a Pad, which can make any length, and the range holds its two amounts.
+    crops.push_back({dim, has_ends_ ? range{max(wanted.begin, 0) - origin, wanted.end - origin}
+                                    : range{0, wanted.size() - held.size()}});
   }
 
   [[nodiscard]] value_id input_piece(std::size_t k, std::size_t port) {
@@ -193,13 +206,20 @@ class stretch_writer {
     for (std::size_t d = 0; d < directions; ++d)
       if (const piece_step* own = step_in(d, at.member)) crop(crops, joined_dim(at, d), shares_[d], own->made);
     // A runtime fuses a group only if a dequantizing node follows it, which a Slice brings.
-    if (crops.empty() && how_.loops() && graph_.quantizer(at.value) != nullptr) crops.push_back({0, {0, int64_max}});
+    if (crops.empty() && how_.loops() && graph_.quantizer(at.value) != nullptr)
+      crops.push_back({0, {0, has_ends_ ? int64_max : 0}});
     return sliced(at.value, pieces_.at(at.value), crops);
   }
 
   [[nodiscard]] value_id sliced(value_id whole, value_id piece, const std::vector<dim_range>& crops) {
-    return crops.empty() ? piece
-                         : moved(whole, {piece}, [&](const value_list& parts) { return out_.slice(parts[0], crops); });
+    if (crops.empty()) return piece;
+    return moved(whole, {piece}, [&](const value_list& parts) {
+      if (has_ends_) return out_.slice(parts[0], crops);
+      const std::size_t rank = graph_.known()[whole].dims.size();
+      std::vector<expr> amounts(2 * rank, 0);
+      for (const dim_range& along : crops) amounts[rank + along.dim] = along.part.end;
+      return out_.add("Pad", {parts[0], out_.integers(amounts)});
+    });
   }
 
   /// Applies `move` to pieces of `whole`. Where that is stored in integers, the move becomes a quantized group itself,
@@ -222,7 +242,7 @@ class stretch_writer {
     expr count = 1;
     for (std::size_t d = 0; d < directions; ++d)
       if (how_.cuts(d)) count *= inside(parts[d], *part_.extents[d]).size();
-    return out_.scalar(count, graph_.known()[at.value].type);
+    return out_.scalar(max(count, 1), graph_.known()[at.value].type);  // so that the mean of nothing stays what it is
   }
   [[nodiscard]] by_direction<range> everything() const {
     return {range{0, part_.extents[0].value_or(0)}, range{0, part_.extents[1].value_or(0)}};
@@ -249,6 +269,7 @@ class stretch_writer {
   division how_;
   std::vector<result_port> results_;
   result<> outcome_;
+  bool has_ends_ = true;
   // Of the tile that is being written.
   by_direction<std::int64_t> index_{};
   by_direction<range> shares_{};
@@ -262,7 +283,7 @@ inline void write_whole(graph_writer& out, const step_graph& steps, const step& 
     std::vector<expr> formulas;
     for (const element size : sizes.value) formulas.push_back(size.integer());
     const value_id listed = sizes.dims.empty() ? out.scalar(formulas[0]) : out.integers(formulas);
-    return out.insert({"Identity", {out.unless_empty(listed)}, one.outputs});
+    return out.insert({"Identity", {listed}, one.outputs});
   }
   for (const value_id input : values_read(steps.source(), *one.op))
     if (steps.dequantizer(input) != nullptr && restored.insert(input).second) out.insert(*steps.dequantizer(input));
