@@ -27,6 +27,18 @@ const node& first_of(const graph& part, std::string_view type) {
   return *found;
 }
 
+/// Or the error.
+std::string types_for_ge(std::string_view text) {
+  const result<lowered> out = lower(parse_model(text), driver::builtin_rules(), *tools().lowerings);
+  return out ? types_of(out->model.main) : out.error().message;
+}
+
+model raised(const model& source) {
+  result<lowered> out = lower(source, driver::builtin_rules(), *tools().raisings);
+  REQUIRE_MESSAGE(out, out.error().message);
+  return std::move(out->model);
+}
+
 /// In GE's text form.
 std::string port_text(std::string_view layout, std::string_view dims, std::string_view origin_dims) {
   return concat({"{ dtype: DT_FLOAT16 layout: '", layout, "' shape { dim: ", dims,
@@ -75,10 +87,92 @@ TEST_CASE("dim names survive GE, which drops symbolic shapes, and avoid its word
   CHECK(outcome(*read_air(blob(*write_air(out)))) == "float32[Max, Max_]");
 }
 
-TEST_CASE("a type that a prototype lacks gives a warning") {
-  CHECK(for_ge("x: uint32[3]; a = Add(x, x); y = Add(a, x)").warnings ==
-        texts{"the prototype of ge::Add does not take uint32"});
-  CHECK(for_ge("x: int32[3]; y = Add(x, x)").warnings.empty());
+TEST_CASE("a type that a prototype lacks is converted, or else refused") {
+  CHECK(types_for_ge("x: uint32[3]; z: uint32[3]; y = Add(x, z)") == "Data Data Cast Cast Add Cast NetOutput");
+  CHECK(types_for_ge("x: int32[3]; y = Add(x, x)") == "Data Add NetOutput");
+  CHECK(types_for_ge("x: float32[3]; z: float16[3]; y = CastLike(x, z)") == "Data Data Cast NetOutput");
+  const auto operand_type = [](std::string_view text, std::string_view type, std::size_t port) {
+    return first_of(for_ge(text).model.main, type).ge->inputs[port].type;
+  };
+  CHECK(operand_type("x: int8[3]; y = Mod(x, x)", "FloorMod", 0) == dtype::int32);
+  CHECK(operand_type("x: bool[3]; y = ReduceMax(x)", "ReduceMax", 0) == dtype::uint8);
+  CHECK(operand_type("x: float32[1, 2, 3]; y = AffineGrid(x, [1, 1, 4, 4])", "AffineGrid", 1) == dtype::int32);
+  CHECK(contains(types_for_ge("x: float16[1, 1, 3, 3]; y = ConvTranspose(x, x)"), "Conv2DTranspose"));
+  CHECK(!contains(types_for_ge("x: float32[1, 1, 3, 3]; y = ConvTranspose(x, x)"), "Conv2DTranspose"));
+  CHECK(contains(types_for_ge("x: int4[4]; y = Cast(x) {to=1}"), "as Cast, its prototype does not take int4"));
+  CHECK(contains(types_for_ge("x: float32[4]; z: int2[4]; y = CastLike(x, z)"), "does not give int2"));
+}
+
+TEST_CASE("the operands of a product are matrices, or stacks of at most four dims") {
+  for (const char* text :
+       {"a: float32[k]; b: float32[k]; y = MatMul(a, b)", "a: uint8[k]; b: uint8[2, k, 3]; y = MatMulInteger(a, b)",
+        "a: float32[2, 2, 2, 2, 2, 3, 4]; b: float32[4]; y = MatMul(a, b)"}) {
+    const model out = for_ge(text).model;
+    for (const descriptor& port : first_of(out.main, "BatchMatMulV2").ge->inputs) {
+      CHECK(port.dims->size() >= 2);
+      CHECK(port.dims->size() <= 6);
+    }
+    CHECK(outcome(out) == outcome(text));
+  }
+}
+
+TEST_CASE("the condition of a lowered If is a scalar, since to GE any other is true unless it is empty") {
+  const model out =
+      for_ge(
+          "x: float32[n]; c: bool[1]; y = If(c) {then_branch={t = Relu(x)}, else_branch={e = Concat(x, x) {axis=0}}}")
+          .model;
+  CHECK(first_of(out.main, "If").ge->inputs[0].dims->empty());
+  CHECK(contains(types_of(raised(out).main), "If"));
+
+  const auto tested = [&](std::size_t input) {
+    model source = out;
+    for (node& op : source.main.nodes)
+      if (op.type == "If") op.inputs[0] = source.main.inputs[input].value;
+    return source;
+  };
+  CHECK(outcome(tested(1)) == "float32[n]");
+  CHECK(contains(types_of(raised(tested(1)).main), "Relu"));
+  CHECK(!contains(types_of(raised(tested(1)).main), "If"));
+  CHECK(contains(types_of(raised(tested(0)).main), "Size Greater If"));
+}
+
+TEST_CASE("the bounds of dims that meet fit each other") {
+  const auto least = [](std::string_view text, std::string_view type, std::size_t axis) {
+    const model out = for_ge(text, {.assumptions = {"n >= 3", "m >= 2", "k >= 0"}}).model;
+    std::vector<std::int64_t> bounds;
+    for (const descriptor& port : first_of(out.main, type).ge->inputs)
+      bounds.push_back(port.attributes.get<std::vector<std::vector<std::int64_t>>>("shape_range")->at(axis)[0]);
+    return join(bounds);
+  };
+  const std::string inputs = "a: float32[n, n]; b: float32[m, m]; c: float32[k, k]; ";
+  CHECK(least(inputs + "y = Add(a, b)", "Add", 0) == "3, 3");
+  CHECK(least(inputs + "y = Add(a, c)", "Add", 0) == "3, 1");
+  CHECK(least(inputs + "y = Concat(a, c) {axis=0}", "ConcatD", 1) == "3, 3");
+  CHECK(least(inputs + "d: float32[k, 2]; e: float32[n, 2]; y = Concat(d, e) {axis=-2}", "ConcatD", 0) == "0, 3");
+  CHECK(least(inputs + "s = Concat(b, c) {axis=0}; t = Mul(a, b); return s, t", "ConcatD", 1) == "3, 3");
+}
+
+TEST_CASE("a writable input stays one when calls are expanded") {
+  model halfway = lower(parse_model("opset 11; x: float32[2, 3, 4]; y = Softmax(x)"), driver::builtin_rules(),
+                        *tools().lowerings, {.keep_calls = true})
+                      ->model;
+  halfway.main.nodes[0].type = "RefData";
+  halfway.main.nodes[0].attributes.set("_owner", 7);
+  const model out = lower(halfway, driver::builtin_rules(), *tools().lowerings)->model;
+  CHECK(contains(types_of(out.main), "SoftmaxV2"));
+  const node& input = first_of(out.main, "RefData");
+  CHECK(*input.attributes.get<std::int64_t>("_owner") == 7);
+  CHECK(input.ge->inputs[0].dims == input.ge->outputs[0].dims);
+}
+
+TEST_CASE("lowering prefers the operators that GE can fuse") {
+  const auto last = [](std::string_view text) { return for_ge(text).model.main.nodes.end()[-2].type; };
+  CHECK(last("x: float32[n]; y = Unsqueeze(x, [-1, 0])") == "Unsqueeze");
+  CHECK(last("x: float32[n]; a: int64[1]; y = Unsqueeze(x, a)") == "UnsqueezeV3");
+  CHECK(last("x: float32[n, 1]; y = Squeeze(x, [1])") == "Squeeze");
+  CHECK(last("x: float32[3, 1]; y = Expand(x, [2, 1, 4])") == "BroadcastTo");
+  CHECK(last("x: float32[1]; z: float32[n, m]; s = Shape(z); y = Expand(x, s)") == "BroadcastTo");
+  CHECK(last("x: float32[n, 1]; y = Expand(x, [1, 4])") == "Expand");
 }
 
 TEST_CASE("a compiled node is proved where its rule gives the stored dims") {

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <graft/formats/air.hpp>
 #include <graft/lower/lower.hpp>
+#include <graft/targets/standard/terms.hpp>
 #include "support/text_graph.hpp"
 #include "support/tools.hpp"
 
@@ -8,6 +9,23 @@ using namespace graft;
 using namespace graft::test;
 
 namespace {
+struct Weigh : category::same_shape {
+  static constexpr schema decl{"acme", "Weigh", {1}, {"x"}, {"y"}, {{"axis", -1}}};
+};
+}  // namespace
+
+template <> struct graft::expansion<Weigh> {
+  static void apply(lowering_context<Weigh> c) {
+    c.result(emit<onnx::Mul>(c, {c.in(0), emit<onnx::Softmax>(c, {c.in(0)}, {{"axis", c.integer("axis")}})}));
+  }
+};
+
+namespace {
+result<lowered> to_onnx(const model& source) {
+  static const driver::toolchain mine = *driver::toolchain_of<registry<family<Weigh>>>().over(tools());
+  return lower(source, *mine.rules, *mine.raisings);
+}
+
 /// Each node as `Type(operands){attributes}`, with a Const as its value; or the error.
 std::string listing(const result<lowered>& out) {
   if (!out) return out.error().message;
@@ -163,4 +181,27 @@ TEST_CASE("all that is in the way is listed once, with counts and reasons") {
   CHECK(lowered_text("x: float32[n, 4, 1]; a = DFT(x); b = DFT(a); c = acme::Mystery(b); y = Cast(x) {to=21}") ==
         "the model cannot be lowered:\n  1 x Cast: GE has no type uint4\n  2 x DFT: it has no lowering\n  1 x "
         "acme::Mystery: graft does not know it at this opset");
+}
+
+TEST_CASE("a user's operator in an ONNX model is expanded, and the rest stays as it is") {
+  model source =
+      parse_model("opset 11; x: float32[n, 3, 4]; a = acme::Weigh(x); b = Softmax(a); y = other::Mystery(b)");
+  source.metadata.emplace_back("author", "me");
+  const model out = to_onnx(source)->model;
+  CHECK(types_of(out.main) == "Softmax Mul Softmax Mystery");
+  CHECK(opset_of(out.opsets, "") == 11);
+  CHECK(out.metadata == source.metadata);
+  CHECK(contains(listing(to_onnx(parse_model("opset 11; x: float32[n, 3, 4]; y = acme::Weigh(x) {axis=1}"))),
+                 "as Softmax, it needs opset 13, and the model imports 11"));
+  CHECK(to_onnx(parse_model("x: float32[n]; y = other::Mystery(x)"))->warnings ==
+        std::vector<std::string>{"the model is in the target dialect already"});
+}
+
+TEST_CASE("a user's operator is expanded inside subgraphs") {
+  const model source = parse_model(
+      "x: float32[3]; t: int64[]; y = Loop(t, _, x) {body={i: int64[]; c: bool[]; v: float32[3]; s = Add(v, x); "
+      "w = acme::Weigh(s); return c, w}}");
+  const model out = to_onnx(source)->model;
+  CHECK(types_of(*out.main.nodes.at(0).attributes.get<graph>("body")).starts_with("Add Softmax Mul"));
+  CHECK(outcome(out) == "float32[3]");
 }

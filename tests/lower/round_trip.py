@@ -38,9 +38,10 @@ def model_of(name, inputs, outputs=1, opset=21, **attributes):
     return helper.make_model(graph, opset_imports=imports, ir_version=10)
 
 
-def run(model, x):
+def run(model, x, optimized=False):
     options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if not optimized:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     return ort.InferenceSession(model.SerializeToString(), options).run(None, {"x0": x})
 
 
@@ -56,16 +57,17 @@ def lower(*arguments):
     assert done.returncode == 0, done.stderr
 
 
-def raised(model, layout=None):
+def raised(model, layout=None, through_ge=True):
     """`layout`, such as NHWC, is put into GE's descriptors, where ONNX has no place for one."""
     with tempfile.TemporaryDirectory() as folder:
         source, back = Path(folder, "source.onnx"), Path(folder, "raised.onnx")
         lowered = Path(folder, "lowered.json" if layout else "lowered.air")
         onnx.save(model, source)
-        lower(source, "-o", lowered)
+        if through_ge:
+            lower(source, "-o", lowered)
         if layout:
             lowered.write_text(lowered.read_text().replace('"layout": "ND"', f'"layout": "{layout}"'))
-        lower(lowered, "--to=onnx", "-o", back)
+        lower(lowered if through_ge else source, "--to=onnx", "-o", back)
         result = onnx.load(back)
     assert {weight.name for weight in result.graph.initializer} <= names_read(result.graph)
     return result

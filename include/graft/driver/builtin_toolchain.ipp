@@ -14,7 +14,7 @@ GRAFT_INLINE toolchain builtin_toolchain() {
   return {builtin_rules(),
           table_of<slicing_entry, builtin>,
           table_of<lowering_entry<ge::target>, builtin>,
-          table_of<lowering_entry<onnx::target>, ge::all>,
+          table_of<lowering_entry<onnx::target>, registry<ge::all, onnx::all>>,
           table_of<rewrite_entry<simplification>, simplified_operators>,
           table_of<contract_entry, onnx::all>,
           rewrite_set(rewrites::all{}).named,

@@ -8,7 +8,7 @@
 namespace graft::driver {
 
 namespace detail {
-/// GE's operators take words and types that ONNX's do not.
+/// GE's operators take words and types that ONNX's do not, and an expansion may use those of a later opset.
 inline result<> check_raised(const toolchain& tools, const model& raised) {
   const result<findings> found = graft::check(raised, *tools.rules, *tools.contracts);
   if (!found || found->faults.empty()) return {};
@@ -22,7 +22,9 @@ GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_requ
   if (!source) return source.error();
   detail::destination output(tools, asked, *source);
   const std::size_t before = source->main.nodes.size();
-  const bool raises = source->dialect == dialect::ge && asked.target == dialect::onnx;
+  // A fault that an ONNX model had before is not the lowering's.
+  const bool raises =
+      asked.target == dialect::onnx && (source->dialect == dialect::ge || detail::check_raised(tools, *source));
   const lowering_options options{asked.sizes, asked.keep_calls};
   result<lowered> out = asked.target == dialect::ge
                             ? graft::lower(std::move(*source), *tools.rules, *tools.lowerings, options)

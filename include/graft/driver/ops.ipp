@@ -19,8 +19,10 @@ namespace detail {
   if (has(tools.inferers, &slicing_entry::piece)) out.emplace_back("piece");
   if (has(tools.streams, &streaming_entry::rule)) out.emplace_back("stream");
   if (op.entry->work != nullptr) out.emplace_back("cost");
-  if (has(tools.lowerings, &lowering_entry<ge::target>::apply)) out.emplace_back("to-ge");
-  if (has(tools.raisings, &lowering_entry<onnx::target>::apply)) out.emplace_back("to-onnx");
+  if (op.decl->domain != ge::target::domain && has(tools.lowerings, &lowering_entry<ge::target>::apply))
+    out.emplace_back("to-ge");
+  if (op.decl->domain != onnx::target::domain && has(tools.raisings, &lowering_entry<onnx::target>::apply))
+    out.emplace_back("to-onnx");
   return out;
 }
 }  // namespace detail

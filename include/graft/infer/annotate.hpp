@@ -14,6 +14,9 @@ namespace graft {
 void describe_port(descriptor& port, const fact& inferred);
 
 namespace detail {
+/// The entry of a `shape_range` for a dim within these bounds.
+[[nodiscard]] std::vector<std::int64_t> to_ge_range(interval sizes);
+
 /// For the descriptor of a Data operator, after `describe_port`.
 void name_input_dims(descriptor& port, const fact& inferred);
 

@@ -24,18 +24,19 @@ GRAFT_INLINE value_type to_value_type(const fact& inferred) {
 }
 
 namespace detail {
+GRAFT_INLINE std::vector<std::int64_t> to_ge_range(interval sizes) {
+  // A bound past this comes from the size of an integer, and says nothing about the model.
+  constexpr std::int64_t largest_bound = std::numeric_limits<std::int32_t>::max() - 1;
+  return {std::max<std::int64_t>(sizes.lo, 0), sizes.hi <= largest_bound || sizes.lo == sizes.hi ? sizes.hi : -1};
+}
+
 inline void describe_origin(descriptor& port, const fact& inferred) {
   port.attributes.set(origin_dims_attribute, *port.dims);
   port.attributes.set(origin_known_attribute, true);
   port.attributes.remove(range_attribute);
   if (!inferred.ranked || constant_dims(inferred)) return;
-  // A bound past this comes from the size of an integer, and says nothing about the model.
-  constexpr std::int64_t largest_bound = std::numeric_limits<std::int32_t>::max() - 1;
   dim_ranges ranges;
-  for (const expr dim : inferred.dims) {
-    const auto [least, most] = bounds(dim);
-    ranges.push_back({std::max<std::int64_t>(least, 0), most <= largest_bound || least == most ? most : -1});
-  }
+  for (const expr dim : inferred.dims) ranges.push_back(to_ge_range(bounds(dim)));
   port.attributes.set(range_attribute, std::move(ranges));
 }
 }  // namespace detail

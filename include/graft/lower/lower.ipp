@@ -14,13 +14,34 @@ inline void freeze_defaults(model& target, std::vector<std::string>& warnings) {
     warnings.push_back(concat({"inputs that have an initializer become constants: ", frozen}));
 }
 
+/// Whether a node outside the standard domain has a lowering or an expansion, here or in a subgraph.
+[[nodiscard]] inline bool has_lowerable_nodes(const graph& part, std::span<const opset_import> imports,
+                                              const inference_table& rules, const erased_target& target) {
+  return std::any_of(part.nodes.begin(), part.nodes.end(), [&](const node& op) {
+    const auto [domain, type, opset] = identify(op, imports);
+    const inference_table::row row = rules.find(domain, type, opset.value_or(opset_range::open));
+    bool found = !domain.empty() && row && target.lowering_of(*row.decl, row.decl->opsets.first).apply != nullptr;
+    for_each_subgraph(op,
+                      [&](const graph& body) { found = found || has_lowerable_nodes(body, imports, rules, target); });
+    return found;
+  });
+}
+
+[[nodiscard]] inline bool is_finished(const model& source, const inference_table& rules, const erased_target& target) {
+  if ((source.dialect == dialect::ge) != (target.domain == ge_domain)) return false;
+  if (!target.domain.empty())
+    return std::all_of(source.main.nodes.begin(), source.main.nodes.end(),
+                       [&](const node& op) { return identify(op, source.opsets).domain == target.domain; });
+  return !has_lowerable_nodes(source.main, source.opsets, rules, target) &&
+         std::none_of(source.functions.begin(), source.functions.end(), [&](const function& callee) {
+           return has_lowerable_nodes(callee.body, callee.opsets, rules, target);
+         });
+}
+
 GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& rules, const erased_target& target,
                                          lowering_options options) {
-  const auto is_done = [&](const node& op) { return identify(op, source.opsets).domain == target.domain; };
-  const bool finished =
-      (source.dialect == dialect::ge) == (target.domain == ge_domain) &&
-      (target.domain.empty() || std::all_of(source.main.nodes.begin(), source.main.nodes.end(), is_done));
-  if (finished) return lowered{std::move(source), {"the model is in the target dialect already"}};
+  if (is_finished(source, rules, target))
+    return lowered{std::move(source), {"the model is in the target dialect already"}};
   std::vector<std::string> warnings;
   if (const result<> inlined = inline_functions(source); !inlined) return inlined.error();
   freeze_defaults(source, warnings);
@@ -36,8 +57,7 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
                          target,
                          options.keep_calls,
                          options.sizes.monitor,
-                         taken_for_granted(general->known, options.sizes),
-                         warnings};
+                         taken_for_granted(general->known, options.sizes)};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
 

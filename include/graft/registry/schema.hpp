@@ -135,6 +135,14 @@ class type_set {
   std::uint32_t bits_ = 0;
 };
 
+/// How the dims of an operator's inputs have to agree.
+enum class operand_fit : std::uint8_t {
+  unstated,
+  broadcast,
+  joined,     // they are equal, but for the dim that the first attribute names
+  multiplied  // as stacks of matrices, which the first two attributes may transpose
+};
+
 struct schema {
   std::string_view domain;  // empty for ai.onnx
   std::string_view name;
@@ -143,8 +151,16 @@ struct schema {
   output_ports outputs{};
   attribute_specs attributes{};
   bool random = false;  // its result may differ from run to run, so no rewrite merges, folds or drops it
-  /// The types that the operator's makers do not offer, for input 0 and output 0. A lowering that needs one warns.
+  /// The types that the operator's makers do not offer, for input 0 and output 0. Lowering converts or refuses them.
   type_set lacking_inputs{}, lacking_outputs{};
+  /// For a target that wants the bounds of those dims to agree too.
+  operand_fit operands = operand_fit::unstated;
+
+  [[nodiscard]] constexpr schema with_operands(operand_fit fit) const {
+    schema out = *this;
+    out.operands = fit;
+    return out;
+  }
 
   [[nodiscard]] constexpr schema lacking(type_set input_types, type_set output_types = {}) const {
     schema out = *this;

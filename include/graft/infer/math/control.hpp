@@ -25,6 +25,8 @@ void rename_inner_sizes(node_context c, std::span<fact> results, std::size_t fir
 
 /// Input 0 is the condition; both branches are given `inputs`.
 void branch(node_context c, const graph* if_true, const graph* if_false, std::span<const fact> inputs);
+/// For an operator that reads its condition in a way of its own.
+void branch(node_context c, condition taken, const graph* if_true, const graph* if_false, std::span<const fact> inputs);
 
 /// The values that a loop carries, as formulas in the number of the iteration.
 class loop_analysis {

@@ -36,7 +36,12 @@ GRAFT_INLINE void rename_inner_sizes(node_context c, std::span<fact> results, st
 }
 
 GRAFT_INLINE void branch(node_context c, const graph* if_true, const graph* if_false, std::span<const fact> inputs) {
-  const condition when = simplified(truth(c.single(0)));
+  branch(c, truth(c.single(0)), if_true, if_false, inputs);
+}
+
+GRAFT_INLINE void branch(node_context c, condition taken, const graph* if_true, const graph* if_false,
+                         std::span<const fact> inputs) {
+  const condition when = simplified(taken);
   if (proved(when) || refuted(when)) return set_all(c, run(c, proved(when) ? if_true : if_false, inputs, true));
   if (c.subgraphs() == nullptr || if_true == nullptr || if_false == nullptr)
     return c.unsupported({"there is no graph to look into"});

@@ -4,7 +4,7 @@
 #include <graft/infer/annotate.hpp>
 #include <graft/ir/ge.hpp>
 #include <graft/ir/ge_ports.hpp>
-#include <graft/lower/detail/draft.hpp>
+#include <graft/lower/detail/ranges.hpp>
 #include <unordered_map>
 
 namespace graft::detail {
@@ -15,16 +15,17 @@ class port_describer {
  public:
   explicit port_describer(const drafts& all) : drafts_(all) {}
 
-  void add_to(node& op) {
+  void add_to(node& op, const fitted_bounds& fitted) {
     const auto* image_format = op.attributes.get<std::string>("data_format");
     const auto ports_of = [&](const value_list& values) {
       std::vector<descriptor> ports;
       ports.reserve(values.size());
-      for (const value_id id : values) ports.push_back(described(as_term(id), image_format));
+      for (const value_id id : values)
+        narrow_ranges(ports.emplace_back(described(as_term(id), image_format)), drafts_.about(as_term(id)), fitted);
       return ports;
     };
     ge_details& details = op.ge.ensure();
-    details.inputs = ports_of(op.type == "Data" ? op.outputs : op.inputs);
+    details.inputs = ports_of(is_ge_input(op) ? op.outputs : op.inputs);
     details.outputs = ports_of(op.outputs);
     if (is_ge_input(op)) name_input_dims(details.outputs[0], drafts_.about(as_term(op.outputs[0])));
   }
@@ -43,6 +44,17 @@ class port_describer {
       port.attributes.set(origin_format_attribute, port.layout);
     }
     return port;
+  }
+
+  static void narrow_ranges(descriptor& port, const fact& inferred, const fitted_bounds& fitted) {
+    for (std::size_t k = 0; k < inferred.dims.size(); ++k) {
+      const interval* narrower = fitted.narrowed(inferred.dims[k]);
+      const auto* stored = narrower != nullptr ? port.attributes.get<dim_ranges>(range_attribute) : nullptr;
+      if (stored == nullptr) continue;
+      dim_ranges ranges = *stored;
+      ranges[k] = to_ge_range(*narrower);
+      port.attributes.set(range_attribute, std::move(ranges));
+    }
   }
 
   /// All that `spell` reads. Formulas are interned, so their bytes tell them apart.

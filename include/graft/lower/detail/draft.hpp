@@ -19,12 +19,19 @@ class name_pool {
   value_table taken_;
 };
 
+/// Dims that one node needs to be equal, or to broadcast.
+struct dim_meeting {
+  std::vector<expr> sizes{};
+  bool broadcasts = false;
+};
+
 /// Its nodes hold terms in place of value ids.
 struct draft {
   std::vector<node> nodes{};
   std::vector<initializer> weights{};
   terms inputs{};
   std::unordered_map<std::string, term> small_constants{};  // that lowerings have asked for, by type, dims and bytes
+  std::vector<dim_meeting> meetings{};
 };
 
 [[nodiscard]] constexpr value_id as_id(term value) { return static_cast<value_id>(value); }

@@ -16,6 +16,8 @@ class ge_dialect final : public dialect_policy {
   ge_dialect(drafts& all, workspace& space, const model& source) : drafts_(all), space_(space) {
     out_.subgraphs = source.subgraphs;
     for (const graph& part : source.subgraphs) drafts_.graph_names.reserve(part.name);
+    for (const node& op : source.main.nodes)
+      if (is_ge_input(op)) source_inputs_[source.main.values.name(op.outputs[0])] = &op;
   }
 
   [[nodiscard]] foreign_operators foreigners() const override { return foreign_operators::are_lowered; }
@@ -36,7 +38,13 @@ class ge_dialect final : public dialect_policy {
 
   term input(const fact& inferred, std::string_view name, std::optional<std::int64_t> caller_port) override {
     const term value = drafts_.make_input(inferred, name);
-    node& op = add(data_ports, {term::none}, {value}, {{"index", to_signed(drafts_.current->inputs.size() - 1)}});
+    // An input of a GE source stays what it is: writable or not, and with its attributes.
+    const auto found = caller_port ? source_inputs_.end() : source_inputs_.find(name);
+    const node* before = found != source_inputs_.end() ? found->second : nullptr;
+    const bool is_writable = before != nullptr && before->type == writable_data_ports.name;
+    attribute_list attributes = before != nullptr ? before->attributes : attribute_list();
+    attributes.set("index", to_signed(drafts_.current->inputs.size() - 1));
+    node& op = add(is_writable ? writable_data_ports : data_ports, {term::none}, {value}, std::move(attributes));
     op.name = drafts_.node_names.unique(name);
     if (caller_port) op.attributes.set(parent_index_attribute, *caller_port);
     return value;
@@ -53,6 +61,7 @@ class ge_dialect final : public dialect_policy {
       if (const auto* part = entry.value.get<graph>()) op.ge.ensure().subgraphs.push_back(part->name);
     std::erase_if(op.attributes, [](const attribute& entry) { return entry.value.kind() == attribute_kind::graph; });
     port_names_.add_to(op, decl);
+    meeting_finder(drafts_, op, decl).run();
   }
 
   [[nodiscard]] bool has_calls() const override { return true; }
@@ -91,8 +100,9 @@ class ge_dialect final : public dialect_policy {
   /// The last node of the result is its NetOutput.
   [[nodiscard]] graph finish(std::string_view title, const terms& results) {
     add(sink_ports, results, {}, {}).name = drafts_.node_names.unique("Node_Output");
+    const fitted_bounds fitted(drafts_.current->meetings);
     for (node& op : drafts_.current->nodes)
-      if (!op.ge || op.ge->outputs.empty()) descriptors_.add_to(op);
+      if (!op.ge || op.ge->outputs.empty()) descriptors_.add_to(op, fitted);
     graph done = drafts_.to_graph(std::move(*drafts_.current), title);
     for (const node& op : done.nodes)
       if (is_ge_input(op)) done.listed_inputs.push_back(op.name + ":0");
@@ -102,6 +112,7 @@ class ge_dialect final : public dialect_policy {
 
   drafts& drafts_;
   workspace& space_;
+  std::map<std::string_view, const node*> source_inputs_;
   port_namer port_names_;
   port_describer descriptors_{drafts_};
   model out_{.dialect = dialect::ge, .ir_version = 0};

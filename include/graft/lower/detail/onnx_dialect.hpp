@@ -14,11 +14,18 @@ class onnx_dialect final : public dialect_policy {
       : drafts_(all), space_(space) {
     out_.opsets.push_back({std::string(domain), opset});
   }
+  /// For a source that stays an ONNX model. Its own nodes keep their meaning only at the opsets that it imports.
+  onnx_dialect(drafts& all, workspace& space, const model& source)
+      : drafts_(all), space_(space), source_(&source), out_(with_main(source, {})) {
+    out_.ir_version = std::max(out_.ir_version, first_with_plain_weights);
+    out_.rest = {};  // it may name values that are gone
+  }
 
   [[nodiscard]] foreign_operators foreigners() const override { return foreign_operators::stay; }
   result<> check_type(dtype /*type*/) const override { return {}; }
 
   std::int64_t import(std::string_view domain, std::int64_t opset) override {
+    if (const auto kept = source_ != nullptr ? opset_of(source_->opsets, domain) : std::nullopt) return *kept;
     const auto found = std::find_if(out_.opsets.begin(), out_.opsets.end(),
                                     [&](const opset_import& entry) { return entry.domain == domain; });
     opset_import& entry =
@@ -62,7 +69,10 @@ class onnx_dialect final : public dialect_policy {
 
   [[nodiscard]] model finish_model(std::string_view title, const terms& results) override {
     out_.main = finish(title, results);
-    if (is_onnx()) import_newer_types();
+    if (source_ != nullptr)
+      keep_declared_outputs(source_->main);
+    else if (is_onnx())
+      import_newer_types();
     return std::move(out_);
   }
 
@@ -79,7 +89,13 @@ class onnx_dialect final : public dialect_policy {
     return done;
   }
 
-  [[nodiscard]] bool is_onnx() const { return out_.opsets[0].domain.empty(); }
+  [[nodiscard]] bool is_onnx() const { return source_ != nullptr || out_.opsets[0].domain.empty(); }
+
+  /// After an operator that graft does not know, the source's word is all that there is.
+  void keep_declared_outputs(const graph& before) {
+    for (std::size_t k = 0; k < std::min(before.outputs.size(), out_.main.outputs.size()); ++k)
+      if (!out_.main.outputs[k].type.dims) out_.main.outputs[k].type = before.outputs[k].type;
+  }
 
   /// Many constant inputs of GE's operators become attributes, and onnxruntime warns of each weight that is left over.
   static void drop_unread_weights(graph& done) {
@@ -109,10 +125,12 @@ class onnx_dialect final : public dialect_policy {
     }
   }
 
-  static constexpr std::int64_t ir_version = 10;  // that of `onnx::target::opset`
+  static constexpr std::int64_t ir_version = 10;               // that of `onnx::target::opset`
+  static constexpr std::int64_t first_with_plain_weights = 4;  // before it, each had to be an input too
 
   drafts& drafts_;
   workspace& space_;
+  const model* source_ = nullptr;
   model out_{.dialect = dialect::onnx, .ir_version = ir_version};
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <graft/expr/print.hpp>
-#include <graft/infer/detail/name_set.hpp>
 #include <graft/lower/detail/ge_dialect.hpp>
 #include <graft/lower/detail/onnx_dialect.hpp>
 #include <graft/lower/lowering.hpp>
@@ -17,11 +16,14 @@ struct lowering_job {
   bool keep_calls;
   progress_monitor* monitor;
   std::vector<std::string> assumed;
-  std::vector<std::string>& warnings;
+
+  /// Whether the source is an ONNX model already, of which only the nodes of other domains are lowered.
+  [[nodiscard]] bool stays_onnx() const { return target.domain.empty() && known.source().dialect == dialect::onnx; }
 };
 
 [[nodiscard]] inline std::unique_ptr<dialect_policy> policy_of(const lowering_job& job, drafts& all) {
   if (job.target.domain == ge_domain) return std::make_unique<ge_dialect>(all, job.known.space(), job.known.source());
+  if (job.stays_onnx()) return std::make_unique<onnx_dialect>(all, job.known.space(), job.known.source());
   return std::make_unique<onnx_dialect>(all, job.known.space(), job.target.domain, job.target.opset);
 }
 
@@ -59,22 +61,33 @@ class operator_sink : protected graph_sink {
     const std::int64_t opset = opset_for(decl);
     const result<erased_lowering> next = next_lowering(decl, opset);
     if (!next) return next.error();
-    const erased_lowering& further = *next;
-    const bool is_final = further.apply == nullptr;
+    erased_lowering further = *next;
+    const std::int64_t imported = further.apply == nullptr ? dialect_->import(decl.domain, opset) : opset;
+    if (imported != opset && !decl.opsets.contains(imported))
+      return failure({"it needs ", decl, " of opset ", decl.opsets.first, ", and the model imports ", imported});
+    // An operator's lowering into its own dialect restates it, for an older opset or for types that it lacks.
+    if (imported < opset && &decl != restated_) further = job_.target.lowering_of(decl, opset);
     std::vector<fact> given, found(outputs);
     for (const term value : inputs) given.push_back(about(value));
-    call state{&space_, &decl, is_final ? dialect_->import(decl.domain, opset) : opset, &attributes, given, found};
+    call state{&space_, &decl, further.apply == nullptr ? imported : opset, &attributes, given, found};
     const inference_table::row row = job_.rules.find(decl.domain, decl.name, state.opset);
     apply_rules(row ? *row.entry : inference_entry{}, state);
     if (state.state == status::invalid) return failure({"as ", decl.name, ", ", state.reason});
     terms fed = inputs;
     while (!fed.empty() && fed.back() == term::none) fed.pop_back();
-    if (is_final) return append(decl, fed, std::move(attributes), found);
+    if (further.apply == nullptr) {
+      const result<> offered = check_types(decl, fed, found[0]);
+      if (offered) return append(decl, fed, std::move(attributes), found);
+      further = job_.target.lowering_of(decl, opset);
+      if (further.apply == nullptr) return offered.error();
+    }
 
     terms results(outputs, term::none);
-    call inner{&space_, &decl, opset, &attributes, std::span(given).first(fed.size()), found};
-    if (const result<> built = build(further, inner, fed, results); !built)
-      return failure({nested_builds_ == 1 ? concat({"as ", decl.name, ", "}) : "", built.error().message});
+    call inner{&space_, &decl, imported, &attributes, std::span(given).first(fed.size()), found};
+    const schema* const outer = std::exchange(restated_, &decl);
+    const result<> built = build(further, inner, fed, results);
+    restated_ = outer;
+    if (!built) return failure({nested_builds_ == 1 ? concat({"as ", decl.name, ", "}) : "", built.error().message});
     return results;
   }
 
@@ -97,7 +110,6 @@ class operator_sink : protected graph_sink {
   drafts drafts_;
   std::unique_ptr<dialect_policy> dialect_;
   std::vector<std::string> assumed_;
-  name_set lacking_;  // warnings about types
 
  private:
   /// What an emitted operator is lowered by in its turn. If that is empty, the operator stays in the result.
@@ -116,17 +128,22 @@ class operator_sink : protected graph_sink {
     return std::max(decl.domain.empty() ? onnx::target::opset : 1, decl.opsets.first);
   }
 
+  result<> check_types(const schema& decl, const terms& inputs, const fact& output) const {
+    if (!inputs.empty() && decl.lacking_inputs.contains(about(inputs[0]).type))
+      return failure({"the prototype of ", decl, " does not take ", about(inputs[0]).type});
+    if (decl.lacking_outputs.contains(output.type))
+      return failure({"the prototype of ", decl, " does not give ", output.type});
+    return {};
+  }
+
   terms append(const schema& decl, const terms& inputs, attribute_list attributes, std::span<const fact> outputs) {
     terms results;
     for (const fact& inferred : outputs) results.push_back(drafts_.make(inferred));
-    if (!inputs.empty() && decl.lacking_inputs.contains(about(inputs[0]).type))
-      lacking_.insert(concat({"the prototype of ", decl, " does not take ", about(inputs[0]).type}));
-    if (decl.lacking_outputs.contains(outputs[0].type))
-      lacking_.insert(concat({"the prototype of ", decl, " does not give ", outputs[0].type}));
     dialect_->complete(drafts_.append(decl.domain, decl.name, inputs, results, std::move(attributes)), decl);
     return results;
   }
 
+  const schema* restated_ = nullptr;  // the emitted operator whose own lowering is being built
   std::size_t nested_builds_ = 0;
   int expansions_ = 0;  // that are being built
 };

@@ -63,7 +63,6 @@ class lowering_pass final : private operator_sink {
     const terms results = expand(main, inputs, {});
     if (!stop_) return stop_.error();
     if (const result<> clear = obstacles_.verdict(); !clear) return clear.error();
-    job_.warnings.insert(job_.warnings.end(), lacking_.begin(), lacking_.end());
     model out = dialect_->finish_model(title, results);
     set_assumptions(out, assumed_);
     return out;
@@ -287,9 +286,31 @@ class lowering_pass final : private operator_sink {
         made[k].name = drafts_.node_names.unique(made.size() == 1 ? label : concat({label, "/", made[k].type, "_", k}));
   }
 
+  /// Copies a node of a model that stays ONNX, and lowers what its subgraphs hold.
+  result<> keep(std::span<const fact> outputs, const terms& inputs, terms& results) {
+    const node& op = *frame_->current;
+    attribute_list attributes = op.attributes;
+    for (const attribute& entry : op.attributes) {
+      const auto* body = entry.value.get<graph>();
+      if (body == nullptr) continue;
+      // A branch that cannot run has no facts. Only in the main graph do the names that it reads stay.
+      if (const std::optional<std::vector<fact>> parameters = inputs_of(*body))
+        attributes.set(entry.name, nest(entry.name, *parameters, 0,
+                                        [&](const terms& given) { return expand(*body, given, captured()); }));
+      else if (!is_main(*frame_))
+        return failure({"the analysis did not reach its subgraph"});
+    }
+    for (std::size_t k = 0; k < results.size(); ++k)
+      if (outputs[k].present()) results[k] = drafts_.make(outputs[k]);
+    drafts_.append(op.domain, op.type, inputs, results, std::move(attributes));
+    return {};
+  }
+
   result<> translate(const resolved_lowering& found, call state, const terms& inputs, terms& results) {
     const auto& [name, decl, entry] = found;
     const node& op = *frame_->current;
+    if (job_.stays_onnx() && (name.domain.empty() || entry.apply == nullptr))
+      return keep(state.outputs, inputs, results);
     if (name.domain == job_.target.domain) {
       make_all(state.outputs, results);
       node& same = drafts_.append(name.domain, op.type, inputs, results, op.attributes);

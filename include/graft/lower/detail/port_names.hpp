@@ -9,6 +9,7 @@ namespace graft::detail {
 
 /// The operators that the lowering pass adds by itself.
 inline constexpr schema data_ports{"ge", "Data", {}, {"x"}, {"y"}};
+inline constexpr schema writable_data_ports{"ge", "RefData", {}, {"x"}, {"y"}};
 inline constexpr schema constant_ports{"ge", "Const", {}, {}, {"y"}};
 inline constexpr schema identity_ports{"ge", "Identity", {}, {"x"}, {"y"}};
 inline constexpr schema sink_ports{"ge", "NetOutput", {}, {"__input..."}, {}};

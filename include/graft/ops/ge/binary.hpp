@@ -10,7 +10,8 @@ namespace ge {
 inline constexpr type_set rare_integers{dtype::int16, dtype::uint16, dtype::uint32, dtype::uint64};
 
 struct AccumulateNV2 : category::elementwise {
-  static constexpr schema decl = op("AccumulateNV2", {"x..."}, {"y"}, {required("N", attribute_kind::integer)});
+  static constexpr schema decl = op("AccumulateNV2", {"x..."}, {"y"}, {required("N", attribute_kind::integer)})
+                                     .with_operands(operand_fit::broadcast);
 };
 struct Add : mirrors<onnx::Add> {
   static constexpr schema decl = binary("Add").lacking(rare_integers);
@@ -53,7 +54,7 @@ struct FloorDiv : category::elementwise {
   static constexpr schema decl = binary("FloorDiv");
 };
 struct FloorMod : mirrors<onnx::Mod> {
-  static constexpr schema decl = binary("FloorMod").lacking(rare_integers);
+  static constexpr schema decl = binary("FloorMod").lacking(rare_integers | type_set{dtype::int8, dtype::uint8});
 };
 struct FusedMulAddN : category::elementwise {
   static constexpr schema decl = op("FusedMulAddN", {"x1", "x2", "x3"});
@@ -65,7 +66,7 @@ struct GreaterEqual : mirrors<onnx::GreaterOrEqual> {
   static constexpr schema decl = binary("GreaterEqual", bool_output);
 };
 struct LeftShift : category::elementwise {
-  static constexpr schema decl = op("LeftShift", {"x", "y"}, {"z"});
+  static constexpr schema decl = op("LeftShift", {"x", "y"}, {"z"}).with_operands(operand_fit::broadcast);
 };
 struct Less : mirrors<onnx::Less> {
   static constexpr schema decl = binary("Less", bool_output);
@@ -89,7 +90,7 @@ struct Minimum : mirrors<onnx::Min> {
   static constexpr schema decl = binary("Minimum").lacking(rare_integers);
 };
 struct Mod : category::elementwise {
-  static constexpr schema decl = binary("Mod");
+  static constexpr schema decl = binary("Mod").lacking(rare_integers);
 };
 struct Mul : mirrors<onnx::Mul> {
   static constexpr schema decl = binary("Mul").lacking(rare_integers);
@@ -104,13 +105,14 @@ struct RealDiv : mirrors<onnx::Div> {
   static constexpr schema decl = binary("RealDiv");
 };
 struct RightShift : category::elementwise {
-  static constexpr schema decl = op("RightShift", {"x", "y"}, {"z"});
+  static constexpr schema decl = op("RightShift", {"x", "y"}, {"z"}).with_operands(operand_fit::broadcast);
 };
 struct Select : mirrors<onnx::Where> {
   static constexpr schema decl = op("Select", {"condition", "x1", "x2"}, {{"y", like{1}}});
 };
 struct SelectV2 : mirrors<onnx::Where> {
-  static constexpr schema decl = op("SelectV2", {"condition", "then", "else"}, {{"result", like{1}}});
+  static constexpr schema decl =
+      op("SelectV2", {"condition", "then", "else"}, {{"result", like{1}}}).with_operands(operand_fit::broadcast);
 };
 struct SquaredDifference : category::elementwise {
   static constexpr schema decl = binary("SquaredDifference");

@@ -15,7 +15,7 @@ namespace ge {
   return op(name, {"x"}, {"y"}, attributes);
 }
 [[nodiscard]] constexpr schema binary(std::string_view name, port output = "y") {
-  return op(name, {"x1", "x2"}, {output});
+  return op(name, {"x1", "x2"}, {output}).with_operands(operand_fit::broadcast);
 }
 
 inline constexpr port bool_output{"y", dtype::boolean};

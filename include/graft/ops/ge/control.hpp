@@ -50,13 +50,20 @@ struct While {
 [[nodiscard]] inline const graph* subgraph(node_context c, std::size_t position) {
   return c.subgraphs() != nullptr ? c.subgraphs()->subgraph(position) : nullptr;
 }
+/// GE reads the element of a scalar condition only. Any other is true unless it is empty.
+[[nodiscard]] inline condition holds(const fact& verdict) {
+  if (!verdict.ranked) return {};
+  return verdict.dims.empty() ? math::truth(verdict) : product(verdict.dims) > 0;
+}
 [[nodiscard]] dtype item_type(any_context auto c) {
   return c.given("dtype") ? *c.template find<dtype>("dtype") : dtype::float32;
 }
 }  // namespace ge
 
 template <> struct shape_rule<ge::If> {
-  static void apply(context<ge::If> c) { math::branch(c, ge::subgraph(c, 0), ge::subgraph(c, 1), c.inputs()); }
+  static void apply(context<ge::If> c) {
+    math::branch(c, ge::holds(c.input(0)), ge::subgraph(c, 0), ge::subgraph(c, 1), c.inputs());
+  }
 };
 
 template <> struct shape_rule<ge::PartitionedCall> {
@@ -81,7 +88,7 @@ template <> struct shape_rule<ge::While> {
   static void apply(context<ge::While> c) {
     const auto goes_on = [&](std::span<const fact> values, condition when) {
       const std::span<const fact> verdict = math::run(c, ge::subgraph(c, 0), values, when);
-      return verdict.empty() ? condition() : math::truth(verdict[0]);
+      return verdict.empty() ? condition() : ge::holds(verdict[0]);
     };
     const auto step = [&](expr, std::span<const fact> values, condition when) {
       return math::run(c, ge::subgraph(c, 1), values, refuted(when) ? condition() : when);

@@ -34,7 +34,8 @@ struct BatchMatMul : multiplies {
   static constexpr schema decl = op("BatchMatMul", {"x1", "x2"}, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
 };
 struct BatchMatMulV2 : multiplies {
-  static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
+  static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}})
+                                     .with_operands(operand_fit::multiplied);
 };
 struct BatchMatMulV3 : multiplies {
   static constexpr schema decl = op("BatchMatMulV3", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
@@ -97,7 +98,8 @@ struct MatMul : multiplies_matrices {
 };
 struct MatMulV2 : multiplies_matrices {
   static constexpr schema decl =
-      op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}});
+      op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}})
+          .with_operands(operand_fit::multiplied);
 };
 struct MatMulV3 : multiplies_matrices {
   static constexpr schema decl =

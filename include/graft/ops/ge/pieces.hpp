@@ -17,7 +17,7 @@ struct Concat : concatenates {
   static constexpr schema decl = op("Concat", {"concat_dim", "x..."}, {{"y", like{1}}});
 };
 struct ConcatD : concatenates {
-  static constexpr schema decl = op("ConcatD", {"x..."}, {"y"}, concat_attributes);
+  static constexpr schema decl = op("ConcatD", {"x..."}, {"y"}, concat_attributes).with_operands(operand_fit::joined);
 };
 /// Its last input is the axis.
 struct ConcatV2 : concatenates {

@@ -32,10 +32,11 @@ inline constexpr attribute_spec onnx_padding{"auto_pad", attribute_kind::string}
              tensorflow_padding});
 }
 [[nodiscard]] constexpr schema transposed_convolution(std::string_view name, const char* format) {
-  return op(
-      name, {"input_size", "x", "filter", "bias?", "offset_w?"}, {{"y", like{1}}},
-      convolution(name, format)
-          .attributes.with({{"output_padding", attribute_kind::integers}, {"output_shape", attribute_kind::integers}}));
+  return op(name, {"input_size", "x", "filter", "bias?", "offset_w?"}, {{"y", like{1}}},
+            convolution(name, format)
+                .attributes.with(
+                    {{"output_padding", attribute_kind::integers}, {"output_shape", attribute_kind::integers}}))
+      .lacking({}, {dtype::float32, dtype::float64});
 }
 inline constexpr attribute_specs pool_attributes{required("ksize", attribute_kind::integers),
                                                  required("strides", attribute_kind::integers),

@@ -15,8 +15,10 @@
 #include <graft/targets/ge/legacy.hpp>
 #include <graft/targets/ge/movement.hpp>
 #include <graft/targets/ge/one_hot.hpp>
+#include <graft/targets/ge/phases.hpp>
 #include <graft/targets/ge/pools.hpp>
 #include <graft/targets/ge/torch.hpp>
+#include <graft/targets/ge/types.hpp>
 #include <graft/targets/ge/windows.hpp>
 #include <graft/targets/standard/all.hpp>
 

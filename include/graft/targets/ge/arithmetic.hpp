@@ -27,7 +27,7 @@ template <operator_type To> struct softmax_as {
   static void lower(builder c, const integer_list& axes) {
     if (axes.size() == 1) return c.result(along_axis(c, c.in(0), axes[0]));
     const term flat = along_axis(c, emit<Flatten>(c, {c.in(0)}, {{"axis", axes[0]}}), 1);
-    c.result(emit<Reshape>(c, {flat, shape_of(c, c.in(0))}, {{"allowzero", 1}}));
+    c.result(reshape_exactly(c, flat, shape_of(c, c.in(0))));
   }
 };
 
@@ -63,6 +63,12 @@ template <operator_type To> void find_index(any_context auto c) {
   return block <= 0
              ? along(c, value, axis, c.rank(0))
              : gather(c, value, divide(c, positions(c, dim_of(c, c.in(0), axis)), c.index(block)), to_signed(axis));
+}
+
+void expect_saturation(any_context auto c) {
+  const dtype to = c.output(0).type;
+  if (!c.flag("saturate") && (to == dtype::undefined || (info(to).bits == 8 && !is_integer(to))))
+    c.unsupported({"GE's Cast has no choice of saturation"});
 }
 
 [[nodiscard]] inline term saturated(builder c, term x, dtype to) {
@@ -208,12 +214,16 @@ template <> struct lowering<onnx::Hardmax, ge::target> {
 
 template <> struct lowering<onnx::Cast, ge::target> {
   static void apply(lowering_context<onnx::Cast> c) {
-    if (!c.flag("saturate") && info(c.output(0).type).bits == 8 && !is_integer(c.output(0).type))
-      c.unsupported({"GE's Cast has no choice of saturation"});
+    ge::expect_saturation(c);
     c.result(emit<ge::Cast>(c, {c.in(0)}, {{"dst_type", info(onnx::type_or(c.integer("to"))).ge_number}}));
   }
 };
-template <> struct lowering<onnx::CastLike, ge::target> : becomes<ge::CastLike> {};
+template <> struct lowering<onnx::CastLike, ge::target> {
+  static void apply(lowering_context<onnx::CastLike> c) {
+    ge::expect_saturation(c);
+    c.result(ge::cast_like(c, c.in(0), c.in(1)));
+  }
+};
 
 template <> struct lowering<onnx::QuantizeLinear, ge::target> {
   static void apply(lowering_context<onnx::QuantizeLinear> c) {

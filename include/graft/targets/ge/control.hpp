@@ -48,7 +48,7 @@ template <> struct lowering<onnx::If, ge::target> {
     const auto branch = [&](std::string_view role, const graph& body) {
       return c.sink().nest(role, parameters, 1, [&](const terms& outer) { return c.sink().expand(body, {}, outer); });
     };
-    inputs.insert(inputs.begin(), c.in(0));
+    inputs.insert(inputs.begin(), ge::as_scalar(c, c.in(0)));  // GE takes any other for true, unless it is empty
     c.results(emit<ge::If>(
                   c, inputs,
                   {{"then_branch", branch("then_branch", *if_true)}, {"else_branch", branch("else_branch", *if_false)}},

@@ -40,7 +40,7 @@ class counted_loop {
         const auto carrier = dim.is_constant() ? std::nullopt : carrier_of(dim);
         dims.push_back(carrier ? dim_of(c_, carrier->first, carrier->second) : c_.constant({dim.offset()}));
       }
-      first = emit<Reshape>(c_, {first, concat(c_, dims, 0)}, {{"allowzero", 1}});
+      first = reshape_exactly(c_, first, concat(c_, dims, 0));
     }
     declare(first, c_.space().tensor_of(type, flat ? shape{expr()} : math::joined({expr()}, item)));
     if (flat)
@@ -58,7 +58,7 @@ class counted_loop {
     terms out = part(last, first_carried, carried_);
     for (const auto& [at, flat] : stacks_) {
       const term dims = flat ? concat(c_, {unsqueeze(c_, last[0], {0}), last[at + 1]}, 0) : term::none;
-      out.push_back(flat ? emit<Reshape>(c_, {last[at], dims}, {{"allowzero", 1}}) : last[at]);
+      out.push_back(flat ? reshape_exactly(c_, last[at], dims) : last[at]);
     }
     return out;
   }

@@ -5,6 +5,12 @@
 
 namespace graft {
 
+template <> struct lowering<onnx::AffineGrid, ge::target> {
+  static void apply(lowering_context<onnx::AffineGrid> c) {
+    c.become(ge::AffineGrid::decl, {c.in(0), ge::cast(c, c.in(1), dtype::int32)});
+  }
+};
+
 template <> struct lowering<onnx::Resize, ge::target> {
   static void apply(lowering_context<onnx::Resize> c) {
     const math::resize_spec spec = onnx::resize_of(c);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/targets/ge/pools.hpp>
+#include <graft/targets/ge/products.hpp>
 
 namespace graft {
 
@@ -45,14 +46,13 @@ template <operator_type To, any_context Context> void recur(Context c) {
 template <> struct lowering<onnx::Gemm, ge::target> {
   static void apply(lowering_context<onnx::Gemm> c) {
     const bool stacked = onnx::multiplies_stack(c);
+    if (stacked) (void)c.dims(1);  // only an operand of a known rank can be transposed
     const term left =
         stacked || c.input(0).dims.size() == 2 ? c.in(0) : emit<ge::Flatten>(c, {c.in(0)}, {{"axis", -1}});
     const term product =
-        stacked
-            ? term(emit<ge::BatchMatMulV2>(
-                  c, {left, c.in(1)}, {{"adj_x1", c.flag("transA") && c.rank(0) > 1}, {"adj_x2", c.flag("transB")}}))
-            : emit<ge::MatMulV2>(c, {left, c.in(1)},
-                                 {{"transpose_x1", c.flag("transA")}, {"transpose_x2", c.flag("transB")}});
+        stacked ? ge::matrix_product(c, left, c.in(1), {0, 1, c.flag("transA") && c.rank(0) > 1, c.flag("transB")})
+                : emit<ge::MatMulV2>(c, {left, c.in(1)},
+                                     {{"transpose_x1", c.flag("transA")}, {"transpose_x2", c.flag("transB")}});
     const term first = ge::scaled(c, product, static_cast<double>(c.attr<float>("alpha")));
     c.result(c.has(2) && c.attr<float>("beta") != 0
                  ? ge::add(c, first, ge::scaled(c, c.in(2), static_cast<double>(c.attr<float>("beta"))))
@@ -60,9 +60,14 @@ template <> struct lowering<onnx::Gemm, ge::target> {
   }
 };
 
+template <> struct lowering<onnx::MatMul, ge::target> {
+  static void apply(lowering_context<onnx::MatMul> c) { c.result(ge::matrix_product(c, c.in(0), c.in(1))); }
+};
+
 template <> struct lowering<onnx::MatMulInteger, ge::target> {
   static void apply(lowering_context<onnx::MatMulInteger> c) {
-    c.result(emit<ge::BatchMatMulV2>(c, {ge::centred(c, 0, 2, 1), ge::centred(c, 1, 3, 0)}));
+    const term left = ge::centred(c, 0, 2, 1);
+    c.result(ge::matrix_product(c, left, ge::centred(c, 1, 3, 0)));
   }
 };
 
@@ -126,7 +131,7 @@ template <> struct lowering<onnx::LayerNormalization, ge::target> {
       if (c.rank(port) > axes.size()) c.unsupported({"its scale or bias varies outside the normalized dims"});
       if (std::equal(normalized.begin(), normalized.end(), c.input(port).dims.begin(), c.input(port).dims.end()))
         return c.in(port);
-      return emit<ge::Expand>(c, {c.in(port), ge::slice(c, ge::shape_of(c, c.in(0)), 0, axes[0], int64_max)});
+      return emit<ge::BroadcastTo>(c, {c.in(port), ge::dims_of(c, c.in(0), axes[0])});
     };
     const term scale = fitted(1), bias = c.has(2) ? fitted(2) : emit<ge::ZerosLike>(c, {scale});
     const terms out =

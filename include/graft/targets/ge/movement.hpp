@@ -30,7 +30,7 @@ namespace ge {
   }
   const term table = emit<Flatten>(c, {c.in(0)}, {{"axis", depth.value_or(0)}});
   const term updates = emit<Flatten>(c, {c.in(2)}, {{"axis", to_signed(c.rank(1)) - 1}});
-  rows = emit<Expand>(c, {reshape(c, rows, c.constant({-1, 1})), shape_of(c, updates)});
+  rows = emit<BroadcastTo>(c, {reshape(c, rows, c.constant({-1, 1})), shape_of(c, updates)});
   return reshape(c, emit<ScatterElements>(c, {table, rows, updates}, {{"reduction", reduction}}), shape_of(c, c.in(0)));
 }
 
@@ -45,10 +45,35 @@ namespace ge {
   const term below = cast(c, emit<Less>(c, {other, own}), dtype::int64);
   return reduce<ReduceSum>(c, emit<GatherElements>(c, {below, first}, {{"dim", 2}}), {1, 2}, false);
 }
+
+/// The axes at input 1, in order, as positions among the dims of `ranked`; empty unless both are known.
+[[nodiscard]] inline integer_list constant_axes(builder c, const fact& ranked) {
+  if (!c.has(1) || !ranked.ranked || !c.is_constant(1)) return {};
+  integer_list axes = c.axes(c.constants(1), ranked.dims.size());
+  std::sort(axes.begin(), axes.end());
+  return axes;
+}
+
+/// The dims that Expand gives, if BroadcastTo can be told them; otherwise `none`. That one stretches only its input.
+[[nodiscard]] inline term broadcast_target(builder c) {
+  const fact& out = c.output(0);
+  if (!out.ranked || !c.has_value(1)) return term::none;
+  const expr_list asked = c.integers(1);
+  const auto is_same = [](expr a, expr b) { return proved(equal(a, b)); };
+  if (std::equal(asked.begin(), asked.end(), out.dims.begin(), out.dims.end(), is_same)) return c.in(1);
+  const std::optional<std::vector<std::int64_t>> fixed = constant_dims(out);
+  return fixed && c.is_constant(1) && c.input(0).count() ? c.constant(make_vector(*fixed)) : term::none;
+}
 }  // namespace ge
+
+// GE can fuse Squeeze, Unsqueeze and BroadcastTo with their neighbours, but not SqueezeV3, UnsqueezeV3 and Expand.
 
 template <> struct lowering<onnx::Squeeze, ge::target> {
   static void apply(lowering_context<onnx::Squeeze> c) {
+    // The shape function of GE's Squeeze can refuse a dim that it does not know to be 1.
+    const integer_list axes = ge::constant_axes(c, c.input(0));
+    const auto is_unit = [&](std::int64_t axis) { return c.dims(0)[to_index(axis)] == 1; };
+    if (!axes.empty() && std::all_of(axes.begin(), axes.end(), is_unit)) return c.result(ge::squeeze(c, c.in(0), axes));
     c.result(c.has(1) ? term(emit<ge::SqueezeV3>(c, {c.in(0), c.in(1)}))
                       : emit<ge::Squeeze>(c, {c.in(0)}, {{"axis", c.list("axes")}}));
   }
@@ -56,7 +81,8 @@ template <> struct lowering<onnx::Squeeze, ge::target> {
 
 template <> struct lowering<onnx::Unsqueeze, ge::target> {
   static void apply(lowering_context<onnx::Unsqueeze> c) {
-    c.result(c.has(1) ? emit<ge::UnsqueezeV3>(c, {c.in(0), c.in(1)}) : ge::unsqueeze(c, c.in(0), c.list("axes")));
+    const integer_list axes = c.has(1) ? ge::constant_axes(c, c.output(0)) : c.list("axes");
+    c.result(c.has(1) && axes.empty() ? emit<ge::UnsqueezeV3>(c, {c.in(0), c.in(1)}) : ge::unsqueeze(c, c.in(0), axes));
   }
 };
 
@@ -183,7 +209,7 @@ template <> struct lowering<onnx::TensorScatter, ge::target> {
     term places = ge::along(c, ge::positions(c, ge::dim_of(c, c.in(1), axis)), axis, rank);
     if (c.has(2)) places = ge::add(c, places, ge::along(c, c.in(2), 0, rank));
     if (c.text("mode") == "circular") places = emit<ge::FloorMod>(c, {places, ge::dim_of(c, c.in(0), axis)});
-    places = emit<ge::Expand>(c, {places, ge::shape_of(c, c.in(1))});
+    places = emit<ge::BroadcastTo>(c, {places, ge::shape_of(c, c.in(1))});
     c.result(emit<ge::ScatterElements>(c, {c.in(0), places, c.in(1)}, {{"axis", to_signed(axis)}}));
   }
 };
@@ -215,6 +241,8 @@ template <> struct lowering<onnx::NonZero, ge::target> {
 
 template <> struct lowering<onnx::Expand, ge::target> {
   static void apply(lowering_context<onnx::Expand> c) {
+    if (const term target = ge::broadcast_target(c); target != term::none)
+      return c.result(emit<ge::BroadcastTo>(c, {c.in(0), target}));
     // GE wants at least as many dims as the input has.
     const std::size_t rank = c.input(0).dims.size(), given = to_index(c.input(1).count().value_or(to_signed(rank)));
     const term dims =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/targets/ge/windows.hpp>
+#include <graft/targets/standard/pools.hpp>
 
 namespace graft {
 
@@ -58,7 +59,7 @@ namespace ge {
   if (column_major && order.size() > 2) std::reverse(order.begin() + 2, order.end());
   const term dims = gather(c, shape_of(c, c.in(0)), c.constant(order), 0);
   const term flat = positions(c, reduce<ReduceProd>(c, dims, {0}));
-  term x = c.in(0), indices = transpose(c, emit<Reshape>(c, {flat, dims}, {{"allowzero", 1}}), order);
+  term x = c.in(0), indices = transpose(c, reshape_exactly(c, flat, dims), order);
   for (std::size_t axis = c.rank(0); axis-- > 2;) {
     const taps windows = pool_taps(c, x, spec, axis).first;
     const std::int64_t cell = windows.cell_axis();
@@ -147,7 +148,12 @@ template <> struct lowering<onnx::MaxPool, ge::target> {
 
 template <> struct lowering<onnx::AveragePool, ge::target> {
   static void apply(lowering_context<onnx::AveragePool> c) {
-    c.result(ge::average(c, c.in(0), onnx::window_of(c), c.flag("count_include_pad")));
+    const math::window_spec spec = onnx::window_of(c);
+    const bool counts_padding = c.flag("count_include_pad");
+    // From opset 19 on, onnxruntime counts no cell past the padding.
+    c.result(counts_padding && c.opset() < 19 && onnx::may_overhang(c, spec)
+                 ? onnx::average_of_whole_windows(c, c.in(0), spec)
+                 : ge::average(c, c.in(0), spec, counts_padding));
   }
 };
 
@@ -156,7 +162,7 @@ template <> struct lowering<onnx::LpPool, ge::target> {
     const math::window_spec spec = onnx::window_of(c);
     c.result(ge::norm(c, c.in(0), c.integer("p"), [&](term powers) {
       // A window that overhangs has fewer cells than an average could be multiplied by.
-      if (spec.ceil_mode) return ge::gathered_sum(c, powers, spec);
+      if (spec.ceil_mode || onnx::may_overhang(c, spec)) return ge::gathered_sum(c, powers, spec);
       return ge::scaled(c, ge::average(c, powers, spec, true),
                         static_cast<double>(checked_product(spec.kernel).value_or(0)));
     }));

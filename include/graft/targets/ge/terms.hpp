@@ -11,11 +11,16 @@ namespace graft::ge {
   return c.about(x).type == to ? x : emit<Cast>(c, {x}, {{"dst_type", info(to).ge_number}});
 }
 
+/// GE's CastLike takes fewer types than its Cast, and cannot be fused.
+[[nodiscard]] inline term cast_like(builder c, term x, term like) {
+  return c.about(like).type != dtype::undefined ? cast(c, x, c.about(like).type) : emit<CastLike>(c, {x, like});
+}
+
 /// A scalar of the type of `like`.
 [[nodiscard]] inline term number(builder c, double value, term like) {
   const element literal = element::real(value);
   const std::optional<tensor> direct = encode_elements(c.about(like).type, {}, std::span(&literal, 1));
-  return direct ? c.constant(*direct) : emit<CastLike>(c, {c.constant(make_scalar(static_cast<float>(value))), like});
+  return direct ? c.constant(*direct) : cast_like(c, c.constant(make_scalar(static_cast<float>(value))), like);
 }
 
 [[nodiscard]] inline term add(builder c, term a, term b) { return emit<Add>(c, {a, b}); }
@@ -35,6 +40,10 @@ namespace graft::ge {
   return parts.size() == 1 ? parts[0] : emit<ConcatD>(c, parts, {{"concat_dim", axis}, {"N", to_signed(parts.size())}});
 }
 [[nodiscard]] inline term reshape(builder c, term x, term dims) { return emit<Reshape>(c, {x, dims}); }
+/// A 0 among the dims is a size here, and copies none.
+[[nodiscard]] inline term reshape_exactly(builder c, term x, term dims) {
+  return emit<Reshape>(c, {x, dims}, {{"allowzero", 1}});
+}
 [[nodiscard]] inline term unsqueeze(builder c, term x, const integer_list& axes) {
   return axes.empty() ? x : emit<Unsqueeze>(c, {x}, {{"axes", axes}});
 }

@@ -100,7 +100,7 @@ struct window_lists {
   const term zeros =
       emit<Fill>(c, {concat(c, {batch, channels, reduce<ReduceProd>(c, image, {0})}, 0), number(c, 0, cells)});
   const term sums =
-      emit<ScatterElements>(c, {zeros, emit<Expand>(c, {flattened(c, places), shape_of(c, cells)}), cells},
+      emit<ScatterElements>(c, {zeros, emit<BroadcastTo>(c, {flattened(c, places), shape_of(c, cells)}), cells},
                             {{"axis", 2}, {"reduction", "add"}});
   return pad(c, reshape(c, sums, concat(c, {batch, channels, image}, 0)), c.constant(crop));
 }

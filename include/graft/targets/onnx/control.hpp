@@ -12,6 +12,14 @@ namespace onnx {
   if (body == nullptr || body->outputs.empty()) c.unsupported({"it lacks a subgraph"});
   return c.ok() ? c.sink().expand(*body, inputs, {}) : terms{term::none};
 }
+
+/// What `ge::holds` says of a condition, as a bool.
+[[nodiscard]] inline term verdict_of(builder c, term x) {
+  if (!c.about(x).ranked) c.unsupported({"the rank of its condition is not known"});
+  if (!c.about(x).dims.empty()) return emit<Greater>(c, {emit<Size>(c, {x}), c.index(0)});
+  if (c.about(x).type == dtype::string) c.unsupported({"its condition is a string"});
+  return cast(c, x, dtype::boolean);
+}
 }  // namespace onnx
 
 template <> struct lowering<ge::SequenceEmpty, onnx::target> {
@@ -33,7 +41,7 @@ template <> struct lowering<ge::If, onnx::target> {
     const auto branch = [&](std::string_view role, std::size_t position) {
       return c.sink().nest(role, {}, 0, [&](const terms&) { return onnx::expanded(c, position, c.all_inputs()); });
     };
-    c.results(emit<onnx::If>(c, {onnx::cast(c, c.in(0), dtype::boolean)},
+    c.results(emit<onnx::If>(c, {onnx::verdict_of(c, c.in(0))},
                              {{"then_branch", branch("then", 0)}, {"else_branch", branch("else", 1)}}, c.output_count())
                   .all);
   }
@@ -47,9 +55,7 @@ template <> struct lowering<ge::While, onnx::target> {
       return c.unsupported({"its body does not take each of its inputs"});
     variables->insert(variables->begin(),
                       {c.space().tensor_of(dtype::int64, {}), c.space().tensor_of(dtype::boolean, {})});
-    const auto goes_on = [&](const terms& values) {
-      return onnx::cast(c, onnx::expanded(c, 0, values)[0], dtype::boolean);
-    };
+    const auto goes_on = [&](const terms& values) { return onnx::verdict_of(c, onnx::expanded(c, 0, values)[0]); };
     graph step = c.sink().nest("body", *variables, 0, [&](const terms& given) {
       terms next = onnx::expanded(c, 1, {given.begin() + 2, given.end()});
       const term again = goes_on(next);

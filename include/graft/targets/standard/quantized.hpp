@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/targets/standard/integer_products.hpp>
+#include <graft/targets/standard/pools.hpp>
 
 namespace graft {
 
@@ -86,7 +87,9 @@ template <> struct expansion<microsoft::QLinearAveragePool> {
       c.unsupported({"it also counts the cells past its padding"});
     const bool last = c.flag("channels_last");
     const term real = microsoft::dequantized(c, 0), x = last ? onnx::channels_first(c, real, c.rank(0)) : real;
-    const term means = c.add(onnx::AveragePool::decl, {x}, c.shared_attributes(onnx::AveragePool::decl))[0];
+    const term means = c.flag("count_include_pad") && onnx::may_overhang(c, onnx::window_of(c), last)
+                           ? onnx::average_of_whole_windows(c, x, onnx::window_of(c))
+                           : c.add(onnx::AveragePool::decl, {x}, c.shared_attributes(onnx::AveragePool::decl))[0];
     microsoft::quantize(c, last ? onnx::channels_last(c, means, c.rank(0)) : means, 3);
   }
 };

@@ -16,7 +16,9 @@ namespace graft::onnx {
 [[nodiscard]] inline term number(builder c, float value, term like) {
   const element literal = element::real(static_cast<double>(value));
   const std::optional<tensor> direct = encode_elements(c.about(like).type, {}, std::span(&literal, 1));
-  return direct ? c.constant(*direct) : emit<CastLike>(c, {c.constant(make_scalar(value)), like});
+  if (direct) return c.constant(*direct);
+  const term real = c.constant(make_scalar(value));
+  return c.about(like).type != dtype::undefined ? cast(c, real, c.about(like).type) : emit<CastLike>(c, {real, like});
 }
 
 [[nodiscard]] inline term unsqueeze(builder c, term x, const integer_list& axes) {
