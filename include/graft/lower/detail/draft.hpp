@@ -2,6 +2,7 @@
 // which turns out to be a node's output can take that output's name.
 #pragma once
 
+#include <graft/infer/namesakes.hpp>
 #include <deque>
 #include <graft/lower/builder.hpp>
 #include <unordered_map>
@@ -19,12 +20,19 @@ class name_pool {
   value_table taken_;
 };
 
+/// Dims that one node needs to be equal, or to broadcast.
+struct dim_meeting {
+  std::vector<expr> sizes{};
+  bool broadcasts = false;
+};
+
 /// Its nodes hold terms in place of value ids.
 struct draft {
   std::vector<node> nodes{};
   std::vector<initializer> weights{};
   terms inputs{};
   std::unordered_map<std::string, term> small_constants{};  // that lowerings have asked for, by type, dims and bytes
+  std::vector<dim_meeting> meetings{};
 };
 
 [[nodiscard]] constexpr value_id as_id(term value) { return static_cast<value_id>(value); }
@@ -32,11 +40,22 @@ struct draft {
 
 class drafts {
  public:
+  explicit drafts(const analysis& known) : known_(known) {}
+
   name_pool value_names, node_names, graph_names;
   draft* current = nullptr;
 
   [[nodiscard]] const fact& about(term value) const { return value == term::none ? absent : entry_of(value).inferred; }
   void learn(term value, const fact& inferred) { entry_of(value).inferred = inferred; }
+  /// A fact as a file shows it, where dims go by the names that the source gives them.
+  [[nodiscard]] fact shown(fact inferred) const {
+    if (known_.bound_inputs().namesakes.empty()) return inferred;
+    const std::span<expr> dims = known_.space().keep(inferred.dims);
+    for (expr& dim : dims)
+      if (const expr joined = joining_namesakes(known_, dim); joined.node() != nullptr) dim = joined;
+    inferred.dims = dims;
+    return inferred;
+  }
   /// What holds of a term at the sizes that a report covers, or null. A file may show it, but nothing computes with it.
   [[nodiscard]] const fact* usual(term value) const { return entry_of(value).usual; }
   void set_usual(term value, const fact& usual) { entry_of(value).usual = &usual; }
@@ -108,6 +127,7 @@ class drafts {
   [[nodiscard]] const entry& entry_of(term value) const { return entries_[static_cast<std::size_t>(value)]; }
 
   static constexpr fact absent{.kind = value_kind::absent};
+  const analysis& known_;
   std::deque<entry> entries_;
   std::deque<tensor> tensors_;  // which facts point to
   std::uint32_t graphs_ = 0;
