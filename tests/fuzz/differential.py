@@ -6,6 +6,7 @@ usage: differential.py GRAFT [COUNT [FIRST_SEED]]
 Seeds from 5000 on give graphs whose dims change places, those from 6000 on networks that are worth tiling, those from
 7000 on graphs that compute with large sizes, and those from 8000 on what exporters write. With 150 or more of the last
 kind, every rewrite has to be applied at least once.
+A run also fails if it compares too little: see `LEAST_SHARES`.
 Needs onnx, onnxruntime and numpy. Each disagreement is printed with its seed, and the exit status is then 1.
 """
 
@@ -28,6 +29,19 @@ from random_wide_graph import RandomWideGraph
 KINDS = {0: RandomGraph, 5000: RandomImageGraph, 6000: RandomWideGraph, 7000: RandomSizeGraph, 8000: RandomIdiomGraph}
 ENOUGH_IDIOMS = 150
 SMALL_INPUT = 100_000
+# For each kind of graph, the least share of the graphs on which each job has to be compared, and of the values that have
+# to be exact. A tiling counts only if it cuts something.
+TILINGS = ("tiled", "tiled in a Loop", "tiled to a budget", "tiled at any size")
+LEAST_SHARES = {
+    kind: {"simplified": 0.9, "raised": raised, "exact": exact, **dict(zip(TILINGS, tiled, strict=True))}
+    for kind, raised, exact, tiled in [
+        (RandomGraph, 0.85, 0.97, (0.7, 0.4, 0.01, 0.02)),
+        (RandomImageGraph, 0.85, 0.97, (0.8, 0.4, 0.02, 0.02)),
+        (RandomWideGraph, 0.85, 0.97, (0.9, 0.9, 0.05, 0.6)),
+        (RandomSizeGraph, 0.85, 0.97, (0, 0, 0, 0)),
+        (RandomIdiomGraph, 0.85, 0.97, (0.8, 0.6, 0.02, 0.03)),
+    ]
+}
 
 
 class Disagreement(Exception):
@@ -105,9 +119,7 @@ def check_outputs(what, path, report, graph, runs):
         raise Disagreement(f"the {what} model does not load: {str(fault)[-200:]}") from None
     for (sizes, arrays), results in zip(runs, found):
         excluded = broken(report["assumes"].split("; "), sizes)
-        wraps = math.prod(sizes.values()) > SMALL_INPUT and (excluded or "integer types" in report["assumes"])
-        may_fail = 0 in sizes.values() and (excluded or "not 0" in report["assumes"])
-        if wraps or (may_fail and isinstance(results, Exception)):
+        if isinstance(results, Exception) and (excluded or (0 in sizes.values() and report["assumes"])):
             continue
         if isinstance(results, Exception):
             raise Disagreement(f"the {what} model does not run at {sizes}: {str(results)[-200:]}")
@@ -152,6 +164,9 @@ def check(seed, folder, tally, applied):
         # With ceil_mode, the shapes that onnxruntime infers as it loads can differ from those that it computes.
         tally["not loaded"] += 1
         return
+    shapes = [value["shape"] for value in answer["values"].values()]
+    tally["values"] += len(shapes)
+    tally["exact"] += sum(shape is not None and "unknown" not in str(shape) for shape in shapes)
     disputed = any("onnxruntime" in warning for warning in answer["warnings"])
     tally["disputed"] += disputed
     for sizes, arrays in [] if disputed else graph.runs + edges:
@@ -183,8 +198,8 @@ def check(seed, folder, tally, applied):
         if not isinstance(report, dict):
             continue
         is_fixed = any(option in commands[0] for option in fixed)
-        check_outputs(what, out, report, graph, graph.runs[:1] if is_fixed else graph.runs)
-        tally[what] += bool(report.get("stretches", True))
+        compared = check_outputs(what, out, report, graph, graph.runs[:1] if is_fixed else graph.runs)
+        tally[what] += bool(compared and report.get("stretches", True))
         if not is_fixed:
             tally["runs at edge sizes"] += check_outputs(what, out, report, graph, edges)
         if what == "simplified":
@@ -203,11 +218,16 @@ def main():
                 tally["failed"] += 1
                 print(f"seed {seed}: {fault}", flush=True)
     print(f"{count - tally['failed']} passed, {tally['failed']} failed; compared {dict(tally)}")
+    kinds = Counter(map(kind_of, range(first, first + count)))
+    wanted = {job: sum(LEAST_SHARES[kind][job] * n for kind, n in kinds.items()) for job in LEAST_SHARES[RandomGraph]}
+    wanted["exact"] *= max(tally["values"], 1) / count
+    if too_few := {job: math.ceil(least) for job, least in wanted.items() if tally[job] < least}:
+        print(f"too little was compared; the least would be {too_few}")
     idle = []
-    if sum(kind_of(seed) is RandomIdiomGraph for seed in range(first, first + count)) >= ENOUGH_IDIOMS:
+    if kinds[RandomIdiomGraph] >= ENOUGH_IDIOMS:
         idle = [row["name"] for row in graft("simplify", "--list-rewrites")["rewrites"] if row["name"] not in applied]
         print(f"rewrites that were never applied: {idle}")
-    return int(tally["failed"] > 0 or bool(idle))
+    return int(tally["failed"] > 0 or bool(idle) or bool(too_few))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@
 
 namespace graft::test {
 
+inline constexpr std::size_t verb_count = 11;
+
 /// Runs one of the verbs and prints its report. Any answer will do, as long as there is one.
 inline void run_some_verb(const analysis& known, std::size_t choice) {
   static const driver::toolchain tools = driver::builtin_toolchain();
@@ -28,7 +30,7 @@ inline void run_some_verb(const analysis& known, std::size_t choice) {
   const std::string value(source.main.values.size() > 0
                               ? source.main.values.name(static_cast<value_id>(choice % source.main.values.size()))
                               : "");
-  const std::vector<std::function<void()>> verbs{
+  const std::array<std::function<void()>, verb_count> verbs{
       [&] { print(driver::check(tools, {source})); },
       [&] { print(driver::infer(tools, {.source = source, .why = value, .all = true})); },
       [&] { print(driver::slice(tools, {.source = source, .value = value, .axis = -1, .begin = "0", .end = "1"})); },

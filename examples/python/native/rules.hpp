@@ -125,7 +125,7 @@ class python_rule : node_context {
                                 {"outputs..."},
                                 {},
                                 true};
-    op.reads_any_attribute = true;
+    op.ignored = "*";
     const auto clashes = [&](inference_table::row builtin) { return detail::clash(*builtin.decl, op); };
     if (const auto rows = out.rules->rows(); !nb::cast<bool>(row[4]) && std::any_of(rows.begin(), rows.end(), clashes))
       raise(

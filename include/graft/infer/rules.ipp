@@ -112,7 +112,7 @@ namespace detail {
 
 GRAFT_INLINE void apply_if_accounted(const inference_entry& entry, call& state) {
   for (const attribute& given : *state.attributes)
-    if (!accounts_for(*state.decl, given.name))
+    if (!accounts_for(*state.decl, given))
       return node_context(state).unsupported({"no rule accounts for its attribute ", quote(given.name)});
   apply_rules(entry, state);
 }

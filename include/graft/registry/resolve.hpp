@@ -16,7 +16,7 @@ inline constexpr std::int64_t newest_onnx_opset = 29;
   // A compiled node is no plain application of its operator anyway, and is checked against its stored shapes.
   if (op.ge && op.attributes.find("imply_type") != nullptr) return {};
   for (const attribute& entry : op.attributes)
-    if (!accounts_for(decl, entry.name) && !(op.ge && is_ge_bookkeeping(entry.name)))
+    if (!accounts_for(decl, entry) && !(op.ge && is_ge_bookkeeping(entry.name)))
       return "attribute " + quote(entry.name);
   // ONNX's own operators keep their ports within an opset, so there one more input is a fault of the model.
   if (decl.domain.empty() && opset <= newest_onnx_opset) return {};

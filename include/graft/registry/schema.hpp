@@ -155,13 +155,14 @@ struct schema {
   type_set lacking_inputs{}, lacking_outputs{};
   /// For a target that wants the bounds of those dims to agree too.
   operand_fit operands = operand_fit::unstated;
-  /// For the rare operator whose attribute names no schema can list. Otherwise a node with an attribute that is not
-  /// listed counts as one of an unknown operator.
-  bool reads_any_attribute = false;
+  /// A node with an attribute that the schema does not account for counts as one of an unknown operator. These are the
+  /// names, with spaces between, of attributes on which no rule of the operator depends. `name=0` holds only for a
+  /// value of 0, and `*` stands for all names.
+  std::string_view ignored{};
 
-  [[nodiscard]] constexpr schema with_any_attribute() const {
+  [[nodiscard]] constexpr schema ignoring(std::string_view names) const {
     schema out = *this;
-    out.reads_any_attribute = true;
+    out.ignored = names;
     return out;
   }
 
@@ -224,11 +225,9 @@ template <operator_type Op> [[nodiscard]] constexpr bool declares(std::string_vi
 [[nodiscard]] std::string to_string(const schema& decl);
 [[nodiscard]] std::string to_string(opset_range range);
 
-/// Whether the rules of an operator know what an attribute means. Tools keep notes under names that start with `_`.
-[[nodiscard]] constexpr bool accounts_for(const schema& decl, std::string_view attribute) {
-  return decl.attributes.find(attribute) < decl.attributes.size() || attribute.starts_with('_') ||
-         decl.reads_any_attribute;
-}
+/// Whether the rules of an operator are right for a node with this attribute. Tools keep notes under names that start
+/// with `_`.
+[[nodiscard]] bool accounts_for(const schema& decl, const attribute& given);
 
 /// Checks the kinds of the attributes that `decl` lists, and that the required ones are there.
 result<> verify(const schema& decl, const attribute_list& given);

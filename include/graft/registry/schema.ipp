@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <graft/registry/schema.hpp>
 
 namespace graft {
@@ -11,6 +12,25 @@ GRAFT_INLINE std::string to_string(const schema& decl) {
 GRAFT_INLINE std::string to_string(opset_range range) {
   if (range.last == opset_range::open) return concat({range.first, "+"});
   return range.first == range.last ? concat({range.first}) : concat({range.first, "-", range.last});
+}
+
+namespace detail {
+[[nodiscard]] inline bool is_zero(const attribute_value& value) {
+  if (const auto* reals = value.get<std::vector<float>>())
+    return std::ranges::all_of(*reals, [](float x) { return x == 0; });
+  if (const auto* flag = value.get<bool>()) return !*flag;
+  return value.get<std::int64_t>() != nullptr && *value.get<std::int64_t>() == 0;
+}
+}  // namespace detail
+
+GRAFT_INLINE bool accounts_for(const schema& decl, const attribute& given) {
+  if (decl.attributes.find(given.name) < decl.attributes.size() || given.name.starts_with('_') || decl.ignored == "*")
+    return true;
+  const std::string words = concat({" ", decl.ignored, " "});
+  const auto lists = [&](const char* ending) {
+    return words.find(concat({" ", given.name, ending})) != std::string::npos;
+  };
+  return lists(" ") || (lists("=0 ") && detail::is_zero(given.value));
 }
 
 GRAFT_INLINE result<> verify(const schema& decl, const attribute_list& given) {

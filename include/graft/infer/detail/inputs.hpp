@@ -115,16 +115,16 @@ class input_binder {
       if (const auto bound = options_.sizes.find(spelling); bound != options_.sizes.end()) return bound->second;
     }
     const expr first = space_.symbols.find_symbol(name);
-    if (!first.known()) return new_size(name);
+    if (!first.known()) return new_size(name, false);
     // Exporters give unrelated dims one name, and no runtime holds them to it.
     const std::string own = names_.name_by_place(input, axis);
     out_.namesakes.emplace(own, first);
-    return options_.mode.purpose == analysis_purpose::report ? first : new_size(own);
+    return options_.mode.purpose == analysis_purpose::report ? first : new_size(own, zero_by_request_.contains(name));
   }
 
-  [[nodiscard]] expr new_size(const std::string& name) const {
-    const bool may_be_zero = options_.mode.purpose == analysis_purpose::probe || may_be_zero_.contains(name) ||
-                             zero_by_request_.contains(name);
+  [[nodiscard]] expr new_size(const std::string& name, bool is_requested) const {
+    const bool may_be_zero = is_requested || options_.mode.purpose == analysis_purpose::probe ||
+                             may_be_zero_.contains(name) || zero_by_request_.contains(name);
     return space_.symbols.symbol(name, {may_be_zero ? 0 : 1, int64_max});
   }
 
@@ -149,7 +149,18 @@ class input_binder {
     return bound != options_.sizes.end() ? expr(bound->second) : space_.symbols.find_symbol(name);
   }
 
-  /// False if it cannot hold.
+  /// False if it cannot hold. A condition on one name is meant for all dims of that name.
+  [[nodiscard]] bool take_for_all(const assumption& stated) {
+    const std::vector<expr> sizes = symbols_of(stated.holds.form());
+    if (!take(stated)) return false;
+    if (sizes.size() != 1 || options_.mode.purpose == analysis_purpose::report) return true;
+    return std::ranges::all_of(out_.namesakes, [&](const auto& namesake) {
+      if (!namesake.second.is_same_formula(sizes[0])) return true;
+      const condition holds(substitute(stated.holds.form(), sizes[0], space_.symbols.find_symbol(namesake.first)));
+      return take({holds, to_string(holds)});
+    });
+  }
+
   [[nodiscard]] bool take(assumption stated) {
     if (!stated.holds.known()) return true;
     const condition holds = out_.conditions.emplace_back(std::move(stated)).holds;
@@ -165,7 +176,8 @@ class input_binder {
       const result<condition> stated = parse_condition(text, size_or_namesake);
       if (!stated)
         return failure(error_kind::request, {"in the assumption ", quote(text), ": ", stated.error().message});
-      if (!take({*stated, text})) return failure(error_kind::request, {"the assumption ", quote(text), " cannot hold"});
+      if (!take_for_all({*stated, text}))
+        return failure(error_kind::request, {"the assumption ", quote(text), " cannot hold"});
     }
     return {};
   }
@@ -189,7 +201,7 @@ class input_binder {
       const std::optional<assumption> stated = is_restated ? std::nullopt : inherited(item, size_now);
       if (!stated) continue;
       out_.assumptions.push_back(stated->text);
-      if (!take(*stated))
+      if (!take_for_all(*stated))
         return failure(error_kind::request,
                        {"the model holds only where ", printable(item), ", which these sizes break"});
     }

@@ -18,7 +18,8 @@ struct ClipByValue : mirrors<onnx::Clip> {
   static constexpr schema decl = op("ClipByValue", {"x", "clip_value_min", "clip_value_max"});
 };
 struct Dropout : category::pointwise {
-  static constexpr schema decl = unary("Dropout", {{"scale_train", true}, {"alpha", 1.0}, {"beta", 0.0}});
+  static constexpr schema decl =
+      unary("Dropout", {{"scale_train", true}, {"alpha", 1.0}, {"beta", 0.0}}).ignoring("dropout_ratio");
 };
 struct Elu : mirrors<onnx::Elu> {
   static constexpr schema decl = unary("Elu", {{"alpha", 1.0}, {"scale", 1.0}, {"input_scale", 1.0}});
@@ -66,7 +67,7 @@ struct Sigmoid : mirrors<onnx::Sigmoid> {
   static constexpr schema decl = unary("Sigmoid");
 };
 struct SoftmaxV2 : softmax_like {
-  static constexpr schema decl = unary("SoftmaxV2", softmax_attributes);
+  static constexpr schema decl = unary("SoftmaxV2", softmax_attributes).ignoring("half_to_float=0");
 };
 struct Softplus : mirrors<onnx::Softplus> {
   static constexpr schema decl = unary("Softplus");

@@ -17,7 +17,7 @@ struct Add : mirrors<onnx::Add> {
   static constexpr schema decl = binary("Add").lacking(rare_integers);
 };
 struct AddN : mirrors<onnx::Sum> {
-  static constexpr schema decl = op("AddN", {"x..."});
+  static constexpr schema decl = op("AddN", {"x..."}).ignoring("N");
 };
 struct AddV2 : mirrors<onnx::Add> {
   static constexpr schema decl = binary("AddV2");
@@ -45,7 +45,8 @@ struct DivNoNan : category::elementwise {
 };
 /// Caffe's product, weighted sum or maximum, for the modes 0, 1 and 2.
 struct Eltwise : category::elementwise {
-  static constexpr schema decl = op("Eltwise", {"x..."}, {"y"}, {{"mode", 1}, {"coeff", attribute_kind::reals}});
+  static constexpr schema decl =
+      op("Eltwise", {"x..."}, {"y"}, {{"mode", 1}, {"coeff", attribute_kind::reals}}).ignoring("N");
 };
 struct Equal : mirrors<onnx::Equal> {
   static constexpr schema decl = binary("Equal", bool_output).lacking(rare_integers);

@@ -19,7 +19,8 @@ struct If {
                                     {{"then_branch", attribute_kind::graph}, {"else_branch", attribute_kind::graph}});
 };
 struct PartitionedCall {
-  static constexpr schema decl = op("PartitionedCall", {"args..."}, {any_outputs});
+  static constexpr schema decl =
+      op("PartitionedCall", {"args..."}, {any_outputs}).ignoring("config config_proto executor_type");
 };
 struct SequenceAt : mirrors<onnx::SequenceAt> {
   static constexpr schema decl = op("SequenceAt", {"handle", "index"}, {typed_by_rule});
@@ -44,7 +45,8 @@ struct SplitToSequence {
 };
 struct While {
   static constexpr schema decl =
-      op("While", {"input..."}, {any_outputs}, {{"cond", attribute_kind::graph}, {"body", attribute_kind::graph}});
+      op("While", {"input..."}, {any_outputs}, {{"cond", attribute_kind::graph}, {"body", attribute_kind::graph}})
+          .ignoring("parallel_iterations");
 };
 
 [[nodiscard]] inline const graph* subgraph(node_context c, std::size_t position) {

@@ -26,7 +26,8 @@ struct BatchMultiClassNonMaxSuppression {
   static constexpr schema decl =
       op("BatchMultiClassNonMaxSuppression", {"boxes", "scores", "clip_window?", "num_valid_boxes?"},
          {"nmsed_boxes", "nmsed_scores", "nmsed_classes", {"nmsed_num", dtype::int32}},
-         class_limits.with({{"change_coordinate_frame", false}, {"transpose_box", false}}));
+         class_limits.with({{"change_coordinate_frame", false}, {"transpose_box", false}}))
+          .ignoring("image_size");
 };
 struct BoundingBoxDecode : category::same_shape {
   static constexpr schema decl =

@@ -12,7 +12,8 @@ struct adds_and_normalizes {};
 
 struct AddLayerNorm {
   static constexpr schema decl = op("AddLayerNorm", {"x1", "x2", "gamma", "beta", "bias?"},
-                                    {"y", {"mean", dtype::float32}, {"rstd", dtype::float32}, "x"});
+                                    {"y", {"mean", dtype::float32}, {"rstd", dtype::float32}, "x"})
+                                     .ignoring("epsilon additional_output");
 };
 struct AddRmsNorm : adds_and_normalizes {
   static constexpr schema decl =
@@ -30,7 +31,8 @@ struct FlashAttentionScore {
   static constexpr schema decl =
       op("FlashAttentionScore", {"query", "key", "value", "options..."},
          {{"softmax_max", dtype::float32}, {"softmax_sum", dtype::float32}, "softmax_out", "attention_out"},
-         {required("head_num", attribute_kind::integer), required("input_layout", attribute_kind::string)});
+         {required("head_num", attribute_kind::integer), required("input_layout", attribute_kind::string)})
+          .ignoring("scale_value keep_prob pre_tockens next_tockens inner_precise sparse_mode");
 };
 struct FusedAddRmsNorm : adds_and_normalizes {
   static constexpr schema decl =
@@ -38,8 +40,13 @@ struct FusedAddRmsNorm : adds_and_normalizes {
 };
 /// Its keys and its values are lists, and 28 optional ports follow them.
 struct FusedInferAttentionScore {
-  static constexpr schema decl = op("FusedInferAttentionScore", {"query", "rest..."},
-                                    {"attention_out", {"softmax_lse", dtype::float32}}, {{"input_layout", "BSH"}});
+  static constexpr schema decl =
+      op("FusedInferAttentionScore", {"query", "rest..."}, {"attention_out", {"softmax_lse", dtype::float32}},
+         {{"input_layout", "BSH"}})
+          .ignoring(
+              "num_heads scale pre_tokens next_tokens num_key_value_heads sparse_mode inner_precise block_size=0 "
+              "antiquant_mode softmax_lse_flag=0 key_antiquant_mode value_antiquant_mode query_quant_mode pse_type "
+              "out_dtype=0");
 };
 struct GeGluV2 {
   static constexpr schema decl =
@@ -47,7 +54,8 @@ struct GeGluV2 {
 };
 struct GroupNormSilu {
   static constexpr schema decl = op("GroupNormSilu", {"x", "gamma?", "beta?"}, {"y", "mean", "rstd"},
-                                    {required("num_groups", attribute_kind::integer), {"eps", 1e-5}});
+                                    {required("num_groups", attribute_kind::integer), {"eps", 1e-5}})
+                                     .ignoring("activate_silu");
 };
 struct RotaryMul : category::elementwise {
   static constexpr schema decl = op("RotaryMul", {"x", "r1", "r2"});

@@ -31,12 +31,13 @@ struct Constant : holds_value {
   static constexpr schema decl = op("Constant", {}, {typed_by_rule}, {{"value", attribute_kind::tensor}});
 };
 struct Empty {
-  static constexpr schema decl = op("Empty", {"shape"}, {typed_by_rule}, {{"dtype", int32_number}});
+  static constexpr schema decl = op("Empty", {"shape"}, {typed_by_rule}, {{"dtype", int32_number}}).ignoring("init");
 };
 struct FileConstant {
   static constexpr schema decl =
       op("FileConstant", {}, {typed_by_rule},
-         {required("shape", attribute_kind::integers), required("dtype", attribute_kind::type)});
+         {required("shape", attribute_kind::integers), required("dtype", attribute_kind::type)})
+          .ignoring("file_path file_id");
 };
 struct Fill {
   static constexpr schema decl = op("Fill", {"dims", "value"}, {{"y", like{1}}});
@@ -70,7 +71,8 @@ struct RandomUniformInt {
 };
 struct RandomUniformV2 {
   static constexpr schema decl = op("RandomUniformV2", {"shape", "offset"}, {typed_by_rule, {"offset", like{1}}},
-                                    {required("dtype", attribute_kind::integer)});
+                                    {required("dtype", attribute_kind::integer)})
+                                     .ignoring("seed seed2");
 };
 struct Range : mirrors<onnx::Range> {
   static constexpr schema decl = op("Range", {"start", "limit", "delta"}, {"y"}, {{"is_closed", false}});
@@ -90,7 +92,8 @@ struct StatelessBernoulliV2 {
 };
 struct TruncatedNormal {
   static constexpr schema decl =
-      op("TruncatedNormal", {"shape"}, {{"y", dtype::float32}}, {{"dtype", attribute_kind::type}});
+      op("TruncatedNormal", {"shape"}, {{"y", dtype::float32}}, {{"dtype", attribute_kind::type}})
+          .ignoring("seed seed2");
 };
 struct ZerosLike : category::same_shape {
   static constexpr schema decl = unary("ZerosLike");

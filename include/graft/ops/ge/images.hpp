@@ -51,7 +51,8 @@ struct ResizeBilinearV2D {
       op("ResizeBilinearV2D", {"x"}, {{"y", dtype::float32}}, {required("size", attribute_kind::integers)});
 };
 struct ResizeNearestNeighborV2 {
-  static constexpr schema decl = op("ResizeNearestNeighborV2", {"x", "size"}, {"y"}, corner_attributes);
+  static constexpr schema decl =
+      op("ResizeNearestNeighborV2", {"x", "size"}, {"y"}, corner_attributes).ignoring("scales=0");
 };
 
 inline void pooled_regions(node_context c, std::int64_t rows, std::int64_t columns) {

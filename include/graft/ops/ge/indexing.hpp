@@ -25,10 +25,11 @@ struct DiagPartD {
   static constexpr schema decl = op("DiagPartD", {"x", "assist"});
 };
 struct DynamicStitch {
-  static constexpr schema decl = op("DynamicStitch", {"indices_then_x..."}, {typed_by_rule});
+  static constexpr schema decl = op("DynamicStitch", {"indices_then_x..."}, {typed_by_rule}).ignoring("N");
 };
 struct Gather : gathers {
-  static constexpr schema decl = op("Gather", {"x", "indices"}, {"y"}, gather_attributes);
+  static constexpr schema decl =
+      op("Gather", {"x", "indices"}, {"y"}, gather_attributes).ignoring("validate_indices is_preprocessed=0");
 };
 struct GatherElements {
   static constexpr schema decl = op("GatherElements", {"x", "index"}, {"y"}, {{"dim", 0}});
@@ -37,10 +38,12 @@ struct GatherNd : mirrors<onnx::GatherND> {
   static constexpr schema decl = op("GatherNd", {"x", "indices"}, {"y"}, {{"negative_index_support", false}});
 };
 struct GatherV2 : gathers {
-  static constexpr schema decl = op("GatherV2", {"x", "indices", "axis"}, {"y"}, gather_attributes);
+  static constexpr schema decl =
+      op("GatherV2", {"x", "indices", "axis"}, {"y"}, gather_attributes).ignoring("is_preprocessed=0");
 };
 struct InplaceIndexAdd : category::same_shape {
-  static constexpr schema decl = op("InplaceIndexAdd", {"var", "indices", "updates", "alpha?"}, {"var"});
+  static constexpr schema decl =
+      op("InplaceIndexAdd", {"var", "indices", "updates", "alpha?"}, {"var"}).ignoring("axis");
 };
 struct MatrixDiagV2 {
   static constexpr schema decl =
@@ -49,7 +52,8 @@ struct MatrixDiagV2 {
 struct NonMaxSuppressionV6 {
   static constexpr schema decl =
       op("NonMaxSuppressionV6", {"boxes", "scores", "max_output_size?", "iou_threshold?", "score_threshold?"},
-         {{"selected_indices", dtype::int32}}, {{"center_point_box", 0}});
+         {{"selected_indices", dtype::int32}}, {{"center_point_box", 0}})
+          .ignoring("max_boxes_size=0");
 };
 struct NonZero {
   static constexpr schema decl =
@@ -68,31 +72,32 @@ struct ReverseSequence : category::same_shape {
                                     {required("seq_dim", attribute_kind::integer), {"batch_dim", 0}});
 };
 struct ScatterAdd : category::same_shape {
-  static constexpr schema decl = scatter("ScatterAdd");
+  static constexpr schema decl = scatter("ScatterAdd").ignoring("use_locking");
 };
 struct ScatterElements : mirrors<onnx::ScatterElements> {
   static constexpr schema decl =
       op("ScatterElements", {"data", "indices", "updates"}, {"y"}, {{"axis", 0}, {"reduction", "none"}});
 };
 struct ScatterNdAdd : scatters {
-  static constexpr schema decl = scatter("ScatterNdAdd");
+  static constexpr schema decl = scatter("ScatterNdAdd").ignoring("use_locking");
   static constexpr std::string_view reduction = "add";
 };
 struct ScatterNdMax : scatters {
-  static constexpr schema decl = scatter("ScatterNdMax");
+  static constexpr schema decl = scatter("ScatterNdMax").ignoring("use_locking");
   static constexpr std::string_view reduction = "max";
 };
 struct ScatterNdMin : scatters {
-  static constexpr schema decl = scatter("ScatterNdMin");
+  static constexpr schema decl = scatter("ScatterNdMin").ignoring("use_locking");
   static constexpr std::string_view reduction = "min";
 };
 struct ScatterNdUpdate : scatters {
-  static constexpr schema decl = scatter("ScatterNdUpdate");
+  static constexpr schema decl = scatter("ScatterNdUpdate").ignoring("use_locking");
   static constexpr std::string_view reduction = "none";
 };
 struct SparseToDense {
   static constexpr schema decl =
-      op("SparseToDense", {"indices", "output_shape", "values", "default_value"}, {{"y", like{2}}});
+      op("SparseToDense", {"indices", "output_shape", "values", "default_value"}, {{"y", like{2}}})
+          .ignoring("validate_indices");
 };
 struct TensorMove : mirrors<onnx::Identity> {
   static constexpr schema decl = unary("TensorMove");
@@ -123,7 +128,8 @@ struct UnsortedSegmentMin : reduces_segments {
   static constexpr schema decl = op("UnsortedSegmentMin", {"x", "segment_ids", "num_segments"});
 };
 struct UnsortedSegmentSum : reduces_segments {
-  static constexpr schema decl = op("UnsortedSegmentSum", {"x", "segment_ids", "num_segments"});
+  static constexpr schema decl =
+      op("UnsortedSegmentSum", {"x", "segment_ids", "num_segments"}).ignoring("is_preprocessed check_ids");
 };
 /// A row of coordinates for each element that is not zero.
 struct Where {

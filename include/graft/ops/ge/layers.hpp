@@ -28,17 +28,20 @@ inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attri
                                                       required("hidden_size", attribute_kind::integer)};
 
 struct BNInferenceD : category::same_shape {
-  static constexpr schema decl = op("BNInferenceD", {"x", "mean", "variance", "scale?", "b?"});
+  static constexpr schema decl =
+      op("BNInferenceD", {"x", "mean", "variance", "scale?", "b?"}).ignoring("momentum epsilon use_global_stats mode");
 };
 struct BatchMatMul : multiplies {
   static constexpr schema decl = op("BatchMatMul", {"x1", "x2"}, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
 };
 struct BatchMatMulV2 : multiplies {
   static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}})
-                                     .with_operands(operand_fit::multiplied);
+                                     .with_operands(operand_fit::multiplied)
+                                     .ignoring("offset_x=0 enable_uncache");
 };
 struct BatchMatMulV3 : multiplies {
-  static constexpr schema decl = op("BatchMatMulV3", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}});
+  static constexpr schema decl = op("BatchMatMulV3", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}})
+                                     .ignoring("offset_x=0 enable_hf32");
 };
 struct BatchNorm {
   static constexpr schema decl = op("BatchNorm", {"x", "scale", "offset", "mean?", "variance?"},
@@ -48,7 +51,8 @@ struct BatchNorm {
                                      {"reserve_space_1", like{1}},
                                      {"reserve_space_2", like{1}},
                                      {"reserve_space_3", like{1}}},
-                                    {{"epsilon", 1e-4}, {"data_format", "NHWC"}, {"is_training", true}});
+                                    {{"epsilon", 1e-4}, {"data_format", "NHWC"}, {"is_training", true}})
+                                     .ignoring("exponential_avg_factor");
 };
 struct CommonGRU : mirrors<onnx::GRU> {
   static constexpr schema decl =
@@ -79,7 +83,8 @@ struct LRN : category::same_shape {
 };
 struct LayerNorm : normalizes_layer {
   static constexpr schema decl =
-      op("LayerNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"}, {{"begin_norm_axis", 0}, {"epsilon", 1e-7}});
+      op("LayerNorm", {"x", "gamma", "beta"}, {"y", "mean", "variance"}, {{"begin_norm_axis", 0}, {"epsilon", 1e-7}})
+          .ignoring("begin_params_axis");
 };
 struct LayerNormV3 : normalizes_layer {
   static constexpr schema decl = op("LayerNormV3", {"x", "gamma", "beta"}, {"y", "mean", "rstd"},
@@ -99,11 +104,13 @@ struct MatMul : multiplies_matrices {
 struct MatMulV2 : multiplies_matrices {
   static constexpr schema decl =
       op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}})
-          .with_operands(operand_fit::multiplied);
+          .with_operands(operand_fit::multiplied)
+          .ignoring("offset_x=0 enable_uncache");
 };
 struct MatMulV3 : multiplies_matrices {
   static constexpr schema decl =
-      op("MatMulV3", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}});
+      op("MatMulV3", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}})
+          .ignoring("offset_x=0 opImplMode");
 };
 struct MatrixDeterminant : mirrors<onnx::Det> {
   static constexpr schema decl = unary("MatrixDeterminant");

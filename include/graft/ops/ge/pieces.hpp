@@ -14,14 +14,14 @@ struct splits {};
 inline constexpr attribute_specs concat_attributes{required("concat_dim", attribute_kind::integer), {"N", 1}};
 
 struct Concat : concatenates {
-  static constexpr schema decl = op("Concat", {"concat_dim", "x..."}, {{"y", like{1}}});
+  static constexpr schema decl = op("Concat", {"concat_dim", "x..."}, {{"y", like{1}}}).ignoring("N");
 };
 struct ConcatD : concatenates {
   static constexpr schema decl = op("ConcatD", {"x..."}, {"y"}, concat_attributes).with_operands(operand_fit::joined);
 };
 /// Its last input is the axis.
 struct ConcatV2 : concatenates {
-  static constexpr schema decl = op("ConcatV2", {"x..."});
+  static constexpr schema decl = op("ConcatV2", {"x..."}).ignoring("N");
 };
 struct ConcatV2D : concatenates {
   static constexpr schema decl = op("ConcatV2D", {"x..."}, {"y"}, concat_attributes);
@@ -50,7 +50,8 @@ struct Split : splits {
       op("Split", {"split_dim", "x"}, {{"y...", like{1}}}, {required("num_split", attribute_kind::integer)});
 };
 struct SplitD : splits {
-  static constexpr schema decl = op("SplitD", {"x"}, {"y..."}, {required("split_dim", attribute_kind::integer)});
+  static constexpr schema decl =
+      op("SplitD", {"x"}, {"y..."}, {required("split_dim", attribute_kind::integer)}).ignoring("num_split");
 };
 struct SplitV : splits {
   static constexpr schema decl =
@@ -59,7 +60,8 @@ struct SplitV : splits {
 struct SplitVD : splits {
   static constexpr schema decl =
       op("SplitVD", {"x"}, {"y..."},
-         {required("size_splits", attribute_kind::integers), required("split_dim", attribute_kind::integer)});
+         {required("size_splits", attribute_kind::integers), required("split_dim", attribute_kind::integer)})
+          .ignoring("num_split");
 };
 struct Unpack {
   static constexpr schema decl = op("Unpack", {"x"}, {"y..."}, {required("num", attribute_kind::integer), {"axis", 0}});

@@ -52,12 +52,14 @@ struct DynamicQuant {
 struct DynamicQuantV2 {
   static constexpr schema decl =
       op("DynamicQuantV2", dynamic_quantization, DynamicQuant::decl.outputs.with({{"offset", dtype::float32}}),
-         {{"dst_type", 2}, {"quant_mode", "pertoken"}});
+         {{"dst_type", 2}, {"quant_mode", "pertoken"}})
+          .ignoring("is_symmetrical dst_type_max");
 };
 struct FullyConnection {
   static constexpr schema decl =
       op("FullyConnection", {"x", "w", "b?", "offset_w?"}, {"y"},
-         {required("num_output", attribute_kind::integer), {"transpose", false}, {"axis", 1}});
+         {required("num_output", attribute_kind::integer), {"transpose", false}, {"axis", 1}})
+          .ignoring("offset_x=0");
 };
 struct GroupQuant : quantizes {
   static constexpr schema decl =
@@ -80,7 +82,8 @@ struct WeightQuantBatchMatmulV2 {
   static constexpr schema decl =
       op("WeightQuantBatchMatmulV2",
          {"x", "weight", "antiquant_scale", "antiquant_offset?", "quant_scale?", "quant_offset?", "bias?"}, {"y"},
-         {{"transpose_x", false}, {"transpose_weight", false}, {"antiquant_group_size", 0}, {"dtype", -1}});
+         {{"transpose_x", false}, {"transpose_weight", false}, {"antiquant_group_size", 0}, {"dtype", -1}})
+          .ignoring("inner_precise");
 };
 
 /// Quantize names its types as PyTorch does.

@@ -18,18 +18,25 @@ template <std::size_t Weights, std::int64_t Gates> struct returns_gates {
 };
 
 struct DynamicGRUV2 : returns_gates<2, 3> {
-  static constexpr schema decl = op(
-      "DynamicGRUV2", {"x", "weight_input", "weight_hidden", "bias_input?", "bias_hidden?", "seq_length?", "init_h?"},
-      gru_outputs, layer_attributes.with({{"gate_order", "zrh"}}));
+  static constexpr schema decl =
+      op("DynamicGRUV2",
+         {"x", "weight_input", "weight_hidden", "bias_input?", "bias_hidden?", "seq_length?", "init_h?"}, gru_outputs,
+         layer_attributes.with({{"gate_order", "zrh"}}))
+          .ignoring("cell_depth keep_prob cell_clip activation reset_after");
 };
 struct DynamicRNN : returns_gates<1, 4> {
-  static constexpr schema decl = op("DynamicRNN", {"x", "w", "b", "seq_length?", "init_h?", "init_c?"}, lstm_outputs,
-                                    layer_attributes.with({{"gate_order", "ijfo"}}));
+  static constexpr schema decl =
+      op("DynamicRNN", {"x", "w", "b", "seq_length?", "init_h?", "init_c?"}, lstm_outputs,
+         layer_attributes.with({{"gate_order", "ijfo"}}))
+          .ignoring("cell_type cell_depth use_peephole keep_prob cell_clip activation forget_bias");
 };
 struct DynamicRNNV2 : returns_gates<2, 4> {
   static constexpr schema decl =
       op("DynamicRNNV2", {"x", "weight_input", "weight_hidden", "b?", "seq_length?", "init_h?", "init_c?"},
-         lstm_outputs, DynamicRNN::decl.attributes);
+         lstm_outputs, DynamicRNN::decl.attributes)
+          .ignoring(
+              "cell_type cell_depth use_peephole keep_prob cell_clip activation recurrent_activation forget_bias "
+              "stateful merge_mode");
 };
 
 template <class Op>

@@ -37,7 +37,7 @@ struct SpaceToDepth {
   static constexpr schema decl = unary("SpaceToDepth", block_attributes);
 };
 struct Squeeze : category::reshaping {
-  static constexpr schema decl = unary("Squeeze", {{"axis", attribute_kind::integers}});
+  static constexpr schema decl = unary("Squeeze", {{"axis", attribute_kind::integers}}).ignoring("auto_pad");
 };
 struct SqueezeV3 : mirrors<onnx::Squeeze> {
   static constexpr schema decl = op("SqueezeV3", {"x", "axes?"});
@@ -49,9 +49,11 @@ struct TileD {
   static constexpr schema decl = unary("TileD", {required("multiples", attribute_kind::integers)});
 };
 struct TransData {
-  static constexpr schema decl = op(
-      "TransData", {"src"}, {"dst"},
-      {required("src_format", attribute_kind::string), required("dst_format", attribute_kind::string), {"groups", 1}});
+  static constexpr schema decl = op("TransData", {"src"}, {"dst"},
+                                    {required("src_format", attribute_kind::string),
+                                     required("dst_format", attribute_kind::string),
+                                     {"groups", 1}})
+                                     .ignoring("src_subformat=0 dst_subformat=0");
 };
 struct Transpose {
   static constexpr schema decl = op("Transpose", {"x", "perm"});

@@ -15,21 +15,23 @@ template <class Op>
 concept copies_shapes = requires { Op::shape_sources; };
 
 struct ApplyAdagradD : shaped_like<0, 1> {
-  static constexpr schema decl = op("ApplyAdagradD", {"var", "accum", "lr", "grad"}, {"var", "accum"});
+  static constexpr schema decl =
+      op("ApplyAdagradD", {"var", "accum", "lr", "grad"}, {"var", "accum"}).ignoring("update_slots use_locking");
 };
 struct ApplyAdamD : shaped_like<0, 1, 2> {
   static constexpr schema decl =
       op("ApplyAdamD", {"var", "m", "v", "beta1_power", "beta2_power", "lr", "beta1", "beta2", "epsilon", "grad"},
-         {"var", "m", "v"});
+         {"var", "m", "v"})
+          .ignoring("use_locking use_nesterov");
 };
 struct ApplyGradientDescent : category::same_shape {
-  static constexpr schema decl = op("ApplyGradientDescent", {"var", "alpha", "delta"}, {"var"});
+  static constexpr schema decl = op("ApplyGradientDescent", {"var", "alpha", "delta"}, {"var"}).ignoring("use_locking");
 };
 struct Assign : shaped_like<1> {
-  static constexpr schema decl = op("Assign", {"ref", "value"}, {"ref"});
+  static constexpr schema decl = op("Assign", {"ref", "value"}, {"ref"}).ignoring("validate_shape use_locking");
 };
 struct AssignAdd : category::same_shape {
-  static constexpr schema decl = op("AssignAdd", {"ref", "value"}, {"ref"});
+  static constexpr schema decl = op("AssignAdd", {"ref", "value"}, {"ref"}).ignoring("use_locking");
 };
 struct BNTrainingReduce {
   static constexpr schema decl =
@@ -38,7 +40,8 @@ struct BNTrainingReduce {
 struct BNTrainingReduceGrad : category::same_shape {
   static constexpr schema decl =
       op("BNTrainingReduceGrad", {"grads", "x", "diff_scale", "diff_offset", "scale", "batch_mean", "batch_variance"},
-         {"y"});
+         {"y"})
+          .ignoring("epsilon");
 };
 struct BNTrainingUpdate : shaped_like<0, 3, 3, 3, 3> {
   static constexpr schema decl =
@@ -47,11 +50,13 @@ struct BNTrainingUpdate : shaped_like<0, 3, 3, 3, 3> {
           {"mean", dtype::float32},
           {"variance", dtype::float32},
           {"batch_mean", dtype::float32},
-          {"batch_variance", dtype::float32}});
+          {"batch_variance", dtype::float32}})
+          .ignoring("factor epsilon");
 };
 struct BNTrainingUpdateGrad : shaped_like<2, 2> {
   static constexpr schema decl = op("BNTrainingUpdateGrad", {"grads", "x", "batch_mean", "batch_variance"},
-                                    {{"diff_scale", dtype::float32}, {"diff_offset", dtype::float32}});
+                                    {{"diff_scale", dtype::float32}, {"diff_offset", dtype::float32}})
+                                     .ignoring("epsilon");
 };
 struct BNTrainingUpdateV3 : shaped_like<0, 3, 3, 3, 3> {
   static constexpr schema decl = op("BNTrainingUpdateV3", {"x", "sum", "square_sum", "scale", "offset"},
@@ -59,7 +64,8 @@ struct BNTrainingUpdateV3 : shaped_like<0, 3, 3, 3, 3> {
                                      {"batch_mean", dtype::float32},
                                      {"batch_variance", dtype::float32},
                                      {"reserve_1", dtype::float32},
-                                     {"reserve_2", dtype::float32}});
+                                     {"reserve_2", dtype::float32}})
+                                     .ignoring("epsilon");
 };
 struct BiasAddGrad {
   static constexpr schema decl = op("BiasAddGrad", {"x"}, {"y"}, {{"data_format", "NHWC"}});
@@ -69,13 +75,14 @@ struct ConfusionSoftmaxGrad : category::same_shape {
 };
 struct Conv2DBackpropFilterD {
   static constexpr schema decl = op("Conv2DBackpropFilterD", {"x", "out_backprop"}, {{"y", dtype::float32}},
-                                    {required("filter_size", attribute_kind::integers)});
+                                    {required("filter_size", attribute_kind::integers)})
+                                     .ignoring("strides pads dilations groups data_format");
 };
 struct EluGrad : category::elementwise {
   static constexpr schema decl = op("EluGrad", {"grads", "activations"}, {"y"});
 };
 struct HcomAllReduce : category::pointwise {
-  static constexpr schema decl = op("HcomAllReduce", {"x"}, {"y"});
+  static constexpr schema decl = op("HcomAllReduce", {"x"}, {"y"}).ignoring("reduction group fusion fusion_id");
 };
 struct LayerNormBetaGammaBackpropV2 {
   static constexpr schema decl = op("LayerNormBetaGammaBackpropV2", {"dy", "res_for_gamma"}, {"pd_gamma", "pd_beta"},
@@ -90,7 +97,8 @@ struct LayerNormXBackpropV3 : shaped_like<0, 0> {
       op("LayerNormXBackpropV3", {"dy", "x", "rstd", "mean", "gamma"}, {"pd_x", {"res_for_gamma", dtype::float32}});
 };
 struct LeakyReluGrad : category::elementwise {
-  static constexpr schema decl = op("LeakyReluGrad", {"gradients", "features"}, {"backprops"});
+  static constexpr schema decl =
+      op("LeakyReluGrad", {"gradients", "features"}, {"backprops"}).ignoring("negative_slope");
 };
 struct ReluGrad : category::elementwise {
   static constexpr schema decl = op("ReluGrad", {"gradients", "features"}, {"backprops"});
@@ -99,20 +107,20 @@ struct RsqrtGrad : category::elementwise {
   static constexpr schema decl = op("RsqrtGrad", {"y", "dy"}, {"z"});
 };
 struct SigmoidGrad : category::elementwise {
-  static constexpr schema decl = op("SigmoidGrad", {"y", "dy"}, {"z"});
+  static constexpr schema decl = op("SigmoidGrad", {"y", "dy"}, {"z"}).ignoring("complex_conj");
 };
 struct SoftmaxGrad : category::same_shape {
-  static constexpr schema decl = op("SoftmaxGrad", {"softmax", "grad_softmax"}, {"grad_x"});
+  static constexpr schema decl = op("SoftmaxGrad", {"softmax", "grad_softmax"}, {"grad_x"}).ignoring("axes");
 };
 struct SoftmaxGradExt : category::same_shape {
-  static constexpr schema decl = op("SoftmaxGradExt", {"grad", "x1", "x2"}, {"y"});
+  static constexpr schema decl = op("SoftmaxGradExt", {"grad", "x1", "x2"}, {"y"}).ignoring("axes keep_dims");
 };
 struct SparseSoftmaxCrossEntropyWithLogits : shaped_like<1, 0> {
   static constexpr schema decl =
       op("SparseSoftmaxCrossEntropyWithLogits", {"features", "labels"}, {"loss", "backprop"});
 };
 struct TanhGrad : category::elementwise {
-  static constexpr schema decl = op("TanhGrad", {"y", "dy"}, {"z"});
+  static constexpr schema decl = op("TanhGrad", {"y", "dy"}, {"z"}).ignoring("complex_conj");
 };
 struct ViewCopy : category::same_shape {
   static constexpr schema decl =

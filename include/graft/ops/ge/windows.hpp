@@ -69,15 +69,17 @@ struct Col2ImV2 : mirrors<onnx::Col2Im> {
           required("stride", attribute_kind::integers)});
 };
 struct Conv2D : convolves {
-  static constexpr schema decl = convolution("Conv2D", "NHWC");
+  static constexpr schema decl = convolution("Conv2D", "NHWC").ignoring("offset_x=0 fixed_shift_value=0");
 };
 /// Once it is fused, its attributes are gone and only its descriptor has the size that it is asked for.
 struct Conv2DBackpropInputD {
   static constexpr schema decl = op("Conv2DBackpropInputD", {"filter", "out_backprop"}, {{"y", like{1}}},
-                                    {{"input_size", attribute_kind::integers}});
+                                    {{"input_size", attribute_kind::integers}})
+                                     .ignoring("strides pads dilations groups data_format");
 };
 struct Conv2DTranspose : convolves_back {
-  static constexpr schema decl = transposed_convolution("Conv2DTranspose", "NHWC");
+  static constexpr schema decl =
+      transposed_convolution("Conv2DTranspose", "NHWC").ignoring("offset_x=0 fixed_shift_value=0");
 };
 struct Conv2DV2 : convolves {
   static constexpr schema decl = op("Conv2DV2", Conv2D::decl.inputs, {"y"},
@@ -86,13 +88,14 @@ struct Conv2DV2 : convolves {
                                      {"dilations", attribute_kind::integers},
                                      {"groups", 1},
                                      {"data_format", "NCHW"},
-                                     {"pad_mode", "SPECIFIC"}});
+                                     {"pad_mode", "SPECIFIC"}})
+                                     .ignoring("offset_x=0 enable_hf32");
 };
 struct Conv3D : convolves {
-  static constexpr schema decl = convolution("Conv3D", "NDHWC");
+  static constexpr schema decl = convolution("Conv3D", "NDHWC").ignoring("offset_x=0");
 };
 struct Conv3DTranspose : convolves_back {
-  static constexpr schema decl = transposed_convolution("Conv3DTranspose", "NDHWC");
+  static constexpr schema decl = transposed_convolution("Conv3DTranspose", "NDHWC").ignoring("offset_x=0");
 };
 struct GlobalAveragePool : mirrors<onnx::GlobalAveragePool> {
   static constexpr schema decl = unary("GlobalAveragePool");

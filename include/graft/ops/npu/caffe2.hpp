@@ -12,8 +12,9 @@ namespace npu {
 /// With the order NHWC, the filter has its channels last too.
 struct convolves_int8 {};
 
+/// The exporter names the scales after the tensors, so no schema can list them.
 [[nodiscard]] constexpr schema int8_product(std::string_view name, const attribute_specs& attributes) {
-  return schema{"", name, {8, 16}, {"X", "W", "B?"}, {{"Y", dtype::int8}}, attributes}.with_any_attribute();
+  return schema{"", name, {8, 16}, {"X", "W", "B?"}, {{"Y", dtype::int8}}, attributes}.ignoring("*");
 }
 inline constexpr attribute_specs int8_window_attributes{{"order", "NCHW"},
                                                         {"strides", attribute_kind::integers},

@@ -14,7 +14,9 @@ namespace npu {
 /// torch_npu also exports its operators into the default domain. Their traits are written for all that derives from
 /// them.
 template <operator_type Op, opset_range Opsets = opset_range{11, 18}> struct in_default_domain : Op {
-  static constexpr schema decl{"", Op::decl.name, Opsets, Op::decl.inputs, Op::decl.outputs, Op::decl.attributes};
+  static constexpr schema decl =
+      schema{"", Op::decl.name, Opsets, Op::decl.inputs, Op::decl.outputs, Op::decl.attributes}.ignoring(
+          Op::decl.ignored);
 };
 
 template <operator_type... Op> struct in_both_domains : registry<family<Op...>, family<in_default_domain<Op>...>> {};

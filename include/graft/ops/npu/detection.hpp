@@ -81,7 +81,7 @@ struct NPURotatedOverlaps {
 };
 /// Its `performance_mode` is not passed on: the precise mode is right for both.
 struct NPUYoloBoxesEncode : stands_for<ge::YoloBoxesEncode> {
-  static constexpr schema decl = named("NPUYoloBoxesEncode", {});
+  static constexpr schema decl = named("NPUYoloBoxesEncode", {}).ignoring("performance_mode");
 };
 
 template <class Op>

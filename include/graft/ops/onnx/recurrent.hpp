@@ -44,9 +44,11 @@ template <std::derived_from<onnx::recurs> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
     const bool batch_first = c.flag("layout");
     const std::size_t batch = batch_first ? 0 : 1, time = 1 - batch;
-    c.template along<axis::elementwise>({{0, batch}, {4, 0}, {5, batch}, {6, batch}}, batch_first     ? 0
-                                                                                      : c.port() == 0 ? 2
-                                                                                                      : 1);
+    const std::array<cut, 4> rows{{{0, batch}, {4, 0}, {5, batch}, {6, batch}}};  // only an LSTM has the last
+    c.along(axis_kind_of<axis::elementwise>, std::span(rows).first(c.has(6) ? 4 : 3),
+            batch_first     ? 0
+            : c.port() == 0 ? 2
+                            : 1);
     if (c.port() != 0) return;
     if (c.text("direction") == "forward") c.need(0, time, {0, c.wanted()[time].end});
     if (c.text("direction") == "reverse") c.need(0, time, {c.wanted()[time].begin, c.dims(0)[time]});

@@ -28,7 +28,7 @@ GRAFT_INLINE void slice_matmul(region_context c, matmul_spec spec, std::optional
   if (bias && c.input(*bias).ranked && c.rank(*bias) <= labels.output.size())
     labels.inputs[*bias] = std::span<const std::int64_t>(labels.output).last(c.rank(*bias));
   slice_labels(c, labels);
-  if (bias) c.once(*bias);  // the summed axis comes last
+  if (bias && c.has(*bias)) c.once(*bias);  // the summed axis comes last
 }
 
 }  // namespace graft::math

@@ -47,9 +47,11 @@ GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, w
   const cut filter_in{ports.filter, ports.filter_dim(transposed ? 0 : 1)},
       filter_out{ports.filter, ports.filter_dim(transposed ? 1 : 0)};
   if (spec.groups == 1) {
-    c.along<axis::elementwise>({filter_out, {ports.bias, 0}}, channel);
+    const std::array<cut, 2> by_channel{filter_out, {ports.bias, 0}};
+    c.along(axis_kind_of<axis::elementwise>, std::span(by_channel).first(c.has(ports.bias) ? 2 : 1), channel);
     c.along<axis::reduce_sum>({{ports.image, channel}, filter_in}, std::nullopt);
-    return c.once(ports.bias);
+    if (c.has(ports.bias)) c.once(ports.bias);
+    return;
   }
   const range part = c.wanted()[channel];
   const expr produced = floor_div(c.output_dims()[channel], spec.groups),
@@ -63,11 +65,11 @@ GRAFT_INLINE void slice_convolution(region_context c, const window_spec& spec, w
       c.along<axis::elementwise_with_factor>({{ports.image, channel}}, channel, in_groups);
       c.beside(filter_out);
     }
-    c.beside({ports.bias, 0});
+    if (c.has(ports.bias)) c.beside({ports.bias, 0});
   }
   c.need(ports.image, channel, read);
   c.need(ports.filter, ports.filter_dim(0), transposed ? read : part);
-  c.need(ports.bias, 0, part);
+  if (c.has(ports.bias)) c.need(ports.bias, 0, part);
 }
 
 GRAFT_INLINE void slice_pool(region_context c, const window_spec& spec, bool channels_last, border outside) {
