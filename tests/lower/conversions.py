@@ -104,6 +104,11 @@ for (name, options), opset, pads, ceil in itertools.product(pools, (18, 21), ([0
         if opset == 18 and not ceil:
             agree(model, back, real(1, 16, *dims), optimized=True)
     same(name, real(1, 2, 2, 3), **window, **options)
+for ceil in (0, 1):
+    norms = with_free_dims(model_of("LpPool", [real(1, 2, 9)], kernel_shape=[7], strides=[2], ceil_mode=ceil), 2)
+    for failing in (norms, raised(norms)):
+        with np.testing.assert_raises_regex(Exception, "Non-zero status"):
+            run(failing, real(1, 2, 1))
 same("LpPool", real(1, 2, 3), kernel_shape=[3], strides=[3], dilations=[2])
 quantized = (whole(np.uint8, 1, 3, 2, 2), f32(0.021), np.uint8(120), f32(0.0317), np.uint8(100))
 for counts in (0, 1):

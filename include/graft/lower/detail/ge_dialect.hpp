@@ -4,6 +4,7 @@
 
 #include <graft/infer/detail/ge_call.hpp>
 #include <graft/infer/detail/stored.hpp>
+#include <graft/infer/rules.hpp>
 #include <graft/lower/detail/descriptors.hpp>
 #include <graft/lower/detail/dialect.hpp>
 #include <graft/lower/detail/port_names.hpp>
@@ -37,7 +38,9 @@ class ge_dialect final : public dialect_policy {
   }
 
   term input(const fact& inferred, std::string_view name, std::optional<std::int64_t> caller_port) override {
-    const term value = drafts_.make_input(inferred, name);
+    fact named = inferred;
+    name_unknown_dims(space_, named);  // only a dim with a formula can get narrower bounds
+    const term value = drafts_.make_input(named, name);
     // An input of a GE source stays what it is: writable or not, and with its attributes.
     const auto found = caller_port ? source_inputs_.end() : source_inputs_.find(name);
     const node* before = found != source_inputs_.end() ? found->second : nullptr;

@@ -19,8 +19,8 @@ namespace ge {
                                    ? same_padding(c, x, axis, w, spec.auto_pad == "SAME_UPPER")
                                    : std::pair{c.constant({w.before.offset()}), c.constant({w.after.offset()})};
   const term extent = dim_of(c, x, axis), stride = c.index(w.stride);
-  const auto strides_over = [&](expr beyond) {  // rounded up
-    return divide(c, emit<Maximum>(c, {add(c, extent, c.index((beyond + w.stride - 1).offset())), c.index(0)}), stride);
+  const auto strides_over = [&](expr beyond) {  // rounded up, and still negative where it should be
+    return shifted(c, divide(c, add(c, extent, c.index((beyond + w.stride + w.stride - 1).offset())), stride), -1);
   };
   const expr beyond = w.before + w.after - w.reach();
   term steps = term::none;
@@ -30,7 +30,8 @@ namespace ge {
     steps = emit<Minimum>(c, {strides_over(beyond + w.stride), strides_over(w.before)});
   else
     steps = shifted(c, divide(c, add(c, extent, c.index(beyond.offset())), stride), 1);
-  const term starts = subtract(c, multiples(c, steps, w.stride), before);
+  // The pool fails where the steps are negative, and so does this BroadcastTo. A Range alone would be empty.
+  const term starts = emit<BroadcastTo>(c, {subtract(c, multiples(c, steps, w.stride), before), steps});
   return {taps(c, x, axis, starts, multiples(c, c.constant({w.size.offset()}), w.dilation)), after};
 }
 
