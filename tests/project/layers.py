@@ -10,7 +10,7 @@ faults = []
 for header in sorted((ROOT / "include/graft").glob("*/**/*.[hi]pp")):
     folder = header.relative_to(ROOT / "include/graft").parts[0]
     allowed = order[: order.index(folder) + 1]
-    if order.index(folder) > order.index("targets"):
+    if order.index(folder) > order.index("ops"):
         allowed += ["builtin", "version"]  # the headers at the top
     if folder not in ("serial", "formats", "driver"):
         allowed = [name for name in allowed if name != "serial"]

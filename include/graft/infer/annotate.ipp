@@ -4,7 +4,7 @@
 #include <graft/infer/detail/given_dims.hpp>
 #include <graft/infer/detail/stored.hpp>
 #include <graft/infer/infer.hpp>
-#include <graft/infer/namesakes.hpp>
+#include <graft/infer/detail/namesakes.hpp>
 #include <graft/ir/assumptions.hpp>
 
 namespace graft {

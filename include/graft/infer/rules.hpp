@@ -126,8 +126,8 @@ struct owned_call {
   call state;
 };
 
-/// `apply_rules` for a host's call, whose attributes no `operator_resolver` has seen.
-void apply_if_accounted(const inference_entry& entry, call& state);
+/// For a host's call, which no `operator_resolver` has seen: says which attribute no rule accounts for, or is empty.
+[[nodiscard]] std::string unaccounted_attribute(const call& state);
 
 result<operator_outputs> infer_call(workspace& space, const schema& decl, const inference_entry& entry,
                                     const operator_call& given);

@@ -110,11 +110,10 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
 
 namespace detail {
 
-GRAFT_INLINE void apply_if_accounted(const inference_entry& entry, call& state) {
+GRAFT_INLINE std::string unaccounted_attribute(const call& state) {
   for (const attribute& given : *state.attributes)
-    if (!accounts_for(*state.decl, given))
-      return node_context(state).unsupported({"no rule accounts for its attribute ", quote(given.name)});
-  apply_rules(entry, state);
+    if (!accounts_for(*state.decl, given)) return concat({*state.decl, ": no rule accounts for its attribute ", quote(given.name)});
+  return {};
 }
 
 GRAFT_INLINE result<operator_outputs> infer_call(workspace& space, const schema& decl, const inference_entry& entry,
@@ -127,7 +126,8 @@ GRAFT_INLINE result<operator_outputs> infer_call(workspace& space, const schema&
   std::optional<host_regions> regions;
   if (given.regions != nullptr) regions.emplace(given, one.state);
   const workspace::checkpoint before = space.mark();
-  apply_if_accounted(entry, one.state);
+  if (std::string doubt = unaccounted_attribute(one.state); !doubt.empty()) space.warnings.push_back(std::move(doubt));
+  apply_rules(entry, one.state);
   if (one.state.state == status::invalid) {
     space.roll_back(before);
     return one.fault();

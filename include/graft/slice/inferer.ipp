@@ -111,7 +111,8 @@ namespace detail {
 inline result<slice_answer> slice_owned(owned_call& one, const inference_entry& rules, const slicing_entry& entry,
                                         std::size_t port, const region& wanted) {
   const schema& decl = *one.state.decl;
-  apply_if_accounted(rules, one.state);
+  if (const std::string doubt = unaccounted_attribute(one.state); !doubt.empty()) return error{doubt};
+  apply_rules(rules, one.state);
   if (one.state.state != status::answered) return one.fault();
   if (port >= one.outputs.size()) return failure({decl, ": there is no output ", port});
   const std::span<const expr> dims = one.outputs[port].dims;

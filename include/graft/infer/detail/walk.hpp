@@ -132,13 +132,16 @@ class graph_walk final : private subgraph_runner {
   void dispatch(const frame& here, call& state) {
     const node& op = here.current();
     const node_context c(state);
-    const resolution<inference_entry> found = subject_.operators().resolve(op, subject_.rules(), here.opsets);
+    resolution<inference_entry> found = subject_.operators().resolve(op, subject_.rules(), here.opsets);
     const auto& [domain, type, opset] = found.name;
     state.opset = found.opset();
     if (found.callee != nullptr) return call_function(*found.callee, state);
     if (!found.unaccounted.empty()) {
       c.warn({found.obstacle()});
-      return c.unsupported({found.obstacle()});
+      // A reader is told, and gets what the rule says of the rest. No model is written by that.
+      if (space_.purpose() != analysis_purpose::report || (!op.inputs.empty() && !has_port(found.nominal.decl->inputs, op.inputs.size() - 1)))
+        return c.unsupported({found.obstacle()});
+      found.row = found.nominal;
     }
     if (!found.row)
       return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::",

@@ -2,7 +2,7 @@
 // which turns out to be a node's output can take that output's name.
 #pragma once
 
-#include <graft/infer/namesakes.hpp>
+#include <graft/infer/detail/namesakes.hpp>
 #include <deque>
 #include <graft/lower/builder.hpp>
 #include <unordered_map>

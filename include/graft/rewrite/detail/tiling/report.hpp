@@ -1,7 +1,7 @@
 // What there is to say about a plan.
 #pragma once
 
-#include <graft/infer/namesakes.hpp>
+#include <graft/infer/detail/namesakes.hpp>
 #include <graft/rewrite/detail/tiling/search.hpp>
 #include <graft/rewrite/tile.hpp>
 
