@@ -39,6 +39,8 @@ enum class dtype : std::int32_t {
   float8e8m0,
   uint2,
   int2,
+  float6e2m3,
+  float6e3m2,
   dual_sub_int8 = 100,
   dual_sub_uint8,
   qint8,
@@ -53,11 +55,11 @@ enum class dtype : std::int32_t {
   uint1,
   complex32,
   hifloat8,
-  float6e3m2,
-  float6e2m3,
   float4e1m2,
   hifloat4
 };
+
+inline constexpr dtype last_onnx_type = dtype::float6e3m2;
 
 struct dtype_info {
   dtype type;
@@ -95,6 +97,8 @@ inline constexpr auto dtypes = std::to_array<dtype_info>({
     {dtype::float8e8m0, "float8e8m0", 8, 36, 37},
     {dtype::uint2, "uint2", 2, 31, 32},
     {dtype::int2, "int2", 2, 30, 31},
+    {dtype::float6e2m3, "float6e2m3", 6, 38, 39},
+    {dtype::float6e3m2, "float6e3m2", 6, 37, 38},
     {dtype::dual_sub_int8, "dual_sub_int8", 8, 14, 14},
     {dtype::dual_sub_uint8, "dual_sub_uint8", 8, 15, 15},
     {dtype::qint8, "qint8", 8, 18, 18},
@@ -109,8 +113,6 @@ inline constexpr auto dtypes = std::to_array<dtype_info>({
     {dtype::uint1, "uint1", 1, 29, 30},
     {dtype::complex32, "complex32", 32, 32, 33},
     {dtype::hifloat8, "hifloat8", 8, 33, 34},
-    {dtype::float6e3m2, "float6e3m2", 6, 37, 38},
-    {dtype::float6e2m3, "float6e2m3", 6, 38, 39},
     {dtype::float4e1m2, "float4e1m2", 4, 40, 41},
     {dtype::hifloat4, "hifloat4", 4, 41, 42},
 });
@@ -128,7 +130,7 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 }  // namespace detail
 
 [[nodiscard]] constexpr dtype_info info(dtype type) {
-  if (type >= dtype::undefined && type <= dtype::int2) return dtypes[static_cast<std::size_t>(type)];
+  if (type >= dtype::undefined && type <= last_onnx_type) return dtypes[static_cast<std::size_t>(type)];
   for (const dtype_info& row : dtypes)
     if (row.type == type) return row;
   const int unlisted =

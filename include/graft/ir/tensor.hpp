@@ -58,6 +58,7 @@ struct tensor {
   std::shared_ptr<const descriptor> ge{};  // the rest of a GE tensor's descriptor; `type` and `dims` above prevail
   std::string name{};
   residue rest{};
+  bool has_spare_elements = false;  // whether an ONNX file has some in a second field, which `rest` keeps
 
   /// The elements, fetched now if they are external.
   [[nodiscard]] result<blob> bytes() const;

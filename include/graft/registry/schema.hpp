@@ -110,7 +110,7 @@ template <class T, std::size_t Capacity> class constant_list {
   T items_[Capacity]{};
 };
 
-using input_ports = constant_list<port, 16>;
+using input_ports = constant_list<port, 24>;
 using output_ports = constant_list<port, 8>;
 using attribute_specs = constant_list<attribute_spec, 24>;
 
@@ -129,7 +129,7 @@ class type_set {
 
  private:
   [[nodiscard]] static constexpr std::uint32_t bit(dtype type) {
-    return type <= dtype::int2 ? 1U << static_cast<unsigned>(type) : 0;
+    return type <= last_onnx_type ? 1U << static_cast<unsigned>(type) : 0;
   }
 
   std::uint32_t bits_ = 0;
@@ -178,7 +178,7 @@ template <class Op> struct check_schema {
 template <operator_type Op> struct check_schema<Op> {
   static_assert(
       !Op::decl.inputs.overflowed() && !Op::decl.outputs.overflowed() && !Op::decl.attributes.overflowed(),
-      "graft: a schema has room for 16 inputs, 8 outputs and 24 attributes; end a longer list of ports in `rest...`");
+      "graft: a schema has room for 24 inputs, 8 outputs and 24 attributes; end a longer list of ports in `rest...`");
   static_assert(!Op::decl.inputs.repeats_name() && !Op::decl.outputs.repeats_name(),
                 "graft: the schema names a port twice");
   static_assert(!Op::decl.attributes.repeats_name(), "graft: the schema names an attribute twice");

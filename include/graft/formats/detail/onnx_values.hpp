@@ -43,6 +43,14 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
   return out;
 }
 
+/// A typed field has a number for each float of six bits, while raw data has their bits in a row.
+[[nodiscard]] inline std::string packed_in_six_bits(std::span<const std::int64_t> numbers) {
+  std::string out((6 * numbers.size() + 7) / 8, 0);
+  for (std::size_t bit = 0; bit < 6 * numbers.size(); ++bit)
+    out[bit / 8] = static_cast<char>(out[bit / 8] | ((numbers[bit / 6] >> bit % 6) & 1) << bit % 8);
+  return out;
+}
+
 /// Turns the typed fields of a tensor into raw bytes, cutting each number down to its type as runtimes do. False if
 /// they would not be written back the same.
 [[nodiscard, gnu::noinline]] inline bool read_typed_elements(wire_reader in, tensor& out) {
@@ -60,6 +68,10 @@ inline void read_text(wire_reader& in, std::string& target, residue& rest) {
       out.data = in.bytes();  // the usual case needs no copy
     else
       bytes += in.fixed_numbers(fixed);
+  }
+  if (info(out.type).bits == 6) {
+    out.data = blob(packed_in_six_bits(numbers));
+    return false;
   }
   const std::size_t width = varint_width(out.type);
   bool faithful = true;
@@ -112,8 +124,12 @@ struct tensor_stores {
   }
   const bool decoded = !typed.empty() && out.storage == tensor_storage::typed && out.type != dtype::string &&
                        read_typed_elements(start, out);
-  for (const auto& [field, bytes] : typed)
-    if (!decoded || field != typed_field(out.type)) out.rest += bytes;
+  for (const auto& [field, bytes] : typed) {
+    const bool is_spare = out.storage != tensor_storage::typed || field != typed_field(out.type);
+    if (!decoded || is_spare) out.rest += bytes;
+    constexpr std::size_t empty_field = 2;  // its key and its length
+    out.has_spare_elements = out.has_spare_elements || (is_spare && (bytes.size() > empty_field || bytes.back() != 0));
+  }
   return out;
 }
 

@@ -98,8 +98,12 @@ class onnx_dialect final : public dialect_policy {
       dtype type;
       std::int64_t opset, ir_version;
     };
-    constexpr auto arrivals = std::to_array<arrival>(
-        {{dtype::float4e2m1, 23, 11}, {dtype::float8e8m0, 24, 12}, {dtype::int2, 25, 13}, {dtype::uint2, 25, 13}});
+    constexpr auto arrivals = std::to_array<arrival>({{dtype::float4e2m1, 23, 11},
+                                                      {dtype::float8e8m0, 24, 12},
+                                                      {dtype::int2, 25, 13},
+                                                      {dtype::uint2, 25, 13},
+                                                      {dtype::float6e2m3, 28, 14},
+                                                      {dtype::float6e3m2, 28, 14}});
     for (std::size_t k = 0; k < drafts_.term_count(); ++k) {
       for (const arrival& needed : arrivals) {
         if (drafts_.about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
