@@ -26,6 +26,9 @@ struct cost_estimate {
   [[nodiscard]] bool knows_memory() const { return unknown_scratch.empty() && unknown_sizes.empty() && memory.known(); }
 };
 
+/// A weight counts once, however often its function is called.
+[[nodiscard]] expr weight_bytes_of(const model& source);
+
 /// To count what happens in subgraphs and functions, the analysis must have been made with `keep_subgraphs`.
 [[nodiscard]] cost_estimate estimate_cost(const analysis& known);
 

@@ -47,9 +47,13 @@ class cost_meter {
     node_call asked(known_, known_.rules(), op, about);
     if (asked.found.callee != nullptr) return meter(asked.found.callee->body);
     if (op.ge && (is_ge_input(op) || op.outputs.empty())) return 0;
-    if (!asked.found.row || asked.found.row.entry->work == nullptr || is_compiled(op)) return {};
-    const expr work = asked.found.row.entry->work(work_context(asked.state, meter, scratch));
-    return asked.state.state == status::answered ? work : expr();
+    if (asked.found.row && asked.found.row.entry->work != nullptr && !is_compiled(op)) {
+      const expr work = asked.found.row.entry->work(work_context(asked.state, meter, scratch));
+      if (asked.state.state == status::answered) return work;
+    }
+    // GE plans the workspaces of its kernels apart from the tensors, so there only a subgraph hides any.
+    if (!op.ge || !op.ge->subgraphs.empty()) scratch = {};
+    return {};
   }
 
   [[nodiscard]] graph_cost cost_of_graph(const graph& body) {
@@ -86,13 +90,18 @@ class cost_meter {
 
 }  // namespace detail
 
+GRAFT_INLINE expr weight_bytes_of(const model& source) {
+  expr out = detail::weight_bytes_of(source.main);
+  for (const function& callee : source.functions) out += detail::weight_bytes_of(callee.body);
+  for (const graph& inner : source.subgraphs) out += detail::weight_bytes_of(inner);
+  return out;
+}
+
 GRAFT_INLINE cost_estimate estimate_cost(const analysis& known) {
   const graph& source = known.source().main;
   const liveness lives(known);
   cost_estimate out = detail::cost_meter(known).measure(source, lives, [&](value_id id) { return known[id]; });
-  out.weight_bytes = detail::weight_bytes_of(source);
-  for (const function& callee : known.source().functions) out.weight_bytes += detail::weight_bytes_of(callee.body);
-  for (const graph& inner : known.source().subgraphs) out.weight_bytes += detail::weight_bytes_of(inner);
+  out.weight_bytes = weight_bytes_of(known.source());
   for (const declaration& input : source.inputs)
     if (input.value != value_id::none && lives[input.value].role == value_role::input)
       out.input_bytes += lives[input.value].bytes;

@@ -12,11 +12,14 @@ namespace graft::driver {
 
 namespace detail {
 
-inline result<cost_report> cost_with(const toolchain& tools, const model& source, inference_options sizes) {
+inline result<cost_report> cost_with(const toolchain& tools, const model& source, expr weight_bytes,
+                                     inference_options sizes) {
   sizes.keep_subgraphs = true;
   const result<analysed_model> subject = analyse(source, *tools.rules, sizes);
   if (!subject) return subject.error();
-  return cost_report{*subject, estimate_cost(subject->known()), {}, {}, subject->known().warnings()};
+  cost_report out{*subject, estimate_cost(subject->known()), {}, {}, subject->known().warnings()};
+  out.cost.weight_bytes = weight_bytes;
+  return out;
 }
 
 /// The weights, the inputs and the peak together.
@@ -38,17 +41,38 @@ inline result<cost_report> cost_with(const toolchain& tools, const model& source
   if (cost.unknown_sizes.empty())
     return cost.unknown_scratch.empty()
                ? "its formula is too large"
-               : "the sizes inside " + node_text(report, cost.unknown_scratch[0]) + " are not known";
+               : "graft cannot count the memory inside " + node_text(report, cost.unknown_scratch[0]);
   const value_id first = cost.unknown_sizes[0];
   return is_exact(report.subject[first]) ? concat({quote(report.subject.name(first)), " is ", report.subject[first],
                                                    ", which has no size in bytes"})
                                          : explain(report.subject.known(), first);
 }
 
+/// The most that the guards let a size be.
+[[nodiscard]] inline std::int64_t guarded_bound(const analysis& known, expr symbol) {
+  const arena::scope supposed(known.space().symbols);
+  for (const guard& needed : known.guards()) (void)assume(needed.holds);
+  return bounds(symbol).hi;
+}
+
+/// One size, and the others that the guards then leave no choice in, such as the length of a mask.
+[[nodiscard]] inline bindings with_tied_sizes(const cost_report& open, expr symbol, std::int64_t size) {
+  const analysis& known = open.subject.known();
+  bindings out{{std::string(symbol_name(symbol)), size}};
+  const arena::scope supposed(known.space().symbols);
+  if (!assume(equal(symbol, size))) return out;
+  for (const guard& needed : known.guards()) (void)assume(needed.holds);
+  for (const declaration& input : known.source().main.inputs)
+    for (const expr other : known[input.value].dims)
+      if (const auto tied = simplified(other).constant(); tied && !symbol_name(other).empty())
+        out.emplace(symbol_name(other), *tied);
+  return out;
+}
+
 /// Memory grows with a size, so a bisection finds the largest that fits. From there it goes down to one that passes the
 /// guards.
-inline result<std::int64_t> largest_size(const cost_report& open, const std::string& name, std::int64_t budget,
-                                         function_ref<result<cost_report>(std::int64_t)> cost_at_size) {
+inline result<bindings> largest_size(const cost_report& open, const std::string& name, std::int64_t budget,
+                                     function_ref<result<cost_report>(const bindings&)> cost_at_sizes) {
   constexpr std::int64_t farthest = 1 << 16, unbounded = std::int64_t{1} << 48;
   const analysis& known = open.subject.known();
   const expr symbol = known.space().symbols.find_symbol(name);
@@ -58,11 +82,13 @@ inline result<std::int64_t> largest_size(const cost_report& open, const std::str
   if (!open.cost.knows_memory()) return failure({"the memory is not known: ", memory_gap(open)});
   // The bound on a size that the data decides is a number only once the input sizes are.
   const auto bytes = [&](std::int64_t size) -> std::optional<std::int64_t> {
-    if (const std::optional<std::int64_t> plain = total_bytes(open.cost, {{name, size}})) return plain;
-    const result<cost_report> fixed = cost_at_size(size);
+    const bindings sizes = with_tied_sizes(open, symbol, size);
+    if (const std::optional<std::int64_t> plain = total_bytes(open.cost, sizes)) return plain;
+    const result<cost_report> fixed = cost_at_sizes(sizes);
     return fixed ? total_bytes(fixed->cost, {}) : std::nullopt;
   };
-  std::int64_t least = std::max<std::int64_t>(bounds(symbol).lo, 1), most = std::min(bounds(symbol).hi, unbounded);
+  std::int64_t least = std::max<std::int64_t>(bounds(symbol).lo, 1),
+               most = std::min(guarded_bound(known, symbol), unbounded);
   if (!bytes(least)) return refuse({"the memory also depends on other sizes than ", name, "; bind them"});
   if (*bytes(least) > budget) return refuse({"even ", name, " = ", least, " needs ", human_bytes(*bytes(least))});
   while (least < most) {
@@ -72,9 +98,10 @@ inline result<std::int64_t> largest_size(const cost_report& open, const std::str
     else
       most = middle - 1;
   }
+  const auto passes = [&](std::int64_t size) { return known.check(with_tied_sizes(open, symbol, size)); };
   for (std::int64_t size = least; size > std::max<std::int64_t>(least - farthest, 0); --size)
-    if (known.check({{name, size}}) && bytes(size).value_or(int64_max) <= budget) return size;
-  return refuse({"no ", name, " near ", least, " passes the guards: ", known.check({{name, least}}).error().message});
+    if (passes(size) && bytes(size).value_or(int64_max) <= budget) return with_tied_sizes(open, symbol, size);
+  return refuse({"no ", name, " near ", least, " passes the guards: ", passes(least).error().message});
 }
 
 inline result<> write_plot(const cost_report& report) {
@@ -112,21 +139,22 @@ GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request
     return failure(error_kind::request, {"expected an .svg file for the plot, found ", quote(asked.output.string())});
   result<model> source = asked.source.load();
   if (!source) return source.error();
-  // Each call of a function has sizes of its own.
+  // Each call of a function has sizes of its own, but all calls share its weights.
+  const expr weight_bytes = weight_bytes_of(*source);
   if (!source->functions.empty())
     if (model inlined = *source; inline_functions(inlined)) *source = std::move(inlined);
-  result<cost_report> report = detail::cost_with(tools, *source, asked.sizes);
+  result<cost_report> report = detail::cost_with(tools, *source, weight_bytes, asked.sizes);
   if (report && asked.max_memory) {
     const std::string name = to_identifier(asked.largest);
-    const auto cost_at_size = [&](std::int64_t size) {
+    const auto cost_at_sizes = [&](const bindings& chosen) {
       inference_options sizes = asked.sizes;
-      sizes.sizes[name] = size;
-      return detail::cost_with(tools, *source, sizes);
+      sizes.sizes.insert(chosen.begin(), chosen.end());
+      return detail::cost_with(tools, *source, weight_bytes, sizes);
     };
-    const result<std::int64_t> size = detail::largest_size(*report, name, *asked.max_memory, cost_at_size);
-    if (!size) return size.error();
-    report = cost_at_size(*size);
-    if (report) report->largest = {{name, *size}};
+    const result<bindings> sizes = detail::largest_size(*report, name, *asked.max_memory, cost_at_sizes);
+    if (!sizes) return sizes.error();
+    report = cost_at_sizes(*sizes);
+    if (report) report->largest = {*sizes->find(name)};
   }
   if (!report || asked.output.empty()) return report;
   report->output = asked.output;
@@ -175,7 +203,7 @@ GRAFT_INLINE std::string to_text(const cost_report& report) {
     if (!rows.empty()) out += title + detail::columns(rows);
   };
   list("most multiply-adds\n", &node_cost::multiply_adds, work);
-  list("most memory alive\n", &node_cost::alive, bytes);
+  if (cost.knows_memory()) list("most memory alive\n", &node_cost::alive, bytes);
   return out + detail::where(brief) + (report.output.empty() ? "" : detail::wrote(report.output) + "\n");
 }
 
@@ -183,13 +211,15 @@ GRAFT_INLINE std::string to_json(const cost_report& report) {
   const cost_estimate& cost = report.cost;
   const graph& source = report.subject.model().main;
   const auto name = [&](node_id id) { return node_name(source, source.nodes[to_index(id)]); };
-  json nodes = json::array(), unknown_work = json::array(), unknown_sizes = json::array();
+  json nodes = json::array(), unknown_work = json::array(), unknown_scratch = json::array(),
+       unknown_sizes = json::array();
   for (const node_cost& one : cost.nodes)
     nodes.push_back({{"name", name(one.id)},
                      {"type", source.nodes[to_index(one.id)].type},
                      {"multiply_adds", detail::formula_to_json(one.multiply_adds)},
                      {"alive_bytes", detail::formula_to_json(cost.knows_memory() ? one.alive : expr())}});
   for (const node_id id : cost.unknown_work) unknown_work.push_back(name(id));
+  for (const node_id id : cost.unknown_scratch) unknown_scratch.push_back(name(id));
   for (const value_id id : cost.unknown_sizes) unknown_sizes.push_back(report.subject.name(id));
   const json highest =
       cost.memory.cases().size() == 1 ? detail::formula_to_json(cost.memory.cases()[0]) : json(to_python(cost.memory));
@@ -201,6 +231,7 @@ GRAFT_INLINE std::string to_json(const cost_report& report) {
        {"peak_bytes", cost.knows_memory() ? highest : json()},
        {"largest", report.largest},
        {"unknown_work", unknown_work},
+       {"unknown_scratch", unknown_scratch},
        {"unknown_sizes", unknown_sizes},
        {"nodes", nodes},
        {"warnings", report.warnings}});

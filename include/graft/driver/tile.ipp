@@ -44,9 +44,10 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   std::vector<std::string> sizes;
   for (const auto& [name, size] : report.sizes) sizes.push_back(concat({name, " = ", size}));
   std::string out =
-      rows.empty()
-          ? "nothing was tiled: the model fits as it is, or no plan saves enough memory for the work that it repeats\n"
-          : "tiles\n" + detail::columns(rows);
+      !rows.empty() ? "tiles\n" + detail::columns(rows)
+      : !report.before.knows_memory
+          ? "nothing was tiled\n"
+          : "nothing was tiled: the model fits as it is, or no plan saves enough memory for the work that it repeats\n";
   if (!obstacles.empty()) out += "cannot run on a tile\n" + detail::columns(obstacles);
   out += concat({"cost", sizes.empty() ? "" : " at " + join(sizes), "\n",
                  detail::columns({{"", "before", "after"},

@@ -20,7 +20,7 @@ class work_context : public node_context {
   }
   /// The multiply-adds of one run of a subgraph. Its memory then counts as the node's.
   [[nodiscard]] expr work_of(const graph* body) const { return body != nullptr ? meter_(*body) : expr(); }
-  /// Says that the node holds this many bytes while it runs, besides its inputs and outputs.
+  /// Says that the node holds this many bytes while it runs, besides its inputs and outputs. They may be unknown.
   void needs_scratch(expr bytes) const { *scratch_ = max(*scratch_, bytes); }
 
  private:
@@ -31,7 +31,8 @@ class work_context : public node_context {
 template <operator_type Op> using cost_context = operator_context<Op, work_context>;
 
 /// Specialize with `static expr apply(cost_context<Op>)`, which gives the multiply-adds of a node, or unknown. Without
-/// it, an operator that is pointwise, elementwise or reshaping has none, and the work of any other is unknown.
+/// it, an operator that is pointwise, elementwise or reshaping has none. Of any other, the work and the
+/// scratch memory are unknown.
 template <class Op> struct cost_rule : unspecialized {};
 
 namespace math {
@@ -42,6 +43,13 @@ struct no_products {
 /// The rule of one whose work depends on how a runtime goes about it.
 struct unknown_work {
   static expr apply(work_context) { return {}; }
+};
+/// The rule of one whose scratch memory is not known either.
+struct unknown_cost {
+  static expr apply(work_context c) {
+    c.needs_scratch({});
+    return {};
+  }
 };
 }  // namespace math
 

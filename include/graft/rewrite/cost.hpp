@@ -22,6 +22,8 @@ namespace detail {
 [[nodiscard]] run_cost cost_at(const cost_estimate& cost, const bindings& sizes);
 /// An error that names the first value which has no size, or none at these sizes.
 result<> check_sizes_known(const analysis& known, const bindings& sizes);
+/// The same, or else one that names the first node whose scratch memory is not known.
+result<> check_memory_known(const analysis& known, const cost_estimate& cost, const bindings& sizes);
 }  // namespace detail
 
 }  // namespace graft

@@ -30,6 +30,17 @@ GRAFT_INLINE result<> detail::check_sizes_known(const analysis& known, const bin
   return {};
 }
 
+GRAFT_INLINE result<> detail::check_memory_known(const analysis& known, const cost_estimate& cost,
+                                                 const bindings& sizes) {
+  if (result<> sized = check_sizes_known(known, sizes); !sized) return sized;
+  const graph& source = known.source().main;
+  for (const node_cost& one : cost.nodes)
+    if (!at_most(one.scratch, sizes))
+      return failure_at(source, source.nodes[to_index(one.id)],
+                        {": graft cannot count the memory inside it, which a budget needs"});
+  return {};
+}
+
 GRAFT_INLINE result<run_cost> cost_of(const analysis& known) {
   if (const result<> sized = detail::check_sizes_known(known, {}); !sized) return sized.error();
   return detail::cost_at(estimate_cost(known), {});

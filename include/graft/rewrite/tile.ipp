@@ -94,7 +94,7 @@ class tiler {
     wanted_.sizes = assumed_bounds(assumed, symbols);
     for (const expr symbol : symbols)
       if (const result<> chosen = choose_size(symbol); !chosen) return chosen.error();
-    if (options_.max_memory) return check_sizes_known(original_, wanted_.sizes);
+    if (options_.max_memory) return check_memory_known(original_, before_, wanted_.sizes);
     pass_guards(symbols);
     return {};
   }
