@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 #include <graft/cost/estimate.hpp>
+#include <graft/driver/cost.hpp>
 #include <graft/infer/infer.hpp>
+#include <graft/ir/builder.hpp>
 #include <graft/rewrite/cost.hpp>
 #include "support/text_graph.hpp"
 #include "support/tools.hpp"
@@ -48,4 +50,38 @@ TEST_CASE("what an unknown operator costs is unknown") {
 TEST_CASE("a quantized group is counted in its stored type") {
   CHECK(figures_of("x: uint8[100]; a = DequantizeLinear(x, 0.5); b = Sigmoid(a); y = QuantizeLinear(b, 0.5)").second ==
         "100");
+}
+
+TEST_CASE("the peak is unknown where an operator's own memory is") {
+  CHECK(figures_of("a: float32[n, n]; y = Einsum(a, a, a) {equation='ij,jk,kl->il'}").second == "unknown");
+  CHECK(figures_of("a: float32[n, n]; y = com.microsoft::Inverse(a)").second == "unknown");
+  CHECK(figures_of("a: float32[n, n]; y = Det(a)").second == "4");
+}
+
+TEST_CASE("onnxruntime's attention counts its projections and its scores") {
+  CHECK(figures_of("x: float32[1, n, 8]; w: float32[8, 24]; y = com.microsoft::Attention(x, w) {num_heads=2}") ==
+        std::pair<std::string, std::string>("16*n*n + 192*n", "160*n + 8*n*n"));
+  const std::string linear =
+      "opset 27; q: float32[1, n, 8]; k: float32[1, n, 4]; v: float32[1, n, 3]; y, s = LinearAttention(q, k, v) "
+      "{q_num_heads=2, kv_num_heads=1, update_rule=";
+  CHECK(figures_of(linear + "linear}").first == "36*n");
+  CHECK(figures_of(linear + "delta}").first == "48*n");
+  CHECK(figures_of("x: float32[n, 8]; r: float32[n, 4]; u: float32[4, 16, 8]; d: float32[4, 8, 16]; y = "
+                   "com.microsoft::MoE(x, r, u, _, d) {k=2}")
+            .first == "512*n");
+}
+
+TEST_CASE("a weight counts by its bits") {
+  model source = parse_model("x: float32[2]; y = Neg(x)");
+  source.main.initializers.push_back({source.main.values["w"], {dtype::float6e2m3, {400}, blob(std::string(300, 0))}});
+  CHECK(weight_bytes_of(source).constant() == 300);
+}
+
+TEST_CASE("the calls of a function share its weights") {
+  model source = parse_model("x: float32[2]; a = local::f(x); y = local::f(a)");
+  graph_builder body;
+  const value_id x = body.input("x", value_type{});
+  body.output(body.add("Add", {x, body.add("Constant", {}, {{"value", make_vector(std::vector<float>{1, 2})}})}));
+  source.functions.push_back({"local", "f", "", std::move(body).finish(), {}, {}, source.opsets, {}});
+  CHECK(driver::cost(tools(), {source})->cost.weight_bytes.constant() == 8);
 }

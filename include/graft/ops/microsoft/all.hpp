@@ -3,6 +3,7 @@
 #include <graft/ops/microsoft/attention.hpp>
 #include <graft/ops/microsoft/fused.hpp>
 #include <graft/ops/microsoft/generation.hpp>
+#include <graft/ops/microsoft/grouped_attention.hpp>
 #include <graft/ops/microsoft/language_models.hpp>
 #include <graft/ops/microsoft/nchwc.hpp>
 #include <graft/ops/microsoft/quantized.hpp>
@@ -10,7 +11,7 @@
 
 namespace graft::microsoft {
 
-struct all : registry<attention_family, fused_family, generation_family, language_model_family, nchwc::blocked_family,
-                      quantized_family, tensor_family> {};
+struct all : registry<attention_family, fused_family, generation_family, grouped_attention_family,
+                      language_model_family, nchwc::blocked_family, quantized_family, tensor_family> {};
 
 }  // namespace graft::microsoft

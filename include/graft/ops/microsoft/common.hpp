@@ -1,4 +1,4 @@
-// onnxruntime's own operators. Their schemas list the attributes that a rule or an expansion reads.
+// onnxruntime's own operators.
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>

@@ -15,6 +15,20 @@ struct normalizes_sum : category::piecewise {};
 inline constexpr output_ports skip_outputs{
     "output", {"mean?", dtype::float32}, {"inv_std_var?", dtype::float32}, "input_skip_bias_sum?"};
 
+inline constexpr attribute_specs expert_attributes{{"activation_alpha", 1.0},
+                                                   {"activation_beta", 0.0},
+                                                   {"activation_type", "relu"},
+                                                   {"k", 1},
+                                                   {"normalize_routing_weights", 0},
+                                                   {"swiglu_fusion", 0},
+                                                   {"swiglu_limit", attribute_kind::real},
+                                                   {"swiglu_limit_after_activation", 0},
+                                                   {"use_sparse_mixer", 0}};
+inline constexpr attribute_specs group_norm_attributes{required("activation", attribute_kind::integer),
+                                                       {"channels_last", 1},
+                                                       {"epsilon", 1e-5},
+                                                       required("groups", attribute_kind::integer)};
+
 struct BiasAdd : category::elementwise {
   static constexpr schema decl = contrib("BiasAdd", {"X", "bias", "skip"});
 };
@@ -24,14 +38,15 @@ struct BiasDropout {
                                {1},
                                {"data", "bias", "residual?", "ratio?", "training_mode?"},
                                {"output", {"mask?", dtype::boolean}},
-                               {},
+                               {{"seed", attribute_kind::integer}},
                                true};
 };
 struct BiasGelu : category::elementwise {
   static constexpr schema decl = contrib("BiasGelu", {"A", "B"});
 };
 struct BiasSoftmax : category::same_shape {
-  static constexpr schema decl = contrib("BiasSoftmax", {"data", "bias"});
+  static constexpr schema decl = contrib("BiasSoftmax", {"data", "bias"}, {"Y"},
+                                         {{"axis", 1}, required("is_inner_broadcast", attribute_kind::integer)});
 };
 struct BiasSplitGelu {
   static constexpr schema decl = contrib("BiasSplitGelu", {"X", "bias"});
@@ -41,7 +56,8 @@ struct EmbedLayerNormalization {
       contrib("EmbedLayerNormalization",
               {"input_ids", "segment_ids?", "word_embedding", "position_embedding", "segment_embedding?", "gamma",
                "beta", "mask?", "position_ids?"},
-              {{"output", like{2}}, {"mask_index?", dtype::int32}, {"embedding_sum?", like{2}}});
+              {{"output", like{2}}, {"mask_index?", dtype::int32}, {"embedding_sum?", like{2}}},
+              {{"epsilon", 1e-12}, {"mask_index_type", attribute_kind::integer}});
 };
 struct FastGelu : category::elementwise {
   static constexpr schema decl = contrib("FastGelu", {"X", "bias?"});
@@ -73,10 +89,14 @@ struct GemmFastGelu : onnx::multiplies {
   static constexpr schema decl = contrib("GemmFastGelu", {"X", "W", "bias?"});
 };
 struct GroupNorm : category::same_shape {
-  static constexpr schema decl = contrib("GroupNorm", {"X", "gamma", "beta"});
+  static constexpr schema decl = contrib("GroupNorm", {"X", "gamma", "beta"}, {"Y"}, group_norm_attributes);
 };
 struct MoE : category::same_shape {
-  static constexpr schema decl = contrib("MoE", {"input", "router_probs", "experts..."});
+  static constexpr schema decl =
+      contrib("MoE",
+              {"input", "router_probs", "fc1_experts_weights", "fc1_experts_bias?", "fc2_experts_weights",
+               "fc2_experts_bias?", "fc3_experts_weights?", "fc3_experts_bias?"},
+              {"output"}, expert_attributes);
 };
 struct QuickGelu : category::pointwise {
   static constexpr schema decl = contrib("QuickGelu", {"X"}, {"Y"}, {{"alpha", 1.702}});
@@ -91,7 +111,8 @@ struct SimplifiedLayerNormalization : category::piecewise {
                                onnx::layer_attributes};
 };
 struct SkipGroupNorm {
-  static constexpr schema decl = contrib("SkipGroupNorm", {"X", "gamma", "beta", "skip", "bias?"}, {"Y", "S?"});
+  static constexpr schema decl =
+      contrib("SkipGroupNorm", {"X", "gamma", "beta", "skip", "bias?"}, {"Y", "S?"}, group_norm_attributes);
 };
 struct SkipLayerNormalization : normalizes_sum {
   static constexpr schema decl = contrib("SkipLayerNormalization", {"input", "skip", "gamma", "beta?", "bias?"},
@@ -107,6 +128,18 @@ struct all_like_input {
     for (std::size_t port = 0; port < c.output_count(); ++port) c.set(port, c.dims(0));
   }
 };
+
+/// Each token goes through `k` experts, each of which has this many weights. The runtime gathers the tokens of all
+/// experts, and holds what each layer makes of them.
+[[nodiscard]] expr expert_cost(any_context auto c, expr weights) {
+  const expr width = c.dims(0, 2, 3).back(), rows = floor_div(c.output_size(), width) * c.integer("k");
+  c.needs_scratch(4 * rows * (2 * width + floor_div(weights, width)));
+  return rows * weights;
+}
+
+[[nodiscard]] inline expr size_of_expert(node_context c, std::size_t port) {
+  return c.has(port) ? product(math::part_of(c.dims(port, 3, 3), 1)) : 0;
+}
 
 inline void embedding_shape(node_context c, bool counts_positions) {
   const shape ids = c.dims(0, 2, 2), out = math::joined(ids, {c.dims(2, 2, 2)[1]});
@@ -203,6 +236,13 @@ template <> struct cost_rule<microsoft::FusedGemm> {
 template <> struct cost_rule<microsoft::FusedMatMul> {
   static expr apply(cost_context<microsoft::FusedMatMul> c) {
     return c.flag("transBatchA") ? expr() : onnx::gemm_work(c);
+  }
+};
+template <> struct cost_rule<microsoft::MoE> {
+  static expr apply(cost_context<microsoft::MoE> c) {
+    expr weights = 0;
+    for (const std::size_t port : {2U, 4U, 6U}) weights += microsoft::size_of_expert(c, port);
+    return microsoft::expert_cost(c, weights);
   }
 };
 template <std::derived_from<microsoft::normalizes_sum> Op> struct cost_rule<Op> : math::no_products {};

@@ -14,35 +14,67 @@ inline constexpr input_ports beam_inputs{"input_ids", "max_length",           "m
 inline constexpr output_ports beam_outputs{
     {"sequences", dtype::int32}, {"sequences_scores?", dtype::undefined}, {"scores?", dtype::undefined}};
 
+inline constexpr attribute_specs search_attributes{required("decoder", attribute_kind::graph),
+                                                   {"decoder_start_token_id", -1},
+                                                   {"encoder", attribute_kind::graph},
+                                                   required("eos_token_id", attribute_kind::integer),
+                                                   {"init_decoder", attribute_kind::graph},
+                                                   {"no_repeat_ngram_size", 0},
+                                                   required("pad_token_id", attribute_kind::integer),
+                                                   {"vocab_size", -1}};
+
 struct BeamSearch : searches_beams {
-  static constexpr schema decl = contrib("BeamSearch", beam_inputs, beam_outputs);
+  static constexpr schema decl = contrib("BeamSearch", beam_inputs, beam_outputs,
+                                         search_attributes.with({{"early_stopping", 0}, {"model_type", 0}}));
 };
 struct BifurcationDetector {
   static constexpr schema decl =
       contrib("BifurcationDetector", {"src_tokens", "cur_tokens", "prev_suffix_match_idx", "pred_tokens?"},
-              {"tokens", "suffix_match_idx"});
+              {"tokens", "suffix_match_idx"}, {{"max_ngram_size", 3}, {"min_ngram_size", 1}});
 };
 struct DynamicTimeWarping {
   static constexpr schema decl = contrib("DynamicTimeWarping", {"input"}, {{"output", dtype::int32}});
 };
 struct GreedySearch : generates {
-  static constexpr schema decl =
-      contrib("GreedySearch", {"input_ids", "max_length", "options..."}, {{"sequences", dtype::int32}});
+  static constexpr schema decl = contrib("GreedySearch", {"input_ids", "max_length", "options..."},
+                                         {{"sequences", dtype::int32}}, search_attributes.with({{"model_type", 0}}));
 };
 struct NGramRepeatBlock {
-  static constexpr schema decl = contrib("NGramRepeatBlock", {"input_ids", "scores"}, {{"scores_out", like{1}}});
+  static constexpr schema decl = contrib("NGramRepeatBlock", {"input_ids", "scores"}, {{"scores_out", like{1}}},
+                                         {required("ngram_size", attribute_kind::integer)});
 };
 struct Sampling : generates {
   static constexpr schema decl = contrib("Sampling", {"input_ids", "max_length", "options..."},
-                                         {{"sequences", dtype::int32}, {"filtered_logits?", dtype::float32}});
+                                         {{"sequences", dtype::int32}, {"filtered_logits?", dtype::float32}},
+                                         search_attributes.with({{"custom", 0},
+                                                                 {"filter_value", -1e20},
+                                                                 {"min_tokens_to_keep", 0},
+                                                                 {"model_type", 0},
+                                                                 {"presence_penalty", 0.0},
+                                                                 {"temperature", 1.0},
+                                                                 {"top_p", 0.0}}));
 };
 struct Tokenizer {
-  static constexpr schema decl = contrib("Tokenizer", {"X"});
+  static constexpr schema decl = contrib("Tokenizer", {"X"}, {"Y"},
+                                         {required("mark", attribute_kind::integer),
+                                          required("mincharnum", attribute_kind::integer),
+                                          required("pad_value", attribute_kind::string),
+                                          {"separators", attribute_kind::strings},
+                                          {"tokenexp", attribute_kind::string}});
 };
 struct WhisperBeamSearch : searches_beams {
   static constexpr schema decl =
       contrib("WhisperBeamSearch", beam_inputs,
-              beam_outputs.with({{"cross_qk?", dtype::float32}, {"non_speech_probs?", dtype::undefined}}));
+              beam_outputs.with({{"cross_qk?", dtype::float32}, {"non_speech_probs?", dtype::undefined}}),
+              search_attributes.with({{"beginning_timestamp_token_id", attribute_kind::integer},
+                                      {"decoder_output_cross_qk", attribute_kind::integer},
+                                      {"early_stopping", 0},
+                                      {"model_type", 2},
+                                      {"no_speech_token_id", attribute_kind::integer},
+                                      {"no_timestamps_token_id", attribute_kind::integer},
+                                      {"start_of_lm_token_id", attribute_kind::integer},
+                                      {"transcribe_token_id", attribute_kind::integer},
+                                      {"translate_token_id", attribute_kind::integer}}));
 };
 
 /// A size that the caller passes at run time, unless it is a constant.

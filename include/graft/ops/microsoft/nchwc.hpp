@@ -8,6 +8,8 @@
 namespace graft {
 
 namespace nchwc {
+using onnx::sums_products_only_by_rule;
+
 struct pools {};
 struct pools_globally {};
 
@@ -17,10 +19,13 @@ struct pools_globally {};
 }
 
 struct AveragePool : pools {
-  static constexpr schema decl = blocked("AveragePool", {"X"}, onnx::pool_attributes);
+  static constexpr schema decl = blocked("AveragePool", {"X"}, onnx::pool_attributes.with({{"count_include_pad", 0}}));
 };
 struct Conv {
-  static constexpr schema decl = blocked("Conv", {"X", "W", "B?", "Sum?"}, onnx::convolution_attributes);
+  static constexpr schema decl =
+      blocked("Conv", {"X", "W", "B?", "Sum?"},
+              onnx::convolution_attributes.with(
+                  {{"activation", attribute_kind::string}, {"activation_params", attribute_kind::reals}}));
 };
 struct GlobalAveragePool : pools_globally {
   static constexpr schema decl = blocked("GlobalAveragePool", {"X"});
@@ -29,17 +34,18 @@ struct GlobalMaxPool : pools_globally {
   static constexpr schema decl = blocked("GlobalMaxPool", {"X"});
 };
 struct MaxPool : pools {
-  static constexpr schema decl = blocked("MaxPool", {"X"}, onnx::pool_attributes);
+  static constexpr schema decl = blocked("MaxPool", {"X"}, onnx::pool_attributes.with({{"storage_order", 0}}));
 };
 struct ReorderInput {
   static constexpr schema decl = blocked("ReorderInput", {"X"}, {{"channels_last", 0}});
 };
 struct ReorderOutput {
-  static constexpr schema decl =
-      blocked("ReorderOutput", {"X"}, {required("channels", attribute_kind::integer), {"channels_last", 0}});
+  static constexpr schema decl = blocked("ReorderOutput", {"X"}, {{"channels", 0}, {"channels_last", 0}});
 };
 struct Upsample {
-  static constexpr schema decl = blocked("Upsample", {"X"}, {required("scales", attribute_kind::integers)});
+  static constexpr schema decl = blocked(
+      "Upsample", {"X"},
+      {{"scales", attribute_kind::integers}, {"coordinate_transformation_mode", "asymmetric"}, {"mode", "nearest"}});
 };
 }  // namespace nchwc
 
@@ -58,6 +64,7 @@ template <> struct shape_rule<nchwc::Conv> {
                     math::channels::first);
   }
 };
+template <> struct cost_rule<nchwc::Conv> : cost_rule<onnx::Conv> {};
 
 template <> struct shape_rule<nchwc::ReorderInput> {
   static void apply(context<nchwc::ReorderInput> c) {

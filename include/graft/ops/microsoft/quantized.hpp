@@ -11,14 +11,16 @@ namespace graft {
 namespace microsoft {
 /// Inputs 0 and 3 broadcast; the others are scales and zero points.
 struct quantized_binary : category::piecewise {};
-/// Input 0 times a packed matrix of `K` rows and `N` columns.
+/// Input 0 times a packed matrix.
 struct packed_product : category::piecewise {};
+/// The matrix has a row of bytes for each column of the product. Without this, `K` and `N` give its size.
+struct block_product : packed_product {};
 
 inline constexpr input_ports quantized_input{"X", "X_scale", "X_zero_point?", "Y_scale", "Y_zero_point?"};
 inline constexpr input_ports quantized_pair{"A",       "A_scale",       "A_zero_point?", "B",
                                             "B_scale", "B_zero_point?", "C_scale",       "C_zero_point?"};
-inline constexpr attribute_specs matrix_size{
-    required("K", attribute_kind::integer), required("N", attribute_kind::integer), {"transB", 1}};
+inline constexpr attribute_specs matrix_size{required("K", attribute_kind::integer),
+                                             required("N", attribute_kind::integer)};
 
 struct DequantizeLinear : category::same_shape, category::dequantizing {
   static constexpr schema decl = contrib("DequantizeLinear", {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}},
@@ -28,17 +30,33 @@ struct DynamicQuantizeLSTM {
   static constexpr schema decl =
       contrib("DynamicQuantizeLSTM",
               onnx::recurrent_inputs.with({"initial_c?", "P?", "W_scale", "W_zero_point", "R_scale", "R_zero_point"}),
-              {"Y?", "Y_h?", "Y_c?"}, onnx::recurrent_attributes);
+              {"Y?", "Y_h?", "Y_c?"}, onnx::cell_attributes.with({{"input_forget", 0}}));
 };
 struct DynamicQuantizeMatMul : onnx::multiplies {
   static constexpr schema decl = contrib("DynamicQuantizeMatMul", {"A", "B", "b_scale", "b_zero_point?", "bias?"});
 };
 struct GatherBlockQuantized {
-  static constexpr schema decl = contrib("GatherBlockQuantized", {"data", "indices", "scales", "zero_points?"},
-                                         {{"output", like{2}}}, {{"bits", 4}, {"gather_axis", 0}});
+  static constexpr schema decl =
+      contrib("GatherBlockQuantized", {"data", "indices", "scales", "zero_points?"}, {{"output", like{2}}},
+              {{"bits", 4}, {"gather_axis", 0}, {"block_size", 128}, {"quantize_axis", 1}});
+};
+struct MatMulBlockQuantizedFp4Weight : block_product {
+  static constexpr schema decl =
+      contrib("MatMulBlockQuantizedFp4Weight", {"A", "B", "weight_scale", "weight_scale_2", "input_scale?", "bias?"},
+              {"Y"}, {{"block_size", 16}});
+  static constexpr int weights_in_a_byte = 2;
+};
+struct MatMulBlockQuantizedFp8Weight : block_product {
+  static constexpr schema decl = contrib("MatMulBlockQuantizedFp8Weight", {"A", "B", "b_scale", "a_scale?", "bias?"},
+                                         {"Y"}, {{"block_size", 128}});
+  static constexpr int weights_in_a_byte = 1;
 };
 struct MatMulBnb4 : packed_product {
-  static constexpr schema decl = contrib("MatMulBnb4", {"A", "B", "absmax"}, {"Y"}, matrix_size);
+  static constexpr schema decl = contrib("MatMulBnb4", {"A", "B", "absmax"}, {"Y"},
+                                         matrix_size.with({{"transB", 1},
+                                                           required("block_size", attribute_kind::integer),
+                                                           required("quant_type", attribute_kind::integer),
+                                                           {"training_mode", 0}}));
 };
 struct MatMulIntegerToFloat : onnx::multiplies {
   static constexpr schema decl =
@@ -46,8 +64,9 @@ struct MatMulIntegerToFloat : onnx::multiplies {
               {{"Y", like{2}}});
 };
 struct MatMulNBits : packed_product {
-  static constexpr schema decl = contrib("MatMulNBits", {"A", "B", "scales", "zero_points?", "g_idx?", "bias?"}, {"Y"},
-                                         matrix_size.with({{"bits", 4}, {"block_size", 0}}));
+  static constexpr schema decl =
+      contrib("MatMulNBits", {"A", "B", "scales", "zero_points?", "g_idx?", "bias?"}, {"Y"},
+              matrix_size.with({{"bits", 4}, {"block_size", 0}, {"accuracy_level", 0}, {"weight_prepacked", 0}}));
 };
 struct NhwcMaxPool {
   static constexpr schema decl = contrib("NhwcMaxPool", {"x"}, {"y"}, onnx::pool_attributes);
@@ -56,7 +75,7 @@ struct QEmbedLayerNormalization {
   static constexpr schema decl =
       contrib("QEmbedLayerNormalization",
               {"input_ids", "segment_ids?", "word_embedding_quant", "position_embedding_quant", "parameters..."},
-              {{"layernorm_out", dtype::float32}, {"mask_index_out", dtype::int32}});
+              {{"layernorm_out", dtype::float32}, {"mask_index_out", dtype::int32}}, {{"epsilon", 1e-12}});
 };
 struct QGemm {
   static constexpr schema decl = contrib(
@@ -67,8 +86,10 @@ struct QLinearAdd : quantized_binary {
   static constexpr schema decl = contrib("QLinearAdd", quantized_pair);
 };
 struct QLinearAveragePool {
-  static constexpr schema decl = contrib("QLinearAveragePool", quantized_input, {"Y"},
-                                         onnx::pool_attributes.with({{"channels_last", 0}, {"count_include_pad", 0}}));
+  static constexpr schema decl =
+      contrib("QLinearAveragePool", quantized_input, {"Y"},
+              onnx::stride_attributes.with(
+                  {{"auto_pad", "NOTSET"}, {"ceil_mode", 0}, {"channels_last", 0}, {"count_include_pad", 0}}));
 };
 struct QLinearConcat : category::piecewise {
   static constexpr schema decl = contrib("QLinearConcat", {"Y_scale", "Y_zero_point", "inputs..."}, {{"Y", like{1}}},
@@ -96,7 +117,8 @@ struct QLinearSigmoid : category::pointwise {
   static constexpr schema decl = contrib("QLinearSigmoid", quantized_input);
 };
 struct QLinearSoftmax : category::same_shape {
-  static constexpr schema decl = contrib("QLinearSoftmax", quantized_input);
+  static constexpr schema decl =
+      contrib("QLinearSoftmax", quantized_input, {"Y"}, {{"axis", -1}, required("opset", attribute_kind::integer)});
 };
 struct QLinearWhere {
   static constexpr schema decl =
@@ -105,7 +127,19 @@ struct QLinearWhere {
               {{"Z", like{1}}});
 };
 struct QMoE : category::same_shape {
-  static constexpr schema decl = contrib("QMoE", {"input", "router_probs", "experts..."});
+  static constexpr schema decl =
+      contrib("QMoE",
+              {"input", "router_probs", "fc1_experts_weights", "fc1_scales?", "fc1_experts_bias?",
+               "fc2_experts_weights", "fc2_scales?", "fc2_experts_bias?", "fc3_experts_weights?", "options..."},
+              {"output"},
+              expert_attributes.with({{"accuracy_level", 0},
+                                      {"block_size", attribute_kind::integer},
+                                      {"expert_weight_bits", 4},
+                                      {"fc1_expert_weight_bits", attribute_kind::integer},
+                                      {"fc2_expert_weight_bits", attribute_kind::integer},
+                                      {"fc3_expert_weight_bits", attribute_kind::integer},
+                                      {"quant_type", "int"},
+                                      {"weights_prepacked", -1}}));
 };
 struct QuantizeLinear : category::quantizing {
   static constexpr schema decl = contrib("QuantizeLinear", {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}},
@@ -122,8 +156,14 @@ template <std::derived_from<microsoft::quantized_binary> Op> struct slice_infere
 
 template <std::derived_from<microsoft::packed_product> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-    c.set(0, math::matmul(c, c.dims(0, 1), math::as_dims(c, {c.integer("N"), c.integer("K")}),
-                          {.transpose_right = c.flag("transB")}));
+    shape matrix;
+    if constexpr (std::derived_from<Op, microsoft::block_product>)
+      matrix = {c.dims(1, 2, 2)[0], c.dims(1)[1] * Op::weights_in_a_byte};
+    else
+      matrix = math::as_dims(c, {c.integer("N"), c.integer("K")});
+    bool is_transposed = true;
+    if constexpr (declares<Op>("transB")) is_transposed = c.flag("transB");
+    c.set(0, math::matmul(c, c.dims(0, 1), matrix, {.transpose_right = is_transposed}));
   }
 };
 template <std::derived_from<microsoft::packed_product> Op> struct slice_inferer<Op> {
@@ -244,8 +284,20 @@ template <> struct cost_rule<microsoft::QGemm> {
   static expr apply(cost_context<microsoft::QGemm> c) { return onnx::gemm_work(c); }
 };
 template <std::derived_from<microsoft::packed_product> Op> struct cost_rule<Op> {
-  static expr apply(cost_context<Op> c) { return c.output_size() * c.integer("K"); }
+  static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
 };
+template <> struct cost_rule<microsoft::QMoE> {
+  static expr apply(cost_context<microsoft::QMoE> c) {
+    const bool has_own_bits =
+        c.given("fc1_expert_weight_bits") || c.given("fc2_expert_weight_bits") || c.given("fc3_expert_weight_bits");
+    if (has_own_bits || c.text("quant_type") != "int") return math::unknown_cost::apply(c);
+    expr bytes = 0;
+    for (const std::size_t port : {2U, 5U, 8U}) bytes += microsoft::size_of_expert(c, port);
+    return microsoft::expert_cost(c, floor_div(8 * bytes, c.integer("expert_weight_bits")));
+  }
+};
+template <> struct cost_rule<microsoft::DynamicQuantizeLSTM> : cost_rule<onnx::LSTM> {};
+template <> struct cost_rule<microsoft::QEmbedLayerNormalization> : math::no_products {};
 template <std::derived_from<microsoft::quantized_binary> Op> struct cost_rule<Op> : math::no_products {};
 template <> struct cost_rule<microsoft::DequantizeLinear> : math::no_products {};
 template <> struct cost_rule<microsoft::GatherBlockQuantized> : math::no_products {};
@@ -260,10 +312,11 @@ template <> struct cost_rule<microsoft::QuantizeLinear> : math::no_products {};
 
 namespace microsoft {
 struct quantized_family
-    : family<DequantizeLinear, DynamicQuantizeLSTM, DynamicQuantizeMatMul, GatherBlockQuantized, MatMulBnb4,
-             MatMulIntegerToFloat, MatMulNBits, NhwcMaxPool, QEmbedLayerNormalization, QGemm, QLinearAdd,
-             QLinearAveragePool, QLinearConcat, QLinearConv, QLinearGlobalAveragePool, QLinearLeakyRelu, QLinearMul,
-             QLinearReduceMean, QLinearSigmoid, QLinearSoftmax, QLinearWhere, QMoE, QuantizeLinear> {};
+    : family<DequantizeLinear, DynamicQuantizeLSTM, DynamicQuantizeMatMul, GatherBlockQuantized,
+             MatMulBlockQuantizedFp4Weight, MatMulBlockQuantizedFp8Weight, MatMulBnb4, MatMulIntegerToFloat,
+             MatMulNBits, NhwcMaxPool, QEmbedLayerNormalization, QGemm, QLinearAdd, QLinearAveragePool, QLinearConcat,
+             QLinearConv, QLinearGlobalAveragePool, QLinearLeakyRelu, QLinearMul, QLinearReduceMean, QLinearSigmoid,
+             QLinearSoftmax, QLinearWhere, QMoE, QuantizeLinear> {};
 }  // namespace microsoft
 
 }  // namespace graft

@@ -15,17 +15,23 @@ namespace graft {
 namespace microsoft {
 struct AttnLSTM {
   static constexpr schema decl = contrib("AttnLSTM", onnx::recurrent_inputs.with({"initial_c?", "P?", "attention..."}),
-                                         {"Y?", "Y_h?", "Y_c?"}, onnx::recurrent_attributes);
+                                         {"Y?", "Y_h?", "Y_c?"}, onnx::cell_attributes.with({{"input_forget", 0}}));
 };
 struct CDist {
-  static constexpr schema decl = contrib("CDist", {"A", "B"}, {"C"});
+  static constexpr schema decl = contrib("CDist", {"A", "B"}, {"C"}, {{"metric", "sqeuclidean"}});
 };
 struct ConvTransposeWithDynamicPads {
-  static constexpr schema decl =
-      contrib("ConvTransposeWithDynamicPads", {"X", "W", "Pads?", "B?"}, {"Y"}, onnx::ConvTranspose::decl.attributes);
+  static constexpr schema decl = contrib("ConvTransposeWithDynamicPads", {"X", "W", "Pads?", "B?"}, {"Y"},
+                                         {{"auto_pad", "NOTSET"},
+                                          {"dilations", attribute_kind::integers},
+                                          {"group", 1},
+                                          {"kernel_shape", attribute_kind::integers},
+                                          {"output_padding", attribute_kind::integers},
+                                          {"strides", attribute_kind::integers}});
 };
 struct CropAndResize {
-  static constexpr schema decl = contrib("CropAndResize", {"X", "rois", "batch_indices", "crop_size"});
+  static constexpr schema decl = contrib("CropAndResize", {"X", "rois", "batch_indices", "crop_size"}, {"Y"},
+                                         {{"extrapolation_value", 0.0}, {"mode", "bilinear"}});
 };
 struct ExpandDims : category::reshaping {
   static constexpr schema decl = contrib("ExpandDims", {"X", "axis"});
@@ -34,26 +40,30 @@ struct GatherND {
   static constexpr schema decl = contrib("GatherND", {"data", "indices"}, {"output"});
 };
 struct GatherPacked {
-  static constexpr schema decl = contrib("GatherPacked", {"data", "indices"}, {{"output", dtype::undefined}},
-                                         {required("K", attribute_kind::integer), {"output_dtype", 1}});
+  static constexpr schema decl = contrib(
+      "GatherPacked", {"data", "indices"}, {{"output", dtype::undefined}},
+      {required("K", attribute_kind::integer), {"output_dtype", 16}, required("packed_type", attribute_kind::integer)});
 };
 struct GridSample {
-  static constexpr schema decl = contrib("GridSample", {"X", "Grid"});
+  static constexpr schema decl = contrib("GridSample", {"X", "Grid"}, {"Y"},
+                                         {{"align_corners", 0}, {"mode", "bilinear"}, {"padding_mode", "zeros"}});
 };
 struct Inverse : category::same_shape {
   static constexpr schema decl = contrib("Inverse", {"X"});
 };
 struct MatMulFpQ4 {
-  static constexpr schema decl = contrib("MatMulFpQ4", {"A", "B", "B_shape"});
+  static constexpr schema decl = contrib("MatMulFpQ4", {"A", "B", "B_shape"}, {"Y"}, {{"blk_quant_type", 1}});
 };
 struct MatMulInteger16 {
   static constexpr schema decl = contrib("MatMulInteger16", {"A", "B"}, {{"Y", dtype::int32}});
 };
 struct MaxpoolWithMask {
-  static constexpr schema decl = contrib("MaxpoolWithMask", {"X", "M"}, {"Y"}, onnx::pool_attributes);
+  static constexpr schema decl = contrib("MaxpoolWithMask", {"X", "M"}, {"Y"},
+                                         onnx::stride_attributes.with({{"auto_pad", "NOTSET"}, {"storage_order", 0}}));
 };
 struct MurmurHash3 : category::pointwise {
-  static constexpr schema decl = contrib("MurmurHash3", {"X"}, {{"Y", dtype::undefined}}, {{"positive", 1}});
+  static constexpr schema decl =
+      contrib("MurmurHash3", {"X"}, {{"Y", dtype::undefined}}, {{"positive", 1}, {"seed", 0}});
 };
 struct NhwcConv {
   static constexpr schema decl = contrib("NhwcConv", {"X", "W", "B?"}, {"Y"}, onnx::convolution_attributes);
@@ -69,13 +79,14 @@ struct SampleOp : category::pointwise {
 };
 struct SparseToDenseMatMul {
   static constexpr schema decl =
-      contrib("SparseToDenseMatMul", {"A", "B"}, {{"Y", like{1}}}, {{"transA", 0}, {"transB", 0}});
+      contrib("SparseToDenseMatMul", {"A", "B"}, {{"Y", like{1}}}, {{"transA", 0}, {"transB", 0}, {"alpha", 1.0}});
 };
 struct TransposeMatMul {
-  static constexpr schema decl = contrib("TransposeMatMul", {"A", "B"}, {"Y"}, {{"transA", 0}, {"transB", 0}});
+  static constexpr schema decl =
+      contrib("TransposeMatMul", {"A", "B"}, {"Y"}, {{"transA", 0}, {"transB", 0}, {"alpha", 1.0}});
 };
 struct Trilu : category::same_shape {
-  static constexpr schema decl = contrib("Trilu", {"X", "k?"});
+  static constexpr schema decl = contrib("Trilu", {"X", "k?"}, {"Y"}, {{"upper", 1}});
 };
 struct UnfoldTensor {
   static constexpr schema decl = contrib("UnfoldTensor", {"input"}, {"output"},
@@ -85,7 +96,10 @@ struct Unique {
   static constexpr schema decl = contrib("Unique", {"x"}, {"y", {"idx", dtype::int64}, {"counts", dtype::int64}});
 };
 struct WordConvEmbedding {
-  static constexpr schema decl = contrib("WordConvEmbedding", {"Sequence", "W", "B", "C"}, {{"Y", like{1}}});
+  static constexpr schema decl = contrib("WordConvEmbedding", {"Sequence", "W", "B", "C"}, {{"Y", like{1}}},
+                                         {{"char_embedding_size", attribute_kind::integer},
+                                          {"conv_window_size", attribute_kind::integer},
+                                          {"embedding_size", attribute_kind::integer}});
 };
 
 /// The filter has its channels last too.
@@ -220,6 +234,24 @@ template <> struct shape_rule<microsoft::Unique> {
 template <> struct shape_rule<microsoft::WordConvEmbedding> {
   static void apply(context<microsoft::WordConvEmbedding> c) { c.set(0, {c.dims(0, 2, 2)[0], c.dims("W", 4, 4)[0]}); }
 };
+
+template <> struct cost_rule<microsoft::ConvTransposeWithDynamicPads> : cost_rule<onnx::ConvTranspose> {};
+template <> struct cost_rule<microsoft::NhwcConv> : cost_rule<onnx::Conv> {};
+template <> struct cost_rule<microsoft::MatMulFpQ4> : cost_rule<onnx::MatMul> {};
+template <> struct cost_rule<microsoft::MatMulInteger16> : cost_rule<onnx::MatMul> {};
+template <> struct cost_rule<microsoft::TransposeMatMul> {
+  static expr apply(cost_context<microsoft::TransposeMatMul> c) { return onnx::gemm_work(c); }
+};
+template <> struct cost_rule<microsoft::CropAndResize> : math::no_products {};
+template <> struct cost_rule<microsoft::GatherND> : math::no_products {};
+template <> struct cost_rule<microsoft::GatherPacked> : math::no_products {};
+template <> struct cost_rule<microsoft::GridSample> : math::no_products {};
+template <> struct cost_rule<microsoft::MaxpoolWithMask> : math::no_products {};
+template <> struct cost_rule<microsoft::Pad> : math::no_products {};
+template <> struct cost_rule<microsoft::Range> : math::no_products {};
+template <> struct cost_rule<microsoft::Trilu> : math::no_products {};
+template <> struct cost_rule<microsoft::UnfoldTensor> : math::no_products {};
+template <> struct cost_rule<microsoft::Unique> : math::no_products {};
 
 namespace microsoft {
 struct tensor_family

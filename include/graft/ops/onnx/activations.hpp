@@ -22,7 +22,7 @@ struct Dropout : category::pointwise, category::random_in_training {
                                {1},
                                {"data", "ratio?", "training_mode?"},
                                {"output", {"mask?", dtype::boolean}},
-                               {{"ratio", 0.5}, {"seed", attribute_kind::integer}},
+                               {{"is_test", 0}, {"ratio", 0.5}, {"seed", attribute_kind::integer}},
                                true};
 };
 struct Elu : category::pointwise {
@@ -47,7 +47,7 @@ struct LeakyRelu : category::pointwise {
   static constexpr schema decl = unary("LeakyRelu", 1, {{"alpha", 0.01}});
 };
 struct LogCumSumExp : category::same_shape {
-  static constexpr schema decl = unary("LogCumSumExp", 29, {{"axis", -1}});
+  static constexpr schema decl = unary("LogCumSumExp", 29, {{"axis", 0}});
 };
 struct LogSoftmax : softmax_like {
   static constexpr schema decl = unary("LogSoftmax", 1, {{"axis", attribute_kind::integer}});
@@ -131,7 +131,8 @@ template <> struct shape_rule<onnx::Dropout> {
 
 template <> struct slice_inferer<onnx::Dropout> {
   static void apply(slice_context<onnx::Dropout> c) {
-    if (c.has(2) && c.scalar(2) != 0) return;  // a training mask is drawn for the whole tensor at once
+    // A training mask is drawn for the whole tensor at once.
+    if (onnx::trains_by_default(c) || (c.has(2) && c.scalar(2) != 0)) return;
     if (c.port() == 0)
       math::unary_inferer::apply(c);
     else
@@ -158,6 +159,12 @@ template <std::derived_from<onnx::softmax_like> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_mixing(c, onnx::softmax_axes(c)); }
 };
 
+template <> struct shape_rule<onnx::LogCumSumExp> {
+  static void apply(context<onnx::LogCumSumExp> c) {
+    (void)c.axis(c.integer("axis"), c.rank(0));
+    c.set(0, c.dims(0));
+  }
+};
 template <> struct slice_inferer<onnx::LogCumSumExp> {
   static void apply(slice_context<onnx::LogCumSumExp> c) {
     math::slice_mixing(c, {to_signed(c.axis(c.integer("axis"), c.rank(0)))});

@@ -14,14 +14,24 @@ struct Attention {
                                {"Y", "present_key?", {"present_value?", like{2}}, "qk_matmul_output?"},
                                {{"is_causal", 0},
                                 {"kv_num_heads", attribute_kind::integer},
+                                {"left_window_size", -1},
                                 {"q_num_heads", attribute_kind::integer},
                                 {"qk_matmul_output_mode", 0},
+                                {"right_window_size", -1},
                                 {"scale", attribute_kind::real},
                                 {"softcap", 0.0},
                                 {"softmax_precision", attribute_kind::integer}}};
 };
 struct FlexAttention {
-  static constexpr schema decl{"ai.onnx.preview", "FlexAttention", {1}, {"Q", "K", "V"}, {"Y"}};
+  static constexpr schema decl{"ai.onnx.preview",
+                               "FlexAttention",
+                               {1},
+                               {"Q", "K", "V"},
+                               {"Y"},
+                               {{"prob_mod", attribute_kind::graph},
+                                {"scale", attribute_kind::real},
+                                {"score_mod", attribute_kind::graph},
+                                {"softmax_precision", attribute_kind::integer}}};
 };
 struct RotaryEmbedding : category::same_shape, category::piecewise {
   static constexpr schema decl{
@@ -30,13 +40,26 @@ struct RotaryEmbedding : category::same_shape, category::piecewise {
       {"Y"}, {{"interleaved", 0}, {"num_heads", attribute_kind::integer}, {"rotary_embedding_dim", 0}}};
 };
 
+/// The size of each of the heads that lie side by side in a dim of `width`.
+[[nodiscard]] inline expr head_size(node_context c, expr width, expr heads) {
+  c.require(heads >= 1, {"expected a positive number of heads, found ", heads});
+  c.require(equal(floor_mod(width, heads), 0), {"expected a multiple of ", heads, " heads, found ", width});
+  return floor_div(width, heads);
+}
+
+/// The work of an attention whose keys and values are `widths` wide together. onnxruntime holds all of its scores at
+/// once, in float32 at least, and `more` other numbers.
+[[nodiscard]] inline expr attention_cost(work_context c, const shape& scores, expr widths, expr more) {
+  c.needs_scratch((product(scores) + more) * std::max(info(c.type(0)).bits / 8, 4));
+  return product(scores) * widths;
+}
+
 /// An input as [batch, heads, positions, head size]. One of rank 3 has `heads` side by side in its last dim.
 [[nodiscard]] inline shape split_heads(node_context c, std::size_t port, std::int64_t heads) {
   const shape dims = c.dims(port, 3, 4);
   if (dims.size() == 4) return dims;
   c.check(heads > 0, {"expected the number of heads for an input of rank 3, found ", heads});
-  c.require(equal(floor_mod(dims[2], heads), 0), {"expected a multiple of ", heads, " heads, found ", dims[2]});
-  return {dims[0], heads, dims[1], floor_div(dims[2], heads)};
+  return {dims[0], heads, dims[1], head_size(c, dims[2], heads)};
 }
 
 /// `box`, a part of a tensor of rank 3 or 4, in the layout of `split_heads`.
@@ -47,13 +70,12 @@ struct RotaryEmbedding : category::same_shape, category::piecewise {
 }
 
 /// Narrows an input to `box`, which is in the layout of `split_heads`.
-inline void need_heads(region_context c, std::size_t port, const region& box, expr head_size) {
+inline void need_heads(region_context c, std::size_t port, const region& box, expr size) {
   if (!c.has(port)) return;
   const region own =
       c.rank(port) == 4
           ? box
-          : region{
-                box[0], box[2], {box[1].begin * head_size + box[3].begin, (box[1].end - 1) * head_size + box[3].end}};
+          : region{box[0], box[2], {box[1].begin * size + box[3].begin, (box[1].end - 1) * size + box[3].end}};
   for (std::size_t dim = 0; dim < own.size(); ++dim) c.need(port, dim, own[dim]);
 }
 
@@ -68,6 +90,20 @@ struct attention_dims {
         past(c.has("past_key") ? c.dims("past_key", 4, 4)[2] : 0) {}
   [[nodiscard]] expr total() const { return past + key[2]; }
 };
+
+/// Whether the keys that a query sees depend on its position.
+[[nodiscard]] bool masks_by_position(any_context auto c) {
+  return c.flag("is_causal") || c.integer("left_window_size") >= 0 || c.integer("right_window_size") >= 0;
+}
+
+/// The keys that the queries in `rows` may see.
+[[nodiscard]] range visible_keys(any_context auto c, const attention_dims& d, range rows) {
+  if (c.has("nonpad_kv_seqlen")) return {0, d.total()};
+  const std::int64_t left = c.integer("left_window_size"),
+                     right = c.flag("is_causal") ? 0 : c.integer("right_window_size");
+  // Versions of the specification align the causal mask differently; this covers each.
+  return {left >= 0 ? max(rows.begin + d.past - left, 0) : 0, right >= 0 ? rows.end + d.past + right : d.total()};
+}
 
 /// Declares the batch, the heads and the query rows as axes of output 0. The caller narrows the inputs afterwards.
 inline void declare_attention_axes(region_context c, const attention_dims& d) {
@@ -91,10 +127,10 @@ inline void declare_attention_axes(region_context c, const attention_dims& d) {
 }
 
 /// Narrows the new keys or values at `port`, and the past ones three ports on, to a part of both together.
-inline void need_cached(region_context c, std::size_t port, region box, expr past, expr head_size) {
-  need_heads(c, port + 3, box, head_size);
+inline void need_cached(region_context c, std::size_t port, region box, expr past, expr size) {
+  need_heads(c, port + 3, box, size);
   box[2] = math::shifted(box[2], -past);
-  need_heads(c, port, box, head_size);
+  need_heads(c, port, box, size);
 }
 }  // namespace onnx
 
@@ -110,6 +146,13 @@ template <> struct shape_rule<onnx::Attention> {
               {"expected a multiple of ", d.key[1], " query heads, found ", d.query[1]});
     math::expect_dims(c, c.input_port("past_key"), math::with(d.key, 2, d.past));
     math::expect_dims(c, c.input_port("past_value"), math::with(d.value, 2, d.past));
+    c.check(std::min(c.integer("left_window_size"), c.integer("right_window_size")) >= -1,
+            {"expected window sizes of -1 or more"});
+    if (const shape mask = c.input("attn_mask").dims; !mask.empty()) {
+      // A mask that is too short hides the last keys.
+      math::stretch(c, c.input_port("attn_mask"), {batch, d.query[1], d.query[2], mask.back()});
+      c.require(mask.back() <= max(d.total(), 1), {"expected a mask for at most ", d.total(), " keys, found ", mask});
+    }
     c.set(0, c.rank(0) == 4 ? shape{batch, d.query[1], d.query[2], d.value[3]}
                             : shape{batch, d.query[2], d.query[1] * d.value[3]});
     c.set(1, math::with(d.key, 2, d.total()));
@@ -132,9 +175,7 @@ template <> struct slice_inferer<onnx::Attention> {
     const region box = onnx::split_heads(c.wanted(), math::with(d.query, 3, d.value[3]));
     const expr group = floor_div(d.query[1], d.key[1]);
     const range heads{floor_div(box[1].begin, group), ceil_div(box[1].end, group)};
-    // Versions of the specification align the causal mask differently; this covers each.
-    const expr visible = c.flag("is_causal") && !c.has("nonpad_kv_seqlen") ? box[2].end + d.past : d.total();
-    const range keys = stage < 3 ? box[3] : range{0, visible};
+    const range keys = stage < 3 ? box[3] : onnx::visible_keys(c, d, box[2]);
     onnx::need_heads(c, 0, {box[0], box[1], box[2], {0, d.query[3]}}, d.query[3]);
     onnx::need_cached(c, 1, {box[0], heads, keys, {0, d.key[3]}}, d.past, d.key[3]);
     if (scores)
@@ -151,7 +192,8 @@ template <> struct slice_inferer<onnx::Attention> {
 
 template <> struct piece_rule<onnx::Attention> {
   static void apply(piece_context<onnx::Attention> c) {
-    if (c.is_cut(c.rank(0) - 2) && c.flag("is_causal")) c.unsupported({"its causal mask starts at the first query"});
+    if (c.is_cut(c.rank(0) - 2) && onnx::masks_by_position(c))
+      c.unsupported({"its causal mask or its window starts at the first query"});
     if (c.rank(0) != 4 || !c.is_cut(1)) return;
     c.remove_attribute("q_num_heads");
     c.remove_attribute("kv_num_heads");
@@ -160,12 +202,16 @@ template <> struct piece_rule<onnx::Attention> {
 template <> struct cost_rule<onnx::Attention> {
   static expr apply(cost_context<onnx::Attention> c) {
     const onnx::attention_dims d(c);
-    const expr scores = d.query[0] * d.query[1] * d.query[2] * d.total();
-    c.needs_scratch(scores * (info(c.type(0)).bits / 8));
-    return scores * (d.query[3] + d.value[3]);
+    const shape scores{d.query[0], d.query[1], d.query[2], d.total()};
+    // The runtime makes a mask into reals, and keeps the scores of halves in both types.
+    const shape mask = c.has("attn_mask") ? c.dims("attn_mask", 0, 4) : shape();
+    const expr planes = mask.size() > 2 ? product(math::part_of(mask, 0, mask.size() - 2)) : 1;
+    const expr masks = c.has("attn_mask") || onnx::masks_by_position(c) ? planes * scores[2] * scores[3] : 0;
+    return onnx::attention_cost(c, scores, d.query[3] + d.value[3],
+                                masks + (is_half(c.type(0)) ? ceil_div(product(scores), 2) : 0));
   }
 };
-template <> struct cost_rule<onnx::FlexAttention> : math::unknown_work {};
+template <> struct cost_rule<onnx::FlexAttention> : math::unknown_cost {};
 
 template <> struct shape_rule<onnx::RotaryEmbedding> {
   static void apply(context<onnx::RotaryEmbedding> c) {

@@ -63,7 +63,10 @@ template <> struct shape_rule<onnx::Identity> : math::identity_rule {};
 
 template <> struct shape_rule<onnx::BitCast> {
   static void apply(context<onnx::BitCast> c) {
-    c.set_type(0, onnx::type_or(c.integer("to")));
+    const dtype to = onnx::type_or(c.integer("to"));
+    c.check(c.type(0) == dtype::undefined || info(to).bits == info(c.type(0)).bits,
+            {"expected a type as wide as ", c.type(0), ", found ", to});
+    c.set_type(0, to);
     c.set(0, c.dims(0));
   }
 };

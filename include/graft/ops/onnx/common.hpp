@@ -24,6 +24,9 @@ inline constexpr port typed_by_rule{"output", dtype::undefined};
   return number > 0 && number < 100 ? static_cast<dtype>(number) : otherwise;
 }
 
+/// Before opset 7, Dropout and BatchNormalization train unless the node says otherwise.
+[[nodiscard]] bool trains_by_default(any_context auto c) { return c.opset() < 7 && !c.flag("is_test"); }
+
 /// A list that was an attribute in early opsets and is an input now.
 [[nodiscard]] inline integer_list attribute_or_input(node_context c, const integer_list& attribute, std::size_t port) {
   return c.has(port) ? c.constants(port) : attribute;

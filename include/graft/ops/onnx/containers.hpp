@@ -255,7 +255,7 @@ template <> struct shape_rule<onnx::OptionalHasElement> {
   }
 };
 
-template <> struct cost_rule<onnx::SequenceMap> : math::unknown_work {};
+template <> struct cost_rule<onnx::SequenceMap> : math::unknown_cost {};
 
 namespace onnx {
 struct container_family

@@ -221,7 +221,7 @@ template <> struct cost_rule<onnx::Scan> {
     return c.work_of(c.find<graph>("body")) * steps;
   }
 };
-template <> struct cost_rule<onnx::Scan8> : math::unknown_work {};
+template <> struct cost_rule<onnx::Scan8> : math::unknown_cost {};
 
 namespace onnx {
 struct control_family : family<If, Loop, Scan, Scan8> {};

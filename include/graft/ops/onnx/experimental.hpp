@@ -17,7 +17,7 @@ struct Crop {
 struct DynamicSlice {
   static constexpr schema decl{"", "DynamicSlice", {1}, {"data", "starts", "ends", "axes?"}, {"output"}};
 };
-struct ImageScaler : category::pointwise {
+struct ImageScaler : category::same_shape, category::piecewise {
   static constexpr schema decl{"",        "ImageScaler", {1},
                                {"input"}, {"output"},    {{"scale", 1.0}, {"bias", attribute_kind::reals}}};
 };
@@ -28,13 +28,15 @@ struct MemcpyToHost : category::pointwise {
   static constexpr schema decl{"", "MemcpyToHost", {1}, {"X"}, {"Y"}};
 };
 struct ParametricSoftplus : category::pointwise {
-  static constexpr schema decl{"", "ParametricSoftplus", {1}, {"X"}, {"Y"}};
+  static constexpr schema decl{
+      "", "ParametricSoftplus", {1}, {"X"}, {"Y"}, {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}}};
 };
 struct Scale : category::pointwise {
   static constexpr schema decl{"", "Scale", {1}, {"input"}, {"output"}, {{"scale", 1.0}}};
 };
 struct ScaledTanh : category::pointwise {
-  static constexpr schema decl{"", "ScaledTanh", {1}, {"input"}, {"output"}};
+  static constexpr schema decl{
+      "", "ScaledTanh", {1}, {"input"}, {"output"}, {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}}};
 };
 
 /// The border is left, top, right, bottom. A scale gives the height and the width in place of the last two.
@@ -57,6 +59,15 @@ template <> struct shape_rule<onnx::Crop> {
 };
 template <> struct slice_inferer<onnx::Crop> {
   static void apply(slice_context<onnx::Crop> c) { math::slice_strided(c, onnx::cropped(c)); }
+};
+
+/// The bias has a number for each channel, so the channels are no axis.
+template <> struct slice_inferer<onnx::ImageScaler> {
+  static void apply(region_context c) {
+    c.need(0, 1, c.wanted()[c.axis(1, c.rank(0))]);
+    for (std::size_t dim = 0; dim < c.rank(0); ++dim)
+      if (dim != 1) c.pass(0, dim, dim);
+  }
 };
 
 template <> struct shape_rule<onnx::DynamicSlice> {

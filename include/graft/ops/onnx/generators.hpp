@@ -12,17 +12,12 @@ struct random_source {};
 struct window_function {};
 
 [[nodiscard]] constexpr schema random(std::string_view name, int since, const input_ports& inputs,
-                                      const attribute_specs& own) {
-  return {"",
-          name,
-          {since},
-          inputs,
-          {typed_by_rule},
-          own.with({{"dtype", attribute_kind::integer}, {"seed", attribute_kind::real}}),
-          true};
+                                      const attribute_specs& own,
+                                      attribute_spec type = {"dtype", attribute_kind::integer}) {
+  return {"", name, {since}, inputs, {typed_by_rule}, own.with({type, {"seed", attribute_kind::real}}), true};
 }
-[[nodiscard]] constexpr schema window_of_size(std::string_view name) {
-  return {"", name, {17}, {"size"}, {typed_by_rule}, {{"output_datatype", 1}, {"periodic", 1}}};
+[[nodiscard]] constexpr schema window_of_size(std::string_view name, const attribute_specs& own = {}) {
+  return {"", name, {17}, {"size"}, {typed_by_rule}, own.with({{"output_datatype", 1}, {"periodic", 1}})};
 }
 
 struct Bernoulli : random_source {
@@ -55,30 +50,31 @@ struct EyeLike {
                                {"input"}, {"output"}, {{"dtype", attribute_kind::integer}, {"k", 0}}};
 };
 struct HammingWindow : window_function {
-  static constexpr schema decl = window_of_size("HammingWindow");
+  static constexpr schema decl = window_of_size("HammingWindow", {{"alpha", 0.54}, {"beta", 0.46}});
 };
 struct HannWindow : window_function {
   static constexpr schema decl = window_of_size("HannWindow");
 };
 struct Multinomial {
-  static constexpr schema decl = random("Multinomial", 7, {"input"}, {{"sample_size", 1}});
+  static constexpr schema decl = random("Multinomial", 7, {"input"}, {{"sample_size", 1}}, {"dtype", 6});
 };
 struct RandomNormal : random_source {
   static constexpr schema decl =
-      random("RandomNormal", 1, {}, {{"mean", 0.0}, {"scale", 1.0}, required("shape", attribute_kind::integers)});
+      random("RandomNormal", 1, {}, {{"mean", 0.0}, {"scale", 1.0}, required("shape", attribute_kind::integers)},
+             {"dtype", 1});
 };
 struct RandomNormalLike : random_source {
   static constexpr schema decl = random("RandomNormalLike", 1, {"input"}, {{"mean", 0.0}, {"scale", 1.0}});
 };
 struct RandomUniform : random_source {
-  static constexpr schema decl =
-      random("RandomUniform", 1, {}, {{"high", 1.0}, {"low", 0.0}, required("shape", attribute_kind::integers)});
+  static constexpr schema decl = random(
+      "RandomUniform", 1, {}, {{"high", 1.0}, {"low", 0.0}, required("shape", attribute_kind::integers)}, {"dtype", 1});
 };
 struct RandomUniformLike : random_source {
   static constexpr schema decl = random("RandomUniformLike", 1, {"input"}, {{"high", 1.0}, {"low", 0.0}});
 };
 struct Range {
-  static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}};
+  static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}, {{"stash_type", 1}}};
 };
 struct Shape : category::measuring {
   static constexpr schema decl{

@@ -27,8 +27,7 @@ struct ReverseSequence : category::same_shape {
       "", "ReverseSequence", {10}, {"input", "sequence_lens"}, {"Y"}, {{"batch_axis", 1}, {"time_axis", 0}}};
 };
 struct Scatter : scatter_along_axis {
-  static constexpr schema decl{
-      "", "Scatter", {9}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}, {"reduction", "none"}}};
+  static constexpr schema decl{"", "Scatter", {9}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}}};
 };
 struct ScatterElements : scatter_along_axis {
   static constexpr schema decl{
@@ -95,7 +94,11 @@ template <std::derived_from<onnx::scatter_along_axis> Op> struct shape_rule<Op> 
   static void apply(context<Op> c) { math::put_shape(c, c.integer("axis")); }
 };
 template <std::derived_from<onnx::scatter_along_axis> Op> struct symbolic_kernel<Op> {
-  static void apply(context<Op> c) { math::put_elements(c, c.integer("axis"), c.text("reduction")); }
+  static void apply(context<Op> c) {
+    std::string_view reduction = "none";
+    if constexpr (declares<Op>("reduction")) reduction = c.text("reduction");
+    math::put_elements(c, c.integer("axis"), reduction);
+  }
 };
 template <std::derived_from<onnx::scatter_along_axis> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { onnx::slice_written(c, c.integer("axis"), {1, 2}); }

@@ -35,8 +35,9 @@ struct Einsum : category::piecewise {
       "", "Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)}};
 };
 struct Gemm : category::piecewise {
-  static constexpr schema decl{
-      "", "Gemm", {1}, {"A", "B", "C?"}, {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}}};
+  static constexpr schema decl{"",    "Gemm",
+                               {1},   {"A", "B", "C?"},
+                               {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}, {"broadcast", 0}}};
 };
 struct GroupedMatMul {
   static constexpr schema decl{"",         "GroupedMatMul", {29}, {"input", "weights", "group_indices", "bias?"},
@@ -93,8 +94,10 @@ template <std::derived_from<onnx::multiplies> Op> struct slice_inferer<Op> {
 template <> struct shape_rule<onnx::Gemm> {
   static void apply(context<onnx::Gemm> c) {
     if (!onnx::multiplies_stack(c)) return math::gemm_shape(c, onnx::gemm_operands(c), 2);
-    c.set(0,
-          math::matmul(c, c.dims(0, 1), c.dims(1, 2, 2), {0, 1, c.flag("transA") && c.rank(0) > 1, c.flag("transB")}));
+    const shape out =
+        math::matmul(c, c.dims(0, 1), c.dims(1, 2, 2), {0, 1, c.flag("transA") && c.rank(0) > 1, c.flag("transB")});
+    math::stretch(c, c.input_port("C"), out);
+    c.set(0, out);
   }
 };
 template <> struct slice_inferer<onnx::Gemm> {
@@ -196,7 +199,7 @@ template <> struct cost_rule<onnx::GroupedMatMul> {
 };
 template <> struct cost_rule<onnx::Einsum> {
   static expr apply(cost_context<onnx::Einsum> c) {
-    if (c.input_count() > 2) return {};  // it depends on the order in which a runtime takes the operands
+    if (c.input_count() > 2) return math::unknown_cost::apply(c);  // the runtime chooses the order of the products
     return c.input_count() < 2 ? 0 : math::product_work(c, math::parse_einsum(c, c.text("equation")));
   }
 };

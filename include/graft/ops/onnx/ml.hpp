@@ -1,4 +1,4 @@
-// The domain ai.onnx.ml. Its schemas list the attributes that decide a type or a shape.
+// The domain ai.onnx.ml.
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
@@ -27,7 +27,11 @@ struct CastMap {
       ml("CastMap", {float_output}, {{"cast_to", "TO_FLOAT"}, {"map_form", "DENSE"}, {"max_map", 1}});
 };
 struct CategoryMapper : category::pointwise {
-  static constexpr schema decl = ml("CategoryMapper", {typed_by_rule});
+  static constexpr schema decl = ml("CategoryMapper", {typed_by_rule},
+                                    {{"cats_int64s", attribute_kind::integers},
+                                     {"cats_strings", attribute_kind::strings},
+                                     {"default_int64", -1},
+                                     {"default_string", "_Unused"}});
 };
 struct DictVectorizer {
   static constexpr schema decl =
@@ -39,23 +43,43 @@ struct FeatureVectorizer {
       ml("FeatureVectorizer", {float_output}, {{"inputdimensions", attribute_kind::integers}}, {"X..."});
 };
 struct Imputer : category::same_shape {
-  static constexpr schema decl = ml("Imputer", {"Y"});
+  static constexpr schema decl = ml("Imputer", {"Y"},
+                                    {{"imputed_value_floats", attribute_kind::reals},
+                                     {"imputed_value_int64s", attribute_kind::integers},
+                                     {"replaced_value_float", 0.0},
+                                     {"replaced_value_int64", 0}});
 };
 struct LabelEncoder : category::pointwise {
   static constexpr schema decl = ml("LabelEncoder", {typed_by_rule},
                                     {{"values_floats", attribute_kind::reals},
                                      {"values_int64s", attribute_kind::integers},
                                      {"values_strings", attribute_kind::strings},
-                                     {"values_tensor", attribute_kind::tensor}});
+                                     {"values_tensor", attribute_kind::tensor},
+                                     {"classes_strings", attribute_kind::strings},
+                                     {"default_float", -0.0},
+                                     {"default_int64", -1},
+                                     {"default_string", "_Unused"},
+                                     {"default_tensor", attribute_kind::tensor},
+                                     {"keys_floats", attribute_kind::reals},
+                                     {"keys_int64s", attribute_kind::integers},
+                                     {"keys_strings", attribute_kind::strings},
+                                     {"keys_tensor", attribute_kind::tensor}});
 };
 struct LinearClassifier {
   static constexpr schema decl = ml("LinearClassifier", labels_and_scores,
                                     {{"classlabels_ints", attribute_kind::integers},
                                      {"classlabels_strings", attribute_kind::strings},
-                                     {"intercepts", attribute_kind::reals}});
+                                     {"intercepts", attribute_kind::reals},
+                                     required("coefficients", attribute_kind::reals),
+                                     {"multi_class", 0},
+                                     {"post_transform", "NONE"}});
 };
 struct LinearRegressor {
-  static constexpr schema decl = ml("LinearRegressor", {float_output}, {{"targets", 1}});
+  static constexpr schema decl = ml("LinearRegressor", {float_output},
+                                    {{"targets", 1},
+                                     {"coefficients", attribute_kind::reals},
+                                     {"intercepts", attribute_kind::reals},
+                                     {"post_transform", "NONE"}});
 };
 struct Normalizer : category::same_shape {
   static constexpr schema decl = ml("Normalizer", {float_output}, {{"norm", "MAX"}});
@@ -63,34 +87,109 @@ struct Normalizer : category::same_shape {
 struct OneHotEncoder {
   static constexpr schema decl =
       ml("OneHotEncoder", {float_output},
-         {{"cats_int64s", attribute_kind::integers}, {"cats_strings", attribute_kind::strings}});
+         {{"cats_int64s", attribute_kind::integers}, {"cats_strings", attribute_kind::strings}, {"zeros", 1}});
 };
 struct SVMClassifier {
   static constexpr schema decl = ml("SVMClassifier", labels_and_scores,
                                     {{"classlabels_ints", attribute_kind::integers},
                                      {"classlabels_strings", attribute_kind::strings},
                                      {"prob_a", attribute_kind::reals},
-                                     {"vectors_per_class", attribute_kind::integers}});
+                                     {"vectors_per_class", attribute_kind::integers},
+                                     {"coefficients", attribute_kind::reals},
+                                     {"kernel_params", attribute_kind::reals},
+                                     {"kernel_type", "LINEAR"},
+                                     {"post_transform", "NONE"},
+                                     {"prob_b", attribute_kind::reals},
+                                     {"rho", attribute_kind::reals},
+                                     {"support_vectors", attribute_kind::reals}});
 };
 struct SVMRegressor {
-  static constexpr schema decl = ml("SVMRegressor", {float_output});
+  static constexpr schema decl = ml("SVMRegressor", {float_output},
+                                    {{"coefficients", attribute_kind::reals},
+                                     {"kernel_params", attribute_kind::reals},
+                                     {"kernel_type", "LINEAR"},
+                                     {"n_supports", 0},
+                                     {"one_class", 0},
+                                     {"post_transform", "NONE"},
+                                     {"rho", attribute_kind::reals},
+                                     {"support_vectors", attribute_kind::reals}});
 };
 struct Scaler : category::same_shape {
-  static constexpr schema decl = ml("Scaler", {float_output});
+  static constexpr schema decl =
+      ml("Scaler", {float_output}, {{"offset", attribute_kind::reals}, {"scale", attribute_kind::reals}});
 };
 struct TreeEnsemble {
-  static constexpr schema decl = ml("TreeEnsemble", {"Y"}, {{"n_targets", attribute_kind::integer}}, {"X"}, 5);
+  static constexpr schema decl = ml("TreeEnsemble", {"Y"},
+                                    {{"n_targets", attribute_kind::integer},
+                                     {"aggregate_function", 1},
+                                     {"leaf_targetids", attribute_kind::integers},
+                                     {"leaf_weights", attribute_kind::tensor},
+                                     {"membership_values", attribute_kind::tensor},
+                                     {"nodes_falseleafs", attribute_kind::integers},
+                                     {"nodes_falsenodeids", attribute_kind::integers},
+                                     {"nodes_featureids", attribute_kind::integers},
+                                     {"nodes_hitrates", attribute_kind::tensor},
+                                     {"nodes_missing_value_tracks_true", attribute_kind::integers},
+                                     {"nodes_modes", attribute_kind::tensor},
+                                     {"nodes_splits", attribute_kind::tensor},
+                                     {"nodes_trueleafs", attribute_kind::integers},
+                                     {"nodes_truenodeids", attribute_kind::integers},
+                                     {"post_transform", 0},
+                                     {"tree_roots", attribute_kind::integers}},
+                                    {"X"}, 5);
 };
 struct TreeEnsembleClassifier {
-  static constexpr schema decl =
-      ml("TreeEnsembleClassifier", labels_and_scores,
-         {{"classlabels_int64s", attribute_kind::integers}, {"classlabels_strings", attribute_kind::strings}});
+  static constexpr schema decl = ml("TreeEnsembleClassifier", labels_and_scores,
+                                    {{"classlabels_int64s", attribute_kind::integers},
+                                     {"classlabels_strings", attribute_kind::strings},
+                                     {"base_values", attribute_kind::reals},
+                                     {"base_values_as_tensor", attribute_kind::tensor},
+                                     {"class_ids", attribute_kind::integers},
+                                     {"class_nodeids", attribute_kind::integers},
+                                     {"class_treeids", attribute_kind::integers},
+                                     {"class_weights", attribute_kind::reals},
+                                     {"class_weights_as_tensor", attribute_kind::tensor},
+                                     {"nodes_falsenodeids", attribute_kind::integers},
+                                     {"nodes_featureids", attribute_kind::integers},
+                                     {"nodes_hitrates", attribute_kind::reals},
+                                     {"nodes_hitrates_as_tensor", attribute_kind::tensor},
+                                     {"nodes_missing_value_tracks_true", attribute_kind::integers},
+                                     {"nodes_modes", attribute_kind::strings},
+                                     {"nodes_nodeids", attribute_kind::integers},
+                                     {"nodes_treeids", attribute_kind::integers},
+                                     {"nodes_truenodeids", attribute_kind::integers},
+                                     {"nodes_values", attribute_kind::reals},
+                                     {"nodes_values_as_tensor", attribute_kind::tensor},
+                                     {"post_transform", "NONE"}});
 };
 struct TreeEnsembleRegressor {
-  static constexpr schema decl = ml("TreeEnsembleRegressor", {float_output}, {{"n_targets", attribute_kind::integer}});
+  static constexpr schema decl = ml("TreeEnsembleRegressor", {float_output},
+                                    {{"n_targets", attribute_kind::integer},
+                                     {"aggregate_function", "SUM"},
+                                     {"base_values", attribute_kind::reals},
+                                     {"base_values_as_tensor", attribute_kind::tensor},
+                                     {"nodes_falsenodeids", attribute_kind::integers},
+                                     {"nodes_featureids", attribute_kind::integers},
+                                     {"nodes_hitrates", attribute_kind::reals},
+                                     {"nodes_hitrates_as_tensor", attribute_kind::tensor},
+                                     {"nodes_missing_value_tracks_true", attribute_kind::integers},
+                                     {"nodes_modes", attribute_kind::strings},
+                                     {"nodes_nodeids", attribute_kind::integers},
+                                     {"nodes_treeids", attribute_kind::integers},
+                                     {"nodes_truenodeids", attribute_kind::integers},
+                                     {"nodes_values", attribute_kind::reals},
+                                     {"nodes_values_as_tensor", attribute_kind::tensor},
+                                     {"post_transform", "NONE"},
+                                     {"target_ids", attribute_kind::integers},
+                                     {"target_nodeids", attribute_kind::integers},
+                                     {"target_treeids", attribute_kind::integers},
+                                     {"target_weights", attribute_kind::reals},
+                                     {"target_weights_as_tensor", attribute_kind::tensor}});
 };
 struct ZipMap {
-  static constexpr schema decl = ml("ZipMap", {typed_by_rule}, {{"classlabels_strings", attribute_kind::strings}});
+  static constexpr schema decl =
+      ml("ZipMap", {typed_by_rule},
+         {{"classlabels_strings", attribute_kind::strings}, {"classlabels_int64s", attribute_kind::integers}});
 };
 
 template <class T> [[nodiscard]] std::int64_t length_of(const std::vector<T>* list) {

@@ -18,7 +18,7 @@ struct BatchNormalization : category::piecewise {
       {1},
       {"X", "scale", "B", "input_mean", "input_var"},
       {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"},
-      {{"epsilon", 1e-5}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}}};
+      {{"epsilon", 1e-5}, {"is_test", 0}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}}};
 };
 struct GroupNormalization : category::same_shape, category::piecewise {
   static constexpr schema decl{
@@ -96,7 +96,7 @@ template <> struct shape_rule<onnx::BatchNormalization> {
 };
 template <> struct slice_inferer<onnx::BatchNormalization> {
   static void apply(slice_context<onnx::BatchNormalization> c) {
-    if (!c.flag("spatial")) return;
+    if (!c.flag("spatial") || onnx::trains_by_default(c)) return;
     if (!c.flag("training_mode") && c.output_count() == 1) return math::slice_per_channel(c, {}, 1, 1, 4);
     for (std::size_t port = 0; port <= 4; ++port) {
       c.need(port, port == 0 ? 1 : 0, c.wanted()[c.port() == 0 ? 1 : 0]);

@@ -9,8 +9,12 @@ namespace graft {
 namespace onnx {
 struct DequantizePacked {
   static constexpr schema decl{
-      "",    "DequantizePacked",        {29},
-      {"x"}, {{"y", dtype::undefined}}, {required("shape", attribute_kind::integers), {"output_dtype", 1}}};
+      "",
+      "DequantizePacked",
+      {29},
+      {"x"},
+      {{"y", dtype::undefined}},
+      {required("shape", attribute_kind::integers), {"output_dtype", 1}, required("format", attribute_kind::string)}};
 };
 struct Pack {
   static constexpr schema decl{
@@ -22,7 +26,15 @@ struct Pack {
       {{"axis", -1}, {"bits", attribute_kind::integer}, {"radix", 2}, {"group_size", 1}, {"output_type", 2}}};
 };
 struct Unpack {
-  static constexpr schema decl{"", "Unpack", {29}, {"X", "count"}, {{"Y", dtype::uint8}}, {{"axis", -1}}};
+  static constexpr schema decl{"",
+                               "Unpack",
+                               {29},
+                               {"X", "count"},
+                               {{"Y", dtype::uint8}},
+                               {{"axis", -1},
+                                {"bits", attribute_kind::integer},
+                                {"group_size", attribute_kind::integer},
+                                {"radix", attribute_kind::integer}}};
 };
 
 /// The bits that `digits` digits of this radix take together; 0 if they are past an int64.

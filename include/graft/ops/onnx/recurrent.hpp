@@ -8,13 +8,13 @@ namespace onnx {
 struct recurs : category::piecewise {};
 
 inline constexpr input_ports recurrent_inputs{"X", "W", "R", "B?", "sequence_lens?", "initial_h?"};
-inline constexpr attribute_specs recurrent_attributes{{"activation_alpha", attribute_kind::reals},
-                                                      {"activation_beta", attribute_kind::reals},
-                                                      {"activations", attribute_kind::strings},
-                                                      {"clip", attribute_kind::real},
-                                                      {"direction", "forward"},
-                                                      {"hidden_size", attribute_kind::integer},
-                                                      {"layout", 0}};
+inline constexpr attribute_specs cell_attributes{{"activation_alpha", attribute_kind::reals},
+                                                 {"activation_beta", attribute_kind::reals},
+                                                 {"activations", attribute_kind::strings},
+                                                 {"clip", attribute_kind::real},
+                                                 {"direction", "forward"},
+                                                 {"hidden_size", attribute_kind::integer}};
+inline constexpr attribute_specs recurrent_attributes = cell_attributes.with({{"layout", 0}, {"output_sequence", 0}});
 
 struct GRU : recurs {
   static constexpr schema decl{

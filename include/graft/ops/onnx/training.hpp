@@ -57,7 +57,7 @@ template <> struct shape_rule<onnx::Gradient> {
   }
 };
 
-template <> struct cost_rule<onnx::Gradient> : math::unknown_work {};
+template <> struct cost_rule<onnx::Gradient> : math::unknown_cost {};
 
 namespace onnx {
 struct training_family : family<Adagrad, Adam, Gradient, Momentum> {};

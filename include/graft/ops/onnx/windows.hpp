@@ -14,11 +14,11 @@ struct convolves {
 struct pools {};
 struct pools_globally : category::piecewise {};
 
-inline constexpr attribute_specs window_attributes{{"auto_pad", "NOTSET"},
-                                                   {"dilations", attribute_kind::integers},
-                                                   {"kernel_shape", attribute_kind::integers},
+inline constexpr attribute_specs stride_attributes{{"kernel_shape", attribute_kind::integers},
                                                    {"pads", attribute_kind::integers},
                                                    {"strides", attribute_kind::integers}};
+inline constexpr attribute_specs window_attributes =
+    stride_attributes.with({{"auto_pad", "NOTSET"}, {"dilations", attribute_kind::integers}});
 inline constexpr attribute_specs convolution_attributes = window_attributes.with({{"group", 1}});
 inline constexpr attribute_specs pool_attributes = window_attributes.with({{"ceil_mode", 0}});
 inline constexpr input_ports quantized_convolution_inputs{
@@ -59,9 +59,10 @@ struct ConvTranspose {
                                                             {"output_shape", attribute_kind::integers}})};
 };
 struct DeformConv {
-  static constexpr schema decl{"",    "DeformConv",
-                               {19},  {"X", "W", "offset", "B?", "mask?"},
-                               {"Y"}, convolution_attributes.with({{"offset_group", 1}})};
+  static constexpr schema decl{
+      "",    "DeformConv",
+      {19},  {"X", "W", "offset", "B?", "mask?"},
+      {"Y"}, stride_attributes.with({{"dilations", attribute_kind::integers}, {"group", 1}, {"offset_group", 1}})};
 };
 struct GlobalAveragePool : pools_globally {
   static constexpr schema decl = unary("GlobalAveragePool", 1);
@@ -80,7 +81,7 @@ struct MaxPool : pools {
       "", "MaxPool", {1}, {"X"}, {"Y", {"Indices?", dtype::int64}}, pool_attributes.with({{"storage_order", 0}})};
 };
 struct MaxUnpool {
-  static constexpr schema decl{"", "MaxUnpool", {9}, {"X", "I", "output_shape?"}, {"output"}, window_attributes};
+  static constexpr schema decl{"", "MaxUnpool", {9}, {"X", "I", "output_shape?"}, {"output"}, stride_attributes};
 };
 struct QLinearConv : convolves {
   static constexpr schema decl{
@@ -89,14 +90,15 @@ struct QLinearConv : convolves {
 };
 
 template <any_context Context> [[nodiscard]] math::window_spec window_of(Context c) {
-  math::window_spec spec{c.list("kernel_shape"), c.list("strides"), c.list("dilations"), c.list("pads"),
-                         c.text("auto_pad")};
-  if constexpr (declares<typename Context::op>("ceil_mode")) spec.ceil_mode = c.flag("ceil_mode");
-  if constexpr (declares<typename Context::op>("group")) spec.groups = c.integer("group");
-  if constexpr (declares<typename Context::op>("output_shape")) {
-    spec.output_padding = c.list("output_padding");
-    spec.output_size = c.list("output_shape");
-  }
+  using Op = typename Context::op;
+  math::window_spec spec{.kernel = c.list("kernel_shape"), .strides = c.list("strides")};
+  if constexpr (declares<Op>("dilations")) spec.dilations = c.list("dilations");
+  if constexpr (declares<Op>("pads")) spec.pads = c.list("pads");
+  if constexpr (declares<Op>("auto_pad")) spec.auto_pad = c.text("auto_pad");
+  if constexpr (declares<Op>("ceil_mode")) spec.ceil_mode = c.flag("ceil_mode");
+  if constexpr (declares<Op>("group")) spec.groups = c.integer("group");
+  if constexpr (declares<Op>("output_padding")) spec.output_padding = c.list("output_padding");
+  if constexpr (declares<Op>("output_shape")) spec.output_size = c.list("output_shape");
   return spec;
 }
 

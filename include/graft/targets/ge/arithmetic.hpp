@@ -210,6 +210,8 @@ template <> struct lowering<onnx::Cast, ge::target> {
   static void apply(lowering_context<onnx::Cast> c) {
     if (!c.flag("saturate") && info(c.output(0).type).bits == 8 && !is_integer(c.output(0).type))
       c.unsupported({"GE's Cast has no choice of saturation"});
+    if (c.output(0).type == dtype::float8e8m0 && c.text("round_mode") != "up")
+      c.unsupported({"GE's Cast has no choice of rounding"});
     c.result(emit<ge::Cast>(c, {c.in(0)}, {{"dst_type", info(onnx::type_or(c.integer("to"))).ge_number}}));
   }
 };
@@ -220,6 +222,8 @@ template <> struct lowering<onnx::QuantizeLinear, ge::target> {
     const dtype to = c.output(0).type, real = is_integer(c.type(0)) ? dtype::float32 : c.type(0);
     const bool whole = is_integer(to) || to == dtype::int4 || to == dtype::int2 || to == dtype::uint2;
     if (!whole) c.unsupported({"it quantizes to ", to});
+    if (onnx::type_or(c.integer("precision"), real) != real)
+      c.unsupported({"it divides in another type than its input's"});
     term out = emit<ge::Round>(
         c, {ge::divide(c, ge::cast(c, c.in(0), real),
                        ge::quantization_parameter(c, 1, c.integer("axis"), c.integer("block_size"), real))});

@@ -83,6 +83,8 @@ namespace ge {
 
 template <> struct lowering<onnx::Attention, ge::target> {
   static void apply(lowering_context<onnx::Attention> c) {
+    if (c.integer("left_window_size") >= 0 || c.integer("right_window_size") >= 0)
+      return c.unsupported({"it has a window"});
     const term query = ge::heads_first(c, 0, c.integer("q_num_heads"));
     term key = ge::heads_first(c, 1, c.integer("kv_num_heads")),
          value = ge::heads_first(c, 2, c.integer("kv_num_heads"));

@@ -75,7 +75,7 @@ template <> struct lowering<onnx::Einsum, ge::target> {
 
 template <> struct lowering<onnx::BatchNormalization, ge::target> {
   static void apply(lowering_context<onnx::BatchNormalization> c) {
-    if (!c.flag("spatial") || (c.opset() < 14 && c.output_count() > 1))
+    if (!c.flag("spatial") || onnx::trains_by_default(c) || (c.opset() < 14 && c.output_count() > 1))
       c.unsupported({"it is a training form from before opset 14"});
     term mean = c.in(3), variance = c.in(4);
     if (c.flag("training_mode")) {

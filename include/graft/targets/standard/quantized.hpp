@@ -105,7 +105,7 @@ template <> struct expansion<microsoft::QLinearGlobalAveragePool> {
 template <> struct expansion<microsoft::MatMulNBits> {
   static void apply(lowering_context<microsoft::MatMulNBits> c) {
     const std::int64_t bits = c.integer("bits"), block = c.integer("block_size"), rows = c.integer("N");
-    if (c.has("g_idx")) return c.unsupported({"its weights are reordered"});
+    if (c.has("g_idx") || c.flag("weight_prepacked")) return c.unsupported({"its weights are reordered"});
     if ((bits != 2 && bits != 4 && bits != 8) || block < 1)
       return c.unsupported({"it has ", bits, " bits in blocks of ", block});
     const std::int64_t blocks = (c.integer("K") - 1) / block + 1;
