@@ -21,7 +21,7 @@ struct operators : graft::registry<graft::family<Blend>> {};
 
 int main() {
   graft::graph_builder g;
-  const graft::value_id x = g.input("x", {graft::value_kind::tensor, graft::dtype::bfloat16}), y = g.value("y");
+  const graft::value_id x = g.input("x", graft::dtype::bfloat16, {"n"}), y = g.value("y");
   g.add("acme::Blend", {x, x}, {{"mode", "overlay"}}, {y});
   g.output(y);
   const graft::model model{.main = std::move(g).finish(), .opsets = {{"acme", 1}}};

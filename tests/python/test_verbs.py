@@ -176,6 +176,30 @@ def test_data_that_is_not_loaded_cannot_be_written(unet, tmp_path):
         graft.infer_shapes(bare, output=tmp_path / "typed.onnx")
 
 
+@pytest.mark.parametrize("flags", [{}, {"check_type": True}, {"strict_mode": True}])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(int32[2] x) => (int32[2] y) { y = Sqrt(x) }",
+        "(float[2] x, int32[2] z) => (float[2] y) { y = Add(x, z) }",
+        "(float[2] x) => (int32[2] y) { y = Neg(x) }",
+        "(float[2] x) => (float[3] y) { y = Neg(x) }",
+        "(float[2] x) => (float[2] y) { y = Neg<unknown=1>(x) }",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::graft.GraftWarning")
+def test_infer_shapes_raises_where_that_of_onnx_does(parse, text, flags):
+    def raises(infer_shapes, error):
+        try:
+            infer_shapes(parse(text), **flags)
+        except error:
+            return True
+        return False
+
+    refusals = onnx.shape_inference.InferenceError, onnx.checker.ValidationError
+    assert raises(graft.infer_shapes, graft.ModelError) == raises(onnx.shape_inference.infer_shapes, refusals)
+
+
 def test_check_reports_faults_and_the_nearest_sizes():
     unet = Path(__file__).resolve().parents[2] / "examples/models/unet.onnx"
     assert graft.check(unet)

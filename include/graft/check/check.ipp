@@ -1,17 +1,19 @@
 #pragma once
 
 #include <graft/check/check.hpp>
+#include <graft/check/detail/form_check.hpp>
 #include <graft/check/detail/node_check.hpp>
+#include <graft/check/detail/stored_check.hpp>
 #include <graft/check/nearest.hpp>
 #include <graft/expr/parse.hpp>
-#include <graft/infer/detail/stored.hpp>
+#include <graft/infer/detail/node_call.hpp>
 #include <graft/infer/infer.hpp>
 
 namespace graft {
 
 namespace detail {
 
-/// What inference does not look at.
+/// Each node against its operator's contract, and each stored type against its fact.
 class model_check {
  public:
   /// `known` is null if inference has failed.
@@ -21,7 +23,6 @@ class model_check {
 
   void run(bool has_own_sizes) {
     compares_dims_ = has_own_sizes;
-    if (source_.dialect == dialect::onnx && source_.ir_version < 1) fail({"the model has no IR version"});
     check_graph(source_.main, {});
     for (const graph& part : source_.subgraphs) check_graph(part, {});
     for (const function& callee : source_.functions) check_graph(callee.body, callee.opsets);
@@ -30,73 +31,22 @@ class model_check {
   }
 
  private:
-  using name_views = std::set<std::string_view>;
+  static constexpr std::int64_t newest_ml_opset = 5;
 
-  void fail(text_parts what) { out_.faults.push_back(failure(what)); }
-  void fail(const graph& part, const node& op, std::string_view what) {
-    out_.faults.push_back(failure_at(part, op, {": ", what}));
+  void fail(const graph& part, const node& op, std::string_view what, fault_topic topic = fault_topic::other) {
+    out_.faults.emplace_back(failure_at(part, op, {": ", what}), topic);
+  }
+  void warn(const graph& part, const node& op, std::string_view what) {
+    out_.warnings.push_back(concat({describe(part, op), ": ", what}));
   }
 
   void check_graph(const graph& part, std::span<const opset_import> imports) {
     const std::span<const fact> facts = known_ != nullptr ? known_->facts_in(part) : std::span<const fact>();
-    name_views inputs, weights, nodes;
-    for (const declaration& input : part.inputs)
-      if (!inputs.insert(part.values.name(input.value)).second)
-        fail({"the input ", quote(part.values.name(input.value)), " is listed twice"});
-    std::map<value_id, const value_type*> declared;
-    for (const declaration& input : part.inputs) {
-      declared.emplace(input.value, &input.type);
-      if (&part == &source_.main && input.type.kind == value_kind::absent && source_.dialect == dialect::onnx)
-        fail({"the input ", quote(part.values.name(input.value)), " has no type"});
-    }
-    for (const initializer& weight : part.initializers) {
-      const std::string_view name = part.values.name(weight.value);
-      if (const auto input = declared.find(weight.value); input != declared.end() && !fits(weight.data, *input->second))
-        fail({"the initializer ", quote(name), " does not fit its input, which is ", spelled(*input->second)});
-      if (!weights.insert(name).second) fail({"two initializers are named ", quote(name)});
-      if (const std::string fault = fault_of(weight.data); !fault.empty())
-        fail({"the initializer ", quote(name), " ", fault});
-    }
     for (const node& op : part.nodes) {
-      if (!op.name.empty() && !nodes.insert(op.name).second) fail(part, op, "another node has its name");
-      check_attributes(part, op);
       check_operator(part, op, imports, facts);
       for_each_subgraph(op, [&](const graph& inner) { check_graph(inner, imports); });
     }
-    for (const std::vector<declaration>* list : {&part.outputs, &part.value_info})
-      for (const declaration& stored : *list)
-        if (to_index(stored.value) < facts.size()) check_stored(part, stored, facts[to_index(stored.value)]);
-  }
-
-  [[nodiscard]] static bool fits(const tensor& data, const value_type& type) {
-    const auto agrees = [](const dimension& dim, std::int64_t size) { return !(dim.size >= 0) || dim.size == size; };
-    return type.kind != value_kind::tensor ||
-           (type.type == data.type && (!type.dims || std::equal(type.dims->begin(), type.dims->end(), data.dims.begin(),
-                                                                data.dims.end(), agrees)));
-  }
-
-  [[nodiscard]] static std::string fault_of(const tensor& data) {
-    const result<blob> bytes = data.bytes();
-    if (!bytes) return "cannot be read: " + bytes.error().message;
-    if (data.type == dtype::string && !data.ge)
-      return checked_product(data.dims) == to_signed(data.strings.size())
-                 ? ""
-                 : concat({"has ", data.strings.size(), " strings, which do not fit its dims"});
-    const std::optional<std::int64_t> wanted = info(data.type).bits > 0 ? data.byte_size() : to_signed(bytes->size());
-    return wanted == to_signed(bytes->size()) ? ""
-                                              : concat({"has ", bytes->size(), " bytes, but its type and dims ",
-                                                        wanted ? concat({"call for ", *wanted}) : "are not valid"});
-  }
-
-  void check_attributes(const graph& part, const node& op) {
-    name_views seen;
-    for (const attribute& given : op.attributes) {
-      if (!seen.insert(given.name).second)
-        fail(part, op, concat({"it has the attribute ", quote(given.name), " twice"}));
-      const auto* data = given.value.get<tensor>();
-      if (const std::string fault = data != nullptr ? fault_of(*data) : ""; !fault.empty())
-        fail(part, op, concat({"its attribute ", quote(given.name), " ", fault}));
-    }
+    check_stored(source_, part, facts, compares_dims_ && &part == &source_.main, out_);
   }
 
   void check_operator(const graph& part, const node& op, std::span<const opset_import> imports,
@@ -110,6 +60,8 @@ class model_check {
     if (rule.callee != nullptr) return;
     if (!rule.row && domain.empty() && opset <= newest_onnx_opset)
       return fail(part, op, concat({"ONNX has no such operator at opset ", rule.opset()}));
+    if (!rule.row && domain == "ai.onnx.ml" && opset <= newest_ml_opset)
+      return fail(part, op, concat({"ONNX has no such operator in ", domain, " at opset ", rule.opset()}));
     if (!rule.row) {
       unchecked_.insert(concat({printable(domain), domain.empty() ? "" : "::", printable(type)}));
       return;
@@ -119,20 +71,28 @@ class model_check {
     if (!found.row || found.row.entry->all.empty() || (domain.empty() && opset > newest_onnx_opset) ||
         original_type(op) != nullptr)
       return;
-    for (const std::string& fault :
-         node_check(op, *found.row.decl, found.row.entry->all, found.opset(), facts).faults())
-      fail(part, op, fault);
+    // onnx's inference knows the types of its own operators only.
+    const bool is_standard = domain.empty() || domain.starts_with("ai.onnx");
+    const findings own = node_check(op, *found.row.decl, found.row.entry->all, found.opset(), facts).run();
+    for (const finding& fault : own.faults)
+      fail(part, op, fault.message, is_standard ? fault.topic : fault_topic::other);
+    for (const std::string& warning : own.warnings) warn(part, op, warning);
+    if (found.row.entry->conditions != nullptr && !facts.empty() && verify(*found.row.decl, op.attributes))
+      check_conditions(part, op, found, facts);
   }
 
-  /// The dims inside a subgraph may differ from run to run.
-  void check_stored(const graph& part, const declaration& stored, const fact& inferred) {
-    const value_type said = compares_dims_ && &part == &source_.main ? stored.type : without_dims(stored.type);
-    const bool is_other_kind = said.kind != value_kind::absent && said.kind != value_kind::unknown &&
-                               said.kind != value_kind::sparse_tensor && inferred.present() &&
-                               inferred.kind != value_kind::unknown && said.kind != inferred.kind;
-    if ((is_other_kind && !inferred.trusted) || contradicts(said, inferred))
-      fail({"the file stores ", quote(part.values.name(stored.value)), " as ", spelled(stored.type), ", but it is ",
-            inferred});
+  void check_conditions(const graph& part, const node& op, const resolution<contract_entry>& found,
+                        std::span<const fact> facts) {
+    node_call asked(*known_, contracts_, op, [&](value_id id) { return facts[to_index(id)]; });
+    asked.state.decl = found.row.decl;
+    asked.state.opset = found.opset();
+    found.row.entry->conditions(checking_context(asked.state, *known_));
+    if (asked.state.state != status::invalid) return;
+    // A runtime meets most of these only when it runs the node, and a subgraph may never run.
+    if (&part == &source_.main || has_subgraphs(op))
+      fail(part, op, asked.state.reason);
+    else
+      warn(part, op, asked.state.reason);
   }
 
   const model& source_;
@@ -151,7 +111,7 @@ inline void check_sizes(const model& source, const inference_table& rules, const
   const result<analysis> general = infer(source, rules, {.limits = options.limits, .monitor = options.monitor});
   const std::optional<bindings> sizes = general ? given_sizes(*general, options) : std::nullopt;
   if (!sizes) return;
-  out.faults = broken_conditions(general->guards(), *sizes, " needs ");
+  for (const error& broken : broken_conditions(general->guards(), *sizes, " needs ")) out.faults.emplace_back(broken);
   if (out.faults.empty()) return;
   std::vector<guard> wanted = general->guards();
   for (const std::string& text : options.assumptions)
@@ -175,10 +135,9 @@ GRAFT_INLINE result<findings> check(const model& source, const inference_table& 
   const result<analysis> known = infer(source, rules, options);
   if (!known && known.error().kind != error_kind::model) return known.error();
   if (!known) inferred.push_back(known.error());
-  // A stale shape is a fault here, and is listed as one.
-  for (const std::string& warning : known ? known->warnings() : std::vector<std::string>())
-    if (!warning.starts_with("the file stores") && !warning.ends_with("are stale")) out.warnings.push_back(warning);
+  if (known) out.warnings = known->warnings();
   out.faults.insert(out.faults.end(), inferred.begin(), inferred.end());
+  detail::form_check(source, rules, out).run();
   detail::model_check(source, rules, contracts, known ? &*known : nullptr, out).run(!has_sizes);
   detail::name_set seen;
   std::erase_if(out.faults, [&](const error& fault) { return !seen.insert(fault.message).second; });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <graft/check/context.hpp>
 #include <graft/registry/schema.hpp>
 #include <graft/registry/table.hpp>
 #include <graft/registry/trait.hpp>
@@ -13,13 +14,15 @@ namespace graft {
 struct clause {
   enum class subject : std::uint8_t { types, input, output, attribute, words };
 
+  static constexpr std::string_view any_name = "*";
+
   subject about;
   std::string_view names;  // with spaces between
   type_set types{};
   std::string_view words{};
   attribute_kind kind = attribute_kind::none;
   opset_range opsets{};
-  bool is_needed = false, is_shared = true, admits_containers = false;
+  bool is_needed = false, is_shared = true, admits_containers = false, admits_empty = false, is_advice = false;
 
   /// The opsets in which the clause holds.
   [[nodiscard]] constexpr clause since(int opset) const {
@@ -44,6 +47,18 @@ struct clause {
     out.is_shared = false;
     return out;
   }
+  /// An attribute may also hold no word.
+  [[nodiscard]] constexpr clause or_empty() const {
+    clause out = *this;
+    out.admits_empty = true;
+    return out;
+  }
+  /// Runtimes let another word pass, so it gives only a warning.
+  [[nodiscard]] constexpr clause advised() const {
+    clause out = *this;
+    out.is_advice = true;
+    return out;
+  }
   /// The ports also take sequences, optionals and maps.
   [[nodiscard]] constexpr clause or_containers() const {
     clause out = *this;
@@ -66,6 +81,8 @@ struct clauses {
                                                       attribute_kind kind = attribute_kind::none) {
     return {clause::subject::attribute, name, {}, {}, kind};
   }
+  /// The node may have attributes that nothing lists.
+  [[nodiscard]] static constexpr clause has_any_attribute() { return has_attribute(clause::any_name); }
   /// The words that a string attribute may hold, with spaces between.
   [[nodiscard]] static constexpr clause one_of(std::string_view name, std::string_view words) {
     return {clause::subject::words, name, {}, words};
@@ -82,7 +99,7 @@ struct clauses {
   static constexpr type_set integers = signed_integers | unsigned_integers, reals = float16 | float32 | float64,
                             numbers = integers | reals;
   static constexpr type_set complexes{dtype::complex64, dtype::complex128}, nibbles{dtype::int4, dtype::uint4},
-      bit_pairs{dtype::int2, dtype::uint2};
+      bit_pairs{dtype::int2, dtype::uint2}, float6s{dtype::float6e2m3, dtype::float6e3m2};
   static constexpr type_set float8s{dtype::float8e4m3fn, dtype::float8e4m3fnuz, dtype::float8e5m2,
                                     dtype::float8e5m2fnuz};
   /// The types that ONNX has had from the start.
@@ -90,7 +107,7 @@ struct clauses {
 };
 
 /// Specialize as `: clauses { static constexpr std::array all{...}; }`. An operator without one is not checked for its
-/// types, nor for attributes that its schema lacks.
+/// types, nor for attributes that its schema lacks. `static void apply(contract_context<Op>)` may state more.
 template <class Op> struct contract : unspecialized {};
 
 namespace detail {
@@ -121,11 +138,15 @@ template <class Op> struct check_contract {
 
 struct contract_entry {
   std::span<const clause> all{};
+  void (*conditions)(checking_context) = nullptr;
 
   template <operator_type Op> [[nodiscard]] static constexpr contract_entry of() {
     if constexpr (has_trait<contract, Op>) {
       (void)sizeof(detail::check_contract<Op>);
-      return {contract<Op>::all};
+      if constexpr (requires { &contract<Op>::apply; })
+        return {contract<Op>::all, detail::erase_trait<contract<Op>, contract_context<Op>, checking_context>()};
+      else
+        return {contract<Op>::all};
     }
     return {};
   }

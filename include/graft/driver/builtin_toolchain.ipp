@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/builtin.hpp>
+#include <graft/check/microsoft/all.hpp>
 #include <graft/check/onnx/all.hpp>
 #include <graft/driver/builtin_toolchain.hpp>
 #include <graft/rewrite/simplifications.hpp>
@@ -16,7 +17,7 @@ GRAFT_INLINE toolchain builtin_toolchain() {
           table_of<lowering_entry<ge::target>, builtin>,
           table_of<lowering_entry<onnx::target>, ge::all>,
           table_of<rewrite_entry<simplification>, simplified_operators>,
-          table_of<contract_entry, onnx::all>,
+          table_of<contract_entry, registry<onnx::all, microsoft::all>>,
           rewrite_set(rewrites::all{}).named,
           table_of<streaming_entry, streamed_operators>};
 }

@@ -26,8 +26,10 @@ GRAFT_INLINE std::string to_text(const check_report& report) {
 
 GRAFT_INLINE std::string to_json(const check_report& report) {
   json faults = json::array(), nearest;
-  for (const error& fault : report.faults)
-    faults.push_back({{"node", fault.node.empty() ? json() : json(fault.node)}, {"message", fault.message}});
+  for (const finding& fault : report.faults)
+    faults.push_back({{"node", fault.node.empty() ? json() : json(fault.node)},
+                      {"message", fault.message},
+                      {"topic", to_string(fault.topic)}});
   for (const auto& [name, size] : report.nearest.value_or(bindings())) nearest[name] = size;
   return detail::one_line(
       {{"valid", report.faults.empty()}, {"faults", faults}, {"nearest", nearest}, {"warnings", report.warnings}});

@@ -188,6 +188,8 @@ class reader {
       out.spelling = attribute_spelling::value_omitted;
     } else if (out.value.kind() != kind) {
       in.fail({"attribute ", quote(out.name), " is declared as ", kind, " but holds ", out.value.kind()});
+    } else if (other_value != 0) {
+      out.spelling = attribute_spelling::several_values;
     }
   }
 

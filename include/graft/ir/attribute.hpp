@@ -114,7 +114,7 @@ class attribute_value {
 };
 
 /// Files have more than one way to spell the same attribute.
-enum class attribute_spelling : std::uint8_t { plain, untyped, value_omitted };
+enum class attribute_spelling : std::uint8_t { plain, untyped, value_omitted, several_values };
 
 struct attribute {
   std::string name;

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
 
 from . import _check, _core
-from ._errors import RequestError, warn
+from ._errors import ModelError, RequestError, warn
 from ._formulas import as_size
 from ._models import FileName, Model, Proto, Source
 from ._operators import Operators
@@ -85,10 +86,15 @@ def infer_shapes(
 ) -> Any:
     """The model with the inferred types written in, in the form of `model`, or the path of `output`.
 
-    The three flags are those of `onnx.shape_inference.infer_shapes`, and change nothing: graft always follows the data,
-    and always raises for a model that cannot run.
+    The three flags are those of `onnx.shape_inference.infer_shapes`, though graft always follows the data, and always
+    raises for shapes that cannot run. `check_type` also raises for a type that an operator does not take, and
+    `strict_mode` for a stored type that is wrong.
     """
     request = Request(model, inputs, bind, assume, operators, output)
+    minded = {"operands": check_type, "stored_type": strict_mode}
+    for fault in json.loads(_core.check(request)[0])["faults"] if check_type or strict_mode else ():
+        if minded.get(fault["topic"]):
+            raise ModelError(fault["message"], fault["node"])
     warnings, made = _core.annotate(request)
     warn(warnings)
     return request.result(made)

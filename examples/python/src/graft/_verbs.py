@@ -50,7 +50,9 @@ def check(
     """Lists all that makes a model invalid. The report is true if there is nothing."""
     request = Request(model, inputs, bind, assume, operators, None, fixed_initializers)
     printed, members, _ = open_report(_core.check(request))
-    return CheckReport(*printed, tuple(Fault(**fault) for fault in members["faults"]), members["nearest"])
+    return CheckReport(
+        *printed, tuple(Fault(fault["node"], fault["message"]) for fault in members["faults"]), members["nearest"]
+    )
 
 
 def infer(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/check/contract.hpp>
+#include <graft/check/findings.hpp>
 #include <graft/infer/fact.hpp>
 #include <graft/ir/graph.hpp>
 
@@ -14,7 +15,7 @@ class node_check {
              std::span<const fact> facts)
       : op_(op), decl_(decl), all_(all), opset_(opset), facts_(facts) {}
 
-  [[nodiscard]] std::vector<std::string> faults() && {
+  [[nodiscard]] findings run() && {
     for (const attribute& given : op_.attributes)
       if (!given.name.starts_with("__")) check_attribute(given);  // ONNX leaves those to the tools
     check_ports(clause::subject::input, decl_.inputs, op_.inputs);
@@ -27,11 +28,14 @@ class node_check {
       if (one.about == clause::subject::types && std::find(groups.begin(), groups.end(), one.names) == groups.end())
         check_types(groups.emplace_back(one.names));
     }
-    return std::move(faults_);
+    return std::move(found_);
   }
 
  private:
-  void fail(text_parts what) { faults_.push_back(concat(what)); }
+  void fail(text_parts what, fault_topic topic = fault_topic::other) {
+    found_.faults.push_back({failure(what), topic});
+  }
+  void fail_operand(text_parts what) { fail(what, fault_topic::operands); }
 
   /// The clauses about a name that hold at this opset. Nothing if none speaks of it at any.
   [[nodiscard]] std::optional<std::vector<clause>> in_force(clause::subject about, std::string_view name) const {
@@ -47,7 +51,8 @@ class node_check {
   void check_attribute(const attribute& given) {
     const std::optional<std::vector<clause>> stated = in_force(clause::subject::attribute, given.name);
     if (!stated && decl_.attributes.find(given.name) == decl_.attributes.size())
-      return fail({"it has no attribute ", quote(given.name)});
+      return in_force(clause::subject::attribute, clause::any_name) ? void()
+                                                                    : fail({"it has no attribute ", quote(given.name)});
     if (stated && stated->empty()) return fail({"it has no attribute ", quote(given.name), " at opset ", opset_});
     const attribute_kind kind = stated ? stated->front().kind : attribute_kind::none;
     if (kind != attribute_kind::none && kind != given.value.kind() && given.value.get<attribute_reference>() == nullptr)
@@ -55,26 +60,34 @@ class node_check {
 
     const auto* word = given.value.get<std::string>();
     const std::optional<std::vector<clause>> choices = in_force(clause::subject::words, given.name);
-    if (word == nullptr || !choices) return;
+    if (word == nullptr || !choices || choices->empty() || (word->empty() && choices->front().admits_empty)) return;
     std::vector<std::string_view> allowed;
     for (const clause& one : *choices)
       if (any_word(one.words, [&](std::string_view choice) { return allowed.emplace_back(choice) == *word; })) return;
-    fail({"expected attribute ", quote(given.name), " to be one of ", join(allowed), "; found ", quote(*word)});
+    const std::string fault =
+        concat({"expected attribute ", quote(given.name), " to be one of ", join(allowed), "; found ", quote(*word)});
+    if (choices->front().is_advice)
+      found_.warnings.push_back(fault);
+    else
+      fail({fault});
   }
 
   template <std::size_t Capacity>
   void check_ports(clause::subject side, const constant_list<port, Capacity>& ports, const value_list& values) {
     const char* noun = side == clause::subject::input ? "input " : "output ";
+    // A port that is left out counts too.
+    if (!values.empty() && !has_port(ports, values.size() - 1) && values.back() == value_id::none)
+      fail_operand({"it has no ", noun, values.size() - 1});
     for (std::size_t k = 0; k < ports.size(); ++k) {
       const std::optional<std::vector<clause>> stated = in_force(side, ports[k].name);
       const bool is_there = k < values.size() && values[k] != value_id::none;
       if (!stated && !is_there && !ports[k].optional && side == clause::subject::output)
-        fail({"expected output ", k, " (", ports[k].name, "), found none"});
-      if (stated && is_there && stated->empty())
-        fail({"it has no ", noun, k, " (", ports[k].name, ") at opset ", opset_});
+        fail_operand({"expected output ", k, " (", ports[k].name, "), found none"});
+      if (stated && k < values.size() && stated->empty())
+        fail_operand({"it has no ", noun, k, " (", ports[k].name, ") at opset ", opset_});
       if (stated && !is_there &&
           std::any_of(stated->begin(), stated->end(), [](const clause& one) { return one.is_needed; }))
-        fail({"expected ", noun, k, " (", ports[k].name, "), found none"});
+        fail_operand({"expected ", noun, k, " (", ports[k].name, "), found none"});
     }
   }
 
@@ -103,15 +116,13 @@ class node_check {
       const bool is_container =
           known->kind == value_kind::sequence || known->kind == value_kind::optional || known->kind == value_kind::map;
       if (is_container && !stated[0].admits_containers)
-        return fail({"expected a tensor as ", name, ", found ", *known});
-      // graft has no names for ONNX's two float types of six bits, which come after int2.
-      const auto past = static_cast<int>(known->type) - static_cast<int>(dtype::int2);
-      if (known->kind != value_kind::tensor || known->type == dtype::undefined || past == 1 || past == 2) continue;
-      if (!allowed.contains(known->type)) return fail({name, " cannot be ", known->type, " at opset ", opset_});
+        return fail_operand({"expected a tensor as ", name, ", found ", *known});
+      if (known->kind != value_kind::tensor || known->type == dtype::undefined) continue;
+      if (!allowed.contains(known->type)) return fail_operand({name, " cannot be ", known->type, " at opset ", opset_});
       if (first == nullptr) first = &one;
       if (stated[0].is_shared && known->type != first->second->type)
-        return fail({"expected one type for ", first->first, " and ", name, ", found ", first->second->type, " and ",
-                     known->type});
+        return fail_operand({"expected one type for ", first->first, " and ", name, ", found ", first->second->type,
+                             " and ", known->type});
     }
   }
 
@@ -120,7 +131,7 @@ class node_check {
   std::span<const clause> all_;
   std::int64_t opset_;
   std::span<const fact> facts_;
-  std::vector<std::string> faults_;
+  findings found_;
 };
 
 }  // namespace graft::detail

@@ -19,6 +19,7 @@ template <> struct contract<onnx::Clip> : clauses {
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5),
                                   has_attribute("max").until(10),
                                   has_attribute("min").until(10)};
+  static void apply(contract_context<onnx::Clip> c) { c.expect_one_element({1, 2}); }
 };
 template <> struct contract<onnx::Dropout> : clauses {
   static constexpr std::array all{takes("data output mask", reals).until(9),
@@ -32,9 +33,10 @@ template <> struct contract<onnx::Dropout> : clauses {
                                   has_input("ratio").since(12),
                                   has_input("training_mode").since(12),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5),
-                                  has_attribute("is_test", attribute_kind::integer).until(6),
+                                  has_attribute("is_test").until(6),
                                   has_attribute("ratio").until(11),
                                   has_attribute("seed").since(12)};
+  static void apply(contract_context<onnx::Dropout> c) { c.expect_rank({1, 2}, 0, 0); }
 };
 template <> struct contract<onnx::Elu> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22),

@@ -20,6 +20,15 @@ template <> struct contract<onnx::If> : clauses {
                                   takes("outputs", float4e2m1).apart().or_containers().since(23),
                                   takes("outputs", float8e8m0).apart().or_containers().since(24),
                                   takes("outputs", bit_pairs).apart().or_containers().since(25)};
+  static void apply(contract_context<onnx::If> c) {
+    c.expect_one_element({0});
+    const graph *first = c.find<graph>("then_branch"), *second = c.find<graph>("else_branch");
+    c.check(first->outputs.size() == c.output_count() && second->outputs.size() == c.output_count(),
+            {"expected ", c.output_count(), " outputs of each branch, found ", first->outputs.size(), " and ",
+             second->outputs.size()});
+    for (std::size_t k = 0; k < c.output_count(); ++k)
+      c.expect_same_type(c.result_type(*first, k), c.result_type(*second, k), "the results of the branches");
+  }
 };
 template <> struct contract<onnx::Loop> : clauses {
   static constexpr std::array all{
@@ -33,25 +42,46 @@ template <> struct contract<onnx::Loop> : clauses {
       takes("v_initial v_final_and_scan_outputs", float4e2m1).apart().or_containers().since(23),
       takes("v_initial v_final_and_scan_outputs", float8e8m0).apart().or_containers().since(24),
       takes("v_initial v_final_and_scan_outputs", bit_pairs).apart().or_containers().since(25)};
+  static void apply(contract_context<onnx::Loop> c) {
+    c.expect_one_element({0, 1});
+    const graph& body = *c.find<graph>("body");
+    const std::size_t carried = std::max<std::size_t>(c.input_count(), 2) - 2;
+    c.check(body.inputs.size() == carried + 2,
+            {"expected the body to take ", carried + 2, " inputs, found ", body.inputs.size()});
+    c.expect_same_type(c.result_type(body, 0), dtype::boolean, "the body's first result and a condition");
+    for (std::size_t k = 0; k < carried; ++k)
+      c.expect_same_type(c.type(k + 2), c.result_type(body, k + 1), "what the body takes and what it passes on");
+  }
 };
 template <> struct contract<onnx::Optional> : clauses {
   static constexpr std::array all{
       takes("input", classic).or_containers(),
-      takes("input", float8s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0).or_containers().since(28),
+      takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+          .or_containers()
+          .since(28),
       takes("output", {}).or_containers()};
 };
 template <> struct contract<onnx::OptionalGetElement> : clauses {
   static constexpr std::array all{
-      takes("input", classic).or_containers().since(18),
-      takes("input", float8s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0).or_containers().since(28),
+      takes("input", {}).or_containers().until(17), takes("input", classic).or_containers().since(18),
+      takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+          .or_containers()
+          .since(28),
       takes("output", classic).or_containers(),
-      takes("output", float8s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0).or_containers().since(28)};
+      takes("output", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+          .or_containers()
+          .since(28)};
 };
 template <> struct contract<onnx::OptionalHasElement> : clauses {
   static constexpr std::array all{
+      takes("input", {}).or_containers().until(17),
       takes("input", classic).or_containers().since(18),
-      takes("input", float8s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0).or_containers().since(28),
-      takes("Y", boolean), has_input("input"), has_input("input").needed().until(17)};
+      takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+          .or_containers()
+          .since(28),
+      takes("Y", boolean),
+      has_input("input"),
+      has_input("input").needed().until(17)};
 };
 template <> struct contract<onnx::Scan> : clauses {
   static constexpr std::array all{
@@ -83,6 +113,10 @@ template <> struct contract<onnx::SequenceErase> : clauses {
 template <> struct contract<onnx::SequenceInsert> : clauses {
   static constexpr std::array all{takes("input_sequence output", {}).or_containers(), takes("tensor", classic),
                                   takes("position", indices)};
+  static void apply(contract_context<onnx::SequenceInsert> c) {
+    const std::span<const fact> items = c.input(0).items;
+    if (!items.empty()) c.expect_same_type(items[0].type, c.type(1), "the sequence and the tensor");
+  }
 };
 template <> struct contract<onnx::SequenceLength> : clauses {
   static constexpr std::array all{takes("input_sequence", {}).or_containers(), takes("length", int64)};

@@ -117,21 +117,26 @@ template <> struct contract<onnx::Log1p> : clauses {
   static constexpr std::array all{takes("X Y", reals | bfloat16)};
 };
 template <> struct contract<onnx::Max> : clauses {
-  static constexpr std::array all{takes("data_0 result", reals), takes("data_0 result", integers).since(12),
-                                  takes("data_0 result", bfloat16).since(13),
+  static constexpr std::array all{takes("data_0 more result", reals), takes("data_0 more result", integers).since(12),
+                                  takes("data_0 more result", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
 template <> struct contract<onnx::Mean> : clauses {
-  static constexpr std::array all{takes("data_0 result", reals), takes("data_0 result", bfloat16).since(13),
+  static constexpr std::array all{takes("data_0 more result", reals), takes("data_0 more result", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
 template <> struct contract<onnx::Min> : clauses {
-  static constexpr std::array all{takes("data_0 result", reals), takes("data_0 result", integers).since(12),
-                                  takes("data_0 result", bfloat16).since(13),
+  static constexpr std::array all{takes("data_0 more result", reals), takes("data_0 more result", integers).since(12),
+                                  takes("data_0 more result", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
 template <> struct contract<onnx::Mod> : clauses {
   static constexpr std::array all{takes("A B C", numbers), takes("A B C", bfloat16).since(13)};
+  static void apply(contract_context<onnx::Mod> c) {
+    const bool is_float = is_real(c.type(0)) || is_half(c.type(0));
+    c.check(!is_float || c.flag("fmod") || c.opset() >= 28,
+            {"expected fmod to be 1 for ", c.type(0), " at opset ", c.opset()});
+  }
 };
 template <> struct contract<onnx::Mul> : clauses {
   static constexpr std::array all{takes("A B C", wide_integers | reals), takes("A B C", bfloat16).since(13),
@@ -178,7 +183,7 @@ template <> struct contract<onnx::Sub> : clauses {
                                   takes("A B C", bytes | int16 | uint16).since(14)};
 };
 template <> struct contract<onnx::Sum> : clauses {
-  static constexpr std::array all{takes("data_0 result", reals), takes("data_0 result", bfloat16).since(13),
+  static constexpr std::array all{takes("data_0 more result", reals), takes("data_0 more result", bfloat16).since(13),
                                   has_attribute("consumed_inputs", attribute_kind::integers).until(5)};
 };
 template <> struct contract<onnx::Tan> : clauses {

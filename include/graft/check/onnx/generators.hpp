@@ -9,6 +9,20 @@
 
 namespace graft {
 
+namespace onnx {
+/// One scale serves all, or there is one for each position along the axis, or for each block along it.
+void expect_scales(any_context auto c) {
+  if (c.input(1).count() == 1) c.expect_one_element({2});
+  if (!refuted(equal(product(c.dims(1)), 1))) return;
+  const std::size_t axis = c.axis(c.integer("axis"), c.rank(0));
+  const expr along = c.dims(0)[axis];
+  const shape wanted = c.integer("block_size") > 0
+                           ? math::with(c.dims(0), axis, ceil_div(along, c.integer("block_size")))
+                           : shape{along};
+  for (const std::size_t port : {1U, 2U}) math::expect_dims(c, port, wanted);
+}
+}  // namespace onnx
+
 template <> struct contract<onnx::Bernoulli> : clauses {
   static constexpr std::array all{takes("input", reals), takes("input", bfloat16).since(22),
                                   takes("output", numbers | bfloat16 | boolean)};
@@ -21,18 +35,20 @@ template <> struct contract<onnx::BitCast> : clauses {
 };
 template <> struct contract<onnx::BlackmanWindow> : clauses {
   static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16)};
+  static void apply(contract_context<onnx::BlackmanWindow> c) { c.expect_rank({0}, 0, 0); }
 };
 template <> struct contract<onnx::Cast> : clauses {
-  static constexpr std::array all{takes("input", numbers | boolean),      takes("input", string).since(9),
-                                  takes("input", bfloat16).since(13),     takes("input", float8s).since(19),
-                                  takes("input", nibbles).since(21),      takes("input", float4e2m1).since(23),
-                                  takes("input", float8e8m0).since(24),   takes("input", bit_pairs).since(25),
-                                  takes("output", numbers | boolean),     takes("output", string).since(9),
-                                  takes("output", bfloat16).since(13),    takes("output", float8s).since(19),
-                                  takes("output", nibbles).since(21),     takes("output", float4e2m1).since(23),
-                                  takes("output", float8e8m0).since(24),  takes("output", bit_pairs).since(25),
-                                  has_attribute("saturate").since(19),    has_attribute("round_mode").since(24),
-                                  one_of("round_mode", "up down nearest")};
+  static constexpr std::array all{takes("input", numbers | boolean),       takes("input", string).since(9),
+                                  takes("input", bfloat16).since(13),      takes("input", float8s).since(19),
+                                  takes("input", nibbles).since(21),       takes("input", float4e2m1).since(23),
+                                  takes("input", float8e8m0).since(24),    takes("input", bit_pairs).since(25),
+                                  takes("output", numbers | boolean),      takes("output", string).since(9),
+                                  takes("output", bfloat16).since(13),     takes("output", float8s).since(19),
+                                  takes("output", nibbles).since(21),      takes("output", float4e2m1).since(23),
+                                  takes("output", float8e8m0).since(24),   takes("output", bit_pairs).since(25),
+                                  has_attribute("saturate").since(19),     has_attribute("round_mode").since(24),
+                                  one_of("round_mode", "up down nearest"), takes("input", float6s).since(28),
+                                  takes("output", float6s).since(28)};
 };
 template <> struct contract<onnx::CastLike> : clauses {
   static constexpr std::array all{takes("input", numbers | bfloat16 | boolean | string),
@@ -78,6 +94,7 @@ template <> struct contract<onnx::ConstantOfShape> : clauses {
                                   takes("output", float4e2m1).since(23),
                                   takes("output", float8e8m0).since(24),
                                   takes("output", bit_pairs).since(25)};
+  static void apply(contract_context<onnx::ConstantOfShape> c) { c.expect_rank({0}, 1, limits::rank); }
 };
 template <> struct contract<onnx::DequantizeLinear> : clauses {
   static constexpr std::array all{takes("x x_zero_point", bytes | int32),
@@ -92,11 +109,12 @@ template <> struct contract<onnx::DequantizeLinear> : clauses {
                                   takes("y", bfloat16 | float16 | float32).since(23),
                                   has_attribute("axis").since(13),
                                   has_attribute("block_size").since(21),
-                                  has_attribute("output_dtype").since(23)};
+                                  has_attribute("output_dtype").since(23),
+                                  takes("x x_zero_point", float6s).since(28)};
+  static void apply(contract_context<onnx::DequantizeLinear> c) { onnx::expect_scales(c); }
 };
 template <> struct contract<onnx::DequantizePacked> : clauses {
-  static constexpr std::array all{takes("x", uint8), takes("y", reals | bfloat16),
-                                  has_attribute("format", attribute_kind::string).needed()};
+  static constexpr std::array all{takes("x", uint8), takes("y", reals | bfloat16)};
 };
 template <> struct contract<onnx::DynamicQuantizeLinear> : clauses {
   static constexpr std::array all{takes("x", float32), takes("y y_zero_point", uint8), takes("y_scale", float32)};
@@ -107,11 +125,12 @@ template <> struct contract<onnx::EyeLike> : clauses {
 };
 template <> struct contract<onnx::HammingWindow> : clauses {
   static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16),
-                                  has_attribute("alpha", attribute_kind::real).since(29),
-                                  has_attribute("beta", attribute_kind::real).since(29)};
+                                  has_attribute("alpha").since(29), has_attribute("beta").since(29)};
+  static void apply(contract_context<onnx::HammingWindow> c) { c.expect_rank({0}, 0, 0); }
 };
 template <> struct contract<onnx::HannWindow> : clauses {
   static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16)};
+  static void apply(contract_context<onnx::HannWindow> c) { c.expect_rank({0}, 0, 0); }
 };
 template <> struct contract<onnx::Identity> : clauses {
   static constexpr std::array all{takes("X Y", classic).until(13),
@@ -145,7 +164,14 @@ template <> struct contract<onnx::QuantizeLinear> : clauses {
                                   has_attribute("saturate").since(19),
                                   has_attribute("block_size").since(21),
                                   has_attribute("output_dtype").since(21),
-                                  has_attribute("precision").since(23)};
+                                  has_attribute("precision").since(23),
+                                  takes("y_zero_point y", float6s).since(28)};
+  static void apply(contract_context<onnx::QuantizeLinear> c) {
+    const dtype stated = onnx::type_or(c.integer("output_dtype")), zero = c.type("y_zero_point");
+    c.check(stated == zero || stated == dtype::undefined || zero == dtype::undefined,
+            {"expected a zero point of ", stated, ", found ", zero});
+    onnx::expect_scales(c);
+  }
 };
 template <> struct contract<onnx::RandomNormal> : clauses {
   static constexpr std::array all{takes("output", reals), takes("output", bfloat16).since(22)};
@@ -164,7 +190,8 @@ template <> struct contract<onnx::RandomUniformLike> : clauses {
 template <> struct contract<onnx::Range> : clauses {
   static constexpr std::array all{takes("start limit delta output", indices | float32 | float64 | int16),
                                   takes("start limit delta output", bfloat16 | float16).since(27),
-                                  has_attribute("stash_type", attribute_kind::integer).since(27)};
+                                  has_attribute("stash_type").since(27)};
+  static void apply(contract_context<onnx::Range> c) { c.expect_one_element({0, 1, 2}); }
 };
 template <> struct contract<onnx::RegexFullMatch> : clauses {
   static constexpr std::array all{takes("X", string), takes("Y", boolean)};
@@ -204,12 +231,7 @@ template <> struct contract<onnx::TfIdfVectorizer> : clauses {
   static constexpr std::array all{takes("X", indices | string), takes("Y", float32), one_of("mode", "TF IDF TFIDF")};
 };
 template <> struct contract<onnx::Unpack> : clauses {
-  static constexpr std::array all{takes("X", uint32 | uint8),
-                                  takes("count", int64),
-                                  takes("Y", uint8),
-                                  has_attribute("bits", attribute_kind::integer),
-                                  has_attribute("group_size", attribute_kind::integer),
-                                  has_attribute("radix", attribute_kind::integer)};
+  static constexpr std::array all{takes("X", uint32 | uint8), takes("count", int64), takes("Y", uint8)};
 };
 
 }  // namespace graft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/check/contract.hpp>
+#include <graft/ops/onnx/experimental.hpp>
 #include <graft/ops/onnx/legacy.hpp>
 
 namespace graft {
@@ -36,7 +37,8 @@ template <> struct contract<onnx::Less1> : clauses {
   static constexpr std::array all{takes("A B", reals), takes("Y", boolean)};
 };
 template <> struct contract<onnx::LpPool1> : clauses {
-  static constexpr std::array all{takes("X Y", reals), one_of("auto_pad", "NOTSET SAME_UPPER SAME_LOWER VALID")};
+  static constexpr std::array all{takes("X Y", reals),
+                                  one_of("auto_pad", "NOTSET SAME_UPPER SAME_LOWER VALID").or_empty()};
 };
 template <> struct contract<onnx::Mul1> : clauses {
   static constexpr std::array all{takes("A B C", reals), takes("A B C", wide_integers).since(6),
@@ -68,5 +70,21 @@ template <> struct contract<onnx::Upsample1> : clauses {
 template <> struct contract<onnx::Xor1> : clauses {
   static constexpr std::array all{takes("A B", boolean), takes("C", boolean)};
 };
+
+namespace onnx {
+/// The contract of an experimental operator, which onnxruntime has only in early opsets.
+struct withdrawn : clauses {
+  static constexpr std::array all{has_any_attribute()};
+  static void apply(checking_context c) { c.check(c.opset() < 10, {"ONNX has no such operator at opset ", c.opset()}); }
+};
+}  // namespace onnx
+
+template <> struct contract<onnx::Affine> : onnx::withdrawn {};
+template <> struct contract<onnx::Crop> : onnx::withdrawn {};
+template <> struct contract<onnx::DynamicSlice> : onnx::withdrawn {};
+template <> struct contract<onnx::ImageScaler> : onnx::withdrawn {};
+template <> struct contract<onnx::ParametricSoftplus> : onnx::withdrawn {};
+template <> struct contract<onnx::Scale> : onnx::withdrawn {};
+template <> struct contract<onnx::ScaledTanh> : onnx::withdrawn {};
 
 }  // namespace graft

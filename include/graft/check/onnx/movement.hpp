@@ -60,6 +60,7 @@ template <> struct contract<onnx::Reshape> : clauses {
                                   takes("data reshaped", bit_pairs).since(25),
                                   takes("shape", int64),
                                   has_attribute("allowzero").since(14)};
+  static void apply(contract_context<onnx::Reshape> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::Slice> : clauses {
   static constexpr std::array all{takes("data output", classic),
@@ -72,6 +73,7 @@ template <> struct contract<onnx::Slice> : clauses {
                                   has_attribute("axes").until(9),
                                   has_attribute("ends").needed().until(9),
                                   has_attribute("starts").needed().until(9)};
+  static void apply(contract_context<onnx::Slice> c) { c.expect_rank({1, 2, 3, 4}, 1, 1); }
 };
 template <> struct contract<onnx::SpaceToDepth> : clauses {
   static constexpr std::array all{takes("X Y", classic), takes("X Y", bfloat16).since(13),
@@ -86,6 +88,9 @@ template <> struct contract<onnx::Split> : clauses {
                                   has_input("split").since(13),
                                   has_attribute("split").until(12),
                                   has_attribute("num_outputs").since(18)};
+  static void apply(contract_context<onnx::Split> c) {
+    c.check(c.opset() < 18 || c.has("split") != c.given("num_outputs"), {"expected either the sizes or num_outputs"});
+  }
 };
 template <> struct contract<onnx::Squeeze> : clauses {
   static constexpr std::array all{takes("data squeezed", classic),
@@ -97,10 +102,12 @@ template <> struct contract<onnx::Squeeze> : clauses {
                                   takes("axes", int64).since(13),
                                   has_input("axes").since(13),
                                   has_attribute("axes").until(12)};
+  static void apply(contract_context<onnx::Squeeze> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::Tile> : clauses {
   static constexpr std::array all{takes("input output", classic), takes("input output", bfloat16).since(13),
                                   takes("repeats", int64)};
+  static void apply(contract_context<onnx::Tile> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::Transpose> : clauses {
   static constexpr std::array all{takes("X Y", classic),
@@ -120,6 +127,7 @@ template <> struct contract<onnx::Unsqueeze> : clauses {
                                   takes("axes", int64).since(13),
                                   has_input("axes").needed().since(13),
                                   has_attribute("axes").needed().until(12)};
+  static void apply(contract_context<onnx::Unsqueeze> c) { c.expect_rank({1}, 0, 1); }
 };
 
 }  // namespace graft

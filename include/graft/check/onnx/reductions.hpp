@@ -16,10 +16,15 @@ template <> struct contract<onnx::ArgMin> : clauses {
 };
 template <> struct contract<onnx::CumProd> : clauses {
   static constexpr std::array all{takes("x y", wide_integers | reals | bfloat16), takes("axis", indices)};
+  static void apply(contract_context<onnx::CumProd> c) { c.expect_one_element({1}); }
 };
 template <> struct contract<onnx::CumSum> : clauses {
   static constexpr std::array all{takes("x y", wide_integers | float32 | float64),
                                   takes("x y", bfloat16 | float16).since(14), takes("axis", indices)};
+  static void apply(contract_context<onnx::CumSum> c) {
+    c.expect_one_element({1});
+    if (c.is_constant(1)) (void)c.axis(c.constants(1)[0], c.rank(0));
+  }
 };
 template <> struct contract<onnx::ReduceL1> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -28,6 +33,7 @@ template <> struct contract<onnx::ReduceL1> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceL1> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceL2> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -36,6 +42,7 @@ template <> struct contract<onnx::ReduceL2> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceL2> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceLogSum> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers).until(27),
@@ -45,6 +52,7 @@ template <> struct contract<onnx::ReduceLogSum> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceLogSum> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceLogSumExp> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers).until(27),
@@ -54,6 +62,7 @@ template <> struct contract<onnx::ReduceLogSumExp> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceLogSumExp> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceMax> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -64,6 +73,7 @@ template <> struct contract<onnx::ReduceMax> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceMax> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceMean> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -72,6 +82,7 @@ template <> struct contract<onnx::ReduceMean> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceMean> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceMin> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -82,6 +93,7 @@ template <> struct contract<onnx::ReduceMin> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceMin> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceProd> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -90,6 +102,7 @@ template <> struct contract<onnx::ReduceProd> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceProd> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceSum> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -98,6 +111,7 @@ template <> struct contract<onnx::ReduceSum> : clauses {
                                   has_input("axes").since(13),
                                   has_attribute("axes").until(12),
                                   has_attribute("noop_with_empty_axes").since(13)};
+  static void apply(contract_context<onnx::ReduceSum> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceSumSquare> : clauses {
   static constexpr std::array all{takes("data reduced", wide_integers | reals),
@@ -106,6 +120,7 @@ template <> struct contract<onnx::ReduceSumSquare> : clauses {
                                   has_input("axes").since(18),
                                   has_attribute("axes").until(17),
                                   has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(contract_context<onnx::ReduceSumSquare> c) { c.expect_rank({1}, 1, 1); }
 };
 
 }  // namespace graft

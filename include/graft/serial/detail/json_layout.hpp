@@ -191,8 +191,8 @@ inline constexpr std::int64_t json_format_version = 1;
 [[nodiscard]] constexpr std::array<std::string_view, 3> enum_names(tensor_storage) {
   return {"raw", "typed", "external"};
 }
-[[nodiscard]] constexpr std::array<std::string_view, 3> enum_names(attribute_spelling) {
-  return {"plain", "untyped", "value_omitted"};
+[[nodiscard]] constexpr std::array<std::string_view, 4> enum_names(attribute_spelling) {
+  return {"plain", "untyped", "value_omitted", "several_values"};
 }
 [[nodiscard]] constexpr auto enum_names(value_kind) {
   std::array<std::string_view, static_cast<std::size_t>(value_kind::map) + 1> names;

@@ -1,0 +1,45 @@
+// How a contract sees its node.
+#pragma once
+
+#include <graft/infer/analysis.hpp>
+#include <graft/infer/context.hpp>
+
+namespace graft {
+
+/// A node whose outputs have their facts already. Only what is refuted is a fault, and nothing becomes a guard.
+class checking_context : public node_context {
+ public:
+  checking_context(call& state, const analysis& known) : node_context(state), known_(&known) {}
+
+  /// The element type of an output of a subgraph, as it is inferred or else stored.
+  [[nodiscard]] dtype result_type(const graph& body, std::size_t port) const {
+    if (port >= body.outputs.size()) return dtype::undefined;
+    const auto& stored = body.outputs[port];
+    const std::span<const fact> facts = known_->facts_in(body);
+    return to_index(stored.value) < facts.size() ? facts[to_index(stored.value)].type : stored.type.type;
+  }
+
+  /// A type that is not known fits any.
+  void expect_same_type(dtype a, dtype b, const char* what) const {
+    check(a == b || a == dtype::undefined || b == dtype::undefined,
+          {"expected one type for ", what, ", found ", a, " and ", b});
+  }
+
+  /// These two pass over an input that is left out, or whose rank is not known.
+  void expect_one_element(std::initializer_list<std::size_t> ports) const {
+    for (const std::size_t port : ports)
+      if (input(port).ranked)
+        require(equal(product(dims(port)), 1), {"expected one element as input ", port, ", found ", dims(port)});
+  }
+  void expect_rank(std::initializer_list<std::size_t> ports, std::size_t least, std::size_t most) const {
+    for (const std::size_t port : ports)
+      if (input(port).ranked) (void)dims(port, least, most);
+  }
+
+ private:
+  const analysis* known_;
+};
+
+template <operator_type Op> using contract_context = operator_context<Op, checking_context>;
+
+}  // namespace graft
