@@ -98,7 +98,7 @@ class tiler {
     if (!options_.max_memory) pass_guards(symbols);
     for (const auto& [name, first] : original_.bound_inputs().namesakes)
       wanted_.sizes.emplace(name, evaluate(first, wanted_.sizes).value_or(1));
-    return options_.max_memory ? check_sizes_known(original_, wanted_.sizes) : result<>();
+    return options_.max_memory ? check_memory_known(original_, before_, wanted_.sizes) : result<>();
   }
 
   /// A size that a guard ties to the one that is cut, as that of a mask is, has to be about as large.
