@@ -2,9 +2,9 @@
 
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/detail/given_dims.hpp>
+#include <graft/infer/detail/namesakes.hpp>
 #include <graft/infer/detail/stored.hpp>
 #include <graft/infer/infer.hpp>
-#include <graft/infer/detail/namesakes.hpp>
 #include <graft/ir/assumptions.hpp>
 
 namespace graft {
@@ -85,7 +85,7 @@ class type_writer {
   enum class ports : std::uint8_t { renamed, kept };
 
   type_writer(const analysis& known, ports treatment)
-      : inputs_(known.bound_inputs()), meeting_(known), reports_(treatment == ports::renamed) {}
+      : known_(known), inputs_(known.bound_inputs()), meeting_(known), reports_(treatment == ports::renamed) {}
 
   /// As `to_value_type`, with each input dim under its declared name.
   [[nodiscard]] value_type type_of(const fact& inferred) const {
@@ -107,9 +107,10 @@ class type_writer {
   void write_output(value_type& declared, const fact& inferred) const {
     write(declared, inferred, reports_ ? keep::nothing : keep::names);
     // No runtime plans its memory by the name of an output's dim, so a namesake can go by the name that it has.
-    for (std::size_t k = 0; declared.dims && k < declared.dims->size(); ++k)
-      if (std::optional<std::string>& name = (*declared.dims)[k].name; name && inputs_.namesakes.contains(*name))
-        name = spelled(inputs_.namesakes.at(*name), *name);
+    for (std::size_t k = 0; declared.dims && k < std::min(declared.dims->size(), inferred.dims.size()); ++k)
+      if (std::optional<std::string>& name = (*declared.dims)[k].name;
+          name == to_string(meeting_.tied(inferred.dims[k])))
+        name = spelled(joining_namesakes(known_, inferred.dims[k]), *name);
   }
 
   void write_inner(value_type& declared, const fact& inferred) const { write(declared, inferred, keep::nothing); }
@@ -143,6 +144,7 @@ class type_writer {
     declared.dims = std::move(inferred.dims);
   }
 
+  const analysis& known_;
   const bound_inputs& inputs_;
   broadcast_namesakes meeting_;
   bool reports_;

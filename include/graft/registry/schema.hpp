@@ -156,8 +156,8 @@ struct schema {
   /// For a target that wants the bounds of those dims to agree too.
   operand_fit operands = operand_fit::unstated;
   /// A node with an attribute that the schema does not account for counts as one of an unknown operator. These are the
-  /// names, with spaces between, of attributes on which no rule of the operator depends. `name=0` holds only for a
-  /// value of 0, and `*` stands for all names.
+  /// names, with spaces between, of attributes on which no rule of the operator depends. `name=0` holds only for
+  /// that integer, and `*` stands for all names.
   std::string_view ignored{};
 
   [[nodiscard]] constexpr schema ignoring(std::string_view names) const {

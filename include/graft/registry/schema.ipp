@@ -15,11 +15,12 @@ GRAFT_INLINE std::string to_string(opset_range range) {
 }
 
 namespace detail {
-[[nodiscard]] inline bool is_zero(const attribute_value& value) {
+/// A list counts as 0 if it holds nothing else.
+[[nodiscard]] inline std::optional<std::int64_t> number_in(const attribute_value& value) {
   if (const auto* reals = value.get<std::vector<float>>())
-    return std::ranges::all_of(*reals, [](float x) { return x == 0; });
-  if (const auto* flag = value.get<bool>()) return !*flag;
-  return value.get<std::int64_t>() != nullptr && *value.get<std::int64_t>() == 0;
+    return std::ranges::all_of(*reals, [](float x) { return x == 0; }) ? std::optional(0) : std::nullopt;
+  if (const auto* flag = value.get<bool>()) return *flag ? 1 : 0;
+  return value.get<std::int64_t>() != nullptr ? std::optional(*value.get<std::int64_t>()) : std::nullopt;
 }
 }  // namespace detail
 
@@ -27,10 +28,11 @@ GRAFT_INLINE bool accounts_for(const schema& decl, const attribute& given) {
   if (decl.attributes.find(given.name) < decl.attributes.size() || given.name.starts_with('_') || decl.ignored == "*")
     return true;
   const std::string words = concat({" ", decl.ignored, " "});
-  const auto lists = [&](const char* ending) {
+  const auto lists = [&](std::string_view ending) {
     return words.find(concat({" ", given.name, ending})) != std::string::npos;
   };
-  return lists(" ") || (lists("=0 ") && detail::is_zero(given.value));
+  const std::optional<std::int64_t> number = detail::number_in(given.value);
+  return lists(" ") || (number && lists(concat({"=", *number, " "})));
 }
 
 GRAFT_INLINE result<> verify(const schema& decl, const attribute_list& given) {

@@ -25,10 +25,12 @@ struct CastLike : mirrors<onnx::CastLike> {
   static constexpr schema decl = op("CastLike", {"x", "target"}, {{"y", like{1}}});
 };
 struct Const : holds_value {
-  static constexpr schema decl = op("Const", {}, {typed_by_rule}, {{"value", attribute_kind::tensor}});
+  static constexpr schema decl =
+      op("Const", {}, {typed_by_rule}, {{"value", attribute_kind::tensor}}).ignoring("dtype");
 };
 struct Constant : holds_value {
-  static constexpr schema decl = op("Constant", {}, {typed_by_rule}, {{"value", attribute_kind::tensor}});
+  static constexpr schema decl =
+      op("Constant", {}, {typed_by_rule}, {{"value", attribute_kind::tensor}}).ignoring("dtype");
 };
 struct Empty {
   static constexpr schema decl = op("Empty", {"shape"}, {typed_by_rule}, {{"dtype", int32_number}}).ignoring("init");

@@ -37,7 +37,7 @@ struct BatchMatMul : multiplies {
 struct BatchMatMulV2 : multiplies {
   static constexpr schema decl = op("BatchMatMulV2", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}})
                                      .with_operands(operand_fit::multiplied)
-                                     .ignoring("offset_x=0 enable_uncache");
+                                     .ignoring("offset_x=0 enable_uncache fixed_shift_value=42");
 };
 struct BatchMatMulV3 : multiplies {
   static constexpr schema decl = op("BatchMatMulV3", product_inputs, {"y"}, {{"adj_x1", false}, {"adj_x2", false}})
@@ -52,7 +52,7 @@ struct BatchNorm {
                                      {"reserve_space_2", like{1}},
                                      {"reserve_space_3", like{1}}},
                                     {{"epsilon", 1e-4}, {"data_format", "NHWC"}, {"is_training", true}})
-                                     .ignoring("exponential_avg_factor");
+                                     .ignoring("exponential_avg_factor onnx");
 };
 struct CommonGRU : mirrors<onnx::GRU> {
   static constexpr schema decl =
@@ -105,7 +105,7 @@ struct MatMulV2 : multiplies_matrices {
   static constexpr schema decl =
       op("MatMulV2", product_inputs, {"y"}, {{"transpose_x1", false}, {"transpose_x2", false}})
           .with_operands(operand_fit::multiplied)
-          .ignoring("offset_x=0 enable_uncache");
+          .ignoring("offset_x=0 enable_uncache fixed_shift_value=42");
 };
 struct MatMulV3 : multiplies_matrices {
   static constexpr schema decl =

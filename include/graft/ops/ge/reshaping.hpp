@@ -37,7 +37,8 @@ struct SpaceToDepth {
   static constexpr schema decl = unary("SpaceToDepth", block_attributes);
 };
 struct Squeeze : category::reshaping {
-  static constexpr schema decl = unary("Squeeze", {{"axis", attribute_kind::integers}}).ignoring("auto_pad");
+  static constexpr schema decl =
+      unary("Squeeze", {{"axis", attribute_kind::integers}}).ignoring("auto_pad fixed_shift_value=0");
 };
 struct SqueezeV3 : mirrors<onnx::Squeeze> {
   static constexpr schema decl = op("SqueezeV3", {"x", "axes?"});
