@@ -112,7 +112,8 @@ namespace detail {
 
 GRAFT_INLINE std::string unaccounted_attribute(const call& state) {
   for (const attribute& given : *state.attributes)
-    if (!accounts_for(*state.decl, given)) return concat({*state.decl, ": no rule accounts for its attribute ", quote(given.name)});
+    if (!accounts_for(*state.decl, given))
+      return concat({*state.decl, ": no rule accounts for its attribute ", quote(given.name)});
   return {};
 }
 

@@ -35,7 +35,9 @@ struct operator_name {
 namespace detail {
 /// The attributes that GE and its parsers put on nodes of any type, besides those that start with `_`.
 [[nodiscard]] inline bool is_ge_bookkeeping(std::string_view attribute) {
-  constexpr auto names = std::to_array<std::string_view>({original_type_attribute, "is_input_const", "is_last_node", "OUTPUT_IS_VAR", "OwnerGraphIsUnknown", "resize_original_type"});
+  constexpr auto names =
+      std::to_array<std::string_view>({original_type_attribute, "is_input_const", "is_last_node", "OUTPUT_IS_VAR",
+                                       "OwnerGraphIsUnknown", "resize_original_type"});
   return std::ranges::find(names, attribute) != names.end();
 }
 

@@ -113,8 +113,8 @@ GRAFT_INLINE training_needs training_needs_of(const model& source) {
   std::vector<std::string_view> read, updated;
   for (const std::string_view training : detail::contents_of(source.rest, field_of::model_training)) {
     detail::list_reads(detail::text_of(training, field_of::training_algorithm), 0, read);
-    for (const std::uint64_t bindings : {field_of::training_start, field_of::training_update})
-      for (const std::string_view entry : detail::contents_of(training, bindings))
+    for (const std::uint64_t list : {field_of::training_start, field_of::training_update})
+      for (const std::string_view entry : detail::contents_of(training, list))
         updated.push_back(detail::text_of(entry, field_of::key));
   }
   const auto values_named = [&](const std::vector<std::string_view>& names) {

@@ -75,8 +75,7 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   const result<analysis> usual = infer(origin->source(), rules, options.sizes);
   if (!usual) return usual.error();
   warnings.insert(warnings.end(), origin->known->warnings().begin(), origin->known->warnings().end());
-  const lowering_job job{*origin->known,      *usual,  rules, target, options.keep_calls, sizes.monitor,
-                         origin->assumptions};
+  const lowering_job job{*origin->known, *usual, rules, target, options.keep_calls, sizes.monitor, origin->assumptions};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
   if (is_raised) unchecked = add_checks(*out, rules, options.checks, {}, {.monitor = sizes.monitor});

@@ -150,14 +150,17 @@ class input_binder {
   }
 
   /// False if it cannot hold.
-  [[nodiscard]] bool take_for_all(const assumption& stated) { return take(stated) && take_for_namesakes(stated.holds.form()); }
+  [[nodiscard]] bool take_for_all(const assumption& stated) {
+    return take(stated) && take_for_namesakes(stated.holds.form());
+  }
 
   /// A condition on one name is meant for all dims of that name.
   [[nodiscard]] bool take_for_namesakes(expr form) {
     if (options_.mode.purpose == analysis_purpose::report) return true;
     const std::vector<expr> sizes = symbols_of(form);
     if (const expr_parts parts = decompose(form); sizes.size() != 1)
-      return parts.kind != expr_kind::all || std::ranges::all_of(parts.operands, [&](expr part) { return take_for_namesakes(part); });
+      return parts.kind != expr_kind::all ||
+             std::ranges::all_of(parts.operands, [&](expr part) { return take_for_namesakes(part); });
     return std::ranges::all_of(out_.namesakes, [&](const auto& namesake) {
       if (!namesake.second.is_same_formula(sizes[0])) return true;
       const condition holds(substitute(form, sizes[0], space_.symbols.find_symbol(namesake.first)));

@@ -139,7 +139,8 @@ class graph_walk final : private subgraph_runner {
     if (!found.unaccounted.empty()) {
       c.warn({found.obstacle()});
       // A reader is told, and gets what the rule says of the rest. No model is written by that.
-      if (space_.purpose() != analysis_purpose::report || (!op.inputs.empty() && !has_port(found.nominal.decl->inputs, op.inputs.size() - 1)))
+      if (space_.purpose() != analysis_purpose::report ||
+          (!op.inputs.empty() && !has_port(found.nominal.decl->inputs, op.inputs.size() - 1)))
         return c.unsupported({found.obstacle()});
       found.row = found.nominal;
     }

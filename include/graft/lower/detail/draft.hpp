@@ -2,8 +2,8 @@
 // which turns out to be a node's output can take that output's name.
 #pragma once
 
-#include <graft/infer/detail/namesakes.hpp>
 #include <deque>
+#include <graft/infer/detail/namesakes.hpp>
 #include <graft/lower/builder.hpp>
 #include <unordered_map>
 

@@ -31,7 +31,11 @@ struct lowering_job {
 class operator_sink : protected graph_sink {
  protected:
   explicit operator_sink(const lowering_job& job)
-      : job_(job), space_(job.known.space()), drafts_(job.known), dialect_(policy_of(job, drafts_)), assumed_(job.assumed) {}
+      : job_(job),
+        space_(job.known.space()),
+        drafts_(job.known),
+        dialect_(policy_of(job, drafts_)),
+        assumed_(job.assumed) {}
   ~operator_sink() = default;
 
   [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }

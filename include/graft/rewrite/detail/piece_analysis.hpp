@@ -2,8 +2,8 @@
 #pragma once
 
 #include <graft/expr/parse.hpp>
-#include <graft/infer/infer.hpp>
 #include <graft/infer/detail/namesakes.hpp>
+#include <graft/infer/infer.hpp>
 #include <graft/infer/rewriting.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/references.hpp>
