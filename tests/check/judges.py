@@ -180,6 +180,8 @@ agrees("a sequence of two types", mixed)
 
 one, two, three, four = (f"float[{', '.join('?' * rank)}]" for rank in range(1, 5))
 image = "float[1, 4, 6, 6] x"
+node("CumSum <reverse = 2> (x, axis)", "float[3] x, int64 axis")
+node("MaxPool <kernel_shape = [1], storage_order = 3> (x)", "float[1, 1, 3] x", "float[?, ?, ?]")
 node("BitCast<to=7>(x)", "float[4] x", "int64[4]", opset=26)
 node("BitCast<to=6>(x)", "float[4] x", "int32[4]", opset=26)
 node("Gemm(x, w, c)", "float[2, 3, 4] x, float[4, 5] w, float[7] c", three, opset=29)

@@ -113,6 +113,14 @@ class DimsOfOneName(unittest.TestCase):
         square = model_of("(float[n, n] x) => (float[?, ?] y) { s = Shape(x) t = Transpose(x) y = Reshape(t, s) }")
         Rewrite(square, "simplify").agrees(x=(2, 3))
 
+    def test_stay_apart_in_the_stored_shape_of_a_broadcast(self):
+        source = model_of("""(float[n, 6] x, float[n, 6] y) => (float[?, ?] z) <int64[1] zero = {0}, int64[1] rest = {-1}> {
+            s = Shape(y) a = Abs(s) w = Reshape(y, a) d = Add(x, w)
+            t = Shape(x) q = Gather(t, zero) c = Concat <axis = 0> (q, rest) z = Reshape(d, c) }""")
+        for command in ("simplify", "infer", "extract --to=z"):
+            with self.subTest(command):
+                Rewrite(source, command).agrees(x=(1, 6), y=(3, 6))
+
     def test_may_broadcast_and_are_checked_where_tiles_need_them_equal(self):
         source = model_of("""(float[n, 1] a, float[n, 1] b) => (float[?, 1] y) <int64[2] wide = {1, 64}, int64[1] one = {1}> {
             s = Add(a, b) e = Expand(s, wide) t = Tanh(e) y = ReduceSum(t, one) }""")
@@ -135,6 +143,20 @@ class Roundings(unittest.TestCase):
                 self.assertIn("Mul", made.types)
                 made.agrees(x=[[range(256)]])
                 self.assertNotIn("Mul", Rewrite(source, "simplify --fold-weights=always").types)
+
+    def test_stay_before_an_angle(self):
+        for turn in ("Sin", "Cos", "Tan"):
+            source = model_of(f"""(float[n] x) => (float[n] y) <float tau = {{6.2831855}}, float pitch = {{440}}> {{
+                a = Mul(x, tau) b = Mul(a, pitch) y = {turn}(b) }}""")
+            with self.subTest(turn):
+                Rewrite(source, "simplify").agrees(x=np.linspace(0, 60, 999))
+
+    def test_of_a_constant_near_zero_are_left_to_the_runtime(self):
+        for end in ("Log", "Reciprocal"):
+            source = model_of(f"""(float[3] x) => (float[3] y) <float[3] p = {{-12, -16, -20}}, float eps = {{1e-12}}> {{
+                a = Sigmoid(p) b = Add(a, eps) c = {end}(b) y = Add(x, c) }}""")
+            with self.subTest(end):
+                Rewrite(source, "simplify").agrees(x=(3,))
 
     def test_stay_before_a_jump_inside_a_branch(self):
         source = model_of("""(float[n] x, bool c) => (float[n] y) <float k = {49}, float w = {0.020408163}> {

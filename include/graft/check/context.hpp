@@ -25,6 +25,10 @@ class checking_context : public node_context {
           {"expected one type for ", what, ", found ", a, " and ", b});
   }
 
+  void expect_flag(std::string_view name, std::int64_t value) const {
+    check(value == 0 || value == 1, {"expected attribute ", quote(name), " to be 0 or 1, found ", value});
+  }
+
   /// These two pass over an input that is left out, or whose rank is not known.
   void expect_one_element(std::initializer_list<std::size_t> ports) const {
     for (const std::size_t port : ports)

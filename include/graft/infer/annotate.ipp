@@ -85,14 +85,13 @@ class type_writer {
   enum class ports : std::uint8_t { renamed, kept };
 
   type_writer(const analysis& known, ports treatment)
-      : known_(known), inputs_(known.bound_inputs()), meeting_(known), reports_(treatment == ports::renamed) {}
+      : known_(known), inputs_(known.bound_inputs()), reports_(treatment == ports::renamed) {}
 
   /// As `to_value_type`, with each input dim under its declared name.
   [[nodiscard]] value_type type_of(const fact& inferred) const {
     value_type out = reports_ || !inferred.trusted ? to_value_type(inferred) : value_type();
     for (std::size_t k = 0; out.dims && k < inferred.dims.size(); ++k)
-      if (std::optional<std::string>& name = (*out.dims)[k].name)
-        name = spelled(meeting_.tied(inferred.dims[k]), *name);
+      if (std::optional<std::string>& name = (*out.dims)[k].name) name = spelled(inferred.dims[k], *name);
     return out;
   }
 
@@ -108,8 +107,7 @@ class type_writer {
     write(declared, inferred, reports_ ? keep::nothing : keep::names);
     // No runtime plans its memory by the name of an output's dim, so a namesake can go by the name that it has.
     for (std::size_t k = 0; declared.dims && k < std::min(declared.dims->size(), inferred.dims.size()); ++k)
-      if (std::optional<std::string>& name = (*declared.dims)[k].name;
-          name == to_string(meeting_.tied(inferred.dims[k])))
+      if (std::optional<std::string>& name = (*declared.dims)[k].name; name == to_string(inferred.dims[k]))
         name = spelled(joining_namesakes(known_, inferred.dims[k]), *name);
   }
 
@@ -146,7 +144,6 @@ class type_writer {
 
   const analysis& known_;
   const bound_inputs& inputs_;
-  broadcast_namesakes meeting_;
   bool reports_;
 };
 

@@ -45,8 +45,7 @@ template <> struct contract<onnx::Pad> : clauses {
       has_input("pads").needed().since(11),
       has_input("constant_value").since(11),
       has_input("axes").since(18),
-      one_of("mode", "constant reflect edge"),
-      one_of("mode", "wrap").since(19),
+      one_of("mode", "constant reflect edge wrap"),  // onnxruntime wraps before opset 19 too
       has_attribute("pads").needed().until(10),
       has_attribute("value").until(10)};
 };

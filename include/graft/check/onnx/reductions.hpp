@@ -22,6 +22,8 @@ template <> struct contract<onnx::CumSum> : clauses {
   static constexpr std::array all{takes("x y", wide_integers | float32 | float64),
                                   takes("x y", bfloat16 | float16).since(14), takes("axis", indices)};
   static void apply(contract_context<onnx::CumSum> c) {
+    c.expect_flag("exclusive", c.integer("exclusive"));
+    c.expect_flag("reverse", c.integer("reverse"));
     c.expect_one_element({1});
     if (c.is_constant(1)) (void)c.axis(c.constants(1)[0], c.rank(0));
   }

@@ -118,7 +118,10 @@ template <> struct contract<onnx::MaxPool> : clauses {
                                   has_attribute("storage_order").since(8),
                                   has_attribute("ceil_mode").since(10),
                                   has_attribute("dilations").since(10)};
-  static void apply(contract_context<onnx::MaxPool> c) { onnx::expect_padding_in_window(c); }
+  static void apply(contract_context<onnx::MaxPool> c) {
+    c.expect_flag("storage_order", c.integer("storage_order"));
+    onnx::expect_padding_in_window(c);
+  }
 };
 template <> struct contract<onnx::MaxRoiPool> : clauses {
   static constexpr std::array all{takes("X rois Y", reals), takes("X rois Y", bfloat16).since(22)};

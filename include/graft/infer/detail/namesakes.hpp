@@ -29,12 +29,7 @@ class broadcast_namesakes {
     }
   }
 
-  /// `e` where all that meet are equal.
-  [[nodiscard]] expr tied(expr e) const {
-    return earlier_.empty() ? e : substitute(e, [&](expr symbol) { return earliest(symbol); });
-  }
-
-  /// The assumptions that make them so.
+  /// The assumptions that make all that meet equal.
   [[nodiscard]] std::vector<std::string> ties() const {
     std::vector<std::string> out;
     out.reserve(earlier_.size());

@@ -6,6 +6,9 @@
 namespace graft {
 
 namespace onnx {
+/// The last bit of a large angle is a good part of a turn.
+struct periodic : category::pointwise, category::discontinuous {};
+
 struct Abs : category::pointwise {
   static constexpr schema decl = unary("Abs", 1);
 };
@@ -33,7 +36,7 @@ struct BitwiseNot : category::pointwise {
 struct Ceil : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Ceil", 1);
 };
-struct Cos : category::pointwise {
+struct Cos : periodic {
   static constexpr schema decl = unary("Cos", 7);
 };
 struct Cosh : category::pointwise {
@@ -79,7 +82,7 @@ struct Round : category::pointwise, category::discontinuous {
 struct Sign : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Sign", 9);
 };
-struct Sin : category::pointwise {
+struct Sin : periodic {
   static constexpr schema decl = unary("Sin", 7);
 };
 struct Sinh : category::pointwise {
@@ -88,7 +91,7 @@ struct Sinh : category::pointwise {
 struct Sqrt : category::pointwise {
   static constexpr schema decl = unary("Sqrt", 1);
 };
-struct Tan : category::pointwise {
+struct Tan : periodic {
   static constexpr schema decl = unary("Tan", 7);
 };
 }  // namespace onnx

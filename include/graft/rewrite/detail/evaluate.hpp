@@ -52,15 +52,31 @@ struct evaluation {
   return encoded(false);
 }
 
-/// `data` with each element a few units in the last place further from 0, or with a negative `sign` nearer to it.
+/// `data` with each element a few units in the last place further from 0, or with a negative `sign` nearer to it. Below
+/// 1 the units are those of 1, since a runtime's Sigmoid is no better than that in its tail.
 [[nodiscard]] inline tensor nudged(const tensor& data, int sign) {
   const double step = 2 * sign *
                       (data.type == dtype::float32 ? static_cast<double>(std::numeric_limits<float>::epsilon())
                                                    : std::numeric_limits<double>::epsilon());
   std::vector<element> elements(data.data.size() / to_index(info(data.type).bits / 8));
-  for (std::size_t k = 0; k < elements.size(); ++k)
-    elements[k] = element::real(decode_element(data.type, data.data.view(), k).literal().value_or(0) * (1 + step));
+  for (std::size_t k = 0; k < elements.size(); ++k) {
+    const double own = decode_element(data.type, data.data.view(), k).literal().value_or(0);
+    elements[k] = element::real(own == 0 ? own : own + step * std::copysign(std::max(std::abs(own), 1.0), own));
+  }
   return encode_elements(data.type, data.dims, elements).value_or(data);
+}
+
+/// Whether some real of `other` differs by more than a few roundings can explain, as it does behind a Log of nearly 0.
+[[nodiscard]] inline bool strays(const tensor& nominal, const tensor& other) {
+  constexpr double tolerance = 1e-4;
+  if (!is_real(nominal.type) || nominal.data.size() != other.data.size()) return false;
+  for (std::size_t k = 0; k < nominal.data.size() / to_index(info(nominal.type).bits / 8); ++k) {
+    const double own = decode_element(nominal.type, nominal.data.view(), k).literal().value_or(0),
+                 moved = decode_element(other.type, other.data.view(), k).literal().value_or(0);
+    const bool is_near = std::abs(own - moved) <= tolerance * std::max(std::abs(own), 1.0);
+    if (std::isfinite(own) && !is_near) return true;
+  }
+  return false;
 }
 
 /// Whether `nominal` holds whole numbers, of which one is another in `other`.

@@ -7,7 +7,8 @@
 //
 // A reference kernel may be off in its last bit, and a Ceil or a Cast behind it can make a whole number of that. So
 // what follows from one is computed three times, also with that result nudged up and down. If a whole number changes,
-// or a value that leaves the cluster and has to keep its bits, the cluster's reference kernels are left to the runtime.
+// or a real by much, or a value that leaves the cluster and has to keep its bits, the cluster's reference kernels are
+// left to the runtime.
 #pragma once
 
 #include <graft/rewrite/detail/evaluate.hpp>
@@ -192,7 +193,8 @@ class constant_folder {
     std::vector<node_id> computed;
     for (const node_id id : cluster)
       if (compute(id, values)) computed.push_back(id);
-    if (is_sensitive(std::span(computed).first(longest_prefix(computed).count), values)) {
+    if (std::exchange(has_fragile_node_, false) ||
+        is_sensitive(std::span(computed).first(longest_prefix(computed).count), values)) {
       std::vector<node_id> exact;
       for (const node_id id : computed) {
         if (values.at(editor_.at(id).outputs[0]).nudged.empty())
@@ -226,7 +228,8 @@ class constant_folder {
         const tensor& nominal = values.at(output).nominal;
         const bool must_keep_bits = read_inside[output] < editor_.uses(output) && is_exact_(id);
         for (const tensor& other : values.at(output).nudged)
-          if (must_keep_bits ? nominal.data != other.data : jumps(nominal, other)) return true;
+          if (must_keep_bits ? nominal.data != other.data : jumps(nominal, other) || strays(nominal, other))
+            return true;
       }
     }
     return false;
@@ -255,6 +258,8 @@ class constant_folder {
     }
     const auto has_failed = [](const evaluation& one) { return one.outputs.empty(); };
     if (has_failed(nominal) || std::any_of(variants.begin(), variants.end(), has_failed)) {
+      // Only a nudge has made it fail, as it does a Log of nearly 0, so its inputs have to be the runtime's too.
+      has_fragile_node_ = has_fragile_node_ || !has_failed(nominal);
       refused_.insert(id);
       return false;
     }
@@ -296,6 +301,7 @@ class constant_folder {
   std::unordered_set<node_id> refused_;
   std::int64_t elements_left_ = limits::all_folded_elements;
   std::size_t folded_ = 0;
+  bool has_fragile_node_ = false;  // in the cluster that is being computed
 };
 
 }  // namespace graft::detail
