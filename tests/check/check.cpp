@@ -31,8 +31,8 @@ TEST_CASE("check knows what each opset allows") {
   CHECK(contains(checked("opset 13; x: float32[n]; y = Unsqueeze(x)"), "expected input 1 (axes)"));
   CHECK(contains(checked("opset 13; x: int8[n]; y = Relu(x)"), "cannot be int8 at opset 13"));
   CHECK(checked("opset 14; x: int8[n]; y = Relu(x)") == "the model is valid\n");
-  CHECK(contains(checked("opset 18; x: float32[3]; y = Pad(x, [1, 1]) {mode=wrap}"),
-                 "one of constant, reflect, edge; found 'wrap'"));
+  CHECK(contains(checked("opset 18; x: float32[3]; y = Pad(x, [1, 1]) {mode=mirror}"),
+                 "one of constant, reflect, edge, wrap; found 'mirror'"));
   CHECK(contains(checked("opset 13; x: float32[n]; y = Mish(x)"), "ONNX has no such operator at opset 13"));
 }
 

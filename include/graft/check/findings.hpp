@@ -6,10 +6,10 @@
 namespace graft {
 
 /// For a caller that minds only some faults, as onnx's shape inference does.
-enum class fault_topic : std::uint8_t { other, operands, stored_type };
+enum class fault_topic : std::uint8_t { other, operands, stored_type, input_shape };
 
 [[nodiscard]] constexpr std::string_view to_string(fault_topic topic) {
-  constexpr std::array names{"other", "operands", "stored_type"};
+  constexpr std::array names{"other", "operands", "stored_type", "input_shape"};
   return names[static_cast<std::size_t>(topic)];
 }
 

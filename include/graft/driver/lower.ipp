@@ -10,7 +10,9 @@ namespace graft::driver {
 namespace detail {
 /// GE's operators take words and types that ONNX's do not, and an expansion may use those of a later opset.
 inline result<> check_raised(const toolchain& tools, const model& raised) {
-  const result<findings> found = graft::check(raised, *tools.rules, *tools.contracts);
+  result<findings> found = graft::check(raised, *tools.rules, *tools.contracts);
+  // Runtimes take an input of any rank, and the source had one.
+  if (found) std::erase_if(found->faults, [](const finding& fault) { return fault.topic == fault_topic::input_shape; });
   if (!found || found->faults.empty()) return {};
   return error{"the raised model would not be valid: " + found->faults[0].message, error_kind::model,
                found->faults[0].node};

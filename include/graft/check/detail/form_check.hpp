@@ -60,7 +60,8 @@ class form_check {
       if (input.type.kind == value_kind::absent)
         fail({"the input ", quote(main.values.name(input.value)), " has no type"});
       if (input.type.kind == value_kind::tensor && !input.type.dims)
-        fail({"the input ", quote(main.values.name(input.value)), " has no shape"});
+        out_.faults.emplace_back(failure({"the input ", quote(main.values.name(input.value)), " has no shape"}),
+                                 fault_topic::input_shape);
     }
     for (const std::vector<declaration>* list : {&main.inputs, &main.outputs, &main.value_info})
       for (const declaration& stored : *list)
