@@ -38,7 +38,7 @@ struct SpaceToDepth {
 };
 struct Squeeze : category::reshaping {
   static constexpr schema decl =
-      unary("Squeeze", {{"axis", attribute_kind::integers}}).ignoring("auto_pad fixed_shift_value=0");
+      unary("Squeeze", {{"axis", attribute_kind::integers}}).ignoring("auto_pad fixed_shift_value=0 output_shape");
 };
 struct SqueezeV3 : mirrors<onnx::Squeeze> {
   static constexpr schema decl = op("SqueezeV3", {"x", "axes?"});

@@ -25,13 +25,15 @@ class length_checker {
   /// It also lists the conditions that matter, and those of them that nothing checks.
   void write(checking how, std::vector<std::string>& assumed, std::vector<std::string>& unchecked) {
     std::vector<condition> taken;
+    // A step with nothing but zeros is a usual way to warm a runtime up, and its length is 0.
+    const condition is_idle = leaves_no_output(out_.checked_length() >= 1) && out_.checked_length() <= 0;
     for (const auto& [holds, text] : conditions_) {
       if (follows(holds, taken)) continue;
       assumed.push_back(text);
       if (leaves_no_output(holds)) continue;
       taken.push_back(holds);
       if (how == checking::by_nodes && out_.can_compute(holds.form()))
-        out_.check_length(holds, text);
+        out_.check_length(out_.is_upper_bound(holds) ? holds : holds || is_idle, text);
       else
         unchecked.push_back(text);
     }
