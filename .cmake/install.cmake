@@ -4,7 +4,7 @@ set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/graft)
 install(DIRECTORY include/graft TYPE INCLUDE)
 install(TARGETS graft EXPORT graft-targets)
 install(EXPORT graft-targets NAMESPACE graft:: DESTINATION ${package_folder})
-write_basic_package_version_file(graft-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(graft-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES .cmake/graft-config.cmake .cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/graft-config-version.cmake
         DESTINATION ${package_folder})
 

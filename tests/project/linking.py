@@ -1,4 +1,4 @@
-"""Two translation units that include all of graft link, and have no static initializer."""
+"""The header-only form links twice over, has no static initializer, and runs two of the examples."""
 
 import subprocess
 import sys
@@ -20,3 +20,8 @@ with tempfile.TemporaryDirectory() as folder:
     subprocess.run(
         "cp first.o second.o && g++ first.o second.o -o linked && ./linked", shell=True, cwd=folder, check=True
     )
+    for example in ("custom_operator", "custom_verb"):
+        source = INCLUDE.parent / f"examples/{example}.cpp"
+        flags = ["-std=c++20", "-fno-rtti", f"-I{INCLUDE}"]
+        subprocess.run(["clang++", *flags, source, "-o", example], cwd=folder, check=True)
+        subprocess.run([Path(folder, example), INCLUDE.parent / "examples/models/llama.onnx"], check=True)
