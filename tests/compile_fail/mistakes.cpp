@@ -1,6 +1,8 @@
 // Mistakes that must not compile. Each is switched on by a macro; its comment lists what the error has to say.
 #include <graft/check/contract.hpp>
+#include <graft/infer/analysis.hpp>
 #include <graft/lower/lowering.hpp>
+#include <graft/ops/categories.hpp>
 #include <graft/registry/registry.hpp>
 #include <graft/slice/inferer.hpp>
 
@@ -32,6 +34,25 @@ struct overlapping : registry<family<Blur, NewBlur>> {};
 #ifdef NO_SCHEMA  // Vague, needs
 struct Vague {};
 struct vague : family<Vague> {};
+#endif
+
+#ifdef TWO_CATEGORIES  // Both, only one of the categories
+struct Both : category::pointwise, category::elementwise {
+  static constexpr schema decl{"acme", "Both", {1}, {"x"}, {"y"}};
+};
+const auto& rules = table_of<inference_entry, registry<family<Both>>>;
+#endif
+
+#ifdef COMPARISON_AS_BOOL  // write select(c, a, b)
+expr chosen(expr a, expr b) { return a != 1 ? a : b; }
+#endif
+
+#ifdef PLAIN_DIVISION  // floor_div
+expr half(expr dim) { return dim / 2; }
+#endif
+
+#ifdef TEMPORARY_ANALYSIS  // deleted
+const fact& first(analysis& known) { return std::move(known)["y"]; }
 #endif
 
 #ifdef MISSING_MEMBER  // Blur, the trait needs
@@ -186,10 +207,10 @@ static_assert(sizeof(serializers<blob, float, blob>) > 0);
 #ifdef SAME_WIRE_TAG  // colour, same wire tag
 template <> struct graft::serializer<colour> {
   static constexpr wire_tag tag = serializer<float>::tag;
-  static void write(wire_writer&, std::uint32_t, colour);
-  static colour read(wire_reader&);
+  static void write(detail::wire_writer&, std::uint32_t, colour);
+  static colour read(detail::wire_reader&);
   static json to_json(colour);
-  static colour from_json(const json_cursor&);
+  static colour from_json(const detail::json_cursor&);
 };
 static_assert(sizeof(serializers<colour, float>) > 0);
 #endif

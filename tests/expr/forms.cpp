@@ -65,7 +65,7 @@ TEST_CASE("overflow, division by zero and oversize give unknown, which equals no
   CHECK(!(n * int64_max * 2).known());
   CHECK(!floor_div(int64_min, -1).known());
   CHECK(!floor_div(n, 0).known());
-  CHECK(expr() != expr());
+  CHECK(!identical(expr(), expr()));
   expr grown = n;
   for (int k = 0; k < 40; ++k) grown = floor_div(grown + 1, symbols.symbol("m") + k) * grown + n;
   CHECK(!grown.known());

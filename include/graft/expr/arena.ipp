@@ -44,7 +44,7 @@ GRAFT_INLINE detail::expr_node* arena::intern(expr_kind kind, std::span<const ex
   for (const detail::summand part : terms) absorb(part.factor, part.coefficient);
   const auto at = index_.find(hash, [&](std::uint32_t k) {
     const detail::expr_node& old = *nodes_[k];
-    return old.kind == kind && std::equal(operands.begin(), operands.end(), old.operands.begin(), old.operands.end()) &&
+    return old.kind == kind && identical(operands, old.operands) &&
            std::equal(terms.begin(), terms.end(), old.terms.begin(), old.terms.end());
   });
   return at != detail::hash_index::none ? nodes_[at] : create(kind, operands, terms, hash);

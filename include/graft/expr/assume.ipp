@@ -48,7 +48,7 @@ namespace detail {
     if (const std::span<const summand> rest = terms_of(value); rest.size() == 1 && value.offset() == 0) {
       // s == c*(s // c): from now on `s // c` stands as a symbol of its own.
       const expr_node* quotient = rest[0].factor;
-      if (constant_divisor(quotient) == rest[0].coefficient && quotient->operands[0] == whole(symbol)) {
+      if (constant_divisor(quotient) == rest[0].coefficient && identical(quotient->operands[0], whole(symbol))) {
         quotient->owner->remember(*quotient);
         quotient->exact = true;
         return replace_symbol(*symbol, value);
@@ -73,8 +73,7 @@ namespace detail {
   const expr tested = node->operands[0];
   switch (node->kind) {
     case expr_kind::all:
-      return std::all_of(node->operands.begin(), node->operands.end(),
-                         [](expr part) { return assume_parts(condition(part)); });
+      return std::ranges::all_of(node->operands, [](expr part) { return assume_parts(condition(part)); });
     case expr_kind::zero: return narrow(tested, {0, 0}) && solve(tested);
     case expr_kind::non_negative:
       if (bounds(tested).hi == 0) return narrow(tested, {0, 0}) && solve(tested);

@@ -1,60 +1,50 @@
-// `==` and `!=` on formulas.
+// The two ways to compare formulas: whether they are equal, which is a condition, and whether they are the same
+// formula.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <graft/expr/handle.hpp>
 #include <graft/support/hash_index.hpp>
 
 namespace graft {
 
-/// What `a == b` gives. As a `bool` it says whether the two are the same formula, and as a `condition` it is
-/// `equal(a, b)`. So `if (a == b)` and `c.require(a == b, ...)` both mean what they say.
-struct equality {
-  bool is_same;
-  expr a, b;
+[[nodiscard]] inline condition operator==(expr a, expr b) { return equal(a, b); }
+[[nodiscard]] inline condition operator!=(expr a, expr b) { return !equal(a, b); }
 
-  constexpr operator bool() const { return is_same; }
-  operator condition() const { return is_same ? condition(true) : equal(a, b); }
-};
+/// Whether both are known, and are the same formula. False means "not proved", never "different".
+[[nodiscard]] constexpr bool identical(expr a, expr b) { return a.is_same_formula(b); }
+
+[[nodiscard]] inline bool identical(std::span<const expr> a, std::span<const expr> b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](expr x, expr y) { return identical(x, y); });
+}
+
+/// For the algorithms of the standard library, as in `std::ranges::find_if(dims, is_formula(time))`.
+[[nodiscard]] constexpr auto is_formula(expr wanted) {
+  return [wanted](expr e) { return identical(e, wanted); };
+}
 
 namespace detail {
-template <class T> inline constexpr bool is_comparison = std::same_as<T, equality>;
-}
-
-/// An `equality`, or what `!`, `&&` and `||` make of such. Each keeps both meanings, and works out a condition only
-/// when one is wanted.
-template <class T>
-concept comparison = detail::is_comparison<T>;
-
-template <comparison Inner> struct negated_comparison {
-  Inner inner;
-
-  constexpr operator bool() const { return !static_cast<bool>(inner); }
-  operator condition() const { return !inner.operator condition(); }
+template <class Divisor> struct check_rounding {
+  static_assert(sizeof(Divisor) == 0,
+                "graft: say how a formula is divided: floor_div, ceil_div, trunc_div, floor_mod or trunc_mod");
 };
+}  // namespace detail
 
-template <comparison Left, comparison Right> struct joined_comparisons {
-  Left left;
-  Right right;
-
-  constexpr operator bool() const { return static_cast<bool>(left) && static_cast<bool>(right); }
-  operator condition() const { return left.operator condition() && right.operator condition(); }
-};
-
-template <class Inner> inline constexpr bool detail::is_comparison<negated_comparison<Inner>> = true;
-template <class Left, class Right> inline constexpr bool detail::is_comparison<joined_comparisons<Left, Right>> = true;
-
-template <comparison T> [[nodiscard]] constexpr negated_comparison<T> operator!(T a) { return {a}; }
-template <comparison A, comparison B> [[nodiscard]] constexpr joined_comparisons<A, B> operator&&(A a, B b) {
-  return {a, b};
+template <class Divisor> expr operator/(std::same_as<expr> auto, Divisor) {
+  return sizeof(detail::check_rounding<Divisor>);
 }
-template <comparison A, comparison B> [[nodiscard]] constexpr auto operator||(A a, B b) { return !(!a && !b); }
-
-[[nodiscard]] constexpr equality operator==(expr a, expr b) { return {a.is_same_formula(b), a, b}; }
-[[nodiscard]] constexpr negated_comparison<equality> operator!=(expr a, expr b) { return !(a == b); }
+template <class Divisor> expr operator%(std::same_as<expr> auto, Divisor) {
+  return sizeof(detail::check_rounding<Divisor>);
+}
 
 }  // namespace graft
 
-/// An unknown equals nothing, not even itself, so it is no key.
+/// As a key, a formula stands for its form. An unknown is identical to nothing, not even itself, so it is no key.
+template <> struct std::equal_to<graft::expr> {
+  [[nodiscard]] constexpr bool operator()(graft::expr a, graft::expr b) const { return identical(a, b); }
+};
+
 template <> struct std::hash<graft::expr> {
   [[nodiscard]] std::size_t operator()(graft::expr e) const noexcept {
     const graft::detail::expr_node* node = e.node();

@@ -23,7 +23,7 @@ GRAFT_INLINE expr trunc_div(expr a, expr b) {
 GRAFT_INLINE expr trunc_mod(expr a, expr b) { return select(a >= 0, floor_mod(a, abs(b)), -floor_mod(-a, abs(b))); }
 
 GRAFT_INLINE expr product(std::span<const expr> factors) {
-  if (std::find(factors.begin(), factors.end(), expr(0)) != factors.end()) return 0;
+  if (std::ranges::find_if(factors, is_formula(expr(0))) != factors.end()) return 0;
   expr out = 1;
   for (const expr factor : factors) out *= factor;
   return out;

@@ -32,7 +32,7 @@ inline constexpr std::size_t most_reduced_branches = 48;
       return proved(rest) ||
              (depth > 0 && rest.form().node() != nullptr && follows_by_cases(rest, others.subspan(k + 1), depth - 1));
     };
-    if (std::all_of(cases->operands.begin(), cases->operands.end(), settles)) return true;
+    if (std::ranges::all_of(cases->operands, settles)) return true;
   }
   return false;
 }
@@ -40,7 +40,7 @@ inline constexpr std::size_t most_reduced_branches = 48;
 /// What is left of `goal` where the others hold.
 [[nodiscard]] inline condition given(condition goal, std::span<const condition> others) {
   const arena::scope scope(*goal.form().node()->owner);
-  if (!std::all_of(others.begin(), others.end(), [](condition other) { return assume(other); })) return goal;
+  if (!std::ranges::all_of(others, [](condition other) { return assume(other); })) return goal;
   const condition reduced = simplified(goal);
   return reduced.form().node() != nullptr && follows_by_cases(reduced, others, 1) ? true : reduced;
 }
@@ -49,63 +49,70 @@ inline constexpr std::size_t most_reduced_branches = 48;
 inline void drop_provable(std::span<condition> conditions) {
   constexpr std::size_t most_conditions = 16, steps = limits::proof_steps / 100;
   const auto is_open = [](condition c) { return c.form().node() != nullptr; };
-  const auto open = to_index(std::count_if(conditions.begin(), conditions.end(), is_open));
+  const auto open = to_index(std::ranges::count_if(conditions, is_open));
   if (open < 2 || open > most_conditions) return;
   for (std::size_t at = conditions.size(); at-- > 0;) {
     condition& goal = conditions[at];
     if (!is_open(goal) || goal.form().node()->branches > most_reduced_branches) continue;
     const arena::scope scope(*goal.form().node()->owner);
     const auto holds = [&](const condition& other) { return &other == &goal || assume(other); };
-    if (std::all_of(conditions.begin(), conditions.end(), holds) && provable(goal, steps)) goal = true;
+    if (std::ranges::all_of(conditions, holds) && provable(goal, steps)) goal = true;
   }
 }
 
-}  // namespace detail
-
-GRAFT_INLINE void reduce_conditions(std::span<condition> conditions) {
-  const auto symbols_in = [&](std::size_t k) {
-    const detail::expr_node* node = conditions[k].form().node();
-    return node != nullptr ? node->symbols : 0;
-  };
-  // Bounds on one node first: a model with many windows repeats them, each a little tighter.
+/// A model with many windows repeats a bound on one formula, each time a little tighter.
+inline void keep_tightest_bounds(std::span<condition> conditions) {
   std::map<std::uint32_t, std::size_t> tightest;
   for (std::size_t k = 0; k < conditions.size(); ++k) {
-    const detail::expr_node* test = detail::match(conditions[k].form(), expr_kind::non_negative);
+    const expr_node* test = match(conditions[k].form(), expr_kind::non_negative);
     if (test == nullptr) continue;
     const auto [entry, first] = tightest.emplace(test->operands[0].node()->id, k);
     if (first) continue;
     const bool tighter = test->operands[0].offset() < conditions[entry->second].form().node()->operands[0].offset();
     conditions[tighter ? std::exchange(entry->second, k) : k] = true;
   }
+}
+
+/// Puts in place of `goal` what is left of it where the others hold, and says whether that is shorter.
+inline bool reduce_by(condition& goal, const std::vector<condition>& others) {
+  condition reduced = given(goal, others);
+  // With `h` a multiple of 8, `h >= 9` has become `h // 8 >= 2`, which opens to `h >= 16`.
+  if (const expr_node* bound = match(reduced.form(), expr_kind::non_negative)) reduced = bound->operands[0] >= 0;
+  const expr_node *node = reduced.form().node(), *before = goal.form().node();
+  const bool is_shorter = proved(reduced) || (node != nullptr && node->size < before->size);
+  const bool is_tighter = node != nullptr && node->kind == expr_kind::non_negative && before->kind == node->kind &&
+                          node->operands[0].node() == before->operands[0].node();
+  if (is_shorter || is_tighter) goal = reduced;
+  return is_shorter;
+}
+
+/// Reduces each condition by those near it that share a symbol with it.
+inline void reduce_by_neighbours(std::span<condition> conditions) {
+  const auto symbols_in = [&](std::size_t k) {
+    const expr_node* node = conditions[k].form().node();
+    return node != nullptr ? node->symbols : 0;
+  };
   std::vector<std::size_t> live;
-  for (std::size_t k = 0; k < conditions.size(); ++k) {
-    if (symbols_in(k) != 0 && conditions[k].form().node()->branches <= detail::most_reduced_branches) live.push_back(k);
-  }
-  const std::size_t neighbours = detail::count_neighbours(live.size());
+  for (std::size_t k = 0; k < conditions.size(); ++k)
+    if (symbols_in(k) != 0 && conditions[k].form().node()->branches <= most_reduced_branches) live.push_back(k);
+  const std::size_t neighbours = count_neighbours(live.size());
   // Twice, since a condition that has just become simpler may now imply an earlier one.
   bool changed = live.size() > 1;
   for (int round = 0; round < 2 && std::exchange(changed, false); ++round) {
     for (std::size_t at = live.size(); at-- > 0;) {
-      condition& goal = conditions[live[at]];
       std::vector<condition> others;
-      const std::size_t first = at - std::min(at, neighbours);
-      for (std::size_t k = first; k < std::min(live.size(), at + neighbours); ++k) {
+      for (std::size_t k = at - std::min(at, neighbours); k < std::min(live.size(), at + neighbours); ++k)
         if (k != at && (symbols_in(live[k]) & symbols_in(live[at])) != 0) others.push_back(conditions[live[k]]);
-      }
-      if (others.empty()) continue;
-      condition reduced = detail::given(goal, others);
-      // With `h` a multiple of 8, `h >= 9` has become `h // 8 >= 2`, which opens to `h >= 16`.
-      if (const detail::expr_node* bound = detail::match(reduced.form(), expr_kind::non_negative))
-        reduced = bound->operands[0] >= 0;
-      const detail::expr_node* node = reduced.form().node();
-      const bool is_shorter = proved(reduced) || (node != nullptr && node->size < goal.form().node()->size);
-      const bool is_tighter = node != nullptr && node->kind == expr_kind::non_negative &&
-                              goal.form().node()->kind == node->kind &&
-                              node->operands[0].node() == goal.form().node()->operands[0].node();
-      if (is_shorter || is_tighter) goal = reduced;
-      changed = changed || is_shorter;
+      if (!others.empty() && reduce_by(conditions[live[at]], others)) changed = true;
     }
   }
+}
+
+}  // namespace detail
+
+GRAFT_INLINE void reduce_conditions(std::span<condition> conditions) {
+  detail::keep_tightest_bounds(conditions);
+  detail::reduce_by_neighbours(conditions);
   detail::drop_provable(conditions);
 }
 

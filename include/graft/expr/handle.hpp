@@ -114,6 +114,12 @@ class condition {
   [[nodiscard]] constexpr bool known() const { return form_.known(); }
   /// The representation: 0, 1, or a node of one of the condition kinds. `as_integer` gives a number to compute with.
   [[nodiscard]] constexpr expr form() const { return form_; }
+  /// It is only here so that `if (a == b)` and `a != 1 ? a : b` get a message that says what to write.
+  template <std::same_as<bool> Bool> explicit operator Bool() const {
+    static_assert(sizeof(Bool) == 0,
+                  "graft: a condition is no bool; write select(c, a, b), proved(c) or identical(a, b)");
+    return false;
+  }
   friend constexpr bool operator==(condition a, condition b) { return a.form_.is_same_formula(b.form_); }
 
  private:
@@ -141,6 +147,10 @@ class condition {
 [[nodiscard]] condition operator!(condition c);
 [[nodiscard]] condition operator&&(condition a, condition b);
 [[nodiscard]] condition operator||(condition a, condition b);
+[[nodiscard]] condition operator&&(std::same_as<bool> auto a, condition b) { return condition(a) && b; }
+[[nodiscard]] condition operator&&(condition a, std::same_as<bool> auto b) { return a && condition(b); }
+[[nodiscard]] condition operator||(std::same_as<bool> auto a, condition b) { return condition(a) || b; }
+[[nodiscard]] condition operator||(condition a, std::same_as<bool> auto b) { return a || condition(b); }
 
 /// A range that holds every value of `e`, given the symbols' ranges and the arena's assumptions.
 [[nodiscard]] interval bounds(expr e);

@@ -63,7 +63,7 @@ class expr_parser {
     constexpr std::array<std::string_view, 6> signs{"==", "!=", "<=", ">=", "<", ">"};
     expr left = sum();
     std::optional<condition> chain;
-    for (std::string_view sign = peek(); std::find(signs.begin(), signs.end(), sign) != signs.end(); sign = peek()) {
+    for (std::string_view sign = peek(); std::ranges::find(signs, sign) != signs.end(); sign = peek()) {
       expect(sign);
       const expr right = sum();
       const condition link = sign == "=="   ? equal(left, right)

@@ -42,7 +42,8 @@ GRAFT_INLINE void declare_input(arena& symbols, std::span<const expr> dims) {
   for (const expr dim : dims) {
     const detail::expr_node* symbol = detail::match(dim, expr_kind::symbol);
     if (symbol != nullptr && (book.shares.empty() || book.shares.back().symbol->id < symbol->id))
-      book.shares.push_back({symbol, book.inputs, static_cast<int>(std::count(dims.begin(), dims.end(), dim)), factor});
+      book.shares.push_back(
+          {symbol, book.inputs, static_cast<int>(std::ranges::count_if(dims, is_formula(dim))), factor});
   }
   ++book.inputs;
 }

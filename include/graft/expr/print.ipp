@@ -93,9 +93,8 @@ struct printed_term {
   std::sort(subtracted.begin(), subtracted.end());
   if (added.empty() && constant <= 0) {
     // Unary minus binds tighter than `//` and `%`.
-    const auto first = std::find_if(terms.begin(), terms.end(), [&](const printed_term& part) {
-      return part.magnitude().within(binding::quotient) == subtracted[0];
-    });
+    const auto first = std::ranges::find_if(
+        terms, [&](const printed_term& part) { return part.magnitude().within(binding::quotient) == subtracted[0]; });
     added.push_back("-" + first->magnitude().within(binding::product));
     subtracted.erase(subtracted.begin());
   }
@@ -114,7 +113,7 @@ struct printed_term {
     const summand fine = terms[k], coarse = terms[1 - k];
     const std::int64_t step = constant_divisor(fine.factor), count = -coarse.coefficient * fine.coefficient;
     if (step == 0 || std::abs(fine.coefficient) != 1 || count < 2 ||
-        expr(step) * count != constant_divisor(coarse.factor))
+        !identical(expr(step) * count, constant_divisor(coarse.factor)))
       continue;
     const expr x = fine.factor->operands[0], lead = coarse.factor->operands[0] - x;
     if (lead.is_constant() && lead.offset() >= 0 && lead.offset() % step == 0)
@@ -147,7 +146,7 @@ struct printed_term {
     part.coefficient = std::abs(part.coefficient);
     (added ? left : right).push_back(std::move(part));
   }
-  if (constant == int64_min)
+  if (identical(constant, int64_min))
     return {print(node.operands[0], style).text + (node.kind == expr_kind::zero       ? " == 0"
                                                    : node.kind == expr_kind::non_zero ? " != 0"
                                                                                       : " >= 0"),

@@ -17,7 +17,7 @@ namespace detail {
       const expr_node& node = symbols.changed_at(at);
       const std::uint64_t involved =
           node.symbols | (node.replacement.node() != nullptr ? node.replacement.node()->symbols : 0);
-      if ((involved & wanted) == 0 || std::find(found.begin(), found.end(), &node) != found.end()) continue;
+      if ((involved & wanted) == 0 || std::ranges::find(found, &node) != found.end()) continue;
       found.push_back(&node);
       reached |= involved;
     }

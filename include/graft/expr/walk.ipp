@@ -26,19 +26,19 @@ GRAFT_INLINE bool any_symbol(expr e, function_ref<bool(expr)> test) {
   const detail::expr_node* node = e.node();
   if (node == nullptr) return false;
   if (node->kind == expr_kind::symbol) return test(detail::whole(node));
-  return std::any_of(node->operands.begin(), node->operands.end(), [&](expr part) { return any_symbol(part, test); }) ||
-         std::any_of(node->terms.begin(), node->terms.end(),
-                     [&](detail::summand part) { return any_symbol(detail::whole(part.factor), test); });
+  return std::ranges::any_of(node->operands, [&](expr part) { return any_symbol(part, test); }) ||
+         std::ranges::any_of(node->terms,
+                             [&](detail::summand part) { return any_symbol(detail::whole(part.factor), test); });
 }
 
 GRAFT_INLINE bool mentions(expr e, expr symbol) {
-  return any_symbol(e, [&](expr found) { return found == symbol; });
+  return any_symbol(e, [&](expr found) { return identical(found, symbol); });
 }
 
 GRAFT_INLINE std::vector<expr> symbols_of(expr e) {
   std::vector<expr> found;
   (void)any_symbol(e, [&](expr symbol) {
-    if (std::find(found.begin(), found.end(), symbol) == found.end()) found.push_back(symbol);
+    if (std::ranges::find_if(found, is_formula(symbol)) == found.end()) found.push_back(symbol);
     return false;
   });
   return found;
@@ -71,7 +71,7 @@ GRAFT_INLINE expr substitute(expr e, function_ref<expr(expr)> replace) {
 }
 
 GRAFT_INLINE expr substitute(expr e, expr symbol, expr replacement) {
-  return substitute(e, [&](expr found) { return found == symbol ? replacement : found; });
+  return substitute(e, [&](expr found) { return identical(found, symbol) ? replacement : found; });
 }
 
 GRAFT_INLINE std::optional<std::int64_t> evaluate(expr e, const bindings& sizes) {

@@ -43,7 +43,7 @@ inline constexpr std::size_t most_opened_branches = 10;
   }
   if (shared == 0 || sum.size > largest_opened_sum || sum.branches > most_opened_branches) return range;
 
-  if (const expr common = make_monomial(common_factors(whole(&sum))); common != 1) {
+  if (const expr common = make_monomial(common_factors(whole(&sum))); !identical(common, 1)) {
     return intersect(range, multiply(bounds(common), bounds(divide_exactly(whole(&sum), common))));
   }
   const summand* deepest = nullptr;

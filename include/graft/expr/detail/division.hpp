@@ -52,7 +52,7 @@ namespace detail {
 
 [[nodiscard]] inline expr divide_by_symbolic(expr a, expr b) {
   if (const expr quotient = divide_exactly(a, b); quotient.known()) return quotient;
-  if (const expr common = common_monomial(a, b); common != 1) {
+  if (const expr common = common_monomial(a, b); !identical(common, 1)) {
     return floor_div(divide_exactly(a, common), divide_exactly(b, common));
   }
   if (is_below(a, b)) return 0;
@@ -68,16 +68,16 @@ namespace detail {
 }  // namespace detail
 
 [[gnu::noinline]] GRAFT_INLINE expr floor_div(expr a, expr b) {
-  if (!detail::can_combine(a, b) || b == 0) return detail::unknown_from(a, b);
+  if (!detail::can_combine(a, b) || identical(b, 0)) return detail::unknown_from(a, b);
   if (!b.is_constant()) return detail::divide_by_symbolic(a, b);
-  if (b == 1) return a;
-  if (b == -1) return -a;
+  if (identical(b, 1)) return a;
+  if (identical(b, -1)) return -a;
   if (a.is_constant()) return detail::divide_down(a.offset(), b.offset());
   return b.offset() < 0 ? floor_div(-a, -b) : detail::divide_by_constant(a, b.offset());
 }
 
 [[gnu::noinline]] GRAFT_INLINE expr floor_mod(expr a, expr b) {
-  if (!detail::can_combine(a, b) || b == 0) return detail::unknown_from(a, b);
+  if (!detail::can_combine(a, b) || identical(b, 0)) return detail::unknown_from(a, b);
   if (a.is_constant() && b.is_constant()) return detail::remainder_down(a.offset(), b.offset());
   const expr quotient = floor_div(a, b);
   if (b.is_constant() || !detail::is_partial(quotient)) return a - b * quotient;

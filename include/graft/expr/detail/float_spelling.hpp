@@ -26,7 +26,7 @@ struct spelled_ratio {
   [[nodiscard]] spelled_ratio times(const spelled_ratio& other) const {
     spelled_ratio out{above, below, exponent + other.exponent};
     const auto cancel = [](const std::string& factor, std::vector<std::string>& side, std::vector<std::string>& rest) {
-      const auto twin = std::find(rest.begin(), rest.end(), factor);
+      const auto twin = std::ranges::find(rest, factor);
       if (twin != rest.end())
         rest.erase(twin);
       else

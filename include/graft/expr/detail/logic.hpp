@@ -47,8 +47,8 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   if (const std::int64_t common = content(e); common > 1) {
     return non_negative(divide_exactly(whole(e.node()), common) + divide_down(e.offset(), common));
   }
-  if (const expr reduced = drop_positive_factors(e); reduced != e) return non_negative(reduced);
-  if (const expr reduced = drop_positive_factors(e + 1) - 1; reduced.known() && reduced != e)
+  if (const expr reduced = drop_positive_factors(e); !identical(reduced, e)) return non_negative(reduced);
+  if (const expr reduced = drop_positive_factors(e + 1) - 1; reduced.known() && !identical(reduced, e))
     return non_negative(reduced);
 
   const summand first = terms_of(e).front();
@@ -84,7 +84,8 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
     const expr shifted = part.factor->operands[0], x = whole(shifted.node()), quotient = whole(part.factor);
     const expr rest = shifted - divisor * quotient - shifted.offset(), step = quotient - floor_div(x, divisor);
     // (x + k) % c == k, and rounding up is rounding down.
-    if (e == rest || e == -rest || (shifted.offset() == divisor - 1 && (e == step || e == -step)))
+    if (identical(e, rest) || identical(e, -rest) ||
+        (shifted.offset() == divisor - 1 && (identical(e, step) || identical(e, -step))))
       return floor_mod(x, divisor);
   }
   return {};
@@ -97,7 +98,7 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   if (const std::int64_t common = e.node()->primitive.coefficient; common != 1) {
     return e.offset() % content(e) != 0 ? condition(false) : is_zero(divide_exactly(e, common));
   }
-  if (const expr reduced = drop_positive_factors(e); reduced != e) return is_zero(reduced);
+  if (const expr reduced = drop_positive_factors(e); !identical(reduced, e)) return is_zero(reduced);
   if (const expr remainder = terms_of(e).size() == 2 ? plain_remainder(e) : expr(); remainder.known())
     return is_zero(remainder);
   // At the edge of its range an equality is an inequality, which opens further and merges with its neighbours.
@@ -132,10 +133,10 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   if (from == nullptr || to == nullptr || (from->symbols & to->symbols) == 0) return false;
   const auto gives = [&](expr part) { return implies(condition(part), b); };
   const auto follows = [&](expr part) { return implies(a, condition(part)); };
-  if (from->kind == expr_kind::any) return std::all_of(from->operands.begin(), from->operands.end(), gives);
-  if (to->kind == expr_kind::all) return std::all_of(to->operands.begin(), to->operands.end(), follows);
-  if (from->kind == expr_kind::all) return std::any_of(from->operands.begin(), from->operands.end(), gives);
-  if (to->kind == expr_kind::any) return std::any_of(to->operands.begin(), to->operands.end(), follows);
+  if (from->kind == expr_kind::any) return std::ranges::all_of(from->operands, gives);
+  if (to->kind == expr_kind::all) return std::ranges::all_of(to->operands, follows);
+  if (from->kind == expr_kind::all) return std::ranges::any_of(from->operands, gives);
+  if (to->kind == expr_kind::any) return std::ranges::any_of(to->operands, follows);
   if (from->kind == expr_kind::non_zero || from->partial || to->partial) return false;
 
   const expr given = from->operands[0];
@@ -166,7 +167,7 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   factor_list parts = parts_of(a);
   for (const expr form : parts_of(b)) {
     const condition next(form);
-    if (std::any_of(parts.begin(), parts.end(), [&](expr old) { return covers(condition(old), next); })) continue;
+    if (std::ranges::any_of(parts, [&](expr old) { return covers(condition(old), next); })) continue;
     constexpr std::size_t largest_negated = 40;  // a negation copies the whole condition
     const condition opposite = next.form().node()->size <= largest_negated ? !next : condition();
     for (std::size_t k = parts.size(); k-- > 0;) {
@@ -177,14 +178,15 @@ template <class Test> [[nodiscard]] condition test_branches(expr rest, summand p
   }
   if (parts.overflowed()) return {};
   // The order of operands that may divide by zero matters: the earlier ones protect the later.
-  if (std::none_of(parts.begin(), parts.end(), is_partial)) std::sort(parts.begin(), parts.end(), created_before);
+  if (std::ranges::none_of(parts, is_partial)) std::sort(parts.begin(), parts.end(), created_before);
   return condition(parts.size() == 1 ? parts[0] : make_atom(kind, parts));
 }
 
 }  // namespace detail
 
 GRAFT_INLINE condition equal(expr a, expr b) {
-  return a == b || (a.is_constant() && b.is_constant()) ? condition(a.is_same_formula(b)) : detail::is_zero(a - b);
+  return identical(a, b) || (a.is_constant() && b.is_constant()) ? condition(a.is_same_formula(b))
+                                                                 : detail::is_zero(a - b);
 }
 
 GRAFT_INLINE condition operator>=(expr a, expr b) {
@@ -192,7 +194,7 @@ GRAFT_INLINE condition operator>=(expr a, expr b) {
   if (!detail::can_combine(a, b)) return condition(detail::unknown_from(a, b));
   // Ranges show this only for small operands.
   const auto among = [](expr operand, const detail::expr_node* node) {
-    return node != nullptr && std::find(node->operands.begin(), node->operands.end(), operand) != node->operands.end();
+    return node != nullptr && std::ranges::find_if(node->operands, is_formula(operand)) != node->operands.end();
   };
   if (among(a, detail::match(b, expr_kind::min)) || among(b, detail::match(a, expr_kind::max))) return true;
   // Ranges first: they settle comparisons with huge constants, whose difference would overflow.

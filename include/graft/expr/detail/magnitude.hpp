@@ -60,7 +60,7 @@ class magnitude_bound {
   }
 
   [[nodiscard]] double of_symbol(const expr_node* symbol, const corner* at) const {
-    if (at != nullptr && std::find(at->begin(), at->end(), symbol) == at->end()) return 1;
+    if (at != nullptr && std::ranges::find(*at, symbol) == at->end()) return 1;
     const input_share* share = share_of(symbol);
     if (share == nullptr) return elements_;
     const double room = std::max(1.0, elements_ / share->factor);

@@ -10,7 +10,7 @@ namespace detail {
 inline constexpr std::size_t most_compared_operands = 12;
 
 [[nodiscard]] inline bool is_out_of_reach(expr a, expr b) {
-  if (a == b) return true;
+  if (identical(a, b)) return true;
   const interval left = bounds(a);
   const interval right = bounds(b);
   return right.bounded_above() && left.lo >= right.hi;
@@ -37,7 +37,7 @@ inline constexpr std::size_t most_compared_operands = 12;
 
   factor_list kept;
   const auto offer = [&](expr next) {
-    if (std::any_of(kept.begin(), kept.end(), [&](expr old) { return beats(old, next); })) return;
+    if (std::ranges::any_of(kept, [&](expr old) { return beats(old, next); })) return;
     for (std::size_t k = kept.size(); k-- > 0;) {
       if (beats(next, kept[k])) kept.erase(k);
     }
@@ -65,18 +65,18 @@ GRAFT_INLINE expr max(expr a, expr b) { return detail::extremum(expr_kind::max, 
 
 [[gnu::noinline]] GRAFT_INLINE expr select(condition c, expr if_true, expr if_false) {
   if (c.form().is_constant()) return proved(c) ? if_true : if_false;
-  if (if_true == if_false) return if_true;
+  if (identical(if_true, if_false)) return if_true;
   if (!detail::can_combine(if_true, if_false) || !detail::can_combine(c.form(), if_true) ||
       !detail::can_combine(c.form(), if_false))
     return detail::unknown_from(c.form(), detail::unknown_from(if_true, if_false));
   const detail::expr_node* test = c.form().node();
   if (test->kind == expr_kind::non_zero) return select(!c, if_false, if_true);
   if (const auto* inner = detail::match(if_true, expr_kind::select);
-      inner != nullptr && inner->operands[0] == c.form()) {
+      inner != nullptr && identical(inner->operands[0], c.form())) {
     return select(c, inner->operands[1], if_false);
   }
   if (const auto* inner = detail::match(if_false, expr_kind::select);
-      inner != nullptr && inner->operands[0] == c.form()) {
+      inner != nullptr && identical(inner->operands[0], c.form())) {
     return select(c, if_true, inner->operands[2]);
   }
   const bool comparison = test->kind == expr_kind::zero || test->kind == expr_kind::non_negative;

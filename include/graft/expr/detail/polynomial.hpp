@@ -34,14 +34,14 @@ using factor_list = fixed_vector<expr, 64>;
 
 /// Interns a node as it stands. At least one operand is symbolic.
 [[nodiscard]] inline expr make_node(expr_kind kind, std::span<const expr> operands) {
-  const auto symbolic = std::find_if(operands.begin(), operands.end(), [](expr e) { return e.node() != nullptr; });
+  const auto symbolic = std::ranges::find_if(operands, [](expr e) { return e.node() != nullptr; });
   const expr_node* node = symbolic->node()->owner->intern(kind, operands);
   return node != nullptr ? whole(node) : expr();
 }
 
 /// As `make_node`, but a node that can take only one value becomes that value.
 [[nodiscard]] inline expr make_atom(expr_kind kind, std::span<const expr> operands) {
-  if (!std::all_of(operands.begin(), operands.end(), [](expr e) { return e.known(); })) return {};
+  if (!std::ranges::all_of(operands, [](expr e) { return e.known(); })) return {};
   const expr atom = make_node(kind, operands);
   const interval range = bounds(atom);
   return range.is_point() ? range.lo : atom;
@@ -147,9 +147,9 @@ using factor_list = fixed_vector<expr, 64>;
 /// The polynomial `q` with `a == q * b`, or unknown if there is none. `b` is not zero.
 [[nodiscard]] inline expr divide_exactly(expr a, expr b) {
   if (!b.known()) return {};
-  if (b == 1) return a;
+  if (identical(b, 1)) return a;
   if (b.is_constant()) {
-    if (b == -1) return -a;
+    if (identical(b, -1)) return -a;
     if (!a.known() || content(a) % b.offset() != 0 || a.offset() % b.offset() != 0) return {};
     term_list reduced = terms_of(a);
     for (summand& part : reduced) part.coefficient /= b.offset();
@@ -161,7 +161,7 @@ using factor_list = fixed_vector<expr, 64>;
     quotient = quotient + step;
     a = a - step * b;
   }
-  return a == 0 ? quotient : expr();
+  return identical(a, 0) ? quotient : expr();
 }
 
 /// The atoms that divide every term of `e`.
@@ -186,7 +186,7 @@ GRAFT_INLINE expr operator-(expr a) { return detail::add_multiple(0, -1, a); }
 
 [[gnu::noinline]] GRAFT_INLINE expr operator*(expr a, expr b) {
   if (!detail::can_combine(a, b)) return detail::unknown_from(a, b);
-  if (a == 1 || b == 1) return a == 1 ? b : a;
+  if (identical(a, 1) || identical(b, 1)) return identical(a, 1) ? b : a;
   if (a.is_constant()) return detail::add_multiple(0, a.offset(), b);
   expr product = detail::add_multiple(0, b.offset(), a);
   if (b.is_constant()) return product;

@@ -65,7 +65,7 @@ inline void find_replaced_symbols(const expr_node* node, std::vector<const expr_
     open.pop_back();
     const interval range = bounds(whole(&next));
     next.cached_simplified = range.is_point() ? range.lo : simplified(next.replacement);
-    if (next.cached_simplified != next.replacement) next.owner->shorten(next, next.cached_simplified);
+    if (!identical(next.cached_simplified, next.replacement)) next.owner->shorten(next, next.cached_simplified);
   }
   return simplified(symbol.replacement);
 }

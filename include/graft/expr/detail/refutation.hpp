@@ -120,7 +120,7 @@ class refutation {
     if (!std::exchange(tried_products_, true) && refutation(*this).is_refuted_with_products()) return true;
     const std::shared_ptr<const statement> choice = choices_.front();
     choices_.erase(choices_.begin());
-    return std::all_of(choice->parts.begin(), choice->parts.end(), [&](const statement& one_case) {
+    return std::ranges::all_of(choice->parts, [&](const statement& one_case) {
       if (!budget_->spend(case_cost)) return false;
       refutation inner = *this;
       inner.add(one_case);
@@ -140,7 +140,7 @@ class refutation {
   }
 
   void introduce(const expr_node& node) {
-    if (std::find(variables_.begin(), variables_.end(), &node) != variables_.end()) return;
+    if (std::ranges::find(variables_, &node) != variables_.end()) return;
     variables_.push_back(&node);
     if (variables_.size() > most_variables) return;  // it stays free
     add(statement::within(whole(&node), bounds(whole(&node))));
@@ -156,8 +156,7 @@ class refutation {
     for (std::size_t k = 0; k < rows.size(); ++k) {
       rows[k].back() = inequalities_[k].offset();
       for (const summand part : terms_of(inequalities_[k]))
-        rows[k][to_index(std::find(variables_.begin(), variables_.end(), part.factor) - variables_.begin())] =
-            part.coefficient;
+        rows[k][to_index(std::ranges::find(variables_, part.factor) - variables_.begin())] = part.coefficient;
     }
     return integer_system(std::move(rows), *budget_).is_unsolvable();
   }
