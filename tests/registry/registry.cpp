@@ -34,8 +34,7 @@ TEST_CASE("an operator is found by domain, name and opset, and a replacement cov
 TEST_CASE("a table lies over the built-in one, and replaces an entry only by saying so") {
   CHECK(table_of<inference_entry, registry<family<OwnRelu>>>.over(driver::builtin_rules()).error().message ==
         "Relu is already registered for opsets 1+; use graft::replacing<Op> to replace it");
-  const result<inference_table> both =
-      table_of<inference_entry, registry<family<replacing<OwnRelu>>>>.over(driver::builtin_rules());
+  const auto both = table_of<inference_entry, registry<family<replacing<OwnRelu>>>>.over(driver::builtin_rules());
   REQUIRE(both);
   CHECK(both->find("", "Relu", 14).decl == &OwnRelu::decl);
   CHECK(both->find("", "Relu", 13).decl == driver::builtin_rules().find("", "Relu", 13).decl);

@@ -6,12 +6,8 @@
 
 namespace graft::test {
 
-/// How many cases the longest property tests draw. Under the sanitizers each takes twenty times as long.
-#ifdef GRAFT_TEST_SANITIZED
-inline constexpr std::size_t many_rounds = 300;
-#else
+/// How many cases the longest property tests draw.
 inline constexpr std::size_t many_rounds = 1500;
-#endif
 
 /// Seeded choices that are the same with every standard library.
 class dice {

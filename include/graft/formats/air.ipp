@@ -6,8 +6,8 @@
 namespace graft {
 
 GRAFT_INLINE result<model> read_air(const blob& file, const std::shared_ptr<const tensor_source>& source) {
-  return catch_faults<model>([&] {
-    model out = detail::read_model_def(wire_reader(file));
+  return detail::catch_faults<model>([&] {
+    model out = detail::read_model_def(detail::wire_reader(file));
     detail::for_each_ge_node(out, [&](node& op) { detail::attach_weight_file(op, source); });
     return out;
   });
@@ -16,8 +16,8 @@ GRAFT_INLINE result<model> read_air(const blob& file, const std::shared_ptr<cons
 GRAFT_INLINE result<std::string> write_air(const model& source) {
   if (source.dialect != dialect::ge)
     return failure(error_kind::file, {"an ONNX model cannot be stored as GE; lower it first"});
-  return catch_faults<std::string>([&] {
-    wire_writer out;
+  return detail::catch_faults<std::string>([&] {
+    detail::wire_writer out;
     out.text_if_any(detail::air_field::name, source.name);
     out.raw(source.rest);
     detail::write_ge_graph(out, detail::air_field::graph, source.main);

@@ -64,7 +64,7 @@ class dot_writer {
   }
 
   [[nodiscard]] bool is_vague(const node& op) const {
-    return known_ != nullptr && std::any_of(op.outputs.begin(), op.outputs.end(), [&](value_id id) {
+    return known_ != nullptr && std::ranges::any_of(op.outputs, [&](value_id id) {
              return id != value_id::none && !is_exact((*known_)[id]);
            });
   }
@@ -74,7 +74,7 @@ class dot_writer {
       return id != value_id::none && ((*known_)[id].from_data || is_output_[to_index(id)]);
     };
     return !brief_ || is_ge_output(op) || is_vague(op) || guards_.contains(node_name(main_, op)) ||
-           !captures(op).empty() || std::any_of(op.outputs.begin(), op.outputs.end(), matters);
+           !captures(op).empty() || std::ranges::any_of(op.outputs, matters);
   }
 
   [[nodiscard]] static std::vector<std::string_view> scopes_of(std::string_view name) {
@@ -123,8 +123,7 @@ class dot_writer {
   [[nodiscard]] bool is_news(value_id id) const {
     if (!brief_ || !origin_[to_index(id)].starts_with('n')) return true;
     const node& maker = main_.nodes[std::stoul(origin_[to_index(id)].substr(1))];
-    const auto first = std::find_if(maker.inputs.begin(), maker.inputs.end(),
-                                    [&](value_id input) { return (*known_)[input].from_data; });
+    const auto first = std::ranges::find_if(maker.inputs, [&](value_id input) { return (*known_)[input].from_data; });
     return first == maker.inputs.end() || to_string((*known_)[*first]) != to_string((*known_)[id]);
   }
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <graft/support/blob.hpp>
-#include <graft/support/detail/os.hpp>
+#include <graft/support/os.hpp>
 #include <graft/support/progress.hpp>
 #include <graft/support/text.hpp>
 #include <vector>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graft/formats/file.hpp>
-#include <graft/support/detail/os.hpp>
 #include <system_error>
 
 namespace graft {
@@ -73,7 +72,7 @@ GRAFT_INLINE result<> staged_files::commit() {
   for (entry& file : files_) {
     result<> placed = place(file, &file != &files_.back());
     if (placed) continue;
-    std::for_each(files_.begin(), files_.end(), undo);
+    std::ranges::for_each(files_, undo);
     return placed;
   }
   std::filesystem::path synced;

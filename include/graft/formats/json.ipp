@@ -28,8 +28,7 @@ class json_screen : public nlohmann::json_sax<json> {
   bool key(std::string& name) override {
     constexpr std::size_t most_members = 64;
     std::vector<std::string>& keys = levels_.back();
-    if (std::find(keys.begin(), keys.end(), name) != keys.end())
-      fail(concat({"the member ", quote(name), " is given twice"}));
+    if (std::ranges::find(keys, name) != keys.end()) fail(concat({"the member ", quote(name), " is given twice"}));
     if (keys.size() == most_members) fail("an object has more members than any in a graft model");
     keys.push_back(name);
     return true;
@@ -75,8 +74,8 @@ inline void print_json(std::string& out, const json& value, std::size_t indent) 
     return;
   }
   std::int64_t room = 140;
-  const bool flat = fits_on_line(value, room) ||
-                    std::all_of(value.begin(), value.end(), [](const json& item) { return item.is_number(); });
+  const bool flat =
+      fits_on_line(value, room) || std::ranges::all_of(value, [](const json& item) { return item.is_number(); });
   out += value.is_object() ? '{' : '[';
   for (auto item = value.begin(); item != value.end(); ++item) {
     if (item != value.begin()) out += flat ? ", " : ",";
@@ -92,11 +91,11 @@ inline void print_json(std::string& out, const json& value, std::size_t indent) 
 }  // namespace detail
 
 GRAFT_INLINE result<model> read_json(std::string_view text, const std::shared_ptr<const tensor_source>& source) {
-  return catch_faults<model>([&] {
+  return detail::catch_faults<model>([&] {
     detail::json_screen screen;
     json::sax_parse(text, &screen);
     const json document = json::parse(text);
-    auto out = detail::json_reader::of<model>(json_cursor(document));
+    auto out = detail::json_reader::of<model>(detail::json_cursor(document));
     edit_tensors(out, [&](tensor& data) {
       if (data.storage == tensor_storage::external) data.source = source;
     });
@@ -105,7 +104,7 @@ GRAFT_INLINE result<model> read_json(std::string_view text, const std::shared_pt
 }
 
 GRAFT_INLINE result<std::string> write_json(const model& source) {
-  return catch_faults<std::string>([&] {
+  return detail::catch_faults<std::string>([&] {
     std::string out;
     detail::print_json(out, detail::json_writer::of(source), 0);
     return out + "\n";

@@ -195,7 +195,7 @@ GRAFT_INLINE result<> save_model(const model& source, const std::filesystem::pat
   source_files spared = files_of(source);
   spared.data.insert(options.spared.data.begin(), options.spared.data.end());
   if (!options.spared.model.empty()) spared.model = options.spared.model;
-  return catch_faults<void>([&] { detail::model_saver(path, options, spared).save(source); });
+  return detail::catch_faults<void>([&] { detail::model_saver(path, options, spared).save(source); });
 }
 
 }  // namespace graft

@@ -103,8 +103,8 @@ inline void unpack_compiled(model& target, const blob& weights) {
   for_each_ge_node(target, [&](node& op) {
     if (compressed) {
       names.expand(op.attributes);
-      for (std::vector<descriptor>* ports : {&op.ge->inputs, &op.ge->outputs})
-        for (descriptor& port : *ports) names.expand(port.attributes);
+      for (std::vector<shared_descriptor>* ports : {&op.ge->inputs, &op.ge->outputs})
+        for (shared_descriptor& port : *ports) names.expand(edit(port).attributes);
     }
     if (!weights.empty()) embed_weight(op, weights);
   });
@@ -114,9 +114,9 @@ inline void unpack_compiled(model& target, const blob& weights) {
 }  // namespace detail
 
 GRAFT_INLINE result<model> read_om(const blob& file, om_contents contents) {
-  return catch_faults<model>([&] {
+  return detail::catch_faults<model>([&] {
     const detail::om_partitions parts = detail::find_partitions(file.view());
-    model out = detail::read_model_def(wire_reader(file, *parts.definition));
+    model out = detail::read_model_def(detail::wire_reader(file, *parts.definition));
     if (contents == om_contents::unpacked) detail::unpack_compiled(out, file.share(parts.weights.value_or("")));
     return out;
   });

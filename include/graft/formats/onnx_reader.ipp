@@ -2,7 +2,6 @@
 
 #include <graft/formats/detail/onnx_values.hpp>
 #include <graft/formats/onnx_reader.hpp>
-#include <graft/support/detail/os.hpp>
 
 namespace graft {
 
@@ -12,9 +11,9 @@ class reader {
  public:
   explicit reader(std::shared_ptr<const tensor_source> source) : stores_{std::move(source)} {}
 
-  [[nodiscard]] model read_model(wire_reader in) {
+  [[nodiscard]] model read_model(detail::wire_reader in) {
     model out{.ir_version = 0};
-    merged_message main;
+    detail::merged_message main;
     while (in.next()) {
       switch (in.field()) {
         case model_field::ir_version: out.ir_version = read_number(in, out.rest); break;
@@ -34,7 +33,7 @@ class reader {
   }
 
  private:
-  [[nodiscard]] static opset_import read_opset(wire_reader in) {
+  [[nodiscard]] static opset_import read_opset(detail::wire_reader in) {
     opset_import out;
     while (in.next()) {
       if (in.field() == 1)
@@ -47,9 +46,9 @@ class reader {
     return out;
   }
 
-  [[nodiscard]] static declaration read_declaration(wire_reader in, value_table& values) {
+  [[nodiscard]] static declaration read_declaration(detail::wire_reader in, value_table& values) {
     declaration out;
-    merged_message type;
+    detail::merged_message type;
     while (in.next()) {
       if (in.field() == 1)
         out.value = values[in.text()];
@@ -84,7 +83,7 @@ class reader {
   }
 
   /// What the occurrences of `field` in an attribute amount to. `in` is at the first.
-  [[nodiscard]] attribute_value read_value(wire_reader in) {
+  [[nodiscard]] attribute_value read_value(detail::wire_reader in) {
     const std::uint32_t field = in.field();
     const auto each = [&](auto read) {
       do {
@@ -104,7 +103,7 @@ class reader {
       each([&] { items.push_back(read()); });
       return items;
     };
-    merged_message parts;
+    detail::merged_message parts;
     const auto merged = [&] {
       each([&] { parts.add(field == attribute_field::graph ? in.nested() : in.message()); });
       return parts.reader();
@@ -136,12 +135,13 @@ class reader {
   }
 
   [[nodiscard]] static bool holds_value(std::uint32_t field) {
-    return std::find(value_fields.begin(), value_fields.end(), field) != value_fields.end();
+    return std::ranges::find(value_fields, field) != value_fields.end();
   }
 
   /// Of several fields with a value, only the one of the attribute's type counts. The others go to its residue.
-  [[gnu::cold]] static std::optional<wire_reader> choose_value(wire_reader in, std::uint32_t wanted, residue& rest) {
-    std::optional<wire_reader> first;
+  [[gnu::cold]] static std::optional<detail::wire_reader> choose_value(detail::wire_reader in, std::uint32_t wanted,
+                                                                       residue& rest) {
+    std::optional<detail::wire_reader> first;
     while (in.next()) {
       if (in.field() == wanted && !first) first = in;
       const bool spare = in.field() != wanted && holds_value(in.field());
@@ -150,11 +150,11 @@ class reader {
     return first;
   }
 
-  [[gnu::noinline]] void read_attribute(wire_reader in, attribute_list& owner) {
-    const wire_reader start = in;
+  [[gnu::noinline]] void read_attribute(detail::wire_reader in, attribute_list& owner) {
+    const detail::wire_reader start = in;
     attribute& out = owner.emplace_back();
     std::optional<std::string_view> reference;
-    std::optional<wire_reader> value;
+    std::optional<detail::wire_reader> value;
     std::uint32_t other_value = 0;
     std::int64_t type = 0;
     while (in.next()) {
@@ -194,7 +194,7 @@ class reader {
   }
 
   /// Most of a file's fields pass through here, and g++ on its own inlines too little of protozero.
-  [[gnu::flatten]] void read_node(wire_reader in, graph& owner) {
+  [[gnu::flatten]] void read_node(detail::wire_reader in, graph& owner) {
     node& out = owner.nodes.emplace_back();
     while (in.next()) {
       switch (in.field()) {
@@ -210,12 +210,11 @@ class reader {
     }
   }
 
-  [[nodiscard]] graph read_graph(wire_reader in) {
+  [[nodiscard]] graph read_graph(detail::wire_reader in) {
     graph out;
     std::size_t nodes = 0, others = 0;
-    for (wire_reader ahead = in; ahead.next(); ahead.skip()) ++(ahead.field() == graph_field::node ? nodes : others);
-    constexpr std::size_t bytes_for_each_node = 1024;  // with its names, attributes and facts
-    os::expect_allocations(nodes * bytes_for_each_node);
+    for (detail::wire_reader ahead = in; ahead.next(); ahead.skip())
+      ++(ahead.field() == graph_field::node ? nodes : others);
     out.nodes.reserve(nodes);
     out.values.reserve(nodes + others);
     while (in.next()) {
@@ -240,7 +239,7 @@ class reader {
     return out;
   }
 
-  [[nodiscard]] function read_function(wire_reader in) {
+  [[nodiscard]] function read_function(detail::wire_reader in) {
     function out;
     graph& body = out.body;
     while (in.next()) {
@@ -267,8 +266,8 @@ class reader {
 }  // namespace detail::onnx_proto
 
 GRAFT_INLINE result<model> read_onnx(const blob& file, std::shared_ptr<const tensor_source> source) {
-  return catch_faults<model>(
-      [&] { return detail::onnx_proto::reader(std::move(source)).read_model(wire_reader(file)); });
+  return detail::catch_faults<model>(
+      [&] { return detail::onnx_proto::reader(std::move(source)).read_model(detail::wire_reader(file)); });
 }
 
 }  // namespace graft

@@ -16,8 +16,8 @@ struct sifted_residue {
 
   sifted_residue(std::string_view rest, std::uint32_t field) {
     const blob bytes(nullptr, rest);
-    for (wire_reader in(bytes); in.next();) {
-      if (in.field() == field && in.is(wire_reader::type::length_delimited))
+    for (detail::wire_reader in(bytes); in.next();) {
+      if (in.field() == field && in.is(detail::wire_reader::type::length_delimited))
         taken.push_back(in.text());
       else
         others += in.skip();
@@ -28,7 +28,7 @@ struct sifted_residue {
 /// Whether a tensor's elements are in its residue as the file spelled them, which is then written in their place.
 [[nodiscard]] inline bool has_own_spelling(const tensor& data) {
   const blob bytes(nullptr, data.ge ? std::string_view() : data.rest);
-  for (wire_reader in(bytes); in.next(); in.skip())
+  for (detail::wire_reader in(bytes); in.next(); in.skip())
     if (in.field() == typed_field(data.type)) return true;
   return false;
 }
@@ -78,7 +78,7 @@ class writer {
     std::map<std::string_view, std::string_view> unknown;  // by key
     for (const std::string_view entry : owner_rest.taken) {
       const blob bytes(nullptr, entry);
-      wire_reader in(bytes);
+      detail::wire_reader in(bytes);
       if (!in.next() || in.field() != 1) continue;
       const std::string_view key = in.text();
       unknown[key] = entry.substr(in.consumed().size());
@@ -173,8 +173,7 @@ class writer {
 
   void put(std::uint32_t field, const attribute& entry) {
     const auto* reference = entry.value.get<attribute_reference>();
-    const auto type =
-        std::find(attribute_kinds.begin(), attribute_kinds.end(), entry.value.kind()) - attribute_kinds.begin();
+    const auto type = std::ranges::find(attribute_kinds, entry.value.kind()) - attribute_kinds.begin();
     if (reference == nullptr && type == std::ssize(attribute_kinds))
       throw failure(error_kind::file, {"ONNX cannot store attribute ", quote(entry.name), ", a ", entry.value.kind(),
                                        "; use .json or .air"});
@@ -255,13 +254,13 @@ class writer {
     });
   }
 
-  wire_writer out_;
+  detail::wire_writer out_;
 };
 
 }  // namespace detail::onnx_proto
 
 GRAFT_INLINE result<std::string> write_onnx(const model& source) {
-  return catch_faults<std::string>([&] { return detail::onnx_proto::writer().write_model(source); });
+  return detail::catch_faults<std::string>([&] { return detail::onnx_proto::writer().write_model(source); });
 }
 
 }  // namespace graft

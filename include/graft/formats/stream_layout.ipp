@@ -1,24 +1,26 @@
 #pragma once
 
 #include <graft/formats/stream_layout.hpp>
-#include <graft/serial/json.hpp>
+#include <graft/support/text.hpp>
 
 namespace graft {
 
+/// It does without the JSON library, which would make streaming need exceptions.
 GRAFT_INLINE std::string to_json(const stream_layout& layout) {
-  json inputs = json::object(), outputs = json::object(), states = json::array();
-  for (const stream_layout::port& port : layout.inputs)
-    inputs[port.name] = {{"axis", port.axis}, {"chunk", port.chunk}, {"length", port.length}};
+  const auto described = [](const stream_layout::port& port, const std::string& delay) {
+    return concat({json_string(port.name), R"(:{"axis":)", port.axis, R"(,"chunk":)", port.chunk, delay,
+                   R"(,"length":)", json_string(port.length), "}"});
+  };
+  std::vector<std::string> inputs, outputs, states;
+  for (const stream_layout::port& port : layout.inputs) inputs.push_back(described(port, ""));
   for (const stream_layout::port& port : layout.outputs)
-    outputs[port.name] = {{"axis", port.axis}, {"chunk", port.chunk}, {"delay", port.delay}, {"length", port.length}};
+    outputs.push_back(described(port, concat({R"(,"delay":)", port.delay})));
   for (const stream_layout::state& state : layout.states)
-    states.push_back({{"input", state.input}, {"output", state.output}});
-  const json all{{"along", layout.along},
-                 {"inputs", inputs},
-                 {"outputs", outputs},
-                 {"states", states},
-                 {"length", layout.length ? json(*layout.length) : json()}};
-  return all.dump(-1, ' ', true, json::error_handler_t::replace);
+    states.push_back(
+        concat({R"({"input":)", json_string(state.input), R"(,"output":)", json_string(state.output), "}"}));
+  return concat({R"({"along":)", json_string(layout.along), R"(,"inputs":{)", join(inputs, ","), R"(},"outputs":{)",
+                 join(outputs, ","), R"(},"states":[)", join(states, ","), R"(],"length":)",
+                 layout.length ? json_string(*layout.length) : "null", "}"});
 }
 
 }  // namespace graft

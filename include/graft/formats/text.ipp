@@ -24,14 +24,15 @@ namespace detail {
 }  // namespace detail
 
 GRAFT_INLINE result<model> read_ge_text(std::string_view text, const std::shared_ptr<const tensor_source>& source) {
-  return catch_faults<model>(
-      [&] { return or_throw(read_air(detail::wire_form(detail::ge_text_schema(), text, "ModelDef"), source)); });
+  return detail::catch_faults<model>([&] {
+    return detail::or_throw(read_air(detail::wire_form(detail::ge_text_schema(), text, "ModelDef"), source));
+  });
 }
 
 GRAFT_INLINE result<model> read_onnx_text(std::string_view text, const std::shared_ptr<const tensor_source>& source) {
   static const detail::text_schema fields(detail::onnx_text_fields);
-  return catch_faults<model>([&] {
-    model read = or_throw(read_onnx(detail::wire_form(fields, text, "ModelProto"), source));
+  return detail::catch_faults<model>([&] {
+    model read = detail::or_throw(read_onnx(detail::wire_form(fields, text, "ModelProto"), source));
     return detail::is_ge_dump(read) ? detail::ge_dump_reader(detail::ge_text_schema()).read(read.main)
                                     : std::move(read);
   });

@@ -170,6 +170,16 @@ struct descriptor {
   residue rest{};
 };
 
+/// Most ports of a model are like some other, so they share one descriptor. It is never null.
+using shared_descriptor = std::shared_ptr<const descriptor>;
+
+/// Gives a port a copy of its descriptor, to be changed before the port is copied.
+[[nodiscard]] inline descriptor& edit(shared_descriptor& port) {
+  const auto own = port != nullptr ? std::make_shared<descriptor>(*port) : std::make_shared<descriptor>();
+  port = own;
+  return *own;
+}
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

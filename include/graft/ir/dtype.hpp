@@ -145,7 +145,9 @@ inline constexpr int unlisted_ge_type = 1 << 20;
   return detail::from_ge(&dtype_info::ge_stored, number);
 }
 
-[[nodiscard]] std::string to_string(dtype type);
+[[nodiscard]] inline std::string to_string(dtype type) {
+  return info(type).name.empty() ? "type" + std::to_string(static_cast<int>(type)) : std::string(info(type).name);
+}
 
 [[nodiscard]] constexpr std::optional<dtype> parse_dtype(std::string_view name) {
   for (const dtype_info& row : dtypes)
@@ -183,8 +185,19 @@ inline constexpr int unlisted_ge_type = 1 << 20;
 /// The floats of 16 bits, which graft reads but does not compute in.
 [[nodiscard]] constexpr bool is_half(dtype type) { return type == dtype::float16 || type == dtype::bfloat16; }
 
-}  // namespace graft
+/// The first opset of ai.onnx, and the first IR version, that have a type.
+struct type_arrival {
+  int opset = 1, ir_version = 1;
+};
 
-#ifndef GRAFT_COMPILED
-#include <graft/ir/dtype.ipp>
-#endif
+[[nodiscard]] constexpr type_arrival arrival_of(dtype type) {
+  if (type == dtype::bfloat16) return {13, 4};
+  if (type >= dtype::float8e4m3fn && type <= dtype::float8e5m2fnuz) return {19, 9};
+  if (type == dtype::int4 || type == dtype::uint4) return {21, 10};
+  if (type == dtype::float4e2m1) return {23, 11};
+  if (type == dtype::float8e8m0) return {24, 12};
+  if (type == dtype::int2 || type == dtype::uint2) return {25, 13};
+  return type == dtype::float6e2m3 || type == dtype::float6e3m2 ? type_arrival{28, 14} : type_arrival{};
+}
+
+}  // namespace graft

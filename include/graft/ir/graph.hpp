@@ -4,7 +4,7 @@
 #include <graft/ir/attribute.hpp>
 #include <graft/support/hash_index.hpp>
 #include <graft/support/memo.hpp>
-#include <graft/support/text_store.hpp>
+#include <graft/support/pool.hpp>
 #include <set>
 
 namespace graft {
@@ -21,7 +21,7 @@ using value_list = boost::container::small_vector<value_id, 4>;
 
 /// What only a GE operator has.
 struct ge_details {
-  std::vector<descriptor> inputs, outputs;
+  std::vector<shared_descriptor> inputs, outputs;
   std::vector<std::string> control_inputs;  // names of nodes that must run first
   std::vector<std::string> subgraphs;       // names in `model::subgraphs`
   std::vector<std::string> edge_spelling;   // the file's own list of edges, kept only where graft would write another
@@ -33,8 +33,8 @@ struct node {
   attribute_list attributes{};
   std::string name{};
   std::string domain{};  // empty for ai.onnx; "ge" for every GE operator
-  boxed<ge_details> ge{};
-  boxed<std::string> overload{};  // tells functions of one name apart
+  detail::boxed<ge_details> ge{};
+  detail::boxed<std::string> overload{};  // tells functions of one name apart
   residue rest{};
 };
 
@@ -58,19 +58,21 @@ class value_table {
     const std::size_t hash = detail::hash_text(name);
     if (const value_id found = find(name, hash); found != value_id::none) return found;
     const auto added = static_cast<std::uint32_t>(names_.size());
-    names_.push_back(letters_.keep(name));
+    names_.push_back(letters_.copy(name));
     index_.insert(hash, added);
     return value_id{added};
   }
 
-  /// Does nothing. It stays for programs that call it.
-  void expect(std::string_view /*name*/) const {}
-
   /// A new value, named `hint` or else `hint` and a number.
-  [[nodiscard]] value_id add_unique(std::string_view hint);
+  [[nodiscard]] value_id add_unique(std::string_view hint) {
+    if (!hint.empty() && !is_taken(hint)) return (*this)[hint];
+    std::string name = concat({hint, "_", ++suffix_});
+    while (is_taken(name)) name = concat({hint, "_", ++suffix_});
+    return (*this)[name];
+  }
 
   /// Keeps `add_unique` from choosing this name.
-  void avoid(std::string_view name);
+  void avoid(std::string_view name) { avoided_.emplace(name); }
   /// Whether a value has this name, or it is avoided.
   [[nodiscard]] bool is_taken(std::string_view name) const {
     return find(name) != value_id::none || avoided_.contains(name);
@@ -81,14 +83,17 @@ class value_table {
     return id == value_id::none ? std::string_view() : names_[to_index(id)];
   }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
-  void reserve(std::size_t count);
+  void reserve(std::size_t count) {
+    names_.reserve(count);
+    index_.reserve(count);
+  }
 
  private:
   [[nodiscard]] value_id find(std::string_view name, std::size_t hash) const {
     return value_id{index_.find(hash, [&](std::uint32_t at) { return names_[at] == name; })};
   }
 
-  detail::text_store letters_;
+  detail::pool letters_;
   std::vector<std::string_view> names_;
   detail::hash_index index_;
   std::set<std::string, std::less<>> avoided_;
@@ -111,20 +116,27 @@ struct graph {
   detail::memo<std::vector<std::string_view>> captured{};
 };
 
-/// How messages name a node: `node 'attention/scores' (MatMul)`.
-[[nodiscard]] std::string describe(const graph& owner, const node& op);
-
 /// A node's name, or that of its first output if it has none.
-[[nodiscard]] std::string_view node_name(const graph& owner, const node& op);
+[[nodiscard]] inline std::string_view node_name(const graph& owner, const node& op) {
+  return op.name.empty() && !op.outputs.empty() ? owner.values.name(op.outputs[0]) : op.name;
+}
+
+/// How messages name a node: `node 'attention/scores' (MatMul)`.
+[[nodiscard]] inline std::string describe(const graph& owner, const node& op) {
+  const bool by_output = op.name.empty() && !op.outputs.empty();
+  return concat({by_output ? "the node of " : "node ", quote(node_name(owner, op)), " (", printable(op.type), ")"});
+}
 
 /// An error of the model that starts by naming `op`.
-[[nodiscard, gnu::cold]] error failure_at(const graph& owner, const node& op, text_parts what);
+[[nodiscard, gnu::cold]] inline error failure_at(const graph& owner, const node& op, text_parts what) {
+  return {describe(owner, op) + concat(what), error_kind::model, std::string(node_name(owner, op))};
+}
 
 /// Calls `visit` with each graph among the attributes of `op`.
 template <std::invocable<const graph&> Visit> void for_each_subgraph(const node& op, Visit visit) {
   for (const attribute& entry : op.attributes) {
     if (const auto* one = entry.value.get<graph>()) visit(*one);
-    if (const auto* many = entry.value.get<std::vector<graph>>()) std::for_each(many->begin(), many->end(), visit);
+    if (const auto* many = entry.value.get<std::vector<graph>>()) std::ranges::for_each(*many, visit);
   }
 }
 
@@ -135,7 +147,3 @@ template <std::invocable<const graph&> Visit> void for_each_subgraph(const node&
 }
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/ir/graph.ipp>
-#endif

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graft/ir/graph.hpp>
-#include <graft/support/detail/keeper.hpp>
 
 namespace graft {
 
@@ -44,8 +43,6 @@ struct model {
   attribute_list attributes{};
 
   residue rest{};
-  /// The workspaces behind the facts that were taken from temporary analyses.
-  detail::keeper workspaces{};
 };
 
 [[nodiscard]] inline std::optional<std::int64_t> opset_of(std::span<const opset_import> imports,
@@ -73,7 +70,7 @@ namespace detail {
 
 [[nodiscard]] inline model with_main(const model& source, graph body) {
   const auto& [dialect, main, ir_version, opsets, functions, producer, version, doc, metadata, name, subgraphs,
-               attributes, rest, workspaces] = source;
+               attributes, rest] = source;
   return {dialect, std::move(body), ir_version, opsets,    functions,  producer, version,
           doc,     metadata,        name,       subgraphs, attributes, rest};
 }

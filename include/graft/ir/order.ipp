@@ -12,6 +12,15 @@ GRAFT_INLINE std::vector<node_id> producers(const graph& source) {
   return out;
 }
 
+GRAFT_INLINE std::vector<std::vector<node_id>> readers(const graph& source) {
+  std::vector<std::vector<node_id>> out(source.values.size());
+  for (std::size_t k = 0; k < source.nodes.size(); ++k)
+    for (const value_id input : values_read(source, source.nodes[k]))
+      if (std::vector<node_id>& own = out[to_index(input)]; own.empty() || to_index(own.back()) != k)
+        own.push_back(static_cast<node_id>(k));
+  return out;
+}
+
 GRAFT_INLINE std::vector<bool> given_values(const graph& source) {
   std::vector<bool> out(source.values.size());
   const auto mark = [&](value_id id) {
@@ -35,7 +44,7 @@ GRAFT_INLINE std::vector<std::string_view> captures(const graph& source) {
     out.push_back(source.values.name(id));
   };
   for (const node& op : source.nodes) {
-    std::for_each(op.inputs.begin(), op.inputs.end(), read);
+    std::ranges::for_each(op.inputs, read);
     for (const std::string_view name : captures(op)) {
       if (const value_id id = source.values.find(name); id != value_id::none)
         read(id);
@@ -70,35 +79,19 @@ GRAFT_INLINE result<std::vector<node_id>> topological_order(const graph& source)
   std::unordered_map<std::string_view, node_id> by_name;
   for (std::size_t k = 0; k < source.nodes.size(); ++k)
     if (source.nodes[k].ge) by_name[source.nodes[k].name] = static_cast<node_id>(k);
-  enum class mark : std::uint8_t { unseen, open, done };
-  std::vector<mark> marks(source.nodes.size());
-  std::vector<node_id> order, pending;
-  order.reserve(marks.size());
-  for (std::size_t root = 0; root < marks.size(); ++root) {
-    pending.push_back(static_cast<node_id>(root));
-    while (!pending.empty()) {
-      const node_id here = pending.back();
-      if (mark& state = marks[to_index(here)]; state != mark::unseen) {
-        if (std::exchange(state, mark::done) == mark::open) order.push_back(here);
-        pending.pop_back();
-        continue;
-      }
-      marks[to_index(here)] = mark::open;
-      const node& op = source.nodes[to_index(here)];
-      bool cyclic = false;
-      const auto wait_for = [&](node_id before) {
-        if (before == node_id::none) return;
-        cyclic = cyclic || marks[to_index(before)] == mark::open;
-        if (marks[to_index(before)] == mark::unseen) pending.push_back(before);
-      };
-      for (const value_id input : values_read(source, op)) wait_for(producer[to_index(input)]);
-      if (op.ge)
-        for (const std::string& name : op.ge->control_inputs)
-          if (const auto found = by_name.find(name); found != by_name.end()) wait_for(found->second);
-      if (cyclic) return failure_at(source, op, {" depends on its own output"});
-    }
-  }
-  return order;
+  const auto for_each_need = [&](node_id id, auto need) {
+    const node& op = source.nodes[to_index(id)];
+    for (const value_id input : values_read(source, op))
+      if (producer[to_index(input)] != node_id::none) need(producer[to_index(input)]);
+    if (op.ge)
+      for (const std::string& name : op.ge->control_inputs)
+        if (const auto found = by_name.find(name); found != by_name.end()) need(found->second);
+  };
+  dependency_order<node_id> order(source.nodes.size());
+  for (std::size_t root = 0; root < source.nodes.size(); ++root)
+    if (const std::optional<node_id> cyclic = order.place(static_cast<node_id>(root), for_each_need))
+      return failure_at(source, source.nodes[to_index(*cyclic)], {" depends on its own output"});
+  return std::move(order).finish();
 }
 
 GRAFT_INLINE result<> sort_nodes(graph& target) {

@@ -22,12 +22,15 @@ class residue {
   residue() = default;
   explicit residue(std::string_view fields) { *this += fields; }
 
-  residue& operator+=(std::string_view fields);
+  residue& operator+=(std::string_view fields) {
+    if (!fields.empty()) fields_.ensure() += fields;
+    return *this;
+  }
   operator std::string_view() const { return fields_ ? *fields_ : std::string_view(); }
   [[nodiscard]] bool empty() const { return !fields_; }
 
  private:
-  boxed<std::string> fields_;  // nearly every part of a model has a residue, and nearly none needs it
+  detail::boxed<std::string> fields_;  // nearly every part of a model has a residue, and nearly none needs it
 };
 
 using text_pairs = std::vector<std::pair<std::string, std::string>>;
@@ -61,10 +64,20 @@ struct tensor {
   bool has_spare_elements = false;  // whether an ONNX file has some in a second field, which `rest` keeps
 
   /// The elements, fetched now if they are external.
-  [[nodiscard]] result<blob> bytes() const;
+  [[nodiscard]] result<blob> bytes() const {
+    if (source) return source->load(*this);
+    if (storage == tensor_storage::external)
+      return failure(error_kind::file, {"a tensor has external data, but its model has no folder"});
+    return data;
+  }
 
   /// What the type and dims call for; nothing for strings, or where the size overflows.
-  [[nodiscard]] std::optional<std::int64_t> byte_size() const;
+  [[nodiscard]] std::optional<std::int64_t> byte_size() const {
+    const std::optional<std::int64_t> count = checked_product(dims);
+    const std::optional<std::int64_t> bits =
+        count && info(type).bits != 0 ? checked_multiply(*count, info(type).bits) : std::nullopt;
+    return bits ? std::optional(detail::divide_up<std::int64_t>(*bits, 8)) : std::nullopt;
+  }
 };
 
 struct sparse_tensor {
@@ -105,7 +118,19 @@ template <class T>
 }
 
 /// Element `index` of an integer or bool type of at least a byte; a uint64 above 2^63 wraps.
-[[nodiscard]] std::int64_t read_integer(dtype type, std::string_view bytes, std::size_t index);
+[[nodiscard]] inline std::int64_t read_integer(dtype type, std::string_view bytes, std::size_t index) {
+  switch (type) {
+    case dtype::int8: return read_element<std::int8_t>(bytes, index);
+    case dtype::int16: return read_element<std::int16_t>(bytes, index);
+    case dtype::int32: return read_element<std::int32_t>(bytes, index);
+    case dtype::int64:
+    case dtype::uint64: return read_element<std::int64_t>(bytes, index);
+    case dtype::uint32: return read_element<std::uint32_t>(bytes, index);
+    default:
+      return info(type).bits == 16 ? read_element<std::uint16_t>(bytes, index)
+                                   : read_element<std::uint8_t>(bytes, index);
+  }
+}
 
 /// The elements of a tensor of `T`.
 template <tensor_element T> [[nodiscard]] result<std::vector<T>> elements_of(const tensor& source) {
@@ -119,7 +144,3 @@ template <tensor_element T> [[nodiscard]] result<std::vector<T>> elements_of(con
 }
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/ir/tensor.ipp>
-#endif

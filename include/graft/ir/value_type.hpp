@@ -24,7 +24,7 @@ struct value_type {
   value_kind kind = value_kind::absent;
   dtype type = dtype::undefined;  // of a tensor's elements, or a map's keys
   std::optional<std::vector<dimension>> dims{};
-  boxed<value_type> item{};  // of a sequence or an optional; a map's values
+  detail::boxed<value_type> item{};  // of a sequence or an optional; a map's values
   residue rest{}, inner_rest{};
 };
 

@@ -1,35 +1,60 @@
 // What a pass may know about an operator in place of its name.
 #pragma once
 
+#include <array>
 #include <graft/registry/schema.hpp>
 
 namespace graft {
 
-// ops/categories.hpp defines and explains these.
 namespace category {
+// ops/categories.hpp defines these, together with the rules that they bring.
 struct same_shape;
 struct pointwise;
 struct elementwise;
 struct reshaping;
 struct piecewise;
-struct commutative;
-struct identity;
-struct constant;
-struct permuting;
-struct casting;
-struct exponential;
-struct measuring;
-struct quantizing;
-struct dequantizing;
-struct random_in_training;
-struct discontinuous;
-struct tests_finiteness;
+
+// These bring no rule. They tell the passes what they would otherwise have to know by name.
+
+/// Its two inputs may change places.
+struct commutative {};
+/// Output 0 is input 0.
+struct identity {};
+/// Its attributes hold its output.
+struct constant {};
+/// Output 0 is input 0 with its dims in another order.
+struct permuting {};
+/// Output 0 is input 0 in another element type.
+struct casting {};
+/// Its output can be tiny everywhere, and then it turns an absolute error of its input into a relative one.
+struct exponential {};
+/// The last bit of a real input can change a real output by much. One that turns reals into another type need not say
+/// so.
+struct discontinuous {};
+/// It turns reals into another type, but only by whether they are finite.
+struct tests_finiteness {};
+/// It reads the dims of input 0, and none of its elements.
+struct measuring {};
+/// It turns reals into their stored form, with a scale and a zero point as inputs 1 and 2.
+struct quantizing {};
+/// The inverse of `quantizing`.
+struct dequantizing {};
+/// Its schema says `random`, but it is so only where the node has the last of its inputs.
+struct random_in_training {};
 }  // namespace category
 
 namespace detail {
 /// Unlike `std::derived_from`, this allows a category that is only declared, from which nothing can derive.
 template <class Op, class Category>
-concept in_category = std::is_convertible_v<const Op*, const Category*>;
+concept in_category = requires(const Op* op, const Category* category) { category = op; };
+
+/// Each of these brings rules, and the compiler would only say that they are ambiguous.
+template <class Op> struct check_categories {
+  static constexpr std::array found{in_category<Op, category::same_shape>, in_category<Op, category::elementwise>,
+                                    in_category<Op, category::reshaping>};
+  static_assert(found[0] + found[1] + found[2] <= 1,
+                "graft: derive from only one of the categories same_shape, pointwise, elementwise and reshaping");
+};
 }  // namespace detail
 
 /// One member for each category that the operator derives from.

@@ -1,7 +1,8 @@
 // Operators gathered at compile time. Each family is one small Hana map; merging them would take minutes to compile.
 #pragma once
 
-#include <graft/registry/table.hpp>
+#include <graft/registry/properties.hpp>
+#include <graft/registry/table_stack.hpp>
 #include <graft/support/type_map.hpp>
 
 namespace graft {
@@ -77,6 +78,7 @@ template <bool Clash, const schema* Earlier, const schema* Later> struct check_o
 /// About 25 operators. Give it a name by deriving from it, which keeps error messages short.
 template <class... Op> struct family {
   static_assert((sizeof(detail::check_schema<typename detail::unwrap<Op>::type>) + ... + 1) != 0);
+  static_assert((sizeof(detail::check_categories<typename detail::unwrap<Op>::type>) + ... + 1) != 0);
   static constexpr detail::type_map<detail::operator_entry<Op>...> map{};
 
   template <class Wanted> static constexpr bool contains = detail::has_key<Wanted, decltype(map)>;

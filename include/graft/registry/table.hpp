@@ -3,6 +3,7 @@
 
 #include <array>
 #include <graft/registry/schema.hpp>
+#include <graft/support/text.hpp>
 
 namespace graft {
 
@@ -25,7 +26,9 @@ struct registration {
   bool replaces = false;
 };
 
-/// What one pass needs of each operator. `Entry::of<Op>()` gathers it from the operator's traits.
+template <class Entry> class table_stack;
+
+/// What one pass needs of each operator. `Entry::of<Op>()` gathers it from the operator's traits. A table is a view.
 template <class Entry> class table {
  public:
   struct row {
@@ -36,63 +39,39 @@ template <class Entry> class table {
 
   constexpr table(std::span<const registration> operators, std::span<const Entry> entries,
                   std::span<const std::uint16_t> slots)
-      : layers_{layer{operators, entries, slots}} {}
+      : operators_(operators), entries_(entries), slots_(slots) {}
+  /// The view would outlive the layers of a temporary stack.
+  table(table_stack<Entry>&&) = delete;
 
   [[nodiscard]] constexpr row find(std::string_view domain, std::string_view name, std::int64_t opset) const {
-    for (std::size_t k = 0; k < depth_; ++k)
-      if (const row found = layers_[k].find(domain, name, opset)) return found;
-    return deeper_ != nullptr ? deeper_->find(domain, name, opset) : row{};
+    for (std::size_t at = detail::name_hash(name);; ++at) {
+      const std::uint16_t index = slots_[at & (slots_.size() - 1)];
+      if (index == detail::empty_slot) return below_ != nullptr ? below_->find(domain, name, opset) : row{};
+      const schema& decl = *operators_[index].decl;
+      if (decl.name == name && decl.domain == domain && decl.opsets.contains(opset)) return {&decl, &entries_[index]};
+    }
   }
 
   /// From the lowest layer to the highest.
   [[nodiscard]] std::vector<row> rows() const {
-    std::vector<row> out = deeper_ != nullptr ? deeper_->rows() : std::vector<row>();
-    for (std::size_t k = depth_; k-- > 0;)
-      for (std::size_t at = 0; at < layers_[k].operators.size(); ++at)
-        out.push_back({layers_[k].operators[at].decl, &layers_[k].entries[at]});
+    std::vector<row> out = below_ != nullptr ? below_->rows() : std::vector<row>();
+    for (std::size_t at = 0; at < operators_.size(); ++at) out.push_back({operators_[at].decl, &entries_[at]});
     return out;
   }
 
   /// This table on top of `base`, which may come from another translation unit. An operator of both must be registered
-  /// here as `replacing<Op>`. The result holds up to four layers itself; a `base` of four or more has to outlive it.
-  [[nodiscard]] result<table> over(const table& base) const {
-    if (depth_ > 1 || deeper_ != nullptr) return failure(error_kind::request, {"the table already lies over another"});
-    for (const row& old : base.rows())
-      for (const registration& added : layers_[0].operators)
-        if (!added.replaces && detail::clash(*added.decl, *old.decl))
-          return failure(error_kind::request, {*added.decl, " is already registered for opsets ", old.decl->opsets,
-                                               "; use graft::replacing<Op> to replace it"});
-    table out = *this;
-    out.deeper_ = base.depth_ < layers_.size() ? base.deeper_ : &base;
-    for (std::size_t k = 0; k < base.depth_ && base.depth_ < layers_.size(); ++k)
-      out.layers_[out.depth_++] = base.layers_[k];
-    return out;
-  }
-
-  [[nodiscard]] result<table> over(const table&& base) const {
-    if (base.depth_ < layers_.size()) return over(base);
-    return failure(error_kind::request, {"a table cannot lie over a temporary one of so many layers; use table_stack"});
+  /// here as `replacing<Op>`.
+  [[nodiscard]] result<table_stack<Entry>> over(const table_stack<Entry>& base) const {
+    return table_stack<Entry>(*this).over(base);
   }
 
  private:
-  struct layer {
-    std::span<const registration> operators;
-    std::span<const Entry> entries;
-    std::span<const std::uint16_t> slots;
+  friend class table_stack<Entry>;
 
-    [[nodiscard]] constexpr row find(std::string_view domain, std::string_view name, std::int64_t opset) const {
-      for (std::size_t at = detail::name_hash(name);; ++at) {
-        const std::uint16_t index = slots[at & (slots.size() - 1)];
-        if (index == detail::empty_slot) return {};
-        const schema& decl = *operators[index].decl;
-        if (decl.name == name && decl.domain == domain && decl.opsets.contains(opset)) return {&decl, &entries[index]};
-      }
-    }
-  };
-
-  std::array<layer, 4> layers_;  // the highest first
-  std::size_t depth_ = 1;
-  const table* deeper_ = nullptr;
+  std::span<const registration> operators_;
+  std::span<const Entry> entries_;
+  std::span<const std::uint16_t> slots_;
+  const table* below_ = nullptr;
 };
 
 }  // namespace graft

@@ -2,15 +2,18 @@
 
 #include <bit>
 #include <graft/registry/table.hpp>
+#include <memory>
 
 namespace graft {
 
-/// Any number of tables, each laid over the one before. Unlike the result of `table::over`, it owns its layers.
-template <class Entry> class table_stack {
+/// A table that owns the layers below it. Copies share them.
+template <class Entry> class table_stack : public table<Entry> {
  public:
-  /// `owner` keeps alive what `only` points to, for a table that is made at run time.
-  table_stack(const table<Entry>& only, std::shared_ptr<const void> owner = nullptr)
-      : top_(std::make_shared<const layer>(layer{only, only, std::move(owner), nullptr})) {}
+  /// `owner` keeps alive what `top` points to, for a table that is made at run time.
+  table_stack(const table<Entry>& top, std::shared_ptr<const void> owner = nullptr)
+      : table<Entry>(top), owner_(std::move(owner)) {
+    if (top.below_ != nullptr) lay_on(*top.below_);
+  }
 
   /// A table of operators that are known only at run time, no two of which clash. `owner` keeps their schemas alive.
   [[nodiscard]] static table_stack of(std::vector<registration> operators, std::vector<Entry> entries,
@@ -31,28 +34,30 @@ template <class Entry> class table_stack {
     return {table<Entry>(kept->operators, kept->entries, kept->slots), kept};
   }
 
-  [[nodiscard]] const table<Entry>& operator*() const { return top_->whole; }
-  const table<Entry>* operator->() const { return &top_->whole; }
+  [[nodiscard]] const table_stack& operator*() const { return *this; }
+  const table_stack* operator->() const { return this; }
 
-  /// These layers on top of those of `base`. An operator of both must be registered here as `replacing<Op>`.
   [[nodiscard]] result<table_stack> over(const table_stack& base) const {
-    result<table_stack> out = top_->below ? table_stack(top_->below).over(base) : base;
-    if (!out) return out;
-    const result<table<Entry>> whole = top_->own.over(out->top_->whole);
-    if (!whole) return whole.error();
-    return table_stack(std::make_shared<const layer>(layer{top_->own, *whole, top_->owner, out->top_}));
+    result<table_stack> lower = lower_ != nullptr ? lower_->over(base) : base;
+    if (!lower) return lower;
+    for (const auto& old : lower->rows())
+      for (const registration& added : this->operators_)
+        if (!added.replaces && detail::clash(*added.decl, *old.decl))
+          return failure(error_kind::request, {*added.decl, " is already registered for opsets ", old.decl->opsets,
+                                               "; use graft::replacing<Op> to replace it"});
+    table_stack out = *this;
+    out.lay_on(*lower);
+    return out;
   }
 
  private:
-  struct layer {
-    table<Entry> own, whole;  // without and with the layers below
-    std::shared_ptr<const void> owner;
-    std::shared_ptr<const layer> below;
-  };
+  void lay_on(const table_stack& lower) {
+    lower_ = std::make_shared<const table_stack>(lower);
+    this->below_ = lower_.get();
+  }
 
-  explicit table_stack(std::shared_ptr<const layer> top) : top_(std::move(top)) {}
-
-  std::shared_ptr<const layer> top_;
+  std::shared_ptr<const void> owner_;
+  std::shared_ptr<const table_stack> lower_;
 };
 
 }  // namespace graft

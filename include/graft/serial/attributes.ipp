@@ -136,27 +136,28 @@ GRAFT_INLINE attribute_value value_from_json(attribute_kind kind, const json_cur
 }  // namespace detail
 
 GRAFT_INLINE result<std::string> attribute_to_wire(const attribute_value& value) {
-  return catch_faults<std::string>([&] {
-    wire_writer out;
+  return detail::catch_faults<std::string>([&] {
+    detail::wire_writer out;
     detail::write_definition(out, {"", value});
     return std::move(out).finish();
   });
 }
 
 GRAFT_INLINE result<attribute> attribute_from_wire(std::string_view name, const blob& bytes) {
-  return catch_faults<attribute>([&] {
+  return detail::catch_faults<attribute>([&] {
     attribute out{std::string(name), {}};
-    detail::read_definition(wire_reader(bytes), out);
+    detail::read_definition(detail::wire_reader(bytes), out);
     return out;
   });
 }
 
 GRAFT_INLINE result<json> attribute_to_json(const attribute& entry) {
-  return catch_faults<json>([&] { return detail::json_writer::of(entry); });
+  return detail::catch_faults<json>([&] { return detail::json_writer::of(entry); });
 }
 
 GRAFT_INLINE result<attribute> attribute_from_json(const json& document) {
-  return catch_faults<attribute>([&] { return detail::json_reader::of<attribute>(json_cursor(document)); });
+  return detail::catch_faults<attribute>(
+      [&] { return detail::json_reader::of<attribute>(detail::json_cursor(document)); });
 }
 
 }  // namespace graft

@@ -58,52 +58,54 @@ struct serializer<dtype> : detail::ge_serializer<dtype, 15, 12, 10>, detail::as_
 };
 
 template <> struct serializer<float> : detail::ge_serializer<float, 4, 4, 3> {
-  static void write(wire_writer& out, std::uint32_t field, float value) { out.real(field, value); }
-  static float read(wire_reader& in) { return in.real(); }
+  static void write(detail::wire_writer& out, std::uint32_t field, float value) { out.real(field, value); }
+  static float read(detail::wire_reader& in) { return in.real(); }
 };
 
 template <> struct serializer<std::string> : detail::ge_serializer<std::string, 2, 2, 1> {
-  static void write(wire_writer& out, std::uint32_t field, const std::string& value) { out.text(field, value); }
-  static std::string read(wire_reader& in) { return std::string(in.text()); }
+  static void write(detail::wire_writer& out, std::uint32_t field, const std::string& value) { out.text(field, value); }
+  static std::string read(detail::wire_reader& in) { return std::string(in.text()); }
 };
 
 template <> struct serializer<blob> : detail::ge_serializer<blob, 7, 7, 5> {
-  static void write(wire_writer& out, std::uint32_t field, const blob& value) { out.text(field, value.view()); }
-  static blob read(wire_reader& in) { return blob(std::string(in.text())); }  // only tensors borrow from the file
+  static void write(detail::wire_writer& out, std::uint32_t field, const blob& value) { out.text(field, value.view()); }
+  static blob read(detail::wire_reader& in) {
+    return blob(std::string(in.text()));
+  }  // only tensors borrow from the file
 };
 
 template <> struct serializer<descriptor> : detail::ge_serializer<descriptor, 11, 8, 6> {
-  static void write(wire_writer& out, std::uint32_t field, const descriptor& value) {
+  static void write(detail::wire_writer& out, std::uint32_t field, const descriptor& value) {
     detail::write_descriptor(out, field, value);
   }
-  static descriptor read(wire_reader& in) { return detail::read_descriptor(in.message()); }
+  static descriptor read(detail::wire_reader& in) { return detail::read_descriptor(in.message()); }
 };
 
 template <> struct serializer<tensor> : detail::ge_serializer<tensor, 12, 9, 7> {
-  static void write(wire_writer& out, std::uint32_t field, const tensor& value) {
+  static void write(detail::wire_writer& out, std::uint32_t field, const tensor& value) {
     detail::write_ge_tensor(out, field, value);
   }
-  static tensor read(wire_reader& in) { return detail::read_ge_tensor(in.message()); }
+  static tensor read(detail::wire_reader& in) { return detail::read_ge_tensor(in.message()); }
 };
 
 template <> struct serializer<graph> : detail::ge_serializer<graph, 13, 10, 8> {
-  static void write(wire_writer& out, std::uint32_t field, const graph& value) {
+  static void write(detail::wire_writer& out, std::uint32_t field, const graph& value) {
     detail::write_ge_graph(out, field, value);
   }
-  static graph read(wire_reader& in) { return detail::read_ge_graph(in.message()); }
+  static graph read(detail::wire_reader& in) { return detail::read_ge_graph(in.message()); }
 };
 
 template <> struct serializer<named_attributes> : detail::ge_serializer<named_attributes, 10, 11, 9> {
-  static void write(wire_writer& out, std::uint32_t field, const named_attributes& value) {
+  static void write(detail::wire_writer& out, std::uint32_t field, const named_attributes& value) {
     out.message(field, [&] {
       out.text_if_any(1, value.name);
       detail::write_attribute_map(out, 2, value.attributes);
       out.raw(value.rest);
     });
   }
-  static named_attributes read(wire_reader& in) {
+  static named_attributes read(detail::wire_reader& in) {
     named_attributes out;
-    for (wire_reader fields = in.message(); fields.next();) {
+    for (detail::wire_reader fields = in.message(); fields.next();) {
       if (fields.field() == 1)
         out.name = fields.text();
       else if (fields.field() == 2)
@@ -128,7 +130,7 @@ struct serializer<std::vector<T>> : detail::ge_serializer<std::vector<T>, list_c
   static constexpr std::uint32_t item_field = item::list_field;
   static constexpr bool varints = std::derived_from<item, detail::as_varint<item, T>>;
 
-  static void write(wire_writer& out, std::uint32_t field, const std::vector<T>& values, bool typed = true) {
+  static void write(detail::wire_writer& out, std::uint32_t field, const std::vector<T>& values, bool typed = true) {
     out.message(field, [&] {
       if constexpr (varints) {
         std::vector<std::int64_t> numbers(values.size());
@@ -143,10 +145,10 @@ struct serializer<std::vector<T>> : detail::ge_serializer<std::vector<T>, list_c
     });
   }
 
-  static std::vector<T> read(wire_reader& in) {
+  static std::vector<T> read(detail::wire_reader& in) {
     std::vector<T> values;
     std::vector<std::int64_t> numbers;
-    for (wire_reader list = in.message(); list.next();) {
+    for (detail::wire_reader list = in.message(); list.next();) {
       if (list.field() == detail::list_type_field)
         list.skip();
       else if (list.field() != item_field)

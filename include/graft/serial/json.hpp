@@ -10,6 +10,7 @@ namespace graft {
 
 using json = nlohmann::ordered_json;
 
+namespace detail {
 /// A place in a document. It borrows the document and its parent.
 class json_cursor {
  public:
@@ -62,7 +63,6 @@ class json_cursor {
   std::size_t index_ = 0;
 };
 
-namespace detail {
 inline constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 [[nodiscard]] inline json bytes_to_json(std::string_view bytes) {
@@ -92,8 +92,7 @@ inline constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabc
 }
 
 [[nodiscard]] inline bool is_utf8(const std::string& text) {
-  if (std::all_of(text.begin(), text.end(), [](char letter) { return static_cast<unsigned char>(letter) < 0x80; }))
-    return true;
+  if (std::ranges::all_of(text, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; })) return true;
   try {
     return !json(text).dump().empty();
   } catch (const json::type_error&) {

@@ -18,13 +18,14 @@ struct wire_tag {
 inline constexpr std::uint32_t list_case = 1;
 
 template <class T>
-concept wire_serializable = requires(const T& value, wire_writer& out, wire_reader& in, const json_cursor& at) {
-  { serializer<T>::tag } -> std::convertible_to<wire_tag>;
-  serializer<T>::write(out, 1U, value);
-  { serializer<T>::read(in) } -> std::same_as<T>;
-  { serializer<T>::to_json(value) } -> std::same_as<json>;
-  { serializer<T>::from_json(at) } -> std::same_as<T>;
-};
+concept wire_serializable =
+    requires(const T& value, detail::wire_writer& out, detail::wire_reader& in, const detail::json_cursor& at) {
+      { serializer<T>::tag } -> std::convertible_to<wire_tag>;
+      serializer<T>::write(out, 1U, value);
+      { serializer<T>::read(in) } -> std::same_as<T>;
+      { serializer<T>::to_json(value) } -> std::same_as<json>;
+      { serializer<T>::from_json(at) } -> std::same_as<T>;
+    };
 
 namespace detail {
 // Attributes contain graphs, which contain attributes. serial/attributes.hpp defines these.
@@ -35,7 +36,7 @@ void read_attribute_entry(wire_reader entry, attribute_list& into);
 
 /// Puts the entries of a protobuf map in order. Of two with one key, the later counts.
 inline void settle_map(attribute_list& entries) {
-  std::reverse(entries.begin(), entries.end());
+  std::ranges::reverse(entries);
   std::stable_sort(entries.begin(), entries.end(),
                    [](const attribute& a, const attribute& b) { return a.name < b.name; });
   entries.erase(std::unique(entries.begin(), entries.end(),

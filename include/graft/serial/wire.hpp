@@ -8,7 +8,7 @@
 #include <protozero/pbf_writer.hpp>
 #include <protozero/varint.hpp>
 
-namespace graft {
+namespace graft::detail {
 
 /// Runs `work`, which returns a `T` or throws an `error`.
 template <class T, std::invocable Work> result<T> catch_faults(Work work) {
@@ -105,8 +105,6 @@ class wire_reader {
     return consumed();
   }
 
-  /// Does nothing. It stays for programs that call it.
-  void prefetch() const {}
   /// The field that has just been read, with its tag.
   [[nodiscard]] std::string_view consumed() const { return {start_, at_}; }
 
@@ -262,4 +260,4 @@ class wire_writer {
   std::string out_;
 };
 
-}  // namespace graft
+}  // namespace graft::detail

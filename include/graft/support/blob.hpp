@@ -12,8 +12,12 @@ namespace graft {
 class blob {
  public:
   blob() = default;
-  explicit blob(std::string bytes);
-  blob(std::shared_ptr<const void> owner, std::string_view bytes);
+  explicit blob(std::string bytes) {
+    auto owned = std::make_shared<const std::string>(std::move(bytes));
+    bytes_ = *owned;
+    owner_ = std::move(owned);
+  }
+  blob(std::shared_ptr<const void> owner, std::string_view bytes) : owner_(std::move(owner)), bytes_(bytes) {}
 
   [[nodiscard]] std::string_view view() const { return bytes_; }
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
@@ -29,7 +33,3 @@ class blob {
 };
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/support/blob.ipp>
-#endif

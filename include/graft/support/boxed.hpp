@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-namespace graft {
+namespace graft::detail {
 
 /// An optional `T` kept on the heap and copied with its owner: for parts that few objects have.
 template <class T> class boxed {
@@ -36,4 +36,4 @@ template <class T> class boxed {
   std::unique_ptr<T> value_;
 };
 
-}  // namespace graft
+}  // namespace graft::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <graft/support/config.hpp>
 #include <initializer_list>
 #include <new>
@@ -51,7 +52,9 @@ class fixed_vector {
   /// For an index that may rightly be past the end.
   [[nodiscard]] T value_or(std::size_t index, T otherwise) const { return index < size_ ? items_[index] : otherwise; }
   [[nodiscard]] T back() const { return (*this)[size_ - 1]; }
-  [[nodiscard]] bool contains(T item) const { return std::find(begin(), end(), item) != end(); }
+  [[nodiscard]] bool contains(T item) const {
+    return std::any_of(begin(), end(), [&](T own) { return std::equal_to<T>()(own, item); });
+  }
 
   void push_back(T item) {
     if (size_ == Capacity) {

@@ -50,7 +50,14 @@ class hash_index {
     place({static_cast<std::uint32_t>(hash), position});
   }
 
-  void reserve(std::size_t count);
+  void reserve(std::size_t count) {
+    if (count * 3 < slots_.size() * 2) return;
+    std::size_t size = 16;
+    while (count * 3 >= size * 2) size *= 2;
+    for (const slot& old : std::exchange(slots_, std::vector<slot>(size))) {
+      if (old.position != none) place(old);
+    }
+  }
 
  private:
   struct slot {
@@ -58,14 +65,14 @@ class hash_index {
     std::uint32_t position = none;
   };
 
-  void place(slot entry);
+  void place(slot entry) {
+    std::size_t at = entry.tag;
+    while (slots_[at & (slots_.size() - 1)].position != none) ++at;
+    slots_[at & (slots_.size() - 1)] = entry;
+  }
 
   std::vector<slot> slots_;
   std::size_t count_ = 0;
 };
 
 }  // namespace graft::detail
-
-#ifndef GRAFT_COMPILED
-#include <graft/support/hash_index.ipp>
-#endif

@@ -64,6 +64,9 @@ template <class Range> [[nodiscard]] std::string join(const Range& items, std::s
 
 [[nodiscard]] std::string quote(std::string_view name);
 
+/// A JSON string in ASCII. What is not UTF-8 becomes U+FFFD.
+[[nodiscard]] std::string json_string(std::string_view text);
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

@@ -34,22 +34,41 @@ namespace detail {
   }
   return {code, length};
 }
+
+[[nodiscard]] inline std::string escaped(const char* prefix, char32_t code, int digits) {
+  std::string out = prefix;
+  while (digits-- > 0) out += std::string_view("0123456789abcdef")[code >> 4 * digits & 15U];
+  return out;
+}
 }  // namespace detail
 
 GRAFT_INLINE std::string printable(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
   std::string out;
   while (!text.empty()) {
     const auto [code, length] = detail::first_character(text);
-    if (detail::is_unprintable(code)) {
-      out += length == 1 ? "\\x" : "\\u";
-      for (int shift = length == 1 ? 4 : 12; shift >= 0; shift -= 4) out += digits[code >> shift & 15U];
-    } else {
+    if (detail::is_unprintable(code))
+      out += length == 1 ? detail::escaped("\\x", code, 2) : detail::escaped("\\u", code, 4);
+    else
       out += text.substr(0, length);
-    }
     text.remove_prefix(length);
   }
   return out;
+}
+
+GRAFT_INLINE std::string json_string(std::string_view text) {
+  const auto unit = [](char32_t code) { return detail::escaped("\\u", code, 4); };
+  std::string out = "\"";
+  while (!text.empty()) {
+    const auto [code, length] = detail::first_character(text);
+    if ((length == 1) != (code < 0x80) || (code >= 0xd800 && code < 0xe000) || code > 0x10ffff)
+      out += unit(0xfffd);
+    else if (code >= 0x10000)
+      out += unit(0xd7c0 + (code >> 10U)) + unit(0xdc00 + (code & 0x3ffU));
+    else
+      out += code < 0x20 || code >= 0x7f || code == '"' || code == '\\' ? unit(code) : std::string(1, text[0]);
+    text.remove_prefix(length);
+  }
+  return out + '"';
 }
 
 GRAFT_INLINE std::string lower_case(std::string text) {

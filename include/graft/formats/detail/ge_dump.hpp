@@ -3,14 +3,14 @@
 #pragma once
 
 #include <graft/formats/detail/model_def.hpp>
+#include <graft/formats/detail/text_form.hpp>
 #include <graft/ir/ge_ports.hpp>
-#include <graft/serial/detail/text_form.hpp>
 
 namespace graft::detail {
 
 [[nodiscard]] inline bool is_ge_dump(const model& read) {
-  return !read.main.nodes.empty() && std::all_of(read.main.nodes.begin(), read.main.nodes.end(),
-                                                 [](const node& op) { return op.type.starts_with("ge:"); });
+  return !read.main.nodes.empty() &&
+         std::ranges::all_of(read.main.nodes, [](const node& op) { return op.type.starts_with("ge:"); });
 }
 
 class ge_dump_reader {
@@ -32,8 +32,9 @@ class ge_dump_reader {
     ge_details& ports = op.ge.ensure();
     const auto is_data_edge = [&](value_id id) { return !edges.name(id).ends_with(":-1"); };
     for (const value_id id : dumped.inputs) ports.edge_spelling.emplace_back(edges.name(id));
-    ports.inputs.resize(to_index(std::count_if(dumped.inputs.begin(), dumped.inputs.end(), is_data_edge)));
-    ports.outputs.resize(to_index(std::count_if(dumped.outputs.begin(), dumped.outputs.end(), is_data_edge)));
+    const auto blank = std::make_shared<const descriptor>();
+    ports.inputs.assign(to_index(std::ranges::count_if(dumped.inputs, is_data_edge)), blank);
+    ports.outputs.assign(to_index(std::ranges::count_if(dumped.outputs, is_data_edge)), blank);
     for (std::size_t k = 0; k < ports.outputs.size(); ++k)
       op.outputs.push_back(values.add_unique(concat({op.name, ":", k})));
 
@@ -62,14 +63,14 @@ class ge_dump_reader {
     constexpr auto names = std::to_array<std::string_view>({"dst_index", "dst_name", "id", "input_i", "input_name",
                                                             "is_input_const", "output_i", "src_index", "src_name",
                                                             "stream_id", "value_data", "workspace", "workspace_bytes"});
-    return std::find(names.begin(), names.end(), name) != names.end();
+    return std::ranges::find(names, name) != names.end();
   }
 
   /// `key` is such as `shape:0`.
-  void describe_one(std::vector<descriptor>& ports, std::string_view key, const attribute_value& value) const {
+  void describe_one(std::vector<shared_descriptor>& ports, std::string_view key, const attribute_value& value) const {
     const ge_edge place(key);
     if (place.index && to_index(*place.index) < ports.size())
-      describe(ports[to_index(*place.index)], place.source, value);
+      describe(edit(ports[to_index(*place.index)]), place.source, value);
   }
 
   void describe(descriptor& port, std::string_view part, const attribute_value& value) const {

@@ -89,7 +89,7 @@ struct tensor_stores {
   static constexpr std::size_t small = 64;
 
   std::shared_ptr<const tensor_source> external;
-  text_store packed{};
+  pool packed{};
 };
 
 [[nodiscard, gnu::flatten, gnu::noinline]] inline tensor read_tensor(wire_reader in, tensor_stores& stores) {

@@ -64,11 +64,11 @@ inline void write_ge_node(wire_writer& out, const graph& owner, const node& op,
     out.text(op_field::input, edge);
   write_attribute_map(out, op_field::attributes, op.attributes);
   out.raw(op.rest);
-  for (const descriptor& port : op.ge->inputs) write_descriptor(out, op_field::input_descriptor, port);
+  for (const shared_descriptor& port : op.ge->inputs) write_descriptor(out, op_field::input_descriptor, *port);
   for (std::size_t k = op.ge->inputs.size(); k < op.inputs.size(); ++k)
     write_descriptor(out, op_field::input_descriptor, {});
   for (std::size_t k = 0; k < std::max(op.outputs.size(), op.ge->outputs.size()); ++k) {
-    descriptor port = k < op.ge->outputs.size() ? op.ge->outputs[k] : descriptor();
+    descriptor port = k < op.ge->outputs.size() ? *op.ge->outputs[k] : descriptor();
     const std::string_view name = k < op.outputs.size() ? owner.values.name(op.outputs[k]) : std::string_view();
     if (!name.empty() && name != concat({op.name, ":", k}))
       port.attributes.set(value_name_attribute, std::string(name));
@@ -95,23 +95,25 @@ inline void write_ge_graph(wire_writer& out, std::uint32_t field, const graph& s
 [[nodiscard]] inline node read_ge_node(wire_reader in, value_table& values) {
   node op{.type = {}, .domain = std::string(ge_domain)};
   ge_details& details = op.ge.ensure();
+  std::vector<descriptor> outputs;
   while (in.next()) {
     switch (in.field()) {
       case op_field::name: op.name = in.text(); break;
       case op_field::type: op.type = in.text(); break;
       case op_field::input: details.edge_spelling.emplace_back(in.text()); break;
       case op_field::attributes: read_attribute_entry(in.nested(), op.attributes); break;
-      case op_field::input_descriptor: details.inputs.push_back(read_descriptor(in.message())); break;
-      case op_field::output_descriptor: details.outputs.push_back(read_descriptor(in.message())); break;
+      case op_field::input_descriptor: edit(details.inputs.emplace_back()) = read_descriptor(in.message()); break;
+      case op_field::output_descriptor: outputs.push_back(read_descriptor(in.message())); break;
       case op_field::subgraph: details.subgraphs.emplace_back(in.text()); break;
       default: op.rest += in.skip();
     }
   }
   settle_map(op.attributes);
-  for (descriptor& port : details.outputs) {
+  for (descriptor& port : outputs) {
     const auto* name = port.attributes.get<std::string>(value_name_attribute);
     op.outputs.push_back(values.add_unique(name != nullptr ? *name : concat({op.name, ":", op.outputs.size()})));
     if (name != nullptr) port.attributes.remove(value_name_attribute);
+    edit(details.outputs.emplace_back()) = std::move(port);
   }
   return op;
 }

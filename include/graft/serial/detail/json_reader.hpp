@@ -21,7 +21,10 @@ class json_reader {
     decode(take(key), value);
     return *this;
   }
-  json_reader& names_in(value_table& values) { return values_ = &values, *this; }
+  json_reader& names_in(value_table& values) {
+    values_ = &values;
+    return *this;
+  }
 
   json_reader& version() {
     if (!in_.has("graft")) in_.fail({"not a graft model: the member 'graft' is missing"});
@@ -123,7 +126,7 @@ class json_reader {
       value = read_pair(in);
     else if constexpr (json_array<T>)
       for (std::size_t k = 0; k < in.size(); ++k) value.push_back(decoded<typename T::value_type>(in.item(k)));
-    else if constexpr (std::same_as<T, std::shared_ptr<const descriptor>>)
+    else if constexpr (std::same_as<T, shared_descriptor>)
       value = std::make_shared<const descriptor>(decoded<descriptor>(in));
     else if constexpr (json_nullable<T>)
       value = decoded<std::remove_cvref_t<decltype(*value)>>(in);
@@ -152,7 +155,7 @@ class json_reader {
       if (value.byte_size() > 0 && value.data.empty() && value.storage == tensor_storage::raw && !value.ge)
         in.fail({"expected the tensor's 'values' or 'base64'"});
     for (const auto& member : in.object().items())
-      if (std::find(inner.taken_.begin(), inner.taken_.end(), member.key()) == inner.taken_.end())
+      if (std::ranges::find(inner.taken_, member.key()) == inner.taken_.end())
         in.fail({"unexpected member ", quote(member.key())});
   }
 
@@ -165,7 +168,7 @@ class json_reader {
 
   template <named_enum T> [[nodiscard]] static T read_enum(const json_cursor& in) {
     const auto names = enum_names(T{});
-    const auto position = std::find(names.begin(), names.end(), in.string()) - names.begin();
+    const auto position = std::ranges::find(names, in.string()) - names.begin();
     if (position == std::ssize(names)) in.fail({"expected one of ", join(names), ", found ", quote(in.string())});
     return static_cast<T>(position);
   }

@@ -20,10 +20,16 @@ class json_writer {
     }
     return *this;
   }
-  template <class T> json_writer& always(const char* key, const T& value) { return out_[key] = encode(value), *this; }
+  template <class T> json_writer& always(const char* key, const T& value) {
+    out_[key] = encode(value);
+    return *this;
+  }
   template <class T> json_writer& required(const char* key, const T& value) { return always(key, value); }
   json_writer& version() { return always("graft", json_format_version); }
-  json_writer& names_in(const value_table& values) { return values_ = &values, *this; }
+  json_writer& names_in(const value_table& values) {
+    values_ = &values;
+    return *this;
+  }
 
   json_writer& tagged(const attribute_value& value) {
     if (value.kind() != attribute_kind::none) out_[std::string(to_string(value.kind()))] = value_to_json(value);
@@ -79,6 +85,8 @@ class json_writer {
       return enum_names(value)[static_cast<std::size_t>(value)];
     else if constexpr (std::same_as<T, text_pairs::value_type>)
       return json::array({encode(value.first), encode(value.second)});
+    else if constexpr (std::same_as<T, shared_descriptor>)
+      return encode(*value);
     else if constexpr (json_array<T>) {
       json list = json::array();
       for (const typename T::value_type& item : value) list.push_back(encode(item));

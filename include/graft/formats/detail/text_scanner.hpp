@@ -21,7 +21,7 @@ class text_scanner {
   [[noreturn]] void fail(text_parts what) const {
     const std::string_view before = text_.substr(0, token_);
     const std::size_t line_start = before.rfind('\n') + 1;
-    throw failure(error_kind::file, {"line ", std::count(before.begin(), before.end(), '\n') + 1, ", column ",
+    throw failure(error_kind::file, {"line ", std::ranges::count(before, '\n') + 1, ", column ",
                                      token_ - line_start + 1, ": ", concat(what)});
   }
   [[noreturn]] void expected(std::string_view what) const {

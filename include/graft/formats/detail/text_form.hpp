@@ -3,7 +3,7 @@
 
 #include <bit>
 #include <bitset>
-#include <graft/serial/detail/text_scanner.hpp>
+#include <graft/formats/detail/text_scanner.hpp>
 #include <graft/serial/wire.hpp>
 #include <graft/support/limits.hpp>
 #include <map>

@@ -104,9 +104,8 @@ class deferred_signals {
   [[nodiscard]] bool has_arrived() const {
     sigset_t pending{};
     ::sigpending(&pending);
-    return std::any_of(fatal.begin(), fatal.end(), [&](int number) {
-      return sigismember(&pending, number) == 1 && sigismember(&deferred_, number) == 1;
-    });
+    return std::ranges::any_of(
+        fatal, [&](int number) { return sigismember(&pending, number) == 1 && sigismember(&deferred_, number) == 1; });
   }
 
  private:
