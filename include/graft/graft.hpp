@@ -4,7 +4,6 @@
 
 #include <graft/builtin.hpp>
 #include <graft/check/check.hpp>
-#include <graft/check/onnx/all.hpp>
 #include <graft/expr/guards.hpp>
 #include <graft/expr/parse.hpp>
 #include <graft/expr/prove.hpp>

@@ -63,8 +63,12 @@ void check_slices(const analysis& known) {
       for (const declaration& input : known.source().main.inputs) {
         const std::optional<region> part = (*for_part)[input.value], all = (*for_whole)[input.value];
         REQUIRE((all || !part));
-        for (std::size_t k = 0; part && k < part->size(); ++k)
-          CHECK(!refuted((*part)[k].begin >= (*all)[k].begin && (*part)[k].end <= (*all)[k].end));
+        for (std::size_t k = 0; part && k < part->size(); ++k) {
+          const condition is_inside = (*part)[k].begin >= (*all)[k].begin && (*part)[k].end <= (*all)[k].end;
+          const bool is_fixed =
+              known.input_sizes().empty() && is_exact(known[output.value]) && constant_dims(known[output.value]);
+          CHECK((is_fixed ? proved(is_inside) : !refuted(is_inside)));
+        }
       }
     }
   }
@@ -90,7 +94,7 @@ std::string needs_of(const std::string& text) {
 
 void check_rewrites(const model& source, const inference_options& sizes, expectation marker) {
   const std::string expected = types_at_fixed_sizes(source, sizes);
-  const result<model> simple = simplify(source, driver::builtin_rules(), *tools().simplifications);
+  const result<model> simple = simplify(source, driver::builtin_rules(), tools().rewrites);
   REQUIRE_MESSAGE(simple, simple.error().message);
   CHECK(types_at_fixed_sizes(*simple, sizes) == expected);
   const result<lowered> down = lower(source, driver::builtin_rules(), *tools().lowerings);

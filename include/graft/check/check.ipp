@@ -6,8 +6,8 @@
 #include <graft/check/detail/stored_check.hpp>
 #include <graft/check/nearest.hpp>
 #include <graft/expr/parse.hpp>
-#include <graft/infer/detail/node_call.hpp>
 #include <graft/infer/infer.hpp>
+#include <graft/infer/node_call.hpp>
 
 namespace graft {
 
@@ -88,7 +88,13 @@ class model_check {
     node_call asked(*known_, contracts_, op, [&](value_id id) { return facts[to_index(id)]; });
     asked.state.decl = found.row.decl;
     asked.state.opset = found.opset();
-    found.row.entry->conditions(checking_context(asked.state, *known_));
+    const auto result_type = [&](const graph& body, std::size_t port) {
+      if (port >= body.outputs.size()) return dtype::undefined;
+      const declaration& stored = body.outputs[port];
+      const std::span<const fact> inner = known_->facts_in(body);
+      return to_index(stored.value) < inner.size() ? inner[to_index(stored.value)].type : stored.type.type;
+    };
+    found.row.entry->conditions(checking_context(asked.state, result_type));
     if (asked.state.state != status::invalid) return;
     // A runtime meets most of these only when it runs the node, and a subgraph may never run.
     if (&part == &source_.main || has_subgraphs(op))

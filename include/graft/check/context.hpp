@@ -1,7 +1,6 @@
 // How a contract sees its node.
 #pragma once
 
-#include <graft/infer/analysis.hpp>
 #include <graft/infer/context.hpp>
 
 namespace graft {
@@ -9,15 +8,11 @@ namespace graft {
 /// A node whose outputs have their facts already. Only what is refuted is a fault, and nothing becomes a guard.
 class checking_context : public node_context {
  public:
-  checking_context(call& state, const analysis& known) : node_context(state), known_(&known) {}
+  using result_typer = function_ref<dtype(const graph&, std::size_t)>;
+  checking_context(call& state, result_typer typer) : node_context(state), typer_(typer) {}
 
   /// The element type of an output of a subgraph, as it is inferred or else stored.
-  [[nodiscard]] dtype result_type(const graph& body, std::size_t port) const {
-    if (port >= body.outputs.size()) return dtype::undefined;
-    const auto& stored = body.outputs[port];
-    const std::span<const fact> facts = known_->facts_in(body);
-    return to_index(stored.value) < facts.size() ? facts[to_index(stored.value)].type : stored.type.type;
-  }
+  [[nodiscard]] dtype result_type(const graph& body, std::size_t port) const { return typer_(body, port); }
 
   /// A type that is not known fits any.
   void expect_same_type(dtype a, dtype b, const char* what) const {
@@ -41,7 +36,7 @@ class checking_context : public node_context {
   }
 
  private:
-  const analysis* known_;
+  result_typer typer_;
 };
 
 template <operator_type Op> using contract_context = operator_context<Op, checking_context>;

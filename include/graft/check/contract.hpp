@@ -10,6 +10,16 @@
 
 namespace graft {
 
+namespace detail {
+/// Whether `test` accepts one of the words.
+template <std::predicate<std::string_view> Test>
+[[nodiscard]] constexpr bool any_word(std::string_view words, Test test) {
+  for (std::size_t end = 0; !words.empty(); words.remove_prefix(std::min(end + 1, words.size())))
+    if (end = std::min(words.find(' '), words.size()); test(words.substr(0, end))) return true;
+  return false;
+}
+}  // namespace detail
+
 /// One statement about an operator. `clauses` has the functions that make them.
 struct clause {
   enum class subject : std::uint8_t { types, input, output, attribute, words };
@@ -23,6 +33,21 @@ struct clause {
   attribute_kind kind = attribute_kind::none;
   opset_range opsets{};
   bool is_needed = false, is_shared = true, admits_containers = false, admits_empty = false, is_advice = false;
+  bool waits_for_types = false;
+
+  [[nodiscard]] constexpr bool speaks_of(std::string_view name) const {
+    return detail::any_word(names, [&](std::string_view own) { return own == name; });
+  }
+
+  /// What a clause about types allows at an opset.
+  [[nodiscard]] constexpr type_set types_at(std::int64_t opset) const {
+    type_set out;
+    for (const dtype_info& row : dtypes)
+      if (opsets.contains(opset) && types.contains(row.type) &&
+          (!waits_for_types || arrival_of(row.type).opset <= opset))
+        out = out | type_set{row.type};
+    return out;
+  }
 
   /// The opsets in which the clause holds.
   [[nodiscard]] constexpr clause since(int opset) const {
@@ -73,7 +98,11 @@ struct clauses {
   [[nodiscard]] static constexpr clause takes(std::string_view ports, type_set types) {
     return {clause::subject::types, ports, types};
   }
-  /// For a port that only some opsets have, or need.
+  /// The same for an operator of ai.onnx that takes each type from the opset that brought the type.
+  [[nodiscard]] static constexpr clause adopts(std::string_view ports, type_set types) {
+    return {.about = clause::subject::types, .names = ports, .types = types, .waits_for_types = true};
+  }
+  /// For ports that only some opsets have, or need.
   [[nodiscard]] static constexpr clause has_input(std::string_view name) { return {clause::subject::input, name}; }
   [[nodiscard]] static constexpr clause has_output(std::string_view name) { return {clause::subject::output, name}; }
   /// The same for an attribute, and with a kind for one that the schema does not list.
@@ -104,21 +133,32 @@ struct clauses {
                                     dtype::float8e5m2fnuz};
   /// The types that ONNX has had from the start.
   static constexpr type_set classic = numbers | boolean | string | complexes;
+  static constexpr type_set short_reals = bfloat16 | float16 | float32;
+  static constexpr type_set newest = float4e2m1 | float8e8m0 | bit_pairs,
+                            every_type = classic | bfloat16 | float8s | nibbles | newest;
 };
 
 /// Specialize as `: clauses { static constexpr std::array all{...}; }`. An operator without one is not checked for its
 /// types, nor for attributes that its schema lacks. `static void apply(contract_context<Op>)` may state more.
 template <class Op> struct contract : unspecialized {};
 
-namespace detail {
-/// Whether `test` accepts one of the words.
-template <std::predicate<std::string_view> Test>
-[[nodiscard]] constexpr bool any_word(std::string_view words, Test test) {
-  for (std::size_t end = 0; !words.empty(); words.remove_prefix(std::min(end + 1, words.size())))
-    if (end = std::min(words.find(' '), words.size()); test(words.substr(0, end))) return true;
-  return false;
+/// None for an operator without a contract.
+template <operator_type Op> [[nodiscard]] constexpr std::span<const clause> clauses_of() {
+  if constexpr (has_trait<contract, Op>) return contract<Op>::all;
+  return {};
 }
 
+/// The opsets in which an operator has a port or an attribute. They are all, unless a clause speaks of it.
+[[nodiscard]] constexpr opset_range opsets_with(std::span<const clause> all, clause::subject about,
+                                                std::string_view name) {
+  opset_range out{opset_range::open, 0};
+  for (const clause& one : all)
+    if (one.about == about && one.speaks_of(name))
+      out = {std::min(out.first, one.opsets.first), std::max(out.last, one.opsets.last)};
+  return out.last > 0 ? out : opset_range{};
+}
+
+namespace detail {
 [[nodiscard]] constexpr bool names_only_ports(const schema& decl, std::span<const clause> all) {
   for (const clause& one : all) {
     const auto is_unknown = [&](std::string_view name) {

@@ -10,8 +10,7 @@ namespace graft {
 [[nodiscard]] inline std::optional<bindings> nearest_sizes(const std::vector<guard>& guards, bindings sizes) {
   constexpr std::int64_t farthest = 4096;
   const auto broken = [&] {
-    return std::count_if(guards.begin(), guards.end(),
-                         [&](const guard& needed) { return evaluate(needed.holds, sizes) == false; });
+    return std::ranges::count_if(guards, [&](const guard& needed) { return evaluate(needed.holds, sizes) == false; });
   };
   for (auto& [name, size] : sizes) {
     const auto is_in = [&, &own = name](const guard& needed) {
@@ -21,8 +20,7 @@ namespace graft {
     const std::int64_t given = size;
     std::pair best(broken(), given);
     for (std::int64_t step = 1;
-         step <= 2 * farthest && given < int64_max - farthest && std::any_of(guards.begin(), guards.end(), is_in);
-         ++step) {
+         step <= 2 * farthest && given < int64_max - farthest && std::ranges::any_of(guards, is_in); ++step) {
       size = std::max<std::int64_t>(step % 2 == 1 ? given + (step + 1) / 2 : given - step / 2, 1);
       if (const auto count = broken(); count < best.first) best = {count, size};
     }

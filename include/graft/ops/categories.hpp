@@ -37,34 +37,6 @@ struct elementwise {};
 struct reshaping {};
 /// Along each axis that its slice inferer declares, it runs on a piece just as it runs on the whole.
 struct piecewise {};
-
-// These bring no rule. They tell the passes what they would otherwise have to know by name.
-
-/// Its two inputs may change places.
-struct commutative {};
-/// Output 0 is input 0.
-struct identity {};
-/// Its attributes hold its output.
-struct constant {};
-/// Output 0 is input 0 with its dims in another order.
-struct permuting {};
-/// Output 0 is input 0 in another element type.
-struct casting {};
-/// Its output can be tiny everywhere, and then it turns an absolute error of its input into a relative one.
-struct exponential {};
-/// The last bit of a real input can change a real output by much. One that turns reals into another type need not say
-/// so.
-struct discontinuous {};
-/// It turns reals into another type, but only by whether they are finite.
-struct tests_finiteness {};
-/// It reads the dims of input 0, and none of its elements.
-struct measuring {};
-/// It turns reals into their stored form, with a scale and a zero point as inputs 1 and 2.
-struct quantizing {};
-/// The inverse of `quantizing`.
-struct dequantizing {};
-/// Its schema says `random`, but it is so only where the node has the last of its inputs.
-struct random_in_training {};
 }  // namespace category
 
 namespace math {

@@ -31,6 +31,24 @@ json described(const clause& one) {
           {"needed", one.is_needed}};
 }
 
+/// A clause that waits for its types becomes one clause for each of them, and one about several names one for each.
+std::vector<clause> spelled_out(std::span<const clause> all) {
+  std::vector<clause> out;
+  for (const clause& one : all) {
+    if (one.about != clause::subject::types)
+      (void)detail::any_word(one.names, [&](std::string_view name) {
+        out.emplace_back(one).names = name;
+        return false;
+      });
+    else if (!one.waits_for_types)
+      out.push_back(one);
+    for (const dtype_info& row : dtypes)
+      if (one.waits_for_types && one.types.contains(row.type))
+        out.push_back(clauses::takes(one.names, {row.type}).since(arrival_of(row.type).opset));
+  }
+  return out;
+}
+
 json listed(const auto& items) {
   json out = json::array();
   for (const auto& item : items) out.push_back(described(item));
@@ -51,7 +69,7 @@ int main() {  // NOLINT(bugprone-exception-escape): the test then fails
                    {"inputs", listed(decl.inputs)},
                    {"outputs", listed(decl.outputs)},
                    {"attributes", listed(decl.attributes)},
-                   {"clauses", listed(stated ? stated.entry->all : std::span<const clause>())}});
+                   {"clauses", listed(spelled_out(stated ? stated.entry->all : std::span<const clause>()))}});
   }
   std::puts(all.dump().c_str());
 }

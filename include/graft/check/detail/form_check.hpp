@@ -2,7 +2,7 @@
 #pragma once
 
 #include <graft/check/findings.hpp>
-#include <graft/infer/detail/stored.hpp>
+#include <graft/infer/stored.hpp>
 
 namespace graft::detail {
 
@@ -142,8 +142,7 @@ class form_check {
 
   void check_names(const graph& part, const node& op, scope& here) {
     if (op.domain != canonical_domain(op.domain) &&
-        std::none_of(source_.opsets.begin(), source_.opsets.end(),
-                     [&](const opset_import& one) { return one.domain == op.domain; }))
+        std::ranges::none_of(source_.opsets, [&](const opset_import& one) { return one.domain == op.domain; }))
       fail(part, op, {"the model does not import the domain ", quote(op.domain)});
     for (const value_id input : op.inputs)
       if (input != value_id::none && !here.sees(part.values.name(input)))

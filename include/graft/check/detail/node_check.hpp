@@ -23,9 +23,11 @@ class node_check {
     std::vector<std::string_view> groups;
     for (const clause& one : all_) {
       if (!one.opsets.contains(opset_)) continue;
-      if (one.about == clause::subject::attribute && one.is_needed && op_.attributes.find(one.names) == nullptr)
-        fail({"expected the attribute ", quote(one.names), ", found none"});
-      if (one.about == clause::subject::types && std::find(groups.begin(), groups.end(), one.names) == groups.end())
+      std::string_view missing;
+      if (one.about == clause::subject::attribute && one.is_needed &&
+          any_word(one.names, [&](std::string_view name) { return op_.attributes.find(missing = name) == nullptr; }))
+        fail({"expected the attribute ", quote(missing), ", found none"});
+      if (one.about == clause::subject::types && std::ranges::find(groups, one.names) == groups.end())
         check_types(groups.emplace_back(one.names));
     }
     return std::move(found_);
@@ -33,7 +35,7 @@ class node_check {
 
  private:
   void fail(text_parts what, fault_topic topic = fault_topic::other) {
-    found_.faults.push_back({failure(what), topic});
+    found_.faults.emplace_back(failure(what), topic);
   }
   void fail_operand(text_parts what) { fail(what, fault_topic::operands); }
 
@@ -41,7 +43,7 @@ class node_check {
   [[nodiscard]] std::optional<std::vector<clause>> in_force(clause::subject about, std::string_view name) const {
     std::optional<std::vector<clause>> out;
     for (const clause& one : all_) {
-      if (one.about != about || one.names != name) continue;
+      if (one.about != about || !(about == clause::subject::types ? one.names == name : one.speaks_of(name))) continue;
       if (!out) out.emplace();
       if (one.opsets.contains(opset_)) out->push_back(one);
     }
@@ -85,8 +87,7 @@ class node_check {
         fail_operand({"expected output ", k, " (", ports[k].name, "), found none"});
       if (stated && k < values.size() && stated->empty())
         fail_operand({"it has no ", noun, k, " (", ports[k].name, ") at opset ", opset_});
-      if (stated && !is_there &&
-          std::any_of(stated->begin(), stated->end(), [](const clause& one) { return one.is_needed; }))
+      if (stated && !is_there && std::ranges::any_of(*stated, [](const clause& one) { return one.is_needed; }))
         fail_operand({"expected ", noun, k, " (", ports[k].name, "), found none"});
     }
   }
@@ -106,7 +107,7 @@ class node_check {
   void check_types(std::string_view names) {
     const std::vector<clause> stated = *in_force(clause::subject::types, names);
     type_set allowed;
-    for (const clause& one : stated) allowed = allowed | one.types;
+    for (const clause& one : stated) allowed = allowed | one.types_at(opset_);
     std::vector<typed_port> found;
     gather(names, decl_.inputs, op_.inputs, found);
     gather(names, decl_.outputs, op_.outputs, found);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <graft/check/findings.hpp>
-#include <graft/infer/detail/stored.hpp>
+#include <graft/infer/stored.hpp>
 
 namespace graft::detail {
 
@@ -35,8 +35,7 @@ namespace graft::detail {
   };
   for (const node& op : part.nodes) {
     const bool is_plain = !op.domain.starts_with("com.") && !has_subgraphs(op) &&
-                          std::all_of(op.inputs.begin(), op.inputs.end(), is_at_hand) &&
-                          std::none_of(op.inputs.begin(), op.inputs.end(), is_computed);
+                          std::ranges::all_of(op.inputs, is_at_hand) && std::ranges::none_of(op.inputs, is_computed);
     for (const value_id output : op.outputs)
       if (output != value_id::none) out[to_index(output)] = is_plain;
   }

@@ -39,48 +39,32 @@ struct HardMax : mirrors<onnx::Hardmax> {
 struct HardSigmoid : mirrors<onnx::HardSigmoid> {
   static constexpr schema decl = op("HardSigmoid", {"input_x"}, {"output_y"}, {{"alpha", 0.16666666}, {"beta", 0.5}});
 };
-struct HardSwish : mirrors<onnx::HardSwish> {
-  static constexpr schema decl = unary("HardSwish");
-};
+struct HardSwish : unary_twin<onnx::HardSwish> {};
 struct LeakyRelu : category::pointwise {
   static constexpr schema decl = unary("LeakyRelu", {{"negative_slope", 0.0}});
 };
 struct LogSoftmaxV2 : softmax_like {
   static constexpr schema decl = op("LogSoftmaxV2", {"logits"}, {"logsoftmax"}, softmax_attributes);
 };
-struct Mish : mirrors<onnx::Mish> {
-  static constexpr schema decl = unary("Mish");
-};
+struct Mish : unary_twin<onnx::Mish> {};
 struct PRelu : category::same_shape {
   static constexpr schema decl = op("PRelu", {"x", "weight"});
 };
-struct Relu : mirrors<onnx::Relu> {
-  static constexpr schema decl = unary("Relu");
-};
-struct Selu : mirrors<onnx::Selu> {
-  static constexpr schema decl = unary("Selu");
-};
+struct Relu : unary_twin<onnx::Relu> {};
+struct Selu : unary_twin<onnx::Selu> {};
 struct Shrink : mirrors<onnx::Shrink> {
   static constexpr schema decl = op("Shrink", {"input_x"}, {"output_y"}, {{"lambd", 0.5}, {"bias", 0.0}});
 };
-struct Sigmoid : mirrors<onnx::Sigmoid> {
-  static constexpr schema decl = unary("Sigmoid");
-};
+struct Sigmoid : unary_twin<onnx::Sigmoid> {};
 struct SoftmaxV2 : softmax_like {
   static constexpr schema decl = unary("SoftmaxV2", softmax_attributes).ignoring("half_to_float=0");
 };
-struct Softplus : mirrors<onnx::Softplus> {
-  static constexpr schema decl = unary("Softplus");
-};
-struct Softsign : mirrors<onnx::Softsign> {
-  static constexpr schema decl = unary("Softsign");
-};
+struct Softplus : unary_twin<onnx::Softplus> {};
+struct Softsign : unary_twin<onnx::Softsign> {};
 struct Swish : category::pointwise {
   static constexpr schema decl = unary("Swish", {{"scale", 1.0}});
 };
-struct Tanh : mirrors<onnx::Tanh> {
-  static constexpr schema decl = unary("Tanh");
-};
+struct Tanh : unary_twin<onnx::Tanh> {};
 /// 1 above the threshold, and 0 elsewhere.
 struct Threshold : category::pointwise {
   static constexpr schema decl = unary("Threshold", {{"threshold", 0.0}});

@@ -10,7 +10,7 @@
 #include <graft/ops/ge/images.hpp>
 #include <graft/ops/ge/indexing.hpp>
 #include <graft/ops/ge/layers.hpp>
-#include <graft/ops/ge/pieces.hpp>
+#include <graft/ops/ge/movement.hpp>
 #include <graft/ops/ge/quantization.hpp>
 #include <graft/ops/ge/recurrent.hpp>
 #include <graft/ops/ge/reductions.hpp>
@@ -24,7 +24,7 @@ namespace graft::ge {
 
 struct all
     : registry<activation_family, binary_family, control_family, detection_family, fused_family, generator_family,
-               image_family, indexing_family, layer_family, piece_family, quantization_family, recurrent_family,
+               image_family, indexing_family, layer_family, movement_family, quantization_family, recurrent_family,
                reduction_family, reshaping_family, slice_family, training_family, unary_family, window_family> {};
 
 }  // namespace graft::ge

@@ -28,18 +28,10 @@ struct Axpy : category::elementwise {
 struct BiasAdd : category::same_shape {
   static constexpr schema decl = op("BiasAdd", {"x", "bias"}, {"y"}, {{"data_format", "NHWC"}});
 };
-struct BitwiseAnd : mirrors<onnx::BitwiseAnd> {
-  static constexpr schema decl = binary("BitwiseAnd");
-};
-struct BitwiseOr : mirrors<onnx::BitwiseOr> {
-  static constexpr schema decl = binary("BitwiseOr");
-};
-struct BitwiseXor : mirrors<onnx::BitwiseXor> {
-  static constexpr schema decl = binary("BitwiseXor");
-};
-struct Div : mirrors<onnx::Div> {
-  static constexpr schema decl = binary("Div");
-};
+struct BitwiseAnd : binary_twin<onnx::BitwiseAnd> {};
+struct BitwiseOr : binary_twin<onnx::BitwiseOr> {};
+struct BitwiseXor : binary_twin<onnx::BitwiseXor> {};
+struct Div : binary_twin<onnx::Div> {};
 struct DivNoNan : category::elementwise {
   static constexpr schema decl = binary("DivNoNan");
 };
@@ -99,9 +91,7 @@ struct Mul : mirrors<onnx::Mul> {
 struct NotEqual : category::elementwise {
   static constexpr schema decl = binary("NotEqual", bool_output);
 };
-struct Pow : mirrors<onnx::Pow> {
-  static constexpr schema decl = binary("Pow");
-};
+struct Pow : binary_twin<onnx::Pow> {};
 struct RealDiv : mirrors<onnx::Div> {
   static constexpr schema decl = binary("RealDiv");
 };

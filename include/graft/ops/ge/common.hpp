@@ -25,6 +25,14 @@ inline constexpr port typed_by_rule{"y", dtype::undefined};
 template <operator_type Twin> struct mirrors {
   using twin = Twin;
 };
+/// One that also has the same name, and no attribute.
+template <operator_type Twin> struct unary_twin : mirrors<Twin> {
+  static constexpr schema decl = unary(Twin::decl.name);
+};
+template <operator_type Twin> struct binary_twin : mirrors<Twin> {
+  static constexpr schema decl = binary(Twin::decl.name);
+};
+
 template <class Op>
 concept mirror = requires { typename Op::twin; };
 

@@ -104,7 +104,7 @@ inline void kept_by_class_shape(node_context c, std::int64_t most, bool transpos
 /// Each box of input 1 against each of input 0, or else one row for the boxes pair by pair.
 [[nodiscard]] inline shape row_overlaps(node_context c, bool crossed) {
   const shape a = c.dims(0, 2, 2), b = c.dims(1, 2, 2);
-  if (a[0] != 4 || b[0] != 4) c.unsupported({"its boxes are not four rows of coordinates"});
+  if (!identical(a[0], 4) || !identical(b[0], 4)) c.unsupported({"its boxes are not four rows of coordinates"});
   return crossed ? shape{b[1], a[1]} : shape{1, c.same(a[1], b[1], "numbers of boxes")};
 }
 

@@ -133,7 +133,7 @@ template <> struct shape_rule<ge::FlashAttentionScore> {
     // The chip repeats each statistic eight times.
     for (const std::size_t port : {0U, 1U})
       c.set(port, math::as_dims(c, {query[layout.find('B')], c.integer("head_num"), query[layout.find('S')], 8}));
-    if (c.dims("key", 1).back() == c.dims("value", 1).back()) c.set("attention_out", query);
+    if (identical(c.dims("key", 1).back(), c.dims("value", 1).back())) c.set("attention_out", query);
   }
 };
 
@@ -146,7 +146,7 @@ template <> struct shape_rule<ge::FusedInferAttentionScore> {
     bool plain = (layout == "BSH" || layout == "BSND" || layout == "BNSD") && c.input_count() <= plain_inputs &&
                  !is_integer(c.type(0));
     for (std::size_t port = 2; port < c.input_count(); ++port)
-      plain = plain && (c.type(port) != c.type(1) || c.dims(port, 1).back() == c.dims(1, 1).back());
+      plain = plain && (c.type(port) != c.type(1) || identical(c.dims(port, 1).back(), c.dims(1, 1).back()));
     if (!plain) return c.unsupported({"it is quantized or paged, or changes the layout or the width"});
     c.set(0, c.dims(0));
   }

@@ -53,9 +53,7 @@ struct GatherShapes {
   static constexpr schema decl = op("GatherShapes", {"x..."}, {{"shape", dtype::undefined}},
                                     {required("axes", attribute_kind::integer_rows), {"dtype", int32_number}});
 };
-struct Identity : mirrors<onnx::Identity> {
-  static constexpr schema decl = unary("Identity");
-};
+struct Identity : unary_twin<onnx::Identity> {};
 struct Multinomial {
   static constexpr schema decl = op("Multinomial", {"logits", "num_samples"}, {{"y", dtype::int64}},
                                     seeds.with({{"dtype", attribute_kind::type}}));
@@ -120,7 +118,7 @@ template <std::derived_from<ge::holds_value> Op> struct shape_rule<Op> {
     const descriptor* port = c.output_descriptor(0);
     if (port == nullptr) return c.invalid({"expected the attribute 'value', found none"});
     if (detail::is_placeholder(*port) || !port->dims ||
-        std::any_of(port->dims->begin(), port->dims->end(), [](std::int64_t size) { return size < 0; }))
+        std::ranges::any_of(*port->dims, [](std::int64_t size) { return size < 0; }))
       return c.unsupported({"the file does not hold its value"});
     c.set(0, c.space().tensor_of(port->type, math::as_dims(c, math::as_exprs(integer_list(*port->dims)))));
   }

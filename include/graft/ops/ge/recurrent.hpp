@@ -60,7 +60,7 @@ template <ge::gate_layer Op> struct shape_rule<Op> {
     const shape steps = math::part_of(c.dims(0, 3, 3), 0, 2);
     ge::gates_shape(c, steps, Op::weights, Op::gates);
     // The prototype leaves open whether this one returns all states or the last.
-    for (std::size_t port = 1; std::same_as<Op, ge::DynamicRNNV2> && steps[0] != 1 && port <= 2; ++port)
+    for (std::size_t port = 1; std::same_as<Op, ge::DynamicRNNV2> && !identical(steps[0], 1) && port <= 2; ++port)
       c.set(port, math::with(c.output(0).dims, 0, expr()));
   }
 };

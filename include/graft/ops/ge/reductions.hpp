@@ -107,7 +107,7 @@ struct SquareSumV1 : reduces_by<axis::reduce_sum> {
 template <any_context Context> [[nodiscard]] math::reduction reduction_of(Context c) {
   const bool keep_dims = c.template attr<bool>("keep_dims");
   if constexpr (declares<typename Context::op>("dimension")) {
-    return math::reduction_of(c, {c.integer("dimension")}, keep_dims);
+    return math::reduction_of(c, {c.integer("dimension")}, math::reduced_dims{keep_dims});
   } else {
     integer_list axes;
     if constexpr (declares<typename Context::op>("axes"))
@@ -116,12 +116,12 @@ template <any_context Context> [[nodiscard]] math::reduction reduction_of(Contex
       axes = c.list("axis");
     else
       axes = c.constants(1);
-    return math::reduction_of(c, axes, keep_dims, c.template attr<bool>("noop_with_empty_axes"));
+    return math::reduction_of(c, axes, math::reduced_dims{keep_dims}, c.template attr<bool>("noop_with_empty_axes"));
   }
 }
 
 [[nodiscard]] math::reduction norm_of(any_context auto c) {
-  return math::reduction_of(c, c.list("axes"), c.template attr<bool>("keepdim"));
+  return math::reduction_of(c, c.list("axes"), math::reduced_dims{c.template attr<bool>("keepdim")});
 }
 }  // namespace ge
 

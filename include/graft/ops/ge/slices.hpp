@@ -1,7 +1,7 @@
 #pragma once
 
 #include <graft/ops/ge/common.hpp>
-#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/movement.hpp>
 
 namespace graft {
 

@@ -10,48 +10,24 @@ namespace graft {
 namespace ge {
 inline constexpr attribute_specs exponent_attributes{{"base", -1.0}, {"scale", 1.0}, {"shift", 0.0}};
 
-struct Abs : mirrors<onnx::Abs> {
-  static constexpr schema decl = unary("Abs");
-};
-struct Acos : mirrors<onnx::Acos> {
-  static constexpr schema decl = unary("Acos");
-};
-struct Acosh : mirrors<onnx::Acosh> {
-  static constexpr schema decl = unary("Acosh");
-};
+struct Abs : unary_twin<onnx::Abs> {};
+struct Acos : unary_twin<onnx::Acos> {};
+struct Acosh : unary_twin<onnx::Acosh> {};
 struct Adds : category::pointwise {
   static constexpr schema decl = unary("Adds", {required("value", attribute_kind::real)});
 };
-struct Asin : mirrors<onnx::Asin> {
-  static constexpr schema decl = unary("Asin");
-};
-struct Asinh : mirrors<onnx::Asinh> {
-  static constexpr schema decl = unary("Asinh");
-};
-struct Atan : mirrors<onnx::Atan> {
-  static constexpr schema decl = unary("Atan");
-};
-struct Atanh : mirrors<onnx::Atanh> {
-  static constexpr schema decl = unary("Atanh");
-};
-struct Ceil : mirrors<onnx::Ceil> {
-  static constexpr schema decl = unary("Ceil");
-};
-struct Cos : mirrors<onnx::Cos> {
-  static constexpr schema decl = unary("Cos");
-};
-struct Cosh : mirrors<onnx::Cosh> {
-  static constexpr schema decl = unary("Cosh");
-};
-struct Erf : mirrors<onnx::Erf> {
-  static constexpr schema decl = unary("Erf");
-};
+struct Asin : unary_twin<onnx::Asin> {};
+struct Asinh : unary_twin<onnx::Asinh> {};
+struct Atan : unary_twin<onnx::Atan> {};
+struct Atanh : unary_twin<onnx::Atanh> {};
+struct Ceil : unary_twin<onnx::Ceil> {};
+struct Cos : unary_twin<onnx::Cos> {};
+struct Cosh : unary_twin<onnx::Cosh> {};
+struct Erf : unary_twin<onnx::Erf> {};
 struct Exp : mirrors<onnx::Exp> {
   static constexpr schema decl = unary("Exp", exponent_attributes);
 };
-struct Floor : mirrors<onnx::Floor> {
-  static constexpr schema decl = unary("Floor");
-};
+struct Floor : unary_twin<onnx::Floor> {};
 struct Invert : mirrors<onnx::BitwiseNot> {
   static constexpr schema decl = unary("Invert");
 };
@@ -76,42 +52,28 @@ struct LogicalNot : mirrors<onnx::Not> {
 struct Muls : category::pointwise {
   static constexpr schema decl = unary("Muls", {required("value", attribute_kind::real)});
 };
-struct Neg : mirrors<onnx::Neg> {
-  static constexpr schema decl = unary("Neg");
-};
+struct Neg : unary_twin<onnx::Neg> {};
 struct Power : category::pointwise {
   static constexpr schema decl = unary("Power", {{"power", 1.0}, {"scale", 1.0}, {"shift", 0.0}});
 };
-struct Reciprocal : mirrors<onnx::Reciprocal> {
-  static constexpr schema decl = unary("Reciprocal");
-};
+struct Reciprocal : unary_twin<onnx::Reciprocal> {};
 struct Round : mirrors<onnx::Round> {
   static constexpr schema decl = unary("Round", {{"decimals", 0}});
 };
 struct Rsqrt : category::pointwise {
   static constexpr schema decl = unary("Rsqrt");
 };
-struct Sign : mirrors<onnx::Sign> {
-  static constexpr schema decl = unary("Sign");
-};
-struct Sin : mirrors<onnx::Sin> {
-  static constexpr schema decl = unary("Sin");
-};
-struct Sinh : mirrors<onnx::Sinh> {
-  static constexpr schema decl = unary("Sinh");
-};
-struct Sqrt : mirrors<onnx::Sqrt> {
-  static constexpr schema decl = unary("Sqrt");
-};
+struct Sign : unary_twin<onnx::Sign> {};
+struct Sin : unary_twin<onnx::Sin> {};
+struct Sinh : unary_twin<onnx::Sinh> {};
+struct Sqrt : unary_twin<onnx::Sqrt> {};
 struct Square : category::pointwise {
   static constexpr schema decl = unary("Square");
 };
 struct StopGradient : mirrors<onnx::Identity> {
   static constexpr schema decl = unary("StopGradient");
 };
-struct Tan : mirrors<onnx::Tan> {
-  static constexpr schema decl = unary("Tan");
-};
+struct Tan : unary_twin<onnx::Tan> {};
 }  // namespace ge
 
 template <> struct symbolic_kernel<ge::Round> {

@@ -8,11 +8,11 @@ namespace graft {
 
 namespace ge {
 struct convolves {
-  static constexpr bool transposed = false;
+  static constexpr auto way = math::convolution::plain;
   static constexpr math::window_ports ports{};
 };
 struct convolves_back : convolves {
-  static constexpr bool transposed = true;
+  static constexpr auto way = math::convolution::transposed;
   static constexpr math::window_ports ports{1, 2, 3};
 };
 struct pools {};
@@ -97,9 +97,7 @@ struct Conv3D : convolves {
 struct Conv3DTranspose : convolves_back {
   static constexpr schema decl = transposed_convolution("Conv3DTranspose", "NDHWC").ignoring("offset_x=0");
 };
-struct GlobalAveragePool : mirrors<onnx::GlobalAveragePool> {
-  static constexpr schema decl = unary("GlobalAveragePool");
-};
+struct GlobalAveragePool : unary_twin<onnx::GlobalAveragePool> {};
 struct MaxPool : pools {
   static constexpr schema decl = unary("MaxPool", tensorflow_pool_attributes);
 };
@@ -161,7 +159,7 @@ template <any_context Context> [[nodiscard]] bool has_channels_last(Context c) {
 template <any_context Context> [[nodiscard]] std::string_view padding_mode(Context c, const integer_list& pads) {
   using Op = typename Context::op;
   std::string_view mode = pads.contains(-1) ? "SAME" : "";
-  const bool has_pads = std::any_of(pads.begin(), pads.end(), [](std::int64_t amount) { return amount > 0; });
+  const bool has_pads = std::ranges::any_of(pads, [](std::int64_t amount) { return amount > 0; });
   if constexpr (declares<Op>("padding"))
     if (c.given("padding") && (!has_pads || std::derived_from<Op, pools>)) mode = c.text("padding");
   if constexpr (declares<Op>("auto_pad"))
@@ -210,7 +208,7 @@ template <any_context Context> [[nodiscard]] math::window_ports ports_of(Context
 [[nodiscard]] inline bool may_start_in_padding(node_context c, const math::window_spec& spec,
                                                bool channels_last = false) {
   if (!spec.ceil_mode || spec.auto_pad != "NOTSET") return false;
-  const math::windows sweep = math::pool_windows(c, spec, channels_last);
+  const math::windows sweep = math::pool_windows(c, spec, math::channels{channels_last});
   for (std::size_t k = 0; k < sweep.size(); ++k) {
     const window& w = sweep[k];
     const expr padded = c.dims(0)[k + (channels_last ? 1 : 2)] + w.before;
@@ -239,13 +237,11 @@ template <any_context Context> [[nodiscard]] math::window_spec pool_window_of(Co
 template <std::derived_from<ge::convolves> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
     if (c.output(0).type == dtype::int8) c.set_type(0, dtype::int32);
-    math::convolution_shape(c, ge::window_of(c), ge::ports_of(c), Op::transposed);
+    math::convolution_shape(c, ge::window_of(c), ge::ports_of(c), Op::way);
   }
 };
 template <std::derived_from<ge::convolves> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    math::slice_convolution(c, ge::window_of(c), ge::ports_of(c), Op::transposed);
-  }
+  static void apply(slice_context<Op> c) { math::slice_convolution(c, ge::window_of(c), ge::ports_of(c), Op::way); }
 };
 
 template <> struct shape_rule<ge::Conv2DBackpropInputD> {
@@ -267,14 +263,20 @@ template <> struct shape_rule<ge::Conv2DBackpropInputD> {
 };
 
 template <std::derived_from<ge::pools> Op> struct shape_rule<Op> {
-  static void apply(context<Op> c) { math::pool_shape(c, ge::pool_window_of(c), ge::has_channels_last(c)); }
+  static void apply(context<Op> c) {
+    math::pool_shape(c, ge::pool_window_of(c), math::channels{ge::has_channels_last(c)});
+  }
 };
 template <std::derived_from<ge::pools> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_pool(c, ge::pool_window_of(c), ge::has_channels_last(c)); }
+  static void apply(slice_context<Op> c) {
+    math::slice_pool(c, ge::pool_window_of(c), math::channels{ge::has_channels_last(c)});
+  }
 };
 
 template <> struct shape_rule<ge::GlobalAveragePool> {
-  static void apply(context<ge::GlobalAveragePool> c) { math::global_pool_shape(c, ge::is_channels_last_image(c)); }
+  static void apply(context<ge::GlobalAveragePool> c) {
+    math::global_pool_shape(c, math::channels{ge::is_channels_last_image(c)});
+  }
 };
 template <> struct slice_inferer<ge::GlobalAveragePool> {
   static void apply(slice_context<ge::GlobalAveragePool> c) {
@@ -286,14 +288,15 @@ template <> struct slice_inferer<ge::GlobalAveragePool> {
 template <> struct shape_rule<ge::Pooling> {
   static void apply(context<ge::Pooling> c) {
     if (c.attr<bool>("global_pooling"))
-      math::global_pool_shape(c, ge::has_channels_last(c));
+      math::global_pool_shape(c, math::channels{ge::has_channels_last(c)});
     else
-      math::pool_shape(c, ge::caffe_window_of(c), ge::has_channels_last(c));
+      math::pool_shape(c, ge::caffe_window_of(c), math::channels{ge::has_channels_last(c)});
   }
 };
 template <> struct slice_inferer<ge::Pooling> {
   static void apply(slice_context<ge::Pooling> c) {
-    if (!c.attr<bool>("global_pooling")) math::slice_pool(c, ge::caffe_window_of(c), ge::has_channels_last(c));
+    if (!c.attr<bool>("global_pooling"))
+      math::slice_pool(c, ge::caffe_window_of(c), math::channels{ge::has_channels_last(c)});
   }
 };
 

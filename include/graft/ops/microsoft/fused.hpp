@@ -149,23 +149,69 @@ inline void embedding_shape(node_context c, bool counts_positions) {
   c.set(1, {ids[0]});
   c.set(2, out);
 }
+
+inline void expect_weights_along_last_dim(node_context c) {
+  for (std::size_t port = 2; port < c.input_count(); ++port) math::expect_dims(c, port, {c.dims(0, 1).back()});
+}
 }  // namespace microsoft
 
+template <> struct contract<microsoft::BiasAdd> : clauses {
+  static constexpr std::array all{takes("X bias skip Y", float16 | float32)};
+};
+template <> struct contract<microsoft::BiasGelu> : clauses {
+  static constexpr std::array all{takes("A B Y", reals | bfloat16)};
+};
+template <> struct contract<microsoft::FastGelu> : clauses {
+  static constexpr std::array all{takes("X bias Y", reals | bfloat16)};
+};
+template <> struct contract<microsoft::SkipLayerNormalization> : clauses {
+  static constexpr std::array all{takes("input skip gamma beta bias output input_skip_bias_sum", short_reals),
+                                  takes("mean inv_std_var", float32)};
+  static void apply(checking_context c) { microsoft::expect_weights_along_last_dim(c); }
+};
+template <> struct contract<microsoft::SkipSimplifiedLayerNormalization> : clauses {
+  static constexpr std::array all{takes("input skip gamma bias output input_skip_bias_sum", short_reals),
+                                  takes("mean inv_std_var", float32)};
+  static void apply(checking_context c) { microsoft::expect_weights_along_last_dim(c); }
+};
+template <> struct contract<microsoft::FusedMatMul> : contract<microsoft::BiasGelu> {};
+template <> struct contract<microsoft::Gelu> : onnx::maps_reals<1> {};
+template <> struct contract<microsoft::QuickGelu> : onnx::maps_reals<1> {};
+
+template <> struct contract<microsoft::BiasDropout> : clauses {
+  static constexpr std::array all{takes("data bias residual output", reals | bfloat16),
+                                  takes("ratio", reals | bfloat16), takes("training_mode mask", boolean),
+                                  has_any_attribute()};
+};
 template <> struct shape_rule<microsoft::BiasDropout> : microsoft::all_like_input {};
+template <> struct contract<microsoft::SkipGroupNorm> : clauses {
+  static constexpr std::array all{takes("X skip bias Y S", float16 | float32), takes("gamma beta", float16 | float32)};
+};
 template <> struct shape_rule<microsoft::SkipGroupNorm> : microsoft::all_like_input {};
 
+template <> struct contract<microsoft::BiasSplitGelu> : clauses {
+  static constexpr std::array all{takes("X bias Y", float16 | float32)};
+};
 template <> struct shape_rule<microsoft::BiasSplitGelu> {
   static void apply(context<microsoft::BiasSplitGelu> c) {
     c.set(0, microsoft::ending_in(c.dims(0, 1), floor_div(c.dims(0).back(), 2)));
   }
 };
 
+template <> struct contract<microsoft::EmbedLayerNormalization> : clauses {
+  static constexpr std::array all{
+      takes("input_ids segment_ids mask position_ids mask_index", int32),
+      takes("word_embedding position_embedding segment_embedding gamma beta output embedding_sum", float16 | float32)};
+};
 template <> struct shape_rule<microsoft::EmbedLayerNormalization> {
   static void apply(context<microsoft::EmbedLayerNormalization> c) {
     microsoft::embedding_shape(c, !c.has("position_ids"));
   }
 };
 
+template <> struct contract<microsoft::FusedConv> : clauses {
+  static constexpr std::array all{takes("X W B Z Y", reals)};
+};
 template <> struct shape_rule<microsoft::FusedConv> {
   static void apply(context<microsoft::FusedConv> c) { math::convolution_shape(c, onnx::window_of(c)); }
 };
@@ -182,6 +228,10 @@ template <> struct piece_rule<microsoft::FusedConv> {
   static void apply(piece_context<microsoft::FusedConv> c) { math::convolution_piece(c, onnx::window_of(c)); }
 };
 
+template <> struct contract<microsoft::FusedGemm> : clauses {
+  static constexpr std::array all{takes("A B C Y", reals | wide_integers),
+                                  has_attribute("activation_gamma", attribute_kind::real)};
+};
 template <> struct shape_rule<microsoft::FusedGemm> {
   static void apply(context<microsoft::FusedGemm> c) { math::gemm_shape(c, onnx::gemm_operands(c), 2); }
 };
@@ -220,6 +270,9 @@ template <std::derived_from<microsoft::normalizes_sum> Op> struct slice_inferer<
   static void apply(slice_context<Op> c) { math::slice_broadcast(c, std::array<std::size_t, 2>{0, 1}, c.rank(0) - 1); }
 };
 
+template <> struct contract<microsoft::GemmFastGelu> : clauses {
+  static constexpr std::array all{takes("X W bias Y", short_reals)};
+};
 /// The activation comes after the sum, so only the rows and what stands before them are axes.
 template <> struct slice_inferer<microsoft::GemmFastGelu> {
   static void apply(region_context c) {
@@ -230,13 +283,17 @@ template <> struct slice_inferer<microsoft::GemmFastGelu> {
 template <> struct cost_rule<microsoft::FusedConv> {
   static expr apply(work_context c) { return math::convolution_work(c); }
 };
-template <> struct cost_rule<microsoft::FusedGemm> {
-  static expr apply(cost_context<microsoft::FusedGemm> c) { return onnx::gemm_work(c); }
-};
+template <> struct cost_rule<microsoft::FusedGemm> : onnx::costs_as_gemm<microsoft::FusedGemm> {};
 template <> struct cost_rule<microsoft::FusedMatMul> {
   static expr apply(cost_context<microsoft::FusedMatMul> c) {
     return c.flag("transBatchA") ? expr() : onnx::gemm_work(c);
   }
+};
+template <> struct contract<microsoft::MoE> : clauses {
+  static constexpr std::array all{
+      takes("input router_probs fc1_experts_weights fc1_experts_bias fc2_experts_weights fc2_experts_bias "
+            "fc3_experts_weights fc3_experts_bias output",
+            short_reals)};
 };
 template <> struct cost_rule<microsoft::MoE> {
   static expr apply(cost_context<microsoft::MoE> c) {
@@ -247,9 +304,15 @@ template <> struct cost_rule<microsoft::MoE> {
 };
 template <std::derived_from<microsoft::normalizes_sum> Op> struct cost_rule<Op> : math::no_products {};
 template <> struct cost_rule<microsoft::BiasDropout> : math::no_products {};
+template <> struct contract<microsoft::BiasSoftmax> : clauses {
+  static constexpr std::array all{takes("data bias Y", reals)};
+};
 template <> struct cost_rule<microsoft::BiasSoftmax> : math::no_products {};
 template <> struct cost_rule<microsoft::BiasSplitGelu> : math::no_products {};
 template <> struct cost_rule<microsoft::EmbedLayerNormalization> : math::no_products {};
+template <> struct contract<microsoft::GroupNorm> : clauses {
+  static constexpr std::array all{takes("X Y", float16 | float32), takes("gamma beta", float16 | float32)};
+};
 template <> struct cost_rule<microsoft::GroupNorm> : math::no_products {};
 template <> struct cost_rule<microsoft::SimplifiedLayerNormalization> : math::no_products {};
 template <> struct cost_rule<microsoft::SkipGroupNorm> : math::no_products {};

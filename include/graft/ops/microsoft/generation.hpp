@@ -83,6 +83,24 @@ struct WhisperBeamSearch : searches_beams {
 }
 }  // namespace microsoft
 
+template <> struct contract<microsoft::BeamSearch> : clauses {
+  static constexpr std::array all{takes("input_ids", float16 | float32 | int32),
+                                  takes("max_length min_length num_beams num_return_sequences sequences", int32),
+                                  takes("sequences_scores scores", float16 | float32)};
+};
+template <> struct contract<microsoft::GreedySearch> : clauses {
+  static constexpr std::array all{takes("input_ids max_length sequences", int32)};
+};
+template <> struct contract<microsoft::Sampling> : clauses {
+  static constexpr std::array all{takes("input_ids max_length sequences", int32), takes("filtered_logits", float32)};
+};
+template <> struct contract<microsoft::WhisperBeamSearch> : clauses {
+  static constexpr std::array all{takes("input_ids", float16 | float32 | int32),
+                                  takes("max_length min_length num_beams num_return_sequences sequences", int32),
+                                  takes("sequences_scores scores non_speech_probs", float16 | float32),
+                                  takes("cross_qk", float32)};
+};
+
 template <std::derived_from<microsoft::searches_beams> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
     const expr batch = c.dims(0, 2)[0], returned = microsoft::requested(c, 4, "returned");
@@ -97,6 +115,10 @@ template <std::derived_from<microsoft::generates> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { c.set(0, {c.dims(0, 2, 2)[0], microsoft::requested(c, 1, "length")}); }
 };
 
+template <> struct contract<microsoft::BifurcationDetector> : clauses {
+  static constexpr std::array all{
+      takes("src_tokens cur_tokens prev_suffix_match_idx pred_tokens tokens suffix_match_idx", int64)};
+};
 template <> struct shape_rule<microsoft::BifurcationDetector> {
   static void apply(context<microsoft::BifurcationDetector> c) {
     c.set(0,
@@ -105,6 +127,9 @@ template <> struct shape_rule<microsoft::BifurcationDetector> {
   }
 };
 
+template <> struct contract<microsoft::DynamicTimeWarping> : clauses {
+  static constexpr std::array all{takes("input", float32), takes("output", int32)};
+};
 template <> struct shape_rule<microsoft::DynamicTimeWarping> {
   static void apply(context<microsoft::DynamicTimeWarping> c) {
     const shape costs = c.dims(0, 2, 3);
@@ -112,10 +137,16 @@ template <> struct shape_rule<microsoft::DynamicTimeWarping> {
   }
 };
 
+template <> struct contract<microsoft::NGramRepeatBlock> : clauses {
+  static constexpr std::array all{takes("input_ids", int64), takes("scores scores_out", float32)};
+};
 template <> struct shape_rule<microsoft::NGramRepeatBlock> {
   static void apply(context<microsoft::NGramRepeatBlock> c) { c.set(0, c.dims("scores", 2, 2)); }
 };
 
+template <> struct contract<microsoft::Tokenizer> : clauses {
+  static constexpr std::array all{takes("X Y", string)};
+};
 template <> struct shape_rule<microsoft::Tokenizer> {
   static void apply(context<microsoft::Tokenizer> c) {
     c.set(0, math::joined(c.dims(0, 1, 2), {c.data_size("tokens")}));

@@ -185,6 +185,30 @@ void rotary_shape(any_context auto c, const shape& streams) {
 }
 }  // namespace microsoft
 
+template <> struct contract<microsoft::MRotaryEmbedding> : clauses {
+  static constexpr std::array all{takes("input cos_cache sin_cache output", short_reals), takes("position_ids", int64)};
+};
+template <> struct contract<microsoft::SparsePagedAttention> : clauses {
+  static constexpr std::array all{
+      takes("query key value auxiliary_key auxiliary_value cos_cache sin_cache head_sink q_norm_weight k_norm_weight "
+            "output",
+            bfloat16 | float16),
+      takes("key_cache value_cache key_cache_out value_cache_out", bfloat16 | float16 | int8),
+      takes("cumulative_sequence_length past_seqlens block_table slot_mapping selected_indices selected_counts "
+            "auxiliary_lengths attention_metadata",
+            int32),
+      takes("k_scale v_scale", float32)};
+};
+template <> struct contract<microsoft::RotaryEmbedding> : contract<microsoft::MRotaryEmbedding> {};
+
+template <> struct contract<microsoft::GroupQueryAttention> : clauses {
+  static constexpr std::array all{
+      takes("query key value cos_cache sin_cache attention_bias head_sink q_norm_weight k_norm_weight output qk",
+            short_reals),
+      takes("past_key past_value present_key present_value", bytes | short_reals | float8e4m3fn),
+      takes("seqlens_k total_sequence_length query_seqlens", int32), takes("position_ids", int64),
+      takes("k_scale v_scale", float32)};
+};
 template <> struct shape_rule<microsoft::GroupQueryAttention> {
   static void apply(context<microsoft::GroupQueryAttention> c) {
     c.allow_empty("past_key", 2);
@@ -259,6 +283,11 @@ template <> struct cost_rule<microsoft::GroupQueryAttention> {
   }
 };
 
+template <> struct contract<microsoft::SparseAttention> : clauses {
+  static constexpr std::array all{
+      takes("query key value past_key past_value cos_cache sin_cache output present_key present_value", short_reals),
+      takes("block_row_indices block_col_indices total_sequence_length key_total_sequence_lengths", int32)};
+};
 template <> struct shape_rule<microsoft::SparseAttention> {
   static void apply(context<microsoft::SparseAttention> c) {
     const microsoft::attention_sizes d = microsoft::grouped_sizes(c);
@@ -280,6 +309,18 @@ template <> struct cost_rule<microsoft::SparseAttention> {
   }
 };
 
+template <> struct contract<microsoft::DynamicSparseAttention> : clauses {
+  static constexpr std::array all{
+      takes("query key", short_reals),
+      takes("value", short_reals),
+      takes("past_key past_value present_key present_value", short_reals | int8),
+      takes("auxiliary_key auxiliary_value cos_cache sin_cache q_norm_weight k_norm_weight head_sink output",
+            short_reals),
+      takes("selected_indices selected_counts seqlens_k total_sequence_length committed_length validation_status",
+            int32),
+      takes("position_ids", int64),
+      takes("key_scale value_scale", float32)};
+};
 template <> struct shape_rule<microsoft::DynamicSparseAttention> {
   static void apply(context<microsoft::DynamicSparseAttention> c) {
     const microsoft::attention_sizes d = microsoft::grouped_sizes(c);
@@ -299,6 +340,13 @@ template <std::derived_from<microsoft::pages> Op> struct shape_rule<Op> {
     for (const std::size_t port : {1U, 2U})
       if (c.input(port + 2).ranked) c.set(port, c.dims(port + 2, 4, 4));
   }
+};
+template <> struct contract<microsoft::PagedAttention> : clauses {
+  static constexpr std::array all{
+      takes("query key value cos_cache sin_cache head_sink q_norm_weight k_norm_weight output", bfloat16 | float16),
+      takes("key_cache value_cache key_cache_out value_cache_out", bytes | bfloat16 | float16 | float8e4m3fn),
+      takes("cumulative_sequence_length past_seqlens block_table slot_mapping attention_metadata", int32),
+      takes("k_scale v_scale", float32)};
 };
 /// At most, each token attends to all blocks of its sequence. The memory depends on the kernel that the device has.
 template <> struct cost_rule<microsoft::PagedAttention> {

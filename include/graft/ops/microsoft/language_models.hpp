@@ -128,6 +128,18 @@ struct VarlenNGramHashMapping {
 }
 }  // namespace microsoft
 
+template <> struct contract<microsoft::BranchwiseRMSNorm> : clauses {
+  static constexpr std::array all{takes("X Y", short_reals), takes("scale", short_reals)};
+};
+template <> struct contract<microsoft::HyperConnectionPostMix> : clauses {
+  static constexpr std::array all{takes("streams block_output output", short_reals),
+                                  takes("post_mix stream_mix", short_reals)};
+};
+template <> struct contract<microsoft::ScaledSiLU> : contract<microsoft::BranchwiseRMSNorm> {};
+
+template <> struct contract<microsoft::CausalConvWithState> : clauses {
+  static constexpr std::array all{takes("input weight bias past_state output present_state state_update", short_reals)};
+};
 template <> struct shape_rule<microsoft::CausalConvWithState> {
   static void apply(context<microsoft::CausalConvWithState> c) {
     if (c.flag("input_channels")) return c.unsupported({"it selects channels"});
@@ -139,18 +151,30 @@ template <> struct shape_rule<microsoft::CausalConvWithState> {
   }
 };
 
+template <> struct contract<microsoft::EngramGate> : clauses {
+  static constexpr std::array all{
+      takes("key query value key_norm_scale query_norm_scale conv_norm_scale output gated_value_normed", short_reals)};
+};
 template <> struct shape_rule<microsoft::EngramGate> {
   static void apply(context<microsoft::EngramGate> c) {
     for (const std::size_t port : {0U, 1U}) c.set(port, c.dims(0, 4, 4));
   }
 };
 
+template <> struct contract<microsoft::LinearAttentionGate> : clauses {
+  static constexpr std::array all{takes("a b decay beta", short_reals), takes("dt_bias decay_scale", float32)};
+};
 template <> struct shape_rule<microsoft::LinearAttentionGate> {
   static void apply(context<microsoft::LinearAttentionGate> c) {
     for (const std::size_t port : {0U, 1U}) c.set(port, c.dims(0));
   }
 };
 
+template <> struct contract<microsoft::GatedDeltaNet> : clauses {
+  static constexpr std::array all{takes("query key value output", short_reals), takes("cu_seqlens", int32),
+                                  takes("decay beta", short_reals),
+                                  takes("initial_state final_state state_update", float32)};
+};
 template <> struct shape_rule<microsoft::GatedDeltaNet> {
   static void apply(context<microsoft::GatedDeltaNet> c) {
     const shape state = microsoft::delta_state(c), tokens = microsoft::delta_tokens(c);
@@ -161,6 +185,9 @@ template <> struct shape_rule<microsoft::GatedDeltaNet> {
   }
 };
 
+template <> struct contract<microsoft::HyperConnectionPreMix> : clauses {
+  static constexpr std::array all{takes("streams output", short_reals), takes("pre_mix", short_reals)};
+};
 template <> struct shape_rule<microsoft::HyperConnectionPreMix> {
   static void apply(context<microsoft::HyperConnectionPreMix> c) {
     const shape streams = c.dims(0, 1);
@@ -170,6 +197,10 @@ template <> struct shape_rule<microsoft::HyperConnectionPreMix> {
   }
 };
 
+template <> struct contract<microsoft::LinearAttention> : clauses {
+  static constexpr std::array all{takes("query key value decay beta output", short_reals),
+                                  takes("past_state present_state", short_reals)};
+};
 template <> struct shape_rule<microsoft::LinearAttention> {
   static void apply(context<microsoft::LinearAttention> c) {
     const shape state = onnx::linear_attention_state(c, c.integer("kv_num_heads"));
@@ -184,6 +215,10 @@ template <> struct shape_rule<microsoft::LinearAttention> {
   }
 };
 
+template <> struct contract<microsoft::MoEGroupRouter> : clauses {
+  static constexpr std::array all{takes("logits projection_weight router_probs", short_reals),
+                                  takes("expert_bias selection_scores router_weights", float32)};
+};
 template <> struct shape_rule<microsoft::MoEGroupRouter> {
   static void apply(context<microsoft::MoEGroupRouter> c) {
     const shape logits = c.dims(0, 1);
@@ -192,6 +227,9 @@ template <> struct shape_rule<microsoft::MoEGroupRouter> {
   }
 };
 
+template <> struct contract<microsoft::NGramHashMapping> : clauses {
+  static constexpr std::array all{takes("input_ids multipliers vocab_sizes hash_ids present_ids", indices)};
+};
 template <> struct shape_rule<microsoft::NGramHashMapping> {
   static void apply(context<microsoft::NGramHashMapping> c) {
     const expr history = c.integer("max_ngram_size") - 1;
@@ -200,6 +238,10 @@ template <> struct shape_rule<microsoft::NGramHashMapping> {
   }
 };
 
+template <> struct contract<microsoft::VarlenCausalConvWithState> : clauses {
+  static constexpr std::array all{takes("input weight bias initial_state output final_state state_update", short_reals),
+                                  takes("cumulative_sequence_length", int32)};
+};
 template <> struct shape_rule<microsoft::VarlenCausalConvWithState> {
   static void apply(context<microsoft::VarlenCausalConvWithState> c) {
     const shape state = c.dims("initial_state", 3, 3);
@@ -209,6 +251,10 @@ template <> struct shape_rule<microsoft::VarlenCausalConvWithState> {
   }
 };
 
+template <> struct contract<microsoft::VarlenNGramHashMapping> : clauses {
+  static constexpr std::array all{takes("input_ids multipliers vocab_sizes hash_ids present_ids state_update", indices),
+                                  takes("cumulative_sequence_length present_segment_ids", int32)};
+};
 template <> struct shape_rule<microsoft::VarlenNGramHashMapping> {
   static void apply(context<microsoft::VarlenNGramHashMapping> c) {
     const expr history = c.integer("max_ngram_size") - 1, batch = c.dims("cumulative_sequence_length", 1, 1)[0] - 1;
@@ -234,10 +280,16 @@ template <> struct cost_rule<microsoft::CausalConvWithState> {
 };
 template <> struct cost_rule<microsoft::VarlenCausalConvWithState> : cost_rule<microsoft::CausalConvWithState> {};
 template <> struct cost_rule<microsoft::BranchwiseRMSNorm> : math::no_products {};
+template <> struct contract<microsoft::GatedRMSNorm> : clauses {
+  static constexpr std::array all{takes("X scale gate Y", short_reals)};
+};
 template <> struct cost_rule<microsoft::GatedRMSNorm> : math::no_products {};
 template <> struct cost_rule<microsoft::LinearAttentionGate> : math::no_products {};
 template <> struct cost_rule<microsoft::NGramHashMapping> : math::no_products {};
 template <> struct cost_rule<microsoft::VarlenNGramHashMapping> : math::no_products {};
+template <> struct contract<microsoft::GatedAdd> : clauses {
+  static constexpr std::array all{takes("X Y gate gate_weight output", short_reals)};
+};
 template <> struct cost_rule<microsoft::GatedAdd> {
   static expr apply(cost_context<microsoft::GatedAdd> c) { return c.has("gate_weight") ? expr() : 0; }
 };

@@ -49,6 +49,18 @@ struct Upsample {
 };
 }  // namespace nchwc
 
+template <> struct contract<nchwc::AveragePool> : clauses {
+  static constexpr std::array all{takes("X Y", float32), has_attribute("kernel_shape").needed()};
+};
+template <> struct contract<nchwc::GlobalAveragePool> : clauses {
+  static constexpr std::array all{takes("X Y", float32)};
+};
+template <> struct contract<nchwc::GlobalMaxPool> : contract<nchwc::GlobalAveragePool> {};
+template <> struct contract<nchwc::MaxPool> : contract<nchwc::AveragePool> {};
+template <> struct contract<nchwc::ReorderInput> : contract<nchwc::GlobalAveragePool> {};
+template <> struct contract<nchwc::ReorderOutput> : contract<nchwc::GlobalAveragePool> {};
+template <> struct contract<nchwc::Upsample> : contract<nchwc::GlobalAveragePool> {};
+
 template <std::derived_from<nchwc::pools> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::pool_shape(c, onnx::window_of(c)); }
 };
@@ -57,6 +69,9 @@ template <std::derived_from<nchwc::pools_globally> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::global_pool_shape(c); }
 };
 
+template <> struct contract<nchwc::Conv> : clauses {
+  static constexpr std::array all{takes("X W B Sum Y", float32)};
+};
 template <> struct shape_rule<nchwc::Conv> {
   static void apply(context<nchwc::Conv> c) {
     math::set_image(c, 0, c.dims(0, 4, 4)[0], c.dims(1)[0],
@@ -70,7 +85,7 @@ template <> struct shape_rule<nchwc::ReorderInput> {
   static void apply(context<nchwc::ReorderInput> c) {
     constexpr std::int64_t largest_block = 16;
     const shape x = math::image_dims(c, {.channels_last = c.flag("channels_last")});
-    c.set(0, math::with(x, 1, floor_mod(x[1], largest_block) == 0 ? x[1] : expr()));
+    c.set(0, math::with(x, 1, identical(floor_mod(x[1], largest_block), 0) ? x[1] : expr()));
   }
 };
 
@@ -86,9 +101,8 @@ template <> struct shape_rule<nchwc::Upsample> {
   static void apply(context<nchwc::Upsample> c) {
     shape out = c.dims(0, 4, 4);
     const integer_list scales = c.list("scales");
-    c.check(
-        scales.size() == 4 && std::all_of(scales.begin(), scales.end(), [](std::int64_t scale) { return scale >= 1; }),
-        {"expected four positive scales, found ", scales});
+    c.check(scales.size() == 4 && std::ranges::all_of(scales, [](std::int64_t scale) { return scale >= 1; }),
+            {"expected four positive scales, found ", scales});
     for (std::size_t k = 0; k < out.size(); ++k) out[k] *= scales[k];
     c.set(0, out);
   }

@@ -6,7 +6,7 @@
 #include <graft/ops/onnx/images.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/linear.hpp>
-#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/recurrent.hpp>
 #include <graft/ops/onnx/windows.hpp>
 
@@ -109,12 +109,26 @@ struct WordConvEmbedding {
 }
 }  // namespace microsoft
 
+template <> struct contract<microsoft::Inverse> : clauses {
+  static constexpr std::array all{takes("X Y", reals)};
+};
+template <> struct contract<microsoft::SampleOp> : clauses {
+  static constexpr std::array all{takes("X Y", reals | wide_integers)};
+};
+
+template <> struct contract<microsoft::AttnLSTM> : clauses {
+  static constexpr std::array all{takes("X W R B initial_h initial_c P Y Y_h Y_c", float32 | float64),
+                                  takes("sequence_lens", int32)};
+};
 template <> struct shape_rule<microsoft::AttnLSTM> {
   static void apply(context<microsoft::AttnLSTM> c) {
     math::recurrent_shape(c, c.text("direction"), c.dims("R", 3, 3)[2], math::leading_dim::time);
   }
 };
 
+template <> struct contract<microsoft::CDist> : clauses {
+  static constexpr std::array all{takes("A B C", float32 | float64)};
+};
 template <> struct shape_rule<microsoft::CDist> {
   static void apply(context<microsoft::CDist> c) {
     c.same(c.dims(0, 2, 2)[1], c.dims(1, 2, 2)[1], "widths");
@@ -122,6 +136,9 @@ template <> struct shape_rule<microsoft::CDist> {
   }
 };
 
+template <> struct contract<microsoft::ConvTransposeWithDynamicPads> : clauses {
+  static constexpr std::array all{takes("X W B Y", reals), takes("Pads", int64)};
+};
 template <> struct shape_rule<microsoft::ConvTransposeWithDynamicPads> {
   static void apply(context<microsoft::ConvTransposeWithDynamicPads> c) {
     math::window_spec spec = onnx::window_of(c);
@@ -130,6 +147,9 @@ template <> struct shape_rule<microsoft::ConvTransposeWithDynamicPads> {
   }
 };
 
+template <> struct contract<microsoft::CropAndResize> : clauses {
+  static constexpr std::array all{takes("X rois Y", reals), takes("batch_indices crop_size", int32)};
+};
 template <> struct shape_rule<microsoft::CropAndResize> {
   static void apply(context<microsoft::CropAndResize> c) {
     const expr_list size = c.integers("crop_size");
@@ -137,14 +157,23 @@ template <> struct shape_rule<microsoft::CropAndResize> {
   }
 };
 
+template <> struct contract<microsoft::ExpandDims> : clauses {
+  static constexpr std::array all{takes("X Y", classic), takes("axis", int32)};
+};
 template <> struct shape_rule<microsoft::ExpandDims> {
   static void apply(context<microsoft::ExpandDims> c) { math::unsqueeze(c, c.constants("axis")); }
 };
 
+template <> struct contract<microsoft::GatherND> : clauses {
+  static constexpr std::array all{takes("data output", classic), takes("indices", indices)};
+};
 template <> struct shape_rule<microsoft::GatherND> {
   static void apply(context<microsoft::GatherND> c) { shape_rule<onnx::GatherND>::apply(context<onnx::GatherND>(c)); }
 };
 
+template <> struct contract<microsoft::GatherPacked> : clauses {
+  static constexpr std::array all{takes("data", uint8), takes("indices", indices), takes("output", short_reals)};
+};
 template <> struct shape_rule<microsoft::GatherPacked> {
   static void apply(context<microsoft::GatherPacked> c) {
     c.set_type(0, onnx::type_or(c.integer("output_dtype")));
@@ -152,16 +181,25 @@ template <> struct shape_rule<microsoft::GatherPacked> {
   }
 };
 
+template <> struct contract<microsoft::GridSample> : clauses {
+  static constexpr std::array all{takes("X Grid", classic), takes("Y", reals)};
+};
 template <> struct shape_rule<microsoft::GridSample> {
   static void apply(context<microsoft::GridSample> c) { math::grid_sample_shape(c); }
 };
 
+template <> struct contract<microsoft::MatMulFpQ4> : clauses {
+  static constexpr std::array all{takes("A Y", float32), takes("B", uint8), takes("B_shape", int64)};
+};
 template <> struct shape_rule<microsoft::MatMulFpQ4> {
   static void apply(context<microsoft::MatMulFpQ4> c) {
     c.set(0, math::matmul(c, c.dims(0, 1), math::as_dims(c, c.integers("B_shape")), {}));
   }
 };
 
+template <> struct contract<microsoft::MatMulInteger16> : clauses {
+  static constexpr std::array all{takes("A", int16 | uint16), takes("B", int16 | uint16), takes("Y", int32 | uint32)};
+};
 template <> struct shape_rule<microsoft::MatMulInteger16> {
   static void apply(context<microsoft::MatMulInteger16> c) {
     if (is_unsigned(c.type(0)) && is_unsigned(c.type(1))) c.set_type(0, dtype::uint32);
@@ -169,10 +207,16 @@ template <> struct shape_rule<microsoft::MatMulInteger16> {
   }
 };
 
+template <> struct contract<microsoft::MaxpoolWithMask> : clauses {
+  static constexpr std::array all{takes("X Y", float32), takes("M", int32)};
+};
 template <> struct shape_rule<microsoft::MaxpoolWithMask> {
   static void apply(context<microsoft::MaxpoolWithMask> c) { math::pool_shape(c, onnx::window_of(c)); }
 };
 
+template <> struct contract<microsoft::MurmurHash3> : clauses {
+  static constexpr std::array all{takes("X", wide_integers | float32 | float64 | string), takes("Y", int32 | uint32)};
+};
 template <> struct shape_rule<microsoft::MurmurHash3> {
   static void apply(context<microsoft::MurmurHash3> c) {
     c.set_type(0, c.flag("positive") ? dtype::uint32 : dtype::int32);
@@ -180,6 +224,9 @@ template <> struct shape_rule<microsoft::MurmurHash3> {
   }
 };
 
+template <> struct contract<microsoft::NhwcConv> : clauses {
+  static constexpr std::array all{takes("X W B Y", reals)};
+};
 template <> struct shape_rule<microsoft::NhwcConv> {
   static void apply(context<microsoft::NhwcConv> c) {
     math::convolution_shape(c, onnx::window_of(c), microsoft::all_channels_last(c));
@@ -191,12 +238,18 @@ template <> struct slice_inferer<microsoft::NhwcConv> {
   }
 };
 
+template <> struct contract<microsoft::Pad> : clauses {
+  static constexpr std::array all{takes("data value output", reals), takes("pads", int64)};
+};
 template <> struct shape_rule<microsoft::Pad> {
   static void apply(context<microsoft::Pad> c) {
     math::pad_shape(c, math::padding_of(c, c.integers("pads"), math::count_up(0, c.rank(0)), c.text("mode")));
   }
 };
 
+template <> struct contract<microsoft::Range> : clauses {
+  static constexpr std::array all{takes("start limit delta Y", indices | float32 | float64 | int16)};
+};
 template <> struct shape_rule<microsoft::Range> {
   static void apply(context<microsoft::Range> c) {
     if (c.has("delta")) return math::range_rule::apply(c);
@@ -204,14 +257,23 @@ template <> struct shape_rule<microsoft::Range> {
   }
 };
 
+template <> struct contract<microsoft::SparseToDenseMatMul> : clauses {
+  static constexpr std::array all{takes("B Y", wide_integers | float32 | float64)};
+};
 template <> struct shape_rule<microsoft::SparseToDenseMatMul> {
   static void apply(context<microsoft::SparseToDenseMatMul> c) { math::matmul_shape(c, onnx::gemm_operands(c)); }
 };
 
+template <> struct contract<microsoft::TransposeMatMul> : clauses {
+  static constexpr std::array all{takes("A B Y", reals | bfloat16)};
+};
 template <> struct shape_rule<microsoft::TransposeMatMul> {
   static void apply(context<microsoft::TransposeMatMul> c) { math::matmul_shape(c, onnx::gemm_operands(c)); }
 };
 
+template <> struct contract<microsoft::UnfoldTensor> : clauses {
+  static constexpr std::array all{takes("input output", classic | bfloat16)};
+};
 template <> struct shape_rule<microsoft::UnfoldTensor> {
   static void apply(context<microsoft::UnfoldTensor> c) {
     const std::size_t axis = c.axis(c.integer("dim"), c.rank(0));
@@ -222,6 +284,9 @@ template <> struct shape_rule<microsoft::UnfoldTensor> {
   }
 };
 
+template <> struct contract<microsoft::Unique> : clauses {
+  static constexpr std::array all{takes("x y", classic), takes("idx counts", int64)};
+};
 template <> struct shape_rule<microsoft::Unique> {
   static void apply(context<microsoft::Unique> c) {
     const expr count = c.data_size("unique", c.dims(0, 1, 1)[0]);
@@ -231,6 +296,9 @@ template <> struct shape_rule<microsoft::Unique> {
   }
 };
 
+template <> struct contract<microsoft::WordConvEmbedding> : clauses {
+  static constexpr std::array all{takes("Sequence", int32), takes("W B C Y", float32)};
+};
 template <> struct shape_rule<microsoft::WordConvEmbedding> {
   static void apply(context<microsoft::WordConvEmbedding> c) { c.set(0, {c.dims(0, 2, 2)[0], c.dims("W", 4, 4)[0]}); }
 };
@@ -239,9 +307,7 @@ template <> struct cost_rule<microsoft::ConvTransposeWithDynamicPads> : cost_rul
 template <> struct cost_rule<microsoft::NhwcConv> : cost_rule<onnx::Conv> {};
 template <> struct cost_rule<microsoft::MatMulFpQ4> : cost_rule<onnx::MatMul> {};
 template <> struct cost_rule<microsoft::MatMulInteger16> : cost_rule<onnx::MatMul> {};
-template <> struct cost_rule<microsoft::TransposeMatMul> {
-  static expr apply(cost_context<microsoft::TransposeMatMul> c) { return onnx::gemm_work(c); }
-};
+template <> struct cost_rule<microsoft::TransposeMatMul> : onnx::costs_as_gemm<microsoft::TransposeMatMul> {};
 template <> struct cost_rule<microsoft::CropAndResize> : math::no_products {};
 template <> struct cost_rule<microsoft::GatherND> : math::no_products {};
 template <> struct cost_rule<microsoft::GatherPacked> : math::no_products {};
@@ -249,6 +315,9 @@ template <> struct cost_rule<microsoft::GridSample> : math::no_products {};
 template <> struct cost_rule<microsoft::MaxpoolWithMask> : math::no_products {};
 template <> struct cost_rule<microsoft::Pad> : math::no_products {};
 template <> struct cost_rule<microsoft::Range> : math::no_products {};
+template <> struct contract<microsoft::Trilu> : clauses {
+  static constexpr std::array all{takes("X Y", numbers | boolean | bfloat16), takes("k", int64)};
+};
 template <> struct cost_rule<microsoft::Trilu> : math::no_products {};
 template <> struct cost_rule<microsoft::UnfoldTensor> : math::no_products {};
 template <> struct cost_rule<microsoft::Unique> : math::no_products {};

@@ -61,7 +61,7 @@ struct Int8Quantize : category::pointwise {
 
 template <std::derived_from<npu::convolves_int8> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-    math::set_image(c, 0, c.dims(0)[0], c.dims(1)[0], npu::int8_windows(c), c.text("order") == "NHWC");
+    math::set_image(c, 0, c.dims(0)[0], c.dims(1)[0], npu::int8_windows(c), math::channels{c.text("order") == "NHWC"});
   }
 };
 

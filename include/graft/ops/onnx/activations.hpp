@@ -12,24 +12,19 @@ struct Celu : category::pointwise {
   static constexpr schema decl = unary("Celu", 12, {{"alpha", 1.0}});
 };
 struct Clip : category::pointwise {
-  static constexpr schema decl{"",         "Clip",
-                               {1},        {"input", "min?", "max?"},
-                               {"output"}, {{"min", attribute_kind::real}, {"max", attribute_kind::real}}};
+  static constexpr schema decl = standard("Clip", {1}, {"input", "min?", "max?"}, {"output"},
+                                          {{"min", attribute_kind::real}, {"max", attribute_kind::real}});
 };
 struct Dropout : category::pointwise, category::random_in_training {
-  static constexpr schema decl{"",
-                               "Dropout",
-                               {1},
-                               {"data", "ratio?", "training_mode?"},
-                               {"output", {"mask?", dtype::boolean}},
-                               {{"is_test", 0}, {"ratio", 0.5}, {"seed", attribute_kind::integer}},
-                               true};
+  static constexpr schema decl =
+      standard("Dropout", {1}, {"data", "ratio?", "training_mode?"}, {"output", {"mask?", dtype::boolean}},
+               {{"is_test", 0}, {"ratio", 0.5}, {"seed", attribute_kind::integer}}, true);
 };
 struct Elu : category::pointwise {
   static constexpr schema decl = unary("Elu", 1, {{"alpha", 1.0}});
 };
 struct GeGLU : category::elementwise {
-  static constexpr schema decl{"", "GeGLU", {29}, {"A", "B"}, {"Y"}, {{"approximate", "none"}}};
+  static constexpr schema decl = standard("GeGLU", {29}, {"A", "B"}, {"Y"}, {{"approximate", "none"}});
 };
 struct Gelu : category::pointwise {
   static constexpr schema decl = unary("Gelu", 20, {{"approximate", "none"}});
@@ -56,7 +51,7 @@ struct Mish : category::pointwise {
   static constexpr schema decl = unary("Mish", 18);
 };
 struct PRelu : category::piecewise {
-  static constexpr schema decl{"", "PRelu", {1}, {"X", "slope"}, {"Y"}};
+  static constexpr schema decl = standard("PRelu", {1}, {"X", "slope"}, {"Y"});
 };
 struct Relu : category::pointwise {
   static constexpr schema decl = unary("Relu", 1);
@@ -81,7 +76,7 @@ struct Softsign : category::pointwise {
   static constexpr schema decl = unary("Softsign", 1);
 };
 struct SwiGLU : category::elementwise {
-  static constexpr schema decl{"", "SwiGLU", {28}, {"A", "B"}, {"Y"}, {{"alpha", 1.0}}};
+  static constexpr schema decl = standard("SwiGLU", {28}, {"A", "B"}, {"Y"}, {{"alpha", 1.0}});
 };
 struct Swish : category::pointwise {
   static constexpr schema decl = unary("Swish", 24, {{"alpha", 1.0}});
@@ -100,6 +95,35 @@ struct ThresholdedRelu : category::pointwise, category::discontinuous {
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::Celu> : clauses {
+  static constexpr std::array all{takes("X Y", float32), takes("X Y", bfloat16 | float16 | float64).since(28)};
+};
+template <> struct contract<onnx::GeGLU> : clauses {
+  static constexpr std::array all{takes("A B Y", reals | bfloat16), one_of("approximate", "none tanh")};
+};
+template <> struct contract<onnx::Shrink> : clauses {
+  static constexpr std::array all{takes("X Y", numbers)};
+};
+template <> struct contract<onnx::SwiGLU> : clauses {
+  static constexpr std::array all{takes("A B Y", reals | bfloat16)};
+};
+template <> struct contract<onnx::Elu> : onnx::always_mapped_reals<22> {};
+template <> struct contract<onnx::HardSigmoid> : onnx::always_mapped_reals<22> {};
+template <> struct contract<onnx::HardSwish> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Hardmax> : onnx::maps_reals<13> {};
+template <> struct contract<onnx::LeakyRelu> : onnx::always_mapped_reals<16> {};
+template <> struct contract<onnx::LogCumSumExp> : onnx::maps_reals<1> {};
+template <> struct contract<onnx::LogSoftmax> : onnx::maps_reals<13> {};
+template <> struct contract<onnx::Mish> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Selu> : onnx::always_mapped_reals<22> {};
+template <> struct contract<onnx::Sigmoid> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Softmax> : onnx::maps_reals<13> {};
+template <> struct contract<onnx::Softplus> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Softsign> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Swish> : onnx::maps_reals<1> {};
+template <> struct contract<onnx::Tanh> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::ThresholdedRelu> : onnx::maps_reals<22> {};
+
 template <std::derived_from<category::same_shape> Op>
   requires std::derived_from<Op, onnx::softmax_like>
 struct shape_rule<Op> {
@@ -109,8 +133,22 @@ struct shape_rule<Op> {
   }
 };
 
+template <> struct contract<onnx::Relu> : clauses {
+  static constexpr std::array all{adopts("X Y", reals | bfloat16), takes("X Y", signed_integers).since(14),
+                                  onnx::consumes_inputs};
+};
 template <> struct symbolic_kernel<onnx::Relu> : math::unary_kernel<math::rectify> {};
 
+template <> struct contract<onnx::Clip> : clauses {
+  static constexpr std::array all{takes("input output", reals).until(10),
+                                  takes("input min max output", reals).since(11),
+                                  takes("input min max output", integers).since(12),
+                                  takes("input min max output", bfloat16).since(13),
+                                  has_input("min max").since(11),
+                                  onnx::consumes_inputs,
+                                  has_attribute("max min").until(10)};
+  static void apply(contract_context<onnx::Clip> c) { c.expect_one_element({1, 2}); }
+};
 template <> struct symbolic_kernel<onnx::Clip> {
   static void apply(context<onnx::Clip> c) {
     if (!c.given("min") && !c.given("max")) return math::clip_kernel::apply(c);
@@ -121,6 +159,22 @@ template <> struct symbolic_kernel<onnx::Clip> {
   }
 };
 
+template <> struct contract<onnx::Dropout> : clauses {
+  static constexpr std::array all{takes("data output mask", reals).until(9),
+                                  takes("data output", reals).since(10),
+                                  takes("data output", bfloat16).since(13),
+                                  takes("data output", float8s).since(22),
+                                  takes("mask", boolean).since(10).until(11),
+                                  takes("ratio", reals).since(12),
+                                  takes("ratio", float8s | bfloat16).since(22),
+                                  takes("training_mode mask", boolean).since(12),
+                                  has_input("ratio training_mode").since(12),
+                                  onnx::consumes_inputs,
+                                  has_attribute("is_test").until(6),
+                                  has_attribute("ratio").until(11),
+                                  has_attribute("seed").since(12)};
+  static void apply(contract_context<onnx::Dropout> c) { c.expect_rank({1, 2}, 0, 0); }
+};
 template <> struct shape_rule<onnx::Dropout> {
   static void apply(context<onnx::Dropout> c) {
     if (c.opset() < 10) c.set_type(1, c.type(0));
@@ -132,7 +186,7 @@ template <> struct shape_rule<onnx::Dropout> {
 template <> struct slice_inferer<onnx::Dropout> {
   static void apply(slice_context<onnx::Dropout> c) {
     // A training mask is drawn for the whole tensor at once.
-    if (onnx::trains_by_default(c) || (c.has(2) && c.scalar(2) != 0)) return;
+    if (onnx::trains_by_default(c) || (c.has(2) && !identical(c.scalar(2), 0))) return;
     if (c.port() == 0)
       math::unary_inferer::apply(c);
     else
@@ -140,6 +194,10 @@ template <> struct slice_inferer<onnx::Dropout> {
   }
 };
 
+template <> struct contract<onnx::PRelu> : clauses {
+  static constexpr std::array all{takes("X slope Y", reals), takes("X slope Y", wide_integers).since(9),
+                                  takes("X slope Y", bfloat16).since(16), onnx::consumes_inputs};
+};
 template <> struct shape_rule<onnx::PRelu> {
   static void apply(context<onnx::PRelu> c) {
     c.set(0, c.opset() >= 7 && c.input(1).ranked ? math::broadcast(c, c.dims(0), c.dims(1)) : c.dims(0));
@@ -174,6 +232,9 @@ template <> struct slice_inferer<onnx::LogCumSumExp> {
 template <> struct reference_kernel<onnx::Sigmoid> : math::real_kernel<math::logistic> {};
 template <> struct reference_kernel<onnx::Softplus> : math::real_kernel<math::soft_plus> {};
 template <> struct reference_kernel<onnx::Tanh> : math::real_kernel<std::tanh> {};
+template <> struct contract<onnx::Gelu> : clauses {
+  static constexpr std::array all{takes("X Y", reals | bfloat16), one_of("approximate", "none tanh")};
+};
 template <> struct reference_kernel<onnx::Gelu> {
   static void apply(context<onnx::Gelu> c) {
     math::map_reals(c, [&](double x) { return math::gelu(x, c.text("approximate") == "tanh"); });

@@ -14,9 +14,9 @@
 #include <graft/ops/onnx/legacy.hpp>
 #include <graft/ops/onnx/linear.hpp>
 #include <graft/ops/onnx/ml.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/normalization.hpp>
 #include <graft/ops/onnx/packing.hpp>
-#include <graft/ops/onnx/pieces.hpp>
 #include <graft/ops/onnx/recurrent.hpp>
 #include <graft/ops/onnx/reductions.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
@@ -31,7 +31,7 @@ namespace graft::onnx {
 
 struct all : registry<activation_family, attention_family, binary_family, cast_family, container_family, control_family,
                       experimental_family, generator_family, image_family, indexing_family, legacy_family,
-                      linear_family, ml_family, normalization_family, packing_family, piece_family, recurrent_family,
+                      linear_family, ml_family, normalization_family, packing_family, movement_family, recurrent_family,
                       reduction_family, reshaping_family, selection_family, stateful_family, string_family,
                       training_family, unary_family, window_family> {};
 

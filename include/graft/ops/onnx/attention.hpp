@@ -7,20 +7,18 @@ namespace graft {
 
 namespace onnx {
 struct Attention {
-  static constexpr schema decl{"",
-                               "Attention",
-                               {23},
-                               {"Q", "K", "V", "attn_mask?", "past_key?", "past_value?", "nonpad_kv_seqlen?"},
-                               {"Y", "present_key?", {"present_value?", like{2}}, "qk_matmul_output?"},
-                               {{"is_causal", 0},
-                                {"kv_num_heads", attribute_kind::integer},
-                                {"left_window_size", -1},
-                                {"q_num_heads", attribute_kind::integer},
-                                {"qk_matmul_output_mode", 0},
-                                {"right_window_size", -1},
-                                {"scale", attribute_kind::real},
-                                {"softcap", 0.0},
-                                {"softmax_precision", attribute_kind::integer}}};
+  static constexpr schema decl =
+      standard("Attention", {23}, {"Q", "K", "V", "attn_mask?", "past_key?", "past_value?", "nonpad_kv_seqlen?"},
+               {"Y", "present_key?", {"present_value?", like{2}}, "qk_matmul_output?"},
+               {{"is_causal", 0},
+                {"kv_num_heads", attribute_kind::integer},
+                {"left_window_size", -1},
+                {"q_num_heads", attribute_kind::integer},
+                {"qk_matmul_output_mode", 0},
+                {"right_window_size", -1},
+                {"scale", attribute_kind::real},
+                {"softcap", 0.0},
+                {"softmax_precision", attribute_kind::integer}});
 };
 struct FlexAttention {
   static constexpr schema decl{"ai.onnx.preview",
@@ -34,10 +32,9 @@ struct FlexAttention {
                                 {"softmax_precision", attribute_kind::integer}}};
 };
 struct RotaryEmbedding : category::same_shape, category::piecewise {
-  static constexpr schema decl{
-      "",    "RotaryEmbedding",
-      {23},  {"X", "cos_cache", "sin_cache", "position_ids?"},
-      {"Y"}, {{"interleaved", 0}, {"num_heads", attribute_kind::integer}, {"rotary_embedding_dim", 0}}};
+  static constexpr schema decl =
+      standard("RotaryEmbedding", {23}, {"X", "cos_cache", "sin_cache", "position_ids?"}, {"Y"},
+               {{"interleaved", 0}, {"num_heads", attribute_kind::integer}, {"rotary_embedding_dim", 0}});
 };
 
 /// The size of each of the heads that lie side by side in a dim of `width`.
@@ -110,8 +107,8 @@ inline void declare_attention_axes(region_context c, const attention_dims& d) {
   const shape mask = c.has(3) ? c.dims(3, 0, 4) : shape();
   // Nothing where the mask may or may not broadcast along this dim of the scores.
   const auto with_mask = [&](std::vector<cut> cuts, std::size_t dim) -> std::optional<std::vector<cut>> {
-    if (dim + mask.size() < 4 || mask[dim + mask.size() - 4] == 1) return cuts;
-    if (mask[dim + mask.size() - 4] != d.query[dim]) return std::nullopt;
+    if (dim + mask.size() < 4 || identical(mask[dim + mask.size() - 4], 1)) return cuts;
+    if (!identical(mask[dim + mask.size() - 4], d.query[dim])) return std::nullopt;
     cuts.push_back({3, dim + mask.size() - 4});
     return cuts;
   };
@@ -134,6 +131,18 @@ inline void need_cached(region_context c, std::size_t port, region box, expr pas
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::Attention> : clauses {
+  static constexpr std::array all{takes("Q K past_key Y present_key qk_matmul_output", reals | bfloat16),
+                                  takes("V past_value present_value", reals | bfloat16),
+                                  takes("attn_mask", numbers | bfloat16 | boolean),
+                                  takes("nonpad_kv_seqlen", int64).since(24),
+                                  has_input("nonpad_kv_seqlen").since(24),
+                                  has_attribute("left_window_size right_window_size").since(25)};
+  static void apply(contract_context<onnx::Attention> c) {
+    c.expect_rank({3}, 2, 4);
+    c.check(c.has("past_key") == c.has("past_value"), {"expected both caches or neither"});
+  }
+};
 template <> struct shape_rule<onnx::Attention> {
   static void apply(context<onnx::Attention> c) {
     c.allow_empty("past_key", 2);
@@ -211,8 +220,22 @@ template <> struct cost_rule<onnx::Attention> {
                                 masks + (is_half(c.type(0)) ? ceil_div(product(scores), 2) : 0));
   }
 };
+template <> struct contract<onnx::FlexAttention> : clauses {
+  static constexpr std::array all{takes("Q K V Y", reals | bfloat16)};
+};
 template <> struct cost_rule<onnx::FlexAttention> : math::unknown_cost {};
 
+template <> struct contract<onnx::RotaryEmbedding> : clauses {
+  static constexpr std::array all{takes("X cos_cache sin_cache Y", short_reals), takes("position_ids", int64)};
+  static void apply(contract_context<onnx::RotaryEmbedding> c) {
+    c.expect_rank({3}, 2, 2);
+    math::expect_dims(c, 2, c.dims(1));
+    const expr size = onnx::split_heads(c, 0, c.integer("num_heads"))[3];
+    const expr rotated = c.integer("rotary_embedding_dim") > 0 ? c.integer("rotary_embedding_dim") : size;
+    for (const std::size_t port : {1U, 2U})
+      c.same(c.dims(port, 2, 3).back(), floor_div(rotated, 2), "numbers of angles and of pairs");
+  }
+};
 template <> struct shape_rule<onnx::RotaryEmbedding> {
   static void apply(context<onnx::RotaryEmbedding> c) {
     const shape x = c.dims(0, 3, 4);

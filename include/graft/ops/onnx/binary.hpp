@@ -74,12 +74,48 @@ struct Sum : category::elementwise {
   static constexpr schema decl = variadic("Sum");
 };
 struct Where : category::elementwise {
-  static constexpr schema decl{"", "Where", {9}, {"condition", "X", "Y"}, {{"output", like{1}}}};
+  static constexpr schema decl = standard("Where", {9}, {"condition", "X", "Y"}, {{"output", like{1}}});
 };
 struct Xor : category::elementwise, category::commutative {
   static constexpr schema decl = binary("Xor", 7);
 };
 }  // namespace onnx
+
+template <> struct contract<onnx::Add> : clauses {
+  static constexpr std::array all{adopts("A B C", wide_integers | reals | bfloat16),
+                                  takes("A B C", bytes | int16 | uint16).since(14)};
+};
+template <> struct contract<onnx::And> : clauses {
+  static constexpr std::array all{takes("A B", boolean), takes("C", boolean)};
+};
+template <> struct contract<onnx::BitwiseAnd> : clauses {
+  static constexpr std::array all{takes("A B C", integers)};
+};
+template <> struct contract<onnx::Greater> : clauses {
+  static constexpr std::array all{adopts("A B", reals | bfloat16), takes("A B", integers).since(9),
+                                  takes("Y", boolean)};
+};
+template <> struct contract<onnx::GreaterOrEqual> : clauses {
+  static constexpr std::array all{takes("A B", numbers), takes("A B", bfloat16).since(16), takes("Y", boolean)};
+};
+template <> struct contract<onnx::Max> : clauses {
+  static constexpr std::array all{adopts("data_0 more result", reals | bfloat16),
+                                  takes("data_0 more result", integers).since(12), onnx::consumes_inputs};
+};
+template <> struct contract<onnx::Mean> : clauses {
+  static constexpr std::array all{adopts("data_0 more result", reals | bfloat16), onnx::consumes_inputs};
+};
+template <> struct contract<onnx::BitwiseOr> : contract<onnx::BitwiseAnd> {};
+template <> struct contract<onnx::BitwiseXor> : contract<onnx::BitwiseAnd> {};
+template <> struct contract<onnx::Div> : contract<onnx::Add> {};
+template <> struct contract<onnx::Less> : contract<onnx::Greater> {};
+template <> struct contract<onnx::LessOrEqual> : contract<onnx::GreaterOrEqual> {};
+template <> struct contract<onnx::Min> : contract<onnx::Max> {};
+template <> struct contract<onnx::Mul> : contract<onnx::Add> {};
+template <> struct contract<onnx::Or> : contract<onnx::And> {};
+template <> struct contract<onnx::Sub> : contract<onnx::Add> {};
+template <> struct contract<onnx::Sum> : contract<onnx::Mean> {};
+template <> struct contract<onnx::Xor> : contract<onnx::And> {};
 
 template <> struct shape_rule<onnx::Add> : math::index_arithmetic_rule<'+'> {};
 template <> struct shape_rule<onnx::Mul> : math::index_arithmetic_rule<'*'> {};
@@ -88,6 +124,11 @@ template <> struct shape_rule<onnx::Sub> : math::index_arithmetic_rule<'-'> {};
 template <> struct symbolic_kernel<onnx::Add> : math::binary_kernel<math::add> {};
 template <> struct symbolic_kernel<onnx::And> : math::binary_kernel<math::both> {};
 template <> struct symbolic_kernel<onnx::Div> : math::binary_kernel<math::divide> {};
+template <> struct contract<onnx::Equal> : clauses {
+  static constexpr std::array all{adopts("A B", indices | boolean | bfloat16),
+                                  takes("A B", unsigned_integers | reals | int16 | int8).since(11),
+                                  takes("A B", string).since(19), takes("Y", boolean)};
+};
 template <> struct symbolic_kernel<onnx::Equal> : math::binary_kernel<math::is_equal> {};
 template <> struct symbolic_kernel<onnx::Greater> : math::binary_kernel<math::is_greater> {};
 template <> struct symbolic_kernel<onnx::GreaterOrEqual> : math::binary_kernel<math::is_at_least> {};
@@ -97,16 +138,37 @@ template <> struct symbolic_kernel<onnx::Max> : math::binary_kernel<math::larger
 template <> struct symbolic_kernel<onnx::Min> : math::binary_kernel<math::smaller> {};
 template <> struct symbolic_kernel<onnx::Mul> : math::binary_kernel<math::multiply> {};
 template <> struct symbolic_kernel<onnx::Or> : math::binary_kernel<math::at_least_one> {};
+template <> struct contract<onnx::Pow> : clauses {
+  static constexpr std::array all{takes("A B C", reals).until(11), takes("A C", reals | indices).since(12),
+                                  takes("A C", bfloat16).since(13), takes("B", numbers).since(12),
+                                  takes("B", bfloat16).since(15)};
+};
 template <> struct symbolic_kernel<onnx::Pow> : math::binary_kernel<math::power> {};
 template <> struct symbolic_kernel<onnx::Sub> : math::binary_kernel<math::subtract> {};
 template <> struct symbolic_kernel<onnx::Sum> : math::binary_kernel<math::add> {};
+template <> struct contract<onnx::Where> : clauses {
+  static constexpr std::array all{takes("condition", boolean), takes("X Y output", classic),
+                                  takes("X Y output", bfloat16).since(16)};
+};
 template <> struct symbolic_kernel<onnx::Where> : math::where_kernel {};
 template <> struct symbolic_kernel<onnx::Xor> : math::binary_kernel<math::exactly_one> {};
 
+template <> struct contract<onnx::Mod> : clauses {
+  static constexpr std::array all{adopts("A B C", numbers | bfloat16)};
+  static void apply(contract_context<onnx::Mod> c) {
+    const bool is_float = is_real(c.type(0)) || is_half(c.type(0));
+    c.check(!is_float || c.flag("fmod") || c.opset() >= 28,
+            {"expected fmod to be 1 for ", c.type(0), " at opset ", c.opset()});
+  }
+};
 template <> struct symbolic_kernel<onnx::Mod> {
   static void apply(context<onnx::Mod> c) { math::fold_elements(c, c.flag("fmod") ? math::remainder : math::modulo); }
 };
 
+template <> struct contract<onnx::BitShift> : clauses {
+  static constexpr std::array all{takes("A B Z", unsigned_integers), takes("A B Z", signed_integers).since(28),
+                                  one_of("direction", "LEFT RIGHT")};
+};
 template <> struct symbolic_kernel<onnx::BitShift> {
   static void apply(context<onnx::BitShift> c) {
     math::fold_elements(c, c.text("direction") == "LEFT" ? math::shift_left : math::shift_right);

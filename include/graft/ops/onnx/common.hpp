@@ -1,6 +1,7 @@
 // What the declarations of ONNX operators share.
 #pragma once
 
+#include <graft/check/contract.hpp>
 #include <graft/infer/math/layers.hpp>
 #include <graft/infer/math/reference.hpp>
 #include <graft/ops/categories.hpp>
@@ -8,6 +9,11 @@
 
 namespace graft::onnx {
 
+[[nodiscard]] constexpr schema standard(std::string_view name, opset_range opsets, const input_ports& inputs,
+                                        const output_ports& outputs, const attribute_specs& attributes = {},
+                                        bool is_random = false) {
+  return {"", name, opsets, inputs, outputs, attributes, is_random};
+}
 [[nodiscard]] constexpr schema unary(std::string_view name, int since, const attribute_specs& attributes = {}) {
   return {"", name, {since}, {"X"}, {"Y"}, attributes};
 }
@@ -18,6 +24,19 @@ namespace graft::onnx {
 
 inline constexpr port bool_output{"Y", dtype::boolean};
 inline constexpr port typed_by_rule{"output", dtype::undefined};
+
+inline constexpr clause pads_automatically =
+    clauses::one_of("auto_pad", "NOTSET SAME_UPPER SAME_LOWER VALID").or_empty();
+inline constexpr clause consumes_inputs = clauses::has_attribute("consumed_inputs", attribute_kind::integers).until(5);
+
+/// The contract of a function of reals, which takes bfloat16 from some opset on.
+template <int Opset> struct maps_reals : clauses {
+  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(Opset)};
+};
+/// The same for one that ONNX has had from the start.
+template <int Opset> struct always_mapped_reals : clauses {
+  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(Opset), consumes_inputs};
+};
 
 /// The type that an attribute numbers, or `otherwise` where it is 0 or absent.
 [[nodiscard]] constexpr dtype type_or(std::int64_t number, dtype otherwise = dtype::undefined) {

@@ -2,51 +2,39 @@
 #pragma once
 
 #include <graft/infer/math/control.hpp>
+#include <graft/ir/graph.hpp>
 #include <graft/ops/onnx/common.hpp>
 
 namespace graft {
 
 namespace onnx {
 struct If {
-  static constexpr schema decl{
-      "",
-      "If",
-      {1},
-      {"cond"},
-      {{"outputs...", dtype::undefined}},
-      {required("then_branch", attribute_kind::graph), required("else_branch", attribute_kind::graph)}};
+  static constexpr schema decl =
+      standard("If", {1}, {"cond"}, {{"outputs...", dtype::undefined}},
+               {required("then_branch", attribute_kind::graph), required("else_branch", attribute_kind::graph)});
 };
 struct Loop {
-  static constexpr schema decl{"",
-                               "Loop",
-                               {1},
-                               {"M?", "cond?", "v_initial..."},
-                               {{"v_final_and_scan_outputs...", dtype::undefined}},
-                               {required("body", attribute_kind::graph)}};
+  static constexpr schema decl =
+      standard("Loop", {1}, {"M?", "cond?", "v_initial..."}, {{"v_final_and_scan_outputs...", dtype::undefined}},
+               {required("body", attribute_kind::graph)});
 };
 struct Scan {
-  static constexpr schema decl{"",
-                               "Scan",
-                               {9},
-                               {"initial_state_and_scan_inputs..."},
-                               {{"final_state_and_scan_outputs...", dtype::undefined}},
-                               {required("body", attribute_kind::graph),
-                                required("num_scan_inputs", attribute_kind::integer),
-                                {"scan_input_axes", attribute_kind::integers},
-                                {"scan_input_directions", attribute_kind::integers},
-                                {"scan_output_axes", attribute_kind::integers},
-                                {"scan_output_directions", attribute_kind::integers}}};
+  static constexpr schema decl = standard("Scan", {9}, {"initial_state_and_scan_inputs..."},
+                                          {{"final_state_and_scan_outputs...", dtype::undefined}},
+                                          {required("body", attribute_kind::graph),
+                                           required("num_scan_inputs", attribute_kind::integer),
+                                           {"scan_input_axes", attribute_kind::integers},
+                                           {"scan_input_directions", attribute_kind::integers},
+                                           {"scan_output_axes", attribute_kind::integers},
+                                           {"scan_output_directions", attribute_kind::integers}});
 };
 /// Every tensor has a batch dim in front.
 struct Scan8 {
-  static constexpr schema decl{"",
-                               "Scan",
-                               {8, 8},
-                               {"sequence_lens?", "initial_state_and_scan_inputs..."},
-                               {{"final_state_and_scan_outputs...", dtype::undefined}},
-                               {required("body", attribute_kind::graph),
-                                required("num_scan_inputs", attribute_kind::integer),
-                                {"directions", attribute_kind::integers}}};
+  static constexpr schema decl = standard("Scan", {8, 8}, {"sequence_lens?", "initial_state_and_scan_inputs..."},
+                                          {{"final_state_and_scan_outputs...", dtype::undefined}},
+                                          {required("body", attribute_kind::graph),
+                                           required("num_scan_inputs", attribute_kind::integer),
+                                           {"directions", attribute_kind::integers}});
 };
 
 /// Follows a Loop, whose body maps (index, condition, carried...) to (condition, carried..., scanned...).
@@ -90,7 +78,7 @@ class loop_rule {
       for (std::size_t k = carried.size(); k < results.size(); ++k)
         scanned[k] = trips == 1 ? results[k] : either(c_.space(), {}, scanned[k], results[k]);
       const condition goes_on = math::truth(results.back());
-      if (limit_ == trips || (c_.has(1) && refuted(goes_on))) {
+      if (identical(limit_, trips) || (c_.has(1) && refuted(goes_on))) {
         for (std::size_t k = 0; k < c_.output_count(); ++k)
           c_.set(k, k < carried.size() ? carried[k] : math::stacked(c_, scanned[k], trips));
         return true;
@@ -113,7 +101,7 @@ class loop_rule {
     expr trips = proved(goes_on) ? limit_ : math::first_failure(goes_on, loop.index()) + 1;
     if (c_.has(0)) trips = min(trips, limit_);
     // Without a condition input the specification ignores the body's condition, and onnxruntime obeys it.
-    if (!c_.has(1) && trips != limit_) trips = {};
+    if (!c_.has(1) && !identical(trips, limit_)) trips = {};
     trips = refuted(entered_) ? 0 : either(entered_, trips, 0);
     if (!trips.known()) trips = c_.data_size("trips", limit_);
     for (std::size_t k = 0; k < c_.output_count(); ++k)
@@ -155,7 +143,7 @@ class loop_rule {
     for (std::size_t k = 0; k < std::min(states, results.size()); ++k) {
       if (!carried[k].ranked || !results[k].ranked) continue;
       if (proved(when)) math::same(c, carried[k].dims, results[k].dims);
-      if (!std::equal(carried[k].dims.begin(), carried[k].dims.end(), results[k].dims.begin(), results[k].dims.end()))
+      if (!identical(carried[k].dims, results[k].dims))
         results[k] = c.space().tensor_of(results[k].type, carried[k].dims);
     }
     return std::span<const fact>(results);
@@ -169,16 +157,69 @@ class loop_rule {
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::If> : clauses {
+  static constexpr std::array all{takes("cond", boolean),
+                                  takes("outputs", classic).apart().until(12),
+                                  takes("outputs", classic).apart().or_containers().since(13),
+                                  takes("outputs", bfloat16).apart().or_containers().since(16),
+                                  takes("outputs", float8s).apart().or_containers().since(19),
+                                  takes("outputs", nibbles).apart().or_containers().since(21),
+                                  takes("outputs", float4e2m1).apart().or_containers().since(23),
+                                  takes("outputs", float8e8m0).apart().or_containers().since(24),
+                                  takes("outputs", bit_pairs).apart().or_containers().since(25)};
+  static void apply(contract_context<onnx::If> c) {
+    c.expect_one_element({0});
+    const auto *first = c.find<graph>("then_branch"), *second = c.find<graph>("else_branch");
+    c.check(first->outputs.size() == c.output_count() && second->outputs.size() == c.output_count(),
+            {"expected ", c.output_count(), " outputs of each branch, found ", first->outputs.size(), " and ",
+             second->outputs.size()});
+    for (std::size_t k = 0; k < c.output_count(); ++k)
+      c.expect_same_type(c.result_type(*first, k), c.result_type(*second, k), "the results of the branches");
+  }
+};
 template <> struct shape_rule<onnx::If> {
   static void apply(context<onnx::If> c) {
     math::branch(c, c.find<graph>("then_branch"), c.find<graph>("else_branch"), {});
   }
 };
 
+template <> struct contract<onnx::Loop> : clauses {
+  static constexpr std::array all{
+      takes("M", int64),
+      takes("cond", boolean),
+      takes("v_initial v_final_and_scan_outputs", classic).apart().until(12),
+      takes("v_initial v_final_and_scan_outputs", classic).apart().or_containers().since(13),
+      takes("v_initial v_final_and_scan_outputs", bfloat16).apart().or_containers().since(16),
+      takes("v_initial v_final_and_scan_outputs", float8s).apart().or_containers().since(19),
+      takes("v_initial v_final_and_scan_outputs", nibbles).apart().or_containers().since(21),
+      takes("v_initial v_final_and_scan_outputs", float4e2m1).apart().or_containers().since(23),
+      takes("v_initial v_final_and_scan_outputs", float8e8m0).apart().or_containers().since(24),
+      takes("v_initial v_final_and_scan_outputs", bit_pairs).apart().or_containers().since(25)};
+  static void apply(contract_context<onnx::Loop> c) {
+    c.expect_one_element({0, 1});
+    const graph& body = *c.find<graph>("body");
+    const std::size_t carried = std::max<std::size_t>(c.input_count(), 2) - 2;
+    c.check(body.inputs.size() == carried + 2,
+            {"expected the body to take ", carried + 2, " inputs, found ", body.inputs.size()});
+    c.expect_same_type(c.result_type(body, 0), dtype::boolean, "the body's first result and a condition");
+    for (std::size_t k = 0; k < carried; ++k)
+      c.expect_same_type(c.type(k + 2), c.result_type(body, k + 1), "what the body takes and what it passes on");
+  }
+};
 template <> struct shape_rule<onnx::Loop> {
   static void apply(context<onnx::Loop> c) { onnx::loop_rule(c, c.find<graph>("body")).apply(); }
 };
 
+template <> struct contract<onnx::Scan> : clauses {
+  static constexpr std::array all{
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", classic).apart(),
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", bfloat16).apart().since(16),
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float8s).apart().since(19),
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", nibbles).apart().since(21),
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float4e2m1).apart().since(23),
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float8e8m0).apart().since(24),
+      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", bit_pairs).apart().since(25)};
+};
 template <> struct shape_rule<onnx::Scan> {
   static void apply(context<onnx::Scan> c) {
     math::set_all(c, onnx::scan(c, c.find<graph>("body"), {c.inputs().begin(), c.inputs().end()},
@@ -186,6 +227,10 @@ template <> struct shape_rule<onnx::Scan> {
   }
 };
 
+template <> struct contract<onnx::Scan8> : clauses {
+  static constexpr std::array all{takes("sequence_lens", int64),
+                                  takes("initial_state_and_scan_inputs final_state_and_scan_outputs", classic).apart()};
+};
 template <> struct shape_rule<onnx::Scan8> {
   static void apply(context<onnx::Scan8> c) {
     expr batch;
@@ -211,7 +256,7 @@ template <> struct cost_rule<onnx::Loop> {
   /// Where a condition may end the loop sooner, this is the work of all the iterations that it may take.
   static expr apply(cost_context<onnx::Loop> c) {
     const expr each = c.work_of(c.find<graph>("body"));
-    return each == 0 ? 0 : each * (c.has("M") ? max(c.scalar("M"), 0) : expr());
+    return identical(each, 0) ? 0 : each * (c.has("M") ? max(c.scalar("M"), 0) : expr());
   }
 };
 template <> struct cost_rule<onnx::Scan> {

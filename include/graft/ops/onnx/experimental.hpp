@@ -1,42 +1,41 @@
 // Operators that left the standard, or never joined it. onnxruntime still runs them in the default domain.
 #pragma once
 
-#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/movement.hpp>
 
 namespace graft {
 
 namespace onnx {
 struct Affine : category::pointwise {
-  static constexpr schema decl{"", "Affine", {1}, {"X"}, {"Y"}, {{"alpha", 1.0}, {"beta", 0.0}}};
+  static constexpr schema decl = standard("Affine", {1}, {"X"}, {"Y"}, {{"alpha", 1.0}, {"beta", 0.0}});
 };
 struct Crop {
-  static constexpr schema decl{"",         "Crop",
-                               {1},        {"input"},
-                               {"output"}, {{"border", attribute_kind::integers}, {"scale", attribute_kind::integers}}};
+  static constexpr schema decl = standard("Crop", {1}, {"input"}, {"output"},
+                                          {{"border", attribute_kind::integers}, {"scale", attribute_kind::integers}});
 };
 struct DynamicSlice {
-  static constexpr schema decl{"", "DynamicSlice", {1}, {"data", "starts", "ends", "axes?"}, {"output"}};
+  static constexpr schema decl = standard("DynamicSlice", {1}, {"data", "starts", "ends", "axes?"}, {"output"});
 };
 struct ImageScaler : category::same_shape, category::piecewise {
-  static constexpr schema decl{"",        "ImageScaler", {1},
-                               {"input"}, {"output"},    {{"scale", 1.0}, {"bias", attribute_kind::reals}}};
+  static constexpr schema decl =
+      standard("ImageScaler", {1}, {"input"}, {"output"}, {{"scale", 1.0}, {"bias", attribute_kind::reals}});
 };
 struct MemcpyFromHost : category::pointwise {
-  static constexpr schema decl{"", "MemcpyFromHost", {1}, {"X"}, {"Y"}};
+  static constexpr schema decl = standard("MemcpyFromHost", {1}, {"X"}, {"Y"});
 };
 struct MemcpyToHost : category::pointwise {
-  static constexpr schema decl{"", "MemcpyToHost", {1}, {"X"}, {"Y"}};
+  static constexpr schema decl = standard("MemcpyToHost", {1}, {"X"}, {"Y"});
 };
 struct ParametricSoftplus : category::pointwise {
-  static constexpr schema decl{
-      "", "ParametricSoftplus", {1}, {"X"}, {"Y"}, {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}}};
+  static constexpr schema decl = standard("ParametricSoftplus", {1}, {"X"}, {"Y"},
+                                          {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}});
 };
 struct Scale : category::pointwise {
-  static constexpr schema decl{"", "Scale", {1}, {"input"}, {"output"}, {{"scale", 1.0}}};
+  static constexpr schema decl = standard("Scale", {1}, {"input"}, {"output"}, {{"scale", 1.0}});
 };
 struct ScaledTanh : category::pointwise {
-  static constexpr schema decl{
-      "", "ScaledTanh", {1}, {"input"}, {"output"}, {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}}};
+  static constexpr schema decl = standard("ScaledTanh", {1}, {"input"}, {"output"},
+                                          {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}});
 };
 
 /// The border is left, top, right, bottom. A scale gives the height and the width in place of the last two.
@@ -52,7 +51,21 @@ struct ScaledTanh : category::pointwise {
   }
   return out;
 }
+
+/// The contract of an experimental operator, which onnxruntime has only in early opsets.
+struct withdrawn : clauses {
+  static constexpr std::array all{has_any_attribute()};
+  static void apply(checking_context c) { c.check(c.opset() < 10, {"ONNX has no such operator at opset ", c.opset()}); }
+};
 }  // namespace onnx
+
+template <> struct contract<onnx::Affine> : onnx::withdrawn {};
+template <> struct contract<onnx::Crop> : onnx::withdrawn {};
+template <> struct contract<onnx::DynamicSlice> : onnx::withdrawn {};
+template <> struct contract<onnx::ImageScaler> : onnx::withdrawn {};
+template <> struct contract<onnx::ParametricSoftplus> : onnx::withdrawn {};
+template <> struct contract<onnx::Scale> : onnx::withdrawn {};
+template <> struct contract<onnx::ScaledTanh> : onnx::withdrawn {};
 
 template <> struct shape_rule<onnx::Crop> {
   static void apply(context<onnx::Crop> c) { math::slice_shape(c, onnx::cropped(c)); }

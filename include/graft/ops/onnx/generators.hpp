@@ -3,6 +3,7 @@
 
 #include <graft/infer/math/strided.hpp>
 #include <graft/ops/onnx/common.hpp>
+#include <graft/stream/math.hpp>
 
 namespace graft {
 
@@ -27,27 +28,23 @@ struct BlackmanWindow : window_function {
   static constexpr schema decl = window_of_size("BlackmanWindow");
 };
 struct Constant : category::constant {
-  static constexpr schema decl{"",
-                               "Constant",
-                               {1},
-                               {},
-                               {typed_by_rule},
-                               {{"value", attribute_kind::tensor},
-                                {"sparse_value", attribute_kind::sparse_tensor},
-                                {"value_float", attribute_kind::real},
-                                {"value_floats", attribute_kind::reals},
-                                {"value_int", attribute_kind::integer},
-                                {"value_ints", attribute_kind::integers},
-                                {"value_string", attribute_kind::string},
-                                {"value_strings", attribute_kind::strings}}};
+  static constexpr schema decl = standard("Constant", {1}, {}, {typed_by_rule},
+                                          {{"value", attribute_kind::tensor},
+                                           {"sparse_value", attribute_kind::sparse_tensor},
+                                           {"value_float", attribute_kind::real},
+                                           {"value_floats", attribute_kind::reals},
+                                           {"value_int", attribute_kind::integer},
+                                           {"value_ints", attribute_kind::integers},
+                                           {"value_string", attribute_kind::string},
+                                           {"value_strings", attribute_kind::strings}});
 };
 struct ConstantOfShape {
-  static constexpr schema decl{
-      "", "ConstantOfShape", {9}, {"input"}, {{"output", dtype::float32}}, {{"value", attribute_kind::tensor}}};
+  static constexpr schema decl =
+      standard("ConstantOfShape", {9}, {"input"}, {{"output", dtype::float32}}, {{"value", attribute_kind::tensor}});
 };
 struct EyeLike {
-  static constexpr schema decl{"",        "EyeLike",  {9},
-                               {"input"}, {"output"}, {{"dtype", attribute_kind::integer}, {"k", 0}}};
+  static constexpr schema decl =
+      standard("EyeLike", {9}, {"input"}, {"output"}, {{"dtype", attribute_kind::integer}, {"k", 0}});
 };
 struct HammingWindow : window_function {
   static constexpr schema decl = window_of_size("HammingWindow", {{"alpha", 0.54}, {"beta", 0.46}});
@@ -74,14 +71,14 @@ struct RandomUniformLike : random_source {
   static constexpr schema decl = random("RandomUniformLike", 1, {"input"}, {{"high", 1.0}, {"low", 0.0}});
 };
 struct Range : category::discontinuous {
-  static constexpr schema decl{"", "Range", {11}, {"start", "limit", "delta"}, {"output"}, {{"stash_type", 1}}};
+  static constexpr schema decl = standard("Range", {11}, {"start", "limit", "delta"}, {"output"}, {{"stash_type", 1}});
 };
 struct Shape : category::measuring {
-  static constexpr schema decl{
-      "", "Shape", {1}, {"data"}, {{"shape", dtype::int64}}, {{"start", 0}, {"end", attribute_kind::integer}}};
+  static constexpr schema decl =
+      standard("Shape", {1}, {"data"}, {{"shape", dtype::int64}}, {{"start", 0}, {"end", attribute_kind::integer}});
 };
 struct Size : category::measuring {
-  static constexpr schema decl{"", "Size", {1}, {"data"}, {{"size", dtype::int64}}};
+  static constexpr schema decl = standard("Size", {1}, {"data"}, {{"size", dtype::int64}});
 };
 
 template <class T> void set_literal(node_context c, const shape& dims, std::span<const T> numbers) {
@@ -98,6 +95,35 @@ template <class T> void set_literal(node_context c, const shape& dims, std::span
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::BlackmanWindow> : clauses {
+  static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16)};
+  static void apply(checking_context c) { c.expect_rank({0}, 0, 0); }
+};
+template <> struct contract<onnx::HammingWindow> : clauses {
+  static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16),
+                                  has_attribute("alpha beta").since(29)};
+  static void apply(contract_context<onnx::HammingWindow> c) { c.expect_rank({0}, 0, 0); }
+};
+template <> struct contract<onnx::RandomNormal> : clauses {
+  static constexpr std::array all{takes("output", reals), takes("output", bfloat16).since(22)};
+};
+template <> struct contract<onnx::RandomNormalLike> : clauses {
+  static constexpr std::array all{takes("input", classic), takes("input", bfloat16).since(22), takes("output", reals),
+                                  takes("output", bfloat16).since(22)};
+};
+template <> struct contract<onnx::HannWindow> : contract<onnx::BlackmanWindow> {};
+template <> struct contract<onnx::RandomUniform> : contract<onnx::RandomNormal> {};
+template <> struct contract<onnx::RandomUniformLike> : contract<onnx::RandomNormalLike> {};
+
+template <> struct contract<onnx::Constant> : clauses {
+  static constexpr std::array all{adopts("output", reals | bfloat16 | float8s | nibbles | newest),
+                                  takes("output", integers | complexes | boolean | string).since(9),
+                                  has_attribute("value"),
+                                  has_attribute("value").needed().until(10),
+                                  has_attribute("sparse_value").since(11),
+                                  has_attribute("value_float value_floats value_int value_ints").since(12),
+                                  has_attribute("value_string value_strings").since(12)};
+};
 template <> struct shape_rule<onnx::Constant> {
   static void apply(context<onnx::Constant> c) {
     if (const auto* data = c.find<tensor>("value")) return c.set(0, c.space().constant_of(*data));
@@ -116,6 +142,11 @@ template <> struct shape_rule<onnx::Constant> {
   }
 };
 
+template <> struct contract<onnx::ConstantOfShape> : clauses {
+  static constexpr std::array all{takes("input", int64), adopts("output", numbers | boolean | nibbles | newest),
+                                  takes("output", float8s | bfloat16).since(20)};
+  static void apply(contract_context<onnx::ConstantOfShape> c) { c.expect_rank({0}, 1, limits::rank); }
+};
 template <> struct shape_rule<onnx::ConstantOfShape> {
   static void apply(context<onnx::ConstantOfShape> c) {
     const auto* given = c.find<tensor>("value");
@@ -134,6 +165,10 @@ template <> struct piece_rule<onnx::ConstantOfShape> {
   static void apply(cut_context c) { c.set_sizes(0, c.piece_dims()); }
 };
 
+template <> struct contract<onnx::EyeLike> : clauses {
+  static constexpr std::array all{takes("input", numbers | boolean), takes("input", bfloat16).since(22),
+                                  takes("output", numbers | boolean), takes("output", bfloat16).since(22)};
+};
 template <> struct shape_rule<onnx::EyeLike> {
   static void apply(context<onnx::EyeLike> c) {
     c.set_type(0, onnx::type_or(c.integer("dtype"), c.type(0)));
@@ -158,10 +193,17 @@ template <std::derived_from<onnx::random_source> Op> struct shape_rule<Op> {
       c.set(0, c.dims(0));
   }
 };
+template <> struct contract<onnx::Bernoulli> : clauses {
+  static constexpr std::array all{takes("input", reals), takes("input", bfloat16).since(22),
+                                  takes("output", numbers | bfloat16 | boolean)};
+};
 template <> struct slice_inferer<onnx::Bernoulli> : math::unary_inferer {};
 template <> struct slice_inferer<onnx::RandomNormalLike> : math::shape_only_inferer {};
 template <> struct slice_inferer<onnx::RandomUniformLike> : math::shape_only_inferer {};
 
+template <> struct contract<onnx::Multinomial> : clauses {
+  static constexpr std::array all{takes("input", reals), takes("input", bfloat16).since(22), takes("output", indices)};
+};
 template <> struct shape_rule<onnx::Multinomial> {
   static void apply(context<onnx::Multinomial> c) {
     c.set_type(0, onnx::type_or(c.integer("dtype"), dtype::int32));
@@ -169,9 +211,23 @@ template <> struct shape_rule<onnx::Multinomial> {
   }
 };
 
+template <> struct contract<onnx::Range> : clauses {
+  static constexpr std::array all{takes("start limit delta output", indices | float32 | float64 | int16),
+                                  takes("start limit delta output", bfloat16 | float16).since(27),
+                                  has_attribute("stash_type").since(27)};
+  static void apply(contract_context<onnx::Range> c) { c.expect_one_element({0, 1, 2}); }
+};
 template <> struct shape_rule<onnx::Range> : math::range_rule {};
 template <> struct symbolic_kernel<onnx::Range> : math::range_kernel {};
 
+template <std::same_as<onnx::Range> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) { math::stream_range(c); }
+};
+
+template <> struct contract<onnx::Shape> : clauses {
+  static constexpr std::array all{adopts("data", every_type), takes("shape", int64),
+                                  has_attribute("end start").since(15)};
+};
 template <> struct shape_rule<onnx::Shape> {
   static void apply(context<onnx::Shape> c) {
     c.set(0, {math::slice_of(c.input(0).ranked ? to_signed(c.rank(0)) : expr(), c.integer("start"),
@@ -187,6 +243,9 @@ template <> struct symbolic_kernel<onnx::Shape> {
 };
 template <> struct slice_inferer<onnx::Shape> : math::shape_only_inferer {};
 
+template <> struct contract<onnx::Size> : clauses {
+  static constexpr std::array all{adopts("data", every_type), takes("size", int64)};
+};
 template <> struct symbolic_kernel<onnx::Size> {
   static void apply(context<onnx::Size> c) { math::size_element(c); }
 };

@@ -11,56 +11,47 @@ namespace onnx {
 struct upsamples : category::piecewise {};
 
 struct AffineGrid {
-  static constexpr schema decl{"", "AffineGrid", {20}, {"theta", "size"}, {"grid"}, {{"align_corners", 0}}};
+  static constexpr schema decl = standard("AffineGrid", {20}, {"theta", "size"}, {"grid"}, {{"align_corners", 0}});
 };
 struct GridSample : category::piecewise, category::discontinuous {
-  static constexpr schema decl{"",    "GridSample",
-                               {16},  {"X", "grid"},
-                               {"Y"}, {{"align_corners", 0}, {"mode", "linear"}, {"padding_mode", "zeros"}}};
+  static constexpr schema decl = standard("GridSample", {16}, {"X", "grid"}, {"Y"},
+                                          {{"align_corners", 0}, {"mode", "linear"}, {"padding_mode", "zeros"}});
 };
 struct ImageDecoder {
-  static constexpr schema decl{"", "ImageDecoder", {20}, {"encoded_stream"}, {"image"}, {{"pixel_format", "RGB"}}};
+  static constexpr schema decl =
+      standard("ImageDecoder", {20}, {"encoded_stream"}, {"image"}, {{"pixel_format", "RGB"}});
 };
 struct MaxRoiPool : category::discontinuous {
-  static constexpr schema decl{"",    "MaxRoiPool",
-                               {1},   {"X", "rois"},
-                               {"Y"}, {required("pooled_shape", attribute_kind::integers), {"spatial_scale", 1.0}}};
+  static constexpr schema decl = standard("MaxRoiPool", {1}, {"X", "rois"}, {"Y"},
+                                          {required("pooled_shape", attribute_kind::integers), {"spatial_scale", 1.0}});
 };
 struct Resize {
-  static constexpr schema decl{"",
-                               "Resize",
-                               {11},
-                               {"X", "roi?", "scales?", "sizes?"},
-                               {"Y"},
-                               {{"antialias", 0},
-                                {"axes", attribute_kind::integers},
-                                {"coordinate_transformation_mode", "half_pixel"},
-                                {"cubic_coeff_a", -0.75},
-                                {"exclude_outside", 0},
-                                {"extrapolation_value", 0.0},
-                                {"keep_aspect_ratio_policy", "stretch"},
-                                {"mode", "nearest"},
-                                {"nearest_mode", "round_prefer_floor"}}};
+  static constexpr schema decl = standard("Resize", {11}, {"X", "roi?", "scales?", "sizes?"}, {"Y"},
+                                          {{"antialias", 0},
+                                           {"axes", attribute_kind::integers},
+                                           {"coordinate_transformation_mode", "half_pixel"},
+                                           {"cubic_coeff_a", -0.75},
+                                           {"exclude_outside", 0},
+                                           {"extrapolation_value", 0.0},
+                                           {"keep_aspect_ratio_policy", "stretch"},
+                                           {"mode", "nearest"},
+                                           {"nearest_mode", "round_prefer_floor"}});
 };
 struct Resize10 : upsamples {
-  static constexpr schema decl{"", "Resize", {10, 10}, {"X", "scales"}, {"Y"}, {{"mode", "nearest"}}};
+  static constexpr schema decl = standard("Resize", {10, 10}, {"X", "scales"}, {"Y"}, {{"mode", "nearest"}});
 };
 struct RoiAlign : category::discontinuous {
-  static constexpr schema decl{"",
-                               "RoiAlign",
-                               {10},
-                               {"X", "rois", "batch_indices"},
-                               {"Y"},
-                               {{"coordinate_transformation_mode", "half_pixel"},
-                                {"mode", "avg"},
-                                {"output_height", 1},
-                                {"output_width", 1},
-                                {"sampling_ratio", 0},
-                                {"spatial_scale", 1.0}}};
+  static constexpr schema decl = standard("RoiAlign", {10}, {"X", "rois", "batch_indices"}, {"Y"},
+                                          {{"coordinate_transformation_mode", "half_pixel"},
+                                           {"mode", "avg"},
+                                           {"output_height", 1},
+                                           {"output_width", 1},
+                                           {"sampling_ratio", 0},
+                                           {"spatial_scale", 1.0}});
 };
 struct Upsample : upsamples {
-  static constexpr schema decl{
-      "", "Upsample", {7}, {"X", "scales?"}, {"Y"}, {{"mode", "nearest"}, {"scales", attribute_kind::reals}}};
+  static constexpr schema decl =
+      standard("Upsample", {7}, {"X", "scales?"}, {"Y"}, {{"mode", "nearest"}, {"scales", attribute_kind::reals}});
 };
 
 template <any_context Context> [[nodiscard]] math::resize_spec resize_of(Context c) {
@@ -98,6 +89,35 @@ inline void crop_to_roi(node_context c, const math::resize_spec& spec, math::res
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::Resize10> : clauses {
+  static constexpr std::array all{takes("X Y", classic), takes("scales", float32), one_of("mode", "nearest linear")};
+};
+template <> struct contract<onnx::Upsample> : clauses {
+  static constexpr std::array all{takes("X Y", classic), takes("scales", float32).since(9),
+                                  has_input("scales").needed().since(9), one_of("mode", "nearest linear bilinear"),
+                                  has_attribute("scales").needed().until(8)};
+  static void apply(contract_context<onnx::Upsample> c) {
+    c.check(c.opset() < 10, {"it is deprecated at opset ", c.opset()});
+  }
+};
+
+template <> struct contract<onnx::Resize> : clauses {
+  static constexpr std::array all{adopts("X Y", classic | bfloat16),
+                                  takes("roi", reals),
+                                  takes("scales", float32),
+                                  takes("sizes", int64),
+                                  has_input("roi scales"),
+                                  has_input("roi scales").needed().until(12),
+                                  one_of("coordinate_transformation_mode",
+                                         "half_pixel pytorch_half_pixel align_corners asymmetric tf_crop_and_resize"),
+                                  one_of("coordinate_transformation_mode", "tf_half_pixel_for_nn"),
+                                  one_of("coordinate_transformation_mode", "half_pixel_symmetric").since(19),
+                                  one_of("mode", "nearest linear"),
+                                  one_of("mode", "cubic"),
+                                  one_of("nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil"),
+                                  has_attribute("antialias axes keep_aspect_ratio_policy").since(18),
+                                  one_of("keep_aspect_ratio_policy", "stretch not_larger not_smaller")};
+};
 template <> struct shape_rule<onnx::Resize> {
   static void apply(context<onnx::Resize> c) {
     const math::resize_spec spec = onnx::resize_of(c);
@@ -131,6 +151,13 @@ template <std::derived_from<onnx::upsamples> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_resize(c, onnx::resize_of(c)); }
 };
 
+template <> struct contract<onnx::AffineGrid> : clauses {
+  static constexpr std::array all{takes("theta grid", reals | bfloat16), takes("size", int64)};
+  static void apply(contract_context<onnx::AffineGrid> c) {
+    const expr spatial = c.dims("size", 1, 1)[0] - 2;
+    math::expect_dims(c, 0, {expr(), spatial, spatial + 1});
+  }
+};
 template <> struct shape_rule<onnx::AffineGrid> {
   static void apply(context<onnx::AffineGrid> c) {
     const shape size = math::as_dims(c, c.integers(1));
@@ -146,6 +173,16 @@ template <> struct slice_inferer<onnx::AffineGrid> {
   }
 };
 
+template <> struct contract<onnx::GridSample> : clauses {
+  static constexpr std::array all{takes("X Y", classic),
+                                  takes("X Y", bfloat16).since(22),
+                                  takes("grid", reals),
+                                  takes("grid", bfloat16).since(22),
+                                  one_of("mode", "nearest"),
+                                  one_of("mode", "bilinear bicubic").until(19),
+                                  one_of("mode", "linear cubic").since(20),
+                                  one_of("padding_mode", "zeros border reflection")};
+};
 template <> struct shape_rule<onnx::GridSample> {
   static void apply(context<onnx::GridSample> c) { math::grid_sample_shape(c); }
 };
@@ -157,6 +194,11 @@ template <> struct slice_inferer<onnx::GridSample> {
   }
 };
 
+template <> struct contract<onnx::ImageDecoder> : clauses {
+  static constexpr std::array all{takes("encoded_stream", uint8), takes("image", uint8),
+                                  one_of("pixel_format", "RGB BGR Grayscale")};
+  static void apply(contract_context<onnx::ImageDecoder> c) { c.expect_rank({0}, 1, 1); }
+};
 template <> struct shape_rule<onnx::ImageDecoder> {
   static void apply(context<onnx::ImageDecoder> c) {
     c.set(0,
@@ -164,6 +206,9 @@ template <> struct shape_rule<onnx::ImageDecoder> {
   }
 };
 
+template <> struct contract<onnx::MaxRoiPool> : clauses {
+  static constexpr std::array all{takes("X rois Y", reals), takes("X rois Y", bfloat16).since(22)};
+};
 template <> struct shape_rule<onnx::MaxRoiPool> {
   static void apply(context<onnx::MaxRoiPool> c) {
     c.set(0, math::joined({c.dims(1, 2, 2)[0], c.dims(0, 4, 4)[1]},
@@ -171,6 +216,17 @@ template <> struct shape_rule<onnx::MaxRoiPool> {
   }
 };
 
+template <> struct contract<onnx::RoiAlign> : clauses {
+  static constexpr std::array all{takes("X rois Y", reals),
+                                  takes("X rois Y", bfloat16).since(22),
+                                  takes("batch_indices", int64),
+                                  one_of("mode", "avg max"),
+                                  has_attribute("coordinate_transformation_mode").since(16),
+                                  one_of("coordinate_transformation_mode", "half_pixel output_half_pixel")};
+  static void apply(contract_context<onnx::RoiAlign> c) {
+    c.same(c.dims("rois", 2, 2)[1], 4, "numbers of coordinates");
+  }
+};
 template <> struct shape_rule<onnx::RoiAlign> {
   static void apply(context<onnx::RoiAlign> c) {
     math::expect_dims(c, 2, {c.dims(1, 2, 2)[0]});

@@ -10,43 +10,39 @@ namespace onnx {
 struct scatter_along_axis {};
 
 struct Gather : category::piecewise {
-  static constexpr schema decl{"", "Gather", {1}, {"data", "indices"}, {"output"}, {{"axis", 0}}};
+  static constexpr schema decl = standard("Gather", {1}, {"data", "indices"}, {"output"}, {{"axis", 0}});
 };
 struct GatherElements : category::piecewise {
-  static constexpr schema decl{"", "GatherElements", {11}, {"data", "indices"}, {"output"}, {{"axis", 0}}};
+  static constexpr schema decl = standard("GatherElements", {11}, {"data", "indices"}, {"output"}, {{"axis", 0}});
 };
 struct GatherND : category::piecewise {
-  static constexpr schema decl{"", "GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}}};
+  static constexpr schema decl = standard("GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}});
 };
 struct OneHot : category::piecewise, category::discontinuous {
-  static constexpr schema decl{
-      "", "OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}}};
+  static constexpr schema decl =
+      standard("OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}});
 };
 struct ReverseSequence : category::same_shape {
-  static constexpr schema decl{
-      "", "ReverseSequence", {10}, {"input", "sequence_lens"}, {"Y"}, {{"batch_axis", 1}, {"time_axis", 0}}};
+  static constexpr schema decl =
+      standard("ReverseSequence", {10}, {"input", "sequence_lens"}, {"Y"}, {{"batch_axis", 1}, {"time_axis", 0}});
 };
 struct Scatter : scatter_along_axis {
-  static constexpr schema decl{"", "Scatter", {9}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}}};
+  static constexpr schema decl = standard("Scatter", {9}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}});
 };
 struct ScatterElements : scatter_along_axis {
-  static constexpr schema decl{
-      "", "ScatterElements", {11}, {"data", "indices", "updates"}, {"output"}, {{"axis", 0}, {"reduction", "none"}}};
+  static constexpr schema decl = standard("ScatterElements", {11}, {"data", "indices", "updates"}, {"output"},
+                                          {{"axis", 0}, {"reduction", "none"}});
 };
 struct ScatterND : category::same_shape {
-  static constexpr schema decl{
-      "", "ScatterND", {11}, {"data", "indices", "updates"}, {"output"}, {{"reduction", "none"}}};
+  static constexpr schema decl =
+      standard("ScatterND", {11}, {"data", "indices", "updates"}, {"output"}, {{"reduction", "none"}});
 };
 struct TensorScatter {
-  static constexpr schema decl{"",
-                               "TensorScatter",
-                               {24},
-                               {"past_cache", "update", "write_indices?"},
-                               {"present_cache"},
-                               {{"axis", -2}, {"mode", "linear"}}};
+  static constexpr schema decl = standard("TensorScatter", {24}, {"past_cache", "update", "write_indices?"},
+                                          {"present_cache"}, {{"axis", -2}, {"mode", "linear"}});
 };
 struct Trilu : category::same_shape {
-  static constexpr schema decl{"", "Trilu", {14}, {"input", "k?"}, {"output"}, {{"upper", 1}}};
+  static constexpr schema decl = standard("Trilu", {14}, {"input", "k?"}, {"output"}, {{"upper", 1}});
 };
 
 /// Input 0 passes through everywhere, and the `written` inputs are needed whole along `axis`.
@@ -59,6 +55,28 @@ inline void slice_written(region_context c, std::int64_t given_axis, std::initia
   }
 }
 }  // namespace onnx
+
+template <> struct contract<onnx::Gather> : clauses {
+  static constexpr std::array all{adopts("data output", classic | bfloat16), takes("indices", indices)};
+};
+template <> struct contract<onnx::Scatter> : clauses {
+  static constexpr std::array all{takes("data updates output", classic), takes("indices", indices)};
+  static void apply(contract_context<onnx::Scatter> c) {
+    c.check(c.opset() < 11, {"it is deprecated at opset ", c.opset()});
+  }
+};
+template <> struct contract<onnx::ScatterElements> : clauses {
+  static constexpr std::array all{adopts("data updates output", classic | bfloat16),
+                                  takes("indices", indices),
+                                  has_attribute("reduction").since(16),
+                                  one_of("reduction", "none add mul").advised(),
+                                  one_of("reduction", "max min").since(18),
+                                  one_of("reduction", "mean").since(29)};
+  static void apply(contract_context<onnx::ScatterElements> c) {
+    math::expect_dims(c, c.input_port("updates"), c.dims("indices"));
+  }
+};
+template <> struct contract<onnx::GatherElements> : contract<onnx::Gather> {};
 
 template <> struct shape_rule<onnx::Gather> {
   static void apply(context<onnx::Gather> c) { math::gather_shape(c, c.integer("axis")); }
@@ -80,6 +98,10 @@ template <> struct slice_inferer<onnx::GatherElements> {
   static void apply(slice_context<onnx::GatherElements> c) { math::slice_take(c, c.integer("axis")); }
 };
 
+template <> struct contract<onnx::GatherND> : clauses {
+  static constexpr std::array all{adopts("data output", classic | bfloat16), takes("indices", int64),
+                                  takes("indices", int32).since(29), has_attribute("batch_dims").since(12)};
+};
 template <> struct shape_rule<onnx::GatherND> {
   static void apply(context<onnx::GatherND> c) { math::gather_nd_shape(c, c.integer("batch_dims")); }
 };
@@ -104,6 +126,22 @@ template <std::derived_from<onnx::scatter_along_axis> Op> struct slice_inferer<O
   static void apply(slice_context<Op> c) { onnx::slice_written(c, c.integer("axis"), {1, 2}); }
 };
 
+template <> struct contract<onnx::ScatterND> : clauses {
+  static constexpr std::array all{adopts("data updates output", classic | bfloat16),
+                                  takes("indices", int64),
+                                  takes("indices", int32).since(29),
+                                  has_attribute("reduction").since(16),
+                                  one_of("reduction", "none add mul").advised(),
+                                  one_of("reduction", "max min").since(18),
+                                  one_of("reduction", "mean").since(29)};
+  static void apply(contract_context<onnx::ScatterND> c) {
+    const shape indices = c.dims(1, 1);
+    const std::size_t depth = math::index_depth(c, 0);
+    if (c.ok())
+      math::expect_dims(c, 2,
+                        math::joined(math::part_of(indices, 0, indices.size() - 1), math::part_of(c.dims(0), depth)));
+  }
+};
 template <> struct symbolic_kernel<onnx::ScatterND> {
   static void apply(context<onnx::ScatterND> c) { math::scatter_nd_elements(c, c.text("reduction")); }
 };
@@ -117,6 +155,14 @@ template <> struct slice_inferer<onnx::ScatterND> {
   }
 };
 
+template <> struct contract<onnx::TensorScatter> : clauses {
+  static constexpr std::array all{
+      takes("past_cache update present_cache", classic | float8s | nibbles | bfloat16 | float4e2m1 | float8e8m0),
+      takes("write_indices", int64), one_of("mode", "linear circular")};
+  static void apply(contract_context<onnx::TensorScatter> c) {
+    math::expect_dims(c, c.input_port("write_indices"), {c.dims(0, 2)[0]});
+  }
+};
 template <> struct shape_rule<onnx::TensorScatter> {
   static void apply(context<onnx::TensorScatter> c) {
     const shape cache = c.dims(0);
@@ -134,6 +180,14 @@ template <> struct slice_inferer<onnx::TensorScatter> {
   }
 };
 
+template <> struct contract<onnx::OneHot> : clauses {
+  static constexpr std::array all{takes("indices", numbers), takes("depth", numbers), takes("values output", classic),
+                                  takes("values output", bfloat16).since(28)};
+  static void apply(contract_context<onnx::OneHot> c) {
+    c.expect_one_element({1});
+    math::expect_dims(c, c.input_port("values"), {2});
+  }
+};
 template <> struct shape_rule<onnx::OneHot> {
   static void apply(context<onnx::OneHot> c) {
     math::one_hot_shape(c, c.integer("axis"), math::cast(c.single(1), c.type(1), dtype::int64).integer());
@@ -153,6 +207,16 @@ template <> struct slice_inferer<onnx::OneHot> {
   static void apply(slice_context<onnx::OneHot> c) { math::slice_one_hot(c, c.integer("axis")); }
 };
 
+template <> struct contract<onnx::ReverseSequence> : clauses {
+  static constexpr std::array all{takes("input Y", classic), takes("input Y", bfloat16).since(28),
+                                  takes("sequence_lens", int64)};
+  static void apply(contract_context<onnx::ReverseSequence> c) {
+    const std::int64_t batch = c.integer("batch_axis"), time = c.integer("time_axis");
+    c.check((batch == 0 && time == 1) || (batch == 1 && time == 0),
+            {"expected 0 and 1 as its axes, found ", batch, " and ", time});
+    math::expect_dims(c, 1, {c.dims(0, 2)[batch == 0 ? 0 : 1]});
+  }
+};
 template <> struct slice_inferer<onnx::ReverseSequence> {
   static void apply(slice_context<onnx::ReverseSequence> c) {
     math::slice_per_channel(c, {to_signed(c.axis(c.integer("time_axis"), c.rank(0)))},
@@ -160,6 +224,13 @@ template <> struct slice_inferer<onnx::ReverseSequence> {
   }
 };
 
+template <> struct contract<onnx::Trilu> : clauses {
+  static constexpr std::array all{takes("input output", classic | bfloat16), takes("k", int64)};
+  static void apply(contract_context<onnx::Trilu> c) {
+    c.expect_one_element({1});
+    (void)c.dims(0, 2);
+  }
+};
 template <> struct slice_inferer<onnx::Trilu> {
   static void apply(slice_context<onnx::Trilu> c) {
     const std::size_t row = c.dims(0, 2).size() - 2, column = row + 1;

@@ -48,50 +48,68 @@ struct Xor1 : category::pointwise {
   static constexpr schema decl = one_sided("Xor");
 };
 struct Cast1 : category::pointwise {
-  static constexpr schema decl{"",        "Cast",          {1, 5},
-                               {"input"}, {typed_by_rule}, {required("to", attribute_kind::string)}};
+  static constexpr schema decl =
+      standard("Cast", {1, 5}, {"input"}, {typed_by_rule}, {required("to", attribute_kind::string)});
 };
 struct Concat1 {
-  static constexpr schema decl{"", "Concat", {1, 3}, {"inputs..."}, {"concat_result"}, {{"axis", 1}}};
+  static constexpr schema decl = standard("Concat", {1, 3}, {"inputs..."}, {"concat_result"}, {{"axis", 1}});
 };
 struct GlobalLpPool1 {
-  static constexpr schema decl{"", "GlobalLpPool", {1, 1}, {"X"}, {"Y"}, {{"p", 2.0}}};
+  static constexpr schema decl = standard("GlobalLpPool", {1, 1}, {"X"}, {"Y"}, {{"p", 2.0}});
 };
 struct LpPool1 {
-  static constexpr schema decl{"",
-                               "LpPool",
-                               {1, 1},
-                               {"X"},
-                               {"Y"},
-                               {{"auto_pad", "NOTSET"},
-                                {"kernel_shape", attribute_kind::integers},
-                                {"p", 2.0},
-                                {"pads", attribute_kind::integers},
-                                {"strides", attribute_kind::integers}}};
+  static constexpr schema decl = standard("LpPool", {1, 1}, {"X"}, {"Y"},
+                                          {{"auto_pad", "NOTSET"},
+                                           {"kernel_shape", attribute_kind::integers},
+                                           {"p", 2.0},
+                                           {"pads", attribute_kind::integers},
+                                           {"strides", attribute_kind::integers}});
 };
 struct Pad1 {
-  static constexpr schema decl{
-      "",       "Pad",      {1, 1},
-      {"data"}, {"output"}, {{"mode", "constant"}, required("paddings", attribute_kind::integers), {"value", 0.0}}};
+  static constexpr schema decl =
+      standard("Pad", {1, 1}, {"data"}, {"output"},
+               {{"mode", "constant"}, required("paddings", attribute_kind::integers), {"value", 0.0}});
 };
 struct Reshape1 {
-  static constexpr schema decl{"", "Reshape", {1, 4}, {"data"}, {"reshaped"}, {{"shape", attribute_kind::integers}}};
+  static constexpr schema decl =
+      standard("Reshape", {1, 4}, {"data"}, {"reshaped"}, {{"shape", attribute_kind::integers}});
 };
 struct Tile1 {
-  static constexpr schema decl{"", "Tile", {1, 5}, {"input", "tiles", "axis"}, {"output"}};
+  static constexpr schema decl = standard("Tile", {1, 5}, {"input", "tiles", "axis"}, {"output"});
 };
 struct Upsample1 {
-  static constexpr schema decl{"",
-                               "Upsample",
-                               {1, 6},
-                               {"X"},
-                               {"Y"},
-                               {required("height_scale", attribute_kind::real),
-                                required("width_scale", attribute_kind::real),
-                                {"mode", "nearest"}}};
+  static constexpr schema decl = standard("Upsample", {1, 6}, {"X"}, {"Y"},
+                                          {required("height_scale", attribute_kind::real),
+                                           required("width_scale", attribute_kind::real),
+                                           {"mode", "nearest"}});
 };
 }  // namespace onnx
 
+template <> struct contract<onnx::Add1> : clauses {
+  static constexpr std::array all{takes("A B C", reals), takes("A B C", wide_integers).since(6), onnx::consumes_inputs};
+};
+template <> struct contract<onnx::And1> : clauses {
+  static constexpr std::array all{takes("A B", boolean), takes("C", boolean)};
+};
+template <> struct contract<onnx::Equal1> : clauses {
+  static constexpr std::array all{takes("A B", indices | boolean), takes("Y", boolean)};
+};
+template <> struct contract<onnx::Greater1> : clauses {
+  static constexpr std::array all{takes("A B", reals), takes("Y", boolean)};
+};
+template <> struct contract<onnx::Pow1> : clauses {
+  static constexpr std::array all{takes("A B C", reals)};
+};
+template <> struct contract<onnx::Div1> : contract<onnx::Add1> {};
+template <> struct contract<onnx::Less1> : contract<onnx::Greater1> {};
+template <> struct contract<onnx::Mul1> : contract<onnx::Add1> {};
+template <> struct contract<onnx::Or1> : contract<onnx::And1> {};
+template <> struct contract<onnx::Sub1> : contract<onnx::Add1> {};
+template <> struct contract<onnx::Xor1> : contract<onnx::And1> {};
+
+template <> struct contract<onnx::Cast1> : clauses {
+  static constexpr std::array all{takes("input", numbers | boolean), takes("output", numbers | boolean)};
+};
 template <> struct shape_rule<onnx::Cast1> {
   static void apply(context<onnx::Cast1> c) {
     const std::string name = lower_case(std::string(c.text("to")));
@@ -101,14 +119,23 @@ template <> struct shape_rule<onnx::Cast1> {
   }
 };
 
+template <> struct contract<onnx::Concat1> : clauses {
+  static constexpr std::array all{takes("inputs concat_result", reals)};
+};
 template <> struct shape_rule<onnx::Concat1> {
   static void apply(context<onnx::Concat1> c) { math::concat_shape(c, c.integer("axis")); }
 };
 
+template <> struct contract<onnx::GlobalLpPool1> : clauses {
+  static constexpr std::array all{takes("X Y", reals)};
+};
 template <> struct shape_rule<onnx::GlobalLpPool1> {
   static void apply(context<onnx::GlobalLpPool1> c) { math::global_pool_shape(c); }
 };
 
+template <> struct contract<onnx::LpPool1> : clauses {
+  static constexpr std::array all{takes("X Y", reals), onnx::pads_automatically};
+};
 template <> struct shape_rule<onnx::LpPool1> {
   static void apply(context<onnx::LpPool1> c) {
     math::pool_shape(c, {.kernel = c.list("kernel_shape"),
@@ -118,6 +145,9 @@ template <> struct shape_rule<onnx::LpPool1> {
   }
 };
 
+template <> struct contract<onnx::Pad1> : clauses {
+  static constexpr std::array all{takes("data output", reals), one_of("mode", "constant reflect edge")};
+};
 template <> struct shape_rule<onnx::Pad1> {
   static void apply(context<onnx::Pad1> c) {
     math::pad_shape(
@@ -125,10 +155,17 @@ template <> struct shape_rule<onnx::Pad1> {
   }
 };
 
+template <> struct contract<onnx::Reshape1> : clauses {
+  static constexpr std::array all{takes("data reshaped", reals),
+                                  has_attribute("consumed_inputs", attribute_kind::integers)};
+};
 template <> struct shape_rule<onnx::Reshape1> {
   static void apply(context<onnx::Reshape1> c) { math::reshape(c, math::as_exprs(c.list("shape")), false); }
 };
 
+template <> struct contract<onnx::Tile1> : clauses {
+  static constexpr std::array all{takes("input tiles axis output", reals)};
+};
 template <> struct shape_rule<onnx::Tile1> {
   static void apply(context<onnx::Tile1> c) {
     expr_list multiples = expr_list::filled(c.rank(0), 1);
@@ -137,6 +174,9 @@ template <> struct shape_rule<onnx::Tile1> {
   }
 };
 
+template <> struct contract<onnx::Upsample1> : clauses {
+  static constexpr std::array all{takes("X Y", reals | indices | boolean), one_of("mode", "nearest linear bilinear")};
+};
 template <> struct shape_rule<onnx::Upsample1> {
   static void apply(context<onnx::Upsample1> c) {
     c.set(0, math::plan_resize(c, {.stated_scales = {1, 1, static_cast<double>(c.attr<float>("height_scale")),

@@ -22,54 +22,51 @@ template <std::derived_from<node_context> Context>
   const shape left = c.dims(0, 1);
   return c.output_size() * (c.flag("transA") && left.size() > 1 ? left[left.size() - 2] : left.back());
 }
+template <operator_type Op> struct costs_as_gemm {
+  static expr apply(cost_context<Op> c) { return gemm_work(c); }
+};
 
 struct DFT : category::piecewise {
-  static constexpr schema decl{
-      "", "DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"}, {{"axis", 1}, {"inverse", 0}, {"onesided", 0}}};
+  static constexpr schema decl = standard("DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"},
+                                          {{"axis", 1}, {"inverse", 0}, {"onesided", 0}});
 };
 struct Det : category::piecewise {
   static constexpr schema decl = unary("Det", 11);
 };
 struct Einsum : category::piecewise {
-  static constexpr schema decl{
-      "", "Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)}};
+  static constexpr schema decl =
+      standard("Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)});
 };
 struct Gemm : category::piecewise {
-  static constexpr schema decl{"",    "Gemm",
-                               {1},   {"A", "B", "C?"},
-                               {"Y"}, {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}, {"broadcast", 0}}};
+  static constexpr schema decl =
+      standard("Gemm", {1}, {"A", "B", "C?"}, {"Y"},
+               {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}, {"broadcast", 0}});
 };
 struct GroupedMatMul {
-  static constexpr schema decl{"",         "GroupedMatMul", {29}, {"input", "weights", "group_indices", "bias?"},
-                               {"output"}, {{"transB", 0}}};
+  static constexpr schema decl =
+      standard("GroupedMatMul", {29}, {"input", "weights", "group_indices", "bias?"}, {"output"}, {{"transB", 0}});
 };
 struct MatMul : multiplies {
   static constexpr schema decl = binary("MatMul", 1, "Y");
 };
 struct MatMulInteger : multiplies {
-  static constexpr schema decl{
-      "", "MatMulInteger", {10}, {"A", "B", "a_zero_point?", "b_zero_point?"}, {{"Y", dtype::int32}}};
+  static constexpr schema decl =
+      standard("MatMulInteger", {10}, {"A", "B", "a_zero_point?", "b_zero_point?"}, {{"Y", dtype::int32}});
 };
 struct MelWeightMatrix {
-  static constexpr schema decl{"",
-                               "MelWeightMatrix",
-                               {17},
-                               {"num_mel_bins", "dft_length", "sample_rate", "lower_edge_hertz", "upper_edge_hertz"},
-                               {typed_by_rule},
-                               {{"output_datatype", 1}}};
+  static constexpr schema decl = standard(
+      "MelWeightMatrix", {17}, {"num_mel_bins", "dft_length", "sample_rate", "lower_edge_hertz", "upper_edge_hertz"},
+      {typed_by_rule}, {{"output_datatype", 1}});
 };
 struct QLinearMatMul : multiplies {
-  static constexpr schema decl{
-      "",
-      "QLinearMatMul",
-      {10},
-      {"a", "a_scale", "a_zero_point", "b", "b_scale", "b_zero_point", "y_scale", "y_zero_point"},
-      {{"y", like{7}}}};
+  static constexpr schema decl = standard(
+      "QLinearMatMul", {10},
+      {"a", "a_scale", "a_zero_point", "b", "b_scale", "b_zero_point", "y_scale", "y_zero_point"}, {{"y", like{7}}});
   static constexpr math::matmul_spec operands{.right = 3};
 };
 struct STFT : category::piecewise {
-  static constexpr schema decl{"",         "STFT",           {17}, {"signal", "frame_step", "window?", "frame_length?"},
-                               {"output"}, {{"onesided", 1}}};
+  static constexpr schema decl =
+      standard("STFT", {17}, {"signal", "frame_step", "window?", "frame_length?"}, {"output"}, {{"onesided", 1}});
 };
 
 [[nodiscard]] std::size_t transform_axis(any_context auto c) {
@@ -84,6 +81,22 @@ struct STFT : category::piecewise {
 [[nodiscard]] inline bool multiplies_stack(node_context c) { return c.opset() >= 29 && c.rank(0) != 2; }
 }  // namespace onnx
 
+template <> struct contract<onnx::MatMulInteger> : clauses {
+  static constexpr std::array all{takes("A a_zero_point", bytes), takes("B b_zero_point", bytes), takes("Y", int32)};
+};
+template <> struct contract<onnx::QLinearMatMul> : clauses {
+  static constexpr std::array all{takes("a a_zero_point", bytes),
+                                  takes("a a_zero_point", float8s).since(21),
+                                  takes("a_scale b_scale y_scale", float32),
+                                  takes("a_scale b_scale y_scale", bfloat16 | float16).since(21),
+                                  takes("b b_zero_point", bytes),
+                                  takes("b b_zero_point", float8s).since(21),
+                                  takes("y_zero_point y", bytes),
+                                  takes("y_zero_point y", float8s).since(21)};
+  static void apply(contract_context<onnx::QLinearMatMul> c) { c.expect_one_element({6, 7}); }
+};
+template <> struct contract<onnx::Det> : onnx::maps_reals<22> {};
+
 template <std::derived_from<onnx::multiplies> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::matmul_shape(c, Op::operands); }
 };
@@ -91,6 +104,14 @@ template <std::derived_from<onnx::multiplies> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) { math::slice_matmul(c, Op::operands); }
 };
 
+template <> struct contract<onnx::Gemm> : clauses {
+  static constexpr std::array all{adopts("A B C Y", reals | bfloat16), takes("A B C Y", wide_integers).since(9),
+                                  has_input("C"), has_input("C").needed().until(10),
+                                  has_attribute("broadcast").until(6)};
+  static void apply(contract_context<onnx::Gemm> c) {
+    if (c.opset() >= 6 && c.opset() < 29) (void)c.dims("A", 2, 2);
+  }
+};
 template <> struct shape_rule<onnx::Gemm> {
   static void apply(context<onnx::Gemm> c) {
     if (!onnx::multiplies_stack(c)) return math::gemm_shape(c, onnx::gemm_operands(c), 2);
@@ -106,6 +127,9 @@ template <> struct slice_inferer<onnx::Gemm> {
   }
 };
 
+template <> struct contract<onnx::Einsum> : clauses {
+  static constexpr std::array all{takes("Inputs Output", numbers), takes("Inputs Output", bfloat16).since(28)};
+};
 template <> struct shape_rule<onnx::Einsum> {
   static void apply(context<onnx::Einsum> c) { math::einsum_shape(c, c.text("equation")); }
 };
@@ -122,6 +146,16 @@ template <> struct slice_inferer<onnx::Det> {
   }
 };
 
+template <> struct contract<onnx::DFT> : clauses {
+  static constexpr std::array all{takes("input output", reals | bfloat16), takes("dft_length", indices),
+                                  takes("axis", int64).since(20), has_input("axis").since(20),
+                                  has_attribute("axis").until(19)};
+  static void apply(contract_context<onnx::DFT> c) {
+    c.expect_one_element({1, 2});
+    c.require(c.rank(0) < 3 || c.dims(0).back() <= 2,
+              {"expected real or complex numbers in the last dim of ", c.dims(0)});
+  }
+};
 template <> struct shape_rule<onnx::DFT> {
   static void apply(context<onnx::DFT> c) {
     shape out = c.dims(0, 2);
@@ -139,6 +173,16 @@ template <> struct slice_inferer<onnx::DFT> {
   }
 };
 
+template <> struct contract<onnx::STFT> : clauses {
+  static constexpr std::array all{takes("signal window output", reals | bfloat16),
+                                  takes("frame_step frame_length", indices)};
+  static void apply(contract_context<onnx::STFT> c) {
+    c.expect_one_element({1, 3});
+    const shape signal = c.dims(0, 3, 3);
+    c.require(signal[2] <= (c.flag("onesided") ? 1 : 2),
+              {"expected real numbers, or complex ones on both sides, found ", signal});
+  }
+};
 template <> struct shape_rule<onnx::STFT> {
   static void apply(context<onnx::STFT> c) {
     const shape signal = c.dims(0, 2, 3);
@@ -158,6 +202,12 @@ template <> struct slice_inferer<onnx::STFT> {
   }
 };
 
+template <> struct contract<onnx::MelWeightMatrix> : clauses {
+  static constexpr std::array all{takes("num_mel_bins dft_length sample_rate", indices),
+                                  takes("lower_edge_hertz upper_edge_hertz", reals | bfloat16),
+                                  takes("output", numbers | bfloat16)};
+  static void apply(contract_context<onnx::MelWeightMatrix> c) { c.expect_one_element({0, 1, 2, 3, 4}); }
+};
 template <> struct shape_rule<onnx::MelWeightMatrix> {
   static void apply(context<onnx::MelWeightMatrix> c) {
     c.set_type(0, onnx::type_or(c.integer("output_datatype")));
@@ -165,6 +215,10 @@ template <> struct shape_rule<onnx::MelWeightMatrix> {
   }
 };
 
+template <> struct contract<onnx::GroupedMatMul> : clauses {
+  static constexpr std::array all{takes("input weights bias output", reals | bfloat16),
+                                  takes("group_indices", indices)};
+};
 template <> struct shape_rule<onnx::GroupedMatMul> {
   static void apply(context<onnx::GroupedMatMul> c) {
     const shape x = c.dims(0, 2, 2), weights = c.dims(1, 3, 3), groups = c.dims(2, 2, 2);
@@ -182,7 +236,7 @@ template <std::derived_from<onnx::multiplies> Op> struct piece_rule<Op> {
     const std::size_t columns = c.output(0).dims.size() - 1;
     for (std::size_t port = 1; port < c.input_count(); ++port) {
       if (port == Op::operands.right || !c.has(port) || c.input(port).count() == 1) continue;
-      if (c.is_cut(columns) || c.input(port).dims.size() != 1 || c.dims(port)[0] != c.output(0).dims.back())
+      if (c.is_cut(columns) || c.input(port).dims.size() != 1 || !identical(c.dims(port)[0], c.output(0).dims.back()))
         c.unsupported({"input ", port, " runs along the dim that is cut"});
     }
   }
@@ -191,9 +245,7 @@ template <std::derived_from<onnx::multiplies> Op> struct piece_rule<Op> {
 template <std::derived_from<onnx::multiplies> Op> struct cost_rule<Op> {
   static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
 };
-template <> struct cost_rule<onnx::Gemm> {
-  static expr apply(cost_context<onnx::Gemm> c) { return onnx::gemm_work(c); }
-};
+template <> struct cost_rule<onnx::Gemm> : onnx::costs_as_gemm<onnx::Gemm> {};
 template <> struct cost_rule<onnx::GroupedMatMul> {
   static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
 };
@@ -207,6 +259,9 @@ template <> struct cost_rule<onnx::Det> : math::unknown_work {};
 template <> struct cost_rule<onnx::DFT> : math::unknown_work {};
 template <> struct cost_rule<onnx::STFT> : math::unknown_work {};
 
+template <> struct contract<onnx::MatMul> : clauses {
+  static constexpr std::array all{adopts("A B Y", reals | bfloat16), takes("A B Y", wide_integers).since(9)};
+};
 template <> struct reference_kernel<onnx::MatMul> {
   static void apply(context<onnx::MatMul> c) {
     math::sum_products(c, math::matmul_labels(c, {}), [](double sum, const math::position&) { return sum; });

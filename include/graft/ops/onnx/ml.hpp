@@ -16,6 +16,31 @@ inline constexpr port float_output{"Y", dtype::float32};
 }
 inline constexpr output_ports labels_and_scores{{"Y", dtype::int64}, {"Z", dtype::float32}};
 
+inline constexpr type_set features = clauses::indices | clauses::float32 | clauses::float64;
+inline constexpr clause transforms_scores =
+    clauses::one_of("post_transform", "NONE SOFTMAX LOGISTIC SOFTMAX_ZERO PROBIT");
+
+inline constexpr attribute_specs support_vector_attributes{{"coefficients", attribute_kind::reals},
+                                                           {"kernel_params", attribute_kind::reals},
+                                                           {"kernel_type", "LINEAR"},
+                                                           {"post_transform", "NONE"},
+                                                           {"rho", attribute_kind::reals},
+                                                           {"support_vectors", attribute_kind::reals}};
+inline constexpr attribute_specs tree_attributes{{"base_values", attribute_kind::reals},
+                                                 {"base_values_as_tensor", attribute_kind::tensor},
+                                                 {"nodes_falsenodeids", attribute_kind::integers},
+                                                 {"nodes_featureids", attribute_kind::integers},
+                                                 {"nodes_hitrates", attribute_kind::reals},
+                                                 {"nodes_hitrates_as_tensor", attribute_kind::tensor},
+                                                 {"nodes_missing_value_tracks_true", attribute_kind::integers},
+                                                 {"nodes_modes", attribute_kind::strings},
+                                                 {"nodes_nodeids", attribute_kind::integers},
+                                                 {"nodes_treeids", attribute_kind::integers},
+                                                 {"nodes_truenodeids", attribute_kind::integers},
+                                                 {"nodes_values", attribute_kind::reals},
+                                                 {"nodes_values_as_tensor", attribute_kind::tensor},
+                                                 {"post_transform", "NONE"}};
+
 struct ArrayFeatureExtractor {
   static constexpr schema decl = ml("ArrayFeatureExtractor", {"Z"}, {}, {"X", "Y"});
 };
@@ -91,28 +116,15 @@ struct OneHotEncoder : category::discontinuous {
 };
 struct SVMClassifier {
   static constexpr schema decl = ml("SVMClassifier", labels_and_scores,
-                                    {{"classlabels_ints", attribute_kind::integers},
-                                     {"classlabels_strings", attribute_kind::strings},
-                                     {"prob_a", attribute_kind::reals},
-                                     {"vectors_per_class", attribute_kind::integers},
-                                     {"coefficients", attribute_kind::reals},
-                                     {"kernel_params", attribute_kind::reals},
-                                     {"kernel_type", "LINEAR"},
-                                     {"post_transform", "NONE"},
-                                     {"prob_b", attribute_kind::reals},
-                                     {"rho", attribute_kind::reals},
-                                     {"support_vectors", attribute_kind::reals}});
+                                    support_vector_attributes.with({{"classlabels_ints", attribute_kind::integers},
+                                                                    {"classlabels_strings", attribute_kind::strings},
+                                                                    {"prob_a", attribute_kind::reals},
+                                                                    {"prob_b", attribute_kind::reals},
+                                                                    {"vectors_per_class", attribute_kind::integers}}));
 };
 struct SVMRegressor {
-  static constexpr schema decl = ml("SVMRegressor", {float_output},
-                                    {{"coefficients", attribute_kind::reals},
-                                     {"kernel_params", attribute_kind::reals},
-                                     {"kernel_type", "LINEAR"},
-                                     {"n_supports", 0},
-                                     {"one_class", 0},
-                                     {"post_transform", "NONE"},
-                                     {"rho", attribute_kind::reals},
-                                     {"support_vectors", attribute_kind::reals}});
+  static constexpr schema decl =
+      ml("SVMRegressor", {float_output}, support_vector_attributes.with({{"n_supports", 0}, {"one_class", 0}}));
 };
 struct Scaler : category::same_shape {
   static constexpr schema decl =
@@ -140,51 +152,23 @@ struct TreeEnsemble : category::discontinuous {
 };
 struct TreeEnsembleClassifier {
   static constexpr schema decl = ml("TreeEnsembleClassifier", labels_and_scores,
-                                    {{"classlabels_int64s", attribute_kind::integers},
-                                     {"classlabels_strings", attribute_kind::strings},
-                                     {"base_values", attribute_kind::reals},
-                                     {"base_values_as_tensor", attribute_kind::tensor},
-                                     {"class_ids", attribute_kind::integers},
-                                     {"class_nodeids", attribute_kind::integers},
-                                     {"class_treeids", attribute_kind::integers},
-                                     {"class_weights", attribute_kind::reals},
-                                     {"class_weights_as_tensor", attribute_kind::tensor},
-                                     {"nodes_falsenodeids", attribute_kind::integers},
-                                     {"nodes_featureids", attribute_kind::integers},
-                                     {"nodes_hitrates", attribute_kind::reals},
-                                     {"nodes_hitrates_as_tensor", attribute_kind::tensor},
-                                     {"nodes_missing_value_tracks_true", attribute_kind::integers},
-                                     {"nodes_modes", attribute_kind::strings},
-                                     {"nodes_nodeids", attribute_kind::integers},
-                                     {"nodes_treeids", attribute_kind::integers},
-                                     {"nodes_truenodeids", attribute_kind::integers},
-                                     {"nodes_values", attribute_kind::reals},
-                                     {"nodes_values_as_tensor", attribute_kind::tensor},
-                                     {"post_transform", "NONE"}});
+                                    tree_attributes.with({{"classlabels_int64s", attribute_kind::integers},
+                                                          {"classlabels_strings", attribute_kind::strings},
+                                                          {"class_ids", attribute_kind::integers},
+                                                          {"class_nodeids", attribute_kind::integers},
+                                                          {"class_treeids", attribute_kind::integers},
+                                                          {"class_weights", attribute_kind::reals},
+                                                          {"class_weights_as_tensor", attribute_kind::tensor}}));
 };
 struct TreeEnsembleRegressor : category::discontinuous {
   static constexpr schema decl = ml("TreeEnsembleRegressor", {float_output},
-                                    {{"n_targets", attribute_kind::integer},
-                                     {"aggregate_function", "SUM"},
-                                     {"base_values", attribute_kind::reals},
-                                     {"base_values_as_tensor", attribute_kind::tensor},
-                                     {"nodes_falsenodeids", attribute_kind::integers},
-                                     {"nodes_featureids", attribute_kind::integers},
-                                     {"nodes_hitrates", attribute_kind::reals},
-                                     {"nodes_hitrates_as_tensor", attribute_kind::tensor},
-                                     {"nodes_missing_value_tracks_true", attribute_kind::integers},
-                                     {"nodes_modes", attribute_kind::strings},
-                                     {"nodes_nodeids", attribute_kind::integers},
-                                     {"nodes_treeids", attribute_kind::integers},
-                                     {"nodes_truenodeids", attribute_kind::integers},
-                                     {"nodes_values", attribute_kind::reals},
-                                     {"nodes_values_as_tensor", attribute_kind::tensor},
-                                     {"post_transform", "NONE"},
-                                     {"target_ids", attribute_kind::integers},
-                                     {"target_nodeids", attribute_kind::integers},
-                                     {"target_treeids", attribute_kind::integers},
-                                     {"target_weights", attribute_kind::reals},
-                                     {"target_weights_as_tensor", attribute_kind::tensor}});
+                                    tree_attributes.with({{"n_targets", attribute_kind::integer},
+                                                          {"aggregate_function", "SUM"},
+                                                          {"target_ids", attribute_kind::integers},
+                                                          {"target_nodeids", attribute_kind::integers},
+                                                          {"target_treeids", attribute_kind::integers},
+                                                          {"target_weights", attribute_kind::reals},
+                                                          {"target_weights_as_tensor", attribute_kind::tensor}}));
 };
 struct ZipMap {
   static constexpr schema decl =
@@ -212,6 +196,30 @@ inline void classify(node_context c, const std::vector<std::string>* names, expr
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::Binarizer> : clauses {
+  static constexpr std::array all{takes("X Y", onnx::features)};
+};
+template <> struct contract<onnx::FeatureVectorizer> : clauses {
+  static constexpr std::array all{takes("X", onnx::features), takes("Y", float32)};
+};
+template <> struct contract<onnx::LinearClassifier> : clauses {
+  static constexpr std::array all{takes("X", onnx::features), takes("Y", int64 | string), takes("Z", float32),
+                                  onnx::transforms_scores};
+};
+template <> struct contract<onnx::LinearRegressor> : clauses {
+  static constexpr std::array all{takes("X", onnx::features), takes("Y", float32), onnx::transforms_scores};
+};
+template <> struct contract<onnx::Normalizer> : clauses {
+  static constexpr std::array all{one_of("norm", "MAX L1 L2"), takes("X", onnx::features), takes("Y", float32)};
+};
+template <> struct contract<onnx::Imputer> : contract<onnx::Binarizer> {};
+template <> struct contract<onnx::SVMClassifier> : contract<onnx::LinearClassifier> {};
+template <> struct contract<onnx::SVMRegressor> : contract<onnx::LinearRegressor> {};
+template <> struct contract<onnx::Scaler> : contract<onnx::FeatureVectorizer> {};
+
+template <> struct contract<onnx::ArrayFeatureExtractor> : clauses {
+  static constexpr std::array all{takes("X Z", onnx::features | string), takes("Y", int64)};
+};
 template <> struct shape_rule<onnx::ArrayFeatureExtractor> {
   static void apply(context<onnx::ArrayFeatureExtractor> c) {
     const shape x = c.dims(0, 1);
@@ -219,6 +227,9 @@ template <> struct shape_rule<onnx::ArrayFeatureExtractor> {
   }
 };
 
+template <> struct contract<onnx::CastMap> : clauses {
+  static constexpr std::array all{takes("X", {}).or_containers(), takes("Y", float32 | int64 | string)};
+};
 template <> struct shape_rule<onnx::CastMap> {
   static void apply(context<onnx::CastMap> c) {
     if (c.text("cast_to") != "TO_FLOAT") c.set_type(0, c.text("cast_to") == "TO_STRING" ? dtype::string : dtype::int64);
@@ -226,6 +237,9 @@ template <> struct shape_rule<onnx::CastMap> {
   }
 };
 
+template <> struct contract<onnx::CategoryMapper> : clauses {
+  static constexpr std::array all{takes("X", int64 | string), takes("output", int64 | string)};
+};
 template <> struct shape_rule<onnx::CategoryMapper> {
   static void apply(context<onnx::CategoryMapper> c) {
     c.set_type(0, onnx::string_or_number(c.type(0)));
@@ -233,6 +247,9 @@ template <> struct shape_rule<onnx::CategoryMapper> {
   }
 };
 
+template <> struct contract<onnx::DictVectorizer> : clauses {
+  static constexpr std::array all{takes("X", {}).or_containers(), takes("output", float32 | float64 | int64 | string)};
+};
 template <> struct shape_rule<onnx::DictVectorizer> {
   static void apply(context<onnx::DictVectorizer> c) {
     if (!c.input(0).items.empty()) c.set_type(0, c.input(0).items[0].type);
@@ -250,6 +267,18 @@ template <> struct shape_rule<onnx::FeatureVectorizer> {
   }
 };
 
+template <> struct contract<onnx::LabelEncoder> : clauses {
+  static constexpr std::array all{takes("X", int64 | string),
+                                  takes("X", float32).since(2),
+                                  takes("X", float64 | int16 | int32).since(4),
+                                  takes("output", int64 | string),
+                                  takes("output", float32).since(2),
+                                  takes("output", float64 | int16 | int32).since(4),
+                                  has_attribute("classes_strings").until(1),
+                                  has_attribute("default_float keys_floats keys_int64s keys_strings").since(2),
+                                  has_attribute("values_floats values_int64s values_strings").since(2),
+                                  has_attribute("default_tensor keys_tensor values_tensor").since(4)};
+};
 template <> struct shape_rule<onnx::LabelEncoder> {
   static void apply(context<onnx::LabelEncoder> c) {
     const auto* values = c.find<tensor>("values_tensor");
@@ -284,6 +313,14 @@ template <> struct shape_rule<onnx::SVMClassifier> {
   }
 };
 
+template <> struct contract<onnx::TreeEnsembleClassifier> : clauses {
+  static constexpr std::array all{takes("X", onnx::features),
+                                  takes("Y", int64 | string),
+                                  takes("Z", float32),
+                                  onnx::transforms_scores,
+                                  has_attribute("base_values_as_tensor class_weights_as_tensor").since(3),
+                                  has_attribute("nodes_hitrates_as_tensor nodes_values_as_tensor").since(3)};
+};
 template <> struct shape_rule<onnx::TreeEnsembleClassifier> {
   static void apply(context<onnx::TreeEnsembleClassifier> c) {
     const auto* names = c.find<std::vector<std::string>>("classlabels_strings");
@@ -298,10 +335,21 @@ template <> struct shape_rule<onnx::LinearRegressor> {
 template <> struct shape_rule<onnx::SVMRegressor> {
   static void apply(context<onnx::SVMRegressor> c) { onnx::regress(c, 1); }
 };
+template <> struct contract<onnx::TreeEnsemble> : clauses {
+  static constexpr std::array all{
+      takes("X Y", reals), has_attribute("leaf_targetids leaf_weights nodes_falseleafs").needed(),
+      has_attribute("nodes_falsenodeids nodes_featureids nodes_modes").needed(),
+      has_attribute("nodes_splits nodes_trueleafs nodes_truenodeids").needed(), has_attribute("tree_roots").needed()};
+};
 template <> struct shape_rule<onnx::TreeEnsemble> {
   static void apply(context<onnx::TreeEnsemble> c) {
     onnx::regress(c, c.given("n_targets") ? c.integer("n_targets") : expr());
   }
+};
+template <> struct contract<onnx::TreeEnsembleRegressor> : clauses {
+  static constexpr std::array all{takes("X", onnx::features), takes("Y", float32), onnx::transforms_scores,
+                                  has_attribute("base_values_as_tensor nodes_hitrates_as_tensor").since(3),
+                                  has_attribute("nodes_values_as_tensor target_weights_as_tensor").since(3)};
 };
 template <> struct shape_rule<onnx::TreeEnsembleRegressor> {
   static void apply(context<onnx::TreeEnsembleRegressor> c) {
@@ -309,6 +357,9 @@ template <> struct shape_rule<onnx::TreeEnsembleRegressor> {
   }
 };
 
+template <> struct contract<onnx::OneHotEncoder> : clauses {
+  static constexpr std::array all{takes("X", onnx::features | string), takes("Y", float32)};
+};
 template <> struct shape_rule<onnx::OneHotEncoder> {
   static void apply(context<onnx::OneHotEncoder> c) {
     c.set(0, math::joined(c.dims(0), {onnx::length_of(c.find<std::vector<std::int64_t>>("cats_int64s")) +
@@ -316,6 +367,9 @@ template <> struct shape_rule<onnx::OneHotEncoder> {
   }
 };
 
+template <> struct contract<onnx::ZipMap> : clauses {
+  static constexpr std::array all{takes("X", float32), takes("output", {}).or_containers()};
+};
 template <> struct shape_rule<onnx::ZipMap> {
   static void apply(context<onnx::ZipMap> c) {
     const fact score = c.space().tensor_of(dtype::float32, {});

@@ -12,23 +12,19 @@ inline constexpr attribute_specs layer_attributes{{"axis", -1}, {"epsilon", 1e-5
 inline constexpr attribute_specs loss_attributes{{"ignore_index", attribute_kind::integer}, {"reduction", "mean"}};
 
 struct BatchNormalization : category::piecewise {
-  static constexpr schema decl{
-      "",
-      "BatchNormalization",
-      {1},
-      {"X", "scale", "B", "input_mean", "input_var"},
-      {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"},
-      {{"epsilon", 1e-5}, {"is_test", 0}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}}};
+  static constexpr schema decl =
+      standard("BatchNormalization", {1}, {"X", "scale", "B", "input_mean", "input_var"},
+               {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"},
+               {{"epsilon", 1e-5}, {"is_test", 0}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}});
 };
 struct GroupNormalization : category::same_shape, category::piecewise {
-  static constexpr schema decl{
-      "",    "GroupNormalization",
-      {18},  {"X", "scale", "bias"},
-      {"Y"}, {{"epsilon", 1e-5}, required("num_groups", attribute_kind::integer), {"stash_type", 1}}};
+  static constexpr schema decl =
+      standard("GroupNormalization", {18}, {"X", "scale", "bias"}, {"Y"},
+               {{"epsilon", 1e-5}, required("num_groups", attribute_kind::integer), {"stash_type", 1}});
 };
 struct InstanceNormalization : category::piecewise {
-  static constexpr schema decl{"",         "InstanceNormalization", {1}, {"input", "scale", "B"},
-                               {"output"}, {{"epsilon", 1e-5}}};
+  static constexpr schema decl =
+      standard("InstanceNormalization", {1}, {"input", "scale", "B"}, {"output"}, {{"epsilon", 1e-5}});
 };
 struct LRN : category::same_shape, category::piecewise {
   static constexpr schema decl =
@@ -36,8 +32,8 @@ struct LRN : category::same_shape, category::piecewise {
 };
 /// onnxruntime has had it since before the standard did, at opset 17.
 struct LayerNormalization : category::piecewise {
-  static constexpr schema decl{
-      "", "LayerNormalization", {1}, {"X", "Scale", "B?"}, {"Y", "Mean?", "InvStdDev?"}, layer_attributes};
+  static constexpr schema decl =
+      standard("LayerNormalization", {1}, {"X", "Scale", "B?"}, {"Y", "Mean?", "InvStdDev?"}, layer_attributes);
 };
 struct LpNormalization : category::same_shape, category::piecewise {
   static constexpr schema decl = unary("LpNormalization", 1, {{"axis", -1}, {"p", 2}});
@@ -47,15 +43,15 @@ struct MeanVarianceNormalization : category::same_shape, category::piecewise {
       unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}, {"epsilon", 1e-9}});
 };
 struct NegativeLogLikelihoodLoss : loss_function {
-  static constexpr schema decl{
-      "", "NegativeLogLikelihoodLoss", {12}, {"input", "target", "weight?"}, {"loss"}, loss_attributes};
+  static constexpr schema decl =
+      standard("NegativeLogLikelihoodLoss", {12}, {"input", "target", "weight?"}, {"loss"}, loss_attributes);
 };
 struct RMSNormalization : category::piecewise {
-  static constexpr schema decl{"", "RMSNormalization", {23}, {"X", "scale"}, {{"Y", like{1}}}, layer_attributes};
+  static constexpr schema decl = standard("RMSNormalization", {23}, {"X", "scale"}, {{"Y", like{1}}}, layer_attributes);
 };
 struct SoftmaxCrossEntropyLoss : loss_function {
-  static constexpr schema decl{
-      "", "SoftmaxCrossEntropyLoss", {12}, {"scores", "labels", "weights?"}, {"output", "log_prob?"}, loss_attributes};
+  static constexpr schema decl = standard("SoftmaxCrossEntropyLoss", {12}, {"scores", "labels", "weights?"},
+                                          {"output", "log_prob?"}, loss_attributes);
 };
 
 [[nodiscard]] integer_list layer_axes(any_context auto c) {
@@ -85,6 +81,34 @@ inline void slice_layer(region_context c, const integer_list& axes) {
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::NegativeLogLikelihoodLoss> : clauses {
+  static constexpr std::array all{takes("input weight loss", reals), takes("input weight loss", bfloat16).since(22),
+                                  takes("target", indices), one_of("reduction", "none sum mean").advised()};
+  static void apply(contract_context<onnx::NegativeLogLikelihoodLoss> c) { math::expect_dims(c, 2, {c.dims(0, 2)[1]}); }
+};
+template <> struct contract<onnx::SoftmaxCrossEntropyLoss> : clauses {
+  static constexpr std::array all{adopts("scores weights output log_prob", reals | bfloat16), takes("labels", indices),
+                                  one_of("reduction", "none sum mean").advised()};
+};
+
+template <> struct contract<onnx::BatchNormalization> : clauses {
+  static constexpr std::array all{
+      takes("X scale B input_mean input_var Y running_mean running_var saved_mean saved_var", reals).until(13),
+      takes("X scale B Y", reals | bfloat16).since(14).until(14),
+      takes("input_mean input_var running_mean running_var", reals | bfloat16).since(14),
+      takes("X Y", reals | bfloat16).since(15),
+      takes("scale B", reals | bfloat16).since(15),
+      has_output("saved_mean saved_var").until(13),
+      has_attribute("consumed_inputs", attribute_kind::integers).needed().until(5),
+      has_attribute("is_test").until(6),
+      has_attribute("spatial").until(8),
+      has_attribute("training_mode").since(14)};
+  static void apply(contract_context<onnx::BatchNormalization> c) {
+    if (c.opset() < 14) return;
+    const std::size_t wanted = c.flag("training_mode") ? 3 : 1;
+    c.check(c.output_count() == wanted, {"expected ", wanted, " outputs in this mode, found ", c.output_count()});
+  }
+};
 template <> struct shape_rule<onnx::BatchNormalization> {
   static void apply(context<onnx::BatchNormalization> c) {
     const shape x = c.dims(0, 1);
@@ -105,6 +129,10 @@ template <> struct slice_inferer<onnx::BatchNormalization> {
   }
 };
 
+template <> struct contract<onnx::InstanceNormalization> : clauses {
+  static constexpr std::array all{takes("input scale B output", reals),
+                                  takes("input scale B output", bfloat16).since(22), onnx::consumes_inputs};
+};
 template <> struct shape_rule<onnx::InstanceNormalization> {
   static void apply(context<onnx::InstanceNormalization> c) {
     for (const std::size_t port : {1U, 2U}) math::expect_dims(c, port, {c.dims(0, 2)[1]});
@@ -117,6 +145,16 @@ template <> struct slice_inferer<onnx::InstanceNormalization> {
   }
 };
 
+template <> struct contract<onnx::GroupNormalization> : clauses {
+  static constexpr std::array all{takes("X scale bias Y", reals | bfloat16), has_attribute("stash_type").since(21)};
+  static void apply(contract_context<onnx::GroupNormalization> c) {
+    c.check(c.opset() >= 21, {"it is deprecated at opset ", c.opset()});
+    const expr channels = c.dims(0, 2)[1], groups = c.integer("num_groups");
+    c.require(groups >= 1 && equal(floor_mod(channels, groups), 0),
+              {"expected a multiple of ", groups, " channels, found ", channels});
+    for (const std::size_t port : {1U, 2U}) math::expect_dims(c, port, {channels});
+  }
+};
 template <> struct slice_inferer<onnx::GroupNormalization> {
   static void apply(slice_context<onnx::GroupNormalization> c) {
     const expr width = floor_div(c.dims(0, 2)[1], c.integer("num_groups"));
@@ -127,6 +165,12 @@ template <> struct slice_inferer<onnx::GroupNormalization> {
   }
 };
 
+template <> struct contract<onnx::LRN> : clauses {
+  static constexpr std::array all{adopts("X Y", reals | bfloat16)};
+  static void apply(contract_context<onnx::LRN> c) {
+    c.check(c.integer("size") >= 1, {"expected a positive size, found ", c.integer("size")});
+  }
+};
 template <> struct slice_inferer<onnx::LRN> {
   static void apply(slice_context<onnx::LRN> c) {
     math::slice_mixing(c, {1});
@@ -135,6 +179,15 @@ template <> struct slice_inferer<onnx::LRN> {
   }
 };
 
+template <> struct contract<onnx::LayerNormalization> : clauses {
+  static constexpr std::array all{takes("X", reals | bfloat16).until(16),
+                                  takes("Scale B Y", reals | bfloat16).until(16),
+                                  takes("X Scale B Y", reals | bfloat16).since(17),
+                                  takes("Mean InvStdDev", bfloat16 | float32), has_any_attribute()};
+  static void apply(contract_context<onnx::LayerNormalization> c) {
+    for (const std::size_t port : {1U, 2U}) math::stretch(c, port, c.dims(0));
+  }
+};
 template <> struct shape_rule<onnx::LayerNormalization> {
   static void apply(context<onnx::LayerNormalization> c) {
     // Before opset 17 this is onnxruntime's own operator, whose result has the type of the scale.
@@ -146,6 +199,10 @@ template <> struct slice_inferer<onnx::LayerNormalization> {
   static void apply(slice_context<onnx::LayerNormalization> c) { onnx::slice_layer(c, onnx::layer_axes(c)); }
 };
 
+template <> struct contract<onnx::RMSNormalization> : clauses {
+  static constexpr std::array all{takes("X", reals | bfloat16), takes("scale Y", reals | bfloat16)};
+  static void apply(contract_context<onnx::RMSNormalization> c) { math::stretch(c, 1, c.dims(0)); }
+};
 template <> struct shape_rule<onnx::RMSNormalization> {
   static void apply(context<onnx::RMSNormalization> c) { onnx::layer_shape(c, onnx::layer_axes(c), dtype::undefined); }
 };
@@ -153,12 +210,25 @@ template <> struct slice_inferer<onnx::RMSNormalization> {
   static void apply(slice_context<onnx::RMSNormalization> c) { onnx::slice_layer(c, onnx::layer_axes(c)); }
 };
 
+template <> struct contract<onnx::LpNormalization> : clauses {
+  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22)};
+  static void apply(contract_context<onnx::LpNormalization> c) {
+    c.check(c.integer("p") == 1 || c.integer("p") == 2, {"expected 1 or 2 as p, found ", c.integer("p")});
+    (void)c.axis(c.integer("axis"), c.rank(0));
+  }
+};
 template <> struct slice_inferer<onnx::LpNormalization> {
   static void apply(slice_context<onnx::LpNormalization> c) {
     math::slice_mixing(c, c.axes({c.integer("axis")}, c.rank(0)));
   }
 };
 
+template <> struct contract<onnx::MeanVarianceNormalization> : clauses {
+  static constexpr std::array all{adopts("X Y", reals | bfloat16), has_attribute("epsilon").since(29)};
+  static void apply(contract_context<onnx::MeanVarianceNormalization> c) {
+    if (c.given("axes")) (void)onnx::variance_axes(c);
+  }
+};
 template <> struct slice_inferer<onnx::MeanVarianceNormalization> {
   static void apply(slice_context<onnx::MeanVarianceNormalization> c) { math::slice_mixing(c, onnx::variance_axes(c)); }
 };

@@ -8,33 +8,21 @@ namespace graft {
 
 namespace onnx {
 struct DequantizePacked {
-  static constexpr schema decl{
-      "",
-      "DequantizePacked",
-      {29},
-      {"x"},
-      {{"y", dtype::undefined}},
-      {required("shape", attribute_kind::integers), {"output_dtype", 1}, required("format", attribute_kind::string)}};
+  static constexpr schema decl = standard(
+      "DequantizePacked", {29}, {"x"}, {{"y", dtype::undefined}},
+      {required("shape", attribute_kind::integers), {"output_dtype", 1}, required("format", attribute_kind::string)});
 };
 struct Pack {
-  static constexpr schema decl{
-      "",
-      "Pack",
-      {29},
-      {"X"},
-      {{"Y", dtype::undefined}},
-      {{"axis", -1}, {"bits", attribute_kind::integer}, {"radix", 2}, {"group_size", 1}, {"output_type", 2}}};
+  static constexpr schema decl =
+      standard("Pack", {29}, {"X"}, {{"Y", dtype::undefined}},
+               {{"axis", -1}, {"bits", attribute_kind::integer}, {"radix", 2}, {"group_size", 1}, {"output_type", 2}});
 };
 struct Unpack {
-  static constexpr schema decl{"",
-                               "Unpack",
-                               {29},
-                               {"X", "count"},
-                               {{"Y", dtype::uint8}},
-                               {{"axis", -1},
-                                {"bits", attribute_kind::integer},
-                                {"group_size", attribute_kind::integer},
-                                {"radix", attribute_kind::integer}}};
+  static constexpr schema decl = standard("Unpack", {29}, {"X", "count"}, {{"Y", dtype::uint8}},
+                                          {{"axis", -1},
+                                           {"bits", attribute_kind::integer},
+                                           {"group_size", attribute_kind::integer},
+                                           {"radix", attribute_kind::integer}});
 };
 
 /// The bits that `digits` digits of this radix take together; 0 if they are past an int64.
@@ -46,6 +34,9 @@ struct Unpack {
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::DequantizePacked> : clauses {
+  static constexpr std::array all{takes("x", uint8), takes("y", reals | bfloat16)};
+};
 template <> struct shape_rule<onnx::DequantizePacked> {
   static void apply(context<onnx::DequantizePacked> c) {
     c.set_type(0, onnx::type_or(c.integer("output_dtype")));
@@ -53,6 +44,9 @@ template <> struct shape_rule<onnx::DequantizePacked> {
   }
 };
 
+template <> struct contract<onnx::Pack> : clauses {
+  static constexpr std::array all{takes("X", uint8), takes("Y", uint32 | uint8)};
+};
 template <> struct shape_rule<onnx::Pack> {
   static void apply(context<onnx::Pack> c) {
     const dtype word = onnx::type_or(c.integer("output_type"));
@@ -66,6 +60,9 @@ template <> struct shape_rule<onnx::Pack> {
   }
 };
 
+template <> struct contract<onnx::Unpack> : clauses {
+  static constexpr std::array all{takes("X", uint32 | uint8), takes("count", int64), takes("Y", uint8)};
+};
 template <> struct shape_rule<onnx::Unpack> {
   static void apply(context<onnx::Unpack> c) {
     c.set(0, math::with(c.dims(0), c.axis(c.integer("axis"), c.rank(0)), math::as_dims(c, {c.scalar("count")})[0]));

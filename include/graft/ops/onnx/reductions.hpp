@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
+#include <graft/stream/math.hpp>
 
 namespace graft {
 
@@ -32,10 +33,10 @@ struct ArgMin : finds_index {
   static constexpr schema decl = index_reduction("ArgMin");
 };
 struct CumProd : accumulates {
-  static constexpr schema decl{"", "CumProd", {26}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}}};
+  static constexpr schema decl = standard("CumProd", {26}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}});
 };
 struct CumSum : accumulates {
-  static constexpr schema decl{"", "CumSum", {11}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}}};
+  static constexpr schema decl = standard("CumSum", {11}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}});
 };
 struct ReduceL1 : reduces_by<axis::reduce_sum> {
   static constexpr schema decl = reduction("ReduceL1");
@@ -71,10 +72,47 @@ struct ReduceSumSquare : reduces_by<axis::reduce_sum> {
 [[nodiscard]] math::reduction reduction_of(any_context auto c) {
   if (c.given("axes") && c.opset() >= 18 && c.opset() != opset_range::open)
     c.warn({"at opset ", c.opset(), " its axes are an input, and runtimes refuse the attribute"});
-  return math::reduction_of(c, attribute_or_input(c, c.list("axes"), 1), c.flag("keepdims"),
+  return math::reduction_of(c, attribute_or_input(c, c.list("axes"), 1), math::reduced_dims{c.flag("keepdims")},
                             c.flag("noop_with_empty_axes"));
 }
 }  // namespace onnx
+
+template <> struct contract<onnx::ArgMax> : clauses {
+  static constexpr std::array all{adopts("data", numbers | bfloat16), takes("reduced", int64),
+                                  has_attribute("select_last_index").since(12)};
+};
+template <> struct contract<onnx::ReduceL1> : clauses {
+  static constexpr std::array all{adopts("data reduced", wide_integers | reals | bfloat16),
+                                  takes("axes", int64).since(18), has_input("axes").since(18),
+                                  has_attribute("axes").until(17), has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(checking_context c) { c.expect_rank({1}, 1, 1); }
+};
+template <> struct contract<onnx::ReduceLogSum> : clauses {
+  static constexpr std::array all{takes("data reduced", wide_integers).until(27),
+                                  adopts("data reduced", reals | bfloat16),
+                                  takes("axes", int64).since(18),
+                                  has_input("axes").since(18),
+                                  has_attribute("axes").until(17),
+                                  has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(checking_context c) { c.expect_rank({1}, 1, 1); }
+};
+template <> struct contract<onnx::ReduceMax> : clauses {
+  static constexpr std::array all{adopts("data reduced", wide_integers | reals | bfloat16),
+                                  takes("data reduced", bytes).since(12),
+                                  takes("data reduced", boolean).since(20),
+                                  takes("axes", int64).since(18),
+                                  has_input("axes").since(18),
+                                  has_attribute("axes").until(17),
+                                  has_attribute("noop_with_empty_axes").since(18)};
+  static void apply(checking_context c) { c.expect_rank({1}, 1, 1); }
+};
+template <> struct contract<onnx::ArgMin> : contract<onnx::ArgMax> {};
+template <> struct contract<onnx::ReduceL2> : contract<onnx::ReduceL1> {};
+template <> struct contract<onnx::ReduceLogSumExp> : contract<onnx::ReduceLogSum> {};
+template <> struct contract<onnx::ReduceMean> : contract<onnx::ReduceL1> {};
+template <> struct contract<onnx::ReduceMin> : contract<onnx::ReduceMax> {};
+template <> struct contract<onnx::ReduceProd> : contract<onnx::ReduceL1> {};
+template <> struct contract<onnx::ReduceSumSquare> : contract<onnx::ReduceL1> {};
 
 template <std::derived_from<onnx::reduces> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
@@ -88,23 +126,53 @@ template <std::derived_from<onnx::reduces> Op> struct slice_inferer<Op> {
 template <> struct symbolic_kernel<onnx::ReduceMax> : math::reduction_kernel<onnx::ReduceMax, math::larger> {};
 template <> struct symbolic_kernel<onnx::ReduceMin> : math::reduction_kernel<onnx::ReduceMin, math::smaller> {};
 template <> struct symbolic_kernel<onnx::ReduceProd> : math::reduction_kernel<onnx::ReduceProd, math::multiply> {};
+template <> struct contract<onnx::ReduceSum> : clauses {
+  static constexpr std::array all{adopts("data reduced", wide_integers | reals | bfloat16),
+                                  takes("axes", int64).since(13), has_input("axes").since(13),
+                                  has_attribute("axes").until(12), has_attribute("noop_with_empty_axes").since(13)};
+  static void apply(contract_context<onnx::ReduceSum> c) { c.expect_rank({1}, 1, 1); }
+};
 template <> struct symbolic_kernel<onnx::ReduceSum> : math::reduction_kernel<onnx::ReduceSum, math::add> {};
 
 template <std::derived_from<onnx::finds_index> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-    math::reduce_shape(c, math::reduction_of(c, {c.integer("axis")}, c.flag("keepdims")));
+    math::reduce_shape(c, math::reduction_of(c, {c.integer("axis")}, math::reduced_dims{c.flag("keepdims")}));
   }
 };
 template <std::derived_from<onnx::finds_index> Op> struct slice_inferer<Op> {
   static void apply(slice_context<Op> c) {
-    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, {c.integer("axis")}, c.flag("keepdims")));
+    math::slice_reduction<axis::reduce_gather>(
+        c, math::reduction_of(c, {c.integer("axis")}, math::reduced_dims{c.flag("keepdims")}));
   }
 };
 
+template <> struct contract<onnx::CumSum> : clauses {
+  static constexpr std::array all{takes("x y", wide_integers | float32 | float64),
+                                  takes("x y", bfloat16 | float16).since(14), takes("axis", indices)};
+  static void apply(contract_context<onnx::CumSum> c) {
+    c.expect_flag("exclusive", c.integer("exclusive"));
+    c.expect_flag("reverse", c.integer("reverse"));
+    c.expect_one_element({1});
+    if (c.is_constant(1)) (void)c.axis(c.constants(1)[0], c.rank(0));
+  }
+};
 template <> struct symbolic_kernel<onnx::CumSum> {
   static void apply(context<onnx::CumSum> c) {
     math::accumulate_elements(c, math::add, 0, c.flag("exclusive"), c.flag("reverse"));
   }
+};
+
+template <std::same_as<onnx::CumSum> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) {
+    const std::optional<std::size_t> dim = c.time_dim();
+    if (!dim || !c.is_constant("axis") || c.axis(c.constants("axis")[0], c.rank(0)) != *dim) return;
+    if (c.flag("reverse")) return c.unsupported({"it runs backwards, so it needs the whole signal"});
+    math::stream_running_sum(c, *dim, c.flag("exclusive"));
+  }
+};
+template <> struct contract<onnx::CumProd> : clauses {
+  static constexpr std::array all{takes("x y", wide_integers | reals | bfloat16), takes("axis", indices)};
+  static void apply(contract_context<onnx::CumProd> c) { c.expect_one_element({1}); }
 };
 template <> struct symbolic_kernel<onnx::CumProd> {
   static void apply(context<onnx::CumProd> c) {

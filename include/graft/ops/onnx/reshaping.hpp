@@ -4,6 +4,7 @@
 #include <graft/infer/math/tile.hpp>
 #include <graft/ops/onnx/common.hpp>
 #include <graft/slice/math/movement.hpp>
+#include <graft/stream/math.hpp>
 
 namespace graft {
 
@@ -13,41 +14,45 @@ struct DepthToSpace : category::piecewise {
       unary("DepthToSpace", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
 struct Expand {
-  static constexpr schema decl{"", "Expand", {8}, {"input", "shape"}, {"output"}};
+  static constexpr schema decl = standard("Expand", {8}, {"input", "shape"}, {"output"});
 };
 struct Flatten : category::reshaping, category::piecewise {
   static constexpr schema decl = unary("Flatten", 1, {{"axis", 1}});
 };
 struct Reshape : category::reshaping {
-  static constexpr schema decl{"", "Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}}};
+  static constexpr schema decl = standard("Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}});
 };
 struct SpaceToDepth : category::piecewise {
   static constexpr schema decl =
       unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
 struct Squeeze : category::reshaping {
-  static constexpr schema decl{
-      "", "Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}}};
+  static constexpr schema decl =
+      standard("Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}});
 };
 struct Tile : category::piecewise {
-  static constexpr schema decl{"", "Tile", {6}, {"input", "repeats"}, {"output"}};
+  static constexpr schema decl = standard("Tile", {6}, {"input", "repeats"}, {"output"});
 };
 struct Transpose : category::permuting, category::piecewise {
   static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}});
 };
 struct Unsqueeze : category::reshaping, category::piecewise {
-  static constexpr schema decl{
-      "", "Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}}};
+  static constexpr schema decl =
+      standard("Unsqueeze", {1}, {"data", "axes?"}, {"expanded"}, {{"axes", attribute_kind::integers}});
 };
 
 [[nodiscard]] integer_list order_of(any_context auto c) {
   const integer_list order = c.list("perm");
-  if (std::any_of(order.begin(), order.end(), [](std::int64_t axis) { return axis < 0; }))
+  if (std::ranges::any_of(order, [](std::int64_t axis) { return axis < 0; }))
     c.warn({"its perm ", order, " counts from the end, which ONNX does not allow"});
   return order;
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::Tile> : clauses {
+  static constexpr std::array all{adopts("input output", classic | bfloat16), takes("repeats", int64)};
+  static void apply(contract_context<onnx::Tile> c) { c.expect_rank({1}, 1, 1); }
+};
 template <> struct shape_rule<onnx::Tile> {
   static void apply(context<onnx::Tile> c) {
     math::tile_shape(c, c.input(1).count() ? c.integers(1) : expr_list::filled(c.rank(0), expr()),
@@ -59,6 +64,22 @@ template <> struct symbolic_kernel<onnx::Tile> {
 };
 template <> struct slice_inferer<onnx::Tile> : math::tile_inferer {};
 
+/// An exporter spreads one vector over all of time in this way.
+template <std::same_as<onnx::Tile> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) {
+    const std::optional<std::size_t> dim = c.time_dim();
+    if (!dim || !identical(c.dims(0)[*dim], 1)) return;
+    expr_list repeats = c.integers(1);
+    repeats[*dim] = 1;
+    piece_edits edits = c.no_edits();
+    edits.inputs.push_back({1, {repeats.begin(), repeats.end()}});
+    c.give_repeated(c.add_copy({}, std::move(edits))[0], *dim);
+  }
+};
+
+template <> struct contract<onnx::Expand> : clauses {
+  static constexpr std::array all{adopts("input output", classic | bfloat16), takes("shape", int64)};
+};
 template <> struct shape_rule<onnx::Expand> : math::expand_rule {};
 template <> struct symbolic_kernel<onnx::Expand> : math::expand_kernel {};
 template <> struct slice_inferer<onnx::Expand> : math::expand_inferer {};
@@ -66,10 +87,20 @@ template <> struct piece_rule<onnx::Expand> {
   static void apply(cut_context c) { c.set_sizes(1, c.piece_dims()); }
 };
 
+template <> struct contract<onnx::Flatten> : clauses {
+  static constexpr std::array all{adopts("X Y", reals | bfloat16 | newest),
+                                  takes("X Y", integers | complexes | boolean | string).since(9),
+                                  takes("X Y", float8s | nibbles).since(21)};
+};
 template <> struct shape_rule<onnx::Flatten> {
   static void apply(context<onnx::Flatten> c) { math::flatten(c, c.integer("axis")); }
 };
 
+template <> struct contract<onnx::Reshape> : clauses {
+  static constexpr std::array all{adopts("data reshaped", every_type), takes("shape", int64),
+                                  has_attribute("allowzero").since(14)};
+  static void apply(contract_context<onnx::Reshape> c) { c.expect_rank({1}, 1, 1); }
+};
 template <> struct shape_rule<onnx::Reshape> {
   static void apply(context<onnx::Reshape> c) { math::reshape(c, c.integers(1), c.flag("allowzero")); }
 };
@@ -81,9 +112,9 @@ template <> struct piece_rule<onnx::Reshape> {
     shape target = c.piece_dims();
     bool may_be_zero = false;
     for (std::size_t dim = 0; dim < target.size(); ++dim) {
-      const bool is_leading = std::equal(whole_dims.begin(), whole_dims.begin() + dim + 1, from.begin(),
-                                         from.begin() + std::min(dim + 1, from.size()));
-      if (is_leading && !target[dim].is_constant() && whole_dims[dim] != 1)
+      const bool is_leading =
+          dim < from.size() && identical(math::part_of(whole_dims, 0, dim + 1), math::part_of(from, 0, dim + 1));
+      if (is_leading && !target[dim].is_constant() && !identical(whole_dims[dim], 1))
         target[dim] = 0;
       else if (!c.is_cut(dim) && !proved(target[dim] >= 1))
         may_be_zero = true;
@@ -95,6 +126,12 @@ template <> struct piece_rule<onnx::Reshape> {
   }
 };
 
+template <> struct contract<onnx::Squeeze> : clauses {
+  static constexpr std::array all{adopts("data squeezed", classic | bfloat16 | newest),
+                                  takes("data squeezed", float8s | nibbles).since(21), takes("axes", int64).since(13),
+                                  has_input("axes").since(13), has_attribute("axes").until(12)};
+  static void apply(contract_context<onnx::Squeeze> c) { c.expect_rank({1}, 1, 1); }
+};
 template <> struct shape_rule<onnx::Squeeze> {
   static void apply(context<onnx::Squeeze> c) { math::squeeze(c, onnx::attribute_or_input(c, c.list("axes"), 1)); }
 };
@@ -106,6 +143,12 @@ template <> struct piece_rule<onnx::Squeeze> {
   }
 };
 
+template <> struct contract<onnx::Unsqueeze> : clauses {
+  static constexpr std::array all{adopts("data expanded", classic | bfloat16 | newest),
+                                  takes("data expanded", float8s | nibbles).since(21), takes("axes", int64).since(13),
+                                  has_input("axes").needed().since(13), has_attribute("axes").needed().until(12)};
+  static void apply(contract_context<onnx::Unsqueeze> c) { c.expect_rank({1}, 0, 1); }
+};
 template <> struct shape_rule<onnx::Unsqueeze> {
   static void apply(context<onnx::Unsqueeze> c) {
     c.check(c.has(1) || c.given("axes"), {"expected axes, found none"});
@@ -113,6 +156,10 @@ template <> struct shape_rule<onnx::Unsqueeze> {
   }
 };
 
+template <> struct contract<onnx::Transpose> : clauses {
+  static constexpr std::array all{adopts("X Y", classic | bfloat16 | newest),
+                                  takes("X Y", float8s | nibbles).since(21)};
+};
 template <> struct shape_rule<onnx::Transpose> {
   static void apply(context<onnx::Transpose> c) { math::transpose_shape(c, onnx::order_of(c)); }
 };
@@ -123,6 +170,10 @@ template <> struct slice_inferer<onnx::Transpose> {
   static void apply(slice_context<onnx::Transpose> c) { math::slice_transpose(c, c.list("perm")); }
 };
 
+template <> struct contract<onnx::DepthToSpace> : clauses {
+  static constexpr std::array all{adopts("X Y", classic | bfloat16), has_attribute("mode").since(11),
+                                  one_of("mode", "DCR CRD")};
+};
 template <> struct shape_rule<onnx::DepthToSpace> {
   static void apply(context<onnx::DepthToSpace> c) { math::depth_to_space(c, c.integer("blocksize")); }
 };
@@ -132,6 +183,10 @@ template <> struct slice_inferer<onnx::DepthToSpace> {
   }
 };
 
+template <> struct contract<onnx::SpaceToDepth> : clauses {
+  static constexpr std::array all{adopts("X Y", classic | bfloat16), has_attribute("mode").since(28),
+                                  one_of("mode", "DCR CRD")};
+};
 template <> struct shape_rule<onnx::SpaceToDepth> {
   static void apply(context<onnx::SpaceToDepth> c) { math::space_to_depth(c, c.integer("blocksize")); }
 };

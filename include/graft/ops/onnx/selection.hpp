@@ -7,47 +7,54 @@ namespace graft {
 
 namespace onnx {
 struct Compress {
-  static constexpr schema decl{
-      "", "Compress", {9}, {"input", "condition"}, {"output"}, {{"axis", attribute_kind::integer}}};
+  static constexpr schema decl =
+      standard("Compress", {9}, {"input", "condition"}, {"output"}, {{"axis", attribute_kind::integer}});
 };
 struct NonMaxSuppression {
-  static constexpr schema decl{"",
-                               "NonMaxSuppression",
-                               {10},
-                               {"boxes", "scores", "max_output_boxes_per_class?", "iou_threshold?", "score_threshold?"},
-                               {{"selected_indices", dtype::int64}},
-                               {{"center_point_box", 0}}};
+  static constexpr schema decl =
+      standard("NonMaxSuppression", {10},
+               {"boxes", "scores", "max_output_boxes_per_class?", "iou_threshold?", "score_threshold?"},
+               {{"selected_indices", dtype::int64}}, {{"center_point_box", 0}});
 };
 struct NonZero {
-  static constexpr schema decl{"", "NonZero", {9}, {"X"}, {{"Y", dtype::int64}}};
+  static constexpr schema decl = standard("NonZero", {9}, {"X"}, {{"Y", dtype::int64}});
 };
 struct TopK : category::piecewise {
-  static constexpr schema decl{"",
-                               "TopK",
-                               {1},
-                               {"X", "K?"},
-                               {"Values", {"Indices", dtype::int64}},
-                               {{"axis", -1}, {"largest", 1}, {"sorted", 1}, {"k", attribute_kind::integer}}};
+  static constexpr schema decl =
+      standard("TopK", {1}, {"X", "K?"}, {"Values", {"Indices", dtype::int64}},
+               {{"axis", -1}, {"largest", 1}, {"sorted", 1}, {"k", attribute_kind::integer}});
 };
 struct Unique : category::discontinuous {
-  static constexpr schema decl{
-      "",
-      "Unique",
-      {11},
-      {"X"},
-      {"Y", {"indices?", dtype::int64}, {"inverse_indices?", dtype::int64}, {"counts?", dtype::int64}},
-      {{"axis", attribute_kind::integer}, {"sorted", 1}}};
+  static constexpr schema decl =
+      standard("Unique", {11}, {"X"},
+               {"Y", {"indices?", dtype::int64}, {"inverse_indices?", dtype::int64}, {"counts?", dtype::int64}},
+               {{"axis", attribute_kind::integer}, {"sorted", 1}});
 };
 }  // namespace onnx
 
+template <> struct contract<onnx::NonZero> : clauses {
+  static constexpr std::array all{adopts("X", classic | bfloat16), takes("Y", int64)};
+};
 template <> struct shape_rule<onnx::NonZero> {
   static void apply(context<onnx::NonZero> c) { math::nonzero_shape(c); }
 };
 
+template <> struct contract<onnx::NonMaxSuppression> : clauses {
+  static constexpr std::array all{takes("boxes scores iou_threshold score_threshold", float32),
+                                  takes("max_output_boxes_per_class selected_indices", int64)};
+  static void apply(contract_context<onnx::NonMaxSuppression> c) {
+    c.check(c.integer("center_point_box") == 0 || c.integer("center_point_box") == 1,
+            {"expected 0 or 1 as center_point_box"});
+  }
+};
 template <> struct shape_rule<onnx::NonMaxSuppression> {
   static void apply(context<onnx::NonMaxSuppression> c) { math::suppression_shape(c); }
 };
 
+template <> struct contract<onnx::Compress> : clauses {
+  static constexpr std::array all{takes("input output", classic), takes("input output", bfloat16).since(28),
+                                  takes("condition", boolean)};
+};
 template <> struct shape_rule<onnx::Compress> {
   static void apply(context<onnx::Compress> c) {
     const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};
@@ -62,6 +69,20 @@ template <> struct shape_rule<onnx::Compress> {
   }
 };
 
+template <> struct contract<onnx::TopK> : clauses {
+  static constexpr std::array all{takes("X Values", reals),
+                                  takes("X Values", integers).since(11),
+                                  takes("X Values", bfloat16).since(24),
+                                  takes("Indices", int64),
+                                  takes("K", int64).since(10),
+                                  has_input("K").needed().since(10),
+                                  has_attribute("k").needed().until(9),
+                                  has_attribute("largest sorted").since(11)};
+  static void apply(contract_context<onnx::TopK> c) {
+    c.expect_rank({1}, 1, 1);
+    c.expect_one_element({1});
+  }
+};
 template <> struct shape_rule<onnx::TopK> {
   static void apply(context<onnx::TopK> c) {
     c.check(c.has(1) || c.given("k"), {"expected k, found none"});
@@ -74,6 +95,10 @@ template <> struct slice_inferer<onnx::TopK> {
   }
 };
 
+template <> struct contract<onnx::Unique> : clauses {
+  static constexpr std::array all{takes("X Y", classic), takes("X Y", bfloat16).since(28),
+                                  takes("indices inverse_indices counts", int64)};
+};
 template <> struct shape_rule<onnx::Unique> {
   static void apply(context<onnx::Unique> c) {
     const shape dims = c.given("axis") ? c.dims(0) : shape{c.input(0).ranked ? product(c.dims(0)) : expr()};

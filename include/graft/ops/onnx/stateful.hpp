@@ -13,20 +13,13 @@ inline constexpr attribute_specs linear_attention_attributes{required("q_num_hea
                                                              {"update_rule", "gated_delta"}};
 
 struct CausalConvWithState {
-  static constexpr schema decl{"",
-                               "CausalConvWithState",
-                               {27},
-                               {"input", "weight", "bias?", "past_state?"},
-                               {"output", "present_state"},
-                               {{"dilation", 1}, {"activation", "none"}}};
+  static constexpr schema decl = standard("CausalConvWithState", {27}, {"input", "weight", "bias?", "past_state?"},
+                                          {"output", "present_state"}, {{"dilation", 1}, {"activation", "none"}});
 };
 struct LinearAttention {
-  static constexpr schema decl{"",
-                               "LinearAttention",
-                               {27},
-                               {"query", "key", "value", "past_state?", "decay?", "beta?"},
-                               {"output", "present_state", "states?"},
-                               linear_attention_attributes.with({{"v_num_heads", 0}})};
+  static constexpr schema decl =
+      standard("LinearAttention", {27}, {"query", "key", "value", "past_state?", "decay?", "beta?"},
+               {"output", "present_state", "states?"}, linear_attention_attributes.with({{"v_num_heads", 0}}));
 };
 
 /// The state is the last steps that the kernel still reaches.
@@ -75,6 +68,14 @@ void linear_attention_shape(any_context auto c, const shape& state) {
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::CausalConvWithState> : clauses {
+  static constexpr std::array all{takes("input weight bias past_state output present_state", short_reals),
+                                  one_of("activation", "none silu swish"), has_attribute("dilation").since(29)};
+  static void apply(contract_context<onnx::CausalConvWithState> c) {
+    math::expect_dims(c, c.input_port("bias"), {c.dims(0, 3, 3)[1]});
+    if (c.output(1).ranked) math::expect_dims(c, c.input_port("past_state"), c.output(1).dims);
+  }
+};
 template <> struct shape_rule<onnx::CausalConvWithState> {
   static void apply(context<onnx::CausalConvWithState> c) { onnx::causal_convolution_shape(c, c.integer("dilation")); }
 };
@@ -87,6 +88,14 @@ template <> struct slice_inferer<onnx::CausalConvWithState> {
   }
 };
 
+template <> struct contract<onnx::LinearAttention> : clauses {
+  static constexpr std::array all{takes("query key value decay beta output", short_reals),
+                                  takes("past_state present_state", short_reals).until(28),
+                                  takes("past_state present_state states", short_reals).since(29),
+                                  has_output("states").since(29),
+                                  one_of("update_rule", "linear gated delta gated_delta"),
+                                  has_attribute("v_num_heads").since(29)};
+};
 template <> struct shape_rule<onnx::LinearAttention> {
   static void apply(context<onnx::LinearAttention> c) {
     const shape state = onnx::linear_attention_state(c, onnx::value_heads(c));

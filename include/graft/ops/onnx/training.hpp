@@ -41,6 +41,13 @@ struct Momentum : optimizes {
 };
 }  // namespace onnx
 
+template <> struct contract<onnx::Adagrad> : clauses {
+  static constexpr std::array all{takes("R", float32 | float64), takes("T", int64),
+                                  takes("inputs outputs", float32 | float64).apart()};
+};
+template <> struct contract<onnx::Adam> : contract<onnx::Adagrad> {};
+template <> struct contract<onnx::Momentum> : contract<onnx::Adagrad> {};
+
 template <std::derived_from<onnx::optimizes> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
     if (c.input_count() <= c.output_count() + 2)
@@ -51,6 +58,9 @@ template <std::derived_from<onnx::optimizes> Op> struct shape_rule<Op> {
   }
 };
 
+template <> struct contract<onnx::Gradient> : clauses {
+  static constexpr std::array all{takes("Inputs", classic).apart(), takes("Outputs", reals).apart()};
+};
 template <> struct shape_rule<onnx::Gradient> {
   static void apply(context<onnx::Gradient> c) {
     for (std::size_t k = 0; k < c.output_count(); ++k) c.set(k, c.space().tensor_of(c.type(k), c.dims(k)));

@@ -55,11 +55,11 @@ struct Floor : category::pointwise, category::discontinuous {
   static constexpr schema decl = unary("Floor", 1);
 };
 struct IsInf : category::pointwise, category::tests_finiteness {
-  static constexpr schema decl{"",    "IsInf",       {10},
-                               {"X"}, {bool_output}, {{"detect_negative", 1}, {"detect_positive", 1}}};
+  static constexpr schema decl =
+      standard("IsInf", {10}, {"X"}, {bool_output}, {{"detect_negative", 1}, {"detect_positive", 1}});
 };
 struct IsNaN : category::pointwise, category::tests_finiteness {
-  static constexpr schema decl{"", "IsNaN", {9}, {"X"}, {bool_output}};
+  static constexpr schema decl = standard("IsNaN", {9}, {"X"}, {bool_output});
 };
 struct Log : category::pointwise {
   static constexpr schema decl = unary("Log", 1);
@@ -96,13 +96,58 @@ struct Tan : periodic {
 };
 }  // namespace onnx
 
+template <> struct contract<onnx::BitwiseNot> : clauses {
+  static constexpr std::array all{takes("X Y", integers)};
+};
+template <> struct contract<onnx::IsInf> : clauses {
+  static constexpr std::array all{takes("X", float32 | float64), takes("X", float8s | bfloat16 | float16).since(20),
+                                  takes("Y", boolean)};
+};
+template <> struct contract<onnx::IsNaN> : clauses {
+  static constexpr std::array all{adopts("X", reals | bfloat16), takes("X", float8s).since(20), takes("Y", boolean)};
+};
+template <> struct contract<onnx::Acos> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Acosh> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Asin> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Asinh> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Atan> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Atanh> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Ceil> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Cos> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Cosh> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Exp> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Expm1> : onnx::maps_reals<1> {};
+template <> struct contract<onnx::Floor> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Log> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Log1p> : onnx::maps_reals<1> {};
+template <> struct contract<onnx::Reciprocal> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Round> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Sin> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Sinh> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::Sqrt> : onnx::always_mapped_reals<13> {};
+template <> struct contract<onnx::Tan> : onnx::maps_reals<22> {};
+
+template <> struct contract<onnx::Abs> : clauses {
+  static constexpr std::array all{adopts("X Y", reals | bfloat16), takes("X Y", integers).since(6),
+                                  onnx::consumes_inputs};
+};
 template <> struct symbolic_kernel<onnx::Abs> : math::unary_kernel<math::magnitude> {};
 template <> struct symbolic_kernel<onnx::Ceil> : math::unary_kernel<math::round_up> {};
 template <> struct symbolic_kernel<onnx::Floor> : math::unary_kernel<math::round_down> {};
+template <> struct contract<onnx::Neg> : clauses {
+  static constexpr std::array all{adopts("X Y", reals | bfloat16), takes("X Y", signed_integers).since(6),
+                                  onnx::consumes_inputs};
+};
 template <> struct symbolic_kernel<onnx::Neg> : math::unary_kernel<math::negate> {};
+template <> struct contract<onnx::Not> : clauses {
+  static constexpr std::array all{takes("X Y", boolean)};
+};
 template <> struct symbolic_kernel<onnx::Not> : math::unary_kernel<math::is_false> {};
 template <> struct symbolic_kernel<onnx::Reciprocal> : math::unary_kernel<math::reciprocal> {};
 template <> struct symbolic_kernel<onnx::Round> : math::unary_kernel<math::round_nearest> {};
+template <> struct contract<onnx::Sign> : clauses {
+  static constexpr std::array all{adopts("X Y", numbers | bfloat16)};
+};
 template <> struct symbolic_kernel<onnx::Sign> : math::unary_kernel<math::sign> {};
 template <> struct symbolic_kernel<onnx::Sqrt> : math::unary_kernel<math::square_root> {};
 
@@ -114,6 +159,9 @@ template <> struct reference_kernel<onnx::Atan> : math::real_kernel<std::atan> {
 template <> struct reference_kernel<onnx::Atanh> : math::real_kernel<std::atanh> {};
 template <> struct reference_kernel<onnx::Cos> : math::real_kernel<std::cos> {};
 template <> struct reference_kernel<onnx::Cosh> : math::real_kernel<std::cosh> {};
+template <> struct contract<onnx::Erf> : clauses {
+  static constexpr std::array all{takes("X Y", integers).until(12), adopts("X Y", reals | bfloat16)};
+};
 template <> struct reference_kernel<onnx::Erf> : math::real_kernel<std::erf> {};
 template <> struct reference_kernel<onnx::Exp> : math::real_kernel<std::exp> {};
 template <> struct reference_kernel<onnx::Log> : math::real_kernel<std::log> {};

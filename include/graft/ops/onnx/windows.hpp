@@ -3,6 +3,7 @@
 
 #include <graft/ops/onnx/common.hpp>
 #include <graft/slice/math/window.hpp>
+#include <graft/stream/math.hpp>
 
 namespace graft {
 
@@ -28,41 +29,28 @@ struct AveragePool : pools {
   static constexpr schema decl = unary("AveragePool", 1, pool_attributes.with({{"count_include_pad", 0}}));
 };
 struct Col2Im {
-  static constexpr schema decl{"",
-                               "Col2Im",
-                               {18},
-                               {"input", "image_shape", "block_shape"},
-                               {"output"},
-                               {{"dilations", attribute_kind::integers},
-                                {"pads", attribute_kind::integers},
-                                {"strides", attribute_kind::integers}}};
+  static constexpr schema decl = standard("Col2Im", {18}, {"input", "image_shape", "block_shape"}, {"output"},
+                                          {{"dilations", attribute_kind::integers},
+                                           {"pads", attribute_kind::integers},
+                                           {"strides", attribute_kind::integers}});
 };
 struct Conv : convolves {
-  static constexpr schema decl{"", "Conv", {1}, {"X", "W", "B?"}, {"Y"}, convolution_attributes};
+  static constexpr schema decl = standard("Conv", {1}, {"X", "W", "B?"}, {"Y"}, convolution_attributes);
 };
 struct ConvInteger : convolves {
-  static constexpr schema decl{"",
-                               "ConvInteger",
-                               {10},
-                               {"x", "w", "x_zero_point?", "w_zero_point?"},
-                               {{"y", dtype::int32}},
-                               convolution_attributes};
+  static constexpr schema decl = standard("ConvInteger", {10}, {"x", "w", "x_zero_point?", "w_zero_point?"},
+                                          {{"y", dtype::int32}}, convolution_attributes);
   static constexpr math::window_ports ports{.bias = 4};
 };
 struct ConvTranspose {
-  static constexpr schema decl{"",
-                               "ConvTranspose",
-                               {1},
-                               {"X", "W", "B?"},
-                               {"Y"},
-                               convolution_attributes.with({{"output_padding", attribute_kind::integers},
-                                                            {"output_shape", attribute_kind::integers}})};
+  static constexpr schema decl = standard("ConvTranspose", {1}, {"X", "W", "B?"}, {"Y"},
+                                          convolution_attributes.with({{"output_padding", attribute_kind::integers},
+                                                                       {"output_shape", attribute_kind::integers}}));
 };
 struct DeformConv {
-  static constexpr schema decl{
-      "",    "DeformConv",
-      {19},  {"X", "W", "offset", "B?", "mask?"},
-      {"Y"}, stride_attributes.with({{"dilations", attribute_kind::integers}, {"group", 1}, {"offset_group", 1}})};
+  static constexpr schema decl =
+      standard("DeformConv", {19}, {"X", "W", "offset", "B?", "mask?"}, {"Y"},
+               stride_attributes.with({{"dilations", attribute_kind::integers}, {"group", 1}, {"offset_group", 1}}));
 };
 struct GlobalAveragePool : pools_globally {
   static constexpr schema decl = unary("GlobalAveragePool", 1);
@@ -77,15 +65,15 @@ struct LpPool : pools {
   static constexpr schema decl = unary("LpPool", 2, pool_attributes.with({{"p", 2}}));
 };
 struct MaxPool : pools {
-  static constexpr schema decl{
-      "", "MaxPool", {1}, {"X"}, {"Y", {"Indices?", dtype::int64}}, pool_attributes.with({{"storage_order", 0}})};
+  static constexpr schema decl =
+      standard("MaxPool", {1}, {"X"}, {"Y", {"Indices?", dtype::int64}}, pool_attributes.with({{"storage_order", 0}}));
 };
 struct MaxUnpool {
-  static constexpr schema decl{"", "MaxUnpool", {9}, {"X", "I", "output_shape?"}, {"output"}, stride_attributes};
+  static constexpr schema decl = standard("MaxUnpool", {9}, {"X", "I", "output_shape?"}, {"output"}, stride_attributes);
 };
 struct QLinearConv : convolves {
-  static constexpr schema decl{
-      "", "QLinearConv", {10}, quantized_convolution_inputs, {{"y", like{7}}}, convolution_attributes};
+  static constexpr schema decl =
+      standard("QLinearConv", {10}, quantized_convolution_inputs, {{"y", like{7}}}, convolution_attributes);
   static constexpr math::window_ports ports{.filter = 3, .bias = 8};
 };
 
@@ -103,22 +91,23 @@ template <any_context Context> [[nodiscard]] math::window_spec window_of(Context
 }
 
 inline void pool_shape(node_context c, const math::window_spec& spec) {
-  if (spec.keeps_size() &&
-      std::any_of(spec.dilations.begin(), spec.dilations.end(), [](std::int64_t gap) { return gap > 1; }))
+  if (spec.keeps_size() && std::ranges::any_of(spec.dilations, [](std::int64_t gap) { return gap > 1; }))
     c.dispute({"by the specification SAME padding allows for the dilation; onnxruntime differs"});
   if (spec.auto_pad == "VALID" && spec.ceil_mode)
     c.dispute({"by the specification ceil_mode does not change a VALID pool; onnxruntime differs"});
   math::pool_shape(c, spec);
 }
 
-template <any_context Context> void pool_piece(Context c, bool channels_last) {
+template <any_context Context> void pool_piece(Context c, math::channels order) {
+  const bool channels_last = order == math::channels::last;
   if (c.output(1).present()) return c.unsupported({"its indices count from the start of the whole tensor"});
-  const math::windows sweep = math::pool_windows(c, window_of(c), channels_last);
+  const math::windows sweep = math::pool_windows(c, window_of(c), order);
   if constexpr (declares<typename Context::op>("count_include_pad")) {
     for (std::size_t k = 0; k < sweep.size() && c.flag("count_include_pad"); ++k) {
       const margins pads = c.padding(k + (channels_last ? 1 : 2), {sweep[k].before, sweep[k].after});
-      const bool is_new = pads.before != sweep[k].before || pads.after != sweep[k].after;
-      if (is_new && pads.before != pads.after) c.unsupported({"runtimes disagree on a mean that counts uneven pads"});
+      const bool is_new = !identical(pads.before, sweep[k].before) || !identical(pads.after, sweep[k].after);
+      if (is_new && !identical(pads.before, pads.after))
+        c.unsupported({"runtimes disagree on a mean that counts uneven pads"});
     }
   }
   math::set_window_padding(c, sweep, {.channels_last = channels_last}, math::convolution::plain);
@@ -128,7 +117,83 @@ template <any_context Context> void pool_piece(Context c, bool channels_last) {
 inline void keep_channels_whole(cut_context c, std::size_t channel) {
   if (c.is_cut(channel)) c.unsupported({"it may have a scale for each channel"});
 }
+
+void expect_one_padding(any_context auto c) {
+  c.check(!c.given("pads") || c.text("auto_pad") == "NOTSET" || c.text("auto_pad").empty(),
+          {"expected pads or auto_pad, found both"});
+}
+
+void expect_padding_in_window(any_context auto c) {
+  const integer_list kernel = c.list("kernel_shape"), pads = c.list("pads");
+  for (std::size_t k = 0; k < pads.size() && pads.size() == 2 * kernel.size(); ++k)
+    c.check(pads[k] < kernel[k % kernel.size()],
+            {"expected pads below the kernel's size of ", kernel, ", found ", pads});
+}
 }  // namespace onnx
+
+template <> struct contract<onnx::AveragePool> : clauses {
+  static constexpr std::array all{takes("X Y", reals),
+                                  takes("X Y", bfloat16).since(22),
+                                  onnx::pads_automatically,
+                                  has_attribute("kernel_shape").needed(),
+                                  has_attribute("count_include_pad").since(7),
+                                  has_attribute("ceil_mode").since(10),
+                                  has_attribute("dilations").since(19)};
+  static void apply(contract_context<onnx::AveragePool> c) { onnx::expect_padding_in_window(c); }
+};
+template <> struct contract<onnx::Conv> : clauses {
+  static constexpr std::array all{takes("X W B Y", reals), takes("X W B Y", bfloat16).since(22),
+                                  onnx::pads_automatically};
+  static void apply(contract_context<onnx::Conv> c) { onnx::expect_one_padding(c); }
+};
+template <> struct contract<onnx::ConvInteger> : clauses {
+  static constexpr std::array all{takes("x x_zero_point", bytes), takes("w w_zero_point", bytes), takes("y", int32),
+                                  onnx::pads_automatically};
+  static void apply(contract_context<onnx::ConvInteger> c) {
+    c.expect_one_element({2});
+    onnx::expect_one_padding(c);
+  }
+};
+template <> struct contract<onnx::ConvTranspose> : contract<onnx::Conv> {
+  static void apply(contract_context<onnx::ConvTranspose> c) { onnx::expect_one_padding(c); }
+};
+template <> struct contract<onnx::LpPool> : clauses {
+  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22), onnx::pads_automatically,
+                                  has_attribute("kernel_shape").needed(),
+                                  has_attribute("ceil_mode dilations").since(18)};
+  static void apply(contract_context<onnx::LpPool> c) { onnx::expect_padding_in_window(c); }
+};
+template <> struct contract<onnx::MaxPool> : clauses {
+  static constexpr std::array all{takes("X Y", reals),
+                                  takes("X Y", bytes).since(12),
+                                  takes("X Y", bfloat16).since(22),
+                                  takes("Indices", int64).since(8),
+                                  has_output("Indices").since(8),
+                                  onnx::pads_automatically,
+                                  has_attribute("kernel_shape").needed(),
+                                  has_attribute("storage_order").since(8),
+                                  has_attribute("ceil_mode dilations").since(10)};
+  static void apply(contract_context<onnx::MaxPool> c) {
+    c.expect_flag("storage_order", c.integer("storage_order"));
+    onnx::expect_padding_in_window(c);
+  }
+};
+template <> struct contract<onnx::QLinearConv> : clauses {
+  static constexpr std::array all{takes("x x_zero_point", bytes),
+                                  takes("x_scale w_scale y_scale", float32),
+                                  takes("w w_zero_point", bytes),
+                                  takes("y_zero_point y", bytes),
+                                  takes("B", int32),
+                                  onnx::pads_automatically};
+  static void apply(contract_context<onnx::QLinearConv> c) {
+    c.expect_one_element({1, 2, 6, 7});
+    c.expect_rank({1, 2, 4, 5, 6, 7}, 0, 1);
+    onnx::expect_one_padding(c);
+  }
+};
+template <> struct contract<onnx::GlobalAveragePool> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::GlobalLpPool> : onnx::maps_reals<22> {};
+template <> struct contract<onnx::GlobalMaxPool> : onnx::maps_reals<22> {};
 
 template <std::derived_from<onnx::convolves> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::convolution_shape(c, onnx::window_of(c), Op::ports); }
@@ -169,6 +234,17 @@ template <> struct cost_rule<onnx::ConvTranspose> {
   static expr apply(work_context c) { return math::convolution_work(c, {}, math::convolution::transposed); }
 };
 
+template <> struct contract<onnx::DeformConv> : clauses {
+  static constexpr std::array all{takes("X W offset B mask Y", reals),
+                                  takes("X W offset B mask Y", bfloat16).since(22)};
+  static void apply(contract_context<onnx::DeformConv> c) {
+    const shape kernel = c.dims("W", 3), out = c.output(0).dims;
+    const expr taps = product(math::part_of(kernel, 2)) * c.integer("offset_group");
+    if (out.size() != kernel.size()) return;
+    math::expect_dims(c, c.input_port("offset"), math::with(out, 1, taps * (to_signed(out.size()) - 2)));
+    math::expect_dims(c, c.input_port("mask"), math::with(out, 1, taps));
+  }
+};
 template <> struct shape_rule<onnx::DeformConv> {
   static void apply(context<onnx::DeformConv> c) { math::convolution_shape(c, onnx::window_of(c), {.bias = 3}); }
 };
@@ -215,6 +291,15 @@ template <std::derived_from<onnx::pools_globally> Op> struct slice_inferer<Op> {
   }
 };
 
+template <> struct contract<onnx::MaxUnpool> : clauses {
+  static constexpr std::array all{takes("X output", reals), takes("X output", bfloat16).since(22),
+                                  takes("I output_shape", int64), has_attribute("kernel_shape").needed()};
+  static void apply(contract_context<onnx::MaxUnpool> c) {
+    math::expect_dims(c, c.input_port("I"), c.dims(0));
+    math::expect_dims(c, c.input_port("output_shape"), {to_signed(c.rank(0))});
+    c.check(c.list("kernel_shape").size() + 2 == c.rank(0), {"expected a kernel for each spatial dim of ", c.dims(0)});
+  }
+};
 template <> struct shape_rule<onnx::MaxUnpool> {
   static void apply(context<onnx::MaxUnpool> c) {
     if (c.has(2)) return c.set(0, math::as_dims(c, c.integers(2)));
@@ -226,6 +311,13 @@ template <> struct shape_rule<onnx::MaxUnpool> {
   }
 };
 
+template <> struct contract<onnx::Col2Im> : clauses {
+  static constexpr std::array all{takes("input output", classic | bfloat16), takes("image_shape block_shape", int64)};
+  static void apply(contract_context<onnx::Col2Im> c) {
+    math::expect_dims(c, c.input_port("block_shape"), c.dims("image_shape"));
+    c.expect_rank({1, 2}, 1, 1);
+  }
+};
 template <> struct shape_rule<onnx::Col2Im> {
   static void apply(context<onnx::Col2Im> c) {
     const shape columns = c.dims(0, 3, 3);
@@ -249,6 +341,13 @@ template <> struct reference_kernel<onnx::Conv> {
 template <> struct reference_kernel<onnx::ConvTranspose> {
   static void apply(context<onnx::ConvTranspose> c) {
     math::convolve_reals(c, onnx::window_of(c), math::convolution::transposed);
+  }
+};
+
+template <std::same_as<onnx::ConvTranspose> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) {
+    math::stream_transposed_convolution(
+        c, math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::transposed));
   }
 };
 

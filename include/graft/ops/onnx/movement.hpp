@@ -3,40 +3,32 @@
 
 #include <graft/ops/onnx/common.hpp>
 #include <graft/slice/math/movement.hpp>
+#include <graft/stream/math.hpp>
 
 namespace graft {
 
 namespace onnx {
 struct CenterCropPad {
-  static constexpr schema decl{
-      "", "CenterCropPad", {18}, {"input_data", "shape"}, {"output_data"}, {{"axes", attribute_kind::integers}}};
+  static constexpr schema decl =
+      standard("CenterCropPad", {18}, {"input_data", "shape"}, {"output_data"}, {{"axes", attribute_kind::integers}});
 };
 struct Concat : category::piecewise {
-  static constexpr schema decl{
-      "", "Concat", {4}, {"inputs..."}, {"concat_result"}, {required("axis", attribute_kind::integer)}};
+  static constexpr schema decl =
+      standard("Concat", {4}, {"inputs..."}, {"concat_result"}, {required("axis", attribute_kind::integer)});
 };
 struct Pad {
-  static constexpr schema decl{"",         "Pad",
-                               {2},        {"data", "pads?", "constant_value?", "axes?"},
-                               {"output"}, {{"mode", "constant"}, {"pads", attribute_kind::integers}, {"value", 0.0}}};
+  static constexpr schema decl = standard("Pad", {2}, {"data", "pads?", "constant_value?", "axes?"}, {"output"},
+                                          {{"mode", "constant"}, {"pads", attribute_kind::integers}, {"value", 0.0}});
 };
 struct Slice {
-  static constexpr schema decl{
-      "",
-      "Slice",
-      {1},
-      {"data", "starts?", "ends?", "axes?", "steps?"},
-      {"output"},
-      {{"starts", attribute_kind::integers}, {"ends", attribute_kind::integers}, {"axes", attribute_kind::integers}}};
+  static constexpr schema decl = standard(
+      "Slice", {1}, {"data", "starts?", "ends?", "axes?", "steps?"}, {"output"},
+      {{"starts", attribute_kind::integers}, {"ends", attribute_kind::integers}, {"axes", attribute_kind::integers}});
 };
 struct Split : category::piecewise {
-  static constexpr schema decl{
-      "",
-      "Split",
-      {1},
-      {"input", "split?"},
-      {"outputs..."},
-      {{"axis", 0}, {"num_outputs", attribute_kind::integer}, {"split", attribute_kind::integers}}};
+  static constexpr schema decl =
+      standard("Split", {1}, {"input", "split?"}, {"outputs..."},
+               {{"axis", 0}, {"num_outputs", attribute_kind::integer}, {"split", attribute_kind::integers}});
 };
 
 [[nodiscard]] math::padding padding_of(any_context auto c) {
@@ -83,11 +75,14 @@ inline void warn_of_backward_end(node_context given) {
   if (!c.has("steps")) return;
   const expr_list ends = c.integers("ends"), steps = c.integers("steps");
   for (std::size_t k = 0; k < ends.size(); ++k)
-    if (proved(steps[k] < 0) && (ends[k] == int64_max || ends[k] == math::past_any_end))
+    if (proved(steps[k] < 0) && (identical(ends[k], int64_max) || identical(ends[k], math::past_any_end)))
       c.dispute({"by the specification this backward slice is empty; onnxruntime differs"});
 }
 }  // namespace onnx
 
+template <> struct contract<onnx::Concat> : clauses {
+  static constexpr std::array all{adopts("inputs concat_result", classic | bfloat16)};
+};
 template <> struct shape_rule<onnx::Concat> {
   static void apply(context<onnx::Concat> c) { math::concat_shape(c, c.integer("axis")); }
 };
@@ -98,6 +93,23 @@ template <> struct slice_inferer<onnx::Concat> {
   static void apply(slice_context<onnx::Concat> c) { math::slice_concat(c, c.integer("axis")); }
 };
 
+template <std::same_as<onnx::Concat> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) { math::stream_concat(c, c.axis(c.integer("axis"), c.rank(0))); }
+};
+
+template <> struct contract<onnx::Split> : clauses {
+  static constexpr std::array all{takes("input split outputs", reals).until(1),
+                                  takes("input outputs", classic).since(2),
+                                  takes("input outputs", bfloat16).since(13),
+                                  takes("split", int64).since(13),
+                                  has_input("split").until(1),
+                                  has_input("split").since(13),
+                                  has_attribute("split").until(12),
+                                  has_attribute("num_outputs").since(18)};
+  static void apply(contract_context<onnx::Split> c) {
+    c.check(c.opset() < 18 || c.has("split") != c.given("num_outputs"), {"expected either the sizes or num_outputs"});
+  }
+};
 template <> struct shape_rule<onnx::Split> {
   static void apply(context<onnx::Split> c) { math::split_shape(c, onnx::split_of(c)); }
 };
@@ -108,6 +120,15 @@ template <> struct slice_inferer<onnx::Split> {
   static void apply(slice_context<onnx::Split> c) { math::slice_split(c, onnx::split_of(c)); }
 };
 
+template <> struct contract<onnx::Slice> : clauses {
+  static constexpr std::array all{adopts("data output", classic | bfloat16),
+                                  takes("starts ends axes steps", indices).since(10),
+                                  has_input("starts ends").needed().since(10),
+                                  has_input("axes steps").since(10),
+                                  has_attribute("axes").until(9),
+                                  has_attribute("ends starts").needed().until(9)};
+  static void apply(contract_context<onnx::Slice> c) { c.expect_rank({1, 2, 3, 4}, 1, 1); }
+};
 template <> struct shape_rule<onnx::Slice> {
   static void apply(context<onnx::Slice> c) {
     if (c.has("axes") && !c.is_constant("axes")) return c.set(0, shape::filled(c.rank(0), expr()));
@@ -131,7 +152,7 @@ template <> struct piece_rule<onnx::Slice> {
     const std::size_t listed = c.opset() < 10 ? c.list("starts").size() : c.integers("starts").size();
     const integer_list given = c.opset() < 10 ? c.list("axes") : onnx::attribute_or_input(c, {}, 3);
     const integer_list axes = given.empty() ? math::count_up(0, listed) : c.axes(given, plan.size());
-    if (std::none_of(axes.begin(), axes.end(), [&](std::int64_t dim) { return c.is_cut(to_index(dim)); })) return;
+    if (std::ranges::none_of(axes, [&](std::int64_t dim) { return c.is_cut(to_index(dim)); })) return;
     if (c.opset() < 10) return c.unsupported({"it lists the dim that is cut"});
     expr_list starts = c.integers("starts"), ends = c.integers("ends");
     for (std::size_t k = 0; k < axes.size(); ++k) {
@@ -145,6 +166,27 @@ template <> struct piece_rule<onnx::Slice> {
   }
 };
 
+template <std::same_as<onnx::Slice> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) { math::stream_slice(c, onnx::slices_of(c)); }
+};
+
+template <> struct contract<onnx::Pad> : clauses {
+  // onnxruntime wraps before opset 19 too.
+  static constexpr std::array all{
+      takes("data output", reals).until(10),
+      takes("data constant_value output", numbers).since(11),
+      takes("data constant_value output", complexes | bfloat16 | boolean | string).since(13),
+      takes("data constant_value output", float8s | nibbles).since(21),
+      adopts("data constant_value output", newest),
+      takes("pads", int64).since(11),
+      takes("axes", indices).since(18),
+      has_input("pads").needed().since(11),
+      has_input("constant_value").since(11),
+      has_input("axes").since(18),
+      one_of("mode", "constant reflect edge wrap"),
+      has_attribute("pads").needed().until(10),
+      has_attribute("value").until(10)};
+};
 template <> struct shape_rule<onnx::Pad> {
   static void apply(context<onnx::Pad> c) { math::pad_shape(c, onnx::padding_of(c)); }
 };
@@ -175,6 +217,13 @@ template <> struct piece_rule<onnx::Pad> {
   }
 };
 
+template <std::same_as<onnx::Pad> Op> struct stream_rule<Op> {
+  static void apply(stream_context<Op> c) { math::stream_padding(c, onnx::padding_of(c)); }
+};
+
+template <> struct contract<onnx::CenterCropPad> : clauses {
+  static constexpr std::array all{takes("input_data output_data", classic | bfloat16), takes("shape", indices)};
+};
 template <> struct shape_rule<onnx::CenterCropPad> {
   static void apply(context<onnx::CenterCropPad> c) { math::pad_shape(c, onnx::centring_of(c)); }
 };
@@ -183,7 +232,7 @@ template <> struct slice_inferer<onnx::CenterCropPad> {
 };
 
 namespace onnx {
-struct piece_family : family<CenterCropPad, Concat, Pad, Slice, Split> {};
+struct movement_family : family<CenterCropPad, Concat, Pad, Slice, Split> {};
 }  // namespace onnx
 
 }  // namespace graft

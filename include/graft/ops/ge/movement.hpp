@@ -124,7 +124,7 @@ template <any_context Context> [[nodiscard]] expr_list pad_amounts(Context c) {
   math::split_plan plan{0, c.axis(given_axis, c.rank(0)), std::move(sizes)};
   expr rest = c.dims(0)[plan.axis] - 1;
   for (const expr size : plan.sizes) rest = rest - size;
-  std::replace(plan.sizes.begin(), plan.sizes.end(), expr(-1), rest);
+  std::ranges::replace_if(plan.sizes, is_formula(-1), rest);
   return plan;
 }
 [[nodiscard]] inline math::split_plan listed_split(node_context c) {
@@ -227,8 +227,8 @@ template <std::derived_from<ge::splits> Op> struct slice_inferer<Op> {
 };
 
 namespace ge {
-struct piece_family : family<Concat, ConcatD, ConcatV2, ConcatV2D, MirrorPad, Pack, Pad, PadD, PadV2, PadV3, Split,
-                             SplitD, SplitV, SplitVD, Unpack> {};
+struct movement_family : family<Concat, ConcatD, ConcatV2, ConcatV2D, MirrorPad, Pack, Pad, PadD, PadV2, PadV3, Split,
+                                SplitD, SplitV, SplitVD, Unpack> {};
 }  // namespace ge
 
 }  // namespace graft
