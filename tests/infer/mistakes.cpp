@@ -50,6 +50,7 @@ template <> struct graft::shape_rule<Probe> {
     const shape d = c.dims("x");
     if (body == "square") c.require(d[0] == d[1], {"expected a square"});
     if (body == "checked") c.check(d[0] == 1 || !(d[1] != 4), {"expected a row, or four columns"});
+    if (body == "lenient") c.require(!body.empty() || d[0] == d[1], {"expected a square, if strict"});
     if (body == "guard") c.require(d[0] <= 4, {"expected few rows"});
     if (body == "guard") c.invalid({"and then it fails"});
     if (body == "select") return c.set("y", {select(d[0] == 1, d[1], d[0])});
@@ -77,9 +78,11 @@ struct host {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(host, "== is a condition where one is wanted, and otherwise asks for the same formula") {
-  CHECK(!(n == m));
-  CHECK((n + 1 == 1 + n && n != m));
+TEST_CASE_FIXTURE(host, "== gives a condition, also beside a bool") {
+  CHECK(!identical(n, m));
+  CHECK(identical(n + 1, 1 + n));
+  REQUIRE(probe("lenient"));
+  CHECK(space.guards.empty());
   CHECK(evaluate(probe("select")->front().dims[0], {{"n", 1}, {"m", 5}}) == 5);
   REQUIRE(probe("checked"));
   CHECK(to_string(space.guards.back().holds) == "m == 4 or n == 1");
@@ -125,9 +128,9 @@ TEST_CASE_FIXTURE(host, "a workspace goes back to a checkpoint, and a failed cal
   CHECK((space.guards.empty() && !proved(n <= 4)));
   const workspace::checkpoint before = space.mark();
   REQUIRE(probe("square"));
-  CHECK(simplified(n) == simplified(m));
+  CHECK(identical(simplified(n), simplified(m)));
   space.roll_back(before);
-  CHECK((space.guards.empty() && simplified(n) != simplified(m)));
+  CHECK((space.guards.empty() && !identical(simplified(n), simplified(m))));
 }
 
 TEST_CASE_FIXTURE(host, "a host learns why an operator is unsupported, and a rule reads the host's attribute type") {
@@ -164,17 +167,9 @@ TEST_CASE("a table keeps the temporary ones that it lies over") {
   const auto layer = []<int Number>(Layer<Number>) {
     return table_of<inference_entry, registry<family<Layer<Number>>>>;
   };
-  const inference_table four =
+  const table_stack<inference_entry> four =
       *layer(Layer<3>()).over(*layer(Layer<2>()).over(*layer(Layer<1>()).over(layer(Layer<0>()))));
   CHECK(four.find("acme", "0", 1));
-  CHECK(!layer(Layer<4>()).over(inference_table(four)));
+  CHECK(!layer(Layer<0>()).over(inference_table(four)));
   CHECK(layer(Layer<4>()).over(four)->rows().size() == 5);
-}
-
-TEST_CASE("a fact of a temporary analysis lives as long as the model") {
-  const model source = parse_model("x: float32[n, 3]; y = Concat(x, x) {axis=0}");
-  const fact* referred = &(*infer(source, driver::builtin_rules()))["y"];
-  const fact copied = (*infer(source, driver::builtin_rules()))["y"];
-  CHECK(to_string(*referred) == "float32[2*n, 3]");
-  CHECK(to_string(copied) == "float32[2*n, 3]");
 }

@@ -63,7 +63,8 @@ TEST_CASE("a stored shape never overrides what is proved, and is trusted only af
   source.main.value_info = {{source.main.values.find("a"), tensor_type(dtype::float32, {5})},
                             {source.main.values.find("b"), tensor_type(dtype::int32, {"2*n", "m"})}};
   CHECK(outcome(source) == "int32[2*n, unknown0]");
-  CHECK((*infer(source, driver::builtin_rules()))["y"].trusted);
+  const analysis inferred = *infer(source, driver::builtin_rules());
+  CHECK(inferred["y"].trusted);
   CHECK(warnings_of(source) == "the file stores 'a' as float32[5], but it is float32[n]");
 }
 

@@ -149,7 +149,7 @@ TEST_CASE("a window reports the padding that its piece needs") {
   const piece_padding pads =
       slice_operator(space, driver::builtin_rules(), *tools().inferers, "", "MaxPool", pool, {{0, 1}, {0, 1}, {1, 4}})
           ->padding.at(0);
-  CHECK((pads.before == 1 && pads.after == 0));
+  CHECK((identical(pads.before, 1) && identical(pads.after, 0)));
 }
 
 TEST_CASE("an axis is traced through a Transpose and a Reshape, to the node that needs all of it") {

@@ -1,7 +1,7 @@
 // Inferers against the dependence that brute force finds in a reference function.
 #include <doctest/doctest.h>
 #include <graft/ops/onnx/images.hpp>
-#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
 #include <graft/ops/onnx/windows.hpp>
 #include <graft/slice/check.hpp>

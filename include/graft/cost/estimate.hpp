@@ -26,6 +26,23 @@ struct cost_estimate {
   [[nodiscard]] bool knows_memory() const { return unknown_scratch.empty() && unknown_sizes.empty() && memory.known(); }
 };
 
+/// The multiply-adds and the scratch bytes of one operator. Either may be unknown.
+struct operator_cost {
+  expr multiply_adds{}, scratch{};
+};
+
+namespace detail {
+result<operator_cost> cost_call(workspace& space, const schema& decl, const inference_entry& entry,
+                                const operator_call& given);
+}
+
+/// For an operator in a host's own IR. It takes what `infer_operator` does, and leaves `space` as it was.
+template <operator_type Op> result<operator_cost> cost_operator(workspace& space, const operator_call& given) {
+  return detail::cost_call(space, Op::decl, inference_entry::of<Op>(), given);
+}
+result<operator_cost> cost_operator(workspace& space, const inference_table& rules, std::string_view domain,
+                                    std::string_view name, const operator_call& given);
+
 /// A weight counts once, however often its function is called.
 [[nodiscard]] expr weight_bytes_of(const model& source);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <graft/cost/estimate.hpp>
-#include <graft/infer/detail/node_call.hpp>
+#include <graft/infer/node_call.hpp>
 
 namespace graft {
 
@@ -89,6 +89,30 @@ class cost_meter {
 }
 
 }  // namespace detail
+
+GRAFT_INLINE result<operator_cost> detail::cost_call(workspace& space, const schema& decl, const inference_entry& entry,
+                                                     const operator_call& given) {
+  const trial_scope asking(space);
+  const result<operator_outputs> outputs = infer_call(space, decl, entry, given);
+  if (!outputs) return outputs.error();
+  owned_call one(space, decl, given);
+  std::ranges::copy(*outputs, one.outputs.begin());
+  if (entry.work == nullptr || !outputs->unsupported.empty() || !unaccounted_attribute(one.state).empty())
+    return operator_cost{};
+  // The rule of an operator with regions asks for a graph that the host does not have.
+  operator_cost out{.scratch = given.regions == nullptr ? 0 : expr()};
+  const auto meter = [&](const graph&) { return out.scratch = expr(); };
+  out.multiply_adds = entry.work(work_context(one.state, meter, out.scratch));
+  return one.state.state == status::answered ? out : operator_cost{};
+}
+
+GRAFT_INLINE result<operator_cost> cost_operator(workspace& space, const inference_table& rules,
+                                                 std::string_view domain, std::string_view name,
+                                                 const operator_call& given) {
+  const inference_table::row found = rules.find(domain, name, given.opset);
+  if (!found) return failure({"unknown operator ", quote(name)});
+  return detail::cost_call(space, *found.decl, *found.entry, given);
+}
 
 GRAFT_INLINE expr weight_bytes_of(const model& source) {
   expr out = detail::weight_bytes_of(source.main);

@@ -99,7 +99,7 @@ GRAFT_INLINE void liveness::find_quantized_groups(const analysis& known, const g
       return (*this)[id].role == value_role::constant || restored_from[to_index(id)] != value_id::none;
     };
     if (real.role != value_role::intermediate || stored == value_id::none || readers[to_index(op.outputs[0])] != 1 ||
-        restored_from[to_index(op.outputs[0])] != value_id::none || !std::all_of(read.begin(), read.end(), is_restored))
+        restored_from[to_index(op.outputs[0])] != value_id::none || !std::ranges::all_of(read, is_restored))
       continue;
     real.role = value_role::unstored;
     values_[to_index(stored)].born = real.born;

@@ -35,7 +35,7 @@ struct inference_options {
   value_limits limits{};
   /// Whether to keep facts about the values inside subgraphs, for `analysis::facts_in`.
   bool keep_subgraphs = false;
-  /// For the passes. `basis_for_rewriting` sets it together with the sizes that may be 0.
+  /// For the passes. `prepare` sets it together with the sizes that may be 0.
   detail::analysis_mode mode{};
   /// Told of the progress of this analysis, and of the pass that it is part of. It must outlive the call.
   progress_monitor* monitor = nullptr;
@@ -112,16 +112,9 @@ class analysis {
   [[nodiscard]] const fact& operator[](std::string_view name) const& {
     return (*this)[source_->main.values.find(name)];
   }
-  /// A temporary analysis leaves its workspace to the model, so the fact is good for as long as that is.
-  [[nodiscard]] const fact& operator[](value_id id) const&& {
-    if (to_index(id) >= facts_.size()) return unknown;
-    const auto left = std::make_shared<const std::pair<std::shared_ptr<workspace>, fact>>(space_, facts_[to_index(id)]);
-    source_->workspaces.keep(left);
-    return left->second;
-  }
-  [[nodiscard]] const fact& operator[](std::string_view name) const&& {
-    return std::move(*this)[source_->main.values.find(name)];
-  }
+  /// The fact would outlive the analysis that holds its dims.
+  const fact& operator[](value_id) const&& = delete;
+  const fact& operator[](std::string_view) const&& = delete;
 
   /// By value, what holds on every run of a graph; empty for a subgraph that cannot run, or without `keep_subgraphs`.
   [[nodiscard]] std::span<const fact> facts_in(const graph& part) const;
@@ -153,7 +146,7 @@ class analysis {
   std::optional<operator_resolver> operators_;
   std::optional<inference_table> rules_;
   bool has_seen_every_call_ = true;
-  std::shared_ptr<workspace> space_ = std::make_shared<workspace>();
+  std::unique_ptr<workspace> space_ = std::make_unique<workspace>();
   std::vector<fact> facts_;
   std::vector<node_id> order_;
   graft::coverage coverage_;

@@ -54,8 +54,7 @@ GRAFT_INLINE std::vector<error> detail::broken_conditions(const std::vector<guar
   std::vector<error> out;
   std::set<std::string_view> blamed;
   for (const auto& [symbols, needed] : broken) {
-    if (std::any_of(symbols.begin(), symbols.end(), [&](expr symbol) { return blamed.contains(symbol_name(symbol)); }))
-      continue;
+    if (std::ranges::any_of(symbols, [&](expr symbol) { return blamed.contains(symbol_name(symbol)); })) continue;
     std::vector<std::string> given;
     for (const expr symbol : symbols) {
       blamed.insert(symbol_name(symbol));

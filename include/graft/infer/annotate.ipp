@@ -2,9 +2,9 @@
 
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/detail/given_dims.hpp>
-#include <graft/infer/detail/namesakes.hpp>
-#include <graft/infer/detail/stored.hpp>
 #include <graft/infer/infer.hpp>
+#include <graft/infer/namesakes.hpp>
+#include <graft/infer/stored.hpp>
 #include <graft/ir/assumptions.hpp>
 
 namespace graft {
@@ -168,8 +168,9 @@ inline void write_types(model& out, const analysis& known, function_ref<const fa
     for (std::size_t k = 0; k < op.outputs.size(); ++k) {
       const fact& output = about(op.outputs[k]);
       if (op.ge && k < op.ge->outputs.size() && output.ranked && !output.trusted) {
-        describe_port(op.ge->outputs[k], output);
-        if (is_ge_input(op)) name_input_dims(op.ge->outputs[k], output);
+        descriptor& port = edit(op.ge->outputs[k]);
+        describe_port(port, output);
+        if (is_ge_input(op)) name_input_dims(port, output);
       }
       if (op.outputs[k] == value_id::none || op.ge || declared[to_index(op.outputs[k])]) continue;
       if (value_type inferred = writer.type_of(output); inferred.kind != value_kind::absent)

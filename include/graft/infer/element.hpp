@@ -33,7 +33,7 @@ class element {
 
   [[nodiscard]] bool known() const { return bottom_.known(); }
   /// Unknown unless this is an integer.
-  [[nodiscard]] expr integer() const { return bottom_ == 1 ? top_ : expr(); }
+  [[nodiscard]] expr integer() const { return identical(bottom_, 1) ? top_ : expr(); }
   /// Unknown unless this is an integer or a quotient.
   [[nodiscard]] expr numerator() const { return is_ratio() ? top_ : expr(); }
   [[nodiscard]] expr denominator() const { return is_ratio() ? bottom_ : expr(); }
@@ -49,15 +49,16 @@ class element {
     return std::nullopt;
   }
 
-  /// With both meanings, as for formulas. As a condition it is unknown unless both are integers or literals.
-  friend equality operator==(element a, element b) {
-    const bool is_same =
-        a.bottom_ == b.bottom_ && (a.top_.is_same_formula(b.top_) || (!a.top_.known() && !b.top_.known()));
-    if (a.integer().known() && b.integer().known()) return {is_same, a.top_, b.top_};
-    return a.literal() && b.literal() ? equality{is_same, a.literal() == b.literal() ? 0 : 1, 0}
-                                      : equality{is_same, {}, {}};
+  /// It is unknown unless both are integers or literals.
+  friend condition operator==(element a, element b) {
+    if (a.integer().known() && b.integer().known()) return equal(a.top_, b.top_);
+    return a.literal() && b.literal() ? condition(a.literal() == b.literal()) : condition();
   }
-  friend negated_comparison<equality> operator!=(element a, element b) { return !(a == b); }
+  friend condition operator!=(element a, element b) { return !(a == b); }
+  friend bool identical(element a, element b) {
+    return a.bottom_.is_same_formula(b.bottom_) &&
+           (a.top_.is_same_formula(b.top_) || (!a.top_.known() && !b.top_.known()));
+  }
 
  private:
   /// A tensor may have a million elements, so the form is told from the two members, and has no member of its own.

@@ -40,23 +40,39 @@ struct fact {
   [[nodiscard]] std::optional<std::int64_t> count() const { return ranked ? product(dims).constant() : std::nullopt; }
   [[nodiscard]] expr least() const { return extremes.size() == 2 ? extremes[0] : expr(); }
   [[nodiscard]] expr most() const { return extremes.size() == 2 ? extremes[1] : expr(); }
-  [[nodiscard]] bool lists_items() const { return length == to_signed(items.size()); }
+  [[nodiscard]] bool lists_items() const { return identical(length, to_signed(items.size())); }
 };
 
-[[nodiscard]] std::string to_string(const shape& dims);
-[[nodiscard]] std::string to_string(const integer_list& items);
+[[nodiscard]] inline std::string to_string(const shape& dims) { return "[" + join(dims) + "]"; }
+[[nodiscard]] inline std::string to_string(const integer_list& items) { return "[" + join(items) + "]"; }
 
 /// `float32[batch, 3]`, `int64[...]` or `sequence of float32[n]`.
-[[nodiscard]] std::string to_string(const fact& inferred);
+[[nodiscard]] inline std::string to_string(const fact& inferred) {
+  if (inferred.kind == value_kind::tensor || inferred.kind == value_kind::unknown)
+    return concat({inferred.type == dtype::undefined ? "?" : to_string(inferred.type), "[",
+                   inferred.ranked ? join(inferred.dims) : "...", "]"});
+  if (inferred.items.empty()) return std::string(to_string(inferred.kind));
+  return concat({inferred.kind, " of ", join(inferred.items.first(std::min<std::size_t>(inferred.items.size(), 4))),
+                 inferred.items.size() > 4 ? ", ..." : ""});
+}
 
 /// The dims, if all are constants.
-[[nodiscard]] std::optional<std::vector<std::int64_t>> constant_dims(const fact& inferred);
+[[nodiscard]] inline std::optional<std::vector<std::int64_t>> constant_dims(const fact& inferred) {
+  std::vector<std::int64_t> out;
+  for (const expr dim : inferred.dims) {
+    if (!dim.is_constant()) return std::nullopt;
+    out.push_back(dim.offset());
+  }
+  return inferred.ranked ? std::optional(std::move(out)) : std::nullopt;
+}
 
 /// Whether the type and every dim are known, in terms of input sizes and sizes that the data decides.
-[[nodiscard]] bool is_exact(const fact& inferred);
+[[nodiscard]] inline bool is_exact(const fact& inferred) {
+  if (inferred.kind == value_kind::tensor)
+    return inferred.type != dtype::undefined && inferred.ranked &&
+           std::ranges::none_of(inferred.dims, [](expr dim) { return origin_of(dim) == symbol_origin::lost; });
+  return inferred.kind != value_kind::unknown &&
+         std::ranges::all_of(inferred.items, [](const fact& item) { return is_exact(item); });
+}
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/infer/fact.ipp>
-#endif

@@ -53,7 +53,7 @@ struct call {
   bool disputed = false;
   bool rule_at_fault = false;  // with `status::invalid`: the model may be fine
   bool set_stray_port = false;
-  std::span<const descriptor> input_descriptors{}, output_descriptors{};  // of a node of a GE graph
+  std::span<const shared_descriptor> input_descriptors{}, output_descriptors{};  // of a node of a GE graph
   detail::input_shapes shapes{};
 };
 
@@ -76,8 +76,7 @@ class node_context {
   void check(bool holds, text_parts otherwise) const {
     if (!holds) invalid(otherwise);
   }
-  /// Two formulas that are not the same may still be equal.
-  template <comparison Test> void check(Test holds, text_parts otherwise) const { require(holds, otherwise); }
+  void check(condition holds, text_parts otherwise) const { require(holds, otherwise); }
   [[gnu::cold]] void warn(text_parts message) const;
   /// Warns that runtimes give other dims than the specification. No rewrite will rely on those that the rule sets.
   [[gnu::cold]] void dispute(text_parts message) const;
@@ -100,10 +99,10 @@ class node_context {
 
   /// What a GE graph stores about a port, such as its format; otherwise null.
   [[nodiscard]] const descriptor* input_descriptor(std::size_t port) const {
-    return port < call_->input_descriptors.size() ? &call_->input_descriptors[port] : nullptr;
+    return port < call_->input_descriptors.size() ? call_->input_descriptors[port].get() : nullptr;
   }
   [[nodiscard]] const descriptor* output_descriptor(std::size_t port) const {
-    return port < call_->output_descriptors.size() ? &call_->output_descriptors[port] : nullptr;
+    return port < call_->output_descriptors.size() ? call_->output_descriptors[port].get() : nullptr;
   }
 
   /// The reference lasts until the rule returns.

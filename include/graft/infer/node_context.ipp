@@ -39,7 +39,7 @@ GRAFT_INLINE void node_context::dispute(text_parts message) const {
 }
 
 [[gnu::noinline]] GRAFT_INLINE expr node_context::same(expr a, expr b, const char* what) const {
-  if (a == b) return a;
+  if (identical(a, b)) return a;
   for (const expr size : {a, b}) check_formula(size);
   if (!a.known() || !b.known()) return a.known() ? a : b;
   require(equal(a, b), {"expected equal ", what, ", found ", a, " and ", b});
@@ -79,7 +79,7 @@ GRAFT_INLINE void node_context::dispute(text_parts message) const {
     out = expr_list::filled(to_index(input(port).count().value_or(0)), expr());
   }
   if (out.overflowed()) unsupported({"input ", port, " is a list longer than any shape"});
-  if (std::any_of(out.begin(), out.end(), [](expr item) { return !item.known(); })) call_->blamed = port;
+  if (std::ranges::any_of(out, [](expr item) { return !item.known(); })) call_->blamed = port;
   return out;
 }
 
@@ -166,7 +166,7 @@ GRAFT_INLINE void node_context::set_extremes(std::size_t port, expr least, expr 
 
 [[gnu::noinline]] GRAFT_INLINE expr node_context::data_size(std::string_view hint, expr most,
                                                             std::int64_t least) const {
-  if (most == least) return most;
+  if (identical(most, least)) return most;
   const expr size =
       space().fresh(hint, symbol_origin::data, {least, most.known() ? std::max(least, bounds(most).hi) : int64_max});
   if (!most.known()) return size;
@@ -199,7 +199,7 @@ GRAFT_INLINE void node_context::check_formula(expr given) const {
   if (!given.is_out_of_range()) return;
   // An input of unknown rank has no dims at all, and reading one is how rules leave a size unknown.
   const auto has_rank = [](const fact& one) { return one.ranked || !one.present(); };
-  if (std::all_of(inputs().begin(), inputs().end(), has_rank))
+  if (std::ranges::all_of(inputs(), has_rank))
     blame_rule({"it reads past the end of a shape or a list, with the inputs ", join(inputs()),
                 "; it should check the rank first"});
 }

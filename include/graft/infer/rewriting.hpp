@@ -24,6 +24,9 @@ struct prepared_model {
 /// It drops the stored shapes that are stale, and infers once unless the model needs some size to be positive.
 result<prepared_model> prepare(model source, const inference_table& rules, const inference_options& options = {});
 
+/// The analysis that `infer` gives for a report, whose formulas are short. A model of fixed sizes has it already.
+result<std::shared_ptr<const analysis>> usual_analysis(const prepared_model& origin, inference_options options);
+
 struct rewriting_basis {
   /// For `infer`, on the model and on everything that it is rewritten to.
   inference_options options;

@@ -73,6 +73,13 @@ GRAFT_INLINE result<prepared_model> prepare(model source, const inference_table&
   return prepared_model{*known, settled, detail::taken_for_granted(**known, options), *probe};
 }
 
+GRAFT_INLINE result<std::shared_ptr<const analysis>> usual_analysis(const prepared_model& origin,
+                                                                    inference_options options) {
+  if (origin.probe->input_sizes().empty() && origin.known->coverage().vague.empty()) return origin.known;
+  options.keep_subgraphs = true;
+  return detail::infer_shared({origin.known, &origin.source()}, origin.known->rules(), options);
+}
+
 GRAFT_INLINE result<rewriting_basis> basis_for_rewriting(const analysis& usual, const inference_table& rules,
                                                          const inference_options& options) {
   const result<analysis> probe = infer(usual.source(), rules, detail::with_purpose(options, analysis_purpose::probe));

@@ -56,6 +56,7 @@ struct inference_entry {
 
   template <operator_type Op> [[nodiscard]] static constexpr inference_entry of() {
     static_assert(sizeof(detail::check_schema<Op>) != 0);
+    static_assert(sizeof(detail::check_categories<Op>) != 0);
     detail::check_shape_rule<Op>();
     return {detail::erase_trait<shape_rule<Op>, context<Op>, node_context>(),
             detail::erase_trait<symbolic_kernel<Op>, context<Op>, node_context>(),

@@ -37,11 +37,10 @@ inline void reset_outputs(call& state) {
   if (!entry.reads_values || entry.rule == nullptr) return true;
   const auto has_elements = [](const fact& input) { return input.has_value || input.constant != nullptr; };
   const auto has_fixed_size = [](const fact& input) {
-    return !input.present() || (input.ranked && std::all_of(input.dims.begin(), input.dims.end(),
-                                                            [](expr dim) { return dim.is_constant(); }));
+    return !input.present() ||
+           (input.ranked && std::ranges::all_of(input.dims, [](expr dim) { return dim.is_constant(); }));
   };
-  return std::all_of(inputs.begin(), inputs.end(), has_fixed_size) &&
-         std::any_of(inputs.begin(), inputs.end(), has_elements);
+  return std::ranges::all_of(inputs, has_fixed_size) && std::ranges::any_of(inputs, has_elements);
 }
 
 /// The faults of a rule that show only once it has returned.
@@ -60,15 +59,13 @@ inline void review_answer(call& state, std::size_t earlier_meetings) {
 
 [[nodiscard]] inline bool is_foreign(const fact& inferred, const workspace& space) {
   const auto elsewhere = [&](expr e) { return e.node() != nullptr && e.node()->owner != &space.symbols; };
-  return std::any_of(inferred.dims.begin(), inferred.dims.end(), elsewhere) || elsewhere(inferred.length) ||
-         std::any_of(inferred.value.begin(), inferred.value.end(),
-                     [&](element item) { return elsewhere(item.numerator()); }) ||
-         std::any_of(inferred.items.begin(), inferred.items.end(),
-                     [&](const fact& item) { return is_foreign(item, space); });
+  return std::ranges::any_of(inferred.dims, elsewhere) || elsewhere(inferred.length) ||
+         std::ranges::any_of(inferred.value, [&](element item) { return elsewhere(item.numerator()); }) ||
+         std::ranges::any_of(inferred.items, [&](const fact& item) { return is_foreign(item, space); });
 }
 
 GRAFT_INLINE void name_unknown_dims(workspace& space, fact& inferred) {
-  if (std::all_of(inferred.dims.begin(), inferred.dims.end(), [](expr dim) { return dim.known(); })) return;
+  if (std::ranges::all_of(inferred.dims, [](expr dim) { return dim.known(); })) return;
   const std::span<expr> dims = space.keep(inferred.dims);
   for (expr& dim : dims)
     if (!dim.known()) dim = space.fresh("unknown", symbol_origin::lost);
@@ -99,8 +96,7 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
       output = {.kind = value_kind::tensor, .type = output.type};  // it may be half filled
     if (state.disputed && output.ranked && state.space->purpose() != analysis_purpose::report)
       output = state.space->tensor_of(output.type, shape::filled(output.dims.size(), expr()));
-    if (!output.value.empty() &&
-        std::none_of(output.value.begin(), output.value.end(), [](element item) { return item.known(); })) {
+    if (!output.value.empty() && std::ranges::none_of(output.value, [](element item) { return item.known(); })) {
       output.has_value = false;
       output.value = {};
     }
@@ -135,8 +131,7 @@ GRAFT_INLINE result<operator_outputs> infer_call(workspace& space, const schema&
   }
   for (guard& added : std::span(space.guards).subspan(before.guards))
     if (added.node.empty()) added.node = to_string(decl);
-  if (std::any_of(one.outputs.begin(), one.outputs.end(),
-                  [](const fact& output) { return output.constant != nullptr; }))
+  if (std::ranges::any_of(one.outputs, [](const fact& output) { return output.constant != nullptr; }))
     space.keep_alive(given.attributes);
   return operator_outputs{std::move(one.outputs), one.state.state == status::unsupported ? one.state.reason : ""};
 }

@@ -125,7 +125,7 @@ class workspace {
     for (std::size_t k = 0; k < items.size(); ++k) {
       if (!is_symbolic(items[k])) continue;
       const T simpler = simplified(items[k]);
-      if (simpler == items[k] || !simpler.known()) continue;
+      if (identical(simpler, items[k]) || !simpler.known()) continue;
       if (changed.empty()) changed = keep(items);
       changed[k] = simpler;
     }

@@ -127,7 +127,7 @@ class operator_checker {
         };
         return std::equal(at.begin(), at.end(), wanted.begin(), inside) && changed.at(at) != expected_.at(at) ? 1 : 0;
       });
-      if (std::count(differs.values.begin(), differs.values.end(), 1) == 0) return 0;
+      if (std::ranges::count(differs.values, 1) == 0) return 0;
       if (!box) box = region::filled(place.size(), {int64_max, 0});
       for (std::size_t k = 0; k < place.size(); ++k) (*box)[k] = hull((*box)[k], {place[k], place[k] + 1});
       return 0;

@@ -90,7 +90,7 @@ GRAFT_INLINE result<data_slice> to_origin(const tensor_layout& layout, data_slic
                        extent = layout.origin_dims[dim];
     if (part) out[dim] = range{part->begin * block, extent < 0 ? part->end * block : min(part->end * block, extent)};
   }
-  if (std::any_of(stored.begin(), stored.end(), [](const std::optional<range>& part) { return part.has_value(); }))
+  if (std::ranges::any_of(stored, [](const std::optional<range>& part) { return part.has_value(); }))
     return failure({"a range inside a block has no counterpart in the origin format"});
   return out;
 }

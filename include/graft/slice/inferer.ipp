@@ -32,7 +32,7 @@ GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
     if (!has_dim(at)) continue;
     description.inputs.push_back(at);
     const expr extent = input(at.port).dims[at.dim];
-    if (!output_dim || (kind.number == axis_kind_of<axis::elementwise>.number && extent == 1)) continue;
+    if (!output_dim || (kind.number == axis_kind_of<axis::elementwise>.number && identical(extent, 1))) continue;
     const range part = kind.input_range(wanted()[*output_dim], extent, geometry);
     need(at.port, at.dim, part);
     if (kind.number == axis_kind_of<axis::sliding_window>.number)
@@ -60,7 +60,7 @@ GRAFT_INLINE void region_context::once(std::size_t input_port) const {
   for (const cut at : cuts) {
     if (!has_dim(at)) continue;
     const expr extent = input(at.port).dims[at.dim];
-    const condition is_one = extent == full ? false : equal(extent, 1);
+    const condition is_one = identical(extent, full) ? false : equal(extent, 1);
     if (proved(is_one)) continue;
     running.push_back(at);
     stretched.push_back(is_one);
@@ -101,8 +101,7 @@ GRAFT_INLINE slice_answer apply_inferer(const slicing_entry& entry, call& state,
   entry.inferer(region_context(state, port, wanted, answer));
   if (state.state != status::answered) return given_up();
   for (input_need& need : answer.inputs)
-    if (std::any_of(need.part.begin(), need.part.end(), [](range part) { return part.proved_empty(); }))
-      need.needed = false;
+    if (std::ranges::any_of(need.part, [](range part) { return part.proved_empty(); })) need.needed = false;
   return answer;
 }
 

@@ -41,22 +41,39 @@ class cut_context : public node_context {
 
   /// These three are about the first output.
   [[nodiscard]] bool is_cut(std::size_t dim) const { return find_cut(dim) != nullptr; }
-  [[nodiscard]] range part(std::size_t dim) const;
-  [[nodiscard]] shape piece_dims() const;
+  [[nodiscard]] range part(std::size_t dim) const {
+    return is_cut(dim) ? find_cut(dim)->part : range{0, shape(output(0).dims)[dim]};
+  }
+  [[nodiscard]] shape piece_dims() const {
+    shape dims = output(0).dims;
+    for (const piece_cut& along : cuts_) dims[along.dim] = along.part.size();
+    return dims;
+  }
 
   /// The padding of the piece along a dim where the whole has `own`. A rule that asks has to apply the answer. Where it
   /// does not ask, the caller gives it a larger piece, and drops what the padding has spoilt.
-  [[nodiscard]] margins padding(std::size_t dim, margins own) const;
+  [[nodiscard]] margins padding(std::size_t dim, margins own) const {
+    edits_->takes_padding = true;
+    return is_cut(dim) ? find_cut(dim)->padding.value_or(own) : own;
+  }
 
-  void set_attribute(std::string_view name, attribute_value value) const;
+  void set_attribute(std::string_view name, attribute_value value) const {
+    edits_->attributes.set(name, std::move(value));
+  }
   void remove_attribute(std::string_view name) const { edits_->attributes.remove(name); }
   /// Replaces an input by a list of int64, or by one int64.
-  void set_sizes(std::size_t port, std::span<const expr> sizes) const;
+  void set_sizes(std::size_t port, std::span<const expr> sizes) const {
+    edits_->inputs.push_back({port, {sizes.begin(), sizes.end()}});
+  }
   void set_scalar(std::size_t port, expr value) const { edits_->inputs.push_back({port, {value}, true}); }
   void drop_input(std::size_t port) const { edits_->dropped_inputs.push_back(port); }
 
  private:
-  [[nodiscard]] const piece_cut* find_cut(std::size_t dim) const;
+  [[nodiscard]] const piece_cut* find_cut(std::size_t dim) const {
+    for (const piece_cut& along : cuts_)
+      if (along.dim == dim) return &along;
+    return nullptr;
+  }
 
   std::span<const piece_cut> cuts_;
   piece_edits* edits_;
@@ -74,7 +91,13 @@ struct unchanged_piece {
 };
 /// Only input 0 is cut, so no other may run along with it.
 struct pointwise_piece {
-  static void apply(cut_context c);
+  static void apply(cut_context c) {
+    const shape whole_dims = c.output(0).dims;
+    for (std::size_t port = 1; port < c.input_count(); ++port)
+      for (std::size_t dim = 0; dim < whole_dims.size(); ++dim)
+        if (c.is_cut(dim) && c.input(port).count() != 1 && shape(c.input(port).dims).contains(whole_dims[dim]))
+          c.unsupported({"input ", port, " may run along the dim that is cut"});
+  }
 };
 }  // namespace math
 
@@ -91,14 +114,25 @@ template <operator_type Op> [[nodiscard]] constexpr auto erase_piece_rule() -> v
 }
 
 /// The edits that `rule` makes, or its reason for refusing. A null rule makes none.
-result<piece_edits> apply_piece_rule(void (*rule)(cut_context), call& state, std::span<const piece_cut> cuts);
+inline result<piece_edits> apply_piece_rule(void (*rule)(cut_context), call& state, std::span<const piece_cut> cuts) {
+  piece_edits edits{.attributes = *state.attributes};
+  state.state = status::answered;
+  if (rule != nullptr) rule(cut_context(state, cuts, edits));
+  if (state.state != status::answered) return error{state.reason};
+  return edits;
+}
 
 /// Makes the facts of a node's inputs what the edits say.
-void apply_edits(workspace& space, const piece_edits& edits, std::vector<fact>& inputs);
+inline void apply_edits(workspace& space, const piece_edits& edits, std::vector<fact>& inputs) {
+  constexpr fact left_out{.kind = value_kind::absent};
+  for (const piece_edits::sizes& given : edits.inputs) {
+    const std::vector<element> elements(given.elements.begin(), given.elements.end());
+    inputs.resize(std::max(inputs.size(), given.port + 1), left_out);
+    inputs[given.port] = space.tensor_of(dtype::int64, given.is_scalar ? shape() : shape{elements.size()}, elements);
+  }
+  for (const std::size_t port : edits.dropped_inputs)
+    if (port < inputs.size()) inputs[port] = left_out;
+}
 }  // namespace detail
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/slice/piece.ipp>
-#endif

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <graft/infer/detail/node_call.hpp>
+#include <graft/infer/node_call.hpp>
 #include <graft/slice/slice.hpp>
 
 namespace graft {
 
 GRAFT_INLINE slice_answer slice_node(const analysis& known, const slicing_table& inferers, const node& op,
                                      std::size_t port, const region& wanted) {
-  detail::node_call asked(known, inferers, op);
+  node_call asked(known, inferers, op);
   // An inferer relies on what the shape rule has checked, so it is not asked where a stored shape stood in for that.
   const bool checked = asked.found.row && !asked.outputs[port].trusted && !detail::is_compiled(op);
   return apply_inferer(checked ? *asked.found.row.entry : slicing_entry{}, asked.state, port, wanted);
@@ -25,7 +25,7 @@ GRAFT_INLINE std::vector<axis_description> axes_of(const analysis& known, const 
       continue;
     }
     for (axis_description& along : out) {
-      const auto same = std::find_if(own.begin(), own.end(), [&](const axis_description& other) {
+      const auto same = std::ranges::find_if(own, [&](const axis_description& other) {
         return !along.inputs.empty() && other.inputs == along.inputs && other.kind.pieces == along.kind.pieces;
       });
       if (same != own.end()) along.outputs.insert(along.outputs.end(), same->outputs.begin(), same->outputs.end());
@@ -51,7 +51,7 @@ namespace detail {
 [[nodiscard]] inline bool is_too_wide(const node& op, const needs& wanted) {
   constexpr std::size_t most_ports_seen = 1 << 18;
   const auto is_wanted = [&](value_id id) { return id != value_id::none && wanted[id].has_value(); };
-  const auto asked = op.outputs.size() > 1 ? std::count_if(op.outputs.begin(), op.outputs.end(), is_wanted) : 0;
+  const auto asked = op.outputs.size() > 1 ? std::ranges::count_if(op.outputs, is_wanted) : 0;
   return asked > 1 && to_index(asked) * (op.inputs.size() + op.outputs.size()) > most_ports_seen;
 }
 }  // namespace detail
@@ -70,7 +70,7 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
     return failure(error_kind::request,
                    {wanted, " is not a part of ", quote(source.values.name(value)), ", which is ", target});
   needs out(source.values.size());
-  if (std::any_of(wanted.begin(), wanted.end(), [](range part) { return part.proved_empty(); })) return out;
+  if (std::ranges::any_of(wanted, [](range part) { return part.proved_empty(); })) return out;
   for (const range part : wanted) (void)assume(part.begin < part.end);
   out.add(value, wanted);
   for (std::size_t step = known.order().size(); step-- > 0;) {
@@ -88,8 +88,7 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
       const std::span<const expr> dims = known[op.outputs[port]].dims;
       const bool is_part = !std::equal(part->begin(), part->end(), dims.begin(), dims.end(),
                                        [](range some, expr all) { return some == range{0, all}; });
-      const bool reads_data =
-          std::any_of(op.inputs.begin(), op.inputs.end(), [&](value_id id) { return known[id].from_data; });
+      const bool reads_data = std::ranges::any_of(op.inputs, [&](value_id id) { return known[id].from_data; });
       if (answer.gave_up && is_part && reads_data) out.fallbacks.push_back(known.order()[step]);
       for (std::size_t k = 0; k < op.inputs.size(); ++k)
         if (answer.inputs[k].needed) out.add(op.inputs[k], answer.inputs[k].part);

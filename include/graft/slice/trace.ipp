@@ -26,7 +26,7 @@ namespace detail {
   for (const cut at : along.outputs) out.insert({op.outputs[at.port], at.dim});
   const expr extent = known[op.outputs[along.outputs[0].port]].dims[along.outputs[0].dim];
   for (const cut at : along.inputs)
-    if (along.kind.overhangs || extent == 1 || known[op.inputs[at.port]].dims[at.dim] != 1)
+    if (along.kind.overhangs || identical(extent, 1) || !identical(known[op.inputs[at.port]].dims[at.dim], 1))
       out.insert({op.inputs[at.port], at.dim});
   for (const cut at : along.beside) out.insert({op.inputs[at.port], at.dim});
   return out;

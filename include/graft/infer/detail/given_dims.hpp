@@ -1,7 +1,7 @@
 // The dims that the user gives in place of the declared ones.
 #pragma once
 
-#include <graft/infer/detail/declared.hpp>
+#include <graft/infer/declared.hpp>
 
 namespace graft::detail {
 

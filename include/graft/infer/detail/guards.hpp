@@ -34,10 +34,10 @@ class subgraph_runs {
   [[nodiscard]] bool excludes(const graph& body, arena& symbols) const {
     const auto possible = [&](const std::vector<condition>& needs) {
       const arena::scope supposed(symbols);
-      return std::all_of(needs.begin(), needs.end(), [](condition needed) { return assume(needed); });
+      return std::ranges::all_of(needs, [](condition needed) { return assume(needed); });
     };
     const auto found = needs_.find(&body);
-    return found != needs_.end() && std::none_of(found->second.begin(), found->second.end(), possible);
+    return found != needs_.end() && std::ranges::none_of(found->second, possible);
   }
 
  private:

@@ -56,7 +56,7 @@ class input_binder {
 
   result<bound_inputs> bind(std::span<fact> facts) && {
     if (const result<> verdict = given_.read(graph_, out_); !verdict) return verdict.error();
-    if (out_.resized && std::any_of(stored_.begin(), stored_.end(), fixes_size))
+    if (out_.resized && std::ranges::any_of(stored_, fixes_size))
       return failure(error_kind::request, {"the model was rewritten for the sizes that it declares (",
                                            printable(join(stored_, "; ")), "), so they cannot be replaced"});
     for (const declaration& input : graph_.inputs) {
@@ -73,7 +73,7 @@ class input_binder {
     if (verdict && !stored_.empty()) verdict = assume_stored(facts);
     for (const node& op : graph_.nodes)
       if (verdict && is_ge_input(op) && !op.ge->outputs.empty())
-        verdict = assume_ranges(op.ge->outputs[0], facts[to_index(op.outputs[0])]);
+        verdict = assume_ranges(*op.ge->outputs[0], facts[to_index(op.outputs[0])]);
     if (!verdict) return verdict.error();
     return std::move(out_);
   }
@@ -135,7 +135,7 @@ class input_binder {
       if (given && *given != size)
         return failure(error_kind::request,
                        {quote(name), " is bound to ", size, ", but the dims given for an input make it ", *given});
-      const bool was_bound = std::find(stored_.begin(), stored_.end(), concat({name, " == ", size})) != stored_.end();
+      const bool was_bound = std::ranges::find(stored_, concat({name, " == ", size})) != stored_.end();
       if (!given && !was_bound && !used_.contains(name))
         return failure(error_kind::request, {"no input has a dim named ", quote(name),
                                              used_.empty() ? "" : "; there are ", printable(join(used_))});

@@ -5,6 +5,7 @@
 // bound. So the attempt ends with a `restart`, and `infer` makes another in which that size may be 0.
 #pragma once
 
+#include <graft/infer/detail/inputs.hpp>
 #include <graft/infer/detail/walk.hpp>
 #include <variant>
 

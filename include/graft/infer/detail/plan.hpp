@@ -1,7 +1,7 @@
 // The order in which a graph's nodes are visited, and what else can be worked out once, however often it runs.
 #pragma once
 
-#include <graft/infer/detail/stored.hpp>
+#include <graft/infer/stored.hpp>
 #include <graft/ir/order.hpp>
 
 namespace graft::detail {
@@ -27,12 +27,11 @@ class graph_plan {
     const auto is_defined = [&](value_id id) { return id != value_id::none && defined_[to_index(id)]; };
     if (position == size()) {
       const auto declared = [&](const declaration& port) { return is_defined(port.value); };
-      return std::all_of(body_->inputs.begin(), body_->inputs.end(), declared) &&
-             std::all_of(body_->outputs.begin(), body_->outputs.end(), declared);
+      return std::ranges::all_of(body_->inputs, declared) && std::ranges::all_of(body_->outputs, declared);
     }
     const node& op = body_->nodes[position];
-    bool plain = !op.ge && std::all_of(op.inputs.begin(), op.inputs.end(),
-                                       [&](value_id id) { return id == value_id::none || is_defined(id); });
+    bool plain =
+        !op.ge && std::ranges::all_of(op.inputs, [&](value_id id) { return id == value_id::none || is_defined(id); });
     for_each_subgraph(op, [&](const graph&) { plain = false; });
     for (const value_id output : op.outputs) {
       plain = plain && !is_defined(output);

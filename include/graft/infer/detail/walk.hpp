@@ -6,11 +6,12 @@
 // does. Rules call back into the walk for their subgraphs, through `subgraph_runner`.
 #pragma once
 
+#include <graft/expr/presume.hpp>
 #include <graft/infer/detail/budget.hpp>
-#include <graft/infer/detail/ge_call.hpp>
 #include <graft/infer/detail/guards.hpp>
 #include <graft/infer/detail/ledger.hpp>
 #include <graft/infer/join.hpp>
+#include <graft/infer/source_dialect.hpp>
 #include <graft/ir/functions.hpp>
 
 namespace graft::detail {
@@ -83,7 +84,7 @@ class graph_walk final : private subgraph_runner {
 
   result<> visit(frame& here, node_facts& ports) {
     const node& op = here.current();
-    if (is_ge_input(op) || is_ge_output(op)) return {};
+    if (is_boundary(op)) return {};
     gather(here, ports);
     // Facts may point to a tensor among these attributes. Its owner is the model, so they need not outlive the call.
     const bool is_in_function = here.arguments != nullptr;
@@ -96,7 +97,8 @@ class graph_walk final : private subgraph_runner {
     sign_messages(here, first_guard, first_warning);
     if (state.state == status::invalid)
       if (result<> tolerated = tolerate_fault(here, state, is_unchecked); !tolerated) return tolerated;
-    if (state.state != status::answered && (state.decl == nullptr || op.ge)) use_stored_shapes(here, state.outputs);
+    if (state.state != status::answered && (state.decl == nullptr || stores_own_types(op)))
+      use_stored_shapes(here, state.outputs);
     store_outputs(here, state, is_unchecked);
     if (is_real_main()) ledger_.record(here, state);
     return {};
@@ -110,14 +112,13 @@ class graph_walk final : private subgraph_runner {
     for (const value_id input : op.inputs)
       space_.refresh(ports.inputs.emplace_back(input == value_id::none ? absent : here.facts[to_index(input)]));
     while (!ports.inputs.empty() && !ports.inputs.back().present()) ports.inputs.pop_back();
-    for (std::size_t k = 0; op.ge && k < std::min(ports.inputs.size(), op.ge->inputs.size()); ++k)
-      view_as_stored(space_, ports.inputs[k], op.ge->inputs[k], is_compiled(op));
+    view_inputs(space_, op, ports.inputs);
     for (const value_id output : op.outputs) ports.outputs.push_back(output == value_id::none ? absent : fact{});
   }
 
   /// Runs the node's rule. The result says whether its outputs rest on a stored shape that nobody has checked.
   [[nodiscard]] bool apply(const frame& here, call& state) {
-    if (std::any_of(state.inputs.begin(), state.inputs.end(), [](const fact& input) { return input.trusted; })) {
+    if (std::ranges::any_of(state.inputs, [](const fact& input) { return input.trusted; })) {
       // What follows from such a shape must not simplify the values that are proved.
       trial_scope unproved(space_);
       dispatch(here, state);
@@ -145,8 +146,9 @@ class graph_walk final : private subgraph_runner {
       found.row = found.nominal;
     }
     if (!found.row)
-      return c.unsupported({"graft does not know the operator ", printable(domain), domain.empty() ? "" : "::",
-                            printable(type), opset && domain != ge_domain ? concat({" at opset ", *opset}) : ""});
+      return c.unsupported({"graft does not know the operator ", printable(domain),
+                            domain.empty() ? "" : "::", printable(type),
+                            opset && *opset < opset_range::open ? concat({" at opset ", *opset}) : ""});
     if (!opset && domain.empty()) return c.invalid({"expected the model to import an opset of ai.onnx, found none"});
     state.decl = found.row.decl;
     // Rules do not see the inputs that are left out at the end, but a list of inputs must have no gap even there.
@@ -154,12 +156,7 @@ class graph_walk final : private subgraph_runner {
                                                        op.inputs[last] == value_id::none &&
                                                        is_in_list(*state.decl, last))
       return c.invalid({"expected input ", last, ", found none"});
-    attribute_list adapted;
-    adapt_to_ge(state, op, adapted);
-    if (is_compiled(op))
-      apply_to_compiled(*found.row.entry, state);
-    else
-      apply_rules(*found.row.entry, state);
+    apply_to_node(*found.row.entry, op, state);
   }
 
   /// Names the current node in the guards, presumptions and warnings that it has added.
@@ -194,8 +191,8 @@ class graph_walk final : private subgraph_runner {
     const node& op = here.current();
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (!outputs[k].present() || outputs[k].ranked) continue;
-      if (op.ge && k < op.ge->outputs.size()) {
-        if (!is_placeholder(op.ge->outputs[k])) outputs[k] = trusted_fact(space_, to_value_type(op.ge->outputs[k]));
+      if (const std::optional<value_type> own = own_type(op, k)) {
+        outputs[k] = trusted_fact(space_, *own);
       } else if (const value_type* stored = here.plan->stored(op.outputs[k])) {
         outputs[k] = trusted_fact(space_, subject_.bound_inputs().resized ? without_dims(*stored) : *stored);
       }
@@ -205,8 +202,8 @@ class graph_walk final : private subgraph_runner {
   void store_outputs(frame& here, const call& state, bool is_unchecked) {
     const value_list& ids = here.current().outputs;
     const bool is_random = state.decl != nullptr && state.decl->random;
-    const bool reads_data = is_random || std::any_of(state.inputs.begin(), state.inputs.end(),
-                                                     [](const fact& input) { return input.from_data; });
+    const bool reads_data =
+        is_random || std::ranges::any_of(state.inputs, [](const fact& input) { return input.from_data; });
     for (std::size_t k = 0; k < ids.size(); ++k) {
       fact& output = state.outputs[k];
       output.trusted = output.trusted || is_unchecked;

@@ -42,7 +42,7 @@ namespace detail {
 /// Whether the type holds the integer `e`. Its factors of two go into the exponent.
 [[nodiscard]] inline bool holds_exactly(expr e, dtype type) {
   constexpr int most_twos = 30;
-  for (int twos = 0; twos < most_twos && floor_mod(e, 2) == 0; ++twos) e = floor_div(e, 2);
+  for (int twos = 0; twos < most_twos && identical(floor_mod(e, 2), 0); ++twos) e = floor_div(e, 2);
   return fits_significand(e, type);
 }
 
@@ -70,7 +70,8 @@ struct fraction {
 /// `top / bottom` in a real type, unless the rounding may change the integers that it lies between.
 [[nodiscard]] inline element ratio(expr top, expr bottom, dtype type) {
   if (!proved(bottom > 0)) return {};
-  if (floor_mod(top, bottom) == 0) return holds_exactly(floor_div(top, bottom), type) ? floor_div(top, bottom) : expr();
+  if (identical(floor_mod(top, bottom), 0))
+    return holds_exactly(floor_div(top, bottom), type) ? floor_div(top, bottom) : expr();
   // Two spare bits keep a rounded quotient off the whole and half numbers that the true one misses.
   const bool shifts = std::has_single_bit(static_cast<std::uint64_t>(bottom.constant().value_or(0)));
   return (shifts ? holds_exactly(top, type) : fits_significand(top, type, 2)) ? element::quotient(top, bottom)
@@ -90,12 +91,12 @@ struct fraction {
   const auto is_positive = [](element e) {
     return e.computation().known() || e.literal() > 0.0 || bounds(e.numerator()).lo >= 0;
   };
-  return out == 0 && !(is_positive(a) && is_positive(b)) ? element() : out;
+  return identical(out, 0) && !(is_positive(a) && is_positive(b)) ? element() : out;
 }
 
 /// Runtimes differ in which of 0.0 and -0.0 they take for the larger.
 [[nodiscard]] inline bool are_opposite_zeros(element a, element b) {
-  return a.literal() == 0.0 && b.literal() == 0.0 && a != b;
+  return a.literal() == 0.0 && b.literal() == 0.0 && !identical(a, b);
 }
 
 /// Whether `bound`, times `sign`, is past all that a formula can be.
@@ -148,7 +149,7 @@ struct fraction {
 
 GRAFT_INLINE expr difference(element a, element b) {
   if (a.integer().is_constant() && b.integer().is_constant())
-    return a.integer().offset() < b.integer().offset() ? -1 : a == b ? 0 : 1;
+    return a.integer().offset() < b.integer().offset() ? -1 : identical(a, b) ? 0 : 1;
   if (a.literal() && b.literal())
     return *a.literal() < *b.literal()    ? -1
            : *a.literal() > *b.literal()  ? 1
@@ -224,7 +225,7 @@ GRAFT_INLINE condition truth(element a) {
 }
 
 GRAFT_INLINE element choose(condition when, element a, element b) {
-  if (proved(when) || a == b) return a;
+  if (proved(when) || identical(a, b)) return a;
   return refuted(when) ? b : select(when, a.integer(), b.integer());
 }
 

@@ -51,7 +51,7 @@ template <char Operation> struct index_arithmetic_rule {
     // Every pair of elements meets only if no dim runs through both inputs.
     const shape a = c.dims(0), b = c.dims(1);
     for (std::size_t k = 1; k <= std::min(a.size(), b.size()); ++k)
-      if (a[a.size() - k] != 1 && b[b.size() - k] != 1) return;
+      if (!identical(a[a.size() - k], 1) && !identical(b[b.size() - k], 1)) return;
     const auto [x_least, x_most] = extremes(c, 0);
     const auto [y_least, y_most] = extremes(c, 1);
     if constexpr (Operation == '+')

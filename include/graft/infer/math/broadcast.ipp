@@ -5,7 +5,7 @@
 namespace graft::math {
 
 GRAFT_INLINE void stretch(node_context c, expr size, expr target) {
-  if (size == target || size == 1) return;
+  if (identical(size, target) || identical(size, 1)) return;
   c.require(equal(size, target) || equal(size, 1), {"expected sizes that broadcast, found ", size, " and ", target});
 }
 
@@ -35,8 +35,8 @@ inline void list_broadcast_sizes(expr e, std::vector<expr>& sizes) {
 }  // namespace detail
 
 GRAFT_INLINE expr broadcast(node_context c, expr a, expr b) {
-  if (a == b || b == 1) return a;
-  if (a == 1) return b;
+  if (identical(a, b) || identical(b, 1)) return a;
+  if (identical(a, 1)) return b;
   const bool a_wins = refuted(equal(a, 1));
   if (a_wins || refuted(equal(b, 1))) {
     c.require(equal(a, b) || equal(a_wins ? b : a, 1), {"expected sizes that broadcast, found ", a, " and ", b});

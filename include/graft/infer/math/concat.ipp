@@ -14,13 +14,12 @@ namespace detail {
 /// onnxruntime skips an empty input whatever its dims, so only inputs that are proved to have elements must agree.
 [[nodiscard]] inline expr size_of_filled(node_context c, const std::vector<std::size_t>& ports, std::size_t dim) {
   const expr first = shape(c.input(ports[0]).dims)[dim];
-  if (std::all_of(ports.begin(), ports.end(),
-                  [&](std::size_t port) { return shape(c.input(port).dims)[dim] == first; }))
+  if (std::ranges::all_of(ports, [&](std::size_t port) { return identical(shape(c.input(port).dims)[dim], first); }))
     return first;
   expr out;
   for (const std::size_t port : ports) {
     const std::span<const expr> dims = c.input(port).dims;
-    if (dim < dims.size() && std::all_of(dims.begin(), dims.end(), [](expr size) { return proved(size > 0); }))
+    if (dim < dims.size() && std::ranges::all_of(dims, [](expr size) { return proved(size > 0); }))
       out = c.same(out, dims[dim], "sizes off the axis");
   }
   return out;
@@ -30,7 +29,7 @@ namespace detail {
 GRAFT_INLINE void concat_shape(node_context c, std::int64_t given_axis, port_run run) {
   const std::vector<std::size_t> ports = ports_of(c, run);
   if (ports.empty()) return c.invalid({"expected at least one input, found none"});
-  const auto ranked = std::find_if(ports.begin(), ports.end(), [&](std::size_t port) { return c.input(port).ranked; });
+  const auto ranked = std::ranges::find_if(ports, [&](std::size_t port) { return c.input(port).ranked; });
   shape out = c.dims(ranked != ports.end() ? *ranked : ports[0]);
   const std::size_t axis = c.axis(given_axis, out.size());
   out[axis] = 0;
@@ -47,9 +46,9 @@ GRAFT_INLINE void concat_shape(node_context c, std::int64_t given_axis, port_run
     if (k != axis) out[k] = detail::size_of_filled(c, ports, k);
   fact joined_tensor = c.space().tensor_of(c.output(0).type, out);
   const auto is_coordinate = [&](std::size_t port) {
-    return c.input(port).least().known() && !c.input(port).dims.empty() && c.input(port).dims.back() == 1;
+    return c.input(port).least().known() && !c.input(port).dims.empty() && identical(c.input(port).dims.back(), 1);
   };
-  if (axis + 1 == out.size() && std::all_of(ports.begin(), ports.end(), is_coordinate)) {
+  if (axis + 1 == out.size() && std::ranges::all_of(ports, is_coordinate)) {
     std::vector<expr> pairs;
     for (const std::size_t port : ports) pairs.insert(pairs.end(), {c.input(port).least(), c.input(port).most()});
     joined_tensor.extremes = c.space().keep<expr>(pairs);

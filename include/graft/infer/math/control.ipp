@@ -25,10 +25,10 @@ GRAFT_INLINE void set_all(node_context c, std::span<const fact> results) {
 
 GRAFT_INLINE void rename_inner_sizes(node_context c, std::span<fact> results, std::size_t first_inner) {
   const auto inner = [&](expr symbol) { return symbol.node()->id >= first_inner; };
-  std::map<std::pair<const void*, std::int64_t>, expr> renamed;
+  std::unordered_map<expr, expr> renamed;
   const auto rename = [&](expr e) {
     if (origin_of(e) != symbol_origin::data || !any_symbol(e, inner)) return e;
-    const auto [entry, added] = renamed.try_emplace({e.node(), e.offset()});
+    const auto [entry, added] = renamed.try_emplace(e);
     if (added) entry->second = c.space().fresh("chosen", symbol_origin::data, bounds(e));
     return entry->second;
   };
@@ -116,7 +116,7 @@ GRAFT_INLINE fact loop_analysis::extrapolated(const fact& before, const fact& af
   const auto line = [&](expr a, expr b) { return simplified(a + (b - a) * index_); };
   fact out = either(c_.space(), {}, before, after);
   out.length = line(before.length, after.length);
-  if (before.length != after.length && !out.items.empty()) {
+  if (!identical(before.length, after.length) && !out.items.empty()) {
     const fact item = summary(c_.space(), out.items);
     out.items = c_.space().keep(std::span(&item, 1));
   }
@@ -147,12 +147,12 @@ GRAFT_INLINE bool loop_analysis::confirm() {
 
 GRAFT_INLINE bool loop_analysis::keeps_all(const fact& guess, const fact& kept) {
   const auto known = [](const auto& items) {
-    return std::count_if(items.begin(), items.end(), [](auto item) { return item.known(); });
+    return std::ranges::count_if(items, [](auto item) { return item.known(); });
   };
   return guess.kind == kept.kind && guess.type == kept.type && guess.ranked == kept.ranked &&
          guess.constant == kept.constant && guess.length.known() == kept.length.known() &&
          known(guess.dims) == known(kept.dims) && known(guess.value) == known(kept.value) &&
-         (guess.length == 0 ||
+         (identical(guess.length, 0) ||
           std::equal(guess.items.begin(), guess.items.end(), kept.items.begin(), kept.items.end(), keeps_all));
 }
 
@@ -178,7 +178,8 @@ GRAFT_INLINE expr first_failure(condition goes_on, expr index) {
   if (parts.kind != expr_kind::non_negative) return {};
   const expr start = substitute(parts.operands[0], index, 0);
   const expr fall = start - substitute(parts.operands[0], index, 1);
-  return proved(fall > 0) && start - fall * index == parts.operands[0] ? max(floor_div(start, fall) + 1, 0) : expr();
+  return proved(fall > 0) && identical(start - fall * index, parts.operands[0]) ? max(floor_div(start, fall) + 1, 0)
+                                                                                : expr();
 }
 
 }  // namespace graft::math

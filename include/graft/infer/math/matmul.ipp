@@ -50,7 +50,7 @@ GRAFT_INLINE einsum_labels parse_einsum(node_context c, std::string_view equatio
   };
   const std::size_t arrow = text.find("->");
   const std::string_view left = std::string_view(text).substr(0, arrow);
-  c.check(to_index(std::count(left.begin(), left.end(), ',')) + 1 == c.input_count(),
+  c.check(to_index(std::ranges::count(left, ',')) + 1 == c.input_count(),
           {"expected a term for each of ", c.input_count(), " inputs, found ", quote(equation)});
   einsum_labels out;
   std::int64_t most_hidden = 0;
@@ -66,7 +66,7 @@ GRAFT_INLINE einsum_labels parse_einsum(node_context c, std::string_view equatio
   }
   std::string result = arrow != std::string::npos ? text.substr(arrow + 2) : "...";
   for (char letter = 'A'; arrow == std::string::npos && letter <= 'z'; ++letter)
-    if (std::count(left.begin(), left.end(), letter) == 1) result += letter;
+    if (std::ranges::count(left, letter) == 1) result += letter;
   out.output = labels_of(result, most_hidden);
   return out;
 }
@@ -96,7 +96,7 @@ GRAFT_INLINE expr product_work(node_context c, const einsum_labels& labels) {
   integer_list counted = labels.output;
   for (std::size_t port = 0; port < labels.inputs.size(); ++port) {
     for (std::size_t dim = 0; dim < labels.inputs[port].size(); ++dim) {
-      if (counted.contains(labels.inputs[port][dim]) || c.dims(port)[dim] == 1) continue;
+      if (counted.contains(labels.inputs[port][dim]) || identical(c.dims(port)[dim], 1)) continue;
       counted.push_back(labels.inputs[port][dim]);
       work *= c.dims(port)[dim];
     }
@@ -109,7 +109,7 @@ GRAFT_INLINE void einsum_shape(node_context c, std::string_view equation) {
   integer_list seen;
   expr_list sizes;
   const auto size_of = [&](std::int64_t label) -> expr& {
-    return sizes[to_index(std::find(seen.begin(), seen.end(), label) - seen.begin())];
+    return sizes[to_index(std::ranges::find(seen, label) - seen.begin())];
   };
   for (std::size_t port = 0; port < labels.inputs.size(); ++port) {
     const integer_list& term = labels.inputs[port];
@@ -119,7 +119,7 @@ GRAFT_INLINE void einsum_shape(node_context c, std::string_view equation) {
         seen.push_back(term[k]);
         sizes.push_back(1);
       }
-      const std::size_t first = to_index(std::find(term.begin(), term.end(), term[k]) - term.begin());
+      const std::size_t first = to_index(std::ranges::find(term, term[k]) - term.begin());
       if (first < k) c.same(dims[first], dims[k], "sizes along a diagonal");
       size_of(term[k]) = broadcast(c, size_of(term[k]), dims[k]);
     }

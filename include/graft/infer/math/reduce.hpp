@@ -10,13 +10,10 @@ struct reduction {
   bool keep_dims = true;
 };
 
-/// Names for `keep_dims`.
-struct reduced_dims {
-  enum : bool { dropped, kept };
-};
+enum class reduced_dims : bool { dropped, kept };
 
 /// No axes means all of them, or none if `empty_is_noop`.
-[[nodiscard]] reduction reduction_of(node_context c, const integer_list& given, bool keep_dims,
+[[nodiscard]] reduction reduction_of(node_context c, const integer_list& given, reduced_dims dims,
                                      bool empty_is_noop = false);
 
 void reduce_shape(node_context c, const reduction& how);

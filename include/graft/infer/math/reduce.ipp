@@ -4,8 +4,8 @@
 
 namespace graft::math {
 
-GRAFT_INLINE reduction reduction_of(node_context c, const integer_list& given, bool keep_dims, bool empty_is_noop) {
-  reduction out{given.empty() && !empty_is_noop ? count_up(0, c.rank(0)) : integer_list(), keep_dims};
+GRAFT_INLINE reduction reduction_of(node_context c, const integer_list& given, reduced_dims dims, bool empty_is_noop) {
+  reduction out{given.empty() && !empty_is_noop ? count_up(0, c.rank(0)) : integer_list(), dims == reduced_dims::kept};
   for (const std::int64_t axis : given) out.axes.push_back(to_signed(c.axis(axis, c.rank(0))));
   return out;
 }
@@ -27,7 +27,7 @@ GRAFT_INLINE bool reduces_unknown_axes(node_context c, bool keep_dims) {
   shape out = c.dims(0);
   const std::size_t count = keep_dims && !c.input(1).count() ? 0 : c.integers(1).size();
   for (expr& dim : out)
-    if (dim != 1) dim = {};
+    if (!identical(dim, 1)) dim = {};
   c.set(0, keep_dims ? out : shape::filled(out.size() - std::min(count, out.size()), expr()));
   return true;
 }
@@ -37,7 +37,7 @@ GRAFT_INLINE void reduce_elements(node_context c, const reduction& how, binary_f
   const std::span<const element> elements = c.value(0);
   const dense in(c, 0);
   const bool ordered = is_real(c.type(0)) && (combine == add || combine == multiply);
-  if (ordered && !std::all_of(elements.begin(), elements.end(), [](element item) {
+  if (ordered && !std::ranges::all_of(elements, [](element item) {
         return item.integer().known() && std::abs(item.literal().value_or(0)) < 4096;
       }))
     c.unsupported({"the result depends on rounding"});

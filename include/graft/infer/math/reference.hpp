@@ -45,7 +45,7 @@ void reduce_reals(node_context c, const reduction& how, function_ref<double(doub
                   function_ref<double(double, double)> finish);
 
 /// Inputs 0 to 2 are an image with its channels second, a filter and an optional bias.
-void convolve_reals(node_context c, const window_spec& spec, bool transposed);
+void convolve_reals(node_context c, const window_spec& spec, convolution way);
 
 /// `cubic_coefficient` is that of Keys' kernel.
 void resize_reals(node_context c, const resize_spec& spec, double cubic_coefficient);

@@ -74,7 +74,7 @@ GRAFT_INLINE void sum_products(node_context c, const einsum_labels& labels,
         order.push_back(term[dim]);
         summed.push_back(1);
       }
-      term[dim] = std::find(order.begin(), order.end(), term[dim]) - order.begin();
+      term[dim] = std::ranges::find(order, term[dim]) - order.begin();
       if (to_index(term[dim]) >= labels.output.size() && dims[dim] != 1)
         summed[to_index(term[dim]) - labels.output.size()] = dims[dim];
     }
@@ -112,8 +112,8 @@ GRAFT_INLINE void reduce_reals(node_context c, const reduction& how, function_re
   });
 }
 
-GRAFT_INLINE void convolve_reals(node_context c, const window_spec& spec, bool transposed) {
-  const windows sweep = convolution_windows(c, spec, {}, transposed);
+GRAFT_INLINE void convolve_reals(node_context c, const window_spec& spec, convolution way) {
+  const windows sweep = convolution_windows(c, spec, {}, way);
   const reals image(c, 0), filter(c, 1), bias(c, 2);
   if (!c.ok()) return;
   integer_list taps = std::span(filter.dims().begin() + 1, filter.dims().end());
@@ -123,13 +123,15 @@ GRAFT_INLINE void convolve_reals(node_context c, const window_spec& spec, bool t
     double sum = bias({at[1]});
     detail::for_each_position(taps, [&](const position& tap) {
       const std::int64_t channel = at[1] / outputs_in_group * taps[0] + tap[0];
-      position source{at[0], channel},
-          weight = transposed ? position{channel, at[1] % outputs_in_group} : position{at[1], tap[0]};
+      position source{at[0], channel}, weight = way == convolution::transposed
+                                                    ? position{channel, at[1] % outputs_in_group}
+                                                    : position{at[1], tap[0]};
       for (std::size_t k = 0; k < sweep.size(); ++k) {
         const window w = sweep[k];
         const std::int64_t shift = tap[k + 1] * w.dilation - w.before.offset();
-        if (transposed && (at[k + 2] - shift) % w.stride != 0) return;
-        source.push_back(transposed ? (at[k + 2] - shift) / w.stride : at[k + 2] * w.stride + shift);
+        if (way == convolution::transposed && (at[k + 2] - shift) % w.stride != 0) return;
+        source.push_back(way == convolution::transposed ? (at[k + 2] - shift) / w.stride
+                                                        : at[k + 2] * w.stride + shift);
         if (source.back() < 0 || source.back() >= image.dims()[k + 2]) return;
         weight.push_back(tap[k + 1]);
       }
@@ -149,10 +151,10 @@ GRAFT_INLINE void resize_reals(node_context c, const resize_spec& spec, double c
   const std::int64_t width = spec.mode == "nearest" ? 1 : spec.mode == "linear" ? 2 : 4;
   integer_list taps;
   for (std::size_t dim = 0; dim < plan.dims.size(); ++dim) {
-    const bool stays = plan.dims[dim] == x.dims()[dim];
+    const bool stays = identical(plan.dims[dim], x.dims()[dim]);
     const double exact_size = plan.scales[dim] * static_cast<double>(x.dims()[dim]);
     if ((exact_size != std::floor(exact_size) && (stays || spec.coordinates == "align_corners")) ||
-        (!stays && plan.dims[dim] == 1))
+        (!stays && identical(plan.dims[dim], 1)))
       return c.unsupported({"runtimes and the specification differ on these sizes"});
     taps.push_back(stays ? 1 : width);
   }
@@ -165,7 +167,7 @@ GRAFT_INLINE void resize_reals(node_context c, const resize_spec& spec, double c
       position source = at;
       double weight = 1;
       for (std::size_t dim = 0; dim < at.size(); ++dim) {
-        if (plan.dims[dim] == x.dims()[dim]) continue;
+        if (identical(plan.dims[dim], x.dims()[dim])) continue;
         const double exact = coordinate(0.0, at, dim);
         const std::int64_t before = width / 2 - 1;
         const double sample = width == 1 ? nearest_position(spec.rounding, exact)

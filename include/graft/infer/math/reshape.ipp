@@ -9,9 +9,9 @@ namespace detail {
 /// What is left of `dims` for one more dim beside `others`.
 [[nodiscard]] inline expr missing_size(node_context c, const shape& dims, const shape& others) {
   const expr total = product(dims), rest = product(others);
-  if (rest == 0) return {};
+  if (identical(rest, 0)) return {};
   const expr size = floor_div(total, rest);
-  if (size * rest != total)
+  if (!identical(size * rest, total))
     c.require(rest > 0 && equal(floor_mod(total, rest), 0),
               {"expected the elements of ", dims, " to divide by ", rest});
   return simplified(size);
@@ -27,9 +27,10 @@ GRAFT_INLINE void reshape(node_context c, const expr_list& target, bool literal_
   std::optional<std::size_t> open;  // the one entry that is, or may be, -1
   for (expr size : target) {
     const std::size_t k = out.size();
-    if (size != -1) c.require(size >= (has_wildcard ? 0 : -1), {"expected a size in the target shape, found ", size});
+    if (!identical(size, -1))
+      c.require(size >= (has_wildcard ? 0 : -1), {"expected a size in the target shape, found ", size});
     if (size.known() && !proved(simplified(size) >= 0)) {
-      if (open && size == -1) c.invalid({"expected at most one -1 in the target shape, found ", join(target)});
+      if (open && identical(size, -1)) c.invalid({"expected at most one -1 in the target shape, found ", join(target)});
       if (open) c.unsupported({"several entries of the target shape may be -1"});
       open = k;
     }
@@ -37,8 +38,8 @@ GRAFT_INLINE void reshape(node_context c, const expr_list& target, bool literal_
       if (ranked && k >= dims.size())
         c.require(not_equal(size, 0),
                   {"expected a 0 in the target shape to copy a dim of ", dims, ", found it at ", k});
-      else if (size != dims[k])
-        size = size == 0 ? dims[k] : select(equal(size, 0), dims[k], size);
+      else if (!identical(size, dims[k]))
+        size = identical(size, 0) ? dims[k] : select(equal(size, 0), dims[k], size);
     }
     out.push_back(size);
   }
@@ -47,17 +48,16 @@ GRAFT_INLINE void reshape(node_context c, const expr_list& target, bool literal_
     others.erase(*open);
     const expr size = out[*open];
     // Beside a 0, any size would fit, so runtimes refuse a -1 there. Other analyses know that from the probe.
-    if (size == -1 && c.space().purpose() == analysis_purpose::probe)
+    if (identical(size, -1) && c.space().purpose() == analysis_purpose::probe)
       for (const expr other : others) c.require(other > 0, {"expected no size of 0 beside a -1, found ", others});
-    if (size == -1)
+    if (identical(size, -1))
       out[*open] = ranked ? detail::missing_size(c, dims, others) : expr();
     else
       out[*open] = select(equal(size, -1), ranked ? floor_div(product(dims), product(others)) : expr(), size);
   } else if (ranked) {
     // One entry whose value is unknown is what remains, whatever it says.
-    if (std::count_if(out.begin(), out.end(), [](expr size) { return !size.known(); }) == 1) {
-      const std::size_t k =
-          to_index(std::find_if(out.begin(), out.end(), [](expr size) { return !size.known(); }) - out.begin());
+    if (std::ranges::count_if(out, [](expr size) { return !size.known(); }) == 1) {
+      const std::size_t k = to_index(std::ranges::find_if(out, [](expr size) { return !size.known(); }) - out.begin());
       const shape others = with(out, k, 1);
       if (proved(product(others) > 0)) out[k] = detail::missing_size(c, dims, others);
     } else {
@@ -103,7 +103,7 @@ GRAFT_INLINE void unsqueeze(node_context c, const integer_list& axes) {
 GRAFT_INLINE integer_list permutation(node_context c, const integer_list& given) {
   const std::size_t rank = c.rank(0);
   integer_list out = given.empty() ? count_up(0, rank) : c.axes(given, rank);
-  if (given.empty()) std::reverse(out.begin(), out.end());
+  if (given.empty()) std::ranges::reverse(out);
   c.check(out.size() == rank, {"expected a permutation of ", rank, " dims, found ", given});
   return out;
 }

@@ -25,7 +25,7 @@ GRAFT_INLINE progression slice_of(expr extent, expr start, expr end, expr step) 
   const expr stop = forward ? place(end, 0, extent) : place(end, -1, extent - 1);
   // The last seven of `n` are `n - max(n - 7, 0)`, and a person says `min(n, 7)`.
   const auto* inner = graft::detail::match(first, expr_kind::max);
-  const expr span = inner != nullptr && inner->operands.size() == 2 && stop == extent
+  const expr span = inner != nullptr && inner->operands.size() == 2 && identical(stop, extent)
                         ? min(stop - inner->operands[0], stop - inner->operands[1])
                         : stop - first;
   return {first, step, max(forward ? ceil_div(span, step) : ceil_div(first - stop, -step), 0)};
@@ -79,8 +79,7 @@ GRAFT_INLINE void range_rule::apply(node_context c) {
   expr count = ceil_div(span.integer(), delta.integer());
   // Runtimes subtract in the type of the inputs, and divide in double.
   if (!count.known()) count = round_up(divide(span, delta, dtype::float64), dtype::float64).integer();
-  if (!count.known() &&
-      std::any_of(c.inputs().begin(), c.inputs().end(), [](const fact& end) { return end.from_data; }))
+  if (!count.known() && std::ranges::any_of(c.inputs(), [](const fact& end) { return end.from_data; }))
     count = c.data_size("range");
   c.set(0, {max(count, 0)});
   const expr last = start.integer() + (count - 1) * delta.integer();

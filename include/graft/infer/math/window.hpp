@@ -23,16 +23,9 @@ struct window {
 namespace math {
 using windows = fixed_vector<window, limits::rank>;
 
-// Names for the flags of the functions below.
-struct convolution {
-  enum : bool { plain, transposed };
-};
-struct channels {
-  enum : bool { first, last };
-};
-struct swept_by {
-  enum : bool { filter, pool };
-};
+enum class convolution : bool { plain, transposed };
+enum class channels : bool { first, last };
+enum class swept_by : bool { filter, pool };
 
 /// As ONNX spells it. An empty list takes its default.
 struct window_spec {
@@ -48,7 +41,7 @@ struct window_spec {
 
 /// Windows of `kernel` over the `spatial` dims.
 [[nodiscard]] windows slide(node_context c, const window_spec& spec, const shape& spatial, const shape& kernel,
-                            bool pool);
+                            swept_by sweeper);
 
 /// The windows of a transposed convolution, where `steps` is again the extent of the output.
 [[nodiscard]] windows spread(node_context c, const window_spec& spec, const shape& spatial, const shape& kernel);
@@ -69,21 +62,22 @@ struct window_ports {
 /// The dims of an image, with the channels second.
 [[nodiscard]] shape image_dims(node_context c, window_ports ports);
 
-void set_image(node_context c, std::size_t port, expr batch, expr channels, const windows& sweep, bool channels_last);
+void set_image(node_context c, std::size_t port, expr batch, expr depth, const windows& sweep, channels order);
 
-[[nodiscard]] windows convolution_windows(node_context c, const window_spec& spec, window_ports ports, bool transposed);
+[[nodiscard]] windows convolution_windows(node_context c, const window_spec& spec, window_ports ports, convolution way);
 
-void convolution_shape(node_context c, const window_spec& spec, window_ports ports = {}, bool transposed = false);
+void convolution_shape(node_context c, const window_spec& spec, window_ports ports = {},
+                       convolution way = convolution::plain);
 
-[[nodiscard]] windows pool_windows(node_context c, const window_spec& spec, bool channels_last);
+[[nodiscard]] windows pool_windows(node_context c, const window_spec& spec, channels order);
 
 /// Every output has the pooled shape.
-void pool_shape(node_context c, const window_spec& spec, bool channels_last = false);
+void pool_shape(node_context c, const window_spec& spec, channels order = channels::first);
 
 /// The multiply-adds of a convolution, where padding counts as any other input does.
-[[nodiscard]] expr convolution_work(node_context c, window_ports ports = {}, bool transposed = false);
+[[nodiscard]] expr convolution_work(node_context c, window_ports ports = {}, convolution way = convolution::plain);
 
-void global_pool_shape(node_context c, bool channels_last = false);
+void global_pool_shape(node_context c, channels order = channels::first);
 }  // namespace math
 
 }  // namespace graft

@@ -40,7 +40,7 @@ inline void share_padding(window& w, expr total, bool upper) {
 }  // namespace detail
 
 GRAFT_INLINE windows slide(node_context c, const window_spec& spec, const shape& spatial, const shape& kernel,
-                           bool pool) {
+                           swept_by sweeper) {
   windows out = detail::declared_windows(c, spec, kernel);
   for (std::size_t k = 0; k < out.size(); ++k) {
     window& w = out[k];
@@ -52,9 +52,9 @@ GRAFT_INLINE windows slide(node_context c, const window_spec& spec, const shape&
     }
     const expr room = spatial[k] + w.before + w.after - w.reach();
     const bool rounds_up = spec.ceil_mode && spec.auto_pad != "VALID";
-    const bool overhangs = pool && !rounds_up && proved(room < 0 && room > -w.stride);
+    const bool overhangs = sweeper == swept_by::pool && !rounds_up && proved(room < 0 && room > -w.stride);
     // A rewrite has to allow for the sizes at which onnxruntime runs such a pool, although a reader need not.
-    const bool may_overhang = pool && c.space().purpose() != analysis_purpose::report;
+    const bool may_overhang = sweeper == swept_by::pool && c.space().purpose() != analysis_purpose::report;
     if (overhangs)
       c.dispute({"a window of ", w.reach(), " does not fit into ", spatial[k] + w.before + w.after,
                  "; onnxruntime takes one step all the same, and so does graft"});
@@ -96,11 +96,11 @@ GRAFT_INLINE shape image_dims(node_context c, window_ports ports) {
   return dims;
 }
 
-GRAFT_INLINE void set_image(node_context c, std::size_t port, expr batch, expr channels, const windows& sweep,
-                            bool channels_last) {
+GRAFT_INLINE void set_image(node_context c, std::size_t port, expr batch, expr depth, const windows& sweep,
+                            channels order) {
   shape out{batch};
   for (const window& w : sweep) out.push_back(w.steps);
-  out.insert(channels_last ? out.size() : 1, channels);
+  out.insert(order == channels::last ? out.size() : 1, depth);
   c.set(port, out);
 }
 
@@ -113,46 +113,48 @@ namespace detail {
 }
 }  // namespace detail
 
-GRAFT_INLINE windows convolution_windows(node_context c, const window_spec& spec, window_ports ports, bool transposed) {
+GRAFT_INLINE windows convolution_windows(node_context c, const window_spec& spec, window_ports ports, convolution way) {
   const shape x = image_dims(c, ports);
   const shape kernel = part_of(detail::filter_dims(c, ports, x.size()), 2);
-  return transposed ? spread(c, spec, part_of(x, 2), kernel) : slide(c, spec, part_of(x, 2), kernel, swept_by::filter);
+  return way == convolution::transposed ? spread(c, spec, part_of(x, 2), kernel)
+                                        : slide(c, spec, part_of(x, 2), kernel, swept_by::filter);
 }
 
-GRAFT_INLINE expr convolution_work(node_context c, window_ports ports, bool transposed) {
-  const fact& swept = transposed ? c.input(ports.image) : c.output(0);
+GRAFT_INLINE expr convolution_work(node_context c, window_ports ports, convolution way) {
+  const fact& swept = way == convolution::transposed ? c.input(ports.image) : c.output(0);
   if (!swept.ranked) return {};
   return product(swept.dims) * product(part_of(detail::filter_dims(c, ports, swept.dims.size()), 1));
 }
 
-GRAFT_INLINE void convolution_shape(node_context c, const window_spec& spec, window_ports ports, bool transposed) {
-  const windows sweep = convolution_windows(c, spec, ports, transposed);
+GRAFT_INLINE void convolution_shape(node_context c, const window_spec& spec, window_ports ports, convolution way) {
+  const windows sweep = convolution_windows(c, spec, ports, way);
   const shape x = image_dims(c, ports), filter = detail::filter_dims(c, ports, x.size());
   c.check(spec.groups >= 1, {"expected at least one group, found ", spec.groups});
-  c.same(transposed ? filter[0] : filter[1] * spec.groups, x[1], "input channels in the filter and the image");
+  c.same(way == convolution::transposed ? filter[0] : filter[1] * spec.groups, x[1],
+         "input channels in the filter and the image");
   c.require(equal(floor_mod(filter[0], spec.groups), 0),
             {"expected a multiple of ", spec.groups, " filters, found ", filter[0]});
-  const expr channels = transposed ? filter[1] * spec.groups : filter[0];
-  expect_dims(c, ports.bias, {channels});
-  set_image(c, 0, x[0], channels, sweep, ports.channels_last);
+  const expr depth = way == convolution::transposed ? filter[1] * spec.groups : filter[0];
+  expect_dims(c, ports.bias, {depth});
+  set_image(c, 0, x[0], depth, sweep, channels{ports.channels_last});
 }
 
-GRAFT_INLINE windows pool_windows(node_context c, const window_spec& spec, bool channels_last) {
-  const shape x = image_dims(c, {.channels_last = channels_last});
+GRAFT_INLINE windows pool_windows(node_context c, const window_spec& spec, channels order) {
+  const shape x = image_dims(c, {.channels_last = order == channels::last});
   c.check(spec.kernel.size() + 2 == x.size(),
           {"expected a kernel size for each spatial dim of ", x, ", found ", spec.kernel});
   return slide(c, spec, part_of(x, 2), std::span<const expr>(as_exprs(spec.kernel)), swept_by::pool);
 }
 
-GRAFT_INLINE void pool_shape(node_context c, const window_spec& spec, bool channels_last) {
-  const windows sweep = pool_windows(c, spec, channels_last);
-  const shape x = image_dims(c, {.channels_last = channels_last});
-  for (std::size_t port = 0; port < c.output_count(); ++port) set_image(c, port, x[0], x[1], sweep, channels_last);
+GRAFT_INLINE void pool_shape(node_context c, const window_spec& spec, channels order) {
+  const windows sweep = pool_windows(c, spec, order);
+  const shape x = image_dims(c, {.channels_last = order == channels::last});
+  for (std::size_t port = 0; port < c.output_count(); ++port) set_image(c, port, x[0], x[1], sweep, order);
 }
 
-GRAFT_INLINE void global_pool_shape(node_context c, bool channels_last) {
-  const shape x = image_dims(c, {.channels_last = channels_last});
-  set_image(c, 0, x[0], x[1], windows::filled(x.size() - 2, {.steps = 1}), channels_last);
+GRAFT_INLINE void global_pool_shape(node_context c, channels order) {
+  const shape x = image_dims(c, {.channels_last = order == channels::last});
+  set_image(c, 0, x[0], x[1], windows::filled(x.size() - 2, {.steps = 1}), order);
 }
 
 }  // namespace graft::math

@@ -2,9 +2,9 @@
 // combination with the whole.
 #pragma once
 
-#include <graft/slice/detail/swept_axis.hpp>
 #include <graft/slice/inferer.hpp>
 #include <graft/slice/sample.hpp>
+#include <graft/slice/swept_axis.hpp>
 
 namespace graft::detail {
 
@@ -96,7 +96,7 @@ class axis_checker {
     const result<operator_outputs> out = infer_call(space_, decl_, rules_, call_of(piece));
     return out && out->front().ranked &&
            std::equal(dims.begin(), dims.end(), out->front().dims.begin(), out->front().dims.end(),
-                      [](std::int64_t wanted, expr found) { return found == wanted; });
+                      [](std::int64_t wanted, expr found) { return identical(found, wanted); });
   }
 
   result<> check_piece(const axis_description& along, range wanted, const swept_axis::step& step) {

@@ -26,8 +26,7 @@ namespace graft::detail {
   }
   const expr rest = e - clamped->coefficient * whole(clamped->factor);
   for (expr& one : inner) one = rest + clamped->coefficient * one;
-  const bool is_usable =
-      inner.size() <= most && std::all_of(inner.begin(), inner.end(), [](expr one) { return one.known(); });
+  const bool is_usable = inner.size() <= most && std::ranges::all_of(inner, [](expr one) { return one.known(); });
   return is_usable ? inner : std::vector{e};
 }
 
@@ -48,7 +47,7 @@ namespace graft::detail {
   if (e.node() == nullptr || e.node()->branches == 0 || !limit.known()) return extremum_of(kind, e, limit);
   std::vector<expr> kept{limit};
   for (const expr next : candidates_of(e, kind)) {
-    if (std::any_of(kept.begin(), kept.end(), [&](expr old) { return prevails(old, next, kind); })) continue;
+    if (std::ranges::any_of(kept, [&](expr old) { return prevails(old, next, kind); })) continue;
     std::erase_if(kept, [&](expr old) { return prevails(next, old, kind); });
     kept.push_back(next);
   }
@@ -61,8 +60,8 @@ namespace graft::detail {
 [[nodiscard]] inline expr looser(expr a, expr b, expr_kind kind) {
   const auto is_tighter = [&](expr tight, expr loose) {
     const std::vector<expr> own = candidates_of(tight, kind), others = candidates_of(loose, kind);
-    return std::all_of(others.begin(), others.end(), [&](expr other) {
-      return std::any_of(own.begin(), own.end(), [&](expr one) { return prevails(one, other, kind); });
+    return std::ranges::all_of(others, [&](expr other) {
+      return std::ranges::any_of(own, [&](expr one) { return prevails(one, other, kind); });
     });
   };
   const bool are_formulas = a.node() != nullptr && b.node() != nullptr;

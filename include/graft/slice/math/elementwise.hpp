@@ -8,10 +8,23 @@
 namespace graft::math {
 
 /// The listed inputs broadcast against the output; of its dims, those before `last` can be cut.
-void slice_broadcast(region_context c, std::span<const std::size_t> ports, std::size_t last = limits::rank);
+inline void slice_broadcast(region_context c, std::span<const std::size_t> ports, std::size_t last = limits::rank) {
+  const std::size_t rank = c.wanted().size();
+  for (std::size_t dim = 0; dim < std::min(rank, last); ++dim) {
+    std::vector<cut> cuts;
+    for (const std::size_t port : ports)
+      if (const std::size_t own = c.input(port).dims.size(); own + dim >= rank)
+        cuts.push_back({port, own + dim - rank});
+    c.broadcast(cuts, dim);
+  }
+}
 
 struct broadcast_inferer {
-  static void apply(region_context c);
+  static void apply(region_context c) {
+    std::vector<std::size_t> ports(c.input_count());
+    for (std::size_t k = 0; k < ports.size(); ++k) ports[k] = k;
+    slice_broadcast(c, ports);
+  }
 };
 
 /// Only input 0 is cut.
@@ -25,11 +38,37 @@ struct shape_only_inferer {
 
 /// The output has the dims of input 0, and each element depends on all of input 0 along the `mixed` ones.
 /// The `scales` broadcast against the output.
-void slice_mixing(region_context c, const integer_list& mixed, std::initializer_list<std::size_t> scales = {});
+inline void slice_mixing(region_context c, const integer_list& mixed, std::initializer_list<std::size_t> scales = {}) {
+  const std::size_t rank = c.rank(0);
+  for (std::size_t dim = 0; dim < rank; ++dim) {
+    std::vector<cut> cuts;
+    for (const std::size_t port : scales)
+      if (const std::size_t own = c.input(port).dims.size(); own + dim >= rank)
+        cuts.push_back({port, own + dim - rank});
+    if (!mixed.contains(to_signed(dim))) {
+      cuts.insert(cuts.begin(), {0, dim});
+      c.broadcast(cuts, dim);
+      continue;
+    }
+    c.along<axis::unsplit>({{0, dim}}, dim);
+    for (const cut at : cuts)
+      if (refuted(equal(c.input(at.port).dims[at.dim], 1))) c.need(at.port, at.dim, c.wanted()[dim]);
+  }
+}
 
 /// As `slice_mixing`, where inputs `first` to `last` have one element for each channel.
-void slice_per_channel(region_context c, const integer_list& mixed, std::size_t channel, std::size_t first,
-                       std::size_t last);
+inline void slice_per_channel(region_context c, const integer_list& mixed, std::size_t channel, std::size_t first,
+                              std::size_t last) {
+  for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
+    std::vector<cut> cuts{{0, dim}};
+    for (std::size_t port = first; dim == channel && port <= last; ++port)
+      if (c.input(port).dims.size() == 1) cuts.push_back({port, 0});
+    if (mixed.contains(to_signed(dim)))
+      c.along<axis::unsplit>({{0, dim}}, dim);
+    else
+      c.broadcast(cuts, dim);
+  }
+}
 
 template <class Kind> void slice_reduction(region_context c, const reduction& how) {
   for (std::size_t dim = 0, next = 0; dim < c.rank(0); ++dim) {
@@ -40,16 +79,24 @@ template <class Kind> void slice_reduction(region_context c, const reduction& ho
   }
 }
 
-void slice_transpose(region_context c, const integer_list& given);
+inline void slice_transpose(region_context c, const integer_list& given) {
+  const integer_list order = permutation(c, given);
+  for (std::size_t dim = 0; dim < order.size(); ++dim) c.pass(0, to_index(order[dim]), dim);
+}
 
 /// A running total along the axis in input 1.
-void slice_accumulation(region_context c, bool exclusive, bool reverse);
+inline void slice_accumulation(region_context c, bool exclusive, bool reverse) {
+  const std::size_t axis = c.axis(c.constants(1)[0], c.rank(0));
+  slice_mixing(c, {to_signed(axis)});
+  const range part = c.wanted()[axis];
+  c.need(0, axis,
+         reverse ? range{part.begin + (exclusive ? 1 : 0), c.dims(0)[axis]} : range{0, part.end - (exclusive ? 1 : 0)});
+}
 
 /// The output has one more dim than input 0.
-void slice_one_hot(region_context c, std::int64_t given_axis);
+inline void slice_one_hot(region_context c, std::int64_t given_axis) {
+  const std::size_t axis = c.axis(given_axis, c.rank(0) + 1);
+  for (std::size_t dim = 0; dim < c.rank(0); ++dim) c.pass(0, dim, dim < axis ? dim : dim + 1);
+}
 
 }  // namespace graft::math
-
-#ifndef GRAFT_COMPILED
-#include <graft/slice/math/elementwise.ipp>
-#endif

@@ -36,7 +36,7 @@ GRAFT_INLINE void slice_strided(region_context c, const progressions& plan) {
     const progression along = plan[dim];
     const expr a = along.first + c.wanted()[dim].begin * along.step,
                b = along.first + (c.wanted()[dim].end - 1) * along.step;
-    if (along.step == 1 && along.count == c.dims(0)[dim])
+    if (identical(along.step, 1) && identical(along.count, c.dims(0)[dim]))
       c.pass(0, dim, dim);
     else
       c.need(0, dim, proved(along.step > 0) ? range{a, b + 1} : range{b, a + 1});
@@ -49,7 +49,7 @@ GRAFT_INLINE void slice_pad(region_context c, const padding& pads) {
     const expr before = pads.before[dim], after = pads.after[dim], size = dims[dim];
     const range part = shifted(c.wanted()[dim], -before);
     const bool grows = proved(before >= 0 && after >= 0);
-    if (before == 0 && after == 0) {
+    if (identical(before, 0) && identical(after, 0)) {
       c.pass(0, dim, dim);
       continue;
     }
@@ -80,7 +80,7 @@ GRAFT_INLINE void tile_inferer::apply(region_context c) {
   const std::size_t added = c.wanted().size() - dims.size();
   for (std::size_t dim = 0; dim < dims.size(); ++dim) {
     const range part = c.wanted()[dim + added];
-    if (dims[dim] == c.output_dims()[dim + added])
+    if (identical(dims[dim], c.output_dims()[dim + added]))
       c.pass(0, dim, dim + added);
     else
       c.need(0, dim, detail::box_of_run({1, dims[dim]}, part.begin, part.end - 1)[1]);
@@ -91,7 +91,7 @@ GRAFT_INLINE void expand_inferer::apply(region_context c) {
   const shape dims = c.dims(0);
   const std::size_t added = c.wanted().size() - dims.size();
   for (std::size_t dim = 0; dim < dims.size(); ++dim) {
-    if (dims[dim] == c.output_dims()[dim + added])
+    if (identical(dims[dim], c.output_dims()[dim + added]))
       c.along<axis::element_with_shape_value>({{0, dim}}, dim + added);
     else
       c.broadcast({{0, dim}}, dim + added);

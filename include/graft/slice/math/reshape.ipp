@@ -62,7 +62,7 @@ inline void declare_outermost(region_context c, cut from, std::size_t to, expr i
     grow = 1;
     shrink = floor_div(inside_to, inside_from).constant();
   }
-  if (shrink > 0 && inside_to * *grow == inside_from * *shrink)
+  if (shrink > 0 && identical(inside_to * *grow, inside_from * *shrink))
     c.along<axis::elementwise_with_factor>({from}, to, {.grow = *grow, .shrink = *shrink});
 }
 
@@ -72,8 +72,8 @@ GRAFT_INLINE void reshape_inferer::apply(region_context c) {
   const shape from = c.dims(0), to = c.output_dims();
   std::size_t i = 0, o = 0;
   while (true) {
-    while (from[i] == 1 && to[o] != 1) ++i;
-    while (to[o] == 1 && from[i] != 1) ++o;
+    while (identical(from[i], 1) && !identical(to[o], 1)) ++i;
+    while (identical(to[o], 1) && !identical(from[i], 1)) ++o;
     if (i >= from.size() || o >= to.size()) return;
     const auto [inputs, outputs] = group(part_of(from, i), part_of(to, o));
     if (inputs == 1 && outputs == 1) {
@@ -93,7 +93,7 @@ GRAFT_INLINE void reshape_inferer::apply(region_context c) {
 GRAFT_INLINE std::pair<std::size_t, std::size_t> reshape_inferer::group(const shape& from, const shape& to) {
   for (std::size_t inputs = 1; inputs <= from.size(); ++inputs)
     for (std::size_t outputs = 1; outputs <= to.size(); ++outputs)
-      if (product(part_of(from, 0, inputs)) == product(part_of(to, 0, outputs))) return {inputs, outputs};
+      if (identical(product(part_of(from, 0, inputs)), product(part_of(to, 0, outputs)))) return {inputs, outputs};
   return {from.size(), to.size()};
 }
 

@@ -62,7 +62,7 @@ GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
     const double scale = plan.scales[dim];
     const std::int64_t factor = floor_div(to, from).constant().value_or(0);
     const bool whole_factor =
-        factor >= 1 && from * factor == to && (scale == 0 ? to_sizes : scale == static_cast<double>(factor));
+        factor >= 1 && identical(from * factor, to) && (scale == 0 ? to_sizes : scale == static_cast<double>(factor));
     if (whole_factor && factor == 1 && spec.coordinates != "tf_half_pixel_for_nn") {
       c.along<axis::elementwise>({{0, dim}}, dim, {.touches_neighbours = spec.mode != "nearest"});
       continue;

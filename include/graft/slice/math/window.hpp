@@ -6,19 +6,20 @@
 namespace graft::math {
 
 /// The axes of the batch and of the windows.
-void slice_spatial(region_context c, const windows& sweep, window_ports ports, bool transposed, border outside);
+void slice_spatial(region_context c, const windows& sweep, window_ports ports, convolution way, border outside);
 
-void slice_convolution(region_context c, const window_spec& spec, window_ports ports = {}, bool transposed = false,
-                       border outside = {});
+void slice_convolution(region_context c, const window_spec& spec, window_ports ports = {},
+                       convolution way = convolution::plain, border outside = {});
 
-void slice_pool(region_context c, const window_spec& spec, bool channels_last = false, border outside = {});
+void slice_pool(region_context c, const window_spec& spec, channels order = channels::first, border outside = {});
 
 /// Gives a piece the attributes `pads` and, if it is transposed, `output_padding`, in place of those that depend on the
 /// size of the whole.
-void set_window_padding(cut_context c, const windows& sweep, window_ports ports, bool transposed);
+void set_window_padding(cut_context c, const windows& sweep, window_ports ports, convolution way);
 
 /// The piece of a convolution, whose attributes are spelled as in ONNX.
-void convolution_piece(cut_context c, const window_spec& spec, window_ports ports = {}, bool transposed = false);
+void convolution_piece(cut_context c, const window_spec& spec, window_ports ports = {},
+                       convolution way = convolution::plain);
 
 }  // namespace graft::math
 

@@ -47,5 +47,5 @@ struct swept_axis {
 }  // namespace graft::detail
 
 #ifndef GRAFT_COMPILED
-#include <graft/slice/detail/swept_axis.ipp>
+#include <graft/slice/swept_axis.ipp>
 #endif

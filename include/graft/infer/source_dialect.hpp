@@ -1,11 +1,42 @@
-// Applies a rule to a node as GE writes it, which is not always as the prototype says.
+// What the passes leave to the dialect of their source. ONNX's nodes are as their schemas say. GE's are not always:
+// they store other kinds of attribute, keep their tensors in storage layouts, and may have been fused.
 #pragma once
 
-#include <graft/infer/detail/stored.hpp>
 #include <graft/infer/math/layout.hpp>
 #include <graft/infer/rules.hpp>
+#include <graft/infer/stored.hpp>
 
 namespace graft::detail {
+
+/// GE's compiler removes Reshapes, and leaves the two ends of an edge with different dims for the same elements.
+[[nodiscard]] inline bool is_viewed(const fact& input, const descriptor& port) {
+  return port.dims && !port.dims->empty() && input.count() && checked_product(*port.dims) == input.count() &&
+         constant_dims(input) != port.dims;
+}
+
+/// In a compiled node those dims are all that is left of the Reshape. Elsewhere they may just be stale.
+inline void view_as_stored(workspace& space, fact& input, const descriptor& port, bool compiled) {
+  if (!is_viewed(input, port)) return;
+  const bool trusted = input.trusted || !compiled;
+  input = trusted_fact(space, to_value_type(port));
+  input.trusted = trusted;
+}
+
+[[nodiscard]] inline bool has_storage_layout(const node& op) {
+  const auto is_laid_out = [](const shared_descriptor& port) { return is_relaid(*port); };
+  return op.ge && (std::ranges::any_of(op.ge->inputs, is_laid_out) || std::ranges::any_of(op.ge->outputs, is_laid_out));
+}
+
+/// GE's compiler notes on each node which kind of kernel runs it.
+[[nodiscard]] inline bool is_compiled(const node& op) {
+  return op.ge && (op.attributes.find("imply_type") != nullptr || has_storage_layout(op));
+}
+
+/// Whether GE's compiler has made the node of several.
+[[nodiscard]] inline bool is_fused(const attribute_list& attributes) {
+  const auto* parts = attributes.get<std::vector<std::string>>("_datadump_original_op_names");
+  return parts != nullptr && parts->size() > 1;
+}
 
 /// GE's plugins and dumps store bools and types as integers, and the reverse. Empty where there is no such mix-up.
 [[nodiscard]] inline attribute_value as_kind(const attribute_value& value, attribute_kind wanted) {
@@ -19,7 +50,7 @@ namespace graft::detail {
 }
 
 /// Gives the call the node's descriptors, and attributes of the kinds that its schema has. `storage` may hold those.
-inline void adapt_to_ge(call& state, const node& op, attribute_list& storage) {
+inline void adapt_call(call& state, const node& op, attribute_list& storage) {
   if (!op.ge || state.decl == nullptr) return;
   state.input_descriptors = op.ge->inputs;
   state.output_descriptors = op.ge->outputs;
@@ -84,6 +115,47 @@ inline void apply_to_compiled(const inference_entry& entry, call& state) {
     if (is_fused(*state.attributes)) outputs[k] = c.space().tensor_of(outputs[k].type, outputs[k].dims);
   }
   std::copy(outputs.begin(), outputs.end(), state.outputs.begin());
+}
+
+// The functions below take a node of any dialect.
+
+/// Whether a node only stands for inputs or outputs of its graph.
+[[nodiscard]] inline bool is_boundary(const node& op) { return is_ge_input(op) || is_ge_output(op); }
+
+/// Turns the facts of the values that a node reads into what it sees of them.
+inline void view_inputs(workspace& space, const node& op, std::span<fact> inputs) {
+  for (std::size_t k = 0; op.ge && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
+    view_as_stored(space, inputs[k], *op.ge->inputs[k], is_compiled(op));
+}
+
+inline void apply_to_node(const inference_entry& entry, const node& op, call& state) {
+  attribute_list adapted;
+  adapt_call(state, op, adapted);
+  if (is_compiled(op))
+    apply_to_compiled(entry, state);
+  else
+    apply_rules(entry, state);
+}
+
+/// Whether a node states the types of its own outputs. They then also stand in where its rule gives up.
+[[nodiscard]] inline bool stores_own_types(const node& op) { return static_cast<bool>(op.ge); }
+
+[[nodiscard]] inline std::optional<value_type> own_type(const node& op, std::size_t port) {
+  if (!op.ge || port >= op.ge->outputs.size() || is_placeholder(*op.ge->outputs[port])) return std::nullopt;
+  return to_value_type(*op.ge->outputs[port]);
+}
+
+/// Whether a node has all the outputs of its operator, whether or not anyone reads them.
+[[nodiscard]] inline bool has_every_output(const node& op) { return static_cast<bool>(op.ge); }
+
+/// An error if a compiler has made the node mean something else than its operator does.
+inline result<> check_uncompiled(const node& op, std::span<const fact> inputs) {
+  if (!op.ge) return {};
+  if (has_storage_layout(op)) return failure({"its tensors are in a storage layout"});
+  if (is_fused(op.attributes)) return failure({"GE's compiler has fused it with others"});
+  for (std::size_t k = 0; is_compiled(op) && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
+    if (is_viewed(inputs[k], *op.ge->inputs[k])) return failure({"GE's compiler has removed a Reshape before it"});
+  return {};
 }
 
 }  // namespace graft::detail

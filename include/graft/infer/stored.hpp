@@ -1,7 +1,9 @@
 // The shapes that a file stores: used where no rule can answer, and compared with what is proved everywhere else.
 #pragma once
 
-#include <graft/infer/detail/inputs.hpp>
+#include <graft/expr/parse.hpp>
+#include <graft/infer/declared.hpp>
+#include <graft/infer/rules.hpp>
 #include <graft/ir/ge.hpp>
 #include <graft/ir/ge_ports.hpp>
 
@@ -35,27 +37,13 @@ namespace graft::detail {
   return out;
 }
 
-/// GE's compiler removes Reshapes, and leaves the two ends of an edge with different dims for the same elements.
-[[nodiscard]] inline bool is_viewed(const fact& input, const descriptor& port) {
-  return port.dims && !port.dims->empty() && input.count() && checked_product(*port.dims) == input.count() &&
-         constant_dims(input) != port.dims;
-}
-
-/// In a compiled node those dims are all that is left of the Reshape. Elsewhere they may just be stale.
-inline void view_as_stored(workspace& space, fact& input, const descriptor& port, bool compiled) {
-  if (!is_viewed(input, port)) return;
-  const bool trusted = input.trusted || !compiled;
-  input = trusted_fact(space, to_value_type(port));
-  input.trusted = trusted;
-}
-
 [[nodiscard]] inline bool contradicts(const value_type& stored, const fact& proved) {
   if (stored.kind != value_kind::tensor || proved.kind != value_kind::tensor || proved.trusted) return false;
   if (stored.type != proved.type && stored.type != dtype::undefined && proved.type != dtype::undefined) return true;
   if (!stored.dims || !proved.ranked) return false;
   return !std::equal(stored.dims->begin(), stored.dims->end(), proved.dims.begin(), proved.dims.end(),
                      [](const dimension& dim, expr size) {
-                       return !(dim.size >= 0) || size == *dim.size || origin_of(size) != symbol_origin::input;
+                       return !(dim.size >= 0) || identical(size, *dim.size) || origin_of(size) != symbol_origin::input;
                      });
 }
 
@@ -79,22 +67,6 @@ inline void warn_of_stale_shapes(const graph& source, std::span<const fact> fact
     }
   }
   if (stale > named) warnings.push_back(concat({stale - named, " more stored shapes are stale"}));
-}
-
-[[nodiscard]] inline bool has_storage_layout(const node& op) {
-  return op.ge && (std::any_of(op.ge->inputs.begin(), op.ge->inputs.end(), is_relaid) ||
-                   std::any_of(op.ge->outputs.begin(), op.ge->outputs.end(), is_relaid));
-}
-
-/// GE's compiler notes on each node which kind of kernel runs it.
-[[nodiscard]] inline bool is_compiled(const node& op) {
-  return op.ge && (op.attributes.find("imply_type") != nullptr || has_storage_layout(op));
-}
-
-/// Whether GE's compiler has made the node of several.
-[[nodiscard]] inline bool is_fused(const attribute_list& attributes) {
-  const auto* parts = attributes.get<std::vector<std::string>>("_datadump_original_op_names");
-  return parts != nullptr && parts->size() > 1;
 }
 
 }  // namespace graft::detail

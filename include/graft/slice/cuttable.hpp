@@ -4,9 +4,9 @@
 // show when the shape rule is asked about a piece: it then refuses, or gives other dims than the axis promises.
 #pragma once
 
-#include <graft/infer/detail/node_call.hpp>
-#include <graft/slice/detail/swept_axis.hpp>
+#include <graft/infer/node_call.hpp>
 #include <graft/slice/slice.hpp>
+#include <graft/slice/swept_axis.hpp>
 
 namespace graft::detail {
 
@@ -82,21 +82,20 @@ class piece_probe {
   result<> measure(cuttable_axis& way) const {
     std::vector<cut>& inputs = way.along.inputs;
     if (!way.reduces()) {
-      const auto present =
-          std::count_if(op_.outputs.begin(), op_.outputs.end(), [](value_id id) { return id != value_id::none; });
+      const auto present = std::ranges::count_if(op_.outputs, [](value_id id) { return id != value_id::none; });
       if (std::ssize(way.along.outputs) != present || way.along.outputs[0].port != 0)
         return error{"not all of its outputs have the axis"};
       way.output_extent = extent_of(op_.outputs, way.along.outputs[0]);
-      if (!way.along.kind.overhangs && way.output_extent != 1)
-        std::erase_if(inputs, [&](cut at) { return extent_of(op_.inputs, at) == 1; });
+      if (!way.along.kind.overhangs && !identical(way.output_extent, 1))
+        std::erase_if(inputs, [&](cut at) { return identical(extent_of(op_.inputs, at), 1); });
     }
     std::sort(inputs.begin(), inputs.end(), [](cut a, cut b) { return a.port < b.port; });
     way.input_extent = inputs.empty() ? way.output_extent : extent_of(op_.inputs, inputs[0]);
     if (way.reduces()) way.output_extent = way.input_extent;
     for (std::size_t k = 1; k < inputs.size(); ++k)
-      if (inputs[k].port == inputs[k - 1].port || extent_of(op_.inputs, inputs[k]) != way.input_extent)
+      if (inputs[k].port == inputs[k - 1].port || !identical(extent_of(op_.inputs, inputs[k]), way.input_extent))
         return error{"its inputs are not known to have one length"};
-    if (!way.along.kind.overhangs && way.input_extent != way.output_extent)
+    if (!way.along.kind.overhangs && !identical(way.input_extent, way.output_extent))
       return error{"its input is not known to be as long as its output"};
     if (!is_computable(way.input_extent) || !is_computable(way.output_extent))
       return error{"its size is no formula in the sizes of the inputs"};
@@ -104,17 +103,18 @@ class piece_probe {
   }
 
   result<> run_piece(const cuttable_axis& way) const {
-    // Any length will do that is not the whole's own.
+    // Any length will do that is not the whole's own. A prime is unlikely to be one that an attribute states.
+    constexpr std::int64_t trial_length = 37;
     const auto reads = [&](range wanted) { return way.reduces() ? wanted : way.reads(wanted); };
-    range read = reads({0, 37});
-    if (read.size() == way.input_extent)
-      read = reads({0, 37 + 4 * way.along.geometry.sweep.stride * way.along.geometry.grow});
+    range read = reads({0, trial_length});
+    if (identical(read.size(), way.input_extent))
+      read = reads({0, trial_length + 4 * way.along.geometry.sweep.stride * way.along.geometry.grow});
     std::vector<piece_cut> cuts;
     if (!way.reduces()) cuts.push_back({way.output_dim(), way.makes(read)});
     const result<piece_edits> edits = piece_of(known_, inferers_, op_, cuts);
     if (!edits) return edits.error();
     for (const piece_edits::sizes& given : edits->inputs)
-      if (!std::all_of(given.elements.begin(), given.elements.end(), is_computable))
+      if (!std::ranges::all_of(given.elements, is_computable))
         return error{"its sizes are no formulas in those of the inputs"};
 
     node_call piece(known_, known_.rules(), op_);
@@ -129,9 +129,7 @@ class piece_probe {
     piece.state.attributes = &edits->attributes;
     const std::size_t guards = space.guards.size();
     apply_rules(*piece.found.row.entry, piece.state);
-    const auto agrees = [](const fact& a, const fact& b) {
-      return a.ranked == b.ranked && std::equal(a.dims.begin(), a.dims.end(), b.dims.begin(), b.dims.end());
-    };
+    const auto agrees = [](const fact& a, const fact& b) { return a.ranked == b.ranked && identical(a.dims, b.dims); };
     if (piece.state.state != status::answered || space.guards.size() != guards ||
         !std::equal(expected.begin(), expected.end(), piece.outputs.begin(), agrees))
       return error{"a piece of it is not known to have the right shape"};

@@ -3,7 +3,7 @@
 
 #include <graft/infer/analysis.hpp>
 
-namespace graft::detail {
+namespace graft {
 
 /// `e` as a reader sees it, with each name as one symbol.
 [[nodiscard]] inline expr joining_namesakes(const analysis& known, expr e) {
@@ -44,11 +44,11 @@ class broadcast_namesakes {
   }
 
   void join(expr a, expr b) {
-    const auto [first, second] = std::minmax({earliest(a), earliest(b)}, created_before);
+    const auto [first, second] = std::minmax({earliest(a), earliest(b)}, detail::created_before);
     if (!first.is_same_formula(second)) earlier_[symbol_name(second)] = first;
   }
 
   std::map<std::string_view, expr> earlier_;
 };
 
-}  // namespace graft::detail
+}  // namespace graft

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <graft/slice/detail/swept_axis.hpp>
+#include <graft/slice/swept_axis.hpp>
 
 namespace graft::detail {
 
@@ -40,8 +40,9 @@ GRAFT_INLINE range swept_axis::reads(range wanted) const {
 
 GRAFT_INLINE bool swept_axis::is_aligned(range read) const {
   if (along.is<axis::sliding_window>())
-    return floor_mod(read.begin, sweep().stride) == 0 && aligned_end(read.end) == read.end;
-  return floor_mod(read.begin, along.geometry.shrink) == 0 && floor_mod(read.end, along.geometry.shrink) == 0;
+    return identical(floor_mod(read.begin, sweep().stride), 0) && identical(aligned_end(read.end), read.end);
+  return identical(floor_mod(read.begin, along.geometry.shrink), 0) &&
+         identical(floor_mod(read.end, along.geometry.shrink), 0);
 }
 
 GRAFT_INLINE range swept_axis::makes(range read) const {
@@ -74,8 +75,8 @@ GRAFT_INLINE swept_axis::step swept_axis::padded_exactly(range wanted) const {
   const margins pads{max(-touched.begin, 0), clamp(touched.end - input_extent, 0, w.after)};
   if (!pads_past_reach()) return {read, wanted, pads};
   read = {min(read.begin, input_extent - 1), max(read.end, 1)};
-  if (pads.before != 0) read = hull(read, clip({0, pads.before + 1}, input_extent));
-  if (pads.after != 0) read = hull(read, clip({input_extent - pads.after - 1, input_extent}, input_extent));
+  if (!identical(pads.before, 0)) read = hull(read, clip({0, pads.before + 1}, input_extent));
+  if (!identical(pads.after, 0)) read = hull(read, clip({input_extent - pads.after - 1, input_extent}, input_extent));
   return {read, {read.begin - pads.before + w.before, read.end + pads.after + w.before - w.reach() + 1}, pads};
 }
 

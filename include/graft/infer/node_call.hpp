@@ -2,12 +2,13 @@
 #pragma once
 
 #include <graft/infer/analysis.hpp>
-#include <graft/infer/detail/ge_call.hpp>
+#include <graft/infer/source_dialect.hpp>
 
-namespace graft::detail {
+namespace graft {
 
-/// A `call` with the facts that it points to. What a trait leaves in the workspace is withdrawn when this ends.
-template <class Entry> struct node_call {
+/// A `call` of an analysed node, with the facts that it points to. What a trait leaves in the workspace is withdrawn
+/// when this ends.
+template <class Entry = inference_entry> struct node_call {
   /// `about` gives the facts of the graph that `op` is part of.
   node_call(const analysis& known, const table<Entry>& operators, const node& op, function_ref<fact(value_id)> about)
       : found(known.operators().resolve(op, operators)),
@@ -15,14 +16,21 @@ template <class Entry> struct node_call {
         outputs(facts_of(known, op.outputs, about)),
         state{&known.space(), found.row.decl, found.opset(), &op.attributes, inputs, outputs},
         asking_(known.space()) {
-    adapt_to_ge(state, op, adapted_);
+    detail::adapt_call(state, op, adapted_);
   }
   /// For a node of the main graph.
   node_call(const analysis& known, const table<Entry>& operators, const node& op)
       : node_call(known, operators, op, [&](value_id id) { return known[id]; }) {}
+  node_call(const analysis& known, const node& op) : node_call(known, known.rules(), op) {}
   node_call(const node_call&) = delete;
   node_call& operator=(const node_call&) = delete;
   ~node_call() = default;
+
+  /// The context that a rule of `Op` would get, if the node is of `Op`. It lasts as long as this call.
+  template <operator_type Op> [[nodiscard]] std::optional<context<Op>> as() {
+    if (!found.row || !detail::clash(*found.row.decl, Op::decl)) return std::nullopt;
+    return context<Op>(node_context(state));
+  }
 
   resolution<Entry> found;
   std::vector<fact> inputs, outputs;
@@ -42,4 +50,4 @@ template <class Entry> struct node_call {
   trial_scope asking_;
 };
 
-}  // namespace graft::detail
+}  // namespace graft

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <graft/infer/analysis.hpp>
-#include <graft/infer/detail/name_set.hpp>
 
 namespace graft::detail {
+
+using name_set = std::set<std::string, std::less<>>;
 
 [[nodiscard]] inline bool is_named(const dimension& dim) {
   return !dim.size && dim.name && !dim.name->empty() && *dim.name != "?" && *dim.name != "-1" && *dim.name != "None";
