@@ -77,7 +77,7 @@ void time_passes(const model& generated, const char* path) {
   // These two consume their model, and copying it is no part of their time.
   model to_simplify = *source, to_lower = *source;
   (void)timed("simplify",
-              [&] { return simplify(std::move(to_simplify), driver::builtin_rules(), test::tools().all_rewrites()); });
+              [&] { return simplify(std::move(to_simplify), driver::builtin_rules(), test::tools().rewrites); });
   (void)timed("lower", [&] { return lower(std::move(to_lower), driver::builtin_rules(), *test::tools().lowerings); });
 }
 
@@ -85,8 +85,8 @@ void time_file(const char* path) {
   std::chrono::duration<double, std::milli> best = std::chrono::hours(1);
   for (int round = 0; round < 15; ++round) {
     const auto start = std::chrono::steady_clock::now();
-    const model source = or_throw(read_onnx(or_throw(map_file(path))));
-    (void)or_throw(infer(source, driver::builtin_rules()));
+    const model source = detail::or_throw(read_onnx(detail::or_throw(map_file(path))));
+    (void)detail::or_throw(infer(source, driver::builtin_rules()));
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
   std::printf("%.3f ms", best.count());

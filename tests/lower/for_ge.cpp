@@ -54,7 +54,7 @@ TEST_CASE("a lowered operator names its ports, and the model its outputs") {
   CHECK(*split.get<texts>("_input_name_key") == texts{"x", "size_splits", "split_dim"});
   CHECK(*split.get<texts>("_output_name_key") == texts{"y0", "y1"});
   CHECK(*split.get<std::vector<std::int64_t>>("_output_name_value") == std::vector<std::int64_t>{0, 1});
-  CHECK(*first_of(out.main, "NetOutput").ge->inputs[0].attributes.get<std::string>("_origin_output_tensor_name") ==
+  CHECK(*first_of(out.main, "NetOutput").ge->inputs[0]->attributes.get<std::string>("_origin_output_tensor_name") ==
         "y");
 }
 
@@ -65,13 +65,13 @@ TEST_CASE("the result of a While's condition is tied to no output") {
                         .model;
   REQUIRE(out.subgraphs.size() == 2);
   for (const graph& part : out.subgraphs)
-    CHECK((first_of(part, "NetOutput").ge->inputs[0].attributes.find(parent_index_attribute) == nullptr) ==
+    CHECK((first_of(part, "NetOutput").ge->inputs[0]->attributes.find(parent_index_attribute) == nullptr) ==
           (part.name == first_of(out.main, "While").ge->subgraphs[0]));
 }
 
 TEST_CASE("descriptors have the ranges that are proved, and origin shapes") {
   const model out = for_ge("x: float32[n, m]; y = Concat(x, x) {axis=0}", {.assumptions = {"n >= 2", "n <= 64"}}).model;
-  const attribute_list& port = first_of(out.main, "ConcatD").ge->outputs[0].attributes;
+  const attribute_list& port = first_of(out.main, "ConcatD").ge->outputs[0]->attributes;
   const auto& ranges = *port.get<std::vector<std::vector<std::int64_t>>>("shape_range");
   CHECK(ranges[0] == std::vector<std::int64_t>{4, 128});
   CHECK(ranges[1][1] == -1);
@@ -81,9 +81,9 @@ TEST_CASE("descriptors have the ranges that are proved, and origin shapes") {
 
 TEST_CASE("dim names survive GE, which drops symbolic shapes, and avoid its words") {
   model out = for_ge("x: float32[Max, Max_]; z: float32[Max, Max_]; y = Add(x, z)").model;
-  CHECK(first_of(out.main, "Add").ge->outputs[0].symbolic_shape == texts{"Max_", "Max__"});
+  CHECK(first_of(out.main, "Add").ge->outputs[0]->symbolic_shape == texts{"Max_", "Max__"});
   for (node& op : out.main.nodes)
-    for (descriptor& port : op.ge->outputs) port.symbolic_shape.clear();
+    for (shared_descriptor& port : op.ge->outputs) edit(port).symbolic_shape.clear();
   CHECK(outcome(*read_air(blob(*write_air(out)))) == "float32[Max, Max_]");
 }
 
@@ -92,7 +92,7 @@ TEST_CASE("a type that a prototype lacks is converted, or else refused") {
   CHECK(types_for_ge("x: int32[3]; y = Add(x, x)") == "Data Add NetOutput");
   CHECK(types_for_ge("x: float32[3]; z: float16[3]; y = CastLike(x, z)") == "Data Data Cast NetOutput");
   const auto operand_type = [](std::string_view text, std::string_view type, std::size_t port) {
-    return first_of(for_ge(text).model.main, type).ge->inputs[port].type;
+    return first_of(for_ge(text).model.main, type).ge->inputs[port]->type;
   };
   CHECK(operand_type("x: int8[3]; y = Mod(x, x)", "FloorMod", 0) == dtype::int32);
   CHECK(operand_type("x: bool[3]; y = ReduceMax(x)", "ReduceMax", 0) == dtype::uint8);
@@ -108,9 +108,9 @@ TEST_CASE("the operands of a product are matrices, or stacks of at most four dim
        {"a: float32[k]; b: float32[k]; y = MatMul(a, b)", "a: uint8[k]; b: uint8[2, k, 3]; y = MatMulInteger(a, b)",
         "a: float32[2, 2, 2, 2, 2, 3, 4]; b: float32[4]; y = MatMul(a, b)"}) {
     const model out = for_ge(text).model;
-    for (const descriptor& port : first_of(out.main, "BatchMatMulV2").ge->inputs) {
-      CHECK(port.dims->size() >= 2);
-      CHECK(port.dims->size() <= 6);
+    for (const shared_descriptor& port : first_of(out.main, "BatchMatMulV2").ge->inputs) {
+      CHECK(port->dims->size() >= 2);
+      CHECK(port->dims->size() <= 6);
     }
     CHECK(outcome(out) == outcome(text));
   }
@@ -121,7 +121,7 @@ TEST_CASE("the condition of a lowered If is a scalar, since to GE any other is t
       for_ge(
           "x: float32[n]; c: bool[1]; y = If(c) {then_branch={t = Relu(x)}, else_branch={e = Concat(x, x) {axis=0}}}")
           .model;
-  CHECK(first_of(out.main, "If").ge->inputs[0].dims->empty());
+  CHECK(first_of(out.main, "If").ge->inputs[0]->dims->empty());
   CHECK(contains(types_of(raised(out).main), "If"));
 
   const auto tested = [&](std::size_t input) {
@@ -140,8 +140,8 @@ TEST_CASE("the bounds of dims that meet fit each other") {
   const auto least = [](std::string_view text, std::string_view type, std::size_t axis) {
     const model out = for_ge(text, {.assumptions = {"n >= 3", "m >= 2", "k >= 0"}}).model;
     std::vector<std::int64_t> bounds;
-    for (const descriptor& port : first_of(out.main, type).ge->inputs)
-      bounds.push_back(port.attributes.get<std::vector<std::vector<std::int64_t>>>("shape_range")->at(axis)[0]);
+    for (const shared_descriptor& port : first_of(out.main, type).ge->inputs)
+      bounds.push_back(port->attributes.get<std::vector<std::vector<std::int64_t>>>("shape_range")->at(axis)[0]);
     return join(bounds);
   };
   const std::string inputs = "a: float32[n, n]; b: float32[m, m]; c: float32[k, k]; ";
@@ -162,7 +162,7 @@ TEST_CASE("a writable input stays one when calls are expanded") {
   CHECK(contains(types_of(out.main), "SoftmaxV2"));
   const node& input = first_of(out.main, "RefData");
   CHECK(*input.attributes.get<std::int64_t>("_owner") == 7);
-  CHECK(input.ge->inputs[0].dims == input.ge->outputs[0].dims);
+  CHECK(input.ge->inputs[0]->dims == input.ge->outputs[0]->dims);
 }
 
 TEST_CASE("lowering prefers the operators that GE can fuse") {
@@ -189,7 +189,8 @@ TEST_CASE("a compiled node is proved where its rule gives the stored dims") {
          "attr { key: 'strides' value { list { i: [1, 2, 2, 1] } } } ", "input_desc ", blocks, " output_desc ",
          port_text("NC1HWC0", dims, origin_dims), " } }"}));
     REQUIRE_MESSAGE(compiled, compiled.error().message);
-    const fact y = (*infer(*compiled, driver::builtin_rules()))["y:0"];
+    const analysis inferred = *infer(*compiled, driver::builtin_rules());
+    const fact y = inferred["y:0"];
     return concat({y, y.trusted ? " on trust" : ""});
   };
   CHECK(contains(pooled("[1, 2, 2, 2, 16]", "[1, 2, 2, 20]"), "float16[1, 2, 2, 2, 16]"));

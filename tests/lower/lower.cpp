@@ -150,9 +150,9 @@ TEST_CASE("what a branch needs says nothing about the sizes after it") {
       "x: float32[n]; c: bool[]; v = If(c) {then_branch={q = Squeeze(x, [0])}, else_branch={e = ReduceSum(x) "
       "{keepdims=0}}}; y = Add(x, v)");
   const model out = to_ge(source)->model;
-  CHECK(out.main.nodes.back().ge->inputs.at(0).symbolic_shape == std::vector<std::string>{"n"});
+  CHECK(out.main.nodes.back().ge->inputs.at(0)->symbolic_shape == std::vector<std::string>{"n"});
   for (const graph& branch : out.subgraphs)
-    CHECK(branch.nodes.at(0).ge->outputs.at(0).symbolic_shape == std::vector<std::string>{"n"});
+    CHECK(branch.nodes.at(0).ge->outputs.at(0)->symbolic_shape == std::vector<std::string>{"n"});
 }
 
 TEST_CASE("names of values and dims survive, and two runs give the same bytes") {
@@ -160,8 +160,9 @@ TEST_CASE("names of values and dims survive, and two runs give the same bytes") 
   const std::string bytes = *write_air(to_ge(source)->model);
   CHECK(bytes == *write_air(to_ge(source)->model));
   const model stored = *read_air(blob(bytes));
-  CHECK(to_string((*infer(stored, driver::builtin_rules()))["y"]) == "float32[2*batch, 4]");
-  CHECK(stored.main.nodes.at(2).ge->outputs.at(0).symbolic_shape == std::vector<std::string>{"(2 * batch)", "4"});
+  const analysis inferred = *infer(stored, driver::builtin_rules());
+  CHECK(to_string(inferred["y"]) == "float32[2*batch, 4]");
+  CHECK(stored.main.nodes.at(2).ge->outputs.at(0)->symbolic_shape == std::vector<std::string>{"(2 * batch)", "4"});
 }
 
 TEST_CASE("operators share the small constants that lowering adds, but not with a named value") {

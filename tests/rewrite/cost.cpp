@@ -1,9 +1,11 @@
 #include <doctest/doctest.h>
 #include <graft/cost/estimate.hpp>
+#include <graft/cost/run_cost.hpp>
 #include <graft/driver/cost.hpp>
 #include <graft/infer/infer.hpp>
+#include <graft/infer/node_call.hpp>
 #include <graft/ir/builder.hpp>
-#include <graft/rewrite/cost.hpp>
+#include <graft/ops/onnx/linear.hpp>
 #include "support/text_graph.hpp"
 #include "support/tools.hpp"
 
@@ -24,9 +26,30 @@ std::pair<std::string, std::string> figures_of(std::string_view text) {
 TEST_CASE("the cost counts the intermediate tensors that are alive at once, and the work of convolutions") {
   const model source =
       parse_model("x: float32[1, 2, 10]; k: float32[4, 2, 3]; a = Conv(x, k); b = Relu(a); c = Neg(b); y = Add(a, c)");
-  const result<run_cost> cost = cost_of(*infer(source, driver::builtin_rules()));
-  CHECK(cost->peak_bytes == 3 * 4 * 8 * 4);
-  CHECK(cost->multiply_adds == 4 * 8 * 2 * 3);
+  const analysis known = *infer(source, driver::builtin_rules());
+  const run_cost cost = cost_at(estimate_cost(known), {});
+  CHECK(cost.peak_bytes == 3 * 4 * 8 * 4);
+  CHECK(cost.multiply_adds == 4 * 8 * 2 * 3);
+}
+
+TEST_CASE("a host asks about one operator, or one analysed node") {
+  workspace space;
+  const fact rows = space.tensor_of(dtype::float32, {space.symbols.symbol("n"), 8}),
+             weights = space.tensor_of(dtype::float32, {8, 3});
+  CHECK(to_string(cost_operator<onnx::MatMul>(space, {{rows, weights}})->multiply_adds) == "24*n");
+  CHECK(to_string(cost_operator(space, driver::builtin_rules(), "", "Relu", {{rows}})->scratch) == "0");
+  CHECK(!cost_operator<onnx::MatMul>(space, {{weights, weights}}));
+  CHECK(cost_operator<onnx::MatMul>(space, {{weights, rows}}));
+  CHECK(space.guards.empty());
+
+  const model source = parse_model("x: float32[n, 8]; a = Transpose(x); y = Gemm(a, a) {transA=1}");
+  const analysis known = *infer(source, driver::builtin_rules());
+  const std::vector<node_id> reading = readers(source.main)[to_index(source.main.values.find("a"))];
+  REQUIRE(reading.size() == 1);
+  node_call asked(known, source.main.nodes[to_index(reading[0])]);
+  CHECK(!asked.as<onnx::MatMul>());
+  CHECK(asked.as<onnx::Gemm>()->flag("transA"));
+  CHECK(to_string(asked.as<onnx::Gemm>()->dims("B")) == "[8, n]");
 }
 
 TEST_CASE("multiply-adds are formulas") {

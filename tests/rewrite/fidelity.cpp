@@ -14,7 +14,7 @@ namespace {
 
 model rewritten(const model& source, const inference_options& sizes = {}) {
   const result<model> out =
-      simplify(source, *tools().rules, *tools().simplifications, {.sizes = sizes, .checks = checking::none});
+      simplify(source, *tools().rules, tools().rewrites, {.sizes = sizes, .checks = checking::none});
   REQUIRE_MESSAGE(out, out.error().message);
   return *out;
 }
@@ -188,7 +188,8 @@ TEST_CASE("a rewrite lets every size be 0 that the model itself does not need to
     const inference_options options = basis_for_rewriting(usual, rules, {})->options;
     const prepared_model in_one_step = *prepare(source, rules);
     CHECK(in_one_step.options.may_be_zero == options.may_be_zero);
-    CHECK(to_string((*in_one_step.known)["y"]) == to_string((*infer(source, rules, options))["y"]));
+    const analysis inferred = *infer(source, rules, options);
+    CHECK(to_string((*in_one_step.known)["y"]) == to_string(inferred["y"]));
     return join(std::vector<std::string>(options.may_be_zero.begin(), options.may_be_zero.end()));
   };
   CHECK(may_be_zero("x: float32[a, b]; y = Concat(x, x) {axis=1}") == "a, b");

@@ -46,7 +46,7 @@ std::string after(const rewrite_set& rewrites, std::string_view text, const simp
   return types_of(simplified_by(rewrites, parse_model(text), options).model.main);
 }
 std::string after(std::string_view text, const simplify_options& options = {}) {
-  return after(tools().all_rewrites(), text, options);
+  return after(tools().rewrites, text, options);
 }
 }  // namespace
 
@@ -70,7 +70,7 @@ TEST_CASE("a list is trimmed while compiling, or by name, and each rewrite is co
 
 TEST_CASE("a table of the built-in rules still makes one sweep") {
   const model source = parse_model("x: float32[n]; a = Mul(x, 1.0); y = Relu(a)");
-  CHECK(types_of(rewrite(*infer(source, *tools().rules), *tools().rules, *tools().simplifications).main) == "Relu");
+  CHECK(types_of(rewrite(*infer(source, *tools().rules), *tools().rules, tools().rewrites).main) == "Relu");
 }
 
 TEST_CASE("rewrites that never end are stopped, with a warning") {
@@ -80,7 +80,7 @@ TEST_CASE("rewrites that never end are stopped, with a warning") {
 }
 
 TEST_CASE("subgraphs and the bodies of functions are simplified") {
-  const model out = simplified_by(tools().all_rewrites(), parse_model(R"(
+  const model out = simplified_by(tools().rewrites, parse_model(R"(
       x: float32[n]; c: bool[];
       y = If(c) {then_branch={k = Less(0, 1); t = If(k) {then_branch={a = Mul(x, 1.0); b = Abs(a)}, else_branch={d = Neg(x)}}},
                  else_branch={e = Neg(x); f = Neg(e)}})"))
@@ -92,7 +92,7 @@ TEST_CASE("subgraphs and the bodies of functions are simplified") {
   const model body = parse_model(
       "x: float32[n]; a = Neg(x); b = Neg(a); c = Elu(b) {alpha=@slope}; d = Elu(b) {alpha=@slope}; y = Add(c, d)");
   caller.functions.push_back({"local", "Twice", "", body.main, {"slope"}, {}, body.opsets, {}});
-  CHECK(types_of(simplified_by(tools().all_rewrites(), caller).model.functions.at(0).body) == "Elu Elu Add");
+  CHECK(types_of(simplified_by(tools().rewrites, caller).model.functions.at(0).body) == "Elu Elu Add");
 }
 
 TEST_CASE("reference kernels fold, unless bits are to stay or a whole number hangs on the last one") {
@@ -131,7 +131,7 @@ TEST_CASE("what onnxruntime's tools know a model by stays") {
   CHECK(after(root + "r = Reciprocal(s); u = Mul(x, r); y = Mul(u, [1.0, 1.0])") == "Mul ReduceMean Add Sqrt Div Mul");
   const model sized =
       simplified_by(
-          tools().all_rewrites(),
+          tools().rewrites,
           parse_model(
               "x: float32[a, b]; s = Shape(x); g = Gather(s, 1); u = Unsqueeze(g, [0]); y = ConstantOfShape(u)"))
           .model;

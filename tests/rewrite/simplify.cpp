@@ -8,7 +8,7 @@ using namespace graft::test;
 
 namespace {
 model simple(const model& source, const simplify_options& options = {}) {
-  const result<model> out = simplify(source, driver::builtin_rules(), *tools().simplifications, options);
+  const result<model> out = simplify(source, driver::builtin_rules(), tools().rewrites, options);
   REQUIRE_MESSAGE(out, out.error().message);
   REQUIRE(verify(out->main));
   for (std::size_t k = 0; k < source.main.outputs.size(); ++k)

@@ -8,7 +8,7 @@ using namespace graft::test;
 
 namespace {
 result<tiled> tile_with(std::string_view text, const tile_options& options) {
-  return tile(parse_model(text), driver::builtin_rules(), *tools().inferers, *tools().simplifications, options);
+  return tile(parse_model(text), driver::builtin_rules(), *tools().inferers, tools().rewrites, options);
 }
 
 constexpr std::string_view divided_by_a_pool = R"(
@@ -109,7 +109,8 @@ TEST_CASE("a RegNet block is tiled through its squeeze-and-excite, wherever its 
       shortcut = Conv(s, ks) {strides=[2, 2]};
       sum = Add(c, shortcut); y = Relu(sum))";
   const model source = parse_model(block);
-  const std::int64_t untouched = cost_of(*infer(source, driver::builtin_rules()))->peak_bytes;
+  const analysis known = *infer(source, driver::builtin_rules());
+  const std::int64_t untouched = cost_at(estimate_cost(known), {}).peak_bytes;
   const result<tiled> out = tile_with(block, {.max_memory = untouched * 2 / 5});
   REQUIRE_MESSAGE(out, out.error().message);
   CHECK(out->after.peak_bytes * 5 <= out->before.peak_bytes * 2);
@@ -132,6 +133,8 @@ TEST_CASE("a node that cannot run on a tile is named with the reason") {
                 {.grid = {{2, 2}}});
   REQUIRE_MESSAGE(out, out.error().message);
   CHECK(contains(out->stretches.at(0).end, "CumSum"));
+  CHECK(contains(out->obstacles.at(0).node, "CumSum"));
+  CHECK(out->obstacles.at(0).reason == "it has no axis through the dims that are cut");
 }
 
 TEST_CASE("no budget is met where the memory is not known") {

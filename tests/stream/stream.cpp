@@ -10,7 +10,7 @@ using namespace graft::test;
 namespace {
 result<streamed> streamed_form(std::string_view nodes, std::optional<std::int64_t> chunk, bool packs = false) {
   const model source = parse_model(concat({"x: float32[b, 2, time]; k: float32[2, 2, 3];", nodes}));
-  return stream(source, driver::builtin_rules(), *tools().inferers, *tools().streams, tools().all_rewrites(),
+  return stream(source, driver::builtin_rules(), *tools().inferers, *tools().streams, tools().rewrites,
                 {.along = "time", .chunk = chunk, .pack_state = packs});
 }
 
@@ -95,7 +95,7 @@ TEST_CASE("a second signal is streamed at its own rate, and refused until its le
       "x: float32[1, 2, time]; s: float32[1, 2, samples]; k: float32[2, 2, 4]; u = ConvTranspose(x, k) {strides=[4]}; "
       "y = Add(u, s)");
   const auto assuming = [&](std::vector<std::string> assumptions) {
-    return stream(source, driver::builtin_rules(), *tools().inferers, *tools().streams, tools().all_rewrites(),
+    return stream(source, driver::builtin_rules(), *tools().inferers, *tools().streams, tools().rewrites,
                   {.sizes = {.assumptions = std::move(assumptions)}, .along = "time", .chunk = 3});
   };
   CHECK(contains(assuming({}).error().message, "assume 'samples == 4*time'"));

@@ -13,13 +13,10 @@
 #include <graft/driver/slice.ipp>
 #include <graft/driver/stream.ipp>
 #include <graft/driver/tile.ipp>
-#include <graft/driver/toolchain.ipp>
-#include <graft/driver/units.ipp>
 #include <graft/formats/air.ipp>
 #include <graft/formats/dot.ipp>
 #include <graft/formats/json.ipp>
 #include <graft/formats/model_file.ipp>
 #include <graft/formats/om.ipp>
-#include <graft/formats/stream_layout.ipp>
 #include <graft/formats/text.ipp>
 #include <graft/serial/attributes.ipp>

@@ -5,17 +5,12 @@
 #include <graft/infer/math/control.ipp>
 #include <graft/infer/math/dense.ipp>
 #include <graft/infer/math/gather.ipp>
-#include <graft/infer/math/layers.ipp>
 #include <graft/infer/math/matmul.ipp>
 #include <graft/infer/math/reduce.ipp>
 #include <graft/infer/math/reference.ipp>
 #include <graft/infer/math/reshape.ipp>
-#include <graft/infer/math/resize.ipp>
 #include <graft/infer/math/strided.ipp>
-#include <graft/infer/math/tile.ipp>
 #include <graft/infer/math/window.ipp>
-#include <graft/slice/math/elementwise.ipp>
-#include <graft/slice/math/matmul.ipp>
 #include <graft/slice/math/movement.ipp>
 #include <graft/slice/math/reshape.ipp>
 #include <graft/slice/math/resize.ipp>

@@ -1,8 +1,8 @@
 // How a lowering builds its small graph. Ports and attributes are checked against the target's schemas while compiling.
 #pragma once
 
-#include <graft/infer/context.hpp>
 #include <graft/ir/graph.hpp>
+#include <graft/rewrite/emit.hpp>
 
 namespace graft {
 
@@ -98,48 +98,7 @@ class builder : public node_context {
   terms* results_;
 };
 
-namespace detail {
-
-[[nodiscard]] constexpr bool takes(const input_ports& ports, std::size_t count) {
-  for (std::size_t k = count; k < ports.size(); ++k)
-    if (!ports[k].optional) return false;
-  return count <= ports.size() || (ports.size() > 0 && ports[ports.size() - 1].variadic);
-}
-
-template <class Op, std::size_t Count> struct check_input_count {
-  static_assert(takes(Op::decl.inputs, Count), "graft: this operator has other input ports than those given");
-};
-}  // namespace detail
-
-/// The inputs of an `Op`, in the order of its ports. Only one with a variadic port takes a list.
-template <operator_type Op> struct inputs_for {
-  template <std::convertible_to<term>... Term> inputs_for(const Term&... given) : values{term(given)...} {
-    static_assert(sizeof(detail::check_input_count<Op, sizeof...(Term)>) != 0);
-  }
-  inputs_for(terms given)
-    requires(detail::takes(Op::decl.inputs, 100))
-      : values(std::move(given)) {}
-  terms values;
-};
-
-/// One attribute of an `Op`: `{"axis", 1}`.
-template <operator_type Op> struct setting {
-  setting(attribute_key<Op, std::int64_t> key, std::signed_integral auto given)
-      : index(key.index), value(std::int64_t{given}) {}
-  setting(attribute_key<Op, bool> key, std::same_as<bool> auto given) : index(key.index), value(given) {}
-  setting(attribute_key<Op, float> key, std::floating_point auto given)
-      : index(key.index), value(static_cast<float>(given)) {}
-  setting(attribute_key<Op, std::string_view> key, std::string_view given)
-      : index(key.index), value(std::string(given)) {}
-  setting(attribute_key<Op, integer_list> key, const integer_list& given)
-      : index(key.index), value(std::vector<std::int64_t>(given.begin(), given.end())) {}
-  setting(attribute_key<Op, dtype> key, dtype given) : index(key.index), value(given) {}
-  setting(attribute_key<Op, tensor> key, const tensor& given) : index(key.index), value(given) {}
-  setting(attribute_key<Op, named_attributes> key, const named_attributes& given) : index(key.index), value(given) {}
-  setting(attribute_key<Op, graph> key, graph given) : index(key.index), value(std::move(given)) {}
-  std::size_t index;
-  attribute_value value;
-};
+template <operator_type Op> using inputs_for = port_values<Op, terms>;
 
 /// The outputs of an `Op`. As a term it is the first.
 template <operator_type Op> struct emitted {
@@ -154,11 +113,9 @@ template <operator_type Op> struct emitted {
 
 /// Adds an `Op`. `outputs` counts those of an operator with optional or variadic ones.
 template <operator_type Op>
-emitted<Op> emit(builder c, const std::type_identity_t<inputs_for<Op>>& inputs,
-                 std::initializer_list<setting<Op>> settings = {}, std::size_t outputs = 0) {
-  attribute_list attributes;
-  for (const setting<Op>& entry : settings) attributes.set(Op::decl.attributes[entry.index].name, entry.value);
-  return {c.add(Op::decl, inputs.values, std::move(attributes), outputs)};
+emitted<Op> emit(builder c, const std::type_identity_t<inputs_for<Op>>& inputs, settings<Op> given = {},
+                 std::size_t outputs = 0) {
+  return {c.add(Op::decl, inputs.values, attributes_of<Op>(given), outputs)};
 }
 
 }  // namespace graft

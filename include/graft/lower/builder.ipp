@@ -21,8 +21,8 @@ GRAFT_INLINE void builder::results(const terms& values) const {
 [[gnu::noinline]] GRAFT_INLINE terms builder::add(const schema& decl, const terms& inputs, attribute_list attributes,
                                                   std::size_t outputs) const {
   if (outputs == 0)
-    outputs = std::max<std::size_t>(1, to_index(std::count_if(decl.outputs.begin(), decl.outputs.end(),
-                                                              [](const port& spec) { return !spec.optional; })));
+    outputs = std::max<std::size_t>(
+        1, to_index(std::ranges::count_if(decl.outputs, [](const port& spec) { return !spec.optional; })));
   if (!ok()) return terms(outputs, term::none);
   graft::result<terms> made = sink_->add(decl, inputs, std::move(attributes), outputs);
   if (!made) unsupported({made.error().message});

@@ -25,7 +25,7 @@ struct lowered {
 namespace detail {
 
 result<lowered> lower_model(model source, const inference_table& rules, const erased_target& target,
-                            lowering_options options);
+                            const lowering_options& options);
 
 [[nodiscard]] model model_of_operator(std::string_view domain, std::string_view name, const operator_call& given);
 }  // namespace detail

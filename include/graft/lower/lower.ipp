@@ -35,7 +35,7 @@ inline result<std::vector<std::string>> check_source(model& source, const infere
 /// Whether a node outside the standard domain has a lowering or an expansion, here or in a subgraph.
 [[nodiscard]] inline bool has_lowerable_nodes(const graph& part, std::span<const opset_import> imports,
                                               const inference_table& rules, const erased_target& target) {
-  return std::any_of(part.nodes.begin(), part.nodes.end(), [&](const node& op) {
+  return std::ranges::any_of(part.nodes, [&](const node& op) {
     const auto [domain, type, opset] = identify(op, imports);
     const inference_table::row row = rules.find(domain, type, opset.value_or(opset_range::open));
     bool found = !domain.empty() && row && target.lowering_of(*row.decl, row.decl->opsets.first).apply != nullptr;
@@ -48,16 +48,16 @@ inline result<std::vector<std::string>> check_source(model& source, const infere
 [[nodiscard]] inline bool is_finished(const model& source, const inference_table& rules, const erased_target& target) {
   if ((source.dialect == dialect::ge) != (target.domain == ge_domain)) return false;
   if (!target.domain.empty())
-    return std::all_of(source.main.nodes.begin(), source.main.nodes.end(),
-                       [&](const node& op) { return identify(op, source.opsets).domain == target.domain; });
+    return std::ranges::all_of(source.main.nodes,
+                               [&](const node& op) { return identify(op, source.opsets).domain == target.domain; });
   return !has_lowerable_nodes(source.main, source.opsets, rules, target) &&
-         std::none_of(source.functions.begin(), source.functions.end(), [&](const function& callee) {
+         std::ranges::none_of(source.functions, [&](const function& callee) {
            return has_lowerable_nodes(callee.body, callee.opsets, rules, target);
          });
 }
 
 GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& rules, const erased_target& target,
-                                         lowering_options options) {
+                                         const lowering_options& options) {
   if (is_finished(source, rules, target))
     return lowered{std::move(source), {"the model is in the target dialect already"}};
   std::vector<std::string> warnings;
@@ -72,10 +72,11 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   sizes.mode.presumes_no_wrap = false;
   const result<prepared_model> origin = prepare(std::move(source), rules, sizes);
   if (!origin) return origin.error();
-  const result<analysis> usual = infer(origin->source(), rules, options.sizes);
+  const result<std::shared_ptr<const analysis>> usual = usual_analysis(*origin, options.sizes);
   if (!usual) return usual.error();
   warnings.insert(warnings.end(), origin->known->warnings().begin(), origin->known->warnings().end());
-  const lowering_job job{*origin->known, *usual, rules, target, options.keep_calls, sizes.monitor, origin->assumptions};
+  const lowering_job job{*origin->known,     **usual, rules, target, options.keep_calls, sizes.monitor,
+                         origin->assumptions};
   result<model> out = lowering_pass(job).run();
   if (!out) return out.error();
   if (is_raised) unchecked = add_checks(*out, rules, options.checks, {}, {.monitor = sizes.monitor});

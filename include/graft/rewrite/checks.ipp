@@ -7,7 +7,11 @@
 #include <graft/infer/infer.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/references.hpp>
+#include <graft/ops/onnx/binary.hpp>
+#include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/checks.hpp>
+#include <graft/rewrite/emit.hpp>
 #include <graft/rewrite/writer.hpp>
 
 namespace graft {
@@ -61,7 +65,8 @@ namespace detail {
     const value_id unchecked = port != op.outputs.end() ? * port = out.fresh("unchecked") : value_id::none;
     out.insert(std::move(op));
     if (unchecked != value_id::none)
-      out.insert({"Reshape", {unchecked, out.add("Add", {out.add("Shape", {unchecked}), zero})}, {carrier}});
+      emit_into<onnx::Reshape>(out, {carrier},
+                               {unchecked, emit<onnx::Add>(out, {emit<onnx::Shape>(out, {unchecked}), zero})});
   }
   return std::move(out).finish(graph_writer::unread_nodes::kept);
 }

@@ -2,21 +2,15 @@
 #pragma once
 
 #include <graft/infer/analysis.hpp>
+#include <graft/ir/sink.hpp>
 #include <graft/ir/splice.hpp>
 #include <graft/rewrite/detail/live_graph.hpp>
 
 namespace graft {
 
-/// A tree of operators to look for: `{"Relu", {{"Add"}}}`. An empty type matches any value. A named rewrite has a typed
-/// matcher in its place.
-struct pattern {
-  std::string_view type{};
-  std::vector<pattern> inputs{};
-};
-
 /// Edits a copy of a graph; the analysed model stays as it is. Values keep their ids, and new ones get facts at once.
 /// Every edit belongs to the visit of one node, and takes full effect when that visit ends.
-class graph_editor {
+class graph_editor final : public node_sink {
  public:
   /// Of the main graph.
   graph_editor(const analysis& known, const inference_table& rules);
@@ -30,19 +24,11 @@ class graph_editor {
   graph_editor& operator=(const graph_editor&) = delete;
   ~graph_editor() = default;
 
-  // What rewrites may cost.
-
-  /// Asks rewrites to leave every rounding of the model as it is.
-  bool exact = false;
-  /// For a rewrite that is about to change a rounding. Each node for which it is refused is counted in `withheld`.
-  [[nodiscard]] bool may_round();
-  [[nodiscard]] std::size_t withheld() const { return withheld_.size(); }
-
   // Values.
 
   [[nodiscard]] const analysis& known() const { return known_; }
   [[nodiscard]] const inference_table& rules() const { return rules_; }
-  [[nodiscard]] std::int64_t opset() const { return opset_.value_or(opset_range::open); }
+  [[nodiscard]] std::int64_t opset() const override { return opset_.value_or(opset_range::open); }
   [[nodiscard]] std::string_view name(value_id id) const { return graph_.values.name(id); }
   [[nodiscard]] const std::vector<declaration>& inputs() const { return graph_.inputs; }
   [[nodiscard]] const fact& about(value_id id) const {
@@ -99,9 +85,6 @@ class graph_editor {
   /// Whether a constant has to be a node, as in a function, for an output, and before IR version 4.
   [[nodiscard]] bool needs_constant_node(value_id id) const;
 
-  /// If `wanted` computes `value`, copies of its nodes, outermost first. Its types are those of ai.onnx.
-  [[nodiscard]] std::optional<std::vector<node>> match(value_id value, const pattern& wanted) const;
-
   // Visits.
 
   /// Shows one node to `visit`, which may change it; what it adds comes before it. The node is dropped if it is erased,
@@ -133,20 +116,17 @@ class graph_editor {
   /// All nodes read `with` in place of `old`. A graph output keeps its name.
   void replace(value_id old, value_id with);
 
-  /// A value that no node defines yet.
-  [[nodiscard]] value_id new_value(std::string_view hint);
+  [[nodiscard]] value_id new_value(std::string_view hint) override;
   /// A name for a new node that no other node has.
   [[nodiscard]] std::string new_node_name(std::string_view hint);
 
-  /// Adds a node whose outputs are given, and infers those that are new.
-  void insert(node op);
-  /// Adds a node of ai.onnx with one output.
-  value_id add(std::string_view type, value_list inputs, attribute_list attributes = {});
-
-  value_id constant(tensor data, std::string_view hint = "constant");
-  /// Defines `id`, an output of the visited node, as a constant.
-  void define(value_id id, tensor data);
-  value_id integers(const integer_list& numbers);
+  /// It infers the outputs that are new.
+  void insert(node op) override;
+  /// `id` may be an output of the visited node.
+  void define(value_id id, tensor data) override;
+  value_id integers(const integer_list& numbers) {
+    return shared_constant(make_vector(std::vector<std::int64_t>(numbers.begin(), numbers.end())));
+  }
 
   /// Puts the contents of a subgraph of the visited node `op` in its place.
   void inline_graph(const node& op, const graph& body);
@@ -159,6 +139,7 @@ class graph_editor {
  private:
   enum class graph_role : std::uint8_t { main, subgraph, function };
 
+  [[nodiscard]] value_id current(value_id id) const override { return live_.current(id); }
   void load(const graph& source, std::span<const node_id> order);
   [[nodiscard]] bool is_pure(const graph& body) const;
   node_id append(node op);
@@ -170,7 +151,6 @@ class graph_editor {
   [[nodiscard]] bool has_constant_node_for(dtype type) const;
   /// Where an Identity only restores a name, the node before it takes that name instead.
   void merge_renamings(std::span<const node_id> order);
-  bool collect(value_id value, const pattern& wanted, std::vector<node>& found) const;
 
   static constexpr fact absent{.kind = value_kind::absent}, unknown{};
   const analysis& known_;
@@ -188,13 +168,11 @@ class graph_editor {
   std::size_t source_nodes_ = 0;
   std::deque<fact> new_facts_;
   std::deque<tensor> constants_;  // which facts point to
-  std::map<std::vector<std::int64_t>, value_id> lists_;
-  value_table node_names_;  // filled when first needed
+  value_table node_names_;        // filled when first needed
 
   node_id visited_ = node_id::none;
   std::vector<node_id> bereft_;     // the nodes that have lost an output in this visit
   std::vector<value_id> nameless_;  // the values that were replaced in this visit, and need their names
-  std::set<node_id> withheld_;
   std::size_t edits_ = 0;
   bool outdates_analysis_ = false;
 };

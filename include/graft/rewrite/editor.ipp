@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/ir/prune.hpp>
 #include <graft/rewrite/editor.hpp>
 
 namespace graft {
@@ -72,11 +73,6 @@ GRAFT_INLINE void graph_editor::refresh(node_id id) {
   live_.link(id, captured);
 }
 
-GRAFT_INLINE bool graph_editor::may_round() {
-  if (exact) withheld_.insert(visited_);
-  return !exact;
-}
-
 GRAFT_INLINE bool graph_editor::is_taken_outside(std::string_view name) const {
   return outer_ != nullptr && (outer_->graph_.values.is_taken(name) || outer_->is_taken_outside(name));
 }
@@ -99,8 +95,7 @@ GRAFT_INLINE std::string graph_editor::new_node_name(std::string_view hint) {
 
 GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) const {
   if (!can_add_nodes())
-    return std::none_of(op.outputs.begin(), op.outputs.end(),
-                        [&](value_id id) { return id != value_id::none && keeps_name(id); });
+    return std::ranges::none_of(op.outputs, [&](value_id id) { return id != value_id::none && keeps_name(id); });
   return std::ranges::all_of(op.outputs, [&](value_id id) {
     if (id == value_id::none) return true;
     const fact& output = about(id);
@@ -111,7 +106,7 @@ GRAFT_INLINE bool graph_editor::can_replace_outputs(const node& op) const {
 
 GRAFT_INLINE inference_table::row graph_editor::operator_of(const node& op) const {
   const auto is_reference = [](const attribute& entry) { return entry.value.kind() == attribute_kind::reference; };
-  if (std::any_of(op.attributes.begin(), op.attributes.end(), is_reference)) return {};
+  if (std::ranges::any_of(op.attributes, is_reference)) return {};
   return known_.operators().resolve(op, rules_, imports_).row;
 }
 
@@ -137,7 +132,7 @@ GRAFT_INLINE bool graph_editor::is_pure(const node& op) const {
 GRAFT_INLINE bool graph_editor::is_pure(const graph& body) const {
   if (outer_ != nullptr) return outer_->is_pure(body);
   if (const auto found = pure_graphs_.find(&body); found != pure_graphs_.end()) return found->second;
-  const bool pure = std::all_of(body.nodes.begin(), body.nodes.end(), [&](const node& op) { return is_pure(op); });
+  const bool pure = std::ranges::all_of(body.nodes, [&](const node& op) { return is_pure(op); });
   if (!known_.facts_in(body).empty()) pure_graphs_.emplace(&body, pure);
   return pure;
 }
@@ -147,23 +142,6 @@ GRAFT_INLINE bool graph_editor::is_renaming(const node& op) const {
   const node_id id = producer_id(op.outputs[0]);
   if (id == node_id::none || live_[id].restores_name) return id != node_id::none;
   return properties_of(id).identity && (keeps_name(op.inputs[0]) || producer(op.inputs[0]) == nullptr);
-}
-
-GRAFT_INLINE std::optional<std::vector<node>> graph_editor::match(value_id value, const pattern& wanted) const {
-  std::vector<node> found;
-  return collect(value, wanted, found) ? std::optional(std::move(found)) : std::nullopt;
-}
-
-GRAFT_INLINE bool graph_editor::collect(value_id value, const pattern& wanted, std::vector<node>& found) const {
-  if (wanted.type.empty()) return true;
-  const node* op = producer(value);
-  if (op == nullptr || op->type != wanted.type || !canonical_domain(op->domain).empty() ||
-      op->inputs.size() < wanted.inputs.size())
-    return false;
-  found.push_back(*op);
-  for (std::size_t k = 0; k < wanted.inputs.size(); ++k)
-    if (!collect(op->inputs[k], wanted.inputs[k], found)) return false;
-  return true;
 }
 
 GRAFT_INLINE void graph_editor::edit(node_id id, function_ref<void(node&)> visit) {
@@ -195,7 +173,7 @@ GRAFT_INLINE void graph_editor::release_outputs(node_id id) {
            (live_[output].replacement != value_id::none && !live_[id].restores_name);
   };
   value_list& outputs = live_[id].op.outputs;
-  if (std::all_of(outputs.begin(), outputs.end(), is_lost)) return live_.erase(id);
+  if (std::ranges::all_of(outputs, is_lost)) return live_.erase(id);
   for (value_id& output : outputs) {
     if (output == value_id::none || !is_lost(output)) continue;
     const fact& inferred = about(output);
@@ -212,7 +190,7 @@ GRAFT_INLINE void graph_editor::sweep(function_ref<void(node&)> visit) {
 GRAFT_INLINE bool graph_editor::work_through(function_ref<void(node&)> visit) {
   constexpr std::size_t visits_for_each_node = 64;
   std::vector<node_id> pending = order();  // the next at the back
-  std::reverse(pending.begin(), pending.end());
+  std::ranges::reverse(pending);
   for (std::size_t visits = visits_for_each_node * (source_nodes_ + 1); !pending.empty() && visits > 0; --visits) {
     const node_id id = pending.back();
     pending.pop_back();
@@ -259,27 +237,20 @@ GRAFT_INLINE void graph_editor::insert(node op) {
   const node_id id = append(std::move(op));
   const detail::live_node& added = live_[id];
   const auto is_new = [&](value_id output) { return output != value_id::none && !about(output).ranked; };
-  if (!added.row || added.has_new_subgraphs || std::none_of(added.op.outputs.begin(), added.op.outputs.end(), is_new))
-    return;
+  if (!added.row || added.has_new_subgraphs || std::ranges::none_of(added.op.outputs, is_new)) return;
   std::vector<fact> inputs, outputs;
   for (const value_id input : added.op.inputs) inputs.push_back(about(input));
   for (const value_id output : added.op.outputs) outputs.push_back(output != value_id::none ? unknown : absent);
   call state{&known_.space(), added.row.decl, opset_of(id), &added.op.attributes, inputs, outputs};
   const trial_scope inferring(known_.space());
   apply_rules(*added.row.entry, state);
-  const bool trusted = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.trusted; });
-  const bool reads_data = std::any_of(inputs.begin(), inputs.end(), [](const fact& input) { return input.from_data; });
+  const bool trusted = std::ranges::any_of(inputs, [](const fact& input) { return input.trusted; });
+  const bool reads_data = std::ranges::any_of(inputs, [](const fact& input) { return input.from_data; });
   for (std::size_t k = 0; k < outputs.size(); ++k) {
     outputs[k].trusted = trusted;
     outputs[k].from_data = reads_data && !outputs[k].has_value;
     if (is_new(added.op.outputs[k])) live_[added.op.outputs[k]].inferred = &new_facts_.emplace_back(outputs[k]);
   }
-}
-
-GRAFT_INLINE value_id graph_editor::add(std::string_view type, value_list inputs, attribute_list attributes) {
-  const value_id output = new_value(type);
-  insert({std::string(type), std::move(inputs), {output}, std::move(attributes)});
-  return output;
 }
 
 GRAFT_INLINE bool graph_editor::has_constant_node_for(dtype type) const {
@@ -288,12 +259,6 @@ GRAFT_INLINE bool graph_editor::has_constant_node_for(dtype type) const {
 
 GRAFT_INLINE bool graph_editor::needs_constant_node(value_id id) const {
   return live_[id].is_output || role_ == graph_role::function || !initializers_are_overridable(known_.source());
-}
-
-GRAFT_INLINE value_id graph_editor::constant(tensor data, std::string_view hint) {
-  const value_id id = new_value(hint);
-  define(id, std::move(data));
-  return id;
 }
 
 GRAFT_INLINE void graph_editor::define(value_id id, tensor data) {
@@ -315,12 +280,6 @@ GRAFT_INLINE void graph_editor::define(value_id id, tensor data) {
   if (!initializers_are_overridable(known_.source()))
     graph_.inputs.push_back({id, tensor_type(data.type, {data.dims.begin(), data.dims.end()})});
   graph_.initializers.push_back({id, std::move(data)});
-}
-
-GRAFT_INLINE value_id graph_editor::integers(const integer_list& numbers) {
-  const auto [entry, added] = lists_.try_emplace({numbers.begin(), numbers.end()});
-  if (added) entry->second = constant(make_vector(entry->first));
-  return live_.current(entry->second);
 }
 
 GRAFT_INLINE void graph_editor::inline_graph(const node& op, const graph& body) {
@@ -366,7 +325,6 @@ GRAFT_INLINE void graph_editor::merge_renamings(std::span<const node_id> order) 
     for (value_list* ports : {&live_[id].op.inputs, &live_[id].op.outputs})
       for (value_id& port : *ports)
         if (const auto found = renamed.find(port); found != renamed.end()) port = found->second;
-  for (const auto& [from, to] : renamed) live_[from].uses = 0;
 }
 
 GRAFT_INLINE graph graph_editor::finish_graph() {
@@ -376,19 +334,7 @@ GRAFT_INLINE graph graph_editor::finish_graph() {
   graph_.nodes.reserve(sorted.size());
   for (const node_id id : sorted)
     if (is_alive(id)) graph_.nodes.push_back(std::move(live_[id].op));
-  const auto is_unread = [&](value_id id) { return id == value_id::none || live_[id].uses == 0; };
-  std::vector<bool> stays(graph_.values.size());
-  for (const declaration& input : graph_.inputs)
-    if (input.value != value_id::none) stays[to_index(input.value)] = true;
-  // Before IR version 4 a weight is an input in name only.
-  for (const initializer& weight : graph_.initializers)
-    if (weight.value != value_id::none && !initializers_are_overridable(known_.source()))
-      stays[to_index(weight.value)] = false;
-  const auto is_dropped = [&](value_id id) { return is_unread(id) && (id == value_id::none || !stays[to_index(id)]); };
-  std::erase_if(graph_.initializers, [&](const initializer& weight) { return is_dropped(weight.value); });
-  std::erase_if(graph_.inputs,
-                [&](const declaration& input) { return input.value != value_id::none && is_dropped(input.value); });
-  std::erase_if(graph_.value_info, [&](const declaration& stored) { return is_unread(stored.value); });
+  drop_unread(graph_, initializers_are_overridable(known_.source()) ? weighted_inputs::kept : weighted_inputs::dropped);
   return std::move(graph_);
 }
 

@@ -20,7 +20,7 @@ namespace detail {
   for (const node_id id : known.order()) {
     const node& op = source.nodes[to_index(id)];
     const value_list read = values_read(source, op);
-    if (std::none_of(read.begin(), read.end(), [&](value_id input) { return follows[to_index(input)]; })) continue;
+    if (std::ranges::none_of(read, [&](value_id input) { return follows[to_index(input)]; })) continue;
     for (const value_id output : op.outputs)
       if (output != value_id::none) follows[to_index(output)] = true;
   }

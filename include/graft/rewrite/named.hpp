@@ -79,8 +79,6 @@ struct named_rewrite {
 };
 
 namespace detail {
-/// Tries one rewrite on the visited node, and says whether it has changed the graph.
-[[nodiscard]] bool try_rewrite(graph_editor& editor, const named_rewrite& rewrite);
 
 template <class Rewrite, std::size_t Sharing> struct check_rewrite_name {
   static_assert(Sharing == 1, "graft: two rewrites of one list have the same name");
@@ -108,12 +106,6 @@ template <class... Rewrite> struct rewrite_list {
     static_assert((sizeof(detail::check_rewrite_name<Rewrite, count(Rewrite::name)>) + ... + 1) != 0);
     return rows;
   }
-
-  /// So that a `rewrite_rule` can derive from a list.
-  static void apply(rewrite_site c) {
-    for (const named_rewrite& row : rows)
-      if (detail::try_rewrite(c.editor(), row)) return;
-  }
 };
 
 namespace detail {
@@ -128,7 +120,3 @@ struct list_without<rewrite_list<Kept...>, Unwanted, First, Rest...>
 }  // namespace detail
 
 }  // namespace graft
-
-#ifndef GRAFT_COMPILED
-#include <graft/rewrite/named.ipp>
-#endif

@@ -14,12 +14,11 @@ namespace graft {
 /// everywhere, and then its relative error is the absolute error of the logits, not their relative one.
 [[nodiscard]] std::vector<bool> magnified_values(const analysis& known);
 
-namespace detail {
+/// Whether one of a node's outputs is marked.
 [[nodiscard]] inline bool makes_any(const node& op, const std::vector<bool>& marked) {
   return std::ranges::any_of(op.outputs,
                              [&](value_id id) { return to_index(id) < marked.size() && marked[to_index(id)]; });
 }
-}  // namespace detail
 
 }  // namespace graft
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <graft/ir/order.hpp>
 #include <graft/rewrite/rounding.hpp>
 
 namespace graft {
@@ -90,7 +89,7 @@ GRAFT_INLINE std::vector<bool> magnified_values(const analysis& known) {
   std::vector<bool> returned(main.values.size()), marked = values_before_jumps(known);
   for (const declaration& output : main.outputs) returned[to_index(output.value)] = true;
   detail::mark_feeders(known, marked, [&](const node& op) {
-    const operator_properties kind = detail::makes_any(op, returned) ? known.properties_of(op) : operator_properties{};
+    const operator_properties kind = makes_any(op, returned) ? known.properties_of(op) : operator_properties{};
     if ((kind.only_moves() || kind.casting) && !op.inputs.empty() && op.inputs[0] != value_id::none)
       returned[to_index(op.inputs[0])] = true;
     return kind.exponential;

@@ -33,8 +33,9 @@ struct simplified_model {
   std::vector<std::string> warnings{};
   /// How many folds into weights `simplify_options::weights` has prevented.
   std::size_t withheld_folds = 0;
-  /// How often each rewrite was applied. A `rewrite_rule` goes by the name of its operator.
+  /// How often each rewrite was applied.
   std::map<std::string, std::size_t, std::less<>> applied{};
+  std::vector<std::string> unasked{};    // those of its assumptions that `simplify_options::sizes` does not state
   std::vector<std::string> unchecked{};  // the conditions outside which the result may give other numbers
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <graft/ir/references.hpp>
-#include <graft/rewrite/detail/simplify_graph.hpp>
 #include <graft/rewrite/simplify.hpp>
+#include <graft/rewrite/simplify/rounds.hpp>
 
 namespace graft {
 
@@ -22,6 +22,7 @@ class simplifier {
     std::shared_ptr<const analysis> known = origin_.known;
     for (std::size_t round = 1;; ++round) {
       for (std::string& item : taken_for_granted(*known, origin_.options)) assumed_.push_back(std::move(item));
+      for (std::string& item : taken_for_granted(*known, {})) unasked_.insert(std::move(item));
       graph_editor editor(*known, rules_);
       shared_.withheld = 0;
       is_outdated_ = false;
@@ -49,8 +50,8 @@ class simplifier {
     model out = with_main(known.source(), simplified_graph(editor, is_exact));
     if (out.functions.empty()) return out;
     // A function is shared by its callers, so it keeps its roundings if any node does.
-    const bool keeps_bits = options_.weights == weight_folding::never ||
-                            std::find(magnified.begin(), magnified.end(), true) != magnified.end();
+    const bool keeps_bits =
+        options_.weights == weight_folding::never || std::ranges::find(magnified, true) != magnified.end();
     const bool knows_calls = knows_every_call(known);
     for (std::size_t k = 0; k < out.functions.size(); ++k) {
       const function& callee = known.source().functions[k];
@@ -88,7 +89,11 @@ class simplifier {
     set_assumptions(out, assumed_);
     if (shared_.has_given_up || is_outdated_)
       warnings.emplace_back("the rewrites did not come to an end, so the result may not be the simplest");
-    return {std::move(out), std::move(warnings), shared_.withheld, std::move(shared_.applied)};
+    return {std::move(out),
+            std::move(warnings),
+            shared_.withheld,
+            std::move(shared_.applied),
+            {unasked_.begin(), unasked_.end()}};
   }
 
   const prepared_model& origin_;
@@ -96,6 +101,7 @@ class simplifier {
   const simplify_options& options_;
   simplification_state shared_;
   std::vector<std::string> assumed_;
+  std::set<std::string> unasked_;
   bool is_outdated_ = false;
 };
 
@@ -124,7 +130,7 @@ GRAFT_INLINE result<simplified_model> simplify_prepared(const prepared_model& or
 
 GRAFT_INLINE std::vector<named_rewrite> rewrites_of(const rewrite_set& rewrites) {
   std::vector<named_rewrite> out{detail::folding_step, detail::sharing_step, detail::merging_step, detail::sizing_step};
-  out.insert(out.end(), rewrites.named.begin(), rewrites.named.end());
+  out.insert(out.end(), rewrites.begin(), rewrites.end());
   return out;
 }
 
@@ -133,7 +139,7 @@ GRAFT_INLINE result<simplified_model> simplify_with_report(model source, const i
                                                            const simplify_options& options) {
   const std::vector<named_rewrite> listed = rewrites_of(rewrites);
   for (const std::string& name : options.skip)
-    if (std::none_of(listed.begin(), listed.end(), [&](const named_rewrite& row) { return row.name == name; }))
+    if (std::ranges::none_of(listed, [&](const named_rewrite& row) { return row.name == name; }))
       return failure(error_kind::request, {"there is no rewrite ", quote(name), " to skip"});
   const std::size_t inputs = source.main.inputs.size(), outputs = source.main.outputs.size();
   detail::expose_to_training(source);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/rewrite/detail/matching.hpp>
+#include <graft/rewrite/emit.hpp>
 #include <list>
 
 namespace graft {
@@ -13,13 +14,9 @@ class rewrite_site : public node_context {
 
   [[nodiscard]] graph_editor& editor() const { return *editor_; }
   [[nodiscard]] const node& self() const { return *op_; }
-  [[nodiscard]] value_id in(std::size_t port) const;
-
-  /// Output 0 is this value. Like every edit here, it does nothing once the site has met something unknown.
-  void replace_with(value_id value) const;
-
-  /// The node becomes another of ai.onnx, with the same name and outputs.
-  void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const;
+  [[nodiscard]] value_id in(std::size_t port) const {
+    return port < op_->inputs.size() ? op_->inputs[port] : value_id::none;
+  }
 
  private:
   graph_editor* editor_;
@@ -40,19 +37,20 @@ struct edited_call {
   call state;
 };
 
+/// Whether the visited node has to keep its roundings, and the nodes for which that has held a rewrite back.
+struct rounding_policy {
+  bool is_exact = false;
+  std::set<node_id> withheld{};
+};
+
 /// One way in which a matcher fits, and the calls that the rewrite has looked at.
 struct match_state {
   const capture_list& captures;
+  rounding_policy& roundings;
   edited_call root;
   std::list<edited_call> others{};
 };
 }  // namespace detail
-
-/// An attribute of `Op`, whose name is checked while compiling.
-template <operator_type Op> struct attribute_of {
-  attribute_key<Op, void> key;
-  attribute_value value;
-};
 
 /// The root of a match. Its edits do nothing once it, or a node that it has looked at, has met something unknown.
 class match_site : public rewrite_site {
@@ -63,6 +61,8 @@ class match_site : public rewrite_site {
   [[nodiscard]] const fact& about(value_id id) const { return editor().about(id); }
   /// Ask this last, and only if the rewrite changes the last bits of a result.
   [[nodiscard]] bool may_round() const;
+  /// Whether the root has to keep every bit. Unlike `may_round`, this is not reported to the user.
+  [[nodiscard]] bool is_exact() const { return state_->roundings.is_exact; }
   [[nodiscard]] bool is_sound() const;
 
   /// The node that computes a value, if it is of `Op`.
@@ -84,18 +84,26 @@ class match_site : public rewrite_site {
     return fits_steps(id, wanted.steps);
   }
 
+  /// Output 0 of the root is this value.
   void replace_with(value_id value) const;
+  /// The root becomes another node of ai.onnx, with the same name and outputs.
   void become(std::string_view type, value_list inputs, attribute_list attributes = {}) const;
 
+  /// The root keeps its operator.
+  void change(value_list inputs, attribute_list attributes) const;
   /// The root becomes a node of `Op`, an operator of ai.onnx.
   template <operator_type Op>
-  void become(value_list inputs, std::initializer_list<attribute_of<Op>> attributes = {}) const {
-    if (can_add<Op>()) become(Op::decl.name, std::move(inputs), listed(attributes));
+  void become(const std::type_identity_t<port_values<Op>>& inputs, settings<Op> attributes = {}) const {
+    static_assert(Op::decl.domain.empty(), "graft: for an operator outside ai.onnx, use emit_into");
+    if (!can_add<Op>()) return;
+    node op = node_of<Op>(editor(), inputs, attributes);
+    if (detail::check_opset(op, Op::decl, clauses_of<Op>(), editor().opset()))
+      become(op.type, op.inputs, std::move(op.attributes));
   }
-  /// Adds a node of `Op`, an operator of ai.onnx, and gives its output.
+  /// Adds a node of `Op`, and gives its output.
   template <operator_type Op>
-  [[nodiscard]] value_id add(const value_list& inputs, std::initializer_list<attribute_of<Op>> attributes = {}) const {
-    return editor().add(Op::decl.name, inputs, listed(attributes));
+  [[nodiscard]] value_id add(const std::type_identity_t<port_values<Op>>& inputs, settings<Op> attributes = {}) const {
+    return emit<Op>(editor(), inputs, attributes);
   }
 
  protected:
@@ -103,12 +111,6 @@ class match_site : public rewrite_site {
   [[nodiscard]] rewrite_site site_of(node_id id) const;
 
  private:
-  template <class Op> [[nodiscard]] static attribute_list listed(std::initializer_list<attribute_of<Op>> attributes) {
-    static_assert(Op::decl.domain.empty(), "graft: for an operator outside ai.onnx, use graph_editor::insert");
-    attribute_list out;
-    for (const attribute_of<Op>& entry : attributes) out.set(Op::decl.attributes[entry.key.index].name, entry.value);
-    return out;
-  }
   [[nodiscard]] bool fits_steps(value_id id, std::span<const detail::match_step> steps) const;
 
   detail::match_state* state_;

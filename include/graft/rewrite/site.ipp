@@ -4,18 +4,6 @@
 
 namespace graft {
 
-GRAFT_INLINE value_id rewrite_site::in(std::size_t port) const {
-  return port < op_->inputs.size() ? op_->inputs[port] : value_id::none;
-}
-
-GRAFT_INLINE void rewrite_site::replace_with(value_id value) const {
-  if (ok()) editor_->replace(op_->outputs[0], value);
-}
-
-GRAFT_INLINE void rewrite_site::become(std::string_view type, value_list inputs, attribute_list attributes) const {
-  if (ok()) editor_->insert({std::string(type), std::move(inputs), op_->outputs, std::move(attributes), op_->name});
-}
-
 GRAFT_INLINE detail::edited_call::edited_call(const graph_editor& editor, node_id id)
     : state{&editor.known().space(),
             editor.operator_of(id).decl,
@@ -32,20 +20,30 @@ GRAFT_INLINE detail::edited_call::edited_call(const graph_editor& editor, node_i
 GRAFT_INLINE bool match_site::may_round() const {
   // A few floats that are computed from sizes tend to end in a Floor or a Ceil, where the last bit decides a size.
   const bool is_size = !output(0).from_data && output(0).count().value_or(int64_max) <= to_signed(limits::rank);
-  return is_sound() && !is_size && editor().may_round();
+  if (!is_sound() || is_size) return false;
+  if (is_exact()) state_->roundings.withheld.insert(editor().visited());
+  return !is_exact();
 }
 
 GRAFT_INLINE bool match_site::is_sound() const {
   const auto has_answered = [](const detail::edited_call& other) { return other.state.state == status::answered; };
-  return ok() && std::all_of(state_->others.begin(), state_->others.end(), has_answered);
+  return ok() && std::ranges::all_of(state_->others, has_answered);
 }
 
 GRAFT_INLINE void match_site::replace_with(value_id value) const {
-  if (is_sound()) rewrite_site::replace_with(value);
+  if (is_sound()) editor().replace(self().outputs[0], value);
 }
 
 GRAFT_INLINE void match_site::become(std::string_view type, value_list inputs, attribute_list attributes) const {
-  if (is_sound()) rewrite_site::become(type, std::move(inputs), std::move(attributes));
+  if (is_sound())
+    editor().insert({std::string(type), std::move(inputs), self().outputs, std::move(attributes), self().name});
+}
+
+GRAFT_INLINE void match_site::change(value_list inputs, attribute_list attributes) const {
+  node changed = self();
+  changed.inputs = std::move(inputs);
+  changed.attributes = std::move(attributes);
+  if (is_sound()) editor().insert(std::move(changed));
 }
 
 GRAFT_INLINE rewrite_site match_site::site_of(node_id id) const {

@@ -1,8 +1,8 @@
 // Rewriting a model to run piece by piece.
 #pragma once
 
+#include <graft/cost/run_cost.hpp>
 #include <graft/rewrite/checks.hpp>
-#include <graft/rewrite/cost.hpp>
 #include <graft/rewrite/simplify.hpp>
 #include <graft/slice/slice.hpp>
 

@@ -1,16 +1,16 @@
 // Tiling in four steps. The model is simplified, and also written a second way, with its normalizations opened. Each
-// form is planned in several ways (tiling/plan.hpp), each plan is divided and estimated (tiling/search.hpp), and the
-// best one is written (tiling/write.hpp).
+// form is planned in several ways (tile/plan.hpp), each plan is divided and estimated (tile/search.hpp), and the
+// best one is written (tile/write.hpp).
 #pragma once
 
 #include <graft/check/nearest.hpp>
 #include <graft/infer/annotate.hpp>
-#include <graft/rewrite/detail/piece_analysis.hpp>
-#include <graft/rewrite/detail/tiling/measure.hpp>
-#include <graft/rewrite/detail/tiling/report.hpp>
-#include <graft/rewrite/detail/tiling/write.hpp>
 #include <graft/rewrite/patterns/opening.hpp>
+#include <graft/rewrite/pieces.hpp>
 #include <graft/rewrite/tile.hpp>
+#include <graft/rewrite/tile/measure.hpp>
+#include <graft/rewrite/tile/report.hpp>
+#include <graft/rewrite/tile/write.hpp>
 
 namespace graft {
 
@@ -45,10 +45,32 @@ inline result<> check_request(const tile_options& options) {
   return out;
 }
 
+/// What a user who gives a piece and no budget will trade.
+struct bargain {
+  double most_work;    // as a multiple of the least of any plan
+  double most_memory;  // as a share of the untouched model's
+};
+
+/// The first that some plan meets is taken. The shares say whether tiling has paid: well, somewhat, or barely. Each
+/// step of work allows half as much again as the one before.
+inline constexpr double a_third = 0.33, half = 0.5, nearly_all = 0.9;
+inline constexpr double little_work = 1.5, more_work = 2.25, much_work = 3.5,
+                        any_work = std::numeric_limits<double>::max();
+inline constexpr auto bargains = std::to_array<bargain>({{little_work, a_third},
+                                                         {more_work, a_third},
+                                                         {much_work, a_third},
+                                                         {more_work, half},
+                                                         {little_work, nearly_all},
+                                                         {any_work, half}});
+
 class tiler {
  public:
-  tiler(const analysis& original, const slicing_table& inferers, const tile_options& options)
-      : original_(original), inferers_(inferers), options_(options), before_(estimate_cost(original)) {}
+  tiler(piece_source source, const analysis& original, const slicing_table& inferers, const tile_options& options)
+      : original_(original),
+        inferers_(inferers),
+        options_(options),
+        before_(estimate_cost(original)),
+        source_(std::move(source)) {}
 
   result<tiled> run(const rewrite_set& rewrites) {
     if (const result<> read = read_request(); !read) return read.error();
@@ -89,8 +111,7 @@ class tiler {
       return failure(
           error_kind::request,
           {"the size ", symbols[0], " is not fixed; give the size of every input, or name the dims to cut along"});
-    if (options_.grid &&
-        std::any_of(wanted_.along.begin(), wanted_.along.end(), [](expr size) { return !size.is_constant(); }))
+    if (options_.grid && std::ranges::any_of(wanted_.along, [](expr size) { return !size.is_constant(); }))
       return failure(error_kind::request, {"a grid needs fixed sizes; along dynamic ones, give a piece or a budget"});
     wanted_.sizes = assumed_bounds(original_);
     for (const expr symbol : symbols)
@@ -119,10 +140,10 @@ class tiler {
   result<> choose_size(expr symbol) {
     if (wanted_.sizes.contains(symbol_name(symbol))) return {};
     const std::span<const expr> cases = before_.intermediates.cases();
-    if (options_.max_memory && std::any_of(cases.begin(), cases.end(), [&](expr one) { return mentions(one, symbol); }))
+    if (options_.max_memory && std::ranges::any_of(cases, [&](expr one) { return mentions(one, symbol); }))
       return failure(error_kind::request,
                      {"a budget needs a bound on every size, such as --assume '", symbol, " <= 4096'"});
-    const bool is_cut = std::find(wanted_.along.begin(), wanted_.along.end(), symbol) != wanted_.along.end();
+    const bool is_cut = std::ranges::find_if(wanted_.along, is_formula(symbol)) != wanted_.along.end();
     const std::int64_t pieces = wanted_.along.size() == 1 ? 32 : 8;
     wanted_.sizes.emplace(symbol_name(symbol),
                           is_cut ? pieces * options_.piece.value_or(1) : std::max<std::int64_t>(bounds(symbol).lo, 1));
@@ -130,9 +151,7 @@ class tiler {
   }
 
   result<> add_forms(const rewrite_set& rewrites) {
-    result<piece_source> prepared = prepare_pieces(original_.source(), original_.rules(), rewrites, options_.sizes);
-    if (!prepared) return prepared.error();
-    source_ = std::move(*prepared);
+    if (result<> made = make_plain(source_, rewrites); !made) return made;
     add_form(source_.plain.known);
     if (!options_.max_memory && !options_.piece) return {};
     const auto half_open = opened(source_.plain.known, rewrites::opening_first{});
@@ -144,7 +163,7 @@ class tiler {
 
   result<std::shared_ptr<const analysis>> opened(const std::shared_ptr<const analysis>& known,
                                                  const rewrite_set& by) const {
-    model open = rewrite(*known, original_.rules(), by.named);
+    model open = rewrite(*known, original_.rules(), by);
     if (open.main.nodes.size() <= known->source().main.nodes.size()) return known;
     return infer_shared(std::make_shared<const model>(std::move(open)), original_.rules(), source_.plain.options);
   }
@@ -202,7 +221,7 @@ class tiler {
                             search.divided(planned, 0).peak_bytes / 2);  // what is far from the peak runs whole
     });
     if (!all) return all.error();
-    const double least_work = std::min_element(all->begin(), all->end(), has_less_work)->work;
+    const double least_work = std::ranges::min_element(*all, has_less_work)->work;
     const auto burden = [](const candidate& one) { return static_cast<double>(one.peak_bytes) * one.work; };
     const auto best_of = [&](double most_work, double most_bytes) {
       const candidate* best = nullptr;
@@ -212,14 +231,10 @@ class tiler {
           best = &one;
       return best;
     };
-    // Each aim is the most work, as a multiple of the least, and the most memory, as a share of the untouched model's.
-    constexpr double any_work = std::numeric_limits<double>::max();
-    constexpr std::array<std::pair<double, double>, 6> aims{
-        {{1.5, 0.33}, {2.25, 0.33}, {3.5, 0.33}, {2.25, 0.5}, {1.5, 0.9}, {any_work, 0.5}}};
     const auto untouched_bytes = static_cast<double>(cost_at(before_, wanted_.sizes).peak_bytes);
-    for (const auto& [most_work, share] : aims)
+    for (const auto& [most_work, share] : bargains)
       if (const candidate* best = best_of(most_work, share * untouched_bytes)) return written(*best);
-    return written(*std::min_element(all->begin(), all->end(), has_less_work));
+    return written(*std::ranges::min_element(*all, has_less_work));
   }
 
   [[nodiscard]] static bool has_less_work(const candidate& a, const candidate& b) { return a.work < b.work; }
@@ -240,7 +255,7 @@ class tiler {
       if (!all) return all.error();
       std::erase_if(*all, [&](const candidate& one) { return one.peak_bytes > aim; });
       if (all->empty()) break;
-      const candidate& cheapest = *std::min_element(all->begin(), all->end(), has_less_work);
+      const candidate& cheapest = *std::ranges::min_element(*all, has_less_work);
       result<tiled> out = written(cheapest);
       if (!out || out->after.peak_bytes <= budget) return out;
       aim = cheapest.peak_bytes - (out->after.peak_bytes - budget);
@@ -253,7 +268,7 @@ class tiler {
       return search.divided(planned, search.divided(planned, 0).peak_bytes);
     });
     if (!all) return all.error();
-    result<tiled> out = written(*std::min_element(all->begin(), all->end(), is_leaner));
+    result<tiled> out = written(*std::ranges::min_element(*all, is_leaner));
     if (!out || out->after.peak_bytes <= budget) return out;
     const std::string cause = out->obstacles.empty()
                                   ? ""
@@ -277,7 +292,7 @@ class tiler {
 
   result<tiled> written(const candidate& chosen) const {
     const auto is_whole = [](const division& how) { return how.is_whole(); };
-    if (!options_.max_memory && std::all_of(chosen.divisions.begin(), chosen.divisions.end(), is_whole)) {
+    if (!options_.max_memory && std::ranges::all_of(chosen.divisions, is_whole)) {
       result<tiled> out = untouched(int64_max);
       out->obstacles = obstacles_in(*chosen.steps);
       return out;
@@ -327,11 +342,11 @@ class tiler {
 GRAFT_INLINE result<tiled> tile(const model& source, const inference_table& rules, const slicing_table& inferers,
                                 const rewrite_set& rewrites, const tile_options& options) {
   if (const result<> valid = detail::tiling::check_request(options); !valid) return valid.error();
-  inference_options sizes = options.sizes;
-  sizes.keep_subgraphs = true;
-  const result<analysis> original = infer(source, rules, sizes);
-  if (!original) return original.error();
-  return detail::tiling::tiler(*original, inferers, options).run(rewrites);
+  result<detail::piece_source> prepared = detail::prepare_pieces(source, rules, options.sizes);
+  if (!prepared) return prepared.error();
+  const result<std::shared_ptr<const analysis>> usual = usual_analysis(prepared->origin, options.sizes);
+  if (!usual) return usual.error();
+  return detail::tiling::tiler(std::move(*prepared), **usual, inferers, options).run(rewrites);
 }
 
 }  // namespace graft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/infer/analysis.hpp>
+#include <graft/ir/sink.hpp>
 #include <graft/slice/piece.hpp>
 
 namespace graft {
@@ -14,20 +15,24 @@ struct dim_range {
 
 /// It starts with the values, ports and weights of the analysed ONNX model, and with none of its nodes. All nodes that
 /// it adds are of ai.onnx, at the model's opset. As in a rule, the first fault sticks, and `finish` reports it.
-class graph_writer {
+class graph_writer : public node_sink {
  public:
   explicit graph_writer(const analysis& known);
+  graph_writer(graph_writer&&) = default;
+  virtual ~graph_writer() = default;
 
-  [[nodiscard]] std::int64_t opset() const { return opset_; }
+  [[nodiscard]] std::int64_t opset() const final { return opset_; }
   /// For its ports. Its nodes come with `finish`.
   [[nodiscard]] graph& target() { return graph_; }
 
-  /// A value that no node defines yet.
   [[nodiscard]] value_id fresh(std::string_view hint) { return graph_.values.add_unique(hint); }
-  /// Adds a node whose outputs are given. A name that is taken gets a number.
-  void insert(node op);
-  /// Adds a node with one output.
-  value_id add(std::string_view type, value_list inputs, attribute_list attributes = {});
+  [[nodiscard]] value_id new_value(std::string_view hint) final { return fresh(hint); }
+  /// A node whose name is taken gets a number.
+  void insert(node op) final;
+  void define(value_id id, tensor data) final;
+  void refuse(const error& why) final {
+    if (outcome_) outcome_ = why;
+  }
   /// Defines `name` as `value`, which nothing else may read.
   void give_name(value_id value, value_id name);
   /// `op` as its piece rule has edited it.
@@ -35,7 +40,6 @@ class graph_writer {
 
   // Constants and formulas. A formula is computed once, in the outermost graph that can.
 
-  [[nodiscard]] value_id constant(tensor data);
   /// A list of int64.
   [[nodiscard]] value_id integers(std::span<const expr> numbers);
   [[nodiscard]] value_id integers(std::initializer_list<expr> numbers) {
@@ -52,17 +56,17 @@ class graph_writer {
   /// From here on, formulas may use `symbol`, whose value is this int64 scalar.
   void define_symbol(expr symbol, value_id value);
 
-  // Nodes whose spelling depends on the opset.
+  // Nodes that nearly every pass needs.
 
   /// The ends of the ranges may lie past those of the tensor. A negative one counts from the end.
   [[nodiscard]] value_id slice(value_id source, std::span<const dim_range> parts);
   [[nodiscard]] value_id slice(value_id source, std::size_t dim, range part) {
     return slice(source, std::array{dim_range{dim, part}});
   }
-  [[nodiscard]] value_id concat(value_list parts, std::size_t dim) {
-    return add("Concat", std::move(parts), {{"axis", to_signed(dim)}});
-  }
+  [[nodiscard]] value_id concat(const value_list& parts, std::size_t dim);
   [[nodiscard]] value_id unsqueeze(value_id source, std::size_t dim);
+  /// Unlike a plain Reshape, it is right where a dim is 0. Before opset 14 it gives none if one may be.
+  [[nodiscard]] value_id reshape(value_id source, std::span<const expr> dims);
   /// Combines the items along dim 0, which goes away. A weighted mean is a sum here.
   [[nodiscard]] value_id reduce(value_id source, combine how);
 
@@ -80,16 +84,12 @@ class graph_writer {
  private:
   struct scope {
     std::vector<node> nodes;
-    std::map<std::pair<const void*, std::int64_t>, value_id> formulas;  // each as a list of one
+    std::unordered_map<expr, value_id> formulas;  // each as a list of one
     std::vector<expr> symbols;
   };
 
   [[nodiscard]] value_id formula(expr e);
-  [[nodiscard]] value_id compute(expr e, std::size_t depth);
-  [[nodiscard]] value_id compare(expr_kind kind, expr tested, std::size_t depth);
-  [[nodiscard]] value_id choose(value_id when, value_id if_true, value_id if_false, std::size_t depth);
   [[nodiscard]] value_id input_size(expr symbol);
-  value_id add_at(std::size_t depth, std::string_view type, value_list inputs, attribute_list attributes = {});
   [[nodiscard]] value_id copied_into(graph& body, std::map<value_id, value_id>& copies, value_id outer);
 
   const analysis& known_;
@@ -97,7 +97,7 @@ class graph_writer {
   std::int64_t opset_;
   std::vector<scope> scopes_{1};
   value_table node_names_;
-  std::map<std::vector<std::int64_t>, value_id> lists_;
+  std::optional<std::size_t> hoisted_to_;  // the scope that takes the nodes of the formula that is being computed
   std::unordered_map<value_id, value_id> shapes_;      // of the inputs
   std::unordered_map<value_id, std::size_t> weights_;  // positions among the initializers
   std::unordered_map<value_id, node> restored_weights_;

@@ -1,10 +1,20 @@
 #pragma once
 
+#include <graft/ops/onnx/indexing.hpp>
+#include <graft/ops/onnx/movement.hpp>
+#include <graft/ops/onnx/reductions.hpp>
+#include <graft/rewrite/formulas.hpp>
 #include <graft/stream/math.hpp>
+#include <graft/stream/rule.hpp>
 
 namespace graft::math {
 
 namespace detail {
+/// False for a number that is not known.
+[[nodiscard]] inline bool is_at_least(std::optional<std::int64_t> number, std::int64_t least) {
+  return number >= least;
+}
+
 /// Input 0, if time runs through the same dim of it and of the output.
 [[nodiscard]] inline const streamed_value* first_signal(step_context c) {
   const std::optional<std::size_t> dim = c.time_dim();
@@ -36,8 +46,43 @@ namespace detail {
 
 [[nodiscard]] inline bool cuts_other_dims(step_context c, const progressions& plan, std::size_t time) {
   for (std::size_t dim = 0; dim < plan.size(); ++dim)
-    if (dim != time && (plan[dim].step != 1 || plan[dim].count != c.dims(0)[dim])) return true;
+    if (dim != time && (!identical(plan[dim].step, 1) || !identical(plan[dim].count, c.dims(0)[dim]))) return true;
   return false;
+}
+
+/// The edits of a transposed convolution that crops only `at_end` along time, and the other dims as before.
+[[nodiscard]] inline piece_edits spread_uncropped(step_context c, const windows& sweep, std::size_t time,
+                                                  std::int64_t at_end) {
+  std::vector<std::int64_t> pads(2 * sweep.size()), output_padding(sweep.size());
+  for (std::size_t k = 0; k < sweep.size(); ++k) {
+    const margins crop =
+        k + 2 == time ? margins{0, at_end} : margins{sweep[k].before, cropped_at_end(sweep[k], c.dims(0)[k + 2])};
+    if (!crop.before.is_constant() || !crop.after.is_constant())
+      c.unsupported({"its padding depends on the size of its input"});
+    pads[k] = crop.before.offset();
+    pads[k + sweep.size()] = std::max<std::int64_t>(crop.after.offset(), 0);
+    output_padding[k] = pads[k + sweep.size()] - crop.after.offset();
+  }
+  piece_edits edits = c.no_edits();
+  edits.attributes.remove("auto_pad");
+  edits.attributes.remove("output_shape");
+  edits.attributes.set("pads", pads);
+  edits.attributes.set("output_padding", output_padding);
+  return edits;
+}
+
+/// The finished chunk of `spread`, with the tail of the step before and the bias. Its own tail goes into a state.
+[[nodiscard]] inline value_id overlapped(step_context c, value_id spread, std::size_t dim, std::int64_t chunk,
+                                         std::int64_t tail) {
+  stream_writer& out = c.writer();
+  stream_state& unfinished = out.add_state(c.type(0), with(c.output(0).dims, dim, tail));
+  const value_id overlap = emit<onnx::Add>(out, {unfinished.input, out.slice(spread, dim, {0, tail})});
+  const value_id all = out.concat({overlap, out.slice(spread, dim, {tail, tail + chunk})}, dim);
+  unfinished.next = out.slice(all, dim, {chunk, chunk + tail});
+  const value_id made = out.slice(all, dim, {0, chunk});
+  if (!c.has(2)) return made;
+  const shape by_channel = with(shape::filled(c.rank(0) - 1, 1), 0, c.output(0).dims[1]);
+  return emit<onnx::Add>(out, {made, out.reshaped(c.operand(2), by_channel)});
 }
 
 /// A table of positions, such as an embedding, of which the model takes as many rows as the signal is long.
@@ -46,9 +91,9 @@ inline void stream_table(step_context c, const progressions& plan, std::size_t d
   const std::optional<timing> when = c.own_timing(dim);
   if (!when) return;
   stream_writer& out = c.writer();
-  const value_id steps = out.add("Mul", {out.positions(when->chunk, when->current()), out.integers({stride})});
-  const value_id rows = out.clamped(out.add("Add", {steps, out.integers({start})}), 0, c.dims(0)[dim] - 1);
-  c.give(0, out.add("Gather", {c.add_copy({}, slice_all_but(c, plan, dim))[0], rows}, {{"axis", to_signed(dim)}}),
+  const value_id steps = emit<onnx::Mul>(out, {out.positions(when->chunk, when->current()), out.integers({stride})});
+  const value_id rows = out.clamped(emit<onnx::Add>(out, {steps, out.integers({start})}), 0, c.dims(0)[dim] - 1);
+  c.give(0, emit<onnx::Gather>(out, {c.add_copy({}, slice_all_but(c, plan, dim))[0], rows}, {{"axis", to_signed(dim)}}),
          *when);
 }
 
@@ -58,7 +103,7 @@ inline void stream_head(step_context c, const progressions& plan) {
     const streamed_value* source = c.signal({0, dim});
     const std::optional<std::int64_t> first = simplified(plan[dim].first).constant(),
                                       count = simplified(plan[dim].count).constant();
-    if (source == nullptr || !first || !(count > 0) || plan[dim].step != 1) continue;
+    if (source == nullptr || !first || !is_at_least(count, 1) || !identical(plan[dim].step, 1)) continue;
     const streamed_value narrowed =
         cuts_other_dims(c, plan, dim) ? across_time(c, *source, slice_all_but(c, plan, dim)) : *source;
     c.give_start(c.writer().shifted(narrowed, *first, narrowed.length - *first), *count);
@@ -73,7 +118,7 @@ GRAFT_INLINE void stream_running_sum(step_context c, std::size_t dim, bool exclu
   stream_writer& out = c.writer();
   const carried_value total{source->type, source->dims_of(1)};
   c.recur(*source, dim, std::span(&total, 1), [&](value_id piece, std::int64_t count, value_list& state) {
-    const value_id sums = out.add("CumSum", {out.concat({state[0], piece}, dim), out.scalar(dim)});
+    const value_id sums = emit<onnx::CumSum>(out, {out.concat({state[0], piece}, dim), out.scalar(dim)});
     state[0] = out.slice(sums, dim, {count, count + 1});
     return out.slice(sums, dim, exclusive ? range{0, count} : range{1, count + 1});
   });
@@ -88,39 +133,16 @@ GRAFT_INLINE void stream_transposed_convolution(step_context c, const windows& s
   const std::size_t dim = source->dim;
   const window& w = sweep[dim - 2];
   const std::optional<std::int64_t> before = simplified(w.before).constant(), reach = w.reach().constant();
-  if (!reach || !(before >= 0)) return c.unsupported({"its padding at the start is ", w.before});
+  if (!reach || !detail::is_at_least(before, 0)) return c.unsupported({"its padding at the start is ", w.before});
   const bool reads_past_end = !proved(w.steps + *before <= source->length * w.stride);
   const streamed_value clean = out.padded(*source, {1, reads_past_end ? 1 : 0}, source->length + 2);
   const std::int64_t delay = std::max(clean.delay + 1, clean.first_step * clean.chunk);
   const std::int64_t chunk = source->chunk * w.stride, tail = std::max<std::int64_t>(*reach - w.stride, 0);
 
-  piece_edits edits = c.no_edits();
-  std::vector<std::int64_t> pads(2 * sweep.size()), output_padding(sweep.size());
-  for (std::size_t k = 0; k < sweep.size(); ++k) {
-    const margins crop = k + 2 == dim ? margins{0, *reach - w.stride - tail}
-                                      : margins{sweep[k].before, cropped_at_end(sweep[k], c.dims(0)[k + 2])};
-    if (!crop.before.is_constant() || !crop.after.is_constant())
-      return c.unsupported({"its padding depends on the size of its input"});
-    pads[k] = crop.before.offset();
-    pads[k + sweep.size()] = std::max<std::int64_t>(crop.after.offset(), 0);
-    output_padding[k] = pads[k + sweep.size()] - crop.after.offset();
-  }
-  edits.attributes.remove("auto_pad");
-  edits.attributes.remove("output_shape");
-  edits.attributes.set("pads", pads);
-  edits.attributes.set("output_padding", output_padding);
+  piece_edits edits = detail::spread_uncropped(c, sweep, dim, *reach - w.stride - tail);
   if (tail > 0) edits.dropped_inputs.push_back(2);
   value_id made = c.add_copy({{0, clean.read({1 - delay, source->chunk})}}, std::move(edits))[0];
-  if (tail > 0) {
-    stream_state& unfinished = out.add_state(source->type, with(c.output(0).dims, dim, tail));
-    const value_id overlap = out.add("Add", {unfinished.input, out.slice(made, dim, {0, tail})});
-    const value_id all = out.concat({overlap, out.slice(made, dim, {tail, tail + chunk})}, dim);
-    unfinished.next = out.slice(all, dim, {chunk, chunk + tail});
-    made = out.slice(all, dim, {0, chunk});
-    if (c.has(2))
-      made = out.add("Add",
-                     {made, out.reshaped(c.operand(2), with(shape::filled(c.rank(0) - 1, 1), 0, c.output(0).dims[1]))});
-  }
+  if (tail > 0) made = detail::overlapped(c, made, dim, chunk, tail);
   timing when{.dim = dim, .chunk = chunk, .delay = delay * w.stride + *before, .reach = source->reach};
   when.reach.history += static_cast<double>(*reach - 1 - *before) * out.pace(when);
   when.reach.look_ahead += static_cast<double>(*before) * out.pace(when);
@@ -129,7 +151,7 @@ GRAFT_INLINE void stream_transposed_convolution(step_context c, const windows& s
 
 GRAFT_INLINE void stream_padding(step_context c, const padding& pads) {
   const streamed_value* source = detail::first_signal(c);
-  if (source == nullptr || (pads.before[source->dim] == 0 && pads.after[source->dim] == 0)) return;
+  if (source == nullptr || (identical(pads.before[source->dim], 0) && identical(pads.after[source->dim], 0))) return;
   stream_writer& out = c.writer();
   const std::size_t dim = source->dim;
   const std::optional<std::int64_t> before = simplified(pads.before[dim]).constant(),
@@ -140,7 +162,7 @@ GRAFT_INLINE void stream_padding(step_context c, const padding& pads) {
 
   streamed_value input = *source;
   const shape others = joined(with(pads.before, dim, 0), with(pads.after, dim, 0));
-  if (std::any_of(others.begin(), others.end(), [](expr amount) { return amount != 0; })) {
+  if (std::ranges::any_of(others, [](expr amount) { return !identical(amount, 0); })) {
     piece_edits edits = c.no_edits();
     edits.inputs.push_back({1, {others.begin(), others.end()}});
     edits.dropped_inputs.push_back(3);
@@ -158,12 +180,12 @@ GRAFT_INLINE void stream_slice(step_context c, const progressions& plan) {
   if (!dim) return detail::stream_head(c, plan);
   const progression along = plan[*dim];
   const expr extent = c.dims(0)[*dim];
-  if (along.step == 1 && along.count == extent) return;
+  if (identical(along.step, 1) && identical(along.count, extent)) return;
   // A start is clipped to the extent, but then nothing is taken.
   stream_writer& out = c.writer();
   const std::int64_t start = out.most_of(simplified(along.first)).value_or(-1),
                      stride = along.step.constant().value_or(0);
-  const bool is_fixed = along.first == min(extent, start) || out.most_of(-simplified(along.first)) == -start;
+  const bool is_fixed = identical(along.first, min(extent, start)) || out.most_of(-simplified(along.first)) == -start;
   if (start < 0 || stride < 1 || !is_fixed)
     return c.unsupported({"where it starts depends on the length of the whole signal"});
   if (!c.depends_on_time(extent)) return detail::stream_table(c, plan, *dim, start, stride);
@@ -179,8 +201,8 @@ GRAFT_INLINE void stream_slice(step_context c, const progressions& plan) {
   when.delay = std::max(graft::detail::divide_down(rest.delay, stride), rest.first_step * when.chunk);
   const value_id run = rest.read({-when.delay * stride, rest.chunk - stride + 1});
   c.give(0,
-         out.add("Slice",
-                 {run, out.integers({0}), out.integers({int64_max}), out.integers({*dim}), out.integers({stride})}),
+         emit<onnx::Slice>(
+             out, {run, out.integers({0}), out.integers({int64_max}), out.integers({*dim}), out.integers({stride})}),
          when);
 }
 
@@ -219,8 +241,8 @@ GRAFT_INLINE void stream_range(step_context c) {
   // A guard bounds the length where the numbers pick from a table, and those past the end must not fail there.
   if (const std::int64_t longest = bounds(when->length).hi; longest < limits::float_size)
     counts = out.clamped(counts, int64_min, longest - 1);
-  const value_id typed = out.add("Cast", {counts}, {{"to", static_cast<std::int64_t>(c.type(0))}});
-  c.give(0, out.add("Add", {out.add("Mul", {typed, delta}), start}), *when);
+  const value_id typed = emit_cast(out, counts, c.type(0));
+  c.give(0, emit<onnx::Add>(out, {emit<onnx::Mul>(out, {typed, delta}), start}), *when);
 }
 
 }  // namespace graft::math

@@ -1,6 +1,7 @@
-// The trait that says how an operator with a state of its own runs chunk by chunk.
+// How a stream rule sees its node, and writes its part of a step.
 #pragma once
 
+#include <graft/stream/math.hpp>
 #include <graft/stream/writer.hpp>
 
 namespace graft {
@@ -31,12 +32,6 @@ struct carried_value {
   dtype type = dtype::undefined;
   shape dims{};
   value_id initial = value_id::none;  // zeros if there is none
-};
-
-/// A state that an operator takes at one of its inputs, and gives back at one of its outputs.
-struct state_ports {
-  std::size_t input = 0, output = 0;
-  shape dims{};
 };
 
 /// The offline node as a shape rule sees it, and the means to write its step. An output that a rule gives nothing for
@@ -94,11 +89,6 @@ class step_context : public node_context {
   detail::streamed_node* node_;
 };
 
-template <operator_type Op> using stream_context = operator_context<Op, step_context>;
-
-/// Specialize with `static void apply(stream_context<Op>)`.
-template <class Op> struct stream_rule : unspecialized {};
-
 struct streaming_entry {
   void (*rule)(step_context) = nullptr;
 
@@ -112,5 +102,6 @@ using streaming_table = table<streaming_entry>;
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED
+#include <graft/stream/math.ipp>
 #include <graft/stream/rule.ipp>
 #endif

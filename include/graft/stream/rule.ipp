@@ -1,5 +1,7 @@
 #pragma once
 
+#include <graft/ops/onnx/generators.hpp>
+#include <graft/rewrite/formulas.hpp>
 #include <graft/stream/detail/growth.hpp>
 #include <graft/stream/rule.hpp>
 
@@ -8,8 +10,8 @@ namespace graft {
 GRAFT_INLINE std::optional<std::size_t> step_context::time_dim(std::size_t port) const {
   const std::span<const expr> dims = output(port).dims;
   const auto grows = [&](expr size) { return depends_on_time(size); };
-  if (std::count_if(dims.begin(), dims.end(), grows) != 1) return std::nullopt;
-  return to_index(std::find_if(dims.begin(), dims.end(), grows) - dims.begin());
+  if (std::ranges::count_if(dims, grows) != 1) return std::nullopt;
+  return to_index(std::ranges::find_if(dims, grows) - dims.begin());
 }
 
 GRAFT_INLINE shape step_context::whole_dims(std::size_t port) const {
@@ -44,8 +46,7 @@ GRAFT_INLINE value_list step_context::add_copy(std::map<std::size_t, value_id> r
   for (const std::size_t port : edits.dropped_inputs) replaced.emplace(port, value_id::none);
   for (const piece_edits::sizes& given : edits.inputs) {
     replaced.emplace(given.port, value_id::none);
-    if (std::any_of(given.elements.begin(), given.elements.end(),
-                    [&](expr size) { return !size.known() || depends_on_time(size); }))
+    if (std::ranges::any_of(given.elements, [&](expr size) { return !size.known() || depends_on_time(size); }))
       unsupported({"its input ", given.port, " depends on the length of the whole signal"});
   }
   copy.inputs.resize(std::max(copy.inputs.size(), replaced.empty() ? 0 : replaced.rbegin()->first + 1), value_id::none);
@@ -117,9 +118,9 @@ GRAFT_INLINE void step_context::give_start(const streamed_value& source, std::in
   stream_writer& out = writer();
   const std::int64_t step = std::max(detail::divide_down(source.delay + count - 1, source.chunk), source.first_step);
   stream_state& kept = out.add_state(source.type, source.dims_of(count));
-  const value_id is_now = out.add("Equal", {out.scalar(out.step()), out.scalar(step)});
+  const value_id is_now = emit<onnx::Equal>(out, {out.scalar(out.step()), out.scalar(step)});
   kept.next = out.chosen(is_now, source.read({-step * source.chunk, count}), kept.input, source.type);
-  out.insert({"Identity", {kept.next}, node_->op->outputs});
+  emit_into<onnx::Identity>(out, node_->op->outputs, {kept.next});
   const double depth = static_cast<double>(count - 1) * out.pace(source) + source.reach.look_ahead;
   node_->start = {step, std::max(depth, source.reach.at_start)};
 }
@@ -135,7 +136,7 @@ GRAFT_INLINE void step_context::recur(const streamed_value& source, std::size_t 
   for (const carried_value& one : carried)
     state.push_back(kept.emplace_back(&out.add_state(one.type, one.dims))->input);
   if (early > 0) pieces.push_back(run(source.read({-delay, early}), early, state));
-  const value_id starts = out.add("Equal", {out.scalar(out.step()), out.scalar(delay / source.chunk)});
+  const value_id starts = emit<onnx::Equal>(out, {out.scalar(out.step()), out.scalar(delay / source.chunk)});
   for (std::size_t k = 0; k < carried.size(); ++k) {
     const carried_value& one = carried[k];
     if (one.initial != value_id::none || delay > 0)

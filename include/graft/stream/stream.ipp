@@ -2,7 +2,7 @@
 // the hop. Then it runs with the user's chunk, and its result is simplified.
 #pragma once
 
-#include <graft/rewrite/detail/piece_analysis.hpp>
+#include <graft/rewrite/pieces.hpp>
 #include <graft/stream/detail/length_checks.hpp>
 #include <graft/stream/detail/ports.hpp>
 #include <graft/stream/stream.hpp>
@@ -102,16 +102,14 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
                                      const stream_options& options) {
   if (const result<> valid = detail::check_stream_request(source, options); !valid) return valid.error();
   progress_monitor* monitor = options.sizes.monitor;
-  const result<analysis> original = infer(source, rules, options.sizes);
-  if (!original) return original.error();
-  const result<std::vector<value_dim>> named = detail::dims_named(*original, options.along);
+  result<detail::piece_source> prepared = detail::prepare_pieces(source, rules, options.sizes, options.along);
+  if (!prepared) return prepared.error();
+  const result<std::vector<value_dim>> named = detail::dims_named(*prepared->origin.known, options.along);
   if (!named) return named.error();
   const auto [signal, time_dim] = named->front();
-  const result<detail::piece_source> prepared =
-      detail::prepare_pieces(source, rules, rewrites, options.sizes, symbol_name((*original)[signal].dims[time_dim]));
-  if (!prepared) return prepared.error();
-  const result<expr> time =
-      detail::symbol_of_time(*prepared->plain.known, source.main.values.name(signal), time_dim, options.along);
+  if (const result<> made = detail::make_plain(*prepared, rewrites, options.along); !made) return made.error();
+  const result<expr> time = detail::symbol_of_time(
+      *prepared->plain.known, prepared->origin.source().main.values.name(signal), time_dim, options.along);
   if (!time) return time.error();
 
   std::vector<std::string> assumed = prepared->plain.assumptions;

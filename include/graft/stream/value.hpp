@@ -42,7 +42,7 @@ struct timing {
   expr outer = 1, inner = 1;
   time_reach reach{};
 
-  [[nodiscard]] bool is_folded() const { return outer != 1 || inner != 1; }
+  [[nodiscard]] bool is_folded() const { return !identical(outer, 1) || !identical(inner, 1); }
   /// What a step computes.
   [[nodiscard]] moving_range current() const { return {-delay, chunk}; }
 };

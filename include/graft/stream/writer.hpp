@@ -29,7 +29,7 @@ class stream_writer : public graph_writer {
   stream_writer(const analysis& known, expr time, std::int64_t chunk);
   stream_writer(const stream_writer&) = delete;
   stream_writer& operator=(const stream_writer&) = delete;
-  ~stream_writer() = default;
+  ~stream_writer() override = default;
 
   /// Formulas may use these two. As long as the end is not in sight, `time` is a very large number.
   [[nodiscard]] expr time() const { return time_; }
@@ -116,8 +116,8 @@ class stream_writer : public graph_writer {
   std::deque<stream_state> states_;
   std::deque<kept_past> pasts_;
   std::map<std::int64_t, value_id> countings_;
-  /// By the chunk that was masked, its delay, the two words of its length, and whether its end was masked.
-  std::map<std::tuple<value_id, std::int64_t, const void*, std::int64_t, bool>, streamed_value> zeroed_;
+  /// By the length, and then by the chunk that was masked, its delay, and whether its end was masked.
+  std::unordered_map<expr, std::map<std::tuple<value_id, std::int64_t, bool>, streamed_value>> zeroed_;
 };
 
 }  // namespace graft

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <graft/expr/prove.hpp>
+#include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
+#include <graft/ops/onnx/reshaping.hpp>
+#include <graft/rewrite/formulas.hpp>
 #include <graft/stream/detail/growth.hpp>
 #include <graft/stream/writer.hpp>
 
@@ -14,10 +18,10 @@ GRAFT_INLINE stream_writer::stream_writer(const analysis& known, expr time, std:
       chunk_(chunk),
       length_input_(fresh("stream.length")) {
   stream_state& counter = add_state(dtype::int64, {});
-  counter.next = add("Add", {counter.input, scalar(1)});
+  counter.next = emit<onnx::Add>(*this, {counter.input, scalar(1)});
   define_symbol(step_, counter.input);
-  const value_id length =
-      add("Where", {add("Less", {length_input_, scalar(0)}), scalar(limits::stream_length), length_input_});
+  const value_id length = emit<onnx::Where>(
+      *this, {emit<onnx::Less>(*this, {length_input_, scalar(0)}), scalar(limits::stream_length), length_input_});
   define_symbol(time_, length);
   define_symbol(checked_length_, length);
 }
@@ -48,7 +52,7 @@ GRAFT_INLINE void stream_writer::check_length(condition holds, std::string_view 
   const condition now = is_upper_bound(holds) ? condition(substitute(holds.form(), checked_length_, so_far))
                                               : checked_length_ >= limits::stream_length || holds;
   value_id& count = states_.front().next;
-  count = add("Add", {count, reshaped(check(now, text), {})});
+  count = emit<onnx::Add>(*this, {count, reshaped(check(now, text), {})});
   has_checks_ = true;
 }
 
@@ -115,7 +119,7 @@ GRAFT_INLINE streamed_value stream_writer::repeated(value_id plane, dtype type, 
   out.views = 1;
   out.uniform = plane;
   out.reader = [this, plane, ones = shape::filled(dims.size(), 1), dim = when.dim](moving_range part) {
-    return add("Expand", {plane, integers(math::with(ones, dim, part.count))});
+    return emit<onnx::Expand>(*this, {plane, integers(math::with(ones, dim, part.count))});
   };
   return out;
 }
@@ -204,22 +208,24 @@ GRAFT_INLINE streamed_value stream_writer::filled_outside(const streamed_value& 
 GRAFT_INLINE streamed_value stream_writer::zeroed(const streamed_value& source, bool past_end) {
   // A stored value starts without an offset or a negative delay, and a shift adds to both. So this one has no offset.
   if (source.delay == 0 && !past_end) return source;
-  const std::tuple key(source.read(source.current()), source.delay, source.length.node(), source.length.offset(),
-                       past_end);
-  if (const auto found = zeroed_.find(key); found != zeroed_.end()) return found->second;
+  const std::tuple key(source.read(source.current()), source.delay, past_end);
+  auto& zeroed = zeroed_[source.length];
+  if (const auto found = zeroed.find(key); found != zeroed.end()) return found->second;
   const value_id clean = masked(source, source.current(), {source.delay, past_end ? 1 : 0});
-  return zeroed_[key] = stored(clean, source.type, source.dims, source);
+  return zeroed[key] = stored(clean, source.type, source.dims, source);
 }
 
 GRAFT_INLINE value_id stream_writer::masked(const streamed_value& source, moving_range part, const extension& how) {
   const expr first = step_ * source.chunk + part.first;
-  const auto beside = [&](const char* comparison, expr bound) {
-    return add(comparison, {counting(part.count), integers({bound - first})});
+  const auto beside = [&]<class Comparison>(Comparison, expr bound) {
+    return emit<Comparison>(*this, {counting(part.count), integers({bound - first})});
   };
-  value_id inside = how.before > 0 ? beside("Greater", -1) : beside("Less", source.length);
-  if (how.before > 0 && how.most_after > 0) inside = add("And", {inside, beside("Less", source.length)});
+  value_id inside = how.before > 0 ? beside(onnx::Greater{}, -1) : beside(onnx::Less{}, source.length);
+  if (how.before > 0 && how.most_after > 0)
+    inside = emit<onnx::And>(*this, {inside, beside(onnx::Less{}, source.length)});
   if (source.is_folded())
-    inside = add("Expand", {reshaped(inside, {part.count, 1}), integers({source.outer, part.count, source.inner})});
+    inside = emit<onnx::Expand>(
+        *this, {reshaped(inside, {part.count, 1}), integers({source.outer, part.count, source.inner})});
   inside = reshaped(inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0,
                                        source.outer * part.count * source.inner));
   value_id filler = how.filler != value_id::none ? reshaped(how.filler, {}) : scalar(0, source.type);
@@ -227,8 +233,8 @@ GRAFT_INLINE value_id stream_writer::masked(const streamed_value& source, moving
     const element lowest = is_integer(source.type) ? element(expr(int64_min >> (64 - info(source.type).bits)))
                                                    : element::real(-std::numeric_limits<double>::infinity());
     const dtype spelled = is_integer(source.type) ? dtype::int64 : dtype::float32;
-    filler = add("Cast", {constant(encode_elements(spelled, {}, std::span(&lowest, 1)).value_or(tensor{}))},
-                 {{"to", static_cast<std::int64_t>(source.type)}});
+    filler =
+        emit_cast(*this, constant(encode_elements(spelled, {}, std::span(&lowest, 1)).value_or(tensor{})), source.type);
   }
   return chosen(inside, source.read(part), filler, source.type);
 }
@@ -239,12 +245,12 @@ GRAFT_INLINE value_id stream_writer::mirrored(const streamed_value& source, movi
   const std::int64_t reach = reflects ? 2 : 1, first = part.first - reach * std::max<std::int64_t>(how.most_after, 0);
   const moving_range run{first, std::min(part.end() + reach * how.before, source.current().end()) - first};
   value_id places = positions(source.chunk, part);
-  if (how.before > 0) places = reflects ? add("Abs", {places}) : clamped(places, 0, int64_max);
+  if (how.before > 0) places = reflects ? emit<onnx::Abs>(*this, {places}) : clamped(places, 0, int64_max);
   if (const value_id last = integers({source.length - 1}); how.most_after > 0)
-    places = reflects ? add("Sub", {last, add("Abs", {add("Sub", {last, places})})})
+    places = reflects ? emit<onnx::Sub>(*this, {last, emit<onnx::Abs>(*this, {emit<onnx::Sub>(*this, {last, places})})})
                       : clamped(places, int64_min, source.length - 1);
-  places = clamped(add("Sub", {places, integers({step_ * source.chunk + run.first})}), 0, run.count - 1);
-  return add("Gather", {source.read(run), places}, {{"axis", to_signed(source.dim)}});
+  places = clamped(emit<onnx::Sub>(*this, {places, integers({step_ * source.chunk + run.first})}), 0, run.count - 1);
+  return emit<onnx::Gather>(*this, {source.read(run), places}, {{"axis", to_signed(source.dim)}});
 }
 
 GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, value_id head, std::int64_t head_extent,
@@ -255,19 +261,19 @@ GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, 
   out.reader = [=, this](moving_range part) {
     const value_id places = positions(inner.chunk, part);
     value_list parts{inner.read(part)};
-    value_id picks = add("Add", {counting(part.count), integers({head_extent})});
+    value_id picks = emit<onnx::Add>(*this, {counting(part.count), integers({head_extent})});
     if (head_extent > 0) {
       parts.insert(parts.begin(), head);
-      picks =
-          add("Where", {add("Less", {places, integers({0})}), add("Add", {places, integers({head_extent})}), picks});
+      picks = emit<onnx::Where>(*this, {emit<onnx::Less>(*this, {places, integers({0})}),
+                                        emit<onnx::Add>(*this, {places, integers({head_extent})}), picks});
     }
     if (tail_extent > 0) {
       parts.push_back(tail);
-      const value_id in_tail = add("Add", {places, integers({head_extent + part.count - inner.length})});
-      picks = add("Where", {add("Less", {places, integers({inner.length})}), picks, in_tail});
+      const value_id in_tail = emit<onnx::Add>(*this, {places, integers({head_extent + part.count - inner.length})});
+      picks = emit<onnx::Where>(*this, {emit<onnx::Less>(*this, {places, integers({inner.length})}), picks, in_tail});
     }
     picks = clamped(picks, 0, head_extent + part.count + tail_extent - 1);
-    return add("Gather", {concat(std::move(parts), inner.dim), picks}, {{"axis", to_signed(inner.dim)}});
+    return emit<onnx::Gather>(*this, {concat(parts, inner.dim), picks}, {{"axis", to_signed(inner.dim)}});
   };
   return out;
 }
@@ -276,21 +282,21 @@ GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, 
 
 GRAFT_INLINE value_id stream_writer::counting(std::int64_t count) {
   const auto [entry, is_new] = countings_.try_emplace(count);
-  if (is_new) entry->second = add("Range", {scalar(0), scalar(count), scalar(1)});
+  if (is_new) entry->second = emit<onnx::Range>(*this, {scalar(0), scalar(count), scalar(1)});
   return entry->second;
 }
 
 GRAFT_INLINE value_id stream_writer::positions(std::int64_t chunk, moving_range part) {
-  return add("Add", {counting(part.count), integers({step_ * chunk + part.first})});
+  return emit<onnx::Add>(*this, {counting(part.count), integers({step_ * chunk + part.first})});
 }
 
 /// Min, Max and Clip take integers only from opset 12 on.
 GRAFT_INLINE value_id stream_writer::clamped(value_id list, expr least, expr most) {
-  const auto bounded = [&](const char* comparison, expr bound) {
-    return add("Where", {add(comparison, {list, integers({bound})}), integers({bound}), list});
+  const auto bounded = [&]<class Comparison>(Comparison, expr bound) {
+    return emit<onnx::Where>(*this, {emit<Comparison>(*this, {list, integers({bound})}), integers({bound}), list});
   };
-  if (least != int64_min) list = bounded("Less", least);
-  return most != int64_max ? bounded("Greater", most) : list;
+  if (!identical(least, int64_min)) list = bounded(onnx::Less{}, least);
+  return !identical(most, int64_max) ? bounded(onnx::Greater{}, most) : list;
 }
 
 GRAFT_INLINE value_id stream_writer::reshaped(value_id source, const shape& dims) {
@@ -299,17 +305,16 @@ GRAFT_INLINE value_id stream_writer::reshaped(value_id source, const shape& dims
   constexpr std::int64_t allows_zero = 14;
   const auto open = std::ranges::count_if(target, is_open);
   if (open == 1) *std::ranges::find_if(target, is_open) = -1;
-  if (open > 1 && opset() >= allows_zero) return add("Reshape", {source, integers(target)}, {{"allowzero", 1}});
-  return add("Reshape", {source, integers(target)});
+  if (open > 1 && opset() >= allows_zero)
+    return emit<onnx::Reshape>(*this, {source, integers(target)}, {{"allowzero", 1}});
+  return emit<onnx::Reshape>(*this, {source, integers(target)});
 }
 
 GRAFT_INLINE value_id stream_writer::chosen(value_id condition, value_id if_true, value_id if_false, dtype type) {
   const bool is_plain = type == dtype::int32 || type == dtype::int64 || !(type == dtype::boolean || is_integer(type));
-  if (is_plain) return add("Where", {condition, if_true, if_false});
-  const auto as = [&](dtype to, value_id value) {
-    return add("Cast", {value}, {{"to", static_cast<std::int64_t>(to)}});
-  };
-  return as(type, add("Where", {condition, as(dtype::int64, if_true), as(dtype::int64, if_false)}));
+  if (is_plain) return emit<onnx::Where>(*this, {condition, if_true, if_false});
+  const auto wide = [&](value_id value) { return emit_cast(*this, value, dtype::int64); };
+  return emit_cast(*this, emit<onnx::Where>(*this, {condition, wide(if_true), wide(if_false)}), type);
 }
 
 }  // namespace graft

@@ -10,7 +10,7 @@
 namespace graft::detail {
 
 /// Spelling a descriptor's formulas takes longer than lowering its node, and most tensors of a model are like some
-/// other. So each different one is spelled once, and its copies share the values of their attributes.
+/// other. So each different one is spelled once, and shared.
 class port_describer {
  public:
   explicit port_describer(const drafts& all) : drafts_(all) {}
@@ -18,32 +18,34 @@ class port_describer {
   void add_to(node& op, const fitted_bounds& fitted) {
     const auto* image_format = op.attributes.get<std::string>("data_format");
     const auto ports_of = [&](const value_list& values) {
-      std::vector<descriptor> ports;
+      std::vector<shared_descriptor> ports;
       ports.reserve(values.size());
-      for (const value_id id : values)
-        narrow_ranges(ports.emplace_back(described(as_term(id), image_format)), drafts_.about(as_term(id)), fitted);
+      for (const value_id id : values) ports.push_back(described(as_term(id), image_format, fitted));
       return ports;
     };
     ge_details& details = op.ge.ensure();
     details.inputs = ports_of(is_ge_input(op) ? op.outputs : op.inputs);
     details.outputs = ports_of(op.outputs);
-    if (is_ge_input(op)) name_input_dims(details.outputs[0], drafts_.shown(drafts_.about(as_term(op.outputs[0]))));
+    if (is_ge_input(op))
+      name_input_dims(edit(details.outputs[0]), drafts_.shown(drafts_.about(as_term(op.outputs[0]))));
   }
 
  private:
-  [[nodiscard]] descriptor described(term value, const std::string* image_format) {
+  [[nodiscard]] shared_descriptor described(term value, const std::string* image_format, const fitted_bounds& fitted) {
     const fact& inferred = drafts_.about(value);
-    if (!inferred.present()) return {.layout = "FORMAT_RESERVED"};  // with no type, GE's mark of a port that is not fed
-    const fact* usual = drafts_.usual(value);
-    set_key(inferred, usual);
-    auto found = spelled_.find(key_);
-    if (found == spelled_.end()) found = spelled_.emplace(key_, spell(inferred, usual)).first;
-    descriptor port = found->second;
-    if (image_format != nullptr && image_format->size() == inferred.dims.size() && *image_format != port.layout) {
+    const fact* usual = inferred.present() ? drafts_.usual(value) : nullptr;
+    const bool is_image = image_format != nullptr && image_format->size() == inferred.dims.size();
+    set_key(inferred, usual, fitted);
+    if (is_image) key_ += *image_format;
+    shared_descriptor& shared = spelled_[key_];
+    if (shared != nullptr) return shared;
+    descriptor& port = edit(shared) = spell(inferred, usual);
+    if (is_image && inferred.present() && *image_format != port.layout) {
       port.layout = *image_format;
       port.attributes.set(origin_format_attribute, port.layout);
     }
-    return port;
+    narrow_ranges(port, inferred, fitted);
+    return shared;
   }
 
   static void narrow_ranges(descriptor& port, const fact& inferred, const fitted_bounds& fitted) {
@@ -57,8 +59,8 @@ class port_describer {
     }
   }
 
-  /// All that `spell` reads. Formulas are interned, so their bytes tell them apart.
-  void set_key(const fact& inferred, const fact* usual) {
+  /// All that a descriptor depends on. Formulas are interned, so their bytes tell them apart.
+  void set_key(const fact& inferred, const fact* usual, const fitted_bounds& fitted) {
     const auto append = [&]<class T>(const T& part) { key_.append(reinterpret_cast<const char*>(&part), sizeof part); };
     const auto append_formula = [&](expr e) {
       append(reinterpret_cast<std::uintptr_t>(e.node()));
@@ -73,12 +75,14 @@ class port_describer {
     for (const expr dim : inferred.dims) {
       append_formula(dim);
       append(bounds(dim));  // which differ inside a subgraph
+      append(fitted.narrowed(dim) != nullptr ? *fitted.narrowed(dim) : interval{});
     }
     for (const element item : shows_value ? inferred.value : std::span<const element>()) append_formula(item.integer());
     for (const expr dim : usual != nullptr ? usual->dims : std::span<const expr>()) append_formula(dim);
   }
 
   [[nodiscard]] descriptor spell(const fact& inferred, const fact* usual) const {
+    if (!inferred.present()) return {.layout = "FORMAT_RESERVED"};  // with no type, GE's mark of a port that is not fed
     descriptor port{.layout = "ND"}, named;
     describe_port(port, inferred);
     describe_port(named, drafts_.shown(inferred));
@@ -95,7 +99,7 @@ class port_describer {
 
   const drafts& drafts_;
   std::string key_;
-  std::unordered_map<std::string, descriptor> spelled_;
+  std::unordered_map<std::string, shared_descriptor> spelled_;
 };
 
 }  // namespace graft::detail

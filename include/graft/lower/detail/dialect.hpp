@@ -40,6 +40,11 @@ class dialect_policy {
   virtual term copy(term value) = 0;
   /// Adds what the dialect wants to know about a new node.
   virtual void complete(node& op, const schema& decl) = 0;
+  /// Gives the copy of a node that is in the dialect already what only the dialect knows about it.
+  virtual void inherit(node& /*copy*/, const node& /*original*/) const {}
+  /// Whether a node has to have the outputs that nobody reads.
+  [[nodiscard]] virtual bool needs_every_output() const { return false; }
+
   /// Whether a node can stand for an operator of the source, to be lowered later; and adding such a node.
   [[nodiscard]] virtual bool has_calls() const { return false; }
   virtual void add_call(std::string_view /*original*/, const terms& /*inputs*/, const terms& /*outputs*/,

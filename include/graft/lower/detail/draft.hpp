@@ -3,7 +3,7 @@
 #pragma once
 
 #include <deque>
-#include <graft/infer/detail/namesakes.hpp>
+#include <graft/infer/namesakes.hpp>
 #include <graft/lower/builder.hpp>
 #include <unordered_map>
 
@@ -31,7 +31,7 @@ struct draft {
   std::vector<node> nodes{};
   std::vector<initializer> weights{};
   terms inputs{};
-  std::unordered_map<std::string, term> small_constants{};  // that lowerings have asked for, by type, dims and bytes
+  constant_pool<term> small_constants{};
   std::vector<dim_meeting> meetings{};
 };
 

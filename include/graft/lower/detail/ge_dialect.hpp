@@ -2,9 +2,8 @@
 // node has a name and a descriptor.
 #pragma once
 
-#include <graft/infer/detail/ge_call.hpp>
-#include <graft/infer/detail/stored.hpp>
 #include <graft/infer/rules.hpp>
+#include <graft/infer/source_dialect.hpp>
 #include <graft/lower/detail/descriptors.hpp>
 #include <graft/lower/detail/dialect.hpp>
 #include <graft/lower/detail/port_names.hpp>
@@ -67,6 +66,9 @@ class ge_dialect final : public dialect_policy {
     meeting_finder(drafts_, op, decl).run();
   }
 
+  void inherit(node& copy, const node& original) const override { copy.ge = original.ge; }
+  [[nodiscard]] bool needs_every_output() const override { return true; }
+
   [[nodiscard]] bool has_calls() const override { return true; }
   void add_call(std::string_view original, const terms& inputs, const terms& outputs,
                 const attribute_list& attributes) override {
@@ -77,9 +79,9 @@ class ge_dialect final : public dialect_policy {
 
   [[nodiscard]] graph finish_subgraph(std::string_view title, terms results, subgraph_role role) override {
     graph done = finish(title, results);
-    std::vector<descriptor>& ports = done.nodes.back().ge->inputs;
+    std::vector<shared_descriptor>& ports = done.nodes.back().ge->inputs;
     for (std::size_t k = 0; k < ports.size() && role == subgraph_role::body; ++k)
-      ports[k].attributes.set(parent_index_attribute, to_signed(k));
+      edit(ports[k]).attributes.set(parent_index_attribute, to_signed(k));
     out_.subgraphs.push_back(std::move(done));
     return {.name = std::string(title)};
   }
@@ -89,7 +91,8 @@ class ge_dialect final : public dialect_policy {
     out_.main = finish(title, results);
     node& sink = out_.main.nodes.back();
     for (std::size_t k = 0; k < sink.inputs.size(); ++k)
-      sink.ge->inputs[k].attributes.set(output_name_attribute, std::string(out_.main.values.name(sink.inputs[k])));
+      edit(sink.ge->inputs[k])
+          .attributes.set(output_name_attribute, std::string(out_.main.values.name(sink.inputs[k])));
     return std::move(out_);
   }
 
@@ -120,15 +123,5 @@ class ge_dialect final : public dialect_policy {
   port_describer descriptors_{drafts_};
   model out_{.dialect = dialect::ge, .ir_version = 0};
 };
-
-/// An error if GE's compiler has made a node of the source mean something else than its operator does.
-inline result<> check_uncompiled(const node& op, std::span<const fact> inputs) {
-  if (!op.ge) return {};
-  if (has_storage_layout(op)) return failure({"its tensors are in a storage layout"});
-  if (is_fused(op.attributes)) return failure({"GE's compiler has fused it with others"});
-  for (std::size_t k = 0; is_compiled(op) && k < std::min(inputs.size(), op.ge->inputs.size()); ++k)
-    if (is_viewed(inputs[k], op.ge->inputs[k])) return failure({"GE's compiler has removed a Reshape before it"});
-  return {};
-}
 
 }  // namespace graft::detail

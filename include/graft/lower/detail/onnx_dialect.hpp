@@ -3,6 +3,7 @@
 
 #include <graft/infer/annotate.hpp>
 #include <graft/ir/order.hpp>
+#include <graft/ir/prune.hpp>
 #include <graft/lower/detail/dialect.hpp>
 #include <graft/lower/lowering.hpp>
 
@@ -26,8 +27,8 @@ class onnx_dialect final : public dialect_policy {
 
   std::int64_t import(std::string_view domain, std::int64_t opset) override {
     if (const auto kept = source_ != nullptr ? opset_of(source_->opsets, domain) : std::nullopt) return *kept;
-    const auto found = std::find_if(out_.opsets.begin(), out_.opsets.end(),
-                                    [&](const opset_import& entry) { return entry.domain == domain; });
+    const auto found =
+        std::ranges::find_if(out_.opsets, [&](const opset_import& entry) { return entry.domain == domain; });
     opset_import& entry =
         found != out_.opsets.end() ? *found : out_.opsets.emplace_back(opset_import{std::string(domain), opset});
     entry.version = std::max(entry.version, opset);
@@ -85,7 +86,8 @@ class onnx_dialect final : public dialect_policy {
     };
     for (const term value : inputs) done.inputs.push_back(declared(value));
     for (const term value : results) done.outputs.push_back(declared(value));
-    if (is_onnx()) drop_unread_weights(done);
+    // Many constant inputs of GE's operators become attributes, and onnxruntime warns of each weight that is left over.
+    if (is_onnx()) drop_unread(done);
     return done;
   }
 
@@ -97,35 +99,13 @@ class onnx_dialect final : public dialect_policy {
       if (!out_.main.outputs[k].type.dims) out_.main.outputs[k].type = before.outputs[k].type;
   }
 
-  /// Many constant inputs of GE's operators become attributes, and onnxruntime warns of each weight that is left over.
-  static void drop_unread_weights(graph& done) {
-    std::vector<bool> is_read(done.values.size());
-    for (const node& op : done.nodes)
-      for (const value_id id : values_read(done, op))
-        if (id != value_id::none) is_read[to_index(id)] = true;
-    for (const declaration& output : done.outputs)
-      if (output.value != value_id::none) is_read[to_index(output.value)] = true;
-    std::erase_if(done.initializers, [&](const initializer& weight) { return !is_read[to_index(weight.value)]; });
-  }
-
   /// The narrowest types came to ONNX after the opset that is otherwise written.
   void import_newer_types() {
-    struct arrival {
-      dtype type;
-      std::int64_t opset, ir_version;
-    };
-    constexpr auto arrivals = std::to_array<arrival>({{dtype::float4e2m1, 23, 11},
-                                                      {dtype::float8e8m0, 24, 12},
-                                                      {dtype::int2, 25, 13},
-                                                      {dtype::uint2, 25, 13},
-                                                      {dtype::float6e2m3, 28, 14},
-                                                      {dtype::float6e3m2, 28, 14}});
     for (std::size_t k = 0; k < drafts_.term_count(); ++k) {
-      for (const arrival& needed : arrivals) {
-        if (drafts_.about(static_cast<term>(k)).type != needed.type || needed.opset <= out_.opsets[0].version) continue;
-        out_.opsets[0].version = needed.opset;
-        out_.ir_version = needed.ir_version;
-      }
+      const type_arrival needed = arrival_of(drafts_.about(static_cast<term>(k)).type);
+      if (needed.opset <= out_.opsets[0].version) continue;
+      out_.opsets[0].version = needed.opset;
+      out_.ir_version = needed.ir_version;
     }
   }
 

@@ -40,19 +40,13 @@ class operator_sink : protected graph_sink {
 
   [[nodiscard]] const fact& about(term value) const override { return drafts_.about(value); }
 
-  /// Lowerings ask for the same few axes and sizes all the time, so the operators of a graph share those.
   term constant(tensor data) override {
-    constexpr std::size_t largest_shared = 64;  // bytes
     // A call that takes the place of a lowering's nodes drops their constants too.
-    if (job_.keep_calls || data.data.size() == 0 || data.data.size() > largest_shared)
-      return dialect_->constant(std::move(data), {});
-    std::string key = concat({data.type});
-    for (const std::int64_t dim : data.dims) key += concat({",", dim});
-    key.append(":").append(data.data.view());
-    const auto [entry, is_new] = drafts_.current->small_constants.try_emplace(std::move(key));
+    term* shared = job_.keep_calls ? nullptr : drafts_.current->small_constants.slot(data);
+    if (shared == nullptr) return dialect_->constant(std::move(data), {});
     // One that has got a name stands for a value of the source.
-    if (is_new || drafts_.is_named(entry->second)) entry->second = dialect_->constant(std::move(data), {});
-    return entry->second;
+    if (*shared == term::none || drafts_.is_named(*shared)) *shared = dialect_->constant(std::move(data), {});
+    return *shared;
   }
 
   void note_failure_at_zero(expr size) override {

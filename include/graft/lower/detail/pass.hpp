@@ -11,6 +11,7 @@
 // file.
 #pragma once
 
+#include <graft/infer/source_dialect.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/order.hpp>
 #include <graft/lower/detail/operator_sink.hpp>
@@ -149,7 +150,7 @@ class lowering_pass final : private operator_sink {
     for (std::size_t k = 0; k < order->size() && stop_; ++k) {
       if (is_main(here)) stop_ = report_progress(job_.monitor, "lowering", k, order->size());
       here.current = &body.nodes[to_index((*order)[k])];
-      if (stop_ && !is_ge_input(*here.current) && !is_ge_output(*here.current)) visit(here);
+      if (stop_ && !is_boundary(*here.current)) visit(here);
     }
     --depth_;
     frame_ = caller;
@@ -235,12 +236,11 @@ class lowering_pass final : private operator_sink {
     return out;
   }
 
-  /// A GE operator has all its outputs, whether or not anyone reads them. In another dialect it need not.
   [[nodiscard]] std::vector<fact> wanted_outputs(const frame& here) const {
-    const bool leaves_ge = here.current->ge && job_.target.domain != ge_domain;
+    const bool drops_unread = has_every_output(*here.current) && !dialect_->needs_every_output();
     std::vector<fact> out;
     for (const value_id id : here.current->outputs) {
-      const bool is_wanted = id != value_id::none && (out.empty() || !leaves_ge || here.is_read[to_index(id)]);
+      const bool is_wanted = id != value_id::none && (out.empty() || !drops_unread || here.is_read[to_index(id)]);
       out.push_back(is_wanted ? here.facts[to_index(id)] : fact{.kind = value_kind::absent});
     }
     return out;
@@ -314,7 +314,7 @@ class lowering_pass final : private operator_sink {
     if (name.domain == job_.target.domain) {
       make_all(state.outputs, results);
       node& same = drafts_.append(name.domain, op.type, inputs, results, op.attributes);
-      same.ge = op.ge;
+      dialect_->inherit(same, op);
       if (decl != nullptr) dialect_->complete(same, *decl);
       return {};
     }
@@ -322,7 +322,7 @@ class lowering_pass final : private operator_sink {
     if (entry.apply == nullptr)
       return failure({decl != nullptr ? "it has no lowering" : "graft does not know it at this opset"});
     attribute_list adapted;
-    adapt_to_ge(state, op, adapted);
+    adapt_call(state, op, adapted);
     if (result<> valid = verify(*decl, *state.attributes); !valid) return valid;
     if (result<> plain = check_uncompiled(op, state.inputs); !plain) return plain;
     for (const fact& output : state.outputs)

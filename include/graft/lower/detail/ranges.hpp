@@ -48,11 +48,11 @@ class meeting_finder {
     const std::int64_t position = to_signed(dims(port).size()) + axis;
     if (position < 0) return;
     const expr size = dims(port)[to_index(position)];
-    if (size.known() && !(meeting.broadcasts && size == 1)) meeting.sizes.push_back(size);
+    if (size.known() && !(meeting.broadcasts && identical(size, 1))) meeting.sizes.push_back(size);
   }
 
   void keep(dim_meeting meeting) const {
-    if (std::any_of(meeting.sizes.begin(), meeting.sizes.end(), [&](expr size) { return size != meeting.sizes[0]; }))
+    if (std::ranges::any_of(meeting.sizes, [&](expr size) { return !identical(size, meeting.sizes[0]); }))
       drafts_.current->meetings.push_back(std::move(meeting));
   }
 
@@ -74,7 +74,7 @@ class fitted_bounds {
 
   /// Null if the proved bounds stand.
   [[nodiscard]] const interval* narrowed(expr size) const {
-    const auto found = narrowed_.find({size.node(), size.offset()});
+    const auto found = narrowed_.find(size);
     return found != narrowed_.end() ? &found->second : nullptr;
   }
 
@@ -92,13 +92,13 @@ class fitted_bounds {
       // Beside a dim of at least 2, one that may stretch is 1 or as large, so it is not 0.
       const interval before = of(size), after = may_stretch(size) ? interval{1, before.hi} : common;
       if (after.empty() || (after.lo == before.lo && after.hi == before.hi)) continue;
-      narrowed_[{size.node(), size.offset()}] = after;
+      narrowed_[size] = after;
       changed = true;
     }
     return changed;
   }
 
-  std::map<std::pair<const void*, std::int64_t>, interval> narrowed_;
+  std::unordered_map<expr, interval> narrowed_;
 };
 
 }  // namespace graft::detail

@@ -105,9 +105,7 @@ class live_graph {
       live_node& entry = (*this)[maybe_unread_.back()];
       maybe_unread_.pop_back();
       const auto is_read = [&](value_id output) { return output != value_id::none && (*this)[output].uses > 0; };
-      if (entry.life != node_life::alive || !entry.is_pure ||
-          std::any_of(entry.op.outputs.begin(), entry.op.outputs.end(), is_read))
-        continue;
+      if (entry.life != node_life::alive || !entry.is_pure || std::ranges::any_of(entry.op.outputs, is_read)) continue;
       order_.reset();
       entry.life = node_life::retired;
       for (const value_id input : entry.linked) release(input);
@@ -121,8 +119,6 @@ class live_graph {
   }
 
  private:
-  enum class mark : std::uint8_t { unseen, open, placed };
-
   /// The readings of one value form a list. One that no longer holds stays in it, and is passed over.
   struct reading {
     node_id reader;
@@ -175,38 +171,18 @@ class live_graph {
   }
 
   [[nodiscard]] std::vector<node_id> sorted(std::size_t sources) const {
-    std::vector<node_id> added, out, pending;
-    for (std::size_t k = sources; k < size(); ++k)
-      if (nodes_[k].life == node_life::alive) added.push_back(static_cast<node_id>(k));
-    std::stable_sort(added.begin(), added.end(),
-                     [&](node_id a, node_id b) { return (*this)[a].origin < (*this)[b].origin; });
-    std::vector<mark> marks(size());
-    auto next = added.begin();
-    for (std::size_t k = 0; k <= sources; ++k) {
-      for (; next != added.end() && (to_index((*this)[*next].origin) <= k || k == sources); ++next)
-        place(*next, marks, pending, out);
-      if (k < sources && nodes_[k].life == node_life::alive) place(static_cast<node_id>(k), marks, pending, out);
-    }
-    return out;
-  }
-
-  /// A search in depth with a stack of its own, since a graph may be deeper than the machine's.
-  void place(node_id root, std::vector<mark>& marks, std::vector<node_id>& pending, std::vector<node_id>& out) const {
-    for (pending.push_back(root); !pending.empty();) {
-      const node_id here = pending.back();
-      if (mark& state = marks[to_index(here)]; state != mark::unseen) {
-        if (std::exchange(state, mark::placed) == mark::open) out.push_back(here);
-        pending.pop_back();
-        continue;
-      }
-      marks[to_index(here)] = mark::open;
-      for (const value_id input : (*this)[here].linked) {
-        const node_id before = input != value_id::none ? (*this)[input].producer : node_id::none;
-        if (before != node_id::none && marks[to_index(before)] == mark::unseen &&
-            (*this)[before].life == node_life::alive)
-          pending.push_back(before);
-      }
-    }
+    const auto is_alive = [&](node_id id) { return id != node_id::none && (*this)[id].life == node_life::alive; };
+    const auto for_each_need = [&](node_id id, auto need) {
+      for (const value_id input : (*this)[id].linked)
+        if (input != value_id::none && is_alive((*this)[input].producer)) need((*this)[input].producer);
+    };
+    std::vector<node_id> roots;
+    for (std::size_t k = sources; k < size() + sources; ++k)  // an added node goes before its origin
+      if (is_alive(static_cast<node_id>(k % size()))) roots.push_back(static_cast<node_id>(k % size()));
+    std::ranges::stable_sort(roots, {}, [&](node_id id) { return (*this)[id].origin; });
+    dependency_order<node_id> order(size());
+    for (const node_id root : roots) order.place(root, for_each_need);
+    return std::move(order).finish();
   }
 
   std::deque<live_node> nodes_;  // so that a visitor's node stays where it is

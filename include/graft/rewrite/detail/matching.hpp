@@ -31,8 +31,7 @@ using capture_list = fixed_vector<capture, 16>;
     return found && std::abs(*found - number) <= slack && std::signbit(*found) == std::signbit(number);
   };
   if (inferred.has_value)
-    return !inferred.trusted && !inferred.value.empty() &&
-           std::all_of(inferred.value.begin(), inferred.value.end(), fits);
+    return !inferred.trusted && !inferred.value.empty() && std::ranges::all_of(inferred.value, fits);
   if (inferred.constant == nullptr || !(has_elements(inferred.type) || is_half(inferred.type)) ||
       !(inferred.count() > 0))
     return false;

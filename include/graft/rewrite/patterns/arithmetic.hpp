@@ -37,8 +37,9 @@ template <operator_type Op>
 [[nodiscard]] inline bool is_moderate(const fact& inferred) {
   constexpr float largest = 0x1p20F;
   const std::optional<std::vector<float>> numbers = floats_of(inferred);
-  return numbers && std::all_of(numbers->begin(), numbers->end(),
-                                [](float x) { return x == 0 || (std::abs(x) < largest && std::abs(x) > 1 / largest); });
+  return numbers && std::ranges::all_of(*numbers, [](float x) {
+           return x == 0 || (std::abs(x) < largest && std::abs(x) > 1 / largest);
+         });
 }
 }  // namespace detail
 

@@ -11,7 +11,7 @@ using matchers::any, matchers::constant, matchers::having, matchers::number, mat
 namespace detail {
 
 [[nodiscard]] inline bool same_dims(const fact& a, const fact& b) {
-  return a.ranked && b.ranked && std::equal(a.dims.begin(), a.dims.end(), b.dims.begin(), b.dims.end());
+  return a.ranked && b.ranked && identical(a.dims, b.dims);
 }
 
 /// Replaces the root by `value` if that has its dims, so that no broadcasting is lost.
@@ -19,16 +19,11 @@ inline void keep_only(match_site m, value_id value) {
   if (same_dims(m.about(value), m.output(0))) m.replace_with(value);
 }
 
-[[nodiscard]] inline std::vector<std::int64_t> listed(const integer_list& numbers) {
-  return {numbers.begin(), numbers.end()};
-}
-
 /// The elements of a float32 constant, if all are finite.
 [[nodiscard]] inline std::optional<std::vector<float>> floats_of(const fact& inferred) {
   if (inferred.constant == nullptr || inferred.type != dtype::float32) return std::nullopt;
   result<std::vector<float>> elements = elements_of<float>(*inferred.constant);
-  if (!elements || !std::all_of(elements->begin(), elements->end(), [](float x) { return std::isfinite(x); }))
-    return std::nullopt;
+  if (!elements || !std::ranges::all_of(*elements, [](float x) { return std::isfinite(x); })) return std::nullopt;
   return std::move(*elements);
 }
 
@@ -49,7 +44,7 @@ inline constexpr double negligible_share = 0x1p-20;
   integer_list target;
   shape settled;
   for (const expr dim : to.dims) {
-    const bool is_copied = target.size() < from.dims.size() && from.dims[target.size()] == dim;
+    const bool is_copied = target.size() < from.dims.size() && identical(from.dims[target.size()], dim);
     target.push_back(dim.constant() > 0 ? dim.offset() : is_copied ? 0 : -1);
     if (target.back() != -1) settled.push_back(dim);
   }
@@ -64,22 +59,14 @@ inline constexpr double negligible_share = 0x1p-20;
   integer_list places;
   std::size_t next = 0;
   for (std::size_t k = 0; k < longer.dims.size(); ++k) {
-    if (next < shorter.dims.size() && shorter.dims[next] == longer.dims[k])
+    if (next < shorter.dims.size() && identical(shorter.dims[next], longer.dims[k]))
       ++next;
-    else if (longer.dims[k] == 1)
+    else if (identical(longer.dims[k], 1))
       places.push_back(to_signed(k));
     else
       return std::nullopt;
   }
   return next == shorter.dims.size() && !places.empty() ? std::optional(places) : std::nullopt;
-}
-
-/// The axes of Squeeze and Unsqueeze are an attribute before opset 13.
-template <operator_type Op> void become_with_axes(match_site m, value_id source, const integer_list& axes) {
-  if (m.editor().opset() < 13)
-    m.become<Op>({source}, {{"axes", listed(axes)}});
-  else
-    m.become<Op>({source, m.editor().integers(axes)});
 }
 
 /// Makes the root one node that gives `source`, whose elements are in the right order, the root's dims. False if no
@@ -96,9 +83,9 @@ inline bool reshape_from(match_site m, value_id source) {
   if (target)
     m.become<onnx::Reshape>({source, m.editor().integers(*target)});
   else if (added)
-    become_with_axes<onnx::Unsqueeze>(m, source, *added);
+    m.become<onnx::Unsqueeze>({source}, {{"axes", *added}});
   else if (removed)
-    become_with_axes<onnx::Squeeze>(m, source, *removed);
+    m.become<onnx::Squeeze>({source}, {{"axes", *removed}});
   return target || added || removed;
 }
 

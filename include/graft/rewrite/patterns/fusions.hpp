@@ -55,7 +55,7 @@ template <class Operand> [[nodiscard]] constexpr auto over_root_mean_square(cons
   const auto is_trailing = [&](std::int64_t axis) {
     return to_index(axis) >= first && mean.dims(0)[to_index(axis)].constant() > 0;
   };
-  return !axes.empty() && std::all_of(axes.begin(), axes.end(), is_trailing) ? std::optional(first) : std::nullopt;
+  return !axes.empty() && std::ranges::all_of(axes, is_trailing) ? std::optional(first) : std::nullopt;
 }
 
 /// Makes the root a normalization with a scale of ones, into which `scale_into_weights` then folds the real one.

@@ -39,7 +39,7 @@ template <class Pool> void round_pool_down(rewrite_context<Pool> pool, const mat
   attribute_list attributes = m.self().attributes;
   attributes.remove("ceil_mode");
   attributes.set("pads", pads);
-  if (leaves_one_out) m.become(Pool::decl.name, m.self().inputs, attributes);
+  if (leaves_one_out) m.change(m.self().inputs, attributes);
 }
 }  // namespace detail
 
@@ -58,7 +58,8 @@ struct drop_dropout {
 
   static void apply(matched<drop_dropout> m) {
     const bool has_mask = m.output("mask").present() && m.editor().uses(m.self().outputs[1]) > 0;
-    if (has_mask || m.opset() < 7 || (m.has("training_mode") && m.scalar("training_mode") != 0) || !m.is_sound())
+    if (has_mask || m.opset() < 7 || (m.has("training_mode") && !identical(m.scalar("training_mode"), 0)) ||
+        !m.is_sound())
       return;
     m.replace_with(m["x"]);
     m.editor().erase();
@@ -86,7 +87,7 @@ struct cast_like_to_cast {
     if (m.type("target_type") == dtype::undefined) return;
     attribute_list attributes = m.self().attributes;
     attributes.set("to", static_cast<std::int64_t>(m.type("target_type")));
-    m.become("Cast", {m["x"]}, attributes);
+    m.become(onnx::Cast::decl.name, {m["x"]}, attributes);
   }
 };
 

@@ -2,8 +2,13 @@
 #pragma once
 
 #include <graft/ops/onnx/attention.hpp>
+#include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/normalization.hpp>
+#include <graft/ops/onnx/reductions.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
+#include <graft/rewrite/formulas.hpp>
 #include <graft/rewrite/patterns/common.hpp>
 
 namespace graft::rewrites {
@@ -27,15 +32,12 @@ inline void write_out_normalization(match_site m, const group_statistics& given)
   if (channels < 1 || given.groups < 1 || channels % given.groups != 0 || !is_list(given.scale) ||
       !is_list(given.bias) || image.type != dtype::float32 || editor.opset() < 9 || !m.may_round())
     return;
-  const auto cast = [&](value_id id, dtype type) {
-    return editor.add("Cast", {id}, {{"to", static_cast<std::int64_t>(type)}});
-  };
+  const auto cast = [&](value_id id, dtype type) { return emit_cast(editor, id, type); };
   const auto reshaped = [&](value_id id, const integer_list& dims) {
-    return editor.add("Reshape", {id, editor.integers(dims)});
+    return emit<onnx::Reshape>(editor, {id, editor.integers(dims)});
   };
   const auto mean = [&](value_id id, const integer_list& axes) {
-    return editor.opset() < 18 ? editor.add("ReduceMean", {id}, {{"axes", listed(axes)}})
-                               : editor.add("ReduceMean", {id, editor.integers(axes)});
+    return emit<onnx::ReduceMean>(editor, {id}, {{"axes", axes}});
   };
   // Small tensors have the dims [batch, groups, channels of a group], or 1 in some of those places.
   const std::int64_t width = channels / given.groups;
@@ -47,16 +49,17 @@ inline void write_out_normalization(match_site m, const group_statistics& given)
     integer_list dims = integer_list::filled(image.dims.size(), 1);
     dims[0] = -1;
     dims[1] = channels;
-    return cast(reshaped(editor.add("Expand", {id, editor.integers({1, 1, width})}), dims), image.type);
+    return cast(reshaped(emit<onnx::Expand>(editor, {id, editor.integers({1, 1, width})}), dims), image.type);
   };
   const value_id wide = cast(given.image, dtype::float64);
-  const value_id centre = group_mean(wide), mean_square = group_mean(editor.add("Mul", {wide, wide}));
-  const value_id variance = editor.add("Abs", {editor.add("Sub", {mean_square, editor.add("Mul", {centre, centre})})});
+  const value_id centre = group_mean(wide), mean_square = group_mean(emit<onnx::Mul>(editor, {wide, wide}));
+  const value_id variance =
+      emit<onnx::Abs>(editor, {emit<onnx::Sub>(editor, {mean_square, emit<onnx::Mul>(editor, {centre, centre})})});
   const value_id epsilon = editor.constant(make_scalar(static_cast<double>(given.epsilon)));
-  const value_id factor =
-      editor.add("Div", {parameter(given.scale), editor.add("Sqrt", {editor.add("Add", {variance, epsilon})})});
-  const value_id centred = editor.add("Sub", {given.image, by_channel(centre)});
-  m.become("Add", {editor.add("Mul", {centred, by_channel(factor)}), by_channel(parameter(given.bias))});
+  const value_id factor = emit<onnx::Div>(
+      editor, {parameter(given.scale), emit<onnx::Sqrt>(editor, {emit<onnx::Add>(editor, {variance, epsilon})})});
+  const value_id centred = emit<onnx::Sub>(editor, {given.image, by_channel(centre)});
+  m.become<onnx::Add>({emit<onnx::Mul>(editor, {centred, by_channel(factor)}), by_channel(parameter(given.bias))});
 }
 }  // namespace detail
 
@@ -83,7 +86,7 @@ struct open_reshaped_normalization {
   static void apply(matched<open_reshaped_normalization> m) {
     const fact &image = m.about(m["x"]), &groups = m.about(m["groups"]);
     if (!detail::same_dims(image, m.output(0)) || image.dims.empty() || groups.dims.size() < 2 ||
-        groups.dims[0] != image.dims[0])
+        !identical(groups.dims[0], image.dims[0]))
       return;
     detail::write_out_normalization(m, {m["x"], m["scale"], m["bias"], groups.dims[1].constant().value_or(0),
                                         m.at<onnx::InstanceNormalization>("groups").attr<float>("epsilon")});
@@ -111,14 +114,13 @@ struct open_causal_mask {
     if (m.has("attn_mask") || m.has("past_key") || m.has("nonpad_kv_seqlen") || m.output_count() != 1 || !m.is_sound())
       return;
     graph_editor& editor = m.editor();
-    const auto positions = [&](value_id id) { return editor.add("Shape", {id}, {{"start", -2}, {"end", -1}}); };
-    const value_id dims = editor.add("Concat", {positions(m["queries"]), positions(m["keys"])}, {{"axis", 0}});
-    const value_id all =
-        editor.add("ConstantOfShape", {dims}, {{"value", tensor{dtype::boolean, {1}, blob(std::string(1, '\1'))}}});
+    const auto positions = [&](value_id id) { return emit<onnx::Shape>(editor, {id}, {{"start", -2}, {"end", -1}}); };
+    const value_id dims = emit<onnx::Concat>(editor, {positions(m["queries"]), positions(m["keys"])}, {{"axis", 0}});
+    const value_id all = emit<onnx::ConstantOfShape>(
+        editor, {dims}, {{"value", tensor{dtype::boolean, {1}, blob(std::string(1, '\1'))}}});
     attribute_list attributes = m.self().attributes;
     attributes.remove("is_causal");
-    m.become("Attention", {m["queries"], m["keys"], m["values"], editor.add("Trilu", {all}, {{"upper", 0}})},
-             attributes);
+    m.change({m["queries"], m["keys"], m["values"], emit<onnx::Trilu>(editor, {all}, {{"upper", 0}})}, attributes);
   }
 };
 

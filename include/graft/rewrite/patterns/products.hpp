@@ -3,7 +3,7 @@
 
 #include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/linear.hpp>
-#include <graft/rewrite/patterns/pieces.hpp>
+#include <graft/rewrite/patterns/movement.hpp>
 
 namespace graft::rewrites {
 
@@ -59,7 +59,7 @@ struct transpose_into_gemm {
     inputs[is_left ? 0 : 1] = m["x"];
     attribute_list attributes = m.self().attributes;
     attributes.set(is_left ? "transA" : "transB", (is_left ? gemm.flag("transA") : gemm.flag("transB")) ? 0 : 1);
-    m.become("Gemm", inputs, attributes);
+    m.change(inputs, attributes);
   }
 };
 
@@ -76,7 +76,7 @@ struct reshaped_gemm_to_matmul {
   static void apply(matched<reshaped_gemm_to_matmul> m) {
     const auto gemm = m.at<onnx::Gemm>("gemm");
     const shape wanted = m.output(0).dims, weights = gemm.dims("B");
-    if (wanted.size() < 2 || wanted.back() != weights[1] || gemm.attr<float>("alpha") != 1 ||
+    if (wanted.size() < 2 || !identical(wanted.back(), weights[1]) || gemm.attr<float>("alpha") != 1 ||
         !is_portable(m.output(0).type) || !m.can_add<onnx::MatMul>() || !m.can_add<onnx::Add>())
       return;
     if (gemm.has("C") && (gemm.attr<float>("beta") != 1 || gemm.rank("C") > 1)) return;

@@ -13,10 +13,10 @@ namespace detail {
 
 /// Makes the root a Transpose of `source`, or `source` itself.
 inline void transpose_from(match_site m, value_id source, const integer_list& order) {
-  if (std::is_sorted(order.begin(), order.end()))
+  if (std::ranges::is_sorted(order))
     m.replace_with(source);
   else
-    m.become<onnx::Transpose>({source}, {{"perm", listed(order)}});
+    m.become<onnx::Transpose>({source}, {{"perm", order}});
 }
 
 [[nodiscard]] inline integer_list composed(const integer_list& first, integer_list second) {
@@ -122,10 +122,10 @@ struct transpose_of_ones {
   static void apply(matched<transpose_of_ones> m) {
     integer_list moved;
     for (const std::int64_t axis : math::permutation(m, m.list("perm")))
-      if (m.dims(0)[to_index(axis)] != 1) moved.push_back(axis);
+      if (!identical(m.dims(0)[to_index(axis)], 1)) moved.push_back(axis);
     // The optimizers of quantized models know a Transpose better than a Reshape.
     if (m.editor().properties_of(m.editor().producer_id(m["x"])).dequantizing && moved.size() < m.rank(0)) return;
-    if (std::is_sorted(moved.begin(), moved.end())) detail::reshape_from(m, m["x"]);
+    if (std::ranges::is_sorted(moved)) detail::reshape_from(m, m["x"]);
   }
 };
 
@@ -138,7 +138,7 @@ struct constant_expand {
     const shape from = m.dims(0), to = m.output(0).dims;
     integer_list target;
     for (std::size_t k = 0; k < to.size(); ++k)
-      target.push_back(to[k] == from[k + from.size() - to.size()] ? 1 : to[k].constant().value_or(-1));
+      target.push_back(identical(to[k], from[k + from.size() - to.size()]) ? 1 : to[k].constant().value_or(-1));
     if (m.output(0).ranked && m.input("shape").constant == nullptr && !target.contains(-1))
       m.become<onnx::Expand>({m["x"], m.editor().integers(target)});
   }
@@ -151,21 +151,17 @@ struct expand_before_broadcast {
 
   static void apply(matched<expand_before_broadcast> m) {
     value_list inputs = m.self().inputs;
-    std::replace(inputs.begin(), inputs.end(), m["expanded"], m["x"]);
+    std::ranges::replace(inputs, m["expanded"], m["x"]);
     const std::span<const expr> wanted = m.output(0).dims;
-    if (!m.output(0).ranked ||
-        std::any_of(inputs.begin(), inputs.end(), [&](value_id id) { return !m.about(id).ranked; }))
-      return;
+    if (!m.output(0).ranked || std::ranges::any_of(inputs, [&](value_id id) { return !m.about(id).ranked; })) return;
     for (std::size_t from_end = 1; from_end <= wanted.size(); ++from_end) {
       const auto supplies = [&](value_id id) {
         const std::span<const expr> dims = m.about(id).dims;
-        return from_end <= dims.size() && dims[dims.size() - from_end] == wanted[wanted.size() - from_end];
+        return from_end <= dims.size() && identical(dims[dims.size() - from_end], wanted[wanted.size() - from_end]);
       };
-      if (std::none_of(inputs.begin(), inputs.end(), supplies)) return;
+      if (std::ranges::none_of(inputs, supplies)) return;
     }
-    node copy = m.self();
-    copy.inputs = inputs;
-    m.editor().insert(std::move(copy));
+    m.change(inputs, m.self().attributes);
   }
 };
 

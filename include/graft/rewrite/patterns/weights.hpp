@@ -3,8 +3,8 @@
 
 #include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/linear.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/normalization.hpp>
-#include <graft/ops/onnx/pieces.hpp>
 #include <graft/ops/onnx/windows.hpp>
 #include <graft/rewrite/patterns/common.hpp>
 
@@ -34,7 +34,8 @@ class scalable_layer {
     std::optional<std::vector<float>> numbers = floats_of(weights);
     if (!numbers || channels == 0 || numbers->size() % channels != 0) return std::nullopt;
     std::optional<std::vector<float>> offsets = bias.present() ? floats_of(bias) : std::vector<float>(channels);
-    if (!offsets || offsets->size() != channels || (!bias.dims.empty() && bias.dims.back() != to_signed(channels)))
+    if (!offsets || offsets->size() != channels ||
+        (!bias.dims.empty() && !identical(bias.dims.back(), to_signed(channels))))
       return std::nullopt;
     out.weights_ = std::move(*numbers);
     out.bias_ = std::move(*offsets);
@@ -128,22 +129,23 @@ class scalable_layer {
 /// Whether a constant is one number, or one for each position along `axis` of a tensor of this rank.
 [[nodiscard]] inline bool is_per_channel(const fact& inferred, std::size_t rank, std::size_t axis) {
   const std::size_t from_end = rank - axis;
-  return inferred.count() == 1 || (inferred.dims.size() >= from_end &&
-                                   inferred.dims[inferred.dims.size() - from_end] == inferred.count().value_or(0));
+  return inferred.count() == 1 ||
+         (inferred.dims.size() >= from_end &&
+          identical(inferred.dims[inferred.dims.size() - from_end], inferred.count().value_or(0)));
 }
 
 /// The amounts of a Pad that adds zeros and crops nothing; otherwise none.
 [[nodiscard]] inline integer_list zero_padding(rewrite_context<onnx::Pad> pad) {
   constexpr std::int64_t largest = 1 << 30;
-  const bool adds_zeros = pad.has("constant_value") ? pad.single("constant_value") == 0 : pad.attr<float>("value") == 0;
+  const bool adds_zeros =
+      pad.has("constant_value") ? identical(pad.single("constant_value"), 0) : pad.attr<float>("value") == 0;
   if (pad.text("mode") != "constant" || !adds_zeros) return {};
   const math::padding amounts = onnx::padding_of(pad);
   integer_list out;
   for (const shape* side : {&amounts.before, &amounts.after})
     for (const expr amount : *side) out.push_back(amount.constant().value_or(-1));
-  return std::all_of(out.begin(), out.end(), [](std::int64_t amount) { return amount >= 0 && amount < largest; })
-             ? out
-             : integer_list();
+  return std::ranges::all_of(out, [](std::int64_t amount) { return amount >= 0 && amount < largest; }) ? out
+                                                                                                       : integer_list();
 }
 
 inline constexpr auto sole_layer = weighted_layer.as("layer").once();
@@ -165,7 +167,7 @@ struct scale_into_weights {
     if (!layer || !detail::is_per_channel(m.about(m["c"]), m.output(0).dims.size(), layer->axis())) return;
     const std::optional<std::vector<float>> numbers = detail::floats_of(m.about(m["c"]));
     const bool divides = m.is<onnx::Div>(), subtracts = m.is<onnx::Sub>();
-    if (!numbers || numbers->empty() || (divides && std::count(numbers->begin(), numbers->end(), 0.0F) > 0)) return;
+    if (!numbers || numbers->empty() || (divides && std::ranges::count(*numbers, 0.0F) > 0)) return;
     const auto given = [&](std::size_t k) { return static_cast<double>((*numbers)[k % numbers->size()]); };
     const auto scale = [&](std::size_t k) { return shifts ? 1 : divides ? 1 / given(k) : given(k); };
     const auto shift = [&](std::size_t k) { return !shifts ? 0 : subtracts ? -given(k) : given(k); };
@@ -219,7 +221,7 @@ struct pad_into_convolution {
     attributes.set("pads", pads);
     value_list inputs = m.self().inputs;
     inputs[0] = m["x"];
-    m.become("Conv", inputs, attributes);
+    m.change(inputs, attributes);
   }
 };
 
@@ -237,11 +239,11 @@ struct drop_zero_bias {
              op<onnx::ConvTranspose>().input("B", number(0)));
 
   static void apply(matched<drop_zero_bias> m) {
-    if (m.editor().exact || (m.is<onnx::Gemm>() && m.opset() < 11)) return;
+    if (m.is_exact() || (m.is<onnx::Gemm>() && m.opset() < 11)) return;
     if (m.is<onnx::Add>())
       detail::keep_only(m, m["product"]);
     else
-      m.become(m.self().type, {m.in(0), m.in(1)}, m.self().attributes);
+      m.change({m.in(0), m.in(1)}, m.self().attributes);
   }
 };
 

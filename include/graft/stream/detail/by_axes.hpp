@@ -4,7 +4,9 @@
 // least at which all of them have come. Padding is read from a view of the input, so the node runs without any.
 #pragma once
 
-#include <graft/slice/detail/cuttable.hpp>
+#include <graft/ops/onnx/reshaping.hpp>
+#include <graft/rewrite/formulas.hpp>
+#include <graft/slice/cuttable.hpp>
 #include <graft/stream/rule.hpp>
 
 namespace graft::detail {
@@ -31,18 +33,18 @@ class axis_streamer {
     const auto is_time = [&](cut at) { return c_.time_dim(at.port) == at.dim; };
     for (axis_description& along : axes_of(known_, inferers_, *node_.op)) {
       if (along.kind.pieces != combine::concatenate || along.outputs.empty() || !along.beside.empty() ||
-          !std::all_of(along.outputs.begin(), along.outputs.end(), is_time))
+          !std::ranges::all_of(along.outputs, is_time))
         continue;
       std::erase_if(along.inputs, [&](cut at) {
         const expr size = c_.dims(at.port)[at.dim];
         const bool has_own_size =
             node_.streamed[at.port] == nullptr && !size.is_constant() && !c_.depends_on_time(size);
-        return !along.kind.overhangs && (size == 1 || has_own_size);
+        return !along.kind.overhangs && (identical(size, 1) || has_own_size);
       });
       const auto is_streamed = [&](cut at) {
         return node_.streamed[at.port] != nullptr && node_.streamed[at.port]->dim == at.dim;
       };
-      if (!std::all_of(along.inputs.begin(), along.inputs.end(), is_streamed)) continue;
+      if (!std::ranges::all_of(along.inputs, is_streamed)) continue;
       along_ = std::move(along);
       return has_no_hidden_signal();
     }
@@ -119,7 +121,8 @@ class axis_streamer {
     std::map<std::size_t, streamed_value> inputs;
     for (const cut at : along_.inputs) {
       const streamed_value& input = inputs[at.port] = made_harmless(at.port);
-      const bool is_alike = input.chunk == when.chunk && input.outer == when.outer && input.inner == when.inner;
+      const bool is_alike =
+          input.chunk == when.chunk && identical(input.outer, when.outer) && identical(input.inner, when.inner);
       if (!is_alike && input.uniform == value_id::none)
         return c_.unsupported({"time does not run alike through its inputs"});
       when.delay = std::max({when.delay, input.delay, input.first_step * when.chunk});
@@ -129,8 +132,9 @@ class axis_streamer {
     std::map<std::size_t, value_id> pieces;
     for (const auto& [port, input] : inputs) {
       const shape stretched = math::with(shape::filled(input.dims.size(), 1), input.dim, extent);
-      pieces[port] = input.uniform == value_id::none ? input.read(when.current())
-                                                     : out_.add("Expand", {input.uniform, out_.integers(stretched)});
+      pieces[port] = input.uniform == value_id::none
+                         ? input.read(when.current())
+                         : emit<onnx::Expand>(out_, {input.uniform, out_.integers(stretched)});
     }
     piece_edits edits = edits_for(out_.step() * when.chunk - when.delay, extent);
     if (when.is_folded()) require_no_position(edits);
@@ -191,7 +195,8 @@ class axis_streamer {
     const piece_edits edits = edits_for(out_.step() * when.chunk - when.delay, when.chunk, margins{0, 0});
     // A node that insists on padding starts some strides earlier, and the outputs that its padding has spoilt are
     // dropped.
-    const bool pads_itself = !edits.takes_padding && (w.before != 0 || w.after != 0 || *most_after > 0);
+    const bool pads_itself =
+        !edits.takes_padding && (!identical(w.before, 0) || !identical(w.after, 0) || *most_after > 0);
     const std::int64_t spoilt = pads_itself ? divide_up(*before, w.stride) : 0,
                        extra = pads_itself ? spoilt * w.stride - *before : 0;
     if (pads_itself) require_no_position(edits);
@@ -201,9 +206,9 @@ class axis_streamer {
     value_list made = run_on(input);
     if (along_.geometry.outside.sees == border::kind::skipped && (how.before > 0 || how.most_after > 0)) {
       // The mean without the padding is the mean with zeros, over the share of the window that is no padding.
-      const value_id one = out_.add("Expand", {out_.scalar(1, source.type), out_.integers(source.dims_of(1))});
+      const value_id one = emit<onnx::Expand>(out_, {out_.scalar(1, source.type), out_.integers(source.dims_of(1))});
       const streamed_value ones = out_.repeated(one, source.type, source.dims, source);
-      made[0] = out_.add("Div", {made[0], run_on(out_.padded(ones, how, padded_length))[0]});
+      made[0] = emit<onnx::Div>(out_, {made[0], run_on(out_.padded(ones, how, padded_length))[0]});
     }
     give_all(made, when, pads_itself ? std::optional(spoilt) : std::nullopt);
   }

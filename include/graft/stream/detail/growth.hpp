@@ -6,6 +6,7 @@
 
 #include <graft/expr/prove.hpp>
 #include <graft/expr/walk.hpp>
+#include <graft/support/text.hpp>
 #include <numeric>
 
 namespace graft::detail {
@@ -44,7 +45,7 @@ class growth {
 
   /// The period follows from the divisors, and the gain from three points.
   [[nodiscard]] static std::optional<growth> guessed(expr e, expr time) {
-    if (!e.known() || any_symbol(e, [&](expr symbol) { return symbol != time; })) return std::nullopt;
+    if (!e.known() || any_symbol(e, [&](expr symbol) { return !identical(symbol, time); })) return std::nullopt;
     growth out(e, time);
     const std::vector<expr> operands = e.is_constant() ? std::vector<expr>() : decompose(e).operands;
     std::optional<growth> first;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <graft/expr/prove.hpp>
-#include <graft/rewrite/detail/piece_analysis.hpp>
+#include <graft/rewrite/pieces.hpp>
 #include <graft/stream/detail/pass.hpp>
 
 namespace graft::detail {

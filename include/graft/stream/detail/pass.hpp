@@ -72,8 +72,7 @@ class streaming_pass {
   }
   [[nodiscard]] bool depends_on_time(expr size) const { return mentions(simplified(size), out_.time()); }
   [[nodiscard]] bool grows(value_id id) const {
-    return std::any_of(known_[id].dims.begin(), known_[id].dims.end(),
-                       [&](expr size) { return depends_on_time(size); });
+    return std::ranges::any_of(known_[id].dims, [&](expr size) { return depends_on_time(size); });
   }
 
   [[nodiscard]] std::optional<signal_start> latest_start(const value_list& ids) const {
@@ -110,13 +109,13 @@ class streaming_pass {
     shape dims = known_[id].dims;
     for (expr& size : dims) size = simplified(size);
     const auto is_time = [&](expr size) { return depends_on_time(size); };
-    const auto dim = to_index(std::find_if(dims.begin(), dims.end(), is_time) - dims.begin());
+    const auto dim = to_index(std::ranges::find_if(dims, is_time) - dims.begin());
     const auto refuse = [&](text_parts why, std::int64_t misfit = 1) {
       const error fault =
           failure({"the input ", quote(source_.values.name(id)), " of ", dims, " cannot be streamed: ", concat(why)});
       values_[to_index(id)] = std::make_shared<const stream_refusal>(stream_refusal{fault, misfit});
     };
-    if (std::count_if(dims.begin(), dims.end(), is_time) > 1) return refuse({"two of its dims grow with time"});
+    if (std::ranges::count_if(dims, is_time) > 1) return refuse({"two of its dims grow with time"});
     const std::optional<growth> trend = growth::of(dims[dim], out_.time());
     if (!trend || !trend->is_proportional()) return refuse({"its length is not in proportion to ", out_.time()});
     const std::int64_t gained = out_.input_chunk() * trend->gain();
@@ -142,7 +141,7 @@ class streaming_pass {
     const bool is_random = row && row.decl->random && !row.entry->properties.random_in_training;
     if (is_random)
       return set_outputs(op, refused(op, "it may draw random numbers, which would be others in each step"));
-    if (std::all_of(reads.begin(), reads.end(), [&](value_id id) { return is_timeless(id); })) {
+    if (std::ranges::all_of(reads, [&](value_id id) { return is_timeless(id); })) {
       out_.insert(op);
       return set_outputs(op, timeless{latest_start(reads)});
     }
@@ -156,9 +155,8 @@ class streaming_pass {
       }
     }
     if (cause != nullptr) return;
-    const bool reads_signal =
-        std::any_of(reads.begin(), reads.end(), [&](value_id id) { return streamed(id) != nullptr; });
-    if (!reads_signal && std::none_of(op.outputs.begin(), op.outputs.end(), [&](value_id id) { return grows(id); }))
+    const bool reads_signal = std::ranges::any_of(reads, [&](value_id id) { return streamed(id) != nullptr; });
+    if (!reads_signal && std::ranges::none_of(op.outputs, [&](value_id id) { return grows(id); }))
       return set_outputs(op, from_length{});
     if (const std::string gap = gap_in(op); !gap.empty()) return set_outputs(op, refused(op, gap));
     stream_node(op);
@@ -171,12 +169,12 @@ class streaming_pass {
     if (!sizes.has_value || sizes.from_data || !is_integer(sizes.type)) return false;
     std::vector<expr> formulas;
     for (const element size : sizes.value) formulas.push_back(simplified(size.integer()));
-    if (!std::all_of(formulas.begin(), formulas.end(), is_computable)) return false;
-    if (std::any_of(formulas.begin(), formulas.end(), [&](expr size) { return depends_on_time(size); })) {
+    if (!std::ranges::all_of(formulas, is_computable)) return false;
+    if (std::ranges::any_of(formulas, [&](expr size) { return depends_on_time(size); })) {
       set_outputs(op, from_length{});
     } else {
       const value_id shaped = out_.reshaped(out_.integers(formulas), sizes.dims);
-      out_.insert({"Cast", {shaped}, op.outputs, {{"to", static_cast<std::int64_t>(sizes.type)}}});
+      emit_into<onnx::Cast>(out_, op.outputs, {shaped}, {{"to", static_cast<std::int64_t>(sizes.type)}});
     }
     return true;
   }
@@ -189,8 +187,8 @@ class streaming_pass {
       const fact& output = known_[id];
       if (output.kind == value_kind::tensor && !is_portable(output.type))
         return concat({"runtimes cannot cut and join its output of ", output.type});
-      if (!output.ranked || !std::all_of(output.dims.begin(), output.dims.end(),
-                                         [](expr size) { return is_computable(simplified(size)); }))
+      if (!output.ranked ||
+          !std::ranges::all_of(output.dims, [](expr size) { return is_computable(simplified(size)); }))
         return concat({"the shape of its output, ", output, ", is no formula in the sizes of the inputs"});
     }
     return values_read(source_, op).size() > op.inputs.size() ? "it has subgraphs" : "";
@@ -210,8 +208,7 @@ class streaming_pass {
     const step_context c(asked.state, subject);
     const auto is_open = [&] {
       return c.ok() && !subject.start &&
-             std::none_of(subject.outputs.begin(), subject.outputs.end(),
-                          [](const auto& given) { return given.has_value(); });
+             std::ranges::none_of(subject.outputs, [](const auto& given) { return given.has_value(); });
     };
     if (const streaming_table::row own = known_.operators().resolve(op, rules_).row; own && own.entry->rule != nullptr)
       own.entry->rule(c);

@@ -41,7 +41,7 @@ class stream_ports {
       const streamed_value* signal =
           to_index(input.value) < known_.source().main.values.size() ? pass_.streamed(input.value) : nullptr;
       if (signal != nullptr) {
-        const bool is_time = known_[input.value].dims[signal->dim] == out_.time();
+        const bool is_time = identical(known_[input.value].dims[signal->dim], out_.time());
         input.type = type_of(signal->type, signal->dims_of(signal->chunk));
         made_.layout.inputs.push_back(
             {name(input.value), signal->dim, signal->chunk, 0, to_python(is_time ? out_.time() : signal->length)});
@@ -60,7 +60,7 @@ class stream_ports {
       if (!seen.insert(output.value).second) continue;
       const std::int64_t delay = signal->least_delay();
       if (const value_id chunk = signal->read({-delay, signal->chunk}); chunk != output.value)
-        out_.insert({"Identity", {chunk}, {output.value}});
+        emit_into<onnx::Identity>(out_, {output.value}, {chunk});
       made_.layout.outputs.push_back(
           {name(output.value), signal->dim, signal->chunk, delay, to_python(signal->length)});
       add_reach(*signal);
@@ -117,10 +117,10 @@ class stream_ports {
       for (const stream_state* state : members) {
         const expr end = size + product(state->dims);
         out_.insert({"Reshape", {out_.slice(all, 0, {size, end}), out_.integers(state->dims)}, {state->input}});
-        parts.push_back(out_.add("Reshape", {state->next, out_.integers({-1})}));
+        parts.push_back(emit<onnx::Reshape>(out_, {state->next, out_.integers({-1})}));
         size = end;
       }
-      out.push_back({type, {size}, all, out_.concat(std::move(parts), 0)});
+      out.push_back({type, {size}, all, out_.concat(parts, 0)});
     }
     return out;
   }
@@ -128,8 +128,8 @@ class stream_ports {
   void declare_state(const stream_state& state) {
     const std::string stem = concat({"state.", made_.layout.states.size()});
     const value_id input = out_.fresh(stem), next = out_.fresh(stem + ".next");
-    out_.insert({"Identity", {input}, {state.input}});
-    out_.insert({"Identity", {state.next}, {next}});
+    emit_into<onnx::Identity>(out_, {state.input}, {input});
+    emit_into<onnx::Identity>(out_, {next}, {state.next});
     graph_.inputs.push_back({input, type_of(state.type, state.dims)});
     graph_.outputs.push_back({next, type_of(state.type, state.dims)});
     made_.layout.states.push_back({name(input), name(next)});

@@ -36,7 +36,7 @@ namespace ge {
 
 /// Keys or values with one head for each head of the query.
 [[nodiscard]] inline term for_each_head(builder c, term x, term query) {
-  if (shape(c.about(x).dims)[1] == shape(c.about(query).dims)[1]) return x;
+  if (identical(shape(c.about(x).dims)[1], shape(c.about(query).dims)[1])) return x;
   const term heads = dim_of(c, query, 1);
   return gather(c, x, divide(c, positions(c, heads), divide(c, heads, dim_of(c, x, 1))), 1);
 }
@@ -52,7 +52,7 @@ namespace ge {
     const bool is_bool = c.type(3) == dtype::boolean;
     const std::size_t last = c.dims(3, 1).size() - 1;
     term mask = c.in(3);
-    if (c.opset() >= 24 && c.dims(3).back() != shape(c.about(scores).dims)[3]) {
+    if (c.opset() >= 24 && !identical(c.dims(3).back(), shape(c.about(scores).dims)[3])) {
       const term amounts =
           concat(c, {c.constant(integer_list::filled(2 * last + 1, 0)), subtract(c, total, dim_of(c, mask, last))}, 0);
       mask = pad(c, mask, amounts, number(c, is_bool ? 0 : -std::numeric_limits<double>::infinity(), mask));

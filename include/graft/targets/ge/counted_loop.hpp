@@ -30,8 +30,7 @@ class counted_loop {
   void add_stack(dtype type, const shape& item) {
     std::vector<std::int64_t> empty{0};
     for (const expr dim : item) empty.push_back(dim.constant().value_or(1));
-    const bool flat =
-        !std::all_of(item.begin(), item.end(), [&](expr dim) { return dim.is_constant() || carrier_of(dim); });
+    const bool flat = !std::ranges::all_of(item, [&](expr dim) { return dim.is_constant() || carrier_of(dim); });
     stacks_.push_back({initial_.size(), flat});
     term first = c_.constant(tensor{type, flat ? std::vector<std::int64_t>{0} : empty});
     if (!flat && !product(item).is_constant()) {
@@ -79,7 +78,7 @@ class counted_loop {
   [[nodiscard]] std::optional<std::pair<term, std::size_t>> carrier_of(expr size) const {
     for (const term value : initial_) {
       const std::span<const expr> dims = c_.about(value).dims;
-      if (const auto found = std::find(dims.begin(), dims.end(), size); found != dims.end())
+      if (const auto found = std::ranges::find_if(dims, is_formula(size)); found != dims.end())
         return std::pair(value, to_index(found - dims.begin()));
     }
     return std::nullopt;

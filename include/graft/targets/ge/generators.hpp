@@ -114,7 +114,7 @@ template <> struct lowering<onnx::Multinomial, ge::target> {
 template <> struct lowering<onnx::Dropout, ge::target> {
   static void apply(lowering_context<onnx::Dropout> c) {
     if (onnx::trains_by_default(c)) return c.unsupported({"it is a training form from before opset 7"});
-    if (!c.has(2) || c.scalar(2) == 0) {
+    if (!c.has(2) || identical(c.scalar(2), 0)) {
       c.result(c.in(0));
       if (c.output(1).present())
         c.result(1, emit<ge::Fill>(c, {ge::shape_of(c, c.in(0)), ge::cast(c, c.index(1), c.output(1).type)}));

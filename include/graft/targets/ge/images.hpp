@@ -43,8 +43,7 @@ template <std::derived_from<onnx::upsamples> Op> struct lowering<Op, ge::target>
   static void apply(lowering_context<Op> c) {
     const math::resize_spec spec = onnx::resize_of(c);
     const math::resize_plan plan = math::plan_resize(c, spec);
-    if (spec.mode == "nearest" &&
-        std::any_of(plan.scales.begin(), plan.scales.end(), [](double scale) { return scale > 0 && scale < 1; }))
+    if (spec.mode == "nearest" && std::ranges::any_of(plan.scales, [](double scale) { return scale > 0 && scale < 1; }))
       c.unsupported({"runtimes round a shrinking nearest resize of opset 10 differently"});
     const term scales =
         c.has(1) ? c.in(1)

@@ -129,8 +129,7 @@ template <> struct lowering<onnx::LayerNormalization, ge::target> {
     const shape normalized = math::part_of(c.dims(0), to_index(axes[0]));
     const auto fitted = [&](std::size_t port) -> term {
       if (c.rank(port) > axes.size()) c.unsupported({"its scale or bias varies outside the normalized dims"});
-      if (std::equal(normalized.begin(), normalized.end(), c.input(port).dims.begin(), c.input(port).dims.end()))
-        return c.in(port);
+      if (identical(normalized, c.input(port).dims)) return c.in(port);
       return emit<ge::BroadcastTo>(c, {c.in(port), ge::dims_of(c, c.in(0), axes[0])});
     };
     const term scale = fitted(1), bias = c.has(2) ? fitted(2) : emit<ge::ZerosLike>(c, {scale});
@@ -149,7 +148,7 @@ template <> struct lowering<onnx::RMSNormalization, ge::target> {
     const integer_list axes = onnx::layer_axes(c);
     const shape normalized = math::part_of(c.dims(0), to_index(axes[0]));
     const term x = ge::cast(c, c.in(0), c.type(1));
-    if (std::equal(normalized.begin(), normalized.end(), c.input(1).dims.begin(), c.input(1).dims.end()))
+    if (identical(normalized, c.input(1).dims))
       return c.result(emit<ge::RmsNorm>(c, {x, c.in(1)}, {{"epsilon", c.attr<float>("epsilon")}}));
     const term square = ge::shifted(c, ge::reduce<ge::ReduceMean>(c, ge::multiply(c, x, x), axes),
                                     static_cast<double>(c.attr<float>("epsilon")));

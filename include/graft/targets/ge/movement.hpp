@@ -72,8 +72,8 @@ template <> struct lowering<onnx::Squeeze, ge::target> {
   static void apply(lowering_context<onnx::Squeeze> c) {
     // The shape function of GE's Squeeze can refuse a dim that it does not know to be 1.
     const integer_list axes = ge::constant_axes(c, c.input(0));
-    const auto is_unit = [&](std::int64_t axis) { return c.dims(0)[to_index(axis)] == 1; };
-    if (!axes.empty() && std::all_of(axes.begin(), axes.end(), is_unit)) return c.result(ge::squeeze(c, c.in(0), axes));
+    const auto is_unit = [&](std::int64_t axis) { return identical(c.dims(0)[to_index(axis)], 1); };
+    if (!axes.empty() && std::ranges::all_of(axes, is_unit)) return c.result(ge::squeeze(c, c.in(0), axes));
     c.result(c.has(1) ? term(emit<ge::SqueezeV3>(c, {c.in(0), c.in(1)}))
                       : emit<ge::Squeeze>(c, {c.in(0)}, {{"axis", c.list("axes")}}));
   }
@@ -116,7 +116,7 @@ template <> struct lowering<onnx::Split, ge::target> {
     const term axis = c.constant(make_scalar(static_cast<std::int32_t>(c.integer("axis"))));
     term sizes = c.given("split") ? c.constant(make_vector(*c.find<std::vector<std::int64_t>>("split"))) : c.in(1);
     const std::vector<expr> planned = c.given("num_outputs") ? onnx::split_of(c).sizes : std::vector<expr>();
-    if (!planned.empty() && planned.front() != planned.back()) {
+    if (!planned.empty() && !identical(planned.front(), planned.back())) {
       const term total = ge::dim_of(c, c.in(0), c.axis(c.integer("axis"), c.rank(0)));
       terms each(c.output_count(), ge::divide(c, ge::add(c, total, c.index(count - 1)), c.index(count)));
       each.back() = ge::subtract(c, total, ge::multiply(c, each[0], c.index(count - 1)));

@@ -47,7 +47,7 @@ class phased_convolution {
     };
     term out = interleaved(dims_.size() == 2 ? as(Conv2D(), "NCHW") : as(Conv3D(), "NCDHW"));
     before.append(after);
-    if (std::any_of(before.begin(), before.end(), [](std::int64_t amount) { return amount != 0; }))
+    if (std::ranges::any_of(before, [](std::int64_t amount) { return amount != 0; }))
       out = pad(c_, out, c_.constant(before));
     return c_.has(ports_.bias) ? add(c_, out, along(c_, c_.in(ports_.bias), 1, dims_.size() + 2)) : out;
   }

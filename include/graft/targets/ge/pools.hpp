@@ -8,7 +8,7 @@ namespace graft {
 
 namespace ge {
 [[nodiscard]] inline bool is_dilated(const math::windows& sweep) {
-  return std::any_of(sweep.begin(), sweep.end(), [](const window& one) { return one.dilation != 1; });
+  return std::ranges::any_of(sweep, [](const window& one) { return one.dilation != 1; });
 }
 
 /// The windows along one dim of `x`, and the padding after it.

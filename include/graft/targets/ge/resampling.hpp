@@ -38,7 +38,7 @@ class resampling {
     std::vector<stretch> out;
     for (std::size_t k = 0; k < axes.size(); ++k) {
       const std::size_t axis = to_index(axes[k]);
-      if (!keeps_aspect && (sized ? plan.dims[axis] == c_.dims(0)[axis] : plan.scales[axis] == 1)) continue;
+      if (!keeps_aspect && (sized ? identical(plan.dims[axis], c_.dims(0)[axis]) : plan.scales[axis] == 1)) continue;
       const term from = real(dim_of(c_, c_.in(0), axis));
       const term given = gather(c_, c_.in(sized ? spec_.sizes : spec_.scales), c_.constant({to_signed(k)}), 0);
       out.push_back(sized ? stretch{axis, from, given, divide(c_, real(given), from)}

@@ -70,9 +70,7 @@ template <operator_type Op> struct reduced_as_bytes {
 
 /// An operand of an Einstein sum, with one dim for each of `all` labels, in their order.
 [[nodiscard]] inline term aligned_to_labels(builder c, term x, integer_list labels, const integer_list& all) {
-  const auto place_of = [&](std::int64_t label) {
-    return to_index(std::find(labels.begin(), labels.end(), label) - labels.begin());
-  };
+  const auto place_of = [&](std::int64_t label) { return to_index(std::ranges::find(labels, label) - labels.begin()); };
   for (std::size_t k = labels.size(); k-- > 0;) {
     const std::size_t first = place_of(labels[k]);
     if (first == k) continue;
@@ -88,7 +86,7 @@ template <operator_type Op> struct reduced_as_bytes {
     else
       missing.push_back(to_signed(k));
   }
-  return unsqueeze(c, std::is_sorted(order.begin(), order.end()) ? x : transpose(c, x, order), missing);
+  return unsqueeze(c, std::ranges::is_sorted(order) ? x : transpose(c, x, order), missing);
 }
 }  // namespace ge
 

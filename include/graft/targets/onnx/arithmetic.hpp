@@ -8,7 +8,7 @@ namespace graft {
 namespace onnx {
 template <operator_type To> void softmax(builder c, const integer_list& axes) {
   if (axes.size() == 1) return c.result(emit<To>(c, {c.in(0)}, {{"axis", axes[0]}}));
-  const bool are_last = std::all_of(axes.begin(), axes.end(), [&](std::int64_t axis) { return axis >= axes[0]; }) &&
+  const bool are_last = std::ranges::all_of(axes, [&](std::int64_t axis) { return axis >= axes[0]; }) &&
                         to_index(axes[0]) + axes.size() == c.rank(0);
   if (axes.empty() || !are_last) c.unsupported({"it works along several axes"});
   const term rows = emit<To>(c, {emit<Flatten>(c, {c.in(0)}, {{"axis", axes[0]}})}, {{"axis", 1}});
@@ -89,8 +89,8 @@ template <> struct lowering<ge::PRelu, onnx::target> {
   static void apply(lowering_context<ge::PRelu> c) {  // GE's notes put a list of weights along the channels, and its
                                                       // shape function and its ONNX plugin along the last dim.
     const bool is_list = c.rank(1) == 1 && c.rank(0) > 2 && c.input(1).count() != 1;
-    const bool by_channel = is_list && c.dims(1)[0] == c.dims(0)[1],
-               by_last = is_list && c.dims(1)[0] == c.dims(0).back();
+    const bool by_channel = is_list && identical(c.dims(1)[0], c.dims(0)[1]),
+               by_last = is_list && identical(c.dims(1)[0], c.dims(0).back());
     if (is_list && by_channel == by_last) c.unsupported({"it is not clear along which dim its weights run"});
     c.result(emit<onnx::PRelu>(
         c, {c.in(0), onnx::unsqueeze(c, c.in(1), math::count_up(1, by_channel ? c.rank(0) - 1 : 0))}));

@@ -26,9 +26,7 @@ namespace onnx {
 /// Runtimes refuse automatic padding together with a dilation, so there the pads are worked out.
 [[nodiscard]] inline math::window_spec with_runnable_pads(builder c, math::window_spec spec,
                                                           function_ref<math::windows()> sweep) {
-  if (!spec.keeps_size() ||
-      std::all_of(spec.dilations.begin(), spec.dilations.end(), [](std::int64_t gap) { return gap == 1; }))
-    return spec;
+  if (!spec.keeps_size() || std::ranges::all_of(spec.dilations, [](std::int64_t gap) { return gap == 1; })) return spec;
   integer_list pairs;
   for (const window& w : sweep()) {
     if (!w.before.is_constant() || !w.after.is_constant())
@@ -44,15 +42,12 @@ namespace onnx {
 /// Runtimes disagree on counting uneven pads, so where it comes to the same they are added beforehand.
 [[nodiscard]] inline term average(builder c, term x, math::window_spec spec, bool counts_padding) {
   if (counts_padding && !spec.ceil_mode && spec.auto_pad == "NOTSET" &&
-      std::any_of(spec.pads.begin(), spec.pads.end(), [](std::int64_t amount) { return amount != 0; }))
+      std::ranges::any_of(spec.pads, [](std::int64_t amount) { return amount != 0; }))
     x = emit<Pad>(c,
                   {x, c.constant(std::exchange(spec.pads, {})), term::none, c.constant(math::count_up(2, c.rank(0)))});
   attribute_list attributes = window_attributes_of(spec);
   attributes.set("count_include_pad", counts_padding ? 1 : 0);
   return c.add(AveragePool::decl, {x}, attributes)[0];
-}
-inline void average(builder c, const math::window_spec& spec, bool counts_padding) {
-  c.result(average(c, c.in(0), spec, counts_padding));
 }
 
 /// The result is what `apply` makes of the image at `port`, which it gets and gives with the channels first.
@@ -93,9 +88,9 @@ template <std::derived_from<ge::convolves> Op> struct lowering<Op, onnx::target>
     integer_list order;
     for (std::size_t k = 0; k < c.rank(ports.filter); ++k) order.push_back(to_signed(ports.filter_dim(k)));
     const math::window_spec spec = onnx::with_runnable_pads(
-        c, ge::window_of(c), [&] { return math::convolution_windows(c, ge::window_of(c), ports, Op::transposed); });
+        c, ge::window_of(c), [&] { return math::convolution_windows(c, ge::window_of(c), ports, Op::way); });
     onnx::on_image(c, ports.image, [&](term x) {
-      return c.add(Op::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl,
+      return c.add(Op::way == math::convolution::transposed ? onnx::ConvTranspose::decl : onnx::Conv::decl,
                    {x, onnx::transpose(c, c.in(ports.filter), order), c.in(ports.bias)},
                    onnx::window_attributes_of(spec))[0];
     });
@@ -104,8 +99,9 @@ template <std::derived_from<ge::convolves> Op> struct lowering<Op, onnx::target>
 
 template <std::derived_from<ge::pools> Op> struct lowering<Op, onnx::target> {
   static void apply(lowering_context<Op> c) {
-    const math::window_spec spec = onnx::with_runnable_pads(
-        c, ge::pool_window_of(c), [&] { return math::pool_windows(c, ge::window_of(c), ge::has_channels_last(c)); });
+    const math::window_spec spec = onnx::with_runnable_pads(c, ge::pool_window_of(c), [&] {
+      return math::pool_windows(c, ge::window_of(c), math::channels{ge::has_channels_last(c)});
+    });
     for (std::size_t k = 0; k < spec.pads.size() && spec.auto_pad == "NOTSET" && !spec.kernel.empty(); ++k)
       if (spec.pads[k] >= spec.kernel[k % spec.kernel.size()]) c.unsupported({"a pad is as large as its window"});
     if constexpr (declares<Op>("divisor_override"))

@@ -149,7 +149,7 @@ template <> struct lowering<ge::SplitD, onnx::target> {
 template <> struct lowering<ge::SplitV, onnx::target> {
   static void apply(lowering_context<ge::SplitV> c) {
     term sizes = onnx::index_input(c, 1);
-    if (const std::vector<expr> listed = math::listed_sizes(c, 1); std::count(listed.begin(), listed.end(), -1) > 0) {
+    if (const std::vector<expr> listed = math::listed_sizes(c, 1); std::ranges::any_of(listed, is_formula(-1))) {
       const term total = emit<onnx::Gather>(c, {emit<onnx::Shape>(c, {c.in(0)}), onnx::list_input(c, 2)});
       const term rest =
           emit<onnx::Sub>(c, {emit<onnx::Sub>(c, {total, c.index(1)}), emit<onnx::ReduceSum>(c, {sizes})});

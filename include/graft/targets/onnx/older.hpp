@@ -18,6 +18,13 @@ template <operator_type Op, int Opset> struct means_the_same_since {
   }
 };
 
+/// For the reductions, Squeeze and Unsqueeze, whose contracts say when `axes` became their second input; otherwise 0.
+template <operator_type Op>
+inline constexpr int first_opset_with_axes_input =
+    Op::decl.domain.empty() && Op::decl.inputs.find("axes") == 1 && declares<Op>("axes")
+        ? opsets_with(clauses_of<Op>(), clause::subject::input, "axes").first
+        : 0;
+
 template <operator_type Op, int Opset> struct takes_axes_since {
   static void apply(builder c) {
     if (c.opset() >= Opset) return keep_as_written<Op>(c);
@@ -51,17 +58,8 @@ template <> struct lowering<onnx::Hardmax, onnx::target> : onnx::along_one_axis<
 template <> struct lowering<onnx::LogSoftmax, onnx::target> : onnx::along_one_axis<onnx::LogSoftmax> {};
 template <> struct lowering<onnx::Softmax, onnx::target> : onnx::along_one_axis<onnx::Softmax> {};
 
-template <> struct lowering<onnx::ReduceL1, onnx::target> : onnx::takes_axes_since<onnx::ReduceL1, 18> {};
-template <> struct lowering<onnx::ReduceL2, onnx::target> : onnx::takes_axes_since<onnx::ReduceL2, 18> {};
-template <> struct lowering<onnx::ReduceLogSum, onnx::target> : onnx::takes_axes_since<onnx::ReduceLogSum, 18> {};
-template <> struct lowering<onnx::ReduceLogSumExp, onnx::target> : onnx::takes_axes_since<onnx::ReduceLogSumExp, 18> {};
-template <> struct lowering<onnx::ReduceMax, onnx::target> : onnx::takes_axes_since<onnx::ReduceMax, 18> {};
-template <> struct lowering<onnx::ReduceMean, onnx::target> : onnx::takes_axes_since<onnx::ReduceMean, 18> {};
-template <> struct lowering<onnx::ReduceMin, onnx::target> : onnx::takes_axes_since<onnx::ReduceMin, 18> {};
-template <> struct lowering<onnx::ReduceProd, onnx::target> : onnx::takes_axes_since<onnx::ReduceProd, 18> {};
-template <> struct lowering<onnx::ReduceSum, onnx::target> : onnx::takes_axes_since<onnx::ReduceSum, 13> {};
-template <> struct lowering<onnx::ReduceSumSquare, onnx::target> : onnx::takes_axes_since<onnx::ReduceSumSquare, 18> {};
-template <> struct lowering<onnx::Squeeze, onnx::target> : onnx::takes_axes_since<onnx::Squeeze, 13> {};
-template <> struct lowering<onnx::Unsqueeze, onnx::target> : onnx::takes_axes_since<onnx::Unsqueeze, 13> {};
+template <operator_type Op>
+  requires(onnx::first_opset_with_axes_input<Op> > 1)
+struct lowering<Op, onnx::target> : onnx::takes_axes_since<Op, onnx::first_opset_with_axes_input<Op>> {};
 
 }  // namespace graft

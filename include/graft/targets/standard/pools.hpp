@@ -9,7 +9,7 @@ namespace graft::onnx {
 /// For a pool that rounds down. Without a stride such a window takes no step, and no pool runs on an empty image.
 [[nodiscard]] inline bool may_overhang(builder c, const math::window_spec& spec, bool channels_last = false) {
   if (spec.ceil_mode || spec.keeps_size()) return false;
-  const math::windows sweep = math::pool_windows(c, spec, channels_last);
+  const math::windows sweep = math::pool_windows(c, spec, math::channels{channels_last});
   for (std::size_t k = 0; k < sweep.size(); ++k) {
     const window& w = sweep[k];
     const expr size = max(c.dims(0)[k + (channels_last ? 1 : 2)], 1);
@@ -22,8 +22,7 @@ namespace graft::onnx {
 /// that fit, so that is scaled by their share.
 [[nodiscard]] inline term average_of_whole_windows(builder c, term x, const math::window_spec& spec) {
   const term axes = c.constant(math::count_up(2, spec.kernel.size() + 2));
-  if (spec.auto_pad != "VALID" &&
-      std::any_of(spec.pads.begin(), spec.pads.end(), [](std::int64_t amount) { return amount != 0; }))
+  if (spec.auto_pad != "VALID" && std::ranges::any_of(spec.pads, [](std::int64_t amount) { return amount != 0; }))
     x = emit<Pad>(c, {x, c.constant(spec.pads), term::none, axes});
   const term means = emit<AveragePool>(c, {x}, {{"kernel_shape", spec.kernel}, {"strides", spec.strides}});
   const term sizes = emit<Gather>(c, {emit<Shape>(c, {x}), axes});

@@ -46,7 +46,7 @@ namespace words {
   return emit<Reshape>(c, {x, c.constant(dims)});
 }
 [[nodiscard]] inline term transpose(builder c, term x, const integer_list& order) {
-  return std::is_sorted(order.begin(), order.end()) ? x : emit<Transpose>(c, {x}, {{"perm", order}});
+  return std::ranges::is_sorted(order) ? x : emit<Transpose>(c, {x}, {{"perm", order}});
 }
 /// One dim of `x`, as a scalar.
 [[nodiscard]] inline term dim_of(builder c, term x, std::int64_t axis) {

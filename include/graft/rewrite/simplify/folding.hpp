@@ -35,7 +35,7 @@ class constant_folder {
     for (const node_id id : candidates)
       if (const auto& inputs = editor_.at(id).inputs;
           editor_.is_alive(id) && !refused_.contains(id) &&
-          std::all_of(inputs.begin(), inputs.end(), [&](value_id input) { return is_constant(input); }))
+          std::ranges::all_of(inputs, [&](value_id input) { return is_constant(input); }))
         fold_cluster({id});
     promised_.clear();
     return folded_;
@@ -72,10 +72,9 @@ class constant_folder {
     const auto has_fixed_size = [&](value_id output) {
       const fact& inferred = editor_.about(output);
       return inferred.ranked && !inferred.trusted &&
-             std::all_of(inferred.dims.begin(), inferred.dims.end(), [](expr dim) { return dim.is_constant(); });
+             std::ranges::all_of(inferred.dims, [](expr dim) { return dim.is_constant(); });
     };
-    if (op.outputs.empty() || !std::all_of(op.outputs.begin(), op.outputs.end(), has_fixed_size) ||
-        !editor_.can_replace_outputs(op))
+    if (op.outputs.empty() || !std::ranges::all_of(op.outputs, has_fixed_size) || !editor_.can_replace_outputs(op))
       return false;
     // Before opset 9 an output that is an integer constant has to stay behind an Identity.
     if (editor_.opset() < 9 && editor_.is_renaming(op)) return false;
@@ -93,8 +92,7 @@ class constant_folder {
 
   [[nodiscard]] static bool is_literal(const fact& inferred) {
     return inferred.has_value && has_elements(inferred.type) &&
-           std::all_of(inferred.value.begin(), inferred.value.end(),
-                       [](element item) { return item.literal().has_value(); });
+           std::ranges::all_of(inferred.value, [](element item) { return item.literal().has_value(); });
   }
 
   [[nodiscard]] bool fold_at_once(node_id id) {
@@ -109,8 +107,7 @@ class constant_folder {
   }
 
   [[nodiscard]] bool is_decided(const node& op) const {
-    return std::all_of(op.outputs.begin(), op.outputs.end(),
-                       [&](value_id id) { return is_literal(editor_.about(id)); });
+    return std::ranges::all_of(op.outputs, [&](value_id id) { return is_literal(editor_.about(id)); });
   }
 
   [[nodiscard]] bool is_candidate(node_id id) const {
@@ -118,13 +115,13 @@ class constant_folder {
     if (refused_.contains(id) || editor_.properties_of(id).constant) return false;
     if (is_decided(op)) return true;
     const auto is_at_hand = [&](value_id input) { return is_constant(input) || promised_.contains(input); };
-    if (op.inputs.empty() || !std::all_of(op.inputs.begin(), op.inputs.end(), is_at_hand)) return false;
+    if (op.inputs.empty() || !std::ranges::all_of(op.inputs, is_at_hand)) return false;
     if (keeps_bytes(id)) return true;
     const auto is_computable = [&](value_id output) {
       return has_elements(editor_.about(output).type) &&
              to_index(editor_.about(output).count().value_or(int64_max)) <= limits::folded_elements;
     };
-    return std::all_of(op.outputs.begin(), op.outputs.end(), is_computable) && !has_subgraphs(op) &&
+    return std::ranges::all_of(op.outputs, is_computable) && !has_subgraphs(op) &&
            !editor_.properties_of(id).dequantizing;
   }
 
@@ -241,23 +238,21 @@ class constant_folder {
     if (is_decided(op)) {
       for (const value_id output : op.outputs)
         if (std::optional<tensor> data = known_data(output)) values[output] = {std::move(*data)};
-      return std::all_of(op.outputs.begin(), op.outputs.end(),
-                         [&](value_id output) { return values.contains(output); });
+      return std::ranges::all_of(op.outputs, [&](value_id output) { return values.contains(output); });
     }
-    if (!std::all_of(op.inputs.begin(), op.inputs.end(),
-                     [&](value_id input) { return is_constant(input) || values.contains(input); }))
+    if (!std::ranges::all_of(op.inputs, [&](value_id input) { return is_constant(input) || values.contains(input); }))
       return false;
     evaluation nominal = evaluate(id, values, std::nullopt);
     const auto is_doubtful = [&](value_id input) { return values.contains(input) && !values.at(input).nudged.empty(); };
     std::vector<evaluation> variants;
     for (std::size_t way = 0; way < 2 && !nominal.outputs.empty(); ++way) {
-      if (std::any_of(op.inputs.begin(), op.inputs.end(), is_doubtful))
+      if (std::ranges::any_of(op.inputs, is_doubtful))
         variants.push_back(evaluate(id, values, way));
       else if (!nominal.is_exact)
         variants.push_back(nominal);
     }
     const auto has_failed = [](const evaluation& one) { return one.outputs.empty(); };
-    if (has_failed(nominal) || std::any_of(variants.begin(), variants.end(), has_failed)) {
+    if (has_failed(nominal) || std::ranges::any_of(variants, has_failed)) {
       // Only a nudge has made it fail, as it does a Log of nearly 0, so its inputs have to be the runtime's too.
       has_fragile_node_ = has_fragile_node_ || !has_failed(nominal);
       refused_.insert(id);

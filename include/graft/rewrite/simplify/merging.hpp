@@ -34,9 +34,9 @@ namespace graft::detail {
   return mix(hash_outline(data), hash_text(data.data.view()));
 }
 
-class constant_pool {
+class equal_constants {
  public:
-  explicit constant_pool(graph_editor& editor) : editor_(editor) {}
+  explicit equal_constants(graph_editor& editor) : editor_(editor) {}
 
   /// Replaces each constant that `op` reads by the first that equals it, and counts them.
   [[nodiscard]] std::size_t share(const node& op) {
@@ -123,7 +123,7 @@ class common_nodes {
   /// Replaces the visited node if another computes the same.
   [[nodiscard]] bool merge(const node& op) {
     if (op.outputs.empty() || editor_.properties_of(editor_.visited()).constant || editor_.is_renaming(op) ||
-        !editor_.can_replace_outputs(op) || !std::all_of(op.attributes.begin(), op.attributes.end(), is_comparable))
+        !editor_.can_replace_outputs(op) || !std::ranges::all_of(op.attributes, is_comparable))
       return false;
     std::uint64_t hash = hash_text(op.type);
     for (const value_id id : op.inputs) hash = mix(hash, to_index(id));
@@ -156,7 +156,7 @@ class common_nodes {
     return a.type == b.type && canonical_domain(a.domain) == canonical_domain(b.domain) && a.inputs == b.inputs &&
            a.attributes.size() == b.attributes.size() &&
            std::equal(a.outputs.begin(), a.outputs.end(), b.outputs.begin(), b.outputs.end(), same_presence) &&
-           std::all_of(b.attributes.begin(), b.attributes.end(), shared);
+           std::ranges::all_of(b.attributes, shared);
   }
 
   graph_editor& editor_;

@@ -7,7 +7,12 @@
 #pragma once
 
 #include <graft/expr/walk.hpp>
+#include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
+#include <graft/ops/onnx/movement.hpp>
+#include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/editor.hpp>
+#include <graft/rewrite/formulas.hpp>
 
 namespace graft::detail {
 
@@ -45,23 +50,26 @@ class size_builder {
     value_id value;
     std::size_t dim;
   };
+  struct lists_before {
+    [[nodiscard]] bool operator()(const std::vector<expr>& a, const std::vector<expr>& b) const {
+      const auto key = [](expr e) { return std::tuple(e.known(), e.node(), e.offset()); };
+      return std::ranges::lexicographical_compare(a, b, {}, key, key);
+    }
+  };
   struct change {
     node_id reader;
     std::size_t port;
     value_id old;
   };
 
-  using key = std::pair<const void*, std::int64_t>;
-  [[nodiscard]] static key key_of(expr e) { return {e.node(), e.offset()}; }
-  [[nodiscard]] static std::vector<key> keys_of(const auto& items) {
-    std::vector<key> out;
-    for (const element item : items) out.push_back(key_of(item.integer()));
+  [[nodiscard]] static std::vector<expr> keys_of(const auto& items) {
+    std::vector<expr> out;
+    for (const element item : items) out.push_back(item.integer());
     return out;
   }
 
   [[nodiscard]] std::size_t computing(const std::vector<node_id>& nodes) const {
-    return to_index(
-        std::count_if(nodes.begin(), nodes.end(), [&](node_id id) { return !editor_.properties_of(id).constant; }));
+    return to_index(std::ranges::count_if(nodes, [&](node_id id) { return !editor_.properties_of(id).constant; }));
   }
 
   [[nodiscard]] bool is_buildable(value_id id) const {
@@ -69,8 +77,7 @@ class size_builder {
     if (inferred.type != dtype::int64 || inferred.constant != nullptr || inferred.trusted || inferred.value.empty() ||
         inferred.dims.size() > 1 || inferred.value.size() > limits::rank)
       return false;
-    return std::all_of(inferred.value.begin(), inferred.value.end(),
-                       [&](element item) { return cost(item.integer()) < unbuildable; });
+    return std::ranges::all_of(inferred.value, [&](element item) { return cost(item.integer()) < unbuildable; });
   }
 
   /// Whether a reshaping node only gives back the dims that one node has read for it. onnxruntime knows a group
@@ -95,7 +102,7 @@ class size_builder {
     const fact inferred = editor_.known().space().refreshed(editor_.about(id));
     if (inferred.trusted) return;
     for (std::size_t k = 0; k < inferred.dims.size(); ++k)
-      if (!inferred.dims[k].is_constant()) carriers_.try_emplace(key_of(inferred.dims[k]), carrier{id, k});
+      if (!inferred.dims[k].is_constant()) carriers_.try_emplace(inferred.dims[k], carrier{id, k});
     if (!inferred.dims.empty() && !inferred.count()) shapes_.try_emplace(keys_of(inferred.dims), id);
   }
 
@@ -116,66 +123,56 @@ class size_builder {
 
   [[nodiscard]] std::size_t cost(expr e) const {
     if (!e.known()) return unbuildable;
-    if (e.is_constant() || scalars_.contains(key_of(e)) || lists_of_one_.contains(key_of(e))) return 0;
-    return carriers_.contains(key_of(e)) ? 1 : arithmetic_cost(e);
+    if (e.is_constant() || scalars_.contains(e) || lists_of_one_.contains(e)) return 0;
+    return carriers_.contains(e) ? 1 : arithmetic_cost(e);
   }
 
   value_id shape_of(value_id measured) {
     const auto [entry, added] =
         lists_.try_emplace(keys_of(editor_.known().space().refreshed(editor_.about(measured)).dims));
-    if (added) entry->second = editor_.add("Shape", {measured});
+    if (added) entry->second = emit<onnx::Shape>(editor_, {measured});
     return entry->second;
   }
 
   value_id build(expr e, size_form form) {
     auto& built = form == size_form::scalar ? scalars_ : lists_of_one_;
-    if (const auto found = built.find(key_of(e)); found != built.end()) return found->second;
+    if (const auto found = built.find(e); found != built.end()) return found->second;
     const value_id made = compute(e, form);
-    return built[key_of(e)] = made;
+    return built[e] = made;
   }
 
   /// It gives Shape no `start` and `end`, which onnxruntime's symbolic inference mishandles.
   value_id compute(expr e, size_form form) {
     const bool is_scalar = form == size_form::scalar;
     if (e.is_constant()) return is_scalar ? editor_.constant(make_scalar(e.offset())) : editor_.integers({e.offset()});
-    if (const auto found = carriers_.find(key_of(e));
-        found != carriers_.end() && arithmetic_cost(e) > most_arithmetic) {
+    if (const auto found = carriers_.find(e); found != carriers_.end() && arithmetic_cost(e) > most_arithmetic) {
       const auto [measured, dim] = found->second;
       if (!is_scalar && editor_.about(measured).dims.size() == 1) return shape_of(measured);
-      return editor_.add("Gather", {shape_of(measured), build(to_signed(dim), form)});
+      return emit<onnx::Gather>(editor_, {shape_of(measured), build(to_signed(dim), form)});
     }
     const auto& other_form = is_scalar ? lists_of_one_ : scalars_;
-    if (const auto found = other_form.find(key_of(e)); found != other_form.end())
-      return is_scalar ? editor_.add("Gather", {found->second, build(0, form)})
-                       : editor_.add("Reshape", {found->second, build(1, form)});
-    const expr_parts parts = decompose(e);
-    const char* type = parts.kind == expr_kind::sum         ? "Add"
-                       : parts.kind == expr_kind::product   ? "Mul"
-                       : parts.kind == expr_kind::floor_div ? "Div"
-                       : parts.kind == expr_kind::mod       ? "Mod"
-                       : parts.kind == expr_kind::min       ? "Min"
-                                                            : "Max";
-    value_id out = build(parts.operands[0], form);
-    for (std::size_t k = 1; k < parts.operands.size(); ++k)
-      out = editor_.add(type, {out, build(parts.operands[k], form)});
-    return out;
+    if (const auto found = other_form.find(e); found != other_form.end())
+      return is_scalar ? emit<onnx::Gather>(editor_, {found->second, build(0, form)})
+                       : emit<onnx::Reshape>(editor_, {found->second, build(1, form)});
+    const auto value_of = [&](expr part) { return build(part, form); };
+    return formula_emitter(editor_, value_of)(e);
   }
 
   value_id build_list(std::span<const element> items) {
-    const std::vector<key> keys = keys_of(items);
+    const std::vector<expr> keys = keys_of(items);
     if (items.size() == 1) return build(items[0].integer(), size_form::list);
     if (const auto found = lists_.find(keys); found != lists_.end()) return found->second;
     if (const auto found = shapes_.find(keys); found != shapes_.end()) return shape_of(found->second);
     value_list parts;
     for (const element item : items) parts.push_back(build(item.integer(), size_form::list));
-    return lists_[keys] = editor_.add("Concat", parts, {{"axis", 0}});
+    return lists_[keys] = emit<onnx::Concat>(editor_, parts, {{"axis", 0}});
   }
 
   graph_editor& editor_;
   std::vector<change> changes_;
-  std::map<key, carrier> carriers_;
-  std::map<key, value_id> scalars_, lists_of_one_;
-  std::map<std::vector<key>, value_id> shapes_, lists_;
+  std::unordered_map<expr, carrier> carriers_;
+  std::unordered_map<expr, value_id> scalars_, lists_of_one_;
+  std::map<std::vector<expr>, value_id, lists_before> shapes_, lists_;
 };
 
 }  // namespace graft::detail

@@ -6,7 +6,11 @@
 // partial sums.
 #pragma once
 
-#include <graft/rewrite/detail/tiling/search.hpp>
+#include <graft/ops/onnx/containers.hpp>
+#include <graft/ops/onnx/control.hpp>
+#include <graft/ops/onnx/movement.hpp>
+#include <graft/rewrite/formulas.hpp>
+#include <graft/rewrite/tile/search.hpp>
 #include <graft/rewrite/writer.hpp>
 
 namespace graft::detail::tiling {
@@ -67,7 +71,7 @@ class stretch_writer {
     value_list out;
     for (std::size_t k = 0; k < results_.size(); ++k)
       out.push_back(moved(results_[k].value, pieces[k],
-                          [&](value_list parts) { return out_.concat(std::move(parts), joined_dim(results_[k], d)); }));
+                          [&](const value_list& parts) { return out_.concat(parts, joined_dim(results_[k], d)); }));
     return out;
   }
 
@@ -81,18 +85,18 @@ class stretch_writer {
     constexpr std::int64_t carries_sequences = 13;
     const bool in_sequences = out_.opset() >= carries_sequences;
     const expr trips = max(ceil_div(*part_.extents[d], how_.lengths[d]), 1);
-    node loop{"Loop", {out_.scalar(trips), out_.scalar(1, dtype::boolean)}};
+    value_list started{out_.scalar(trips), out_.scalar(1, dtype::boolean)}, out;
     for (const result_port& at : results_) {
       const dtype type = graph_.known()[at.value].type;
-      loop.inputs.push_back(in_sequences ? out_.add("SequenceEmpty", {}, {{"dtype", static_cast<std::int64_t>(type)}})
-                                         : out_.zeros(type, empty_dims(at, d)));
-      loop.outputs.push_back(out_.fresh("pieces"));
+      started.push_back(in_sequences ? emit<onnx::SequenceEmpty>(out_, {}, {{"dtype", static_cast<std::int64_t>(type)}})
+                                     : out_.zeros(type, empty_dims(at, d)));
+      out.push_back(out_.fresh("pieces"));
     }
 
     out_.open_body();
     std::vector<declaration> inputs{{out_.fresh("index"), tensor_type(dtype::int64, {})},
                                     {out_.fresh("goes_on"), tensor_type(dtype::boolean, {})}};
-    std::vector<declaration> outputs{{out_.add("Identity", {inputs[1].value}), inputs[1].type}};
+    std::vector<declaration> outputs{{emit<onnx::Identity>(out_, {inputs[1].value}), inputs[1].type}};
     const expr index =
         graph_.known().space().fresh("index", symbol_origin::lost, {0, std::numeric_limits<std::int32_t>::max()});
     out_.define_symbol(index, inputs[0].value);
@@ -103,16 +107,13 @@ class stretch_writer {
       value_type carried = in_sequences ? value_type{value_kind::sequence} : piece;
       if (in_sequences) carried.item = piece;
       const value_id earlier = inputs.emplace_back(declaration{out_.fresh("earlier"), carried}).value;
-      outputs.push_back({in_sequences ? out_.add("SequenceInsert", {earlier, made[k]})
+      outputs.push_back({in_sequences ? emit<onnx::SequenceInsert>(out_, {earlier, made[k]})
                                       : out_.concat({earlier, made[k]}, joined_dim(results_[k], d)),
                          carried});
     }
-    loop.attributes.set("body", out_.close_body(std::move(inputs), std::move(outputs)));
-
-    value_list out = loop.outputs;
-    out_.insert(std::move(loop));
+    emit_into<onnx::Loop>(out_, out, started, {{"body", out_.close_body(std::move(inputs), std::move(outputs))}});
     for (std::size_t k = 0; k < out.size() && in_sequences; ++k)
-      out[k] = out_.add("ConcatFromSequence", {out[k]}, {{"axis", to_signed(joined_dim(results_[k], d))}});
+      out[k] = emit<onnx::ConcatFromSequence>(out_, {out[k]}, {{"axis", to_signed(joined_dim(results_[k], d))}});
     return out;
   }
 
@@ -218,7 +219,7 @@ class stretch_writer {
       const std::size_t rank = graph_.known()[whole].dims.size();
       std::vector<expr> amounts(2 * rank, 0);
       for (const dim_range& along : crops) amounts[rank + along.dim] = along.part.end;
-      return out_.add("Pad", {parts[0], out_.integers(amounts)});
+      return emit<onnx::Pad>(out_, {parts[0], out_.integers(amounts)});
     });
   }
 
@@ -230,9 +231,11 @@ class stretch_writer {
         graph_.known()[quantizer->inputs[1]].type != dtype::float32)
       return move(std::move(parts));
     for (value_id& piece : parts)
-      piece = write_copy(
-          {.type = "DequantizeLinear", .inputs = quantizer->inputs, .outputs = {piece}, .domain = quantizer->domain},
-          piece, out_.fresh("restored"));
+      piece = write_copy({.type = std::string(onnx::DequantizeLinear::decl.name),
+                          .inputs = quantizer->inputs,
+                          .outputs = {piece},
+                          .domain = quantizer->domain},
+                         piece, out_.fresh("restored"));
     const value_id real = move(std::move(parts));
     return write_copy(*quantizer, real, out_.fresh("stored"));
   }
@@ -254,13 +257,13 @@ class stretch_writer {
   [[nodiscard]] value_id partial(const result_port& at) {
     const value_id piece = pieces_.at(at.value);
     return out_.unsqueeze(
-        combining(at) == combine::weighted_mean ? out_.add("Mul", {piece, count_of(at, shares_)}) : piece, 0);
+        combining(at) == combine::weighted_mean ? emit<onnx::Mul>(out_, {piece, count_of(at, shares_)}) : piece, 0);
   }
 
   [[nodiscard]] value_id combined(const result_port& at, value_id joined) {
     if (!reduces(at)) return joined;
     const value_id all = out_.reduce(joined, combining(at));
-    return combining(at) == combine::weighted_mean ? out_.add("Div", {all, count_of(at, everything())}) : all;
+    return combining(at) == combine::weighted_mean ? emit<onnx::Div>(out_, {all, count_of(at, everything())}) : all;
   }
 
   graph_writer& out_;
@@ -283,7 +286,7 @@ inline void write_whole(graph_writer& out, const step_graph& steps, const step& 
     std::vector<expr> formulas;
     for (const element size : sizes.value) formulas.push_back(size.integer());
     const value_id listed = sizes.dims.empty() ? out.scalar(formulas[0]) : out.integers(formulas);
-    return out.insert({"Identity", {listed}, one.outputs});
+    return emit_into<onnx::Identity>(out, one.outputs, {listed});
   }
   for (const value_id input : values_read(steps.source(), *one.op))
     if (steps.dequantizer(input) != nullptr && restored.insert(input).second) out.insert(*steps.dequantizer(input));

@@ -1,9 +1,9 @@
 // What there is to say about a plan.
 #pragma once
 
-#include <graft/infer/detail/namesakes.hpp>
-#include <graft/rewrite/detail/tiling/search.hpp>
+#include <graft/infer/namesakes.hpp>
 #include <graft/rewrite/tile.hpp>
+#include <graft/rewrite/tile/search.hpp>
 
 namespace graft::detail::tiling {
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <cmath>
-#include <graft/rewrite/detail/tiling/estimate.hpp>
+#include <graft/rewrite/tile/estimate.hpp>
 
 namespace graft::detail::tiling {
 
@@ -135,7 +135,7 @@ class plan_search {
   [[nodiscard]] std::vector<division> divisions_of(const stretch& part) const {
     std::vector<division> out{{}};
     const auto is_open = [](const std::optional<expr>& extent) { return extent && !extent->is_constant(); };
-    if (!wanted_.loops && std::any_of(part.extents.begin(), part.extents.end(), is_open)) return out;
+    if (!wanted_.loops && std::ranges::any_of(part.extents, is_open)) return out;
     const by_direction<std::int64_t> extents{extent_of(part, 0), extent_of(part, 1)};
     if (wanted_.grid) {
       by_direction<std::int64_t> counts = *wanted_.grid;

@@ -7,7 +7,7 @@
 //     alive after  | pieces of one result
 #pragma once
 
-#include <graft/rewrite/detail/tiling/layout.hpp>
+#include <graft/rewrite/tile/layout.hpp>
 
 namespace graft::detail::tiling {
 

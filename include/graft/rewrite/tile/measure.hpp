@@ -5,9 +5,10 @@
 // that graph is measured like any other.
 #pragma once
 
+#include <graft/infer/annotate.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/infer/join.hpp>
-#include <graft/rewrite/detail/tiling/write.hpp>
+#include <graft/rewrite/tile/write.hpp>
 
 namespace graft::detail::tiling {
 
@@ -51,7 +52,7 @@ inline result<std::int64_t> measured_peak(const candidate& chosen, const inferen
   for (const unit& next : chosen.planned->order) {
     if (!next.is_stretch || !chosen.divisions[next.index].loops()) continue;
     const result<std::int64_t> tile = measured_tile(chosen, next, options, sizes);
-    if (!tile) return tile;
+    if (!tile) return tile.error();
     most = std::max(most, (costs.of_stretch(next.index, chosen.divisions[next.index]).beside_tile + *tile)
                               .constant()
                               .value_or(int64_max));

@@ -5,10 +5,10 @@
 // a reader can let an earlier pattern match. Sizes are rebuilt only then, when it is known which are still needed.
 #pragma once
 
-#include <graft/rewrite/detail/folding.hpp>
-#include <graft/rewrite/detail/merging.hpp>
-#include <graft/rewrite/detail/sizes.hpp>
 #include <graft/rewrite/simplify.hpp>
+#include <graft/rewrite/simplify/folding.hpp>
+#include <graft/rewrite/simplify/merging.hpp>
+#include <graft/rewrite/simplify/sizes.hpp>
 
 namespace graft::detail {
 
@@ -49,14 +49,14 @@ class graph_simplifier {
       if (shared_.allows(folding_step.name)) shared_.count(folding_step.name, folder.run());
       const std::size_t earlier = editor_.edits();
       shared_.has_given_up = !editor_.work_through([&](node& op) {
-        editor_.exact = is_exact(editor_.visited());
+        roundings_.is_exact = is_exact(editor_.visited());
         visit(op);
       });
       has_settled = editor_.edits() == earlier && !rebuild_sizes();
     }
     shared_.has_given_up = shared_.has_given_up || !has_settled;
     simplify_subgraphs();
-    shared_.withheld += editor_.withheld();
+    shared_.withheld += roundings_.withheld.size();
   }
 
  private:
@@ -66,18 +66,15 @@ class graph_simplifier {
       return shared_.count(merging_step.name, 1);
     if (!is_rewritable(editor_) || editor_.is_renaming(op)) return;
     const schema& decl = *editor_.operator_of(editor_.visited()).decl;
-    const auto* own = shared_.rewrites.rules ? entry_of(editor_, *shared_.rewrites.rules) : nullptr;
-    if (own != nullptr && own->apply != nullptr && own->named.empty() && apply_rule(editor_, own->apply))
-      return shared_.count(decl.name, 1);
     for (const named_rewrite* row : rewrites_for(decl))
-      if (try_rewrite(editor_, *row)) return shared_.count(row->name, 1);
+      if (try_rewrite(editor_, *row, roundings_)) return shared_.count(row->name, 1);
   }
 
   /// Those whose root may be of the visited node's operator.
   [[nodiscard]] const std::vector<const named_rewrite*>& rewrites_for(const schema& decl) {
     const auto [entry, is_new] = shared_.by_operator.try_emplace(&decl);
     if (!is_new) return entry->second;
-    for (const named_rewrite& row : shared_.rewrites.named)
+    for (const named_rewrite& row : shared_.rewrites)
       if (shared_.allows(row.name) && fits_operator(editor_, row.steps.data(), editor_.visited()))
         entry->second.push_back(&row);
     return entry->second;
@@ -123,7 +120,8 @@ class graph_simplifier {
   graph_editor& editor_;
   simplification_state& shared_;
   function_ref<bool(const node&)> is_exact_;
-  constant_pool constants_;
+  rounding_policy roundings_;
+  equal_constants constants_;
   common_nodes twins_;
 };
 

@@ -7,7 +7,7 @@
 
 #include <graft/cost/estimate.hpp>
 #include <graft/rewrite/rounding.hpp>
-#include <graft/slice/detail/cuttable.hpp>
+#include <graft/slice/cuttable.hpp>
 #include <graft/slice/trace.hpp>
 
 namespace graft::detail::tiling {
@@ -127,7 +127,7 @@ class step_graph {
     const std::span<const axis_description> all = axes_.axes(steps_[index].id);
     for (std::size_t k = 0; k < all.size(); ++k)
       if (all[k].kind.pieces == combine::concatenate &&
-          std::find(all[k].outputs.begin(), all[k].outputs.end(), output) != all[k].outputs.end())
+          std::ranges::find(all[k].outputs, output) != all[k].outputs.end())
         return usable(index, k);
     return nullptr;
   }
@@ -139,7 +139,7 @@ class step_graph {
     step_axes out{};
     if (!one.varies || one.outputs.empty() || one.outputs[0] == value_id::none) return out;
     for (const auto& [dim, direction] : values_[to_index(one.op->outputs[0])].directed)
-      if (out[direction] == nullptr && known_[one.outputs[0]].dims[dim] != 1)
+      if (out[direction] == nullptr && !identical(known_[one.outputs[0]].dims[dim], 1))
         out[direction] = axis_through(index, {0, dim});
     if (out != step_axes{} || !can_combine(one)) return out;
     const std::span<const axis_description> all = axes_.axes(one.id);
@@ -157,8 +157,7 @@ class step_graph {
     const step& one = steps_[index];
     const auto is_divided = [&](value_id id) { return is_directed(id) && known_[id].from_data; };
     if (!one.varies || one.is_formula || own_axes(index) != step_axes{} ||
-        (std::none_of(one.reads.begin(), one.reads.end(), is_divided) &&
-         std::none_of(one.outputs.begin(), one.outputs.end(), is_divided)))
+        (std::ranges::none_of(one.reads, is_divided) && std::ranges::none_of(one.outputs, is_divided)))
       return {};
     for (const auto& [position, verdict] : checked_[index])
       if (!verdict) return verdict.error().message;
@@ -214,8 +213,7 @@ class step_graph {
     one.quantizer = first != value_id::none ? values_[to_index(first)].quantized_by : nullptr;
     if (one.quantizer != nullptr) one.outputs = one.quantizer->outputs;
     one.is_formula = known_.properties_of(op).measuring && known_[first].has_value &&
-                     std::all_of(known_[first].value.begin(), known_[first].value.end(),
-                                 [](element e) { return is_computable(e.integer()); });
+                     std::ranges::all_of(known_[first].value, [](element e) { return is_computable(e.integer()); });
     for (const value_id input : op.inputs) one.inputs.push_back(stored(input));
     for (const value_id input : one.is_formula ? value_list() : values_read(source(), op)) {
       one.reads.push_back(stored(input));
@@ -240,8 +238,7 @@ class step_graph {
     if (!largest || is_directed(steps_[*largest].outputs[0])) return;
     const value_id id = steps_[*largest].outputs[0];
     const std::span<const expr> dims = known_[id].dims;
-    const auto longest =
-        std::max_element(dims.begin(), dims.end(), [](expr a, expr b) { return a.constant() < b.constant(); });
+    const auto longest = std::ranges::max_element(dims, [](expr a, expr b) { return a.constant() < b.constant(); });
     if (longest != dims.end()) direct({id, to_index(longest - dims.begin())}, 0);
   }
 
@@ -264,7 +261,7 @@ class step_graph {
     const window& w = declared.geometry.sweep;
     const std::array<margins, 4> tried{{{w.before, 0}, {0, w.after}, {min(w.before, 1), 0}, {0, min(w.after, 1)}}};
     const auto is_taken = [&](margins padding) { return probe.takes_padding(*way, padding); };
-    const bool pads_exactly = way->may_pad_exactly() && std::all_of(tried.begin(), tried.end(), is_taken);
+    const bool pads_exactly = way->may_pad_exactly() && std::ranges::all_of(tried, is_taken);
     return tile_axis{std::move(*way), pads_exactly};
   }
 

@@ -1,7 +1,7 @@
 // Rewrites of the operators that cut, join and pad tensors.
 #pragma once
 
-#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/rewrite/patterns/common.hpp>
 
 namespace graft::rewrites {
@@ -24,12 +24,10 @@ struct slice_operands {
 }
 
 inline void become_slice(match_site m, value_id source, const slice_operands& cuts) {
-  graph_editor& editor = m.editor();
-  if (editor.opset() < 10)
-    return m.become<onnx::Slice>(
-        {source}, {{"starts", listed(cuts.starts)}, {"ends", listed(cuts.ends)}, {"axes", listed(cuts.axes)}});
-  m.become<onnx::Slice>({source, editor.integers(cuts.starts), editor.integers(cuts.ends), editor.integers(cuts.axes),
-                         editor.integers(cuts.steps)});
+  const bool has_steps = std::ranges::count(cuts.steps, 1) < std::ssize(cuts.steps);
+  constexpr value_id none = value_id::none;
+  m.become<onnx::Slice>({source, none, none, none, has_steps ? m.editor().integers(cuts.steps) : none},
+                        {{"starts", cuts.starts}, {"ends", cuts.ends}, {"axes", cuts.axes}});
 }
 
 /// Consecutive positions along one dim of a fixed size.
@@ -45,8 +43,8 @@ struct run {
   const math::progressions plan = onnx::slices_of(c);
   for (std::size_t dim = 0; dim < plan.size(); ++dim) {
     const auto [first, step, count] = plan[dim];
-    if (step == 1 && count == c.dims(0)[dim]) continue;
-    if (out || step != 1 || !first.is_constant() || !(count.constant() > 0) || !c.dims(0)[dim].is_constant())
+    if (identical(step, 1) && identical(count, c.dims(0)[dim])) continue;
+    if (out || !identical(step, 1) || !first.is_constant() || !(count.constant() > 0) || !c.dims(0)[dim].is_constant())
       return std::nullopt;
     out = {dim, first.offset(), first.offset() + count.offset()};
   }
@@ -56,14 +54,9 @@ struct run {
 /// Adds a Split of `source` into parts of these sizes, and gives them.
 [[nodiscard]] inline value_list add_split(graph_editor& editor, value_id source, std::size_t dim,
                                           const std::vector<std::int64_t>& sizes) {
-  node split{"Split", {source}, {}, {{"axis", to_signed(dim)}}};
-  if (editor.opset() < 13)
-    split.attributes.set("split", sizes);
-  else
-    split.inputs.push_back(editor.constant(make_vector(sizes)));
-  for (std::size_t k = 0; k < sizes.size(); ++k) split.outputs.push_back(editor.new_value("Split"));
-  value_list parts = split.outputs;
-  editor.insert(std::move(split));
+  value_list parts;
+  while (parts.size() < sizes.size()) parts.push_back(editor.new_value("Split"));
+  emit_into<onnx::Split>(editor, parts, {source}, {{"axis", to_signed(dim)}, {"split", sizes}});
   return parts;
 }
 
@@ -80,7 +73,7 @@ struct drop_slice {
   static void apply(matched<drop_slice> m) {
     if (!detail::same_dims(m.input(0), m.output(0))) return;
     const math::progressions plan = onnx::slices_of(m);
-    if (std::all_of(plan.begin(), plan.end(), [](const math::progression& along) { return along.step == 1; }))
+    if (std::ranges::all_of(plan, [](const math::progression& along) { return identical(along.step, 1); }))
       m.replace_with(m["x"]);
   }
 };
@@ -95,8 +88,7 @@ struct merge_slices {
     std::optional<detail::slice_operands> cuts = detail::operands_of(first);
     const std::optional<detail::slice_operands> more = detail::operands_of(second);
     if (!cuts || !more) return;
-    if (std::none_of(more->axes.begin(), more->axes.end(),
-                     [&](std::int64_t axis) { return cuts->axes.contains(axis); })) {
+    if (std::ranges::none_of(more->axes, [&](std::int64_t axis) { return cuts->axes.contains(axis); })) {
       cuts->starts.append(more->starts);
       cuts->ends.append(more->ends);
       cuts->axes.append(more->axes);
@@ -115,8 +107,7 @@ struct merge_slices {
     constexpr std::size_t most_readers = 16;
     if (m.editor().uses(m["first"]) > most_readers || m.editor().keeps_name(m["first"])) return false;
     const std::vector<node_id> readers = m.editor().readers(m["first"]);
-    return std::all_of(readers.begin(), readers.end(),
-                       [&](node_id id) { return m.editor().applies(id, onnx::Slice::decl); });
+    return std::ranges::all_of(readers, [&](node_id id) { return m.editor().applies(id, onnx::Slice::decl); });
   }
 };
 
@@ -174,8 +165,7 @@ struct drop_pad {
   static void apply(matched<drop_pad> m) {
     if (!detail::same_dims(m.input(0), m.output(0))) return;
     const math::padding pads = onnx::padding_of(m);
-    if (std::all_of(pads.before.begin(), pads.before.end(), [](expr amount) { return amount == 0; }))
-      m.replace_with(m["x"]);
+    if (std::ranges::all_of(pads.before, [](expr amount) { return identical(amount, 0); })) m.replace_with(m["x"]);
   }
 };
 
@@ -195,10 +185,10 @@ struct flatten_concat {
       const auto inner = m.editor().uses(m.in(k)) == 1 ? m.producer<onnx::Concat>(m.in(k)) : std::nullopt;
       if (inner && inner->input_count() < most_inputs && detail::axis_of(*inner) == axis)
         inputs.insert(inputs.end(), inner->self().inputs.begin(), inner->self().inputs.end());
-      else if (m.dims(k)[axis] != 0)
+      else if (!identical(m.dims(k)[axis], 0))
         inputs.push_back(m.in(k));
     }
-    if (!inputs.empty() && inputs != m.self().inputs) m.become("Concat", inputs, m.self().attributes);
+    if (!inputs.empty() && inputs != m.self().inputs) m.change(inputs, m.self().attributes);
   }
 };
 

@@ -1,7 +1,7 @@
 // What each member of a stretch reads and makes in one tile.
 #pragma once
 
-#include <graft/rewrite/detail/tiling/plan.hpp>
+#include <graft/rewrite/tile/plan.hpp>
 #include <numeric>
 
 namespace graft::detail::tiling {

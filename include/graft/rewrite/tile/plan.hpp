@@ -11,8 +11,8 @@
 // wherever they stand in the file.
 #pragma once
 
-#include <graft/rewrite/detail/tiling/steps.hpp>
-#include <queue>
+#include <graft/rewrite/tile/steps.hpp>
+#include <numeric>
 
 namespace graft::detail::tiling {
 
@@ -177,11 +177,10 @@ class planner {
   /// The stretch that reads a value first, if that can also give the others the whole of it.
   [[nodiscard]] std::optional<std::size_t> host_for(const demand& asked, const step_axes& axes) const {
     const auto stage_of = [&](std::size_t k) { return out_.stretches[k].stage; };
-    const std::size_t first =
-        *std::max_element(asked.stretches.begin(), asked.stretches.end(),
-                          [&](std::size_t a, std::size_t b) { return stage_of(a) < stage_of(b); });
-    const bool is_alone = std::none_of(asked.stretches.begin(), asked.stretches.end(),
-                                       [&](std::size_t k) { return k != first && stage_of(k) == stage_of(first); });
+    const std::size_t first = *std::ranges::max_element(
+        asked.stretches, [&](std::size_t a, std::size_t b) { return stage_of(a) < stage_of(b); });
+    const bool is_alone = std::ranges::none_of(
+        asked.stretches, [&](std::size_t k) { return k != first && stage_of(k) == stage_of(first); });
     const bool serves_others = asked.whole || asked.stretches.size() > 1;
     return serves_others && is_alone && asked.stage <= stage_of(first) && has_extents(out_.stretches[first], axes)
                ? std::optional(first)
@@ -222,7 +221,7 @@ class planner {
   /// Puts the members of a stretch in order, finds their sources, and makes its unit.
   void link(std::size_t index) {
     std::vector<member>& members = out_.stretches[index].members;
-    std::reverse(members.begin(), members.end());
+    std::ranges::reverse(members);
     unit whole{true, index};
     std::unordered_map<value_id, std::size_t> made;
     for (std::size_t k = 0; k < members.size(); ++k) {
@@ -247,28 +246,22 @@ class planner {
     std::unordered_map<value_id, std::size_t> makers;
     for (std::size_t k = 0; k < units.size(); ++k)
       for (const value_id output : units[k].makes) makers.emplace(output, k);
-    std::vector<std::vector<std::size_t>> readers(units.size());
-    std::vector<std::size_t> awaited(units.size());
-    using placed = std::pair<std::size_t, std::size_t>;
-    std::priority_queue<placed, std::vector<placed>, std::greater<>> ready;
-    const auto release = [&](std::size_t k) {
-      ready.emplace(units[k].is_stretch ? out_.stretches[units[k].index].members.back().index : units[k].index, k);
+    const auto last_step = [&](std::size_t k) {
+      return std::pair(units[k].is_stretch ? out_.stretches[units[k].index].members.back().index : units[k].index, k);
     };
-    for (std::size_t k = 0; k < units.size(); ++k) {
-      for (const value_id input : units[k].reads) {
-        if (!makers.contains(input)) continue;
-        readers[makers.at(input)].push_back(k);
-        ++awaited[k];
-      }
-      if (awaited[k] == 0) release(k);
-    }
-    while (!ready.empty()) {
-      const std::size_t next = ready.top().second;
-      ready.pop();
-      for (const std::size_t reader : readers[next])
-        if (--awaited[reader] == 0) release(reader);
-      out_.order.push_back(std::move(units[next]));
-    }
+    const auto for_each_need = [&](std::size_t k, auto need) {
+      std::vector<std::size_t> needs;
+      for (const value_id input : units[k].reads)
+        if (makers.contains(input)) needs.push_back(makers.at(input));
+      std::ranges::sort(needs, std::greater(), last_step);  // the last one is placed first
+      std::ranges::for_each(needs, need);
+    };
+    std::vector<std::size_t> roots(units.size());
+    std::iota(roots.begin(), roots.end(), 0);
+    std::ranges::sort(roots, {}, last_step);
+    dependency_order<std::size_t> order(units.size());
+    for (const std::size_t root : roots) order.place(root, for_each_need);
+    for (const std::size_t k : std::move(order).finish()) out_.order.push_back(std::move(units[k]));
   }
 
   const step_graph& graph_;
