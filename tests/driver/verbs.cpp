@@ -20,22 +20,23 @@ struct Twice {
 }  // namespace
 
 template <> struct graft::lowering<Flip, ge::target> : becomes<ge::Neg> {};
-template <> struct graft::rewrite_rule<Flip, simplification> {
-  static void apply(rewrite_context<Flip> c) {
-    const node* before = c.editor().producer(c.in(0));
-    if (before != nullptr && before->type == Flip::decl.name) c.replace_with(before->inputs[0]);
-  }
-};
 template <> struct graft::shape_rule<Twice> {
   static void apply(context<Twice> c) { c.set(0, {2 * c.dims(0, 1, 1)[0]}); }
 };
 
 namespace {
+struct drop_flips {
+  static constexpr std::string_view name = "drop-flips", summary = "Drops two Flips";
+  static constexpr auto matcher = matchers::op<Flip>(matchers::op<Flip>(matchers::any("x")));
+  static void apply(matched<drop_flips> m) { m.replace_with(m["x"]); }
+};
+
 template <class Op> driver::toolchain only() { return driver::toolchain_of<registry<family<Op>>>(); }
 }  // namespace
 
 TEST_CASE("a user's operator takes part in every verb") {
-  const driver::toolchain mine = *only<Flip>().over(tools());
+  const driver::toolchain mine =
+      *driver::toolchain_of<registry<family<Flip>>, rewrite_list<drop_flips>>().over(tools());
   const model source =
       parse_model("x: float32[1, 1, 8]; a = acme::Flip(x); b = acme::Flip(a); y = MaxPool(b) {kernel_shape=[3]}");
   CHECK(show(driver::infer(mine, {source})->subject["y"]) == "float32[1, 1, 6]");
@@ -105,9 +106,9 @@ TEST_CASE("a trial scope undoes guards, warnings and assumptions") {
     REQUIRE(infer_operator(space, driver::builtin_rules(), "", "MatMul", given));
     space.warnings.emplace_back("tried");
     REQUIRE(space.guards.size() == 1);
-    REQUIRE(simplified(n) == 3);
+    REQUIRE(identical(simplified(n), 3));
   }
   CHECK(space.guards.empty());
   CHECK(space.warnings.empty());
-  CHECK(simplified(n) == n);
+  CHECK(identical(simplified(n), n));
 }

@@ -59,8 +59,8 @@ struct formula {
 
 /// The algebra takes the form of a condition on trust, so Python's word for it is tested.
 inline void expect_sort(expr given, bool is_truth) {
-  const bool fits =
-      given.is_constant() ? !is_truth || given == 0 || given == 1 : given.known() && is_condition(given) == is_truth;
+  const bool fits = given.is_constant() ? !is_truth || identical(given, 0) || identical(given, 1)
+                                        : given.known() && is_condition(given) == is_truth;
   if (!fits) throw nb::type_error(is_truth ? "expected a condition" : "expected an int or a graft.Expr");
 }
 
@@ -136,7 +136,7 @@ inline void bind_formulas(nb::module_& module) {
            })
       .def("same", [](const formula& self, nb::handle other) {
         arena_owner owner = self.owner;
-        return self.value == from_object(other, owner);
+        return identical(self.value, from_object(other, owner));
       });
   module.def("combine", combine).def("choose", choose).def("parse", parse).def("parse_size", parse_size);
   module.def("identifier", [](nb::handle name) { return to_identifier(from_str(name)); });

@@ -2,7 +2,7 @@
 
 #include <graft/driver/analysed_model.hpp>
 #include <graft/formats/model_file.hpp>
-#include <graft/infer/infer.hpp>
+#include <graft/infer/rewriting.hpp>
 
 namespace graft::driver {
 
@@ -49,7 +49,7 @@ GRAFT_INLINE std::vector<value_id> analysed_model::computed() const {
   std::vector<value_id> out;
   for (const node_id id : known().order()) {
     const node& op = model().main.nodes[to_index(id)];
-    if (is_ge_input(op) || is_ge_output(op)) continue;
+    if (is_ge_input(op)) continue;
     for (const value_id output : op.outputs)
       if (output != value_id::none) out.push_back(output);
   }
@@ -58,18 +58,11 @@ GRAFT_INLINE std::vector<value_id> analysed_model::computed() const {
 
 GRAFT_INLINE result<analysed_model> analyse(const model_source& source, const inference_table& rules,
                                             const inference_options& sizes) {
-  struct owner {
-    graft::model model;
-    analysis known;
-  };
   result<model> loaded = source.load();
   if (!loaded) return loaded.error();
-  const auto both = std::make_shared<owner>();
-  both->model = std::move(*loaded);
-  result<analysis> known = graft::infer(both->model, rules, sizes);
+  const auto known = graft::detail::infer_shared(std::make_shared<const model>(std::move(*loaded)), rules, sizes);
   if (!known) return known.error();
-  both->known = std::move(*known);
-  return analysed_model({both, &both->known});
+  return analysed_model(*known);
 }
 
 GRAFT_INLINE result<analysed_model> analyse(const model_source& source, const inference_table& rules) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <graft/builtin.hpp>
-#include <graft/check/microsoft/all.hpp>
-#include <graft/check/onnx/all.hpp>
 #include <graft/driver/builtin_toolchain.hpp>
 #include <graft/rewrite/simplifications.hpp>
 #include <graft/stream/onnx.hpp>
@@ -16,9 +14,8 @@ GRAFT_INLINE toolchain builtin_toolchain() {
           table_of<slicing_entry, builtin>,
           table_of<lowering_entry<ge::target>, builtin>,
           table_of<lowering_entry<onnx::target>, registry<ge::all, onnx::all>>,
-          table_of<rewrite_entry<simplification>, simplified_operators>,
           table_of<contract_entry, registry<onnx::all, microsoft::all>>,
-          rewrite_set(rewrites::all{}).named,
+          rewrites::all{},
           table_of<streaming_entry, streamed_operators>};
 }
 

@@ -7,6 +7,7 @@
 #include <graft/driver/detail/arguments.hpp>
 #include <graft/driver/detail/terminal.hpp>
 #include <graft/driver/verbs.hpp>
+#include <graft/support/os.hpp>
 #include <graft/version.hpp>
 
 namespace graft::driver {
@@ -17,7 +18,6 @@ class command_line {
  public:
   command_line(const toolchain& tools, on_success then, const model_checker& checker)
       : tools_(tools), then_(then), checker_(checker) {
-    sizes_.monitor = &progress_;
     app_.require_subcommand(1);
     app_.footer(
         "Examples:\n"
@@ -36,15 +36,15 @@ class command_line {
     add_extract();
     add_lower();
     add_convert();
-    add("ops", "List every operator and the traits it has", [this] { return show(ops(tools_)); });
-    app_.get_subcommand("ops")->footer("Examples:\n  graft ops | grep Conv");
+    give_examples(add("ops", "List every operator and the traits it has", [this] { return show(ops(tools_)); }),
+                  {"| grep Conv"});
   }
 
   [[nodiscard]] int run(int count, const char* const* words) {
     std::vector<std::string> verbs;
     for (const CLI::App* verb : app_.get_subcommands([](const CLI::App*) { return true; }))
       verbs.push_back(verb->get_name());
-    if (count > 1 && words[1][0] != '-' && std::find(verbs.begin(), verbs.end(), words[1]) == verbs.end()) {
+    if (count > 1 && words[1][0] != '-' && std::ranges::find(verbs, words[1]) == verbs.end()) {
       say({mistyped_verb(words[1], verbs)});
       return 2;
     }
@@ -53,6 +53,7 @@ class command_line {
     } catch (const CLI::ParseError& fault) {
       return app_.exit(fault) == 0 ? 0 : 2;
     }
+    expect_model();
     const result<> outcome = chosen_();
     if (!outcome) say({outcome.error().message});
     return outcome && !is_invalid_ ? 0 : 1;
@@ -61,8 +62,17 @@ class command_line {
  private:
   using action = std::function<result<>()>;
 
-  [[nodiscard]] model_source source() const {
-    return fixed_initializers_ ? model_source(model_).with_fixed_initializers() : model_;
+  /// A verb's command line, and the request that its options fill in.
+  template <class Request> struct bound_verb {
+    CLI::App& line;
+    Request& asked;
+  };
+
+  /// A node takes about eight times as many bytes in memory, with its facts, as in a file.
+  void expect_model() const {
+    std::error_code missing;
+    if (const std::uintmax_t bytes = std::filesystem::file_size(model_, missing); !missing)
+      graft::detail::os::expect_allocations(8 * bytes);
   }
 
   template <class Report> result<> show(const result<Report>& report) {
@@ -83,38 +93,62 @@ class command_line {
     return added;
   }
 
-  CLI::App& add_with_model(const char* name, const char* summary, const action& verb) {
-    CLI::App& added = add(name, summary, verb);
+  /// Adds the options that all verbs with a model have.
+  template <class Request>
+  bound_verb<Request> add_with_model(const char* name, const char* summary, std::function<result<>(Request&)> verb) {
+    const auto asked = std::make_shared<Request>(Request{.source = model{}, .sizes = {.monitor = &progress_}});
+    CLI::App& added = add(name, summary, [this, asked, verb] {
+      asked->source = fixed_initializers_ ? model_source(model_).with_fixed_initializers() : model_;
+      return verb(*asked);
+    });
+    add_sizes(added, asked->sizes);
+    return {added, *asked};
+  }
+
+  void add_sizes(CLI::App& verb, inference_options& sizes) {
     const auto repeatable = [&](const char* option, const char* form, const char* help,
                                 void (*take)(inference_options&, const std::string&)) {
-      added.add_option(option)->description(help)->type_name(form)->take_all()->each(
-          [this, take](const std::string& text) { take(sizes_, text); });
+      verb.add_option(option)->description(help)->type_name(form)->take_all()->each(
+          [&sizes, take](const std::string& text) { take(sizes, text); });
     };
-    added.add_option("MODEL", model_, "An .onnx, .air, .om or .json file, or a .txt or .pbtxt dump")->required();
+    verb.add_option("MODEL", model_, "An .onnx, .air, .om or .json file, or a .txt or .pbtxt dump")->required();
     repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_inputs);
     repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_bindings);
     repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",
-               [](inference_options& sizes, const std::string& text) { sizes.assumptions.push_back(text); });
-    added.add_flag("--fixed-initializers", fixed_initializers_, "Take an input that has an initializer for a constant");
-    return added;
+               [](inference_options& all, const std::string& text) { all.assumptions.push_back(text); });
+    verb.add_flag("--fixed-initializers", fixed_initializers_, "Take an input that has an initializer for a constant");
   }
 
-  CLI::App& add_with_output(const char* name, const char* summary, const action& verb) {
-    CLI::App& added = add_with_model(name, summary, verb);
-    added.add_option("-o,--output", output_, "An .onnx, .air, .json or .dot file")
-        ->required()
-        ->each([](const std::string& text) {
-          if (text.empty()) misuse("the name of a file", text);
-        });
-    return added;
+  template <class Request, class Report>
+  bound_verb<Request> add_verb(const char* name, const char* summary,
+                               result<Report> (*verb)(const toolchain&, const Request&)) {
+    return add_with_model<Request>(name, summary, [this, verb](Request& asked) { return show(verb(tools_, asked)); });
   }
 
-  CLI::App& add_rewriting(const char* name, const char* summary, const action& verb) {
-    CLI::App& added = add_with_output(name, summary, verb);
-    added.add_flag_callback(
-        "--unchecked", [this] { checks_ = checking::none; },
+  static CLI::Option* add_output(CLI::App& verb, std::filesystem::path& output, const char* help = nullptr) {
+    return verb
+        .add_option_function<std::string>(
+            "-o,--output",
+            [&output, help](const std::string& text) {
+              if (text.empty() && help == nullptr) misuse("the name of a file", text);
+              output = text;
+            },
+            help != nullptr ? help : "An .onnx, .air, .json or .dot file")
+        ->required(help == nullptr);
+  }
+
+  static void add_unchecked(CLI::App& verb, checking& checks) {
+    verb.add_flag_callback(
+        "--unchecked", [&checks] { checks = checking::none; },
         "Leave out the nodes that fail where the result does not hold");
-    return added;
+  }
+
+  /// An option whose text `parse` turns into a member of the request.
+  template <class Member, class Parsed>
+  static CLI::Option* add_parsed(CLI::App& verb, const char* name, const char* form, const char* help, Member& member,
+                                 Parsed (*parse)(const std::string&)) {
+    return verb.add_option(name)->description(help)->type_name(form)->each(
+        [&member, parse](const std::string& text) { member = parse(text); });
   }
 
   static void give_examples(CLI::App& verb, std::initializer_list<const char*> arguments) {
@@ -124,183 +158,163 @@ class command_line {
   }
 
   void add_check() {
-    CLI::App& verb = add_with_model("check", "List all that makes a model invalid", [this] {
-      const result<check_report> report = check(tools_, {source(), sizes_});
-      is_invalid_ = report && !report->faults.empty();
-      return show(report);
-    });
+    const auto [verb, asked] =
+        add_with_model<check_request>("check", "List all that makes a model invalid", [this](check_request& request) {
+          const result<check_report> report = check(tools_, request);
+          is_invalid_ = report && !report->faults.empty();
+          return show(report);
+        });
     give_examples(verb, {"model.onnx", "model.onnx --bind height=500,width=500"});
   }
 
   void add_infer() {
-    CLI::App& verb = add_with_model("infer", "Infer shapes and guards as formulas in the input sizes",
-                                    [this] { return show(infer(tools_, {source(), sizes_, why_, all_, output_})); });
-    verb.add_flag("--all", all_, "List every value");
-    verb.add_option("--why", why_, "Say where knowledge of a value was lost")->type_name("VALUE");
-    verb.add_option("-o,--output", output_, "Write the model with its shapes");
+    const auto [verb, asked] = add_verb("infer", "Infer shapes and guards as formulas in the input sizes", infer);
+    verb.add_flag("--all", asked.all, "List every value");
+    verb.add_option("--why", asked.why, "Say where knowledge of a value was lost")->type_name("VALUE");
+    add_output(verb, asked.output, "Write the model with its shapes");
     give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=128 --all", "model.onnx --why logits"});
   }
 
   void add_slice() {
-    CLI::App& verb = add_with_model("slice", "Find the part of each input that a part of a value needs", [this] {
-      if (!node_.empty()) return show(axes(tools_, {source(), sizes_, node_}));
-      const std::size_t colon = range_.find(':');
-      return show(slice(tools_, {source(), sizes_, value_, axis_, range_.substr(0, colon), range_.substr(colon + 1)}));
-    });
+    const auto node = std::make_shared<std::string>();
+    const auto [verb, asked] = add_with_model<slice_request>(
+        "slice", "Find the part of each input that a part of a value needs", [this, node](slice_request& request) {
+          return node->empty() ? show(slice(tools_, request))
+                               : show(axes(tools_, {request.source, request.sizes, *node}));
+        });
     CLI::App& question = *verb.add_option_group("question")->require_option(1);
-    CLI::Option* value = question.add_option("--value", value_, "The value");
-    question.add_option("--node", node_, "List the axes of this node instead");
-    value->needs(verb.add_option("--axis", axis_, "The axis of the value"));
-    value->needs(verb.add_option("--range", range_, "Half-open; either end may be a formula")
+    CLI::Option* value = question.add_option("--value", asked.value, "The value");
+    question.add_option("--node", *node, "List the axes of this node instead");
+    value->needs(verb.add_option("--axis", asked.axis, "The axis of the value"));
+    value->needs(verb.add_option("--range")
+                     ->description("Half-open; either end may be a formula")
                      ->type_name("B:E")
-                     ->each([](const std::string& text) {
-                       if (text.find(':') == std::string::npos) misuse("B:E", text);
+                     ->each([&request = asked](const std::string& text) {
+                       const std::size_t colon = text.find(':');
+                       if (colon == std::string::npos) misuse("B:E", text);
+                       request.begin = text.substr(0, colon);
+                       request.end = text.substr(colon + 1);
                      }));
     give_examples(verb, {"model.onnx --value features --axis 2 --range 0:8", "model.onnx --node conv1"});
   }
 
-  void add_budget(CLI::App& verb, const char* help) {
-    verb.add_option("--max-memory")->description(help)->type_name("BYTES")->each([this](const std::string& text) {
-      max_memory_ = bytes_of(text);
-    });
-  }
-
   void add_cost() {
-    CLI::App& verb = add_with_model("cost", "Count the work and the memory of a model", [this] {
-      return show(cost(tools_, {source(), sizes_, largest_, max_memory_, output_}));
-    });
-    add_budget(verb, "The most bytes for weights, inputs and the peak, such as 8GiB");
-    CLI::Option* largest =
-        verb.add_option("--largest", largest_, "Find the largest value of this size that fits")->type_name("SYMBOL");
-    largest->needs("--max-memory");
-    verb.get_option("--max-memory")->needs(largest);
-    verb.add_option("-o,--output", output_, "Plot the memory along the graph into an .svg file");
+    const auto [verb, asked] = add_verb("cost", "Count the work and the memory of a model", cost);
+    CLI::Option* budget =
+        add_parsed(verb, "--max-memory", "BYTES", "The most bytes for weights, inputs and the peak, such as 8GiB",
+                   asked.max_memory, bytes_of);
+    budget->needs(verb.add_option("--largest", asked.largest, "Find the largest value of this size that fits")
+                      ->type_name("SYMBOL")
+                      ->needs(budget));
+    add_output(verb, asked.output, "Plot the memory along the graph into an .svg file");
     give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=4096 -o memory.svg",
                          "model.onnx --bind seq=512 --largest batch --max-memory 8GiB"});
   }
 
   void add_tile() {
-    CLI::App& verb = add_rewriting("tile", "Rewrite a model to run piece by piece", [this] {
-      return show(tile(tools_, {source(), sizes_, max_memory_, grid_, output_, along_, piece_, loop_, checks_}));
-    });
+    const auto [verb, asked] = add_verb("tile", "Rewrite a model to run piece by piece", tile);
+    add_output(verb, asked.output);
+    add_unchecked(verb, asked.checks);
     CLI::Option* along =
-        verb.add_option("--along", along_, "A dim of the inputs to cut along, which may stay dynamic; at most two")
+        verb.add_option("--along", asked.along, "A dim of the inputs to cut along, which may stay dynamic; at most two")
             ->type_name("SYMBOL")
             ->delimiter(',')
             ->allow_extra_args(false);
-    verb.add_flag("--loop", loop_, "Write a Loop for fixed sizes too");
+    verb.add_flag("--loop", asked.loop, "Write a Loop for fixed sizes too");
     CLI::App& plan = *verb.add_option_group("plan")->require_option(1, 2);
-    add_budget(plan, "The most bytes of intermediate tensors, such as 512KiB or 8GB");
-    plan.add_option("--tiles")->description("A fixed grid")->type_name("RxC")->each([this](const std::string& text) {
-      grid_ = grid_of(text);
-    });
-    plan.add_option("--piece")
-        ->description("The length of a piece along those dims")
-        ->type_name("N")
-        ->needs(along)
-        ->each([this](const std::string& text) { piece_ = length_of(text); });
+    add_parsed(plan, "--max-memory", "BYTES", "The most bytes of intermediate tensors, such as 512KiB or 8GB",
+               asked.max_memory, bytes_of);
+    add_parsed(plan, "--tiles", "RxC", "A fixed grid", asked.grid, grid_of);
+    add_parsed(plan, "--piece", "N", "The length of a piece along those dims", asked.piece, length_of)->needs(along);
     give_examples(verb, {"model.onnx --along seq --piece 128 -o tiled.onnx",
                          "model.onnx --input pixels=1,3,2048,2048 --max-memory 512MiB -o tiled.onnx",
                          "model.onnx --bind batch=1,height=512,width=512 --tiles 4x4 -o tiled.onnx"});
   }
 
   void add_stream() {
-    CLI::App& verb = add_rewriting("stream", "Rewrite a model to take its input chunk by chunk", [this] {
-      return show(stream(tools_, {source(), sizes_, time_, chunk_, pack_state_, output_, checks_}));
-    });
-    verb.add_option("--along", time_, "The dim of the inputs that is time")->type_name("SYMBOL")->required();
-    CLI::Option* chunk = verb.add_option("--chunk")
-                             ->description("How many of its positions a step takes")
-                             ->type_name("N")
-                             ->each([this](const std::string& text) { chunk_ = length_of(text); });
-    verb.get_option("--output")->required(false)->needs(chunk);
-    verb.add_flag("--pack-state", pack_state_, "Put the state into one tensor for each type");
+    const auto [verb, asked] = add_verb("stream", "Rewrite a model to take its input chunk by chunk", stream);
+    CLI::Option* output = add_output(verb, asked.output)->required(false);
+    add_unchecked(verb, asked.checks);
+    verb.add_option("--along", asked.along, "The dim of the inputs that is time")->type_name("SYMBOL")->required();
+    output->needs(add_parsed(verb, "--chunk", "N", "How many of its positions a step takes", asked.chunk, length_of));
+    verb.add_flag("--pack-state", asked.pack_state, "Put the state into one tensor for each type");
     give_examples(verb, {"model.onnx --along time", "model.onnx --along time --chunk 8 -o streaming.onnx"});
   }
 
+  result<> run_simplify(const CLI::App& verb, simplify_request& asked) {
+    constexpr int checked_sizes = 3;
+    if (verb.count("--list-rewrites") > 0) return show(list_rewrites(tools_));
+    if (verb.count("--check") == 0) return show(simplify(tools_, asked));
+    if (!checker_)
+      return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
+    asked.judge = [&](const model& simplified) {
+      progress_.erase();
+      return checker_(asked, simplified, checked_sizes);
+    };
+    return show(simplify(tools_, asked));
+  }
+
   void add_simplify() {
-    CLI::App& verb = add_rewriting("simplify", "Fold what shapes and constants decide", [this]() -> result<> {
-      if (lists_rewrites_) return show(list_rewrites(tools_));
-      if (check_ && !checker_)
-        return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
-      simplify_request asked{.source = source(),
-                             .sizes = sizes_,
-                             .output = output_,
-                             .skip = {skip_.begin(), skip_.end()},
-                             .checks = checks_};
-      if (fold_weights_ != "auto")
-        asked.weights = fold_weights_ == "never" ? weight_folding::never : weight_folding::always;
-      constexpr int checked_sizes = 3;
-      if (check_)
-        asked.judge = [&](const model& simplified) {
-          progress_.erase();
-          return checker_(asked, simplified, checked_sizes);
-        };
-      return show(simplify(tools_, asked));
-    });
-    verb.add_option("--fold-weights", fold_weights_,
-                    "Whether rewrites may change roundings; auto spares what would magnify them")
+    const auto [verb, asked] = add_with_model<simplify_request>(
+        "simplify", "Fold what shapes and constants decide",
+        [this](simplify_request& request) { return run_simplify(*app_.get_subcommand("simplify"), request); });
+    add_output(verb, asked.output);
+    add_unchecked(verb, asked.checks);
+    add_parsed(verb, "--fold-weights", "TEXT",
+               "Whether rewrites may change roundings; auto spares what would magnify them", asked.weights, folding_of)
         ->check(CLI::IsMember({"auto", "always", "never"}));
-    verb.add_option("--skip", skip_, "Leave out a rewrite")->type_name("NAME")->delimiter(',')->allow_extra_args(false);
+    verb.add_option("--skip", asked.skip, "Leave out a rewrite")
+        ->type_name("NAME")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     verb.add_flag_callback(
         "--list-rewrites",
-        [this, &verb] {
-          lists_rewrites_ = true;
-          for (const char* spared : {"MODEL", "--output"}) verb.get_option(spared)->required(false);
+        [&line = verb] {
+          for (const char* spared : {"MODEL", "--output"}) line.get_option(spared)->required(false);
         },
         "List the rewrites, and read no model");
-    verb.add_flag("--check", check_, "Compare the result with the original in onnxruntime, at three sizes")
+    verb.add_flag("--check")
+        ->description("Compare the result with the original in onnxruntime, at three sizes")
         ->group(checker_ ? verb.option_defaults()->get_group() : "");
     give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1x3x224x224 -o fixed.onnx"});
   }
 
   void add_extract() {
-    CLI::App& verb = add_with_output("extract", "Cut out a part of a model",
-                                     [this] { return show(extract(tools_, {source(), sizes_, from_, to_, output_})); });
+    const auto [verb, asked] = add_verb("extract", "Cut out a part of a model", extract);
+    add_output(verb, asked.output);
     CLI::App& cuts = *verb.add_option_group("cuts")->require_option(1, 2);
-    cuts.add_option("--from", from_, "A value that becomes an input")->type_name("VALUE")->allow_extra_args(false);
-    cuts.add_option("--to", to_, "A value that becomes an output")->type_name("VALUE")->allow_extra_args(false);
+    cuts.add_option("--from", asked.from, "A value that becomes an input")->type_name("VALUE")->allow_extra_args(false);
+    cuts.add_option("--to", asked.to, "A value that becomes an output")->type_name("VALUE")->allow_extra_args(false);
     give_examples(verb, {"model.onnx --to features -o encoder.onnx", "model.onnx --from features -o head.onnx"});
   }
 
   void add_lower() {
-    CLI::App& verb = add_rewriting("lower", "Change the dialect", [this] {
-      return show(lower(
-          tools_, {source(), sizes_, target_ == "ge" ? dialect::ge : dialect::onnx, keep_calls_, output_, checks_}));
-    });
-    verb.add_option("--to", target_, "The dialect; the default is ge")->check(CLI::IsMember({"ge", "onnx"}));
-    verb.add_flag("--keep-calls", keep_calls_, "Leave a PartitionedCall for each node that expands");
+    const auto [verb, asked] = add_verb("lower", "Change the dialect", lower);
+    add_output(verb, asked.output);
+    add_unchecked(verb, asked.checks);
+    add_parsed(verb, "--to", "TEXT", "The dialect; the default is ge", asked.target, dialect_of)
+        ->check(CLI::IsMember({"ge", "onnx"}));
+    verb.add_flag("--keep-calls", asked.keep_calls, "Leave a PartitionedCall for each node that expands");
     give_examples(verb, {"model.onnx -o model.air", "model.air --to onnx -o back.onnx"});
   }
 
   void add_convert() {
-    CLI::App& verb = add_with_output("convert", "Change the file format", [this] {
-      return show(convert(tools_, {source(), sizes_, embed_weights_, output_, all_}));
-    });
-    verb.add_flag("--embed-weights", embed_weights_, "Put the weights of an .om into its Consts");
-    verb.add_flag("--all", all_, "Also draw what computes only with weights and sizes");
+    const auto [verb, asked] = add_verb("convert", "Change the file format", convert);
+    add_output(verb, asked.output);
+    verb.add_flag("--embed-weights", asked.embed_weights, "Put the weights of an .om into its Consts");
+    verb.add_flag("--all", asked.all, "Also draw what computes only with weights and sizes");
     give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot"});
   }
 
   const toolchain& tools_;
   on_success then_;
   const model_checker& checker_;
-  CLI::App app_{"graft: symbolic shapes, slices and lowering for ONNX and GE models", "graft"};
+  CLI::App app_{"graft: check, infer, cost, simplify, tile, stream and lower ONNX and GE models", "graft"};
   action chosen_;
   progress_line progress_;
-  // The arguments.
-  std::string model_, output_, why_, value_, range_, node_, target_ = "ge", fold_weights_ = "auto";
-  inference_options sizes_;
-  checking checks_ = checking::by_nodes;
-  std::vector<std::string> skip_, from_, to_, along_;
-  std::string largest_, time_;
-  bool lists_rewrites_ = false, loop_ = false, pack_state_ = false;
-  bool as_json_ = false, all_ = false, embed_weights_ = false, keep_calls_ = false, check_ = false,
-       fixed_initializers_ = false;
+  std::string model_;
+  bool as_json_ = false, fixed_initializers_ = false;
   bool is_invalid_ = false;  // what `check` has found
-  std::int64_t axis_ = 0;
-  std::optional<std::int64_t> max_memory_, piece_, chunk_;
-  std::optional<std::array<std::int64_t, 2>> grid_;
 };
 
 }  // namespace detail

@@ -120,7 +120,7 @@ inline result<> write_plot(const cost_report& report, const destination& output)
   constexpr std::size_t listed = 5;
   std::vector<std::pair<std::int64_t, const node_cost*>> ranked;
   for (const node_cost& one : cost.nodes)
-    if ((one.*figure).known() && one.*figure != 0) ranked.emplace_back(at_large_sizes(one.*figure), &one);
+    if ((one.*figure).known() && !identical(one.*figure, 0)) ranked.emplace_back(at_large_sizes(one.*figure), &one);
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
   std::vector<const node_cost*> out;
   for (std::size_t k = 0; k < std::min(ranked.size(), listed); ++k) out.push_back(ranked[k].second);
@@ -159,20 +159,23 @@ GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request
   return report;
 }
 
-GRAFT_INLINE std::string to_text(const cost_report& report) {
+namespace detail {
+/// A number in its units, or else a formula.
+[[nodiscard]] inline std::string shown(abbreviator& brief, expr amount, std::string (*in_units)(std::int64_t),
+                                       const char* unit) {
+  if (!amount.known()) return "unknown";
+  if (const std::optional<std::int64_t> number = at_most(amount))
+    return (amount.is_constant() ? "" : "at most ") + in_units(*number);
+  return brief(amount) + unit;
+}
+
+[[nodiscard]] inline text_rows totals_of(const cost_report& report, abbreviator& brief) {
   const cost_estimate& cost = report.cost;
-  abbreviator brief;
-  const auto shown = [&](expr amount, std::string (*in_units)(std::int64_t), const char* unit) -> std::string {
-    if (!amount.known()) return "unknown";
-    if (const std::optional<std::int64_t> number = at_most(amount))
-      return (amount.is_constant() ? "" : "at most ") + in_units(*number);
-    return brief(amount) + unit;
-  };
-  const auto bytes = [&](expr amount) { return shown(amount, human_bytes, " bytes"); };
-  const auto work = [&](expr amount) { return shown(amount, human_count, ""); };
+  const auto bytes = [&](expr amount) { return shown(brief, amount, human_bytes, " bytes"); };
   const auto partly = [](const std::string& known, expr part, const std::string& gap) {
-    return gap.empty() ? known
-                       : concat({"unknown", part != 0 && part.known() ? ", and at least " + known : "", ": ", gap});
+    return gap.empty()
+               ? known
+               : concat({"unknown", !identical(part, 0) && part.known() ? ", and at least " + known : "", ": ", gap});
   };
   const std::string work_gap =
       cost.unknown_work.empty()
@@ -182,7 +185,7 @@ GRAFT_INLINE std::string to_text(const cost_report& report) {
   const expr highest = cost.memory.at_large_sizes();
   const bool has_cases = cost.memory.cases().size() > 1 && !cost.memory.at_most();
   detail::text_rows totals{
-      {"multiply-adds", partly(work(cost.multiply_adds), cost.multiply_adds, work_gap)},
+      {"multiply-adds", partly(shown(brief, cost.multiply_adds, human_count, ""), cost.multiply_adds, work_gap)},
       {"weights", bytes(cost.weight_bytes)},
       {"inputs", bytes(cost.input_bytes)},
       {"outputs", bytes(cost.output_bytes)},
@@ -190,17 +193,23 @@ GRAFT_INLINE std::string to_text(const cost_report& report) {
                              highest, detail::memory_gap(report))}};
   if (const std::optional<std::int64_t> all = detail::total_bytes(cost, {}))
     totals.push_back({"with weights and inputs", human_bytes(*all)});
+  return totals;
+}
+}  // namespace detail
+
+GRAFT_INLINE std::string to_text(const cost_report& report) {
+  abbreviator brief;
   std::string out;
   for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
-  out += "total\n" + detail::columns(totals);
-  const auto list = [&](const char* title, expr node_cost::* figure, const auto& show) {
+  out += "total\n" + detail::columns(detail::totals_of(report, brief));
+  const auto list = [&](const char* title, expr node_cost::* figure, auto in_units, const char* unit) {
     detail::text_rows rows;
-    for (const node_cost* one : detail::largest_nodes(cost, figure))
-      rows.push_back({show(one->*figure), detail::node_text(report, one->id)});
+    for (const node_cost* one : detail::largest_nodes(report.cost, figure))
+      rows.push_back({detail::shown(brief, one->*figure, in_units, unit), detail::node_text(report, one->id)});
     if (!rows.empty()) out += title + detail::columns(rows);
   };
-  list("most multiply-adds\n", &node_cost::multiply_adds, work);
-  if (cost.knows_memory()) list("most memory alive\n", &node_cost::alive, bytes);
+  list("most multiply-adds\n", &node_cost::multiply_adds, human_count, "");
+  if (report.cost.knows_memory()) list("most memory alive\n", &node_cost::alive, human_bytes, " bytes");
   return out + detail::where(brief) + (report.output.empty() ? "" : detail::wrote(report.output) + "\n");
 }
 

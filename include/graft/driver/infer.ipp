@@ -10,7 +10,7 @@ namespace graft::driver {
 
 namespace detail {
 [[nodiscard]] inline bool has_integers(const fact& inferred) {
-  return inferred.has_value && std::all_of(inferred.value.begin(), inferred.value.end(), [](element item) {
+  return inferred.has_value && std::ranges::all_of(inferred.value, [](element item) {
            return origin_of(item.integer()) != symbol_origin::lost;
          });
 }

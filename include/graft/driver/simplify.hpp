@@ -36,6 +36,7 @@ struct simplify_report {
   /// The sizes of the file that was read and of the one that was written, without their external data.
   std::optional<std::int64_t> bytes_before{}, bytes_after{};
   std::vector<std::string> unchecked{};
+  std::vector<std::string> unasked{};  // the assumptions that the request does not state
 };
 
 struct rewrites_report {

@@ -13,7 +13,7 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   report.bytes_before = detail::bytes_on_disk(asked.source.file());
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;
   result<simplified_model> out = simplify_with_report(
-      std::move(*source), *tools.rules, tools.all_rewrites(),
+      std::move(*source), *tools.rules, tools.rewrites,
       {.sizes = asked.sizes, .weights = asked.weights, .skip = asked.skip, .checks = asked.checks});
   if (!out) return out.error();
   if (const result<> judged = asked.judge ? asked.judge(out->model) : result<>(); !judged) return judged.error();
@@ -26,6 +26,7 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   report.assumes = detail::assumes(report.model);
   report.warnings = std::move(out->warnings);
   report.unchecked = std::move(out->unchecked);
+  report.unasked = std::move(out->unasked);
   if (asked.weights == weight_folding::unless_magnified && out->withheld_folds > 0)
     report.warnings.emplace_back(
         "roundings were kept in front of a discontinuous node or a Sigmoid or Exp output, which would magnify a "
@@ -60,11 +61,12 @@ GRAFT_INLINE std::string to_json(const simplify_report& report) {
                            {"bytes_before", report.bytes_before ? json(*report.bytes_before) : json()},
                            {"bytes_after", report.bytes_after ? json(*report.bytes_after) : json()},
                            {"assumes", report.assumes},
+                           {"unasked", report.unasked},
                            {"unchecked", report.unchecked}});
 }
 
 GRAFT_INLINE result<rewrites_report> list_rewrites(const toolchain& tools) {
-  return rewrites_report{rewrites_of(tools.all_rewrites())};
+  return rewrites_report{rewrites_of(tools.rewrites)};
 }
 
 GRAFT_INLINE std::string to_text(const rewrites_report& report) {

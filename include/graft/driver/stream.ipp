@@ -8,7 +8,7 @@ namespace graft::driver {
 GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_request& asked) {
   const result<model> source = asked.source.load();
   if (!source) return source.error();
-  result<streamed> out = graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.all_rewrites(),
+  result<streamed> out = graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.rewrites,
                                        {asked.sizes, asked.along, asked.chunk, asked.pack_state, asked.checks});
   if (!out) return out.error();
   if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)

@@ -10,7 +10,7 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   const result<model> source = asked.source.load();
   if (!source) return source.error();
   result<tiled> out =
-      graft::tile(*source, *tools.rules, *tools.inferers, tools.all_rewrites(),
+      graft::tile(*source, *tools.rules, *tools.inferers, tools.rewrites,
                   {asked.sizes, asked.max_memory, asked.grid, asked.along, asked.piece, asked.loop, asked.checks});
   if (!out) return out.error();
   if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)

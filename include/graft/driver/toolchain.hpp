@@ -17,16 +17,31 @@ struct toolchain {
   table_stack<slicing_entry> inferers;
   table_stack<lowering_entry<ge::target>> lowerings;
   table_stack<lowering_entry<onnx::target>> raisings;
-  table_stack<rewrite_entry<simplification>> simplifications;
   table_stack<contract_entry> contracts = table_of<contract_entry, registry<>>;
-  std::vector<named_rewrite> rewrites{};
+  rewrite_set rewrites{};
   table_stack<streaming_entry> streams = table_of<streaming_entry, registry<>>;
 
-  /// What `simplify` applies: `rewrites`, and the rules among `simplifications` that are no lists.
-  [[nodiscard]] rewrite_set all_rewrites() const;
-
   /// These operators and rewrites, and those of `base`. An operator of both must be registered here as `replacing<Op>`.
-  [[nodiscard]] result<toolchain> over(const toolchain& base) const;
+  [[nodiscard]] result<toolchain> over(const toolchain& base) const {
+    toolchain out = *this;
+    result<> verdict;
+    const auto lay = [&]<class Entry>(table_stack<Entry> toolchain::* pass) {
+      const result<table_stack<Entry>> stacked = (this->*pass).over(base.*pass);
+      if (stacked)
+        out.*pass = *stacked;
+      else if (verdict)
+        verdict = stacked.error();
+    };
+    lay(&toolchain::rules);
+    lay(&toolchain::inferers);
+    lay(&toolchain::lowerings);
+    lay(&toolchain::raisings);
+    lay(&toolchain::contracts);
+    lay(&toolchain::streams);
+    if (!verdict) return verdict.error();
+    out.rewrites.add(base.rewrites);
+    return out;
+  }
   /// For `a.over(b.over(c))`. It passes an error on.
   [[nodiscard]] result<toolchain> over(const result<toolchain>& base) const { return base ? over(*base) : base; }
 };
@@ -37,14 +52,9 @@ template <class Registry, class Rewrites = rewrite_list<>> [[nodiscard]] toolcha
           table_of<slicing_entry, Registry>,
           table_of<lowering_entry<ge::target>, Registry>,
           table_of<lowering_entry<onnx::target>, Registry>,
-          table_of<rewrite_entry<simplification>, Registry>,
           table_of<contract_entry, Registry>,
-          rewrite_set(Rewrites{}).named,
+          Rewrites{},
           table_of<streaming_entry, Registry>};
 }
 
 }  // namespace graft::driver
-
-#ifndef GRAFT_COMPILED
-#include <graft/driver/toolchain.ipp>
-#endif

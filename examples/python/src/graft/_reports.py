@@ -54,6 +54,8 @@ class SimplifyReport(RewriteReport[Made]):
     """The sizes at which onnxruntime gave the same outputs for both models."""
     rewrites: Mapping[str, int]
     """How often each rewrite was applied."""
+    unasked: tuple[str, ...]
+    """Those of `assumes` that the call did not state."""
 
 
 @dataclass(frozen=True)

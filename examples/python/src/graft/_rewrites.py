@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, overload
 
 from . import _check, _core
 from ._errors import ModelError, RequestError, warn
@@ -23,14 +23,33 @@ from ._request import (
     Names,
     Request,
     assumed,
-    assumption_texts,
     choice,
     names,
     open_report,
 )
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 WeightFolding = Literal["auto", "always", "never"]
 Held = TypeVar("Held", bound=Proto | bytes | Model)
+
+
+class Sizes(TypedDict, total=False):
+    inputs: InputDims | None
+    bind: Bindings | None
+    assume: Assumptions
+    operators: Operators | None
+
+
+class SimplifyOptions(Sizes, total=False):
+    """The keywords of `simplify_with_report`."""
+
+    fixed_initializers: bool
+    fold_weights: WeightFolding
+    skip: Names
+    check: int
+    unchecked: bool
 
 
 @overload
@@ -40,11 +59,8 @@ def infer_shapes(
     strict_mode: bool = False,
     data_prop: bool = False,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
     output: FileName,
+    **options: Unpack[Sizes],
 ) -> Path: ...
 @overload
 def infer_shapes(
@@ -53,11 +69,8 @@ def infer_shapes(
     strict_mode: bool = False,
     data_prop: bool = False,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
     output: None = None,
+    **options: Unpack[Sizes],
 ) -> Held: ...
 @overload
 def infer_shapes(
@@ -66,11 +79,8 @@ def infer_shapes(
     strict_mode: bool = False,
     data_prop: bool = False,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
     output: None = None,
+    **options: Unpack[Sizes],
 ) -> Model: ...
 def infer_shapes(
     model: Source,
@@ -128,8 +138,9 @@ def simplify_with_report(
     printed, members, made = open_report(_core.simplify(request, weights, judge if count else None, names(skip)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
     by_type = {name: Counts(**counts) for name, counts in members["operators"].items()}
+    rewrites, unasked = members["rewrites"], tuple(members["unasked"])
     return SimplifyReport(
-        *printed, request.result(made), assumed(members), nodes, by_type, tuple(checked), members["rewrites"]
+        *printed, request.result(made), assumed(members), nodes, by_type, tuple(checked), rewrites, unasked
     )
 
 
@@ -137,83 +148,37 @@ def simplify_with_report(
 def simplify(
     model: Source,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    fixed_initializers: bool = False,
-    fold_weights: WeightFolding = "auto",
-    skip: Names = (),
-    check: int = 0,
-    unchecked: bool = False,
     output: FileName,
+    **options: Unpack[SimplifyOptions],
 ) -> Path: ...
 @overload
 def simplify(
     model: Held,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    fixed_initializers: bool = False,
-    fold_weights: WeightFolding = "auto",
-    skip: Names = (),
-    check: int = 0,
-    unchecked: bool = False,
     output: None = None,
+    **options: Unpack[SimplifyOptions],
 ) -> Held: ...
 @overload
 def simplify(
     model: FileName,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    fixed_initializers: bool = False,
-    fold_weights: WeightFolding = "auto",
-    skip: Names = (),
-    check: int = 0,
-    unchecked: bool = False,
     output: None = None,
+    **options: Unpack[SimplifyOptions],
 ) -> Model: ...
 def simplify(
     model: Source,
     *,
-    inputs: InputDims | None = None,
-    bind: Bindings | None = None,
-    assume: Assumptions = (),
-    operators: Operators | None = None,
-    fixed_initializers: bool = False,
-    fold_weights: WeightFolding = "auto",
-    skip: Names = (),
-    check: int = 0,
-    unchecked: bool = False,
     output: FileName | None = None,
+    **options: Unpack[SimplifyOptions],
 ) -> Any:
     """Folds what shapes and constants decide. The result is in the form of `model`, or is the path of `output`.
 
     With `check`, both models run in onnxruntime at that many sizes, and `CheckError` is raised if they differ. A warning
     says so if the result holds at fewer sizes than were asked for.
     """
-    asked = assumption_texts(assume)
-    report = simplify_with_report(
-        model,
-        inputs=inputs,
-        bind=bind,
-        assume=asked,
-        operators=operators,
-        fixed_initializers=fixed_initializers,
-        fold_weights=fold_weights,
-        skip=skip,
-        check=check,
-        unchecked=unchecked,
-        output=output,
-    )
-    stated = (*asked, *(f"{name} == " for name in bind or ()), *(f"{name} is [" for name in inputs or ()))
-    if added := [item for item in report.assumes if not item.startswith(stated)]:
-        warn([f"the simplified model holds only where {'; '.join(added)}"])
+    report = simplify_with_report(model, output=output, **options)
+    if report.unasked:
+        warn([f"the simplified model holds only where {'; '.join(report.unasked)}"])
     return report.model
 
 

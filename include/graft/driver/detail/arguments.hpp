@@ -2,9 +2,13 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <graft/driver/units.hpp>
 #include <graft/infer/analysis.hpp>
+#include <graft/rewrite/simplify.hpp>
 #include <numeric>
 
 namespace graft::driver::detail {
@@ -15,19 +19,14 @@ namespace graft::driver::detail {
   return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-[[nodiscard]] inline std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return first == std::string_view::npos ? "" : std::string(text.substr(first, text.find_last_not_of(' ') + 1 - first));
-}
+[[nodiscard]] inline std::string trimmed(std::string_view text) { return boost::trim_copy(std::string(text)); }
 
-[[nodiscard]] inline std::vector<std::string> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> out;
-  for (std::size_t begin = 0; !text.empty() && begin <= text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, begin), text.size());
-    out.push_back(trimmed(text.substr(begin, end - begin)));
-    begin = end + 1;
-  }
-  return out;
+/// An empty text has no words.
+[[nodiscard]] inline std::vector<std::string> split(const std::string& text, const char* separators) {
+  std::vector<std::string> words;
+  if (!text.empty()) boost::split(words, text, boost::is_any_of(separators));
+  for (std::string& word : words) boost::trim(word);
+  return words;
 }
 
 /// CLI11 puts the option's name in front.
@@ -61,7 +60,7 @@ namespace graft::driver::detail {
   // One number is not enough to take an x for a separator: `max3` is a name.
   std::vector<std::string> factors = split(list, "xX");
   const auto is_size = [](const std::string& word) { return number(word) || word == "?"; };
-  return std::count_if(factors.begin(), factors.end(), is_size) >= 2 ? factors : split(list, ",");
+  return std::ranges::count_if(factors, is_size) >= 2 ? factors : split(list, ",");
 }
 
 inline void add_inputs(inference_options& sizes, const std::string& text) {
@@ -105,6 +104,14 @@ inline void add_bindings(inference_options& sizes, const std::string& text) {
   return {*number(counts[0]), *number(counts[1])};
 }
 
+/// CLI11 checks that the word is one of the choices.
+[[nodiscard]] inline weight_folding folding_of(const std::string& word) {
+  return word == "auto"    ? weight_folding::unless_magnified
+         : word == "never" ? weight_folding::never
+                           : weight_folding::always;
+}
+[[nodiscard]] inline dialect dialect_of(const std::string& word) { return word == "ge" ? dialect::ge : dialect::onnx; }
+
 /// How many letters have to be added, dropped or changed.
 [[nodiscard]] inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -126,8 +133,8 @@ inline void add_bindings(inference_options& sizes, const std::string& text) {
   const auto distance = [&](const std::string& verb) {
     return !typed.empty() && (verb.starts_with(typed) || typed.starts_with(verb)) ? 0 : edit_distance(typed, verb);
   };
-  const std::string& nearest = *std::min_element(
-      verbs.begin(), verbs.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+  const std::string& nearest =
+      *std::ranges::min_element(verbs, [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
   if (word.find('.') != std::string::npos) return concat({"expected a verb before ", quote(word), ": ", join(verbs)});
   if (distance(nearest) <= most_typos)
     return concat({"there is no verb ", quote(word), "; did you mean '", nearest, "'?"});

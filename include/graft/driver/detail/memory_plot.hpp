@@ -20,7 +20,7 @@ namespace graft::driver::detail {
 [[nodiscard]] inline std::string memory_plot(const graph& source, std::span<const node_cost> nodes,
                                              std::span<const std::int64_t> bytes) {
   constexpr std::size_t width = 800, height = 300, left = 90, top = 30, bottom = 30;
-  const std::int64_t highest = bytes.empty() ? 0 : *std::max_element(bytes.begin(), bytes.end());
+  const std::int64_t highest = bytes.empty() ? 0 : *std::ranges::max_element(bytes);
   const auto label = [](std::size_t x, std::size_t y, const char* anchor, const std::string& text) {
     return concat({"<text x='", x, "' y='", y, "' text-anchor='", anchor, "'>", xml_text(text), "</text>\n"});
   };

@@ -3,7 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
-#include <graft/support/detail/os.hpp>
+#include <graft/support/os.hpp>
 #include <graft/support/progress.hpp>
 #include <graft/support/text.hpp>
 #include <vector>
