@@ -56,9 +56,9 @@ bool rolls_back() {
 
   const graft::workspace::checkpoint before = space.mark();
   const auto squared = graft::infer_operator<Project>(space, {{x, x}});  // adds the guard n == m
-  const bool was_assumed = simplified(n) == simplified(m);               // true
+  const bool was_assumed = proved(simplified(n == m));                   // true
   space.roll_back(before);
-  const bool is_assumed = simplified(n) == simplified(m);  // false
+  const bool is_assumed = proved(simplified(n == m));  // false
   // [end]
   return squared && was_assumed && !is_assumed;
 }

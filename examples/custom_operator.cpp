@@ -32,8 +32,8 @@ int main() {
   // [end]
   const std::array<graft::element, 2> sizes{n, 7};
   const auto valued = graft::infer_operator<Stutter>(space, {{space.tensor_of(graft::dtype::int64, {2}, sizes)}});
-  return out && out->front().dims[0] == 3 * n && valued && valued->front().value[1] == n &&
-                 valued->front().value[2] == 7
+  return out && proved(out->front().dims[0] == 3 * n) && valued && proved(valued->front().value[1] == n) &&
+                 proved(valued->front().value[2] == 7)
              ? 0
              : 1;
 }

@@ -19,19 +19,10 @@ struct add_of_neg {
 };
 // [end]
 
-// [rule]
-// Abs(Neg(x)) is Abs(x).
-template <> struct graft::rewrite_rule<onnx::Abs, graft::simplification> {
-  static void apply(rewrite_context<onnx::Abs> c) {
-    if (const auto found = c.editor().match(c.in(0), {"Neg"})) c.become("Abs", found->front().inputs);
-  }
-};
-// [end]
-
 int main() {
   graft::graph_builder g;
   const graft::value_id x = g.input("x", graft::dtype::float32, {"n"}), y = g.input("y", graft::dtype::float32, {"n"});
-  g.output(g.add("Abs", {g.add("Neg", {g.add("Add", {g.add("Neg", {y}), x})})}));
+  g.output(g.add("Add", {g.add("Neg", {y}), x}));
   const graft::model model = std::move(g).finish(21);
   // [call]
   const graft::driver::toolchain tools = graft::driver::builtin_toolchain();
@@ -39,12 +30,7 @@ int main() {
   rewrites.add(tools.rewrites);
   const graft::result<graft::model> simple = graft::simplify(model, *tools.rules, rewrites);
   // [end]
-  // [table]
-  rewrites.rules =
-      graft::table_of<graft::rewrite_entry<graft::simplification>, graft::registry<graft::family<onnx::Abs>>>;
-  // [end]
-  const graft::result<graft::model> simpler = graft::simplify(model, *tools.rules, rewrites);
-  if (!simple || !simpler) return 1;
-  for (const graft::node& left : simpler->main.nodes) std::puts(left.type.c_str());
-  return simple->main.nodes.size() == 3 && simpler->main.nodes.size() == 2 ? 0 : 1;
+  if (!simple) return 1;
+  for (const graft::node& left : simple->main.nodes) std::puts(left.type.c_str());
+  return simple->main.nodes.size() == 1 ? 0 : 1;
 }

@@ -64,5 +64,5 @@ int main() {
     return 1;
   }
   std::puts((to_text(*cost) + to_text(*tiled)).c_str());
-  return cost->cost.multiply_adds == 5 * 16 * (4100 + 4096) && !tiled->stretches.empty() ? 0 : 1;
+  return proved(cost->cost.multiply_adds == 5 * 16 * (4100 + 4096)) && !tiled->stretches.empty() ? 0 : 1;
 }

@@ -3,7 +3,7 @@
 #include <graft/ops/onnx/activations.hpp>
 #include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/linear.hpp>
-#include <graft/ops/onnx/pieces.hpp>
+#include <graft/ops/onnx/movement.hpp>
 #include <graft/serial/attributes.hpp>
 
 namespace host {
@@ -62,7 +62,7 @@ template <> struct lowering<onnx::MatMul, host::target> : becomes<host::Dot> {};
 
 template <> struct lowering<onnx::Add, host::target> {
   static void apply(lowering_context<onnx::Add> c) {
-    if (c.dims(0).back() != c.dims(1).back() || (c.rank(1) == 2 && c.dims(1)[0] != c.dims(0)[0]))
+    if (!proved(c.dims(0).back() == c.dims(1).back() && (c.rank(1) != 2 || c.dims(1)[0] == c.dims(0)[0])))
       c.unsupported({"the host broadcasts only a row"});
     c.result(emit<host::Plus>(c, {c.in(0), c.in(1)}));
   }

@@ -23,8 +23,8 @@ struct site {
   /// Element `[row][column]` of an input, whose rows broadcast.
   [[nodiscard]] std::string at(std::size_t port, const std::string& row, const std::string& column) const {
     return graft::concat({names[port], "[",
-                          inputs[port].rows == 1 ? "0" : "(" + row + ") * " + to_c(inputs[port].columns), " + ", column,
-                          "]"});
+                          proved(inputs[port].rows == 1) ? "0" : "(" + row + ") * " + to_c(inputs[port].columns), " + ",
+                          column, "]"});
   }
 };
 

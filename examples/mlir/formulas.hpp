@@ -67,7 +67,7 @@ class size_builder {
   using kind = graft::expr_kind;
 
   [[nodiscard]] const input_size* source_of(graft::expr symbol) const {
-    const auto found = llvm::find_if(sizes_, [&](const input_size& size) { return size.symbol == symbol; });
+    const auto found = llvm::find_if(sizes_, [&](const input_size& size) { return identical(size.symbol, symbol); });
     return found != sizes_.end() ? &*found : nullptr;
   }
 

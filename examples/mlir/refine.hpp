@@ -67,9 +67,9 @@ class refiner {
                                        std::span<const graft::expr> positions = {}) {
     const auto leaf = [&](graft::expr part) -> mlir::AffineExpr {
       for (unsigned k = 0; k < positions.size(); ++k)
-        if (positions[k] == part) return builder_.getAffineDimExpr(k);
+        if (identical(positions[k], part)) return builder_.getAffineDimExpr(k);
       for (unsigned k = 0; k < shapes_.sizes().size(); ++k)
-        if (shapes_.sizes()[k].symbol == part) return builder_.getAffineSymbolExpr(k);
+        if (identical(shapes_.sizes()[k].symbol, part)) return builder_.getAffineSymbolExpr(k);
       return {};
     };
     llvm::SmallVector<mlir::AffineExpr> results;
@@ -101,7 +101,8 @@ class refiner {
       for (const graft::expr extent : read.dims) ends.insert(ends.end(), {0, extent});
       for (const graft::axis_description& along : axes) {
         for (const graft::cut at : along.inputs) {
-          if (at.port != operand.getOperandNumber() || along.outputs.empty() || read.dims[at.dim] == 1) continue;
+          if (at.port != operand.getOperandNumber() || along.outputs.empty() || identical(read.dims[at.dim], 1))
+            continue;
           const std::size_t dim = along.outputs[0].dim;
           const graft::range part =
               along.kind.input_range({wanted[2 * dim], wanted[2 * dim + 1]}, read.dims[at.dim], along.geometry);

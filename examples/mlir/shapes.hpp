@@ -82,7 +82,8 @@ class function_shapes {
       const graft::expr size = type.isDynamicDim(static_cast<unsigned>(k))
                                    ? space_.symbols.symbol(name_of(argument, k), {0, graft::int64_max})
                                    : type.getShape()[graft::to_index(k)];
-      if (!size.is_constant() && llvm::none_of(sizes_, [&](const input_size& old) { return old.symbol == size; }))
+      if (!size.is_constant() &&
+          llvm::none_of(sizes_, [&](const input_size& old) { return identical(old.symbol, size); }))
         sizes_.push_back({size, argument, k});
       dims.push_back(size);
     }
