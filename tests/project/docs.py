@@ -96,7 +96,9 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
 tiered = sorted(set(re.findall(r"`([\w/]+(?:/|\.hpp))`", (ROOT / "docs/api.md").read_text())) - {"graft/"})
 faults += [f"api.md lists {name}, which is missing" for name in tiered if not (ROOT / "include/graft" / name).exists()]
 for header in (path.relative_to(ROOT / "include/graft") for path in (ROOT / "include/graft").rglob("*.hpp")):
-    if "detail" not in header.parts and not header.as_posix().startswith(tuple(tiered)):
+    spaces = set(re.findall(r"^namespace (.*) \{", (ROOT / "include/graft" / header).read_text(), re.M))
+    is_internal = "detail" in header.parts or all("detail" in space for space in spaces)
+    if not is_internal and not header.as_posix().startswith(tuple(tiered)):
         faults.append(f"api.md puts {header} into no tier")
 print(*faults, sep="\n")
 sys.exit(bool(faults))

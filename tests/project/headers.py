@@ -1,7 +1,6 @@
-"""Each header compiles alone, without RTTI, and outside serial/ without exceptions, for a user of graft::compiled.
+"""Each header compiles alone for a user of graft::compiled, and each that docs/api.md names also in the header-only form.
 
-The header-only form is covered by the programs that use it. Its parts that must build without exceptions are compiled
-so in graft::compiled.
+None needs RTTI, and only those that reach a reader of files need exceptions.
 """
 
 import os
@@ -22,7 +21,6 @@ CLANG = [
     "-Wconversion",
     "-Werror",
     "-fno-rtti",
-    "-DGRAFT_COMPILED",
     f"-I{INCLUDE}",
 ]
 # These are precompiled, the largest first. A header gets only one that it includes anyway, which hides nothing.
@@ -50,8 +48,8 @@ def included(name):
     return set(direct).union(*map(included, direct))
 
 
-def accepts(name, *flags):
-    return subprocess.run([*CLANG, *flags, "-"], input=f"#include <{name}>\n", text=True).returncode == 0
+def accepts(name, *flags, form="-DGRAFT_COMPILED"):
+    return subprocess.run([*CLANG, form, *flags, "-"], input=f"#include <{name}>\n", text=True).returncode == 0
 
 
 def precompiled(hub):
@@ -62,18 +60,18 @@ def precompiles(hub):
     return accepts(hub, "-fno-exceptions", "-fpch-instantiate-templates", "-o", precompiled(hub), "-xc++-header")
 
 
-def only_includes_others(name):
-    return all(
-        line.startswith(("#include", "#pragma", "//")) for line in (INCLUDE / name).read_text().split("\n") if line
+def compiles_header_only(name):
+    reads_files = name.startswith(("graft/serial/", "graft/formats/", "graft/driver/", "graft/graft.hpp"))
+    return accepts(
+        name, "-fsyntax-only", "-fexceptions" if reads_files else "-fno-exceptions", "-xc++", form="-UGRAFT_COMPILED"
     )
 
 
 def compiles(name):
-    # A hub was compiled when it was precompiled, and a list of includes is as good as the headers in it.
-    if name in HUBS or only_includes_others(name):
+    if name in HUBS:  # it was compiled when it was precompiled
         return True
     # The readers throw inside, and so does CLI11.
-    throws = {"graft/serial/wire.hpp", "graft/serial/detail/text_scanner.hpp", "graft/driver/detail/arguments.hpp"}
+    throws = {"graft/serial/wire.hpp", "graft/formats/detail/text_scanner.hpp", "graft/driver/detail/arguments.hpp"}
     if throws & {name, *included(name)}:
         return accepts(name, "-fsyntax-only", "-xc++")
     hub = next((["-include-pch", precompiled(hub)] for hub in HUBS if hub in included(name)), [])
@@ -83,5 +81,7 @@ def compiles(name):
 with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
     headers = sorted(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.hpp"))
     results = list(pool.map(compiles, headers)) if all(list(pool.map(precompiles, HUBS))) else []
-print(f"{sum(results)} of {len(headers)} headers compile alone")
-sys.exit(not results or not all(results))
+    public = sorted(set(re.findall(r"`([\w/]+\.hpp)`", (INCLUDE.parent / "docs/api.md").read_text())))
+    whole = list(pool.map(compiles_header_only, (f"graft/{name}" for name in public)))
+print(f"{sum(results)} of {len(headers)} headers compile alone, and {sum(whole)} of {len(public)} header-only")
+sys.exit(not results or not whole or not all(results + whole))

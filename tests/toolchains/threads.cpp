@@ -16,9 +16,8 @@ int main() {
     for (int round = 0; round < 200; ++round) {
       std::string shape;
       const graft::inference_table* rules = (round % 2 == 0 ? first : second)(source, shape);
-      if (shape != graft::concat({"float32[", copies, "*n]"}) ||
-          to_string((*graft::infer(source, *rules))["Concat"]) != shape)
-        ++wrong;
+      const graft::analysis known = *graft::infer(source, *rules);
+      if (shape != graft::concat({"float32[", copies, "*n]"}) || to_string(known["Concat"]) != shape) ++wrong;
     }
   };
   std::vector<std::thread> threads;
