@@ -1,7 +1,7 @@
 // Two convolutions, a pool and a dense layer, of which only the types of the inputs are known.
-func.func @classify(% image : tensor < ? x3x ? x ? xf32 > {onnx.dim_params = "0:batch,2:height,3:width"},
-                    % w1 : tensor<8x3x3x3xf32>, % w2 : tensor<16x8x5x5xf32>, % w3 : tensor<16x10xf32>)
-    ->(tensor<*xf32>, index, index) {
+func.func @classify(%image: tensor<?x3x?x?xf32> {onnx.dim_params = "0:batch,2:height,3:width"},
+                    %w1: tensor<8x3x3x3xf32>, %w2: tensor<16x8x5x5xf32>, %w3: tensor<16x10xf32>)
+    -> (tensor<*xf32>, index, index) {
   %none = "onnx.NoValue"() : () -> none
   %0 = "onnx.Conv"(%image, %w1, %none) {pads = [1, 1, 1, 1], strides = [2, 2]}
       : (tensor<?x3x?x?xf32>, tensor<8x3x3x3xf32>, none) -> tensor<*xf32>
