@@ -180,6 +180,7 @@ agrees("a sequence of two types", mixed)
 
 one, two, three, four = (f"float[{', '.join('?' * rank)}]" for rank in range(1, 5))
 image = "float[1, 4, 6, 6] x"
+node("Pad <pads = [1, 1]> (x)", "float[3] x", opset=10)
 node("CumSum <reverse = 2> (x, axis)", "float[3] x, int64 axis")
 node("MaxPool <kernel_shape = [1], storage_order = 3> (x)", "float[1, 1, 3] x", "float[?, ?, ?]")
 node("BitCast<to=7>(x)", "float[4] x", "int64[4]", opset=26)

@@ -22,7 +22,7 @@ class node_check {
     check_ports(clause::subject::output, decl_.outputs, op_.outputs);
     std::vector<std::string_view> groups;
     for (const clause& one : all_) {
-      if (!one.opsets.contains(opset_)) continue;
+      if (!holds(one)) continue;
       std::string_view missing;
       if (one.about == clause::subject::attribute && one.is_needed &&
           any_word(one.names, [&](std::string_view name) { return op_.attributes.find(missing = name) == nullptr; }))
@@ -39,13 +39,21 @@ class node_check {
   }
   void fail_operand(text_parts what) { fail(what, fault_topic::operands); }
 
+  /// A clause that waits for its types says nothing before the first has come.
+  [[nodiscard]] bool holds(const clause& one) const {
+    const auto has_come = [&](const dtype_info& row) {
+      return one.types.contains(row.type) && arrival_of(row.type).opset <= opset_;
+    };
+    return one.opsets.contains(opset_) && (!one.waits_for_types || std::ranges::any_of(dtypes, has_come));
+  }
+
   /// The clauses about a name that hold at this opset. Nothing if none speaks of it at any.
   [[nodiscard]] std::optional<std::vector<clause>> in_force(clause::subject about, std::string_view name) const {
     std::optional<std::vector<clause>> out;
     for (const clause& one : all_) {
       if (one.about != about || !(about == clause::subject::types ? one.names == name : one.speaks_of(name))) continue;
       if (!out) out.emplace();
-      if (one.opsets.contains(opset_)) out->push_back(one);
+      if (holds(one)) out->push_back(one);
     }
     return out;
   }
