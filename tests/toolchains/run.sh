@@ -7,13 +7,13 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 strict="-Iinclude  -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror -fno-rtti"
 
-for compiler in g++ clang++ "clang++-19 -stdlib=libc++"; do
-  for standard in c++20 c++2b; do
-    echo "$compiler -std=$standard"
-    $compiler -std=$standard $strict -fno-exceptions -fsyntax-only include/graft/compiled/builtin.cpp
-    echo '#include <graft/graft.hpp>' | $compiler -std=$standard $strict -fsyntax-only -xc++ -
-    $compiler -std=$standard $strict examples/custom_lowering.cpp -o "$work/example" && "$work/example" >/dev/null
-  done
+# The build has g++ with C++20, and .ci/compilers the newest of both.
+for compiler in "clang++-19 -stdlib=libc++ -std=c++2b" "g++ -std=c++2b" "clang++ -std=c++20"; do
+  echo "$compiler"
+  $compiler $strict -fno-exceptions -fsyntax-only include/graft/compiled/builtin.cpp
+  echo '#include <graft/graft.hpp>' | $compiler $strict -fsyntax-only -xc++ -
+  $compiler $strict examples/custom_lowering.cpp -o "$work/example"
+  "$work/example" >/dev/null
 done
 
 threaded="g++ -std=c++20 $strict -fno-exceptions -fsanitize=thread -fvisibility=hidden -fPIC"
