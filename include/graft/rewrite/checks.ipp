@@ -9,6 +9,7 @@
 #include <graft/ir/references.hpp>
 #include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/checks.hpp>
 #include <graft/rewrite/emit.hpp>
@@ -57,6 +58,18 @@ namespace detail {
   return out;
 }
 
+/// Makes `carrier` a copy of `unchecked` that cannot be computed without `zero`, the result of the checks.
+inline void pass_on(graph_writer& out, value_id unchecked, value_id carrier, bool is_scalar, value_id zero) {
+  if (is_scalar) {
+    // onnxruntime 1.23 takes a sum with the empty shape of a scalar for a sum with 0, and drops it.
+    const value_id listed = emit<onnx::Gather>(out, {out.unsqueeze(unchecked, 0), zero});
+    emit_into<onnx::Reshape>(out, {carrier}, {listed, out.integers({})});
+  } else {
+    const value_id dims = emit<onnx::Add>(out, {emit<onnx::Shape>(out, {unchecked}), zero});
+    emit_into<onnx::Reshape>(out, {carrier}, {unchecked, dims});
+  }
+}
+
 [[nodiscard]] inline result<model> with_checks(const analysis& known, graph_writer out, value_id zero) {
   const value_id carrier = carrier_of_checks(known);
   for (const node_id id : known.order()) {
@@ -65,8 +78,7 @@ namespace detail {
     const value_id unchecked = port != op.outputs.end() ? * port = out.fresh("unchecked") : value_id::none;
     out.insert(std::move(op));
     if (unchecked != value_id::none)
-      emit_into<onnx::Reshape>(out, {carrier},
-                               {unchecked, emit<onnx::Add>(out, {emit<onnx::Shape>(out, {unchecked}), zero})});
+      pass_on(out, unchecked, carrier, known[carrier].ranked && known[carrier].dims.empty(), zero);
   }
   return std::move(out).finish(graph_writer::unread_nodes::kept);
 }
