@@ -2,13 +2,14 @@
 # Checks the toolchains that hosts use: each compiler and standard, hidden visibility, and threads under TSan.
 set -eu
 cd "$(dirname "$0")/../.."
-examples/install-dependencies.sh clang clang-19 libc++-19-dev libc++abi-19-dev
+examples/install-dependencies.sh clang clang-19
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-strict="-Iinclude  -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror -fno-rtti"
+strict="-Iinclude -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror -fno-rtti"
 
-# The build has g++ with C++20, and .ci/compilers the newest of both.
-for compiler in "clang++-19 -stdlib=libc++ -std=c++2b" "g++ -std=c++2b" "clang++ -std=c++20"; do
+# The build has g++ with C++20, and .ci/compilers the newest of both. clang 19 warns of a deprecated call inside
+# the std::stable_sort of libstdc++ 12; the other compilers keep that warning.
+for compiler in "clang++-19 -std=c++2b -Wno-deprecated-declarations" "g++ -std=c++2b" "clang++ -std=c++20"; do
   echo "$compiler"
   $compiler $strict -fno-exceptions -fsyntax-only include/graft/compiled/builtin.cpp
   echo '#include <graft/graft.hpp>' | $compiler $strict -fsyntax-only -xc++ -
