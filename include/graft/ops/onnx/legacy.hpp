@@ -4,7 +4,8 @@
 #include <graft/infer/math/concat.hpp>
 #include <graft/infer/math/resize.hpp>
 #include <graft/infer/math/tile.hpp>
-#include <graft/ops/onnx/common.hpp>
+#include <graft/ops/onnx/binary.hpp>
+#include <graft/ops/onnx/windows.hpp>
 
 namespace graft {
 
@@ -88,9 +89,7 @@ struct Upsample1 {
 template <> struct contract<onnx::Add1> : clauses {
   static constexpr std::array all{takes("A B C", reals), takes("A B C", wide_integers).since(6), onnx::consumes_inputs};
 };
-template <> struct contract<onnx::And1> : clauses {
-  static constexpr std::array all{takes("A B", boolean), takes("C", boolean)};
-};
+template <> struct contract<onnx::And1> : contract<onnx::And> {};
 template <> struct contract<onnx::Equal1> : clauses {
   static constexpr std::array all{takes("A B", indices | boolean), takes("Y", boolean)};
 };
@@ -137,12 +136,7 @@ template <> struct contract<onnx::LpPool1> : clauses {
   static constexpr std::array all{takes("X Y", reals), onnx::pads_automatically};
 };
 template <> struct shape_rule<onnx::LpPool1> {
-  static void apply(context<onnx::LpPool1> c) {
-    math::pool_shape(c, {.kernel = c.list("kernel_shape"),
-                         .strides = c.list("strides"),
-                         .pads = c.list("pads"),
-                         .auto_pad = c.text("auto_pad")});
-  }
+  static void apply(context<onnx::LpPool1> c) { math::pool_shape(c, onnx::window_of(c)); }
 };
 
 template <> struct contract<onnx::Pad1> : clauses {

@@ -246,9 +246,7 @@ template <std::derived_from<onnx::multiplies> Op> struct cost_rule<Op> {
   static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
 };
 template <> struct cost_rule<onnx::Gemm> : onnx::costs_as_gemm<onnx::Gemm> {};
-template <> struct cost_rule<onnx::GroupedMatMul> {
-  static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
-};
+template <> struct cost_rule<onnx::GroupedMatMul> : cost_rule<onnx::MatMul> {};
 template <> struct cost_rule<onnx::Einsum> {
   static expr apply(cost_context<onnx::Einsum> c) {
     if (c.input_count() > 2) return math::unknown_cost::apply(c);  // the runtime chooses the order of the products

@@ -144,7 +144,7 @@ template <> struct contract<onnx::AveragePool> : clauses {
 template <> struct contract<onnx::Conv> : clauses {
   static constexpr std::array all{takes("X W B Y", reals), takes("X W B Y", bfloat16).since(22),
                                   onnx::pads_automatically};
-  static void apply(contract_context<onnx::Conv> c) { onnx::expect_one_padding(c); }
+  static void apply(checking_context c) { onnx::expect_one_padding(contract_context<onnx::Conv>(c)); }
 };
 template <> struct contract<onnx::ConvInteger> : clauses {
   static constexpr std::array all{takes("x x_zero_point", bytes), takes("w w_zero_point", bytes), takes("y", int32),
@@ -154,9 +154,7 @@ template <> struct contract<onnx::ConvInteger> : clauses {
     onnx::expect_one_padding(c);
   }
 };
-template <> struct contract<onnx::ConvTranspose> : contract<onnx::Conv> {
-  static void apply(contract_context<onnx::ConvTranspose> c) { onnx::expect_one_padding(c); }
-};
+template <> struct contract<onnx::ConvTranspose> : contract<onnx::Conv> {};
 template <> struct contract<onnx::LpPool> : clauses {
   static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22), onnx::pads_automatically,
                                   has_attribute("kernel_shape").needed(),
