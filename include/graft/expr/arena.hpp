@@ -48,6 +48,9 @@ class arena {
   /// formulas may rest on its range already.
   [[nodiscard]] expr symbol(std::string_view name, interval range, symbol_origin origin = symbol_origin::input);
 
+  /// An *index*: a symbol that runs from 0 up to `extent`. Those of one level and one extent are the same symbol.
+  [[nodiscard]] expr index(std::size_t level, expr extent);
+
   /// The symbol of this name, or unknown.
   [[nodiscard]] expr find_symbol(std::string_view name) const;
 

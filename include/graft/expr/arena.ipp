@@ -27,9 +27,32 @@ GRAFT_INLINE expr arena::symbol(std::string_view name, interval range, symbol_or
                            detail::hash_text(name)));
 }
 
+GRAFT_INLINE expr arena::index(std::size_t level, expr extent) {
+  const detail::expr_node* limit = extent.node();
+  if (!extent.known() || level >= limits::indices) return extent.is_out_of_range() ? extent : expr();
+  const std::uint64_t hash =
+      detail::mix(detail::mix(level, limit != nullptr ? limit->id : ~0U), static_cast<std::uint64_t>(extent.offset()));
+  const auto at = index_.find(hash, [&](std::uint32_t k) {
+    return detail::is_index(nodes_[k]) && nodes_[k]->level == level && identical(nodes_[k]->operands[0], extent);
+  });
+  if (at != detail::hash_index::none) return detail::whole(nodes_[at]);
+
+  constexpr std::string_view letters = "ijklmnpqrstuv";
+  std::string name = level < letters.size() ? std::string(1, letters[level]) : std::to_string(level).insert(0, "i");
+  while (find_symbol(name).known()) name += '_';
+  // It has the bits of its extent too, so that `bounds` sees that the two move together.
+  return detail::whole(add({.indexed = true,
+                            .level = static_cast<std::uint16_t>(level),
+                            .symbols = std::uint64_t{1} << (63 - level % 64) | (limit != nullptr ? limit->symbols : 0),
+                            .operands = memory_.copy(std::span<const expr>(&extent, 1)),
+                            .name = memory_.copy(name),
+                            .declared = {0, int64_max}},
+                           hash));
+}
+
 GRAFT_INLINE expr arena::find_symbol(std::string_view name) const {
   const auto at = index_.find(detail::hash_text(name), [&](std::uint32_t k) {
-    return nodes_[k]->kind == expr_kind::symbol && nodes_[k]->name == name;
+    return nodes_[k]->kind == expr_kind::symbol && !nodes_[k]->indexed && nodes_[k]->name == name;
   });
   return at == detail::hash_index::none ? expr() : detail::whole(nodes_[at]);
 }
@@ -62,6 +85,7 @@ GRAFT_INLINE detail::expr_node* arena::create(expr_kind kind, std::span<const ex
     node.depth = std::max(node.depth, static_cast<std::uint8_t>(part->depth + 1));
     node.origin = std::max(node.origin, part->origin);
     node.partial = node.partial || part->partial;
+    node.indexed = node.indexed || part->indexed;
     node.symbols |= part->symbols;
   };
   for (const expr operand : operands) inherit(operand.node());

@@ -174,6 +174,8 @@ struct expr_node {
   std::uint16_t size = 1;
   std::uint16_t branches = 0;  // operands of the min, max and select atoms inside
   std::uint32_t id = 0;        // order of creation
+  bool indexed = false;        // an index is among its symbols
+  std::uint16_t level = 0;     // of an index, whose one operand is its extent
   std::uint64_t symbols = 0;   // one bit per symbol, modulo 64
   arena* owner = nullptr;
   std::span<const expr> operands{};
@@ -208,6 +210,8 @@ struct expr_node {
 [[nodiscard]] inline const expr_node* match(expr e, expr_kind kind) {
   return e.node() != nullptr && e.offset() == 0 && e.node()->kind == kind ? e.node() : nullptr;
 }
+
+[[nodiscard]] inline bool is_index(const expr_node* node) { return node->indexed && node->kind == expr_kind::symbol; }
 
 [[nodiscard]] inline bool is_partial(expr e) { return e.node() != nullptr && e.node()->partial; }
 

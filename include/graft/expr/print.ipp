@@ -123,7 +123,30 @@ struct printed_term {
 }
 
 /// Moves the subtracted terms to the other side, and puts the side with fewer terms on the left.
+/// The level of the latest index in a node, plus 1; 0 if it has none.
+[[nodiscard]] inline std::size_t latest_index(const expr_node* node) {
+  if (node == nullptr || !node->indexed) return 0;
+  if (node->kind == expr_kind::symbol) return node->level + 1U;
+  std::size_t latest = 0;
+  for (const expr operand : node->operands) latest = std::max(latest, latest_index(operand.node()));
+  for (const summand part : node->terms) latest = std::max(latest, latest_index(part.factor));
+  return latest;
+}
+
+/// `e >= 0` as a bound on its latest index, such as `j <= i` or `i < n`.
+[[nodiscard]] inline printed print_bound(expr e, print_style style) {
+  const summand subject = std::ranges::max(terms_of(e), {}, [](summand part) { return latest_index(part.factor); });
+  const expr side = std::abs(subject.coefficient) * whole(subject.factor),
+             rest = e - subject.coefficient * whole(subject.factor);
+  const bool is_strict = rest.offset() == -1 && !rest.is_constant();
+  const expr limit = subject.coefficient > 0 ? -rest - (is_strict ? 1 : 0) : rest + (is_strict ? 1 : 0);
+  return {concat({print(side, style).within(binding::sum), subject.coefficient > 0 ? " >" : " <",
+                  is_strict ? " " : "= ", print(limit, style).within(binding::sum)}),
+          binding::comparison};
+}
+
 [[nodiscard]] inline printed print_comparison(const expr_node& node, print_style style) {
+  if (node.indexed && node.kind == expr_kind::non_negative) return print_bound(node.operands[0], style);
   expr constant = node.operands[0];
   if (const std::optional<printed> multiple =
           node.kind == expr_kind::zero ? print_multiple(constant, style) : std::nullopt)

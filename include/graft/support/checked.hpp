@@ -1,6 +1,7 @@
 // Integer arithmetic that reports overflow, and division that rounds down.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <graft/support/config.hpp>
@@ -38,6 +39,10 @@ inline constexpr std::int64_t int64_max = std::numeric_limits<std::int64_t>::max
 namespace detail {
 
 __extension__ using wide = __int128;
+
+[[nodiscard]] constexpr std::int64_t saturate(wide value) {
+  return static_cast<std::int64_t>(std::clamp<wide>(value, int64_min, int64_max));
+}
 
 /// Requires `b != 0` and a quotient that fits.
 template <class Int> [[nodiscard]] constexpr Int divide_down(Int a, Int b) {

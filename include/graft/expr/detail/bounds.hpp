@@ -31,6 +31,22 @@ inline constexpr std::size_t most_opened_branches = 10;
   return range;
 }
 
+/// The range of a sum through the extent of an index: a term that has it as a factor lies between 0 and its value at
+/// the last position. The latest index comes first, since its extent may hold an earlier one.
+[[nodiscard]] inline interval bounds_by_extent(const expr_node& sum) {
+  const expr_node* index = nullptr;
+  for (const summand part : sum.terms)
+    for (const expr factor : factors_of(part.factor))
+      if (is_index(factor.node()) && (index == nullptr || factor.node()->level > index->level)) index = factor.node();
+  if (index == nullptr) return {};
+  expr slope = 0;
+  for (const summand part : sum.terms)
+    if (const expr own = divide_terms(part, {index, 1}); own.known()) slope = slope + own;
+  if (slope.node() != nullptr && slope.node()->indexed) return {};
+  const expr first = whole(&sum) - slope * whole(index);
+  return hull(bounds(first), bounds(first + slope * (index->operands[0] - 1)));
+}
+
 [[nodiscard]] inline interval bounds_of_sum(const expr_node& sum) {
   if (sum.primitive.factor != &sum) return scale(bounds(whole(sum.primitive.factor)), sum.primitive.coefficient);
   interval range{0, 0};
@@ -43,6 +59,8 @@ inline constexpr std::size_t most_opened_branches = 10;
   }
   if (shared == 0 || sum.size > largest_opened_sum || sum.branches > most_opened_branches) return range;
 
+  constexpr std::size_t most_opened_terms = 10;  // each index doubles the work
+  if (sum.indexed && sum.terms.size() <= most_opened_terms) range = intersect(range, bounds_by_extent(sum));
   if (const expr common = make_monomial(common_factors(whole(&sum))); !identical(common, 1)) {
     return intersect(range, multiply(bounds(common), bounds(divide_exactly(whole(&sum), common))));
   }
@@ -80,7 +98,8 @@ inline constexpr std::size_t most_opened_branches = 10;
     return range;
   };
   switch (node.kind) {
-    case expr_kind::symbol: return node.declared;
+    case expr_kind::symbol:
+      return node.indexed ? hull({0, 0}, {0, add(bounds(operands[0]), {-1, -1}).hi}) : node.declared;
     case expr_kind::sum: return bounds_of_sum(node);
     case expr_kind::product: return fold(multiply);
     case expr_kind::floor_div: return fold(bounds_of_quotient);

@@ -5,10 +5,6 @@
 
 namespace graft::detail {
 
-[[nodiscard]] constexpr std::int64_t saturate(wide value) {
-  return static_cast<std::int64_t>(std::clamp<wide>(value, int64_min, int64_max));
-}
-
 [[nodiscard]] constexpr interval add(interval a, interval b) {
   return {a.bounded_below() && b.bounded_below() ? saturate(wide{a.lo} + b.lo) : int64_min,
           a.bounded_above() && b.bounded_above() ? saturate(wide{a.hi} + b.hi) : int64_max};

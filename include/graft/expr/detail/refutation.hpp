@@ -70,6 +70,7 @@ struct statement {
     return say::all({say::at_least(rest, 0), say::at_least(node.exact ? 0 : operands[1] - 1, rest)});
   };
   switch (node.kind) {
+    case expr_kind::symbol: return node.indexed ? say::at_least(operands[0] - 1, self) : say::all({});
     case expr_kind::floor_div: {
       const statement defined = is_remainder(operands[0] - operands[1] * self);
       if (operands[1].is_constant()) return by_positive(defined);
@@ -161,7 +162,32 @@ class refutation {
     return integer_system(std::move(rows), *budget_).is_unsolvable();
   }
 
+  /// States which factors of products are ordered. Only rounding may show that, as it does for `(h + 7) // 8` and
+  /// `(h + 3) // 4`, and an inequality has lost it once it is multiplied.
+  void order_factors() {
+    constexpr std::size_t most_factors = 12;
+    std::vector<const expr_node*> factors;
+    for (const expr_node* product : variables_)
+      for (const expr factor : product->kind == expr_kind::product ? product->operands : std::span<const expr>())
+        if (factors.size() < most_factors && std::ranges::find(factors, factor.node()) == factors.end())
+          factors.push_back(factor.node());
+    for (const expr_node* a : factors) {
+      for (const expr_node* b : factors) {
+        if (a == b || (a->symbols & b->symbols) == 0) continue;
+        // A size such as `h // 8 + 1` is a sum, so its atom may exceed the other by 1.
+        for (const std::int64_t excess : {-1, 0, 1}) {
+          refutation opposite(*budget_);
+          opposite.add_inequality(whole(a) - whole(b) - excess - 1);
+          if (!opposite.is_linearly_refuted()) continue;
+          add_inequality(whole(b) + excess - whole(a));
+          break;
+        }
+      }
+    }
+  }
+
   [[nodiscard]] bool is_refuted_with_products() {
+    order_factors();
     const std::vector<expr> given = inequalities_;
     for (std::size_t round = 0, first = 0; round < product_rounds; ++round) {
       const std::size_t before = inequalities_.size(), end = variables_.size();
