@@ -4,6 +4,10 @@
 
 #include <graft/builtin.hpp>
 #include <graft/check/check.hpp>
+#include <graft/define/define.hpp>
+#include <graft/define/formulas.hpp>
+#include <graft/define/interpret.hpp>
+#include <graft/define/print.hpp>
 #include <graft/expr/guards.hpp>
 #include <graft/expr/parse.hpp>
 #include <graft/expr/prove.hpp>

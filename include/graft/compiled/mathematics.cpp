@@ -7,11 +7,9 @@
 #include <graft/infer/math/gather.ipp>
 #include <graft/infer/math/matmul.ipp>
 #include <graft/infer/math/reduce.ipp>
-#include <graft/infer/math/reference.ipp>
 #include <graft/infer/math/reshape.ipp>
 #include <graft/infer/math/strided.ipp>
 #include <graft/infer/math/window.ipp>
-#include <graft/slice/math/movement.ipp>
 #include <graft/slice/math/reshape.ipp>
 #include <graft/slice/math/resize.ipp>
 #include <graft/slice/math/window.ipp>

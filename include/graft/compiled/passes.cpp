@@ -9,6 +9,7 @@
 #include <graft/rewrite/rounding.ipp>
 #include <graft/rewrite/simplify.ipp>
 #include <graft/rewrite/site.ipp>
+#include <graft/slice/derived.ipp>
 #include <graft/slice/ge_layout.ipp>
 #include <graft/slice/inferer.ipp>
 #include <graft/slice/slice.ipp>

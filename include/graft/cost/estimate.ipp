@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/cost/estimate.hpp>
+#include <graft/cost/work.hpp>
 #include <graft/infer/node_call.hpp>
 
 namespace graft {
@@ -47,8 +48,8 @@ class cost_meter {
     node_call asked(known_, known_.rules(), op, about);
     if (asked.found.callee != nullptr) return meter(asked.found.callee->body);
     if (op.ge && (is_ge_input(op) || op.outputs.empty())) return 0;
-    if (asked.found.row && asked.found.row.entry->work != nullptr && !is_compiled(op)) {
-      const expr work = asked.found.row.entry->work(work_context(asked.state, meter, scratch));
+    if (asked.found.row && !is_compiled(op)) {
+      const expr work = work_by(*asked.found.row.entry, work_context(asked.state, meter, scratch));
       if (asked.state.state == status::answered) return work;
     }
     // GE plans the workspaces of its kernels apart from the tensors, so there only a subgraph hides any.
@@ -97,12 +98,11 @@ GRAFT_INLINE result<operator_cost> detail::cost_call(workspace& space, const sch
   if (!outputs) return outputs.error();
   owned_call one(space, decl, given);
   std::ranges::copy(*outputs, one.outputs.begin());
-  if (entry.work == nullptr || !outputs->unsupported.empty() || !unaccounted_attribute(one.state).empty())
-    return operator_cost{};
+  if (!outputs->unsupported.empty() || !unaccounted_attribute(one.state).empty()) return operator_cost{};
   // The rule of an operator with regions asks for a graph that the host does not have.
   operator_cost out{.scratch = given.regions == nullptr ? 0 : expr()};
   const auto meter = [&](const graph&) { return out.scratch = expr(); };
-  out.multiply_adds = entry.work(work_context(one.state, meter, out.scratch));
+  out.multiply_adds = work_by(entry, work_context(one.state, meter, out.scratch));
   return one.state.state == status::answered ? out : operator_cost{};
 }
 

@@ -1,4 +1,4 @@
-// The verb `slice --node`: the axes along which a node can be cut.
+// The verb `slice --node`: what a node computes, and the axes along which it can be cut.
 #pragma once
 
 #include <graft/driver/analysed_model.hpp>
@@ -17,6 +17,10 @@ struct axes_report {
   const graft::node* node;
   std::vector<axis_description> axes;
   std::vector<std::string> warnings;
+  /// As text, for each output that has a definition.
+  std::vector<std::string> definitions{};
+  /// The same for each output that depends on no data, as a formula in its indices alone.
+  std::vector<std::string> formulas{};
 };
 
 result<axes_report> axes(const toolchain& tools, const axes_request& asked);

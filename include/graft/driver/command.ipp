@@ -184,7 +184,7 @@ class command_line {
         });
     CLI::App& question = *verb.add_option_group("question")->require_option(1);
     CLI::Option* value = question.add_option("--value", asked.value, "The value");
-    question.add_option("--node", *node, "List the axes of this node instead");
+    question.add_option("--node", *node, "Show the definition and the axes of this node instead");
     value->needs(verb.add_option("--axis", asked.axis, "The axis of the value"));
     value->needs(verb.add_option("--range")
                      ->description("Half-open; either end may be a formula")

@@ -14,11 +14,13 @@ namespace detail {
   std::vector<std::string> out;
   if (op.entry->rule != nullptr) out.emplace_back("shape");
   if (op.entry->kernel != nullptr) out.emplace_back("kernel");
-  if (op.entry->reference != nullptr) out.emplace_back("reference");
+  const bool is_defined = op.entry->define != nullptr;
+  if (is_defined) out.emplace_back("definition");
+  if (is_defined || op.entry->reference != nullptr) out.emplace_back("reference");
   if (has(tools.inferers, &slicing_entry::inferer)) out.emplace_back("slice");
   if (has(tools.inferers, &slicing_entry::piece)) out.emplace_back("piece");
   if (has(tools.streams, &streaming_entry::rule)) out.emplace_back("stream");
-  if (op.entry->work != nullptr) out.emplace_back("cost");
+  if (is_defined || op.entry->work != nullptr) out.emplace_back("cost");
   if (op.decl->domain != ge::target::domain && has(tools.lowerings, &lowering_entry<ge::target>::apply))
     out.emplace_back("to-ge");
   if (op.decl->domain != onnx::target::domain && has(tools.raisings, &lowering_entry<onnx::target>::apply))

@@ -31,8 +31,8 @@ class work_context : public node_context {
 template <operator_type Op> using cost_context = operator_context<Op, work_context>;
 
 /// Specialize with `static expr apply(cost_context<Op>)`, which gives the multiply-adds of a node, or unknown. Without
-/// it, an operator that is pointwise, elementwise or reshaping has none. Of any other, the work and the
-/// scratch memory are unknown.
+/// it, an operator that is pointwise, elementwise or reshaping has none, and any other has those of its definition.
+/// Without that too, the work and the scratch memory are unknown.
 template <class Op> struct cost_rule : unspecialized {};
 
 namespace math {
@@ -54,11 +54,13 @@ struct unknown_cost {
 }  // namespace math
 
 namespace detail {
-/// A namespace of operators declares `sums_products_only_by_rule(const void*)` if each of them that does has a rule.
+/// A namespace of operators declares `sums_products_only_by_rule(const void*)` if each of them that does has a rule, or
+/// is `contracting`. The others then cost nothing even where their definition needs a size that is not known.
 template <class Op>
 concept sums_no_products =
     in_category<Op, category::pointwise> || in_category<Op, category::elementwise> ||
-    in_category<Op, category::reshaping> || requires(const Op* op) { sums_products_only_by_rule(op); };
+    in_category<Op, category::reshaping> ||
+    (!in_category<Op, category::contracting> && requires(const Op* op) { sums_products_only_by_rule(op); });
 
 template <class Op>
 concept has_valid_cost_rule = requires(cost_context<Op> c) {

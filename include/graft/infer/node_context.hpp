@@ -162,13 +162,15 @@ class node_context {
 
   /// For an input that is not there. It blames the rule if no node could have it.
   [[gnu::cold]] void check_port(std::size_t port) const;
-
- private:
-  void fail(status state, text_parts why) const;
-  [[gnu::cold]] void missed(std::size_t port, const char* what) const;
   [[gnu::cold]] void blame_rule(text_parts what) const;
   /// For a formula that the rule hands in.
   void check_formula(expr given) const;
+
+ private:
+  /// For what is derived from a definition, which runs on a copy of the call.
+  friend const call& call_of(node_context c) { return *c.call_; }
+  void fail(status state, text_parts why) const;
+  [[gnu::cold]] void missed(std::size_t port, const char* what) const;
 
   static constexpr fact nothing{.kind = value_kind::absent};
   call* call_;

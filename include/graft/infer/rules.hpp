@@ -3,6 +3,7 @@
 
 #include <graft/infer/context.hpp>
 #include <graft/infer/cost_rule.hpp>
+#include <graft/infer/definition.hpp>
 #include <graft/registry/properties.hpp>
 #include <graft/registry/table.hpp>
 #include <graft/registry/trait.hpp>
@@ -18,7 +19,8 @@ template <class Op> struct shape_rule : unspecialized {};
 template <class Op> struct symbolic_kernel : unspecialized {};
 
 /// Specialize with `static void apply(context<Op>)`, which computes output 0 from constant inputs. The shape rule has
-/// set its dims. Only constant folding calls it, so its last bits may differ from those of a runtime.
+/// set its dims. Only constant folding calls it, so its last bits may differ from those of a runtime. An operator with
+/// a definition needs none.
 template <class Op> struct reference_kernel : unspecialized {};
 
 /// The base of an operator that has neither trait on purpose. Its outputs are unknown.
@@ -53,6 +55,7 @@ struct inference_entry {
   void (*reference)(node_context) = nullptr;
   operator_properties properties{};
   detail::erased_cost_rule work = nullptr;
+  detail::erased_definition define = nullptr;
 
   template <operator_type Op> [[nodiscard]] static constexpr inference_entry of() {
     static_assert(sizeof(detail::check_schema<Op>) != 0);
@@ -63,7 +66,8 @@ struct inference_entry {
             !detail::ignores_values<Op>,
             detail::erase_trait<reference_kernel<Op>, context<Op>, node_context>(),
             operator_properties::of<Op>(),
-            detail::erase_cost_rule<Op>()};
+            detail::erase_cost_rule<Op>(),
+            detail::erase_definition<Op>()};
   }
 };
 

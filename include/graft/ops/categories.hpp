@@ -2,6 +2,7 @@
 // specialization of a trait prevails.
 #pragma once
 
+#include <graft/define/math/movement.hpp>
 #include <graft/slice/math/elementwise.hpp>
 #include <graft/slice/math/reshape.hpp>
 
@@ -64,5 +65,6 @@ template <std::derived_from<category::reshaping> Op> struct symbolic_kernel<Op> 
   }
 };
 template <std::derived_from<category::reshaping> Op> struct slice_inferer<Op> : math::reshape_inferer {};
+template <std::derived_from<category::reshaping> Op> struct definition<Op> : math::keeps_order {};
 
 }  // namespace graft

@@ -35,6 +35,8 @@ struct discontinuous {};
 struct tests_finiteness {};
 /// It reads the dims of input 0, and none of its elements.
 struct measuring {};
+/// Its definition sums products. Only the operators of ONNX have to say so.
+struct contracting {};
 /// It turns reals into their stored form, with a scale and a zero point as inputs 1 and 2.
 struct quantizing {};
 /// The inverse of `quantizing`.

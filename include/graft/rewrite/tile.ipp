@@ -152,12 +152,20 @@ class tiler {
 
   result<> add_forms(const rewrite_set& rewrites) {
     if (result<> made = make_plain(source_, rewrites); !made) return made;
-    add_form(source_.plain.known);
+    std::shared_ptr<const analysis> plain = source_.plain.known;
+    add_form(plain);
+    if (forms_.back().steps->splits_directed_dim()) {
+      const rewrite_set as_slices = rewrite_list<rewrites::open_split>{};
+      const auto sliced = analysed(rewrite(*plain, original_.rules(), as_slices));
+      if (!sliced) return sliced.error();
+      forms_.clear();
+      add_form(plain = *sliced);
+    }
     if (!options_.max_memory && !options_.piece) return {};
-    const auto half_open = opened(source_.plain.known, rewrites::opening_first{});
+    const auto half_open = opened(plain, rewrites::opening_first{});
     const auto open = half_open ? opened(*half_open, rewrites::opening_second{}) : half_open;
     if (!open) return open.error();
-    if (*open != source_.plain.known) add_form(*open);
+    if (*open != plain) add_form(*open);
     return {};
   }
 
@@ -165,7 +173,11 @@ class tiler {
                                                  const rewrite_set& by) const {
     model open = rewrite(*known, original_.rules(), by);
     if (open.main.nodes.size() <= known->source().main.nodes.size()) return known;
-    return infer_shared(std::make_shared<const model>(std::move(open)), original_.rules(), source_.plain.options);
+    return analysed(std::move(open));
+  }
+
+  result<std::shared_ptr<const analysis>> analysed(model other) const {
+    return infer_shared(std::make_shared<const model>(std::move(other)), original_.rules(), source_.plain.options);
   }
 
   void add_form(std::shared_ptr<const analysis> known) {

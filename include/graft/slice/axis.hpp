@@ -75,6 +75,14 @@ template <class Kind> [[nodiscard]] constexpr axis_kind make_axis_kind() {
 
 template <class Kind> inline constexpr axis_kind axis_kind_of = detail::make_axis_kind<Kind>();
 
+/// How an axis repeats: each time that its output moves on by `makes` positions, its inputs move on by `reads`. Those
+/// outputs depend on `reach` positions, of which the first lies `before` the place that they stand for. Tiling and
+/// streaming both go by this.
+struct axis_cycle {
+  std::int64_t reads = 1, makes = 1;
+  expr before = 0, reach = 1;
+};
+
 /// A dim of the tensor at a port.
 struct cut {
   std::size_t port = 0;
@@ -92,7 +100,19 @@ struct axis_description {
   /// Inputs that apply once, after the pieces are combined, as a bias does to a sum. The pieces run without them.
   std::vector<std::size_t> once{};
 
+  /// If there are any, the window sweeps a row of positions that is just as long as it needs, and position `p` of that
+  /// row is `p + shifts[k]` of input `k`. A Slice so skips its start, and each input of a Concat has a part of the row.
+  std::vector<expr> shifts{};
+
   template <class Kind> [[nodiscard]] bool is() const { return kind.number == axis_kind_of<Kind>.number; }
 };
+
+/// Whether the pieces of two axes read the same positions.
+[[nodiscard]] inline bool has_same_geometry(const axis_description& a, const axis_description& b) {
+  const axis_geometry &g = a.geometry, &h = b.geometry;
+  return a.kind.pieces == b.kind.pieces && a.kind.overhangs == b.kind.overhangs && identical(a.shifts, b.shifts) &&
+         std::tuple(g.grow, g.shrink, g.halo, g.sweep.stride) == std::tuple(h.grow, h.shrink, h.halo, h.sweep.stride) &&
+         identical(g.sweep.reach(), h.sweep.reach()) && identical(g.sweep.before, h.sweep.before);
+}
 
 }  // namespace graft

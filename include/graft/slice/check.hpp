@@ -1,6 +1,8 @@
-// A test helper: holds an operator's rule, kernels, slice inferer and piece rule against a reference function.
+// A test helper: holds an operator's rule, kernels, definition, slices and pieces against a reference function.
 #pragma once
 
+#include <graft/define/interpret.hpp>
+#include <graft/define/numbers.hpp>
 #include <graft/expr/walk.hpp>
 #include <graft/slice/detail/axis_check.hpp>
 #include <graft/slice/inferer.hpp>
@@ -19,6 +21,35 @@ struct check_options {
 using draw = function_ref<std::int64_t(std::int64_t, std::int64_t)>;
 
 namespace detail {
+/// Output 0 by the definition.
+inline result<sample> interpret_trial(const schema& decl, const inference_entry& rules, const trial& given) {
+  workspace space;
+  std::vector<tensor> tensors;
+  std::vector<const tensor*> inputs;
+  tensors.reserve(given.inputs.size());
+  operator_call asked{{}, given.attributes};
+  for (const sample& input : given.inputs) {
+    if (!has_numbers(input.type)) return failure({"graft does not compute with ", input.type});
+    std::vector<any_number> numbers;
+    for (const double value : input.values)
+      numbers.push_back(convert_number({value}, dtype::float64, input.type).value_or(any_number{}));
+    inputs.push_back(
+        &tensors.emplace_back(encode_numbers(input.type, {input.dims.begin(), input.dims.end()}, numbers)));
+    asked.inputs.push_back(space.constant_of(tensors.back()));
+  }
+  owned_call one(space, decl, asked);
+  apply_rules(rules, one.state);
+  if (one.state.state != status::answered) return one.fault();
+  const result<defined_tensor> defined = define(rules.define, one.state, 0);
+  const result<interpreted> made = defined ? interpret(*defined, inputs) : defined.error();
+  if (!made) return made.error();
+  std::size_t next = 0;
+  return sample::of(std::span(made->data.dims), [&](const math::position&) {
+    const any_number value = read_number(made->data.type, made->data.data.view(), next++);
+    return convert_number(value, made->data.type, dtype::float64).value_or(value).real;
+  });
+}
+
 class operator_checker {
  public:
   operator_checker(const schema& decl, inference_entry rules, slicing_entry inferer, trial given, draw between,
@@ -43,6 +74,7 @@ class operator_checker {
       if (result<> verdict = check_inference(inputs); !verdict) return verdict;
     if (expected_.values.empty()) return {};
     if (result<> verdict = check_reference_kernel(); !verdict) return verdict;
+    if (result<> verdict = check_definition(); !verdict) return verdict;
     if (result<> verdict = check_slice(tight); !verdict) return verdict;
     const result<> verdict = axis_checker(decl_, rules_, inferer_, trial_, fixed_, reference_).run(between_);
     return verdict ? verdict : fault({verdict.error().message});
@@ -93,6 +125,15 @@ class operator_checker {
     if (one.state.state == status::answered) rules_.reference(node_context(one.state));
     if (one.state.state == status::invalid) return fault({"the reference kernel refuses: ", one.state.reason});
     return one.state.state == status::answered ? check_elements(one.outputs[0], "the reference kernel") : result<>();
+  }
+
+  result<> check_definition() const {
+    if (rules_.define == nullptr) return {};
+    const result<sample> made = interpret_trial(decl_, rules_, trial_);
+    if (!made) return fault({"the definition fails: ", made.error().message});
+    std::vector<element> elements;
+    for (const double value : made->values) elements.push_back(element::real(value));
+    return check_elements({.value = elements}, "the definition");
   }
 
   result<> check_inference(form inputs) const {
@@ -184,6 +225,20 @@ result<> check_operator(function_ref<trial(draw)> make_trial, reference_function
     if (result<> verdict = checker.run(options.tight_slices); !verdict) return verdict;
   }
   return {};
+}
+
+/// The same with the operator's definition as the reference, which tests its other traits.
+template <operator_type Op>
+  requires has_trait<definition, Op>
+result<> check_operator(function_ref<trial(draw)> make_trial, const check_options& options = {}) {
+  result<> first_fault;
+  const auto by_definition = [&](const trial& given) {
+    const result<sample> made = detail::interpret_trial(Op::decl, inference_entry::of<Op>(), given);
+    if (!made && first_fault) first_fault = failure({Op::decl, ": the definition fails: ", made.error().message});
+    return made ? *made : sample{{0}};
+  };
+  const result<> verdict = check_operator<Op>(make_trial, by_definition, options);
+  return first_fault ? verdict : first_fault;
 }
 
 }  // namespace graft

@@ -25,6 +25,12 @@ struct cuttable_axis : swept_axis {
                                         [](cut at, std::size_t wanted) { return at.port < wanted; });
     return found != along.inputs.end() && found->port == port ? std::optional(found->dim) : std::nullopt;
   }
+  /// Where an input lies in the row of an axis that has shifts.
+  struct placement {
+    expr shift, extent;
+  };
+  std::map<std::size_t, placement> placed{};  // by port
+
   [[nodiscard]] std::size_t output_dim(std::size_t port = 0) const {
     for (const cut at : along.outputs)
       if (at.port == port) return at.dim;
@@ -89,6 +95,7 @@ class piece_probe {
       if (!way.along.kind.overhangs && !identical(way.output_extent, 1))
         std::erase_if(inputs, [&](cut at) { return identical(extent_of(op_.inputs, at), 1); });
     }
+    if (!way.along.shifts.empty()) return place_inputs(way);
     std::sort(inputs.begin(), inputs.end(), [](cut a, cut b) { return a.port < b.port; });
     way.input_extent = inputs.empty() ? way.output_extent : extent_of(op_.inputs, inputs[0]);
     if (way.reduces()) way.output_extent = way.input_extent;
@@ -99,6 +106,18 @@ class piece_probe {
       return error{"its input is not known to be as long as its output"};
     if (!is_computable(way.input_extent) || !is_computable(way.output_extent))
       return error{"its size is no formula in the sizes of the inputs"};
+    return {};
+  }
+
+  result<> place_inputs(cuttable_axis& way) const {
+    way.input_extent = way.row_length();
+    for (std::size_t k = 0; k < way.along.inputs.size(); ++k) {
+      const cut at = way.along.inputs[k];
+      const cuttable_axis::placement own{way.along.shifts[k], extent_of(op_.inputs, at)};
+      if (!is_computable(own.shift + own.extent) || !is_computable(own.shift) || !is_computable(way.input_extent))
+        return error{"its size is no formula in the sizes of the inputs"};
+      way.placed.emplace(at.port, own);
+    }
     return {};
   }
 
@@ -120,7 +139,8 @@ class piece_probe {
     node_call piece(known_, known_.rules(), op_);
     workspace& space = known_.space();
     std::vector<fact> expected = piece.outputs;
-    for (const cut at : way.along.inputs) resize(piece.inputs[at.port], at.dim, read.size());
+    for (const cut at : way.along.inputs)
+      resize(piece.inputs[at.port], at.dim, way.placed.empty() || at == way.along.inputs[0] ? read.size() : 0);
     for (const cut at : cuts.empty() ? std::vector<cut>() : way.along.outputs)
       resize(expected[at.port], at.dim, cuts[0].part.size());
     apply_edits(space, *edits, piece.inputs);
@@ -149,7 +169,7 @@ class piece_probe {
 [[nodiscard]] inline std::string why_no_axis(const analysis& known, const slicing_table& inferers, const node& op) {
   if (!known.operator_of(op)) return known.operators().resolve(op, known.rules()).obstacle();
   const slicing_table::row row = known.operators().resolve(op, inferers).row;
-  if (!row || row.entry->inferer == nullptr) return "its operator has no slice inferer";
+  if (!row || row.entry->inferer == nullptr) return "its operator has no definition and no slice inferer";
   return "it has no axis through the dims that are cut";
 }
 

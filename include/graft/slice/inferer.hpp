@@ -66,7 +66,12 @@ class region_context : public node_context {
   /// Dim `dim` of an input is dim `output_dim` of the output.
   void pass(std::size_t input_port, std::size_t dim, std::size_t output_dim) const;
 
+  /// Answers as an operator with this definition would. Only what it loads where matters, so an operator whose
+  /// arithmetic graft does not know may give one that reads alike.
+  void follow(function_ref<graft::scalar(defining_context)> apply, bool has_piece_rule = false) const;
+
  private:
+  void add_axis(axis_description description) const;
   /// Whether the node has this dim. A port that no node could have is a fault of the inferer.
   [[nodiscard]] bool has_dim(cut at) const;
 
@@ -77,16 +82,29 @@ class region_context : public node_context {
 
 template <operator_type Op> using slice_context = operator_context<Op, region_context>;
 
-/// Specialize with `static void apply(slice_context<Op>)`. An operator without one needs its inputs whole.
+/// Specialize with `static void apply(slice_context<Op>)`. Without one, the slices of an operator follow from its
+/// definition. Without that too, it needs its inputs whole.
 template <class Op> struct slice_inferer : unspecialized {};
+
+namespace detail {
+/// Refuses a piece unless the node can run on it as it is.
+void piece_by_definition(cut_context c, erased_definition apply);
+}  // namespace detail
 
 struct slicing_entry {
   void (*inferer)(region_context) = nullptr;
   void (*piece)(cut_context) = nullptr;
+  bool edits_pieces = false;  // whether the piece rule may do more than refuse
 
   template <operator_type Op> [[nodiscard]] static constexpr slicing_entry of() {
-    return {detail::erase_trait<slice_inferer<Op>, slice_context<Op>, region_context>(),
-            detail::erase_piece_rule<Op>()};
+    slicing_entry out{detail::erase_trait<slice_inferer<Op>, slice_context<Op>, region_context>(),
+                      detail::erase_piece_rule<Op>(), has_trait<piece_rule, Op>};
+    if constexpr (has_trait<definition, Op> && !has_trait<slice_inferer, Op>) {
+      out.inferer = [](region_context c) { c.follow(detail::erase_definition<Op>(), has_trait<piece_rule, Op>); };
+      if constexpr (!has_trait<piece_rule, Op>)
+        out.piece = [](cut_context c) { detail::piece_by_definition(c, detail::erase_definition<Op>()); };
+    }
+    return out;
   }
 };
 
@@ -116,5 +134,6 @@ result<slice_answer> slice_operator(workspace& space, const inference_table& rul
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED
+#include <graft/slice/derived.ipp>
 #include <graft/slice/inferer.ipp>
 #endif

@@ -33,10 +33,19 @@ GRAFT_INLINE void region_context::skip(std::size_t input_port) const {
     description.inputs.push_back(at);
     const expr extent = input(at.port).dims[at.dim];
     if (!output_dim || (kind.number == axis_kind_of<axis::elementwise>.number && identical(extent, 1))) continue;
-    const range part = kind.input_range(wanted()[*output_dim], extent, geometry);
-    need(at.port, at.dim, part);
-    if (kind.number == axis_kind_of<axis::sliding_window>.number)
+    need(at.port, at.dim, kind.input_range(wanted()[*output_dim], extent, geometry));
+  }
+  add_axis(std::move(description));
+}
+
+GRAFT_INLINE void region_context::add_axis(axis_description description) const {
+  if (description.is<axis::sliding_window>() && !description.outputs.empty() && description.shifts.empty()) {
+    for (const cut at : description.inputs) {
+      const expr extent = input(at.port).dims[at.dim];
+      const range part =
+          description.kind.input_range(wanted()[description.outputs[0].dim], extent, description.geometry);
       answer_->padding.push_back({at, clamp(-part.begin, 0, part.size()), clamp(part.end - extent, 0, part.size())});
+    }
   }
   answer_->axes.push_back(std::move(description));
 }
@@ -93,7 +102,7 @@ GRAFT_INLINE slice_answer apply_inferer(const slicing_entry& entry, call& state,
   const auto given_up = [&] {
     slice_answer out = everything();
     out.gave_up = true;
-    if (state.rule_at_fault) out.fault = state.reason;
+    if (state.rule_at_fault || !answer.fault.empty()) out.fault = state.reason;
     return out;
   };
   if (entry.inferer == nullptr || !state.outputs[port].ranked) return given_up();
@@ -121,7 +130,8 @@ inline result<slice_answer> slice_owned(owned_call& one, const inference_entry& 
   if (!std::equal(wanted.begin(), wanted.end(), dims.begin(), dims.end(), inside))
     return failure({decl, ": ", wanted, " is not a part of ", one.outputs[port]});
   slice_answer answer = apply_inferer(entry, one.state, port, wanted);
-  return answer.fault.empty() ? result<slice_answer>(std::move(answer)) : one.fault();
+  return answer.fault.empty() ? result<slice_answer>(std::move(answer))
+                              : failure(error_kind::rule, {decl, ": ", answer.fault});
 }
 
 GRAFT_INLINE result<slice_answer> slice_call(workspace& space, const schema& decl, const inference_entry& rules,

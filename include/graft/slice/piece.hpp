@@ -82,7 +82,8 @@ class cut_context : public node_context {
 template <operator_type Op> using piece_context = operator_context<Op, cut_context>;
 
 /// Specialize with `static void apply(piece_context<Op>)`, which changes what the node says about the whole tensor, or
-/// calls `unsupported`. An operator without it is not tiled, unless it is pointwise, elementwise or piecewise.
+/// calls `unsupported`. An operator without it is tiled if it is pointwise, elementwise or piecewise, or if its
+/// definition shows that a piece needs no change.
 template <class Op> struct piece_rule : unspecialized {};
 
 namespace math {

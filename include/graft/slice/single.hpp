@@ -63,6 +63,8 @@ inline result<std::vector<data_slice>> infer_input_slices(const operator_shapes&
   for (const cut at : along.inputs) {
     const expr extent = op.inputs[at.port][at.dim];
     range part = along.kind.input_range(*wanted, extent, along.geometry);
+    if (out.size() < along.shifts.size())
+      part = {part.begin + along.shifts[out.size()], part.end + along.shifts[out.size()]};
     if (!along.kind.overhangs) {
       const condition stretched = equal(extent, 1);
       part = {select(stretched, 0, part.begin), select(stretched, 1, part.end)};

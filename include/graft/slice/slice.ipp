@@ -26,7 +26,7 @@ GRAFT_INLINE std::vector<axis_description> axes_of(const analysis& known, const 
     }
     for (axis_description& along : out) {
       const auto same = std::ranges::find_if(own, [&](const axis_description& other) {
-        return !along.inputs.empty() && other.inputs == along.inputs && other.kind.pieces == along.kind.pieces;
+        return !along.inputs.empty() && other.inputs == along.inputs && has_same_geometry(other, along);
       });
       if (same != own.end()) along.outputs.insert(along.outputs.end(), same->outputs.begin(), same->outputs.end());
     }
@@ -54,6 +54,53 @@ namespace detail {
   const auto asked = op.outputs.size() > 1 ? std::ranges::count_if(op.outputs, is_wanted) : 0;
   return asked > 1 && to_index(asked) * (op.inputs.size() + op.outputs.size()) > most_ports_seen;
 }
+/// Takes a part of a reshaped value back through several reshapes at once, since a box between two of them may be far
+/// larger than the one before both.
+class reshape_chains {
+ public:
+  reshape_chains(const analysis& known, const slicing_table& inferers) : known_(known), inferers_(inferers) {
+    for (const node& op : known.source().main.nodes)
+      if (known.properties_of(op).reshaping && !is_compiled(op) && !op.inputs.empty() && !op.outputs.empty() &&
+          known[op.inputs[0]].ranked && !known[op.outputs[0]].trusted)
+        makers_.emplace(op.outputs[0], &op);
+  }
+
+  /// Adds to `out` what `wanted` needs before the chain that ends in `op`. False if there is no such chain.
+  [[nodiscard]] bool skip_back(const node& op, const region& wanted, needs& out) {
+    constexpr std::size_t longest = 8;
+    if (!makers_.contains(op.outputs[0]) || !makers_.contains(op.inputs[0])) return false;
+    value_id source = op.inputs[0];
+    for (std::size_t count = 0; count < longest && makers_.contains(source); ++count) {
+      const node& earlier = *makers_.at(source);
+      between_.emplace_back(source, part_of(source, op, wanted));
+      for (std::size_t port = 1; port < earlier.inputs.size(); ++port)
+        out.add(earlier.inputs[port], graft::whole(known_[earlier.inputs[port]].dims));
+      source = earlier.inputs[0];
+    }
+    out.add(source, part_of(source, op, wanted));
+    return true;
+  }
+
+  /// The values inside the chains come last, so that nothing is derived from their boxes.
+  void finish(needs& out) const {
+    for (const auto& [id, part] : between_) out.add(id, part);
+  }
+
+ private:
+  [[nodiscard]] region part_of(value_id source, const node& op, const region& wanted) const {
+    node_call asked(known_, inferers_, op);
+    asked.inputs[0] = known_.space().refreshed(known_[source]);
+    return apply_inferer(asked.found.row ? *asked.found.row.entry : slicing_entry{}, asked.state, 0, wanted)
+        .inputs[0]
+        .part;
+  }
+
+  const analysis& known_;
+  const slicing_table& inferers_;
+  std::unordered_map<value_id, const node*> makers_;
+  std::vector<std::pair<value_id, region>> between_;
+};
+
 }  // namespace detail
 
 GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inferers, value_id value,
@@ -73,6 +120,7 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
   if (std::ranges::any_of(wanted, [](range part) { return part.proved_empty(); })) return out;
   for (const range part : wanted) (void)assume(part.begin < part.end);
   out.add(value, wanted);
+  detail::reshape_chains chains(known, inferers);
   for (std::size_t step = known.order().size(); step-- > 0;) {
     const node& op = source.nodes[to_index(known.order()[step])];
     if (detail::is_too_wide(op, out)) {
@@ -90,11 +138,12 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
                                        [](range some, expr all) { return some == range{0, all}; });
       const bool reads_data = std::ranges::any_of(op.inputs, [&](value_id id) { return known[id].from_data; });
       if (answer.gave_up && is_part && reads_data) out.fallbacks.push_back(known.order()[step]);
-      for (std::size_t k = 0; k < op.inputs.size(); ++k)
+      for (std::size_t k = port == 0 && chains.skip_back(op, *part, out) ? 1 : 0; k < op.inputs.size(); ++k)
         if (answer.inputs[k].needed) out.add(op.inputs[k], answer.inputs[k].part);
       for (const std::string_view name : captures(op)) out.add(source.values.find(name), whole(known[name].dims));
     }
   }
+  chains.finish(out);
   return out;
 }
 

@@ -18,6 +18,11 @@ struct swept_axis {
   /// Whether its kind is built in, and all its numbers are fixed.
   [[nodiscard]] bool is_regular() const;
 
+  [[nodiscard]] axis_cycle cycle() const;
+
+  /// The length of the row that an axis with shifts sweeps.
+  [[nodiscard]] expr row_length() const;
+
   /// What a piece that pads as the whole does has to read for `wanted`. Either range may reach past the tensor, and
   /// then stands for its part inside. That part is not empty unless the one of `wanted` is.
   [[nodiscard]] range reads(range wanted) const;

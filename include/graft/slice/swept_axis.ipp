@@ -13,6 +13,19 @@ GRAFT_INLINE bool swept_axis::is_regular() const {
   return along.is<axis::elementwise>() || along.is<axis::transpose>() || along.is<axis::element_with_shape_value>();
 }
 
+GRAFT_INLINE axis_cycle swept_axis::cycle() const {
+  const window& w = sweep();
+  const axis_geometry& g = along.geometry;
+  if (along.is<axis::sliding_window>()) return {w.stride, 1, w.before, w.reach()};
+  if (!along.is<axis::sliding_window_grad>()) return {g.shrink, g.grow, g.halo, g.shrink + 2 * g.halo};
+  const range first = along.kind.input_range({0, w.stride}, input_extent, g);
+  return {1, w.stride, -first.begin, first.size()};
+}
+
+GRAFT_INLINE expr swept_axis::row_length() const {
+  return max((output_extent - 1) * sweep().stride + sweep().reach() - sweep().before - sweep().after, 0);
+}
+
 GRAFT_INLINE bool swept_axis::pads_past_reach() const {
   return proved(max(sweep().before, sweep().after) >= sweep().reach());
 }
@@ -28,7 +41,9 @@ GRAFT_INLINE range swept_axis::reads(range wanted) const {
   const range touched = along.kind.input_range(wanted, input_extent, along.geometry);
   if (along.is<axis::sliding_window>()) {
     // A wanted part that is all padding still has to read something, and a reflection reads as much as it pads.
-    const expr spare = pads_past_reach() ? 2 * max(w.before, w.after) : 0;
+    const expr twice = 2 * max(w.before, w.after);
+    const bool mirrors_more = along.geometry.outside.sees == border::kind::reflection && proved(twice >= w.reach());
+    const expr spare = pads_past_reach() || mirrors_more ? twice : 0;
     return {floor_div(touched.begin - spare, w.stride) * w.stride, aligned_end(touched.end + spare)};
   }
   if (!along.is<axis::sliding_window_grad>()) return touched;

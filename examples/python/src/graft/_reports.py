@@ -176,6 +176,10 @@ class Axis:
 @dataclass(frozen=True)
 class AxesReport(Report):
     axes: tuple[Axis, ...]
+    definitions: tuple[str, ...] = ()
+    """How an element of each output is computed, where the operator has a definition."""
+    formulas: tuple[str, ...] = ()
+    """Each output that depends on no data, as a formula in its indices."""
 
 
 @dataclass(frozen=True)

@@ -245,7 +245,7 @@ def axes(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
 ) -> AxesReport:
-    """The axes along which a node can be cut, as `graft slice --node` lists them."""
+    """What a node computes, and the axes along which it can be cut, as `graft slice --node` shows them."""
     printed, members, _ = open_report(
         _core.axes(Request(model, inputs, bind, assume, operators, None, fixed_initializers), node)
     )
@@ -264,7 +264,7 @@ def axes(
         )
         for one in members["axes"]
     )
-    return AxesReport(*printed, tuple(found))
+    return AxesReport(*printed, tuple(found), tuple(members["definitions"]), tuple(members["formulas"]))
 
 
 def ops(*, operators: Operators | None = None) -> OpsReport:

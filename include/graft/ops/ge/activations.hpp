@@ -79,8 +79,33 @@ struct Threshold : category::pointwise {
 template <> struct slice_inferer<ge::ClipByValue> : math::broadcast_inferer {};
 template <> struct slice_inferer<ge::PRelu> : math::unary_inferer {};
 
-template <std::derived_from<ge::softmax_like> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_mixing(c, ge::softmax_axes(c)); }
+template <std::derived_from<ge::softmax_like> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    return math::softmax(c, ge::softmax_axes(c), std::same_as<Op, ge::LogSoftmaxV2>);
+  }
+};
+
+template <> struct definition<ge::HardMax> {
+  static scalar apply(defining_context c) {
+    return definition<onnx::Hardmax>::apply(definition_context<onnx::Hardmax>(c));
+  }
+};
+template <> struct definition<ge::HardSigmoid> {
+  static scalar apply(definition_context<ge::HardSigmoid> c) {
+    return math::hard_sigmoid(c.load(0), c.real("alpha"), c.real("beta"));
+  }
+};
+template <> struct definition<ge::LeakyRelu> {
+  static scalar apply(definition_context<ge::LeakyRelu> c) { return math::leaky(c.load(0), c.real("negative_slope")); }
+};
+template <> struct definition<ge::Swish> {
+  static scalar apply(definition_context<ge::Swish> c) {
+    const scalar x = c.load(0);
+    return x * logistic(c.real("scale") * x);
+  }
+};
+template <> struct definition<ge::Threshold> {
+  static scalar apply(definition_context<ge::Threshold> c) { return c.load(0) > c.real("threshold"); }
 };
 
 namespace ge {

@@ -144,15 +144,19 @@ template <> struct symbolic_kernel<ge::Select> {
     math::where_kernel::apply(c);
   }
 };
-template <> struct slice_inferer<ge::Select> {
-  static void apply(slice_context<ge::Select> c) {
+template <> struct definition<ge::Select> {
+  static scalar apply(definition_context<ge::Select> c) {
     ge::expect_aligned_condition(c);
-    math::broadcast_inferer::apply(c);
+    return where(c.load(0), c.load(1), c.load(2));
   }
 };
 
-template <> struct slice_inferer<ge::BiasAdd> {
-  static void apply(slice_context<ge::BiasAdd> c) { math::slice_per_channel(c, {}, ge::bias_axis(c), 1, 1); }
+template <> struct slice_inferer<ge::Select> : math::follows<ge::Select> {};
+
+template <> struct definition<ge::BiasAdd> {
+  static scalar apply(definition_context<ge::BiasAdd> c) {
+    return c.load(0) + c.load(1, {c.index()[ge::bias_axis(c)]}, {c.dims(0)[ge::bias_axis(c)]});
+  }
 };
 
 namespace ge {

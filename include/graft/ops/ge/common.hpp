@@ -21,7 +21,8 @@ namespace ge {
 inline constexpr port bool_output{"y", dtype::boolean};
 inline constexpr port typed_by_rule{"y", dtype::undefined};
 
-/// An operator with the ports and the meaning of an ONNX one. It shares that one's rule, kernel and inferer.
+/// An operator with the ports and the meaning of an ONNX one. It shares that one's rule, kernel, inferer and
+/// definition.
 template <operator_type Twin> struct mirrors {
   using twin = Twin;
 };
@@ -68,6 +69,29 @@ template <class T, std::size_t Capacity>
 inline void expect_channels_first(node_context c, std::string_view format) {
   if (!format.starts_with("NC")) c.unsupported({"its data format is ", printable(format)});
 }
+
+/// A twin's definition knows only its own attributes and its own defaults, so any other has to make no difference.
+inline void expect_meaning_of(defining_context c, const schema& twin, const attribute_list& given) {
+  for (const attribute_spec& own : c.declaration().attributes) {
+    const attribute* stated = given.find(own.name);
+    const std::size_t shared = twin.attributes.find(own.name);
+    if (shared < twin.attributes.size()) {
+      const attribute_spec& other = twin.attributes[shared];
+      const bool has_same_default =
+          other.has_default && other.number == own.number && std::string_view(other.text) == own.text;
+      if (stated != nullptr || !own.has_default || has_same_default) continue;
+    } else {
+      const auto* real = stated != nullptr ? stated->value.get<float>() : nullptr;
+      const bool is_default =
+          stated == nullptr || (real != nullptr ? *real == static_cast<float>(own.number)
+                                                : graft::detail::number_in(stated->value) == own.number);
+      if (is_default || own.name == "N" || own.name == "negative_index_support" ||
+          own.name == "incompatible_shape_error")
+        continue;
+    }
+    c.unsupported({"its attribute ", quote(own.name), " gives it another meaning than ", twin.name, " has"});
+  }
+}
 }  // namespace ge
 
 namespace detail {
@@ -90,5 +114,13 @@ struct cost_rule<Op> {
 };
 template <ge::mirror Op>
 struct slice_inferer<Op> : detail::twin_trait<slice_inferer, typename Op::twin, region_context> {};
+template <ge::mirror Op>
+  requires has_trait<definition, typename Op::twin>
+struct definition<Op> {
+  static scalar apply(defining_context c) {
+    ge::expect_meaning_of(c, Op::twin::decl, *call_of(c).attributes);
+    return detail::erase_definition<typename Op::twin>()(c);
+  }
+};
 
 }  // namespace graft

@@ -148,8 +148,8 @@ template <std::derived_from<ge::gathers> Op> struct shape_rule<Op> {
 template <std::derived_from<ge::gathers> Op> struct symbolic_kernel<Op> {
   static void apply(context<Op> c) { math::gather_elements(c, ge::gather_axis(c)); }
 };
-template <std::derived_from<ge::gathers> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_gather(c, ge::gather_axis(c)); }
+template <std::derived_from<ge::gathers> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::gathered(c, ge::gather_axis(c)); }
 };
 
 template <> struct shape_rule<ge::GatherElements> {
@@ -158,8 +158,8 @@ template <> struct shape_rule<ge::GatherElements> {
 template <> struct symbolic_kernel<ge::GatherElements> {
   static void apply(context<ge::GatherElements> c) { math::take_elements(c, c.integer("dim")); }
 };
-template <> struct slice_inferer<ge::GatherElements> {
-  static void apply(slice_context<ge::GatherElements> c) { math::slice_take(c, c.integer("dim")); }
+template <> struct definition<ge::GatherElements> {
+  static scalar apply(definition_context<ge::GatherElements> c) { return math::taken(c, c.integer("dim")); }
 };
 
 template <std::derived_from<ge::scatters> Op> struct symbolic_kernel<Op> {
@@ -187,8 +187,10 @@ template <> struct symbolic_kernel<ge::OneHot> {
     math::one_hot_elements(c, c.integer("axis"), c.single(2), c.single(3), [](expr index, expr) { return index; });
   }
 };
-template <> struct slice_inferer<ge::OneHot> {
-  static void apply(slice_context<ge::OneHot> c) { math::slice_one_hot(c, c.integer("axis")); }
+template <> struct definition<ge::OneHot> {
+  static scalar apply(definition_context<ge::OneHot> c) {
+    return where(math::is_hot(c, c.integer("axis"), false), c.load("on_value", {}, {}), c.load("off_value", {}, {}));
+  }
 };
 
 template <> struct shape_rule<ge::OneHotD> {
@@ -200,8 +202,10 @@ template <> struct symbolic_kernel<ge::OneHotD> {
     math::one_hot_elements(c, c.integer("axis"), c.single(1), c.single(2), [](expr index, expr) { return index; });
   }
 };
-template <> struct slice_inferer<ge::OneHotD> {
-  static void apply(slice_context<ge::OneHotD> c) { math::slice_one_hot(c, c.integer("axis")); }
+template <> struct definition<ge::OneHotD> {
+  static scalar apply(definition_context<ge::OneHotD> c) {
+    return where(math::is_hot(c, c.integer("axis"), false), c.load("on_value", {}, {}), c.load("off_value", {}, {}));
+  }
 };
 
 template <std::derived_from<ge::finds_largest> Op> struct shape_rule<Op> {
@@ -217,10 +221,8 @@ template <std::derived_from<ge::finds_largest> Op> struct slice_inferer<Op> {
 };
 
 template <> struct shape_rule<ge::Trilu> : math::same_shape_rule {};
-template <> struct slice_inferer<ge::Trilu> {
-  static void apply(slice_context<ge::Trilu> c) {
-    for (std::size_t dim = 0; dim < c.rank(0); ++dim) c.need(0, dim, c.wanted()[dim]);
-  }
+template <> struct definition<ge::Trilu> {
+  static scalar apply(definition_context<ge::Trilu> c) { return math::triangle(c, c.flag("upper")); }
 };
 
 template <> struct shape_rule<ge::UniqueWithCountsAndSorting> {
@@ -281,6 +283,10 @@ template <> struct shape_rule<ge::MatrixDiagV2> {
                           {select(square, side, select(rows < 0, least_rows, rows)),
                            select(square, side, select(columns < 0, least_columns, columns))}));
   }
+};
+
+template <std::derived_from<ge::scatters> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::scattered_nd(c, Op::reduction); }
 };
 
 namespace ge {

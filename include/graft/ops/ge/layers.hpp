@@ -152,8 +152,11 @@ template <std::derived_from<ge::multiplies> Op> struct shape_rule<Op> {
       math::matmul_shape(c, ge::operands_of(c));
   }
 };
-template <std::derived_from<ge::multiplies> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_matmul(c, ge::operands_of(c), 2); }
+template <std::derived_from<ge::multiplies> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    if (ge::is_fed(c, 3)) c.unsupported({"its second operand has an offset"});
+    return math::multiplied(c, ge::operands_of(c), 2);
+  }
 };
 
 template <> struct shape_rule<ge::BatchNorm> {
@@ -183,15 +186,24 @@ template <std::derived_from<ge::scales_channels> Op> struct slice_inferer<Op> {
 template <std::derived_from<ge::normalizes_layer> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { onnx::layer_shape(c, ge::layer_axes(c), c.type(1)); }
 };
-template <std::derived_from<ge::normalizes_layer> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { onnx::slice_layer(c, ge::layer_axes(c)); }
+template <std::derived_from<ge::normalizes_layer> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {  // LayerNorm gives the variance itself.
+    if (std::same_as<Op, ge::LayerNorm> && c.port() == 2) {
+      c.ignore("gamma");
+      c.ignore("beta");
+      return math::moments_of(c, ge::layer_axes(c), c.index()).variance;
+    }
+    return math::layer_normalized(c, ge::layer_axes(c), c.real("epsilon"), true);
+  }
 };
 
 template <> struct shape_rule<ge::RmsNorm> {
   static void apply(context<ge::RmsNorm> c) { onnx::layer_shape(c, ge::scaled_axes(c), dtype::float32); }
 };
-template <> struct slice_inferer<ge::RmsNorm> {
-  static void apply(slice_context<ge::RmsNorm> c) { onnx::slice_layer(c, ge::scaled_axes(c)); }
+template <> struct definition<ge::RmsNorm> {
+  static scalar apply(definition_context<ge::RmsNorm> c) {
+    return math::layer_normalized(c, ge::scaled_axes(c), c.real("epsilon"), false);
+  }
 };
 
 template <> struct shape_rule<ge::NLLLoss> {
@@ -206,9 +218,9 @@ template <> struct shape_rule<ge::LayerNormV4> {
     onnx::layer_shape(c, ge::last_axes(c, c.integers(1).size()), dtype::float32);
   }
 };
-template <> struct slice_inferer<ge::LayerNormV4> {
-  static void apply(slice_context<ge::LayerNormV4> c) {
-    if (c.port() == 0) math::slice_mixing(c, ge::last_axes(c, c.integers(1).size()), {2, 3});
+template <> struct definition<ge::LayerNormV4> {
+  static scalar apply(definition_context<ge::LayerNormV4> c) {
+    return math::layer_normalized(c, ge::last_axes(c, c.integers(1).size()), c.real("epsilon"), true, {2, 3});
   }
 };
 
@@ -219,6 +231,12 @@ template <> struct slice_inferer<ge::BNInferenceD> {
 template <> struct shape_rule<ge::CommonLSTM> {
   static void apply(context<ge::CommonLSTM> c) {  // GE's plugin always writes a hidden size of 0.
     math::recurrent_shape(c, c.text("direction"), c.dims("r", 3, 3)[2], math::leading_dim::time);
+  }
+};
+
+template <> struct definition<ge::MVNV2> {
+  static scalar apply(definition_context<ge::MVNV2> c) {
+    return onnx::over_deviation(c, onnx::variance_axes(c), c.real("eps"));
   }
 };
 

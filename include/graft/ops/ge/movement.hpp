@@ -2,7 +2,6 @@
 #pragma once
 
 #include <graft/ops/ge/common.hpp>
-#include <graft/slice/math/movement.hpp>
 
 namespace graft {
 
@@ -150,8 +149,10 @@ template <std::derived_from<ge::concatenates> Op> struct shape_rule<Op> {
 template <std::derived_from<ge::concatenates> Op> struct symbolic_kernel<Op> {
   static void apply(context<Op> c) { math::concat_elements(c, ge::joined_axis(c), ge::joined_ports<Op>); }
 };
-template <std::derived_from<ge::concatenates> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_concat(c, ge::joined_axis(c), ge::joined_ports<Op>); }
+template <std::derived_from<ge::concatenates> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    return math::concatenated(c, ge::joined_axis(c), ge::joined_ports<Op>);
+  }
 };
 
 template <> struct shape_rule<ge::Pack> {
@@ -204,9 +205,12 @@ template <std::derived_from<ge::pads> Op> struct symbolic_kernel<Op> {
     math::pad_elements(c, ge::padding_of(c), c.has(2) ? c.single(2) : 0);
   }
 };
-template <std::derived_from<ge::pads> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    if (ge::pad_mode(c) != "SYMMETRIC") math::slice_pad(c, ge::padding_of(c));
+template <std::derived_from<ge::pads> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    if (ge::pad_mode(c) == "SYMMETRIC") c.unsupported({"it mirrors the edge too"});
+    return math::padded(c, ge::padding_of(c), c.has(2) ? c.load(2, {}, {}) : 0, [&](std::size_t dim) {
+      return c.load(1, math::position_at(ge::pads_in_pairs(c) ? 2 * dim : dim, c.dims(1)));
+    });
   }
 };
 
@@ -222,8 +226,8 @@ template <std::derived_from<ge::splits> Op> struct shape_rule<Op> {
 template <std::derived_from<ge::splits> Op> struct symbolic_kernel<Op> {
   static void apply(context<Op> c) { math::split_elements(c, ge::split_of(c)); }
 };
-template <std::derived_from<ge::splits> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_split(c, ge::split_of(c)); }
+template <std::derived_from<ge::splits> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::split_part(c, ge::split_of(c)); }
 };
 
 namespace ge {

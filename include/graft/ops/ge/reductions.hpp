@@ -7,8 +7,9 @@ namespace graft {
 namespace ge {
 /// Unlike ONNX's, these drop the reduced dims by default, and do nothing without axes.
 struct reduces {};
-template <class Kind> struct reduces_by : reduces {
-  using axis_type = Kind;
+template <reducer How, math::reduced_as Form = math::reduced_as::plain> struct reduces_by : reduces {
+  static constexpr reducer how = How;
+  static constexpr math::reduced_as form = Form;
 };
 struct finds_index {};
 /// It gives the index and the element.
@@ -32,15 +33,19 @@ struct finds_extreme {};
 }
 
 struct ArgMaxV2 : finds_index {
+  static constexpr reducer how = reducer::place_of_max;
   static constexpr schema decl = index_reduction("ArgMaxV2");
 };
 struct ArgMaxWithValue : finds_extreme {
+  static constexpr reducer how = reducer::place_of_max;
   static constexpr schema decl = extreme_reduction("ArgMaxWithValue");
 };
 struct ArgMin : finds_index {
+  static constexpr reducer how = reducer::place_of_min;
   static constexpr schema decl = index_reduction("ArgMin");
 };
 struct ArgMinWithValue : finds_extreme {
+  static constexpr reducer how = reducer::place_of_min;
   static constexpr schema decl = extreme_reduction("ArgMinWithValue");
 };
 struct Cumsum : category::same_shape {
@@ -53,52 +58,52 @@ struct LpNormV2 {
   static constexpr schema decl =
       unary("LpNormV2", {{"p", 2.0}, {"axes", attribute_kind::integers}, {"keepdim", false}, {"epsilon", 1e-12}});
 };
-struct ReduceAll : reduces_by<axis::reduce_min> {
+struct ReduceAll : reduces_by<reducer::min> {
   static constexpr schema decl = reduction("ReduceAll");
 };
-struct ReduceAllD : reduces_by<axis::reduce_min> {
+struct ReduceAllD : reduces_by<reducer::min> {
   static constexpr schema decl = fixed_reduction("ReduceAllD");
 };
-struct ReduceAny : reduces_by<axis::reduce_max> {
+struct ReduceAny : reduces_by<reducer::max> {
   static constexpr schema decl = reduction("ReduceAny");
 };
-struct ReduceAnyD : reduces_by<axis::reduce_max> {
+struct ReduceAnyD : reduces_by<reducer::max> {
   static constexpr schema decl = fixed_reduction("ReduceAnyD");
 };
-struct ReduceLogSumExp : reduces_by<axis::unsplit> {
+struct ReduceLogSumExp : reduces_by<reducer::sum, math::reduced_as::log_of_exponentials> {
   static constexpr schema decl = reduction("ReduceLogSumExp", false).lacking({dtype::float64});
 };
-struct ReduceMax : reduces_by<axis::reduce_max> {
+struct ReduceMax : reduces_by<reducer::max> {
   static constexpr schema decl = reduction("ReduceMax").lacking({dtype::boolean});
 };
-struct ReduceMaxD : reduces_by<axis::reduce_max> {
+struct ReduceMaxD : reduces_by<reducer::max> {
   static constexpr schema decl = fixed_reduction("ReduceMaxD");
 };
-struct ReduceMean : reduces_by<axis::reduce_mean> {
+struct ReduceMean : reduces_by<reducer::mean> {
   static constexpr schema decl = reduction("ReduceMean");
 };
-struct ReduceMeanD : reduces_by<axis::reduce_mean> {
+struct ReduceMeanD : reduces_by<reducer::mean> {
   static constexpr schema decl = fixed_reduction("ReduceMeanD");
 };
-struct ReduceMin : reduces_by<axis::reduce_min> {
+struct ReduceMin : reduces_by<reducer::min> {
   static constexpr schema decl = reduction("ReduceMin").lacking({dtype::boolean});
 };
-struct ReduceMinD : reduces_by<axis::reduce_min> {
+struct ReduceMinD : reduces_by<reducer::min> {
   static constexpr schema decl = fixed_reduction("ReduceMinD");
 };
-struct ReduceProd : reduces_by<axis::reduce_prod> {
+struct ReduceProd : reduces_by<reducer::product> {
   static constexpr schema decl = reduction("ReduceProd");
 };
-struct ReduceProdD : reduces_by<axis::reduce_prod> {
+struct ReduceProdD : reduces_by<reducer::product> {
   static constexpr schema decl = fixed_reduction("ReduceProdD");
 };
-struct ReduceSum : reduces_by<axis::reduce_sum> {
+struct ReduceSum : reduces_by<reducer::sum> {
   static constexpr schema decl = reduction("ReduceSum");
 };
-struct ReduceSumD : reduces_by<axis::reduce_sum> {
+struct ReduceSumD : reduces_by<reducer::sum> {
   static constexpr schema decl = fixed_reduction("ReduceSumD");
 };
-struct SquareSumV1 : reduces_by<axis::reduce_sum> {
+struct SquareSumV1 : reduces_by<reducer::sum, math::reduced_as::squares> {
   static constexpr schema decl =
       unary("SquareSumV1",
             {required("axis", attribute_kind::integers), {"keep_dims", false}, {"noop_with_empty_axes", false}});
@@ -130,8 +135,8 @@ template <std::derived_from<ge::reduces> Op> struct shape_rule<Op> {
     if (!math::reduces_unknown_axes(c, c.template attr<bool>("keep_dims"))) math::reduce_shape(c, ge::reduction_of(c));
   }
 };
-template <std::derived_from<ge::reduces> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_reduction<typename Op::axis_type>(c, ge::reduction_of(c)); }
+template <std::derived_from<ge::reduces> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::reduced(c, ge::reduction_of(c), Op::how, Op::form); }
 };
 
 template <> struct symbolic_kernel<ge::ReduceMax> : math::reduction_kernel<ge::ReduceMax, math::larger> {};
@@ -145,9 +150,9 @@ template <std::derived_from<ge::finds_index> Op> struct shape_rule<Op> {
     math::reduce_shape(c, math::reduction_of(c, c.constants(1), math::reduced_dims::dropped));
   }
 };
-template <std::derived_from<ge::finds_index> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    math::slice_reduction<axis::reduce_gather>(c, math::reduction_of(c, c.constants(1), math::reduced_dims::dropped));
+template <std::derived_from<ge::finds_index> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    return math::place_of(c, math::reduction_of(c, c.constants(1), math::reduced_dims::dropped), Op::how);
   }
 };
 
@@ -156,9 +161,9 @@ template <> struct symbolic_kernel<ge::Cumsum> {
     math::accumulate_elements(c, math::add, 0, c.attr<bool>("exclusive"), c.attr<bool>("reverse"));
   }
 };
-template <> struct slice_inferer<ge::Cumsum> {
-  static void apply(slice_context<ge::Cumsum> c) {
-    math::slice_accumulation(c, c.attr<bool>("exclusive"), c.attr<bool>("reverse"));
+template <> struct definition<ge::Cumsum> {
+  static scalar apply(definition_context<ge::Cumsum> c) {
+    return math::accumulated(c, reducer::sum, c.attr<bool>("exclusive"), c.attr<bool>("reverse"));
   }
 };
 
@@ -169,8 +174,11 @@ template <std::derived_from<ge::finds_extreme> Op> struct shape_rule<Op> {
     if (c.output(0).ranked) c.set(1, c.output(0).dims);
   }
 };
-template <std::derived_from<ge::finds_extreme> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_reduction<axis::reduce_gather>(c, ge::reduction_of(c)); }
+template <std::derived_from<ge::finds_extreme> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    if (c.port() == 0) return math::place_of(c, ge::reduction_of(c), Op::how);
+    return math::reduced(c, ge::reduction_of(c), Op::how == reducer::place_of_max ? reducer::max : reducer::min);
+  }
 };
 
 template <> struct shape_rule<ge::L2Loss> {

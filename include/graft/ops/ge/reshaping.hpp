@@ -91,7 +91,7 @@ template <> struct shape_rule<ge::Tile> {
 template <> struct symbolic_kernel<ge::Tile> {
   static void apply(context<ge::Tile> c) { math::tile_elements(c, math::rank_alignment::pad); }
 };
-template <> struct slice_inferer<ge::Tile> : math::tile_inferer {};
+template <> struct definition<ge::Tile> : math::repeats {};
 
 template <> struct shape_rule<ge::Transpose> {
   static void apply(context<ge::Transpose> c) { math::transpose_shape(c, c.constants(1)); }
@@ -99,8 +99,8 @@ template <> struct shape_rule<ge::Transpose> {
 template <> struct symbolic_kernel<ge::Transpose> {
   static void apply(context<ge::Transpose> c) { math::transpose_elements(c, c.constants(1)); }
 };
-template <> struct slice_inferer<ge::Transpose> {
-  static void apply(slice_context<ge::Transpose> c) { math::slice_transpose(c, c.constants(1)); }
+template <> struct definition<ge::Transpose> {
+  static scalar apply(defining_context c) { return math::transposed(c, c.constants(1)); }
 };
 
 template <> struct shape_rule<ge::DepthToSpace> {
@@ -109,9 +109,9 @@ template <> struct shape_rule<ge::DepthToSpace> {
     math::depth_to_space(c, c.integer("block_size"));
   }
 };
-template <> struct slice_inferer<ge::DepthToSpace> {
-  static void apply(slice_context<ge::DepthToSpace> c) {
-    math::slice_depth_to_space(c, c.integer("block_size"), c.text("mode") == "CRD");
+template <> struct definition<ge::DepthToSpace> {
+  static scalar apply(definition_context<ge::DepthToSpace> c) {
+    return math::from_depth(c, c.integer("block_size"), c.text("mode") == "CRD");
   }
 };
 
@@ -121,8 +121,10 @@ template <> struct shape_rule<ge::SpaceToDepth> {
     math::space_to_depth(c, c.integer("block_size"));
   }
 };
-template <> struct slice_inferer<ge::SpaceToDepth> {
-  static void apply(slice_context<ge::SpaceToDepth> c) { math::slice_space_to_depth(c, c.integer("block_size")); }
+template <> struct definition<ge::SpaceToDepth> {
+  static scalar apply(definition_context<ge::SpaceToDepth> c) {
+    return math::from_space(c, c.integer("block_size"), false);
+  }
 };
 
 template <> struct shape_rule<ge::FlattenV2> {
@@ -140,7 +142,7 @@ template <> struct shape_rule<ge::TileD> {
     math::tile_shape(c, math::as_exprs(c.list("multiples")), math::rank_alignment::pad);
   }
 };
-template <> struct slice_inferer<ge::TileD> : math::tile_inferer {};
+template <> struct definition<ge::TileD> : math::repeats {};
 
 template <> struct shape_rule<ge::TransposeD> {
   static void apply(context<ge::TransposeD> c) { math::transpose_shape(c, c.list("perm")); }
@@ -148,8 +150,8 @@ template <> struct shape_rule<ge::TransposeD> {
 template <> struct symbolic_kernel<ge::TransposeD> {
   static void apply(context<ge::TransposeD> c) { math::transpose_elements(c, c.list("perm")); }
 };
-template <> struct slice_inferer<ge::TransposeD> {
-  static void apply(slice_context<ge::TransposeD> c) { math::slice_transpose(c, c.list("perm")); }
+template <> struct definition<ge::TransposeD> {
+  static scalar apply(definition_context<ge::TransposeD> c) { return math::transposed(c, c.list("perm")); }
 };
 
 template <> struct shape_rule<ge::TransData> {

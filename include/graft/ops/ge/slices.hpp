@@ -125,9 +125,10 @@ template <> struct shape_rule<ge::Slice> {
 template <> struct symbolic_kernel<ge::Slice> {
   static void apply(context<ge::Slice> c) { math::slice_elements(c, ge::plan_block(c, c.integers(1), c.integers(2))); }
 };
-template <> struct slice_inferer<ge::Slice> {
-  static void apply(slice_context<ge::Slice> c) {
-    math::slice_strided(c, ge::plan_block(c, c.integers(1), c.integers(2)));
+template <> struct definition<ge::Slice> {
+  static scalar apply(definition_context<ge::Slice> c) {
+    return math::strided(c, ge::plan_block(c, c.integers(1), c.integers(2)),
+                         [&](std::size_t dim) { return c.load(1, {dim}); });
   }
 };
 
@@ -141,10 +142,10 @@ template <std::derived_from<ge::masked_slice> Op> struct symbolic_kernel<Op> {
     c.set(0, c.space().tensor_of(c.type(0), plan.dims, c.output(0).value));
   }
 };
-template <std::derived_from<ge::masked_slice> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    const ge::masked_plan plan = ge::plan_masked(c);
-    if (c.integer("new_axis_mask") == 0 && c.integer("shrink_axis_mask") == 0) math::slice_strided(c, plan.taken);
+template <std::derived_from<ge::masked_slice> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    if (c.integer("new_axis_mask") != 0 || c.integer("shrink_axis_mask") != 0) c.unsupported({"it changes the rank"});
+    return math::strided(c, ge::plan_masked(c).taken);
   }
 };
 
@@ -164,8 +165,8 @@ template <> struct symbolic_kernel<ge::StridedSliceV2> {
 template <> struct shape_rule<ge::SliceD> {
   static void apply(context<ge::SliceD> c) { math::slice_shape(c, ge::fixed_block(c)); }
 };
-template <> struct slice_inferer<ge::SliceD> {
-  static void apply(slice_context<ge::SliceD> c) { math::slice_strided(c, ge::fixed_block(c)); }
+template <> struct definition<ge::SliceD> {
+  static scalar apply(definition_context<ge::SliceD> c) { return math::strided(c, ge::fixed_block(c)); }
 };
 
 namespace ge {

@@ -85,6 +85,31 @@ template <> struct symbolic_kernel<ge::Round> {
   }
 };
 
+template <> struct definition<ge::Adds> {
+  static scalar apply(definition_context<ge::Adds> c) { return c.load(0) + c.real("value"); }
+};
+template <> struct definition<ge::Muls> {
+  static scalar apply(definition_context<ge::Muls> c) { return c.load(0) * c.real("value"); }
+};
+template <> struct definition<ge::IsFinite> {
+  static scalar apply(defining_context c) { return abs(c.load(0)) < HUGE_VAL; }
+};
+template <> struct definition<ge::Log1p> : math::maps<scalar_function::log1p> {};
+template <> struct definition<ge::Rsqrt> {
+  static scalar apply(defining_context c) { return 1 / sqrt(c.load(0)); }
+};
+template <> struct definition<ge::Square> {
+  static scalar apply(defining_context c) {
+    const scalar x = c.load(0);
+    return x * x;
+  }
+};
+template <> struct definition<ge::Power> {
+  static scalar apply(definition_context<ge::Power> c) {
+    return pow(c.real("scale") * c.load(0) + c.real("shift"), c.real("power"));
+  }
+};
+
 namespace ge {
 struct unary_family : family<Abs, Acos, Acosh, Adds, Asin, Asinh, Atan, Atanh, Ceil, Cos, Cosh, Erf, Exp, Floor, Invert,
                              IsFinite, IsInf, IsNan, Log, Log1p, LogicalNot, Muls, Neg, Power, Reciprocal, Round, Rsqrt,

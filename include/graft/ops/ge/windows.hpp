@@ -240,8 +240,11 @@ template <std::derived_from<ge::convolves> Op> struct shape_rule<Op> {
     math::convolution_shape(c, ge::window_of(c), ge::ports_of(c), Op::way);
   }
 };
-template <std::derived_from<ge::convolves> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_convolution(c, ge::window_of(c), ge::ports_of(c), Op::way); }
+template <std::derived_from<ge::convolves> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    if (ge::is_fed(c, c.input_port("offset_w"))) c.unsupported({"its filter has an offset"});
+    return math::convolved(c, ge::window_of(c), ge::ports_of(c), Op::way);
+  }
 };
 
 template <> struct shape_rule<ge::Conv2DBackpropInputD> {
@@ -278,10 +281,10 @@ template <> struct shape_rule<ge::GlobalAveragePool> {
     math::global_pool_shape(c, math::channels{ge::is_channels_last_image(c)});
   }
 };
-template <> struct slice_inferer<ge::GlobalAveragePool> {
-  static void apply(slice_context<ge::GlobalAveragePool> c) {
-    if (!ge::is_channels_last_image(c))
-      slice_inferer<onnx::GlobalAveragePool>::apply(slice_context<onnx::GlobalAveragePool>(c));
+template <> struct definition<ge::GlobalAveragePool> {
+  static scalar apply(definition_context<ge::GlobalAveragePool> c) {
+    if (ge::is_channels_last_image(c)) c.unsupported({"its channels come last"});
+    return math::reduced(c, onnx::spatial_reduction(c), reducer::mean);
   }
 };
 
@@ -297,6 +300,14 @@ template <> struct slice_inferer<ge::Pooling> {
   static void apply(slice_context<ge::Pooling> c) {
     if (!c.attr<bool>("global_pooling"))
       math::slice_pool(c, ge::caffe_window_of(c), math::channels{ge::has_channels_last(c)});
+  }
+};
+
+template <> struct definition<ge::Col2ImV2> {
+  static scalar apply(definition_context<ge::Col2ImV2> c) {
+    integer_list pads = c.list("padding");
+    pads.append(c.list("padding"));
+    return onnx::overlapped(c, {.strides = c.list("stride"), .dilations = c.list("dilation"), .pads = pads});
   }
 };
 

@@ -218,10 +218,8 @@ template <> struct shape_rule<microsoft::FusedConv> {
 template <> struct slice_inferer<microsoft::FusedConv> {
   static void apply(slice_context<microsoft::FusedConv> c) {
     if (c.has("Z")) return c.unsupported({"it adds another tensor"});
-    const math::window_spec spec = onnx::window_of(c);
-    // The activation comes after the sum over the channels, so that sum cannot be cut.
-    math::slice_spatial(c, math::convolution_windows(c, spec, {}, math::convolution::plain), {},
-                        math::convolution::plain, {border::kind::constant});
+    // Its activation comes after the sum over the channels, as this one does.
+    c.follow([&](defining_context d) { return abs(math::convolved(d, onnx::window_of(c))); }, true);
   }
 };
 template <> struct piece_rule<microsoft::FusedConv> {
@@ -253,9 +251,9 @@ template <> struct shape_rule<microsoft::SimplifiedLayerNormalization> {
     onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type")));
   }
 };
-template <> struct slice_inferer<microsoft::SimplifiedLayerNormalization> {
-  static void apply(slice_context<microsoft::SimplifiedLayerNormalization> c) {
-    onnx::slice_layer(c, onnx::layer_axes(c));
+template <> struct definition<microsoft::SimplifiedLayerNormalization> {
+  static scalar apply(definition_context<microsoft::SimplifiedLayerNormalization> c) {
+    return math::layer_normalized(c, onnx::layer_axes(c), c.real("epsilon"), false);
   }
 };
 
@@ -273,10 +271,10 @@ template <std::derived_from<microsoft::normalizes_sum> Op> struct slice_inferer<
 template <> struct contract<microsoft::GemmFastGelu> : clauses {
   static constexpr std::array all{takes("X W bias Y", short_reals)};
 };
-/// The activation comes after the sum, so only the rows and what stands before them are axes.
-template <> struct slice_inferer<microsoft::GemmFastGelu> {
-  static void apply(region_context c) {
-    if (c.rank(1) == 2) math::slice_broadcast(c, std::array<std::size_t, 1>{0}, c.rank(0) - 1);
+
+template <> struct definition<microsoft::GemmFastGelu> {
+  static scalar apply(definition_context<microsoft::GemmFastGelu> c) {
+    return math::gelu(math::multiplied(c, {}, c.input_port("bias")), true);
   }
 };
 
@@ -316,6 +314,24 @@ template <> struct contract<microsoft::GroupNorm> : clauses {
 template <> struct cost_rule<microsoft::GroupNorm> : math::no_products {};
 template <> struct cost_rule<microsoft::SimplifiedLayerNormalization> : math::no_products {};
 template <> struct cost_rule<microsoft::SkipGroupNorm> : math::no_products {};
+
+template <> struct definition<microsoft::Gelu> {
+  static scalar apply(defining_context c) { return math::gelu(c.load(0), false); }
+};
+template <> struct definition<microsoft::FastGelu> {
+  static scalar apply(definition_context<microsoft::FastGelu> c) {
+    return math::gelu(c.has("bias") ? c.load(0) + c.load(1) : c.load(0), true);
+  }
+};
+template <> struct definition<microsoft::BiasGelu> {
+  static scalar apply(defining_context c) { return math::gelu(c.load(0) + c.load(1), false); }
+};
+template <> struct definition<microsoft::QuickGelu> {
+  static scalar apply(definition_context<microsoft::QuickGelu> c) {
+    const scalar x = c.load(0);
+    return x * logistic(c.real("alpha") * x);
+  }
+};
 
 namespace microsoft {
 struct fused_family

@@ -79,7 +79,7 @@ template <> struct shape_rule<nchwc::Conv> {
                     math::channels::first);
   }
 };
-template <> struct cost_rule<nchwc::Conv> : cost_rule<onnx::Conv> {};
+template <> struct cost_rule<nchwc::Conv> : onnx::costs_as_convolution {};
 
 template <> struct shape_rule<nchwc::ReorderInput> {
   static void apply(context<nchwc::ReorderInput> c) {

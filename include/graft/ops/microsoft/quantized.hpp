@@ -4,7 +4,6 @@
 #include <graft/ops/microsoft/fused.hpp>
 #include <graft/ops/onnx/casts.hpp>
 #include <graft/ops/onnx/recurrent.hpp>
-#include <graft/slice/math/movement.hpp>
 
 namespace graft {
 
@@ -273,7 +272,9 @@ template <> struct shape_rule<microsoft::QLinearConcat> {
   static void apply(context<microsoft::QLinearConcat> c) { math::concat_shape(c, c.integer("axis"), {2, 3}); }
 };
 template <> struct slice_inferer<microsoft::QLinearConcat> {
-  static void apply(slice_context<microsoft::QLinearConcat> c) { math::slice_concat(c, c.integer("axis"), {2, 3}); }
+  static void apply(slice_context<microsoft::QLinearConcat> c) {
+    c.follow([&](defining_context d) { return math::concatenated(d, c.integer("axis"), {2, 3}); });
+  }
 };
 
 template <> struct contract<microsoft::QLinearConv> : clauses {
@@ -285,9 +286,9 @@ template <> struct shape_rule<microsoft::QLinearConv> {
     math::convolution_shape(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")});
   }
 };
-template <> struct slice_inferer<microsoft::QLinearConv> {
-  static void apply(slice_context<microsoft::QLinearConv> c) {
-    math::slice_convolution(c, onnx::window_of(c), {0, 3, 8, c.flag("channels_last")});
+template <> struct definition<microsoft::QLinearConv> {
+  static scalar apply(definition_context<microsoft::QLinearConv> c) {
+    return math::quantized_convolution(c, onnx::window_of(c), math::channels{c.flag("channels_last")});
   }
 };
 
@@ -337,16 +338,15 @@ template <> struct contract<microsoft::DynamicQuantizeMatMul> : clauses {
   static constexpr std::array all{takes("A b_scale bias Y", float32), takes("B b_zero_point", bytes)};
 };
 /// The scale of input 0 depends on all of it.
-template <> struct slice_inferer<microsoft::DynamicQuantizeMatMul> {
-  static void apply(region_context c) { c.unsupported({"it quantizes its whole input at once"}); }
-};
+template <> struct cost_rule<microsoft::DynamicQuantizeMatMul> : onnx::costs_as_product {};
 template <> struct contract<microsoft::MatMulIntegerToFloat> : clauses {
   static constexpr std::array all{takes("A a_zero_point", bytes), takes("B b_zero_point", bytes),
                                   takes("a_scale b_scale bias Y", float16 | float32)};
 };
-template <> struct slice_inferer<microsoft::MatMulIntegerToFloat> {
-  static void apply(slice_context<microsoft::MatMulIntegerToFloat> c) {
-    math::slice_matmul(c, {}, c.input_port("bias"));
+template <> struct definition<microsoft::MatMulIntegerToFloat> {
+  static scalar apply(definition_context<microsoft::MatMulIntegerToFloat> c) {
+    const scalar sum = math::quantized_product(c, {}, {4, 2}, {5, 3});
+    return c.has("bias") ? sum + c.load("bias") : sum;
   }
 };
 
@@ -362,9 +362,6 @@ template <> struct piece_rule<microsoft::QLinearConv> {
   }
 };
 
-template <> struct cost_rule<microsoft::QLinearConv> {
-  static expr apply(work_context c) { return math::convolution_work(c, {.filter = 3}); }
-};
 template <> struct cost_rule<microsoft::QGemm> : onnx::costs_as_gemm<microsoft::QGemm> {};
 template <std::derived_from<microsoft::packed_product> Op> struct cost_rule<Op> {
   static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
@@ -385,7 +382,7 @@ template <> struct cost_rule<microsoft::QMoE> {
     return microsoft::expert_cost(c, floor_div(8 * bytes, c.integer("expert_weight_bits")));
   }
 };
-template <> struct cost_rule<microsoft::DynamicQuantizeLSTM> : cost_rule<onnx::LSTM> {};
+template <> struct cost_rule<microsoft::DynamicQuantizeLSTM> : onnx::costs_as_recurrence {};
 template <> struct cost_rule<microsoft::QEmbedLayerNormalization> : math::no_products {};
 template <std::derived_from<microsoft::quantized_binary> Op> struct cost_rule<Op> : math::no_products {};
 template <> struct contract<microsoft::DequantizeLinear> : clauses {

@@ -232,9 +232,9 @@ template <> struct shape_rule<microsoft::NhwcConv> {
     math::convolution_shape(c, onnx::window_of(c), microsoft::all_channels_last(c));
   }
 };
-template <> struct slice_inferer<microsoft::NhwcConv> {
-  static void apply(slice_context<microsoft::NhwcConv> c) {
-    math::slice_convolution(c, onnx::window_of(c), microsoft::all_channels_last(c));
+template <> struct definition<microsoft::NhwcConv> {
+  static scalar apply(definition_context<microsoft::NhwcConv> c) {
+    return math::convolved(c, onnx::window_of(c), microsoft::all_channels_last(c));
   }
 };
 
@@ -303,10 +303,11 @@ template <> struct shape_rule<microsoft::WordConvEmbedding> {
   static void apply(context<microsoft::WordConvEmbedding> c) { c.set(0, {c.dims(0, 2, 2)[0], c.dims("W", 4, 4)[0]}); }
 };
 
-template <> struct cost_rule<microsoft::ConvTransposeWithDynamicPads> : cost_rule<onnx::ConvTranspose> {};
-template <> struct cost_rule<microsoft::NhwcConv> : cost_rule<onnx::Conv> {};
-template <> struct cost_rule<microsoft::MatMulFpQ4> : cost_rule<onnx::MatMul> {};
-template <> struct cost_rule<microsoft::MatMulInteger16> : cost_rule<onnx::MatMul> {};
+template <> struct cost_rule<microsoft::ConvTransposeWithDynamicPads> {
+  static expr apply(work_context c) { return math::convolution_work(c, {}, math::convolution::transposed); }
+};
+template <> struct cost_rule<microsoft::MatMulFpQ4> : onnx::costs_as_product {};
+template <> struct cost_rule<microsoft::MatMulInteger16> : onnx::costs_as_product {};
 template <> struct cost_rule<microsoft::TransposeMatMul> : onnx::costs_as_gemm<microsoft::TransposeMatMul> {};
 template <> struct cost_rule<microsoft::CropAndResize> : math::no_products {};
 template <> struct cost_rule<microsoft::GatherND> : math::no_products {};

@@ -38,6 +38,9 @@ concept stand_in = requires { typename Op::kernel; };
 template <npu::stand_in Op>
 struct shape_rule<Op> : detail::twin_trait<shape_rule, typename Op::kernel, node_context> {};
 template <npu::stand_in Op>
-struct slice_inferer<Op> : detail::twin_trait<slice_inferer, typename Op::kernel, region_context> {};
+  requires(has_trait<slice_inferer, typename Op::kernel> || has_trait<definition, typename Op::kernel>)
+struct slice_inferer<Op> {
+  static void apply(region_context c) { slicing_entry::of<typename Op::kernel>().inferer(c); }
+};
 
 }  // namespace graft

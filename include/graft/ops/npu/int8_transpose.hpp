@@ -16,8 +16,8 @@ template <> struct shape_rule<npu::Int8Transpose> {
   static void apply(context<npu::Int8Transpose> c) { math::transpose_shape(c, c.list("axes")); }
 };
 
-template <> struct slice_inferer<npu::Int8Transpose> {
-  static void apply(slice_context<npu::Int8Transpose> c) { math::slice_transpose(c, c.list("axes")); }
+template <> struct definition<npu::Int8Transpose> {
+  static scalar apply(definition_context<npu::Int8Transpose> c) { return math::transposed(c, c.list("axes")); }
 };
 
 }  // namespace graft

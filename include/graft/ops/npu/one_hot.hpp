@@ -21,7 +21,9 @@ template <std::derived_from<npu::NPUOneHot> Op> struct shape_rule<Op> {
 };
 
 template <std::derived_from<npu::NPUOneHot> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_one_hot(c, c.integer("num_classes")); }
+  static void apply(slice_context<Op> c) {
+    c.follow([&](defining_context d) { return math::is_hot(d, c.integer("num_classes"), false); });
+  }
 };
 
 }  // namespace graft

@@ -6,7 +6,7 @@ namespace graft {
 
 namespace onnx {
 /// Works along `axis`; before opset 13, along all dims from there on.
-struct softmax_like : category::same_shape, category::piecewise {};
+struct softmax_like : category::same_shape {};
 
 struct Celu : category::pointwise {
   static constexpr schema decl = unary("Celu", 12, {{"alpha", 1.0}});
@@ -50,7 +50,7 @@ struct LogSoftmax : softmax_like {
 struct Mish : category::pointwise {
   static constexpr schema decl = unary("Mish", 18);
 };
-struct PRelu : category::piecewise {
+struct PRelu {
   static constexpr schema decl = standard("PRelu", {1}, {"X", "slope"}, {"Y"});
 };
 struct Relu : category::pointwise {
@@ -158,6 +158,13 @@ template <> struct symbolic_kernel<onnx::Clip> {
     });
   }
 };
+template <> struct definition<onnx::Clip> {
+  static scalar apply(definition_context<onnx::Clip> c) {
+    scalar x = c.load(0);
+    if (c.has("min") || c.given("min")) x = max(x, c.has("min") ? c.load("min") : scalar(c.real("min")));
+    return c.has("max") || c.given("max") ? min(x, c.has("max") ? c.load("max") : scalar(c.real("max"))) : x;
+  }
+};
 
 template <> struct contract<onnx::Dropout> : clauses {
   static constexpr std::array all{takes("data output mask", reals).until(9),
@@ -183,16 +190,17 @@ template <> struct shape_rule<onnx::Dropout> {
   }
 };
 
-template <> struct slice_inferer<onnx::Dropout> {
-  static void apply(slice_context<onnx::Dropout> c) {
-    // A training mask is drawn for the whole tensor at once.
-    if (onnx::trains_by_default(c) || (c.has(2) && !identical(c.scalar(2), 0))) return;
-    if (c.port() == 0)
-      math::unary_inferer::apply(c);
-    else
-      c.skip(0);
+template <> struct definition<onnx::Dropout> {
+  static scalar apply(definition_context<onnx::Dropout> c) {
+    if (onnx::trains_by_default(c) || (c.has(2) && !identical(c.scalar(2), 0)))
+      c.unsupported({"it draws random numbers"});
+    if (c.port() != 0) c.ignore("data");
+    return c.port() == 0 ? c.load(0) : scalar(condition(true));
   }
 };
+
+/// The inferer of its category would cut a mask that is drawn for the whole tensor at once.
+template <> struct slice_inferer<onnx::Dropout> : math::follows<onnx::Dropout> {};
 
 template <> struct contract<onnx::PRelu> : clauses {
   static constexpr std::array all{takes("X slope Y", reals), takes("X slope Y", wide_integers).since(9),
@@ -204,17 +212,32 @@ template <> struct shape_rule<onnx::PRelu> {
   }
 };
 
-template <> struct slice_inferer<onnx::PRelu> {
-  static void apply(slice_context<onnx::PRelu> c) {
-    if (c.opset() >= 7)
-      math::broadcast_inferer::apply(c);
-    else
-      math::unary_inferer::apply(c);
+template <> struct definition<onnx::PRelu> {
+  static scalar apply(defining_context c) {
+    // Before opset 7 a list of slopes has one for each channel.
+    const bool by_channel = c.opset() < 7 && c.rank(1) == 1 && c.rank(0) > 1;
+    return math::leaky(c.load(0), by_channel ? c.load(1, {c.index()[1]}, {c.dims(0)[1]}) : c.load(1));
   }
 };
 
-template <std::derived_from<onnx::softmax_like> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_mixing(c, onnx::softmax_axes(c)); }
+template <> struct definition<onnx::Softmax> {
+  static scalar apply(definition_context<onnx::Softmax> c) { return math::softmax(c, onnx::softmax_axes(c), false); }
+};
+
+template <> struct definition<onnx::LogSoftmax> {
+  static scalar apply(definition_context<onnx::LogSoftmax> c) { return math::softmax(c, onnx::softmax_axes(c), true); }
+};
+template <> struct definition<onnx::Hardmax> {
+  static scalar apply(definition_context<onnx::Hardmax> c) {
+    const integer_list axes = onnx::softmax_axes(c);
+    const std::size_t first = to_index(axes[0]), last = first + axes.size();
+    const shape at = c.index(), row = math::part_of(c.dims(0), first, last);
+    const scalar place = c.reduce(reducer::place_of_max, product(row), [&](expr k) {
+      return c.load(0, math::joined(math::joined(math::part_of(at, 0, first), math::position_at(k, row)),
+                                    math::part_of(at, last)));
+    });
+    return place == math::flat_position(math::part_of(at, first, last), row);
+  }
 };
 
 template <> struct shape_rule<onnx::LogCumSumExp> {
@@ -229,33 +252,90 @@ template <> struct slice_inferer<onnx::LogCumSumExp> {
   }
 };
 
-template <> struct reference_kernel<onnx::Sigmoid> : math::real_kernel<math::logistic> {};
-template <> struct reference_kernel<onnx::Softplus> : math::real_kernel<math::soft_plus> {};
-template <> struct reference_kernel<onnx::Tanh> : math::real_kernel<std::tanh> {};
 template <> struct contract<onnx::Gelu> : clauses {
   static constexpr std::array all{takes("X Y", reals | bfloat16), one_of("approximate", "none tanh")};
 };
-template <> struct reference_kernel<onnx::Gelu> {
-  static void apply(context<onnx::Gelu> c) {
-    math::map_reals(c, [&](double x) { return math::gelu(x, c.text("approximate") == "tanh"); });
+
+template <> struct definition<onnx::Sigmoid> : math::maps<scalar_function::logistic> {};
+template <> struct definition<onnx::Tanh> : math::maps<scalar_function::tanh> {};
+template <> struct definition<onnx::Relu> {
+  static scalar apply(defining_context c) { return max(c.load(0), 0); }
+};
+template <> struct definition<onnx::Softplus> {
+  static scalar apply(defining_context c) { return math::soft_plus(c.load(0)); }
+};
+template <> struct definition<onnx::Gelu> {
+  static scalar apply(definition_context<onnx::Gelu> c) {
+    return math::gelu(c.load(0), c.text("approximate") == "tanh");
   }
 };
-template <> struct reference_kernel<onnx::Elu> {
-  static void apply(context<onnx::Elu> c) {
-    const auto alpha = static_cast<double>(c.attr<float>("alpha"));
-    math::map_reals(c, [&](double x) { return x < 0 ? alpha * std::expm1(x) : x; });
+template <> struct definition<onnx::GeGLU> {
+  static scalar apply(definition_context<onnx::GeGLU> c) {
+    return math::gelu(c.load(0), c.text("approximate") == "tanh") * c.load(1);
   }
 };
-template <> struct reference_kernel<onnx::LeakyRelu> {
-  static void apply(context<onnx::LeakyRelu> c) {
-    const auto alpha = static_cast<double>(c.attr<float>("alpha"));
-    math::map_reals(c, [&](double x) { return x < 0 ? alpha * x : x; });
+template <> struct definition<onnx::Elu> {
+  static scalar apply(definition_context<onnx::Elu> c) { return math::exponential_unit(c.load(0), c.real("alpha")); }
+};
+template <> struct definition<onnx::Selu> {
+  static scalar apply(definition_context<onnx::Selu> c) {
+    return c.real("gamma") * math::exponential_unit(c.load(0), c.real("alpha"));
   }
 };
-template <> struct reference_kernel<onnx::HardSigmoid> {
-  static void apply(context<onnx::HardSigmoid> c) {
-    const auto alpha = static_cast<double>(c.attr<float>("alpha")), beta = static_cast<double>(c.attr<float>("beta"));
-    math::map_reals(c, [&](double x) { return std::clamp(alpha * x + beta, 0.0, 1.0); });
+template <> struct definition<onnx::Celu> {
+  static scalar apply(definition_context<onnx::Celu> c) {
+    const scalar x = c.load(0);
+    return max(x, 0) + min(c.real("alpha") * scalar::of(scalar_function::expm1, x / c.real("alpha")), 0);
+  }
+};
+template <> struct definition<onnx::LeakyRelu> {
+  static scalar apply(definition_context<onnx::LeakyRelu> c) { return math::leaky(c.load(0), c.real("alpha")); }
+};
+template <> struct definition<onnx::HardSigmoid> {
+  static scalar apply(definition_context<onnx::HardSigmoid> c) {
+    return math::hard_sigmoid(c.load(0), c.real("alpha"), c.real("beta"));
+  }
+};
+template <> struct definition<onnx::HardSwish> {
+  static scalar apply(defining_context c) {
+    const scalar x = c.load(0);
+    return x * math::hard_sigmoid(x, 1.0 / 6, 0.5);
+  }
+};
+template <> struct definition<onnx::Mish> {
+  static scalar apply(defining_context c) {
+    const scalar x = c.load(0);
+    return x * tanh(math::soft_plus(x));
+  }
+};
+template <> struct definition<onnx::Softsign> {
+  static scalar apply(defining_context c) {
+    const scalar x = c.load(0);
+    return x / (1 + abs(x));
+  }
+};
+template <> struct definition<onnx::Swish> {
+  static scalar apply(definition_context<onnx::Swish> c) {
+    const scalar x = c.load(0);
+    return x * logistic(c.real("alpha") * x);
+  }
+};
+template <> struct definition<onnx::SwiGLU> {
+  static scalar apply(definition_context<onnx::SwiGLU> c) {
+    const scalar x = c.load(0);
+    return x * logistic(c.real("alpha") * x) * c.load(1);
+  }
+};
+template <> struct definition<onnx::ThresholdedRelu> {
+  static scalar apply(definition_context<onnx::ThresholdedRelu> c) {
+    const scalar x = c.load(0);
+    return where(x > c.real("alpha"), x, 0);
+  }
+};
+template <> struct definition<onnx::Shrink> {
+  static scalar apply(definition_context<onnx::Shrink> c) {
+    const scalar x = c.load(0);
+    return where(x < -c.real("lambd"), x + c.real("bias"), where(x > c.real("lambd"), x - c.real("bias"), 0));
   }
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
-#include <graft/slice/math/movement.hpp>
 
 namespace graft {
 
@@ -31,7 +30,7 @@ struct FlexAttention {
                                 {"score_mod", attribute_kind::graph},
                                 {"softmax_precision", attribute_kind::integer}}};
 };
-struct RotaryEmbedding : category::same_shape, category::piecewise {
+struct RotaryEmbedding : category::same_shape {
   static constexpr schema decl =
       standard("RotaryEmbedding", {23}, {"X", "cos_cache", "sin_cache", "position_ids?"}, {"Y"},
                {{"interleaved", 0}, {"num_heads", attribute_kind::integer}, {"rotary_embedding_dim", 0}});
@@ -59,21 +58,15 @@ struct RotaryEmbedding : category::same_shape, category::piecewise {
   return {dims[0], heads, dims[1], head_size(c, dims[2], heads)};
 }
 
-/// `box`, a part of a tensor of rank 3 or 4, in the layout of `split_heads`.
-[[nodiscard]] inline region split_heads(const region& box, const shape& split) {
-  if (box.size() == 4) return box;
-  const region inner = math::detail::box_of_run({split[1], split[3]}, box[2].begin, box[2].end - 1);
-  return {box[0], inner[0], box[1], inner[1]};
+/// The position of the output's element in the layout of `split_heads`, where each head has this size.
+[[nodiscard]] inline shape split_index(defining_context c, expr size) {
+  const shape at = c.index();
+  return at.size() == 4 ? at : shape{at[0], floor_div(at[2], size), at[1], floor_mod(at[2], size)};
 }
 
-/// Narrows an input to `box`, which is in the layout of `split_heads`.
-inline void need_heads(region_context c, std::size_t port, const region& box, expr size) {
-  if (!c.has(port)) return;
-  const region own =
-      c.rank(port) == 4
-          ? box
-          : region{box[0], box[2], {box[1].begin * size + box[3].begin, (box[1].end - 1) * size + box[3].end}};
-  for (std::size_t dim = 0; dim < own.size(); ++dim) c.need(port, dim, own[dim]);
+/// The reverse, for a load.
+[[nodiscard]] inline scalar load_split(defining_context c, std::size_t port, const shape& at, expr size) {
+  return c.load(port, c.rank(port) == 4 ? at : shape{at[0], at[2], at[1] * size + at[3]});
 }
 
 struct attention_dims {
@@ -93,42 +86,82 @@ struct attention_dims {
   return c.flag("is_causal") || c.integer("left_window_size") >= 0 || c.integer("right_window_size") >= 0;
 }
 
-/// The keys that the queries in `rows` may see.
-[[nodiscard]] range visible_keys(any_context auto c, const attention_dims& d, range rows) {
-  if (c.has("nonpad_kv_seqlen")) return {0, d.total()};
-  const std::int64_t left = c.integer("left_window_size"),
-                     right = c.flag("is_causal") ? 0 : c.integer("right_window_size");
-  // Versions of the specification align the causal mask differently; this covers each.
-  return {left >= 0 ? max(rows.begin + d.past - left, 0) : 0, right >= 0 ? rows.end + d.past + right : d.total()};
+/// The new keys or values at `port`, behind the past ones three ports on.
+[[nodiscard]] inline scalar load_cached(defining_context c, std::size_t port, const shape& at, expr past, expr size) {
+  const scalar added = load_split(c, port, math::with(at, 2, at[2] - past), size);
+  return c.has(port + 3) ? where(at[2] < past, c.load(port + 3, at), added) : added;
 }
 
-/// Declares the batch, the heads and the query rows as axes of output 0. The caller narrows the inputs afterwards.
-inline void declare_attention_axes(region_context c, const attention_dims& d) {
-  const shape mask = c.has(3) ? c.dims(3, 0, 4) : shape();
-  // Nothing where the mask may or may not broadcast along this dim of the scores.
-  const auto with_mask = [&](std::vector<cut> cuts, std::size_t dim) -> std::optional<std::vector<cut>> {
-    if (dim + mask.size() < 4 || identical(mask[dim + mask.size() - 4], 1)) return cuts;
-    if (!identical(mask[dim + mask.size() - 4], d.query[dim])) return std::nullopt;
-    cuts.push_back({3, dim + mask.size() - 4});
-    return cuts;
-  };
-  const std::size_t rows = c.rank(0) - 2;
-  if (const auto cuts = with_mask({{0, 0}, {1, 0}, {2, 0}, {4, 0}, {5, 0}, {6, 0}}, 0))
-    c.along(axis_kind_of<axis::elementwise>, *cuts, 0);
-  const std::optional<std::int64_t> group = floor_div(d.query[1], d.key[1]).constant();
-  if (const auto cuts = with_mask({{0, 1}}, 1); cuts && group > 0 && c.rank(0) == 4 && c.rank(1) == 4) {
-    c.along<axis::elementwise_with_factor>({{1, 1}, {2, 1}, {4, 1}, {5, 1}}, 1, {.grow = *group});
-    for (const cut at : *cuts) c.beside(at);
+/// One row of scores, for a position of the dims [batch, head, query].
+class attention_row {
+ public:
+  attention_row(definition_context<Attention> c, const shape& at) : c_(c), dims_(c), at_(at) {}
+
+  /// The score of a key at a stage, as `qk_matmul_output_mode` numbers them.
+  [[nodiscard]] scalar score(expr key, std::int64_t stage) const {
+    if (stage >= 3) return where(is_in_window(key), weight(key), 0);
+    if (stage == 2) return where(is_in_window(key), masked(key), -HUGE_VAL);
+    const expr size = dims_.query[3];
+    const scalar sum = c_.sum(size, [&](expr k) {
+      return load_split(c_, 0, {at_[0], at_[1], at_[2], k}, size) *
+             load_cached(c_, 1, {at_[0], shared_head(), key, k}, dims_.past, size);
+    });
+    const scalar scaled = sum * (c_.given("scale") ? scalar(c_.real("scale")) : 1 / sqrt(scalar(size)));
+    const double cap = c_.real("softcap");
+    return stage == 1 && cap > 0 ? cap * tanh(scaled / cap) : scaled;
   }
-  if (const auto cuts = with_mask({{0, rows}}, 2)) c.along(axis_kind_of<axis::elementwise>, *cuts, rows);
-}
 
-/// Narrows the new keys or values at `port`, and the past ones three ports on, to a part of both together.
-inline void need_cached(region_context c, std::size_t port, region box, expr past, expr size) {
-  need_heads(c, port + 3, box, size);
-  box[2] = math::shifted(box[2], -past);
-  need_heads(c, port, box, size);
-}
+  [[nodiscard]] scalar attended(expr column) const {
+    return c_.sum(dims_.total(), [&](expr key) {
+      const scalar value = load_cached(c_, 2, {at_[0], shared_head(), key, column}, dims_.past, dims_.value[3]);
+      return reduced_term(weight(key) * value, is_in_window(key));
+    });
+  }
+
+ private:
+  [[nodiscard]] expr shared_head() const { return floor_div(at_[1], floor_div(dims_.query[1], dims_.key[1])); }
+
+  /// `ahead` is how far a key lies after its query, as a formula or a scalar.
+  template <class Distance> [[nodiscard]] auto is_near(const Distance& ahead) const {
+    const std::int64_t left = c_.integer("left_window_size"),
+                       right = c_.flag("is_causal") ? 0 : c_.integer("right_window_size");
+    decltype(ahead >= 0) near = condition(true);
+    if (left >= 0) near = ahead >= -left;
+    return right >= 0 ? near && ahead <= right : near;
+  }
+
+  /// What the sizes alone say about a key. A mask that is too short hides the last ones.
+  [[nodiscard]] condition is_in_window(expr key) const {
+    const expr covered = c_.has("attn_mask") ? c_.dims("attn_mask", 1, 4).back() : dims_.total();
+    return key < covered && (c_.has("nonpad_kv_seqlen") || is_near(key - at_[2] - dims_.past));
+  }
+
+  [[nodiscard]] scalar masked(expr key) const {
+    scalar out = score(key, 1);
+    if (c_.has("attn_mask")) {
+      const scalar mask =
+          c_.load("attn_mask", math::with(at_, 3, key), math::with(dims_.query, 3, c_.dims("attn_mask").back()));
+      out = mask.type() == dtype::boolean ? where(mask, out, -HUGE_VAL) : out + mask;
+    }
+    if (!c_.has("nonpad_kv_seqlen")) return out;
+    const scalar length = c_.load("nonpad_kv_seqlen", {at_[0]});
+    return where(length > key && is_near(key - at_[2] + dims_.query[2] - length), out, -HUGE_VAL);
+  }
+
+  /// A query that sees no key gives 0.
+  [[nodiscard]] scalar weight(expr key) const {
+    const auto over_keys = [&](reducer how, function_ref<scalar(expr)> term) {
+      return c_.reduce(how, dims_.total(), [&](expr k) { return reduced_term(term(k), is_in_window(k)); });
+    };
+    const scalar largest = over_keys(reducer::max, [&](expr k) { return masked(k); });
+    const auto raised = [&](expr k) { return exp(masked(k) - largest); };
+    return where(largest == -HUGE_VAL, 0, raised(key) / over_keys(reducer::sum, raised));
+  }
+
+  definition_context<Attention> c_;
+  attention_dims dims_;
+  shape at_;
+};
 }  // namespace onnx
 
 template <> struct contract<onnx::Attention> : clauses {
@@ -170,39 +203,41 @@ template <> struct shape_rule<onnx::Attention> {
   }
 };
 
-template <> struct slice_inferer<onnx::Attention> {
-  static void apply(slice_context<onnx::Attention> c) {
+template <> struct definition<onnx::Attention> {
+  static scalar apply(definition_context<onnx::Attention> c) {
     const onnx::attention_dims d(c);
     if (c.port() == 1 || c.port() == 2) {
       for (std::size_t port = 0; port < c.input_count(); ++port)
-        if (port != c.port() && port != c.port() + 3) c.skip(port);
-      return onnx::need_cached(c, c.port(), c.wanted(), d.past, (c.port() == 1 ? d.key : d.value)[3]);
+        if (port != c.port() && port != c.port() + 3) c.ignore(port);
+      return onnx::load_cached(c, c.port(), c.index(), d.past, (c.port() == 1 ? d.key : d.value)[3]);
     }
-    const bool scores = c.port() == 3;
-    if (!scores) onnx::declare_attention_axes(c, d);
-    const std::int64_t stage = scores ? c.integer("qk_matmul_output_mode") : 3;  // 3 is after the softmax
-    const region box = onnx::split_heads(c.wanted(), math::with(d.query, 3, d.value[3]));
-    const expr group = floor_div(d.query[1], d.key[1]);
-    const range heads{floor_div(box[1].begin, group), ceil_div(box[1].end, group)};
-    const range keys = stage < 3 ? box[3] : onnx::visible_keys(c, d, box[2]);
-    onnx::need_heads(c, 0, {box[0], box[1], box[2], {0, d.query[3]}}, d.query[3]);
-    onnx::need_cached(c, 1, {box[0], heads, keys, {0, d.key[3]}}, d.past, d.key[3]);
-    if (scores)
-      for (const std::size_t port : {2U, 5U}) c.skip(port);
-    else
-      onnx::need_cached(c, 2, {box[0], heads, keys, box[3]}, d.past, d.value[3]);
-    if (stage == 0) c.skip(c.input_port("attn_mask"));
-    const shape mask = c.has("attn_mask") ? c.dims("attn_mask", 0, 4) : shape();
-    for (std::size_t dim = 0; dim < mask.size(); ++dim)
-      if (refuted(equal(mask[dim], 1))) c.need(3, dim, dim + 1 == mask.size() ? keys : box[dim + 4 - mask.size()]);
-    c.need(c.input_port("nonpad_kv_seqlen"), 0, box[0]);
+    c.doubt({"runtimes differ on masks, and on a query that sees no key"});
+    const shape at = onnx::split_index(c, d.value[3]);
+    if (c.port() == 0) return onnx::attention_row(c, at).attended(at[3]);
+    const std::int64_t stage = c.integer("qk_matmul_output_mode");
+    for (const std::size_t port : {2U, 5U}) c.ignore(port);
+    if (stage == 0) c.ignore("attn_mask");
+    return onnx::attention_row(c, at).score(at[3], stage);
   }
 };
 
+template <> struct slice_inferer<onnx::Attention> {
+  static void apply(slice_context<onnx::Attention> c) {
+    // Earlier versions of the specification add the mask before the stage 1.
+    const bool may_be_masked = c.port() == 3 && c.integer("qk_matmul_output_mode") == 1 && c.has("attn_mask");
+    c.follow(
+        [&](defining_context d) {
+          const scalar own = detail::erase_definition<onnx::Attention>()(d);
+          return may_be_masked ? own + d.load(3, d.index(), math::with(d.output_dims(), 3, d.dims(3).back())) : own;
+        },
+        true);
+  }
+};
 template <> struct piece_rule<onnx::Attention> {
   static void apply(piece_context<onnx::Attention> c) {
     if (c.is_cut(c.rank(0) - 2) && onnx::masks_by_position(c))
       c.unsupported({"its causal mask or its window starts at the first query"});
+    if (c.rank(0) == 3 && c.is_cut(2)) c.unsupported({"its attributes count the heads of the whole"});
     if (c.rank(0) != 4 || !c.is_cut(1)) return;
     c.remove_attribute("q_num_heads");
     c.remove_attribute("kv_num_heads");
@@ -247,36 +282,24 @@ template <> struct shape_rule<onnx::RotaryEmbedding> {
     c.set(0, x);
   }
 };
-template <> struct slice_inferer<onnx::RotaryEmbedding> {
-  static void apply(slice_context<onnx::RotaryEmbedding> c) {
-    const shape x = onnx::split_heads(c, 0, c.integer("num_heads"));
-    region box = onnx::split_heads(c.wanted(), x);
-    const std::size_t steps = c.rank(0) - 2;
-    if (c.has("position_ids")) {
-      c.along<axis::elementwise>({{0, 0}, {3, 0}}, 0);
-      c.along<axis::elementwise>({{0, steps}, {3, 1}}, steps);
-    } else {
-      c.along<axis::elementwise>({{0, 0}, {1, 0}, {2, 0}}, 0);
-      c.along<axis::elementwise>({{0, steps}, {1, 1}, {2, 1}}, steps);
-    }
-    const expr rotated = c.integer("rotary_embedding_dim") > 0 ? c.integer("rotary_embedding_dim") : x[3],
+template <> struct definition<onnx::RotaryEmbedding> {
+  static scalar apply(definition_context<onnx::RotaryEmbedding> c) {
+    const expr size = onnx::split_heads(c, 0, c.integer("num_heads"))[3];
+    const expr rotated = c.integer("rotary_embedding_dim") > 0 ? c.integer("rotary_embedding_dim") : size,
                half = floor_div(rotated, 2);
-    // The pairs that the wanted channels belong to.
-    const range own = box[3], turned{own.begin, min(own.end, rotated)};
-    const range pairs = c.flag("interleaved") ? range{floor_div(turned.begin, 2), ceil_div(turned.end, 2)}
-                                              : math::detail::box_of_run({2, half}, turned.begin, turned.end - 1)[1];
-    if (turned.proved_empty())
-      for (const std::size_t port : {1U, 2U, 3U}) c.skip(port);
-    else
-      box[3] = hull(
-          own, c.flag("interleaved") ? range{2 * pairs.begin, 2 * pairs.end} : range{pairs.begin, pairs.end + half});
-    onnx::need_heads(c, 0, box, x[3]);
-    for (const std::size_t port : {1U, 2U, 3U}) {
-      if (port < 3) c.need(port, c.rank(port) - 1, pairs);
-      if (c.has("position_ids") != (port == c.input_port("position_ids"))) continue;
-      if (refuted(equal(c.dims(port)[0], 1))) c.need(port, 0, box[0]);
-      c.need(port, 1, box[2]);
-    }
+    const shape at = onnx::split_index(c, size);
+    const bool interleaves = c.flag("interleaved");
+    const expr pair = interleaves ? floor_div(at[3], 2) : floor_mod(at[3], half);
+    const auto of_table = [&](std::size_t port) {
+      if (!c.has("position_ids")) return c.load(port, {at[0], at[2], pair});
+      return c.lookup(c.load("position_ids", {at[0], at[2]}), c.dims(port)[0],
+                      [&](expr row) { return c.load(port, {row, pair}); });
+    };
+    const auto channel = [&](expr place) { return onnx::load_split(c, 0, math::with(at, 3, place), size); };
+    const scalar other =
+        where(interleaves ? floor_mod(at[3], 2) < 1 : at[3] < half, -channel(interleaves ? 2 * pair + 1 : pair + half),
+              channel(interleaves ? 2 * pair : pair));
+    return where(at[3] < rotated, c.load(0) * of_table(1) + other * of_table(2), c.load(0));
   }
 };
 

@@ -164,6 +164,11 @@ template <> struct contract<onnx::Mod> : clauses {
 template <> struct symbolic_kernel<onnx::Mod> {
   static void apply(context<onnx::Mod> c) { math::fold_elements(c, c.flag("fmod") ? math::remainder : math::modulo); }
 };
+template <> struct definition<onnx::Mod> {
+  static scalar apply(definition_context<onnx::Mod> c) {
+    return math::fold_inputs(c, c.flag("fmod") ? scalar_function::remainder : scalar_function::modulo);
+  }
+};
 
 template <> struct contract<onnx::BitShift> : clauses {
   static constexpr std::array all{takes("A B Z", unsigned_integers), takes("A B Z", signed_integers).since(28),
@@ -174,12 +179,41 @@ template <> struct symbolic_kernel<onnx::BitShift> {
     math::fold_elements(c, c.text("direction") == "LEFT" ? math::shift_left : math::shift_right);
   }
 };
-
-template <> struct reference_kernel<onnx::Pow> {
-  static void apply(context<onnx::Pow> c) {
-    const math::reals base(c, 0), exponent(c, 1);
-    math::fill_reals(c, 1, [&](const math::position& at) { return std::pow(base(at), exponent(at)); });
+template <> struct definition<onnx::BitShift> {
+  static scalar apply(definition_context<onnx::BitShift> c) {
+    return math::fold_inputs(
+        c, c.text("direction") == "LEFT" ? scalar_function::shift_left : scalar_function::shift_right);
   }
+};
+
+template <> struct definition<onnx::Add> : math::folds<scalar_function::add> {};
+template <> struct definition<onnx::And> : math::folds<scalar_function::both> {};
+template <> struct definition<onnx::BitwiseAnd> : math::folds<scalar_function::both> {};
+template <> struct definition<onnx::BitwiseOr> : math::folds<scalar_function::either> {};
+template <> struct definition<onnx::BitwiseXor> : math::folds<scalar_function::differ> {};
+template <> struct definition<onnx::Div> : math::folds<scalar_function::divide> {};
+template <> struct definition<onnx::Equal> : math::folds<scalar_function::equal> {};
+template <> struct definition<onnx::Less> : math::folds<scalar_function::less> {};
+template <> struct definition<onnx::LessOrEqual> : math::folds<scalar_function::at_most> {};
+template <> struct definition<onnx::Max> : math::folds<scalar_function::max> {};
+template <> struct definition<onnx::Min> : math::folds<scalar_function::min> {};
+template <> struct definition<onnx::Mul> : math::folds<scalar_function::multiply> {};
+template <> struct definition<onnx::Or> : math::folds<scalar_function::either> {};
+template <> struct definition<onnx::Pow> : math::folds<scalar_function::power> {};
+template <> struct definition<onnx::Sub> : math::folds<scalar_function::subtract> {};
+template <> struct definition<onnx::Sum> : math::folds<scalar_function::add> {};
+template <> struct definition<onnx::Xor> : math::folds<scalar_function::differ> {};
+template <> struct definition<onnx::Greater> {
+  static scalar apply(defining_context c) { return c.load(0) > c.load(1); }
+};
+template <> struct definition<onnx::GreaterOrEqual> {
+  static scalar apply(defining_context c) { return c.load(0) >= c.load(1); }
+};
+template <> struct definition<onnx::Mean> {
+  static scalar apply(defining_context c) { return math::fold_inputs(c, scalar_function::add) / c.input_count(); }
+};
+template <> struct definition<onnx::Where> {
+  static scalar apply(defining_context c) { return where(c.load(0), c.load(1), c.load(2)); }
 };
 
 namespace onnx {

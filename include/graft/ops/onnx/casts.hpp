@@ -1,6 +1,7 @@
 // Changes of element type, quantization among them.
 #pragma once
 
+#include <graft/define/numbers.hpp>
 #include <graft/ops/onnx/common.hpp>
 
 namespace graft {
@@ -19,7 +20,7 @@ struct CastLike : category::pointwise {
   static constexpr schema decl = standard("CastLike", {15}, {"input", "target_type"}, {{"output", like{1}}},
                                           {{"saturate", 1}, {"round_mode", "up"}});
 };
-struct DequantizeLinear : category::dequantizing, category::piecewise {
+struct DequantizeLinear : category::dequantizing {
   static constexpr schema decl = standard("DequantizeLinear", {10}, {"x", "x_scale", "x_zero_point?"}, {{"y", like{1}}},
                                           {{"axis", 1}, {"block_size", 0}, {"output_dtype", 0}});
 };
@@ -30,24 +31,30 @@ struct DynamicQuantizeLinear {
 struct Identity : category::pointwise, category::identity {
   static constexpr schema decl = unary("Identity", 1);
 };
-struct QuantizeLinear : category::quantizing, category::piecewise {
+struct QuantizeLinear : category::quantizing {
   static constexpr schema decl =
       standard("QuantizeLinear", {10}, {"x", "y_scale", "y_zero_point?"}, {{"y", like{2}}},
                {{"axis", 1}, {"block_size", 0}, {"output_dtype", 0}, {"precision", 0}, {"saturate", 1}});
 };
 
 /// Scales and zero points come one for all, one for each position along `axis`, or one for each block along it.
-inline void slice_quantized(region_context c, std::int64_t given_axis, std::int64_t block) {
-  const bool shared = c.rank(1) == 0 || c.input(1).count() == 1;
-  const std::size_t axis = shared ? limits::rank : c.axis(given_axis, c.rank(0));
-  if (block <= 0 || shared) return math::slice_per_channel(c, {}, axis, 1, 2);
-  for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
-    if (dim != axis)
-      c.along<axis::elementwise>({{0, dim}, {1, dim}, {2, dim}}, dim);
-    else
-      c.along<axis::elementwise_with_factor>({{1, dim}, {2, dim}}, dim, {.grow = block});
-    if (dim == axis) c.beside({0, dim});
-  }
+[[nodiscard]] scalar scale_at(any_context auto c, std::size_t port) {
+  if (!c.has(port)) return 0;
+  if (c.input(port).count() == 1) return c.load(port, {}, {});
+  const std::size_t axis = c.axis(c.integer("axis"), c.rank(0));
+  const std::int64_t block = c.integer("block_size");
+  const shape at = c.index();
+  return block > 0 ? c.load(port, math::with(at, axis, floor_div(at[axis], block)))
+                   : math::parameter_at(c, port, 0, at, axis);
+}
+
+/// Input 0 in the type of the output.
+[[nodiscard]] scalar cast_element(any_context auto c) {
+  const dtype to = c.output(0).type;
+  if (to == dtype::float8e8m0 && (c.text("round_mode") != "up" || !c.flag("saturate")))
+    c.unsupported({"graft only rounds up to a power of two, and saturates"});
+  if (!c.flag("saturate") || !is_floating(to) || info(to).bits != 8 || to == dtype::float8e8m0) return c.load(0);
+  return clamp(cast(c.load(0), dtype::float64), finite_range(to).first, finite_range(to).second);
 }
 
 /// One scale serves all, or there is one for each position along the axis, or for each block along it.
@@ -106,6 +113,9 @@ template <> struct shape_rule<onnx::Cast> {
 template <> struct symbolic_kernel<onnx::Cast> {
   static void apply(context<onnx::Cast> c) { math::cast_elements(c, onnx::type_or(c.integer("to"))); }
 };
+template <> struct definition<onnx::Cast> {
+  static scalar apply(definition_context<onnx::Cast> c) { return onnx::cast_element(c); }
+};
 
 template <> struct contract<onnx::CastLike> : clauses {
   static constexpr std::array all{takes("input", numbers | bfloat16 | boolean | string),
@@ -123,12 +133,14 @@ template <> struct symbolic_kernel<onnx::CastLike> {
   static constexpr bool reads_values = false;  // the second input may have any shape
   static void apply(context<onnx::CastLike> c) { math::cast_elements(c, c.type(1)); }
 };
-template <> struct slice_inferer<onnx::CastLike> {
-  static void apply(slice_context<onnx::CastLike> c) {
-    math::unary_inferer::apply(c);
-    c.skip(1);
+template <> struct definition<onnx::CastLike> {
+  static scalar apply(definition_context<onnx::CastLike> c) {
+    c.ignore("target_type");
+    return onnx::cast_element(c);
   }
 };
+
+template <> struct slice_inferer<onnx::CastLike> : math::follows<onnx::CastLike> {};
 
 template <> struct contract<onnx::QuantizeLinear> : clauses {
   static constexpr std::array all{takes("x", float32 | int32).until(18),
@@ -156,9 +168,14 @@ template <> struct shape_rule<onnx::QuantizeLinear> {
     c.set(0, c.dims(0));
   }
 };
-template <> struct slice_inferer<onnx::QuantizeLinear> {
-  static void apply(slice_context<onnx::QuantizeLinear> c) {
-    onnx::slice_quantized(c, c.integer("axis"), c.integer("block_size"));
+template <> struct definition<onnx::QuantizeLinear> {
+  static scalar apply(definition_context<onnx::QuantizeLinear> c) {
+    const dtype precision = onnx::type_or(c.integer("precision"), c.type("y_scale"));
+    const auto real = [&](const scalar& x) {
+      return cast(x, is_real(precision) || is_half(precision) ? precision : dtype::float32);
+    };
+    return math::quantized(c, real(c.load(0)), real(onnx::scale_at(c, 1)), cast(onnx::scale_at(c, 2), dtype::float32),
+                           c.flag("saturate"));
   }
 };
 
@@ -181,9 +198,10 @@ template <> struct shape_rule<onnx::DequantizeLinear> {
     c.set(0, c.dims(0));
   }
 };
-template <> struct slice_inferer<onnx::DequantizeLinear> {
-  static void apply(slice_context<onnx::DequantizeLinear> c) {
-    onnx::slice_quantized(c, c.integer("axis"), c.integer("block_size"));
+template <> struct definition<onnx::DequantizeLinear> {
+  static scalar apply(definition_context<onnx::DequantizeLinear> c) {
+    const dtype wide = is_floating(c.type(0)) ? dtype::float32 : dtype::int64;
+    return (cast(c.load(0), wide) - cast(onnx::scale_at(c, 2), wide)) * cast(onnx::scale_at(c, 1), dtype::float32);
   }
 };
 
@@ -197,6 +215,20 @@ template <> struct shape_rule<onnx::DynamicQuantizeLinear> {
     c.set(0, c.dims(0));
   }
 };
+template <> struct definition<onnx::DynamicQuantizeLinear> {
+  static scalar apply(defining_context c) {
+    const auto extreme = [&](reducer how) {
+      return c.reduce(how, c.dims(0), [&](const shape& at) { return c.load(0, at); });
+    };
+    const scalar least = min(extreme(reducer::min), 0), span = max(extreme(reducer::max), 0) - least;
+    const scalar scale = cast(where(span == 0, 1, span / 255), dtype::float32);
+    const scalar zero_point = round(clamp(cast(-least / scale, dtype::float32), 0, 255));
+    c.doubt({"runtimes differ on an input of zeros, and in their roundings"});
+    return c.port() == 0 ? math::quantized(c, c.load(0), scale, zero_point) : c.port() == 1 ? scale : zero_point;
+  }
+};
+
+template <> struct definition<onnx::Identity> : math::copies {};
 
 namespace onnx {
 struct cast_family

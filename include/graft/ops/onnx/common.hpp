@@ -2,8 +2,11 @@
 #pragma once
 
 #include <graft/check/contract.hpp>
+#include <graft/define/math/elementwise.hpp>
+#include <graft/define/math/products.hpp>
+#include <graft/define/math/reductions.hpp>
 #include <graft/infer/math/layers.hpp>
-#include <graft/infer/math/reference.hpp>
+#include <graft/infer/math/resize.hpp>
 #include <graft/ops/categories.hpp>
 #include <graft/registry/registry.hpp>
 

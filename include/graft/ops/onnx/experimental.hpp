@@ -16,7 +16,7 @@ struct Crop {
 struct DynamicSlice {
   static constexpr schema decl = standard("DynamicSlice", {1}, {"data", "starts", "ends", "axes?"}, {"output"});
 };
-struct ImageScaler : category::same_shape, category::piecewise {
+struct ImageScaler : category::same_shape {
   static constexpr schema decl =
       standard("ImageScaler", {1}, {"input"}, {"output"}, {{"scale", 1.0}, {"bias", attribute_kind::reals}});
 };
@@ -70,25 +70,49 @@ template <> struct contract<onnx::ScaledTanh> : onnx::withdrawn {};
 template <> struct shape_rule<onnx::Crop> {
   static void apply(context<onnx::Crop> c) { math::slice_shape(c, onnx::cropped(c)); }
 };
-template <> struct slice_inferer<onnx::Crop> {
-  static void apply(slice_context<onnx::Crop> c) { math::slice_strided(c, onnx::cropped(c)); }
+template <> struct definition<onnx::Crop> {
+  static scalar apply(definition_context<onnx::Crop> c) { return math::strided(c, onnx::cropped(c)); }
 };
 
-/// The bias has a number for each channel, so the channels are no axis.
-template <> struct slice_inferer<onnx::ImageScaler> {
-  static void apply(region_context c) {
-    c.need(0, 1, c.wanted()[c.axis(1, c.rank(0))]);
-    for (std::size_t dim = 0; dim < c.rank(0); ++dim)
-      if (dim != 1) c.pass(0, dim, dim);
+template <> struct definition<onnx::ImageScaler> {
+  static scalar apply(definition_context<onnx::ImageScaler> c) {
+    const auto* bias = c.find<std::vector<float>>("bias");
+    const scalar scaled = c.real("scale") * c.load(0);
+    if (bias == nullptr) return scaled;
+    std::vector<scalar> numbers;
+    for (const float number : *bias) numbers.emplace_back(static_cast<double>(number));
+    return scaled + item_at(c.index()[c.axis(1, c.rank(0))], numbers);
   }
 };
 
 template <> struct shape_rule<onnx::DynamicSlice> {
   static void apply(context<onnx::DynamicSlice> c) { math::slice_shape(c, math::slice_plan(c)); }
 };
-template <> struct slice_inferer<onnx::DynamicSlice> {
-  static void apply(slice_context<onnx::DynamicSlice> c) { math::slice_strided(c, math::slice_plan(c)); }
+template <> struct definition<onnx::DynamicSlice> {
+  static scalar apply(definition_context<onnx::DynamicSlice> c) {
+    const integer_list axes = c.has("axes") ? c.axes(c.constants("axes"), c.rank(0)) : math::count_up(0, c.rank(0));
+    return math::sliced(c, math::slice_plan(c), axes);
+  }
 };
+
+template <> struct definition<onnx::Affine> {
+  static scalar apply(definition_context<onnx::Affine> c) { return c.real("alpha") * c.load(0) + c.real("beta"); }
+};
+template <> struct definition<onnx::Scale> {
+  static scalar apply(definition_context<onnx::Scale> c) { return c.real("scale") * c.load(0); }
+};
+template <> struct definition<onnx::ScaledTanh> {
+  static scalar apply(definition_context<onnx::ScaledTanh> c) {
+    return c.real("alpha") * tanh(c.real("beta") * c.load(0));
+  }
+};
+template <> struct definition<onnx::ParametricSoftplus> {
+  static scalar apply(definition_context<onnx::ParametricSoftplus> c) {
+    return c.real("alpha") * math::soft_plus(c.real("beta") * c.load(0));
+  }
+};
+template <> struct definition<onnx::MemcpyFromHost> : math::copies {};
+template <> struct definition<onnx::MemcpyToHost> : math::copies {};
 
 namespace onnx {
 struct experimental_family : family<Affine, Crop, DynamicSlice, ImageScaler, MemcpyFromHost, MemcpyToHost,

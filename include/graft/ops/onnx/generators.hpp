@@ -1,9 +1,11 @@
 // Operators that make a tensor from sizes and attributes.
 #pragma once
 
+#include <graft/define/tables.hpp>
 #include <graft/infer/math/strided.hpp>
 #include <graft/ops/onnx/common.hpp>
 #include <graft/stream/math.hpp>
+#include <numbers>
 
 namespace graft {
 
@@ -93,6 +95,24 @@ template <class T> void set_literal(node_context c, const shape& dims, std::span
         return element::real(static_cast<double>(numbers[next++]));
     });
 }
+
+/// The elements that inference has found.
+struct lists_own_elements {
+  static scalar apply(defining_context c) {
+    if (c.has(0)) c.ignore(0);
+    return table_formula(c.output(0), c.index());
+  }
+};
+
+/// A window that is a sum of cosines with these weights.
+[[nodiscard]] scalar cosine_window(any_context auto c, std::initializer_list<double> weights) {
+  const scalar angle =
+      scalar(c.index()[0]) / (c.output_dims()[0] - (c.flag("periodic") ? 0 : 1)) * (2 * std::numbers::pi);
+  scalar sum = *weights.begin();
+  for (std::size_t k = 1; k < weights.size(); ++k) sum = sum + weights.begin()[k] * cos(angle * k);
+  c.doubt({"runtimes round its weights in different ways"});
+  return sum;
+}
 }  // namespace onnx
 
 template <> struct contract<onnx::BlackmanWindow> : clauses {
@@ -141,6 +161,7 @@ template <> struct shape_rule<onnx::Constant> {
     c.set(0, c.space().tensor_of(sparse->values.type, math::as_dims(c, math::as_exprs(std::span(sparse->dims)))));
   }
 };
+template <> struct definition<onnx::Constant> : onnx::lists_own_elements {};
 
 template <> struct contract<onnx::ConstantOfShape> : clauses {
   static constexpr std::array all{takes("input", int64), adopts("output", numbers | boolean | nibbles | newest),
@@ -156,9 +177,12 @@ template <> struct shape_rule<onnx::ConstantOfShape> {
   }
 };
 
-template <> struct slice_inferer<onnx::ConstantOfShape> {
-  static void apply(region_context c) {
-    for (std::size_t dim = 0; dim < c.wanted().size(); ++dim) c.along<axis::element_with_shape_value>({}, dim);
+template <> struct definition<onnx::ConstantOfShape> {
+  static scalar apply(definition_context<onnx::ConstantOfShape> c) {
+    const auto* given = c.find<tensor>("value");
+    if (given == nullptr) return 0;
+    const fact filler = c.space().with_value(c.space().constant_of(*given));
+    return table_formula(filler, shape::filled(filler.dims.size(), 0));
   }
 };
 template <> struct piece_rule<onnx::ConstantOfShape> {
@@ -175,7 +199,12 @@ template <> struct shape_rule<onnx::EyeLike> {
     c.set(0, c.dims(0, 2, 2));
   }
 };
-template <> struct slice_inferer<onnx::EyeLike> : math::shape_only_inferer {};
+template <> struct definition<onnx::EyeLike> {
+  static scalar apply(definition_context<onnx::EyeLike> c) {
+    c.ignore("input");
+    return c.index()[1] - c.index()[0] == c.integer("k");
+  }
+};
 
 template <std::derived_from<onnx::window_function> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
@@ -241,6 +270,7 @@ template <> struct symbolic_kernel<onnx::Shape> {
     math::shape_elements(c, c.integer("start"), c.given("end") ? c.integer("end") : int64_max);
   }
 };
+template <> struct definition<onnx::Shape> : onnx::lists_own_elements {};
 template <> struct slice_inferer<onnx::Shape> : math::shape_only_inferer {};
 
 template <> struct contract<onnx::Size> : clauses {
@@ -249,7 +279,29 @@ template <> struct contract<onnx::Size> : clauses {
 template <> struct symbolic_kernel<onnx::Size> {
   static void apply(context<onnx::Size> c) { math::size_element(c); }
 };
+template <> struct definition<onnx::Size> : onnx::lists_own_elements {};
 template <> struct slice_inferer<onnx::Size> : math::shape_only_inferer {};
+
+template <> struct definition<onnx::HannWindow> {
+  static scalar apply(definition_context<onnx::HannWindow> c) { return onnx::cosine_window(c, {0.5, -0.5}); }
+};
+template <> struct definition<onnx::BlackmanWindow> {
+  static scalar apply(definition_context<onnx::BlackmanWindow> c) { return onnx::cosine_window(c, {0.42, -0.5, 0.08}); }
+};
+template <> struct definition<onnx::HammingWindow> {
+  static scalar apply(definition_context<onnx::HammingWindow> c) {
+    if (c.opset() < 29) return onnx::cosine_window(c, {25.0 / 46, -21.0 / 46});
+    return onnx::cosine_window(c, {c.real("alpha"), -c.real("beta")});
+  }
+};
+template <> struct definition<onnx::Range> {
+  static scalar apply(defining_context c) {
+    const auto wide = [&](std::size_t port) {
+      return is_half(c.type(0)) ? cast(c.load(port, {}, {}), dtype::float32) : c.load(port, {}, {});
+    };
+    return wide(0) + c.index()[0] * wide(2);
+  }
+};
 
 namespace onnx {
 struct generator_family

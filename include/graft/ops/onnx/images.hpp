@@ -1,6 +1,7 @@
 // Resampling and regions of interest.
 #pragma once
 
+#include <graft/define/math/resize.hpp>
 #include <graft/ops/onnx/common.hpp>
 #include <graft/slice/math/resize.hpp>
 
@@ -127,8 +128,14 @@ template <> struct shape_rule<onnx::Resize> {
     c.set(0, plan.dims);
   }
 };
+/// It covers the coordinates of every runtime, where the definition has those of the specification.
 template <> struct slice_inferer<onnx::Resize> {
   static void apply(slice_context<onnx::Resize> c) { math::slice_resize(c, onnx::resize_of(c)); }
+};
+template <> struct definition<onnx::Resize> {
+  static scalar apply(definition_context<onnx::Resize> c) {
+    return math::resized(c, onnx::resize_of(c), c.real("cubic_coeff_a"), c.real("extrapolation_value"));
+  }
 };
 
 template <> struct piece_rule<onnx::Resize> {
@@ -241,11 +248,8 @@ template <> struct slice_inferer<onnx::RoiAlign> {
   }
 };
 
-template <> struct reference_kernel<onnx::Resize> {
-  static void apply(context<onnx::Resize> c) {
-    if (c.flag("exclude_outside")) return c.unsupported({"graft does not compute this kind of resizing"});
-    math::resize_reals(c, onnx::resize_of(c), static_cast<double>(c.attr<float>("cubic_coeff_a")));
-  }
+template <std::derived_from<onnx::upsamples> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::resized(c, onnx::resize_of(c)); }
 };
 
 namespace onnx {

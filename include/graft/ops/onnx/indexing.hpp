@@ -2,23 +2,22 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
-#include <graft/slice/math/movement.hpp>
 
 namespace graft {
 
 namespace onnx {
 struct scatter_along_axis {};
 
-struct Gather : category::piecewise {
+struct Gather {
   static constexpr schema decl = standard("Gather", {1}, {"data", "indices"}, {"output"}, {{"axis", 0}});
 };
-struct GatherElements : category::piecewise {
+struct GatherElements {
   static constexpr schema decl = standard("GatherElements", {11}, {"data", "indices"}, {"output"}, {{"axis", 0}});
 };
-struct GatherND : category::piecewise {
+struct GatherND {
   static constexpr schema decl = standard("GatherND", {11}, {"data", "indices"}, {"output"}, {{"batch_dims", 0}});
 };
-struct OneHot : category::piecewise, category::discontinuous {
+struct OneHot : category::discontinuous {
   static constexpr schema decl =
       standard("OneHot", {9}, {"indices", "depth", "values"}, {{"output", like{2}}}, {{"axis", -1}});
 };
@@ -45,14 +44,9 @@ struct Trilu : category::same_shape {
   static constexpr schema decl = standard("Trilu", {14}, {"input", "k?"}, {"output"}, {{"upper", 1}});
 };
 
-/// Input 0 passes through everywhere, and the `written` inputs are needed whole along `axis`.
-inline void slice_written(region_context c, std::int64_t given_axis, std::initializer_list<std::size_t> written) {
-  const std::size_t axis = c.axis(given_axis, c.rank(0));
-  for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
-    c.need(0, dim, c.wanted()[dim]);
-    for (const std::size_t port : written)
-      if (dim != axis) c.need(port, dim, c.wanted()[dim]);
-  }
+template <any_context Context> [[nodiscard]] std::string_view merging_of(Context c) {
+  if constexpr (declares<typename Context::op>("reduction")) return c.text("reduction");
+  return "none";
 }
 }  // namespace onnx
 
@@ -84,8 +78,8 @@ template <> struct shape_rule<onnx::Gather> {
 template <> struct symbolic_kernel<onnx::Gather> {
   static void apply(context<onnx::Gather> c) { math::gather_elements(c, c.integer("axis")); }
 };
-template <> struct slice_inferer<onnx::Gather> {
-  static void apply(slice_context<onnx::Gather> c) { math::slice_gather(c, c.integer("axis")); }
+template <> struct definition<onnx::Gather> {
+  static scalar apply(definition_context<onnx::Gather> c) { return math::gathered(c, c.integer("axis")); }
 };
 
 template <> struct shape_rule<onnx::GatherElements> {
@@ -94,8 +88,8 @@ template <> struct shape_rule<onnx::GatherElements> {
 template <> struct symbolic_kernel<onnx::GatherElements> {
   static void apply(context<onnx::GatherElements> c) { math::take_elements(c, c.integer("axis")); }
 };
-template <> struct slice_inferer<onnx::GatherElements> {
-  static void apply(slice_context<onnx::GatherElements> c) { math::slice_take(c, c.integer("axis")); }
+template <> struct definition<onnx::GatherElements> {
+  static scalar apply(definition_context<onnx::GatherElements> c) { return math::taken(c, c.integer("axis")); }
 };
 
 template <> struct contract<onnx::GatherND> : clauses {
@@ -108,22 +102,18 @@ template <> struct shape_rule<onnx::GatherND> {
 template <> struct symbolic_kernel<onnx::GatherND> {
   static void apply(context<onnx::GatherND> c) { math::gather_nd_elements(c, c.integer("batch_dims")); }
 };
-template <> struct slice_inferer<onnx::GatherND> {
-  static void apply(slice_context<onnx::GatherND> c) { math::slice_gather_nd(c, c.integer("batch_dims")); }
+template <> struct definition<onnx::GatherND> {
+  static scalar apply(definition_context<onnx::GatherND> c) { return math::gathered_nd(c, c.integer("batch_dims")); }
 };
 
 template <std::derived_from<onnx::scatter_along_axis> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::put_shape(c, c.integer("axis")); }
 };
 template <std::derived_from<onnx::scatter_along_axis> Op> struct symbolic_kernel<Op> {
-  static void apply(context<Op> c) {
-    std::string_view reduction = "none";
-    if constexpr (declares<Op>("reduction")) reduction = c.text("reduction");
-    math::put_elements(c, c.integer("axis"), reduction);
-  }
+  static void apply(context<Op> c) { math::put_elements(c, c.integer("axis"), onnx::merging_of(c)); }
 };
-template <std::derived_from<onnx::scatter_along_axis> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { onnx::slice_written(c, c.integer("axis"), {1, 2}); }
+template <std::derived_from<onnx::scatter_along_axis> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::put(c, c.integer("axis"), onnx::merging_of(c)); }
 };
 
 template <> struct contract<onnx::ScatterND> : clauses {
@@ -145,14 +135,8 @@ template <> struct contract<onnx::ScatterND> : clauses {
 template <> struct symbolic_kernel<onnx::ScatterND> {
   static void apply(context<onnx::ScatterND> c) { math::scatter_nd_elements(c, c.text("reduction")); }
 };
-template <> struct slice_inferer<onnx::ScatterND> {
-  static void apply(slice_context<onnx::ScatterND> c) {
-    const std::size_t depth = math::index_depth(c, 0);
-    for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
-      c.need(0, dim, c.wanted()[dim]);
-      if (dim >= depth) c.need(2, dim - depth + c.rank(1) - 1, c.wanted()[dim]);
-    }
-  }
+template <> struct definition<onnx::ScatterND> {
+  static scalar apply(definition_context<onnx::ScatterND> c) { return math::scattered_nd(c, c.text("reduction")); }
 };
 
 template <> struct contract<onnx::TensorScatter> : clauses {
@@ -173,10 +157,16 @@ template <> struct shape_rule<onnx::TensorScatter> {
     c.set(0, cache);
   }
 };
-template <> struct slice_inferer<onnx::TensorScatter> {
-  static void apply(slice_context<onnx::TensorScatter> c) {
-    onnx::slice_written(c, c.integer("axis"), {1});
-    c.need(2, 0, c.wanted()[0]);
+template <> struct definition<onnx::TensorScatter> {
+  static scalar apply(definition_context<onnx::TensorScatter> c) {
+    const std::size_t axis = c.axis(c.integer("axis"), c.rank(0));
+    const shape at = c.index();
+    scalar place = c.has("write_indices") ? scalar(at[axis]) - c.load("write_indices", {at[0]}) : scalar(at[axis]);
+    if (c.text("mode") == "circular") place = scalar::of(scalar_function::modulo, place, c.dims(0)[axis]);
+    const expr added = c.dims("update")[axis];
+    return where(
+        place >= 0 && place < added,
+        c.lookup(place, added, [&](expr k) { return c.load("update", math::with(at, axis, k)); }), c.load(0, at));
   }
 };
 
@@ -203,8 +193,10 @@ template <> struct symbolic_kernel<onnx::OneHot> {
     });
   }
 };
-template <> struct slice_inferer<onnx::OneHot> {
-  static void apply(slice_context<onnx::OneHot> c) { math::slice_one_hot(c, c.integer("axis")); }
+template <> struct definition<onnx::OneHot> {
+  static scalar apply(definition_context<onnx::OneHot> c) {
+    return where(math::is_hot(c, c.integer("axis"), true), c.load("values", {1}), c.load("values", {0}));
+  }
 };
 
 template <> struct contract<onnx::ReverseSequence> : clauses {
@@ -217,10 +209,13 @@ template <> struct contract<onnx::ReverseSequence> : clauses {
     math::expect_dims(c, 1, {c.dims(0, 2)[batch == 0 ? 0 : 1]});
   }
 };
-template <> struct slice_inferer<onnx::ReverseSequence> {
-  static void apply(slice_context<onnx::ReverseSequence> c) {
-    math::slice_per_channel(c, {to_signed(c.axis(c.integer("time_axis"), c.rank(0)))},
-                            c.axis(c.integer("batch_axis"), c.rank(0)), 1, 1);
+template <> struct definition<onnx::ReverseSequence> {
+  static scalar apply(definition_context<onnx::ReverseSequence> c) {
+    const std::size_t time = c.axis(c.integer("time_axis"), c.rank(0));
+    const shape at = c.index();
+    const scalar length = c.load("sequence_lens", {at[c.axis(c.integer("batch_axis"), c.rank(0))]});
+    return c.lookup(where(length > at[time], length - 1 - at[time], at[time]), c.dims(0)[time],
+                    [&](expr k) { return c.load(0, math::with(at, time, k)); });
   }
 };
 
@@ -231,19 +226,8 @@ template <> struct contract<onnx::Trilu> : clauses {
     (void)c.dims(0, 2);
   }
 };
-template <> struct slice_inferer<onnx::Trilu> {
-  static void apply(slice_context<onnx::Trilu> c) {
-    const std::size_t row = c.dims(0, 2).size() - 2, column = row + 1;
-    for (std::size_t dim = 0; dim <= column && c.ok(); ++dim) c.pass(0, dim, dim);
-    const expr k = c.has(1) ? c.scalar(1) : 0;
-    range rows = c.wanted()[row], columns = c.wanted()[column];
-    if (k.known() && c.flag("upper"))
-      std::tie(rows.end, columns.begin) = std::pair(min(rows.end, columns.end - k), max(columns.begin, rows.begin + k));
-    else if (k.known())
-      std::tie(rows.begin, columns.end) = std::pair(max(rows.begin, columns.begin - k), min(columns.end, rows.end + k));
-    c.need(0, row, rows);
-    c.need(0, column, columns);
-  }
+template <> struct definition<onnx::Trilu> {
+  static scalar apply(definition_context<onnx::Trilu> c) { return math::triangle(c, c.flag("upper")); }
 };
 
 template <> struct piece_rule<onnx::Trilu> {

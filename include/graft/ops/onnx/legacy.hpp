@@ -84,6 +84,15 @@ struct Upsample1 {
                                            required("width_scale", attribute_kind::real),
                                            {"mode", "nearest"}});
 };
+
+/// B starts at the dim `axis` of A, or else ends where A does.
+template <class Op, scalar_function Function, bool Swaps = false> struct fits_into_first {
+  static scalar apply(definition_context<Op> c) {
+    const std::size_t end = c.given("axis") ? c.axis(c.integer("axis"), c.rank(0)) + c.rank(1) : c.rank(0);
+    const scalar a = c.load(0), b = c.load(1, math::part_of(c.index(), 0, end), math::part_of(c.dims(0), 0, end));
+    return Swaps ? scalar::of(Function, b, a) : scalar::of(Function, a, b);
+  }
+};
 }  // namespace onnx
 
 template <> struct contract<onnx::Add1> : clauses {
@@ -117,12 +126,16 @@ template <> struct shape_rule<onnx::Cast1> {
                                            : parse_dtype(name).value_or(dtype::undefined));
   }
 };
+template <> struct definition<onnx::Cast1> : math::copies {};
 
 template <> struct contract<onnx::Concat1> : clauses {
   static constexpr std::array all{takes("inputs concat_result", reals)};
 };
 template <> struct shape_rule<onnx::Concat1> {
   static void apply(context<onnx::Concat1> c) { math::concat_shape(c, c.integer("axis")); }
+};
+template <> struct definition<onnx::Concat1> {
+  static scalar apply(definition_context<onnx::Concat1> c) { return math::concatenated(c, c.integer("axis")); }
 };
 
 template <> struct contract<onnx::GlobalLpPool1> : clauses {
@@ -156,6 +169,7 @@ template <> struct contract<onnx::Reshape1> : clauses {
 template <> struct shape_rule<onnx::Reshape1> {
   static void apply(context<onnx::Reshape1> c) { math::reshape(c, math::as_exprs(c.list("shape")), false); }
 };
+template <> struct definition<onnx::Reshape1> : math::keeps_order {};
 
 template <> struct contract<onnx::Tile1> : clauses {
   static constexpr std::array all{takes("input tiles axis output", reals)};
@@ -167,6 +181,7 @@ template <> struct shape_rule<onnx::Tile1> {
     math::tile_shape(c, multiples, math::rank_alignment::exact);
   }
 };
+template <> struct definition<onnx::Tile1> : math::repeats {};
 
 template <> struct contract<onnx::Upsample1> : clauses {
   static constexpr std::array all{takes("X Y", reals | indices | boolean), one_of("mode", "nearest linear bilinear")};
@@ -178,6 +193,18 @@ template <> struct shape_rule<onnx::Upsample1> {
                  .dims);
   }
 };
+
+template <> struct definition<onnx::Add1> : onnx::fits_into_first<onnx::Add1, scalar_function::add> {};
+template <> struct definition<onnx::And1> : onnx::fits_into_first<onnx::And1, scalar_function::both> {};
+template <> struct definition<onnx::Div1> : onnx::fits_into_first<onnx::Div1, scalar_function::divide> {};
+template <> struct definition<onnx::Equal1> : onnx::fits_into_first<onnx::Equal1, scalar_function::equal> {};
+template <> struct definition<onnx::Greater1> : onnx::fits_into_first<onnx::Greater1, scalar_function::less, true> {};
+template <> struct definition<onnx::Less1> : onnx::fits_into_first<onnx::Less1, scalar_function::less> {};
+template <> struct definition<onnx::Mul1> : onnx::fits_into_first<onnx::Mul1, scalar_function::multiply> {};
+template <> struct definition<onnx::Or1> : onnx::fits_into_first<onnx::Or1, scalar_function::either> {};
+template <> struct definition<onnx::Pow1> : onnx::fits_into_first<onnx::Pow1, scalar_function::power> {};
+template <> struct definition<onnx::Sub1> : onnx::fits_into_first<onnx::Sub1, scalar_function::subtract> {};
+template <> struct definition<onnx::Xor1> : onnx::fits_into_first<onnx::Xor1, scalar_function::differ> {};
 
 namespace onnx {
 struct legacy_family : family<Add1, And1, Div1, Equal1, Greater1, Less1, Mul1, Or1, Pow1, Sub1, Xor1, Cast1, Concat1,

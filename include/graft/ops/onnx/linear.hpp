@@ -2,13 +2,13 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
-#include <graft/slice/math/matmul.hpp>
+#include <numbers>
 
 namespace graft {
 
 namespace onnx {
 /// NumPy's `matmul` of the inputs that `operands` names.
-struct multiplies {
+struct multiplies : category::contracting {
   static constexpr math::matmul_spec operands{};
 };
 
@@ -22,27 +22,31 @@ template <std::derived_from<node_context> Context>
   const shape left = c.dims(0, 1);
   return c.output_size() * (c.flag("transA") && left.size() > 1 ? left[left.size() - 2] : left.back());
 }
+/// For the operators of other domains that are modelled on MatMul and on Gemm, and have no definition.
+struct costs_as_product {
+  static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
+};
 template <operator_type Op> struct costs_as_gemm {
   static expr apply(cost_context<Op> c) { return gemm_work(c); }
 };
 
-struct DFT : category::piecewise {
+struct DFT {
   static constexpr schema decl = standard("DFT", {17}, {"input", "dft_length?", "axis?"}, {"output"},
                                           {{"axis", 1}, {"inverse", 0}, {"onesided", 0}});
 };
 struct Det : category::piecewise {
   static constexpr schema decl = unary("Det", 11);
 };
-struct Einsum : category::piecewise {
+struct Einsum : category::contracting {
   static constexpr schema decl =
       standard("Einsum", {12}, {"Inputs..."}, {"Output"}, {required("equation", attribute_kind::string)});
 };
-struct Gemm : category::piecewise {
+struct Gemm : category::contracting {
   static constexpr schema decl =
       standard("Gemm", {1}, {"A", "B", "C?"}, {"Y"},
                {{"alpha", 1.0}, {"beta", 1.0}, {"transA", 0}, {"transB", 0}, {"broadcast", 0}});
 };
-struct GroupedMatMul {
+struct GroupedMatMul : category::contracting {
   static constexpr schema decl =
       standard("GroupedMatMul", {29}, {"input", "weights", "group_indices", "bias?"}, {"output"}, {{"transB", 0}});
 };
@@ -64,7 +68,7 @@ struct QLinearMatMul : multiplies {
       {"a", "a_scale", "a_zero_point", "b", "b_scale", "b_zero_point", "y_scale", "y_zero_point"}, {{"y", like{7}}});
   static constexpr math::matmul_spec operands{.right = 3};
 };
-struct STFT : category::piecewise {
+struct STFT {
   static constexpr schema decl =
       standard("STFT", {17}, {"signal", "frame_step", "window?", "frame_length?"}, {"output"}, {{"onesided", 1}});
 };
@@ -79,6 +83,20 @@ struct STFT : category::piecewise {
 
 /// Since opset 29, Gemm's first input may have any rank.
 [[nodiscard]] inline bool multiplies_stack(node_context c) { return c.opset() >= 29 && c.rank(0) != 2; }
+
+/// The real part of a signal's Fourier transform at `bin`, or its imaginary part. `sample` gets a position below
+/// `count` and a part. `turn` is -1 for the transform and 1 for its inverse.
+[[nodiscard]] inline scalar fourier_sum(defining_context c, expr count, expr length, expr bin, double turn,
+                                        function_ref<std::optional<scalar>(expr, std::int64_t)> sample) {
+  c.doubt({"a runtime's fast transform rounds in its own way"});
+  const condition is_real_part = c.index().back() < 1;
+  return c.sum(count, [&](expr k) {
+    const scalar angle = scalar(floor_mod(k * bin, length)) / length * (2 * std::numbers::pi * turn);
+    const scalar real = sample(k, 0).value_or(0) * where(is_real_part, cos(angle), sin(angle));
+    const std::optional<scalar> imaginary = sample(k, 1);
+    return imaginary ? real + *imaginary * where(is_real_part, -sin(angle), cos(angle)) : real;
+  });
+}
 }  // namespace onnx
 
 template <> struct contract<onnx::MatMulInteger> : clauses {
@@ -100,8 +118,8 @@ template <> struct contract<onnx::Det> : onnx::maps_reals<22> {};
 template <std::derived_from<onnx::multiplies> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::matmul_shape(c, Op::operands); }
 };
-template <std::derived_from<onnx::multiplies> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_matmul(c, Op::operands); }
+template <> struct definition<onnx::MatMul> {
+  static scalar apply(defining_context c) { return math::multiplied(c, {}); }
 };
 
 template <> struct contract<onnx::Gemm> : clauses {
@@ -121,9 +139,12 @@ template <> struct shape_rule<onnx::Gemm> {
     c.set(0, out);
   }
 };
-template <> struct slice_inferer<onnx::Gemm> {
-  static void apply(slice_context<onnx::Gemm> c) {
-    if (c.rank(0) > 1) math::slice_matmul(c, onnx::gemm_operands(c), 2);
+template <> struct definition<onnx::Gemm> {
+  static scalar apply(definition_context<onnx::Gemm> c) {
+    const auto scaled = [](double factor, const scalar& x) { return factor == 1 ? x : factor * x; };
+    const scalar sum =
+        scaled(c.real("alpha"), math::multiplied(c, {0, 1, c.flag("transA") && c.rank(0) > 1, c.flag("transB")}));
+    return c.has("C") ? sum + scaled(c.real("beta"), c.load("C")) : sum;
   }
 };
 
@@ -133,8 +154,11 @@ template <> struct contract<onnx::Einsum> : clauses {
 template <> struct shape_rule<onnx::Einsum> {
   static void apply(context<onnx::Einsum> c) { math::einsum_shape(c, c.text("equation")); }
 };
-template <> struct slice_inferer<onnx::Einsum> {
-  static void apply(slice_context<onnx::Einsum> c) { math::slice_labels(c, math::parse_einsum(c, c.text("equation"))); }
+template <> struct definition<onnx::Einsum> {
+  static scalar apply(definition_context<onnx::Einsum> c) {
+    return math::contracted(c, math::parse_einsum(c, c.text("equation")), math::ports_of(c, {}),
+                            [&](std::size_t port, const shape& at) { return c.load(port, at); });
+  }
 };
 
 template <> struct shape_rule<onnx::Det> {
@@ -167,9 +191,22 @@ template <> struct shape_rule<onnx::DFT> {
     c.set(0, math::with(out, out.size() - 1, to_real ? 1 : 2));
   }
 };
-template <> struct slice_inferer<onnx::DFT> {
-  static void apply(slice_context<onnx::DFT> c) {
-    math::slice_mixing(c, {to_signed(onnx::transform_axis(c)), to_signed(c.rank(0)) - 1});
+template <> struct definition<onnx::DFT> {
+  static scalar apply(definition_context<onnx::DFT> c) {
+    const std::size_t axis = onnx::transform_axis(c);
+    const shape at = c.index(), dims = c.dims(0);
+    const bool inverse = c.flag("inverse"), to_real = inverse && c.flag("onesided");
+    const expr length = c.flag("onesided") && !inverse ? (c.has(1) ? c.scalar(1) : dims[axis]) : c.output_dims()[axis];
+    const auto sample = [&](expr k, std::int64_t part) -> std::optional<scalar> {
+      if (proved(dims.back() <= part)) return std::nullopt;
+      const scalar own =
+          where(dims.back() > part, c.load(0, math::with(math::with(at, axis, k), at.size() - 1, part)), 0);
+      // Half a spectrum stands for its mirror image too.
+      return to_real ? own * where(k == 0 || 2 * k == length, 1, 2) : own;
+    };
+    const expr count = min(dims[axis], to_real ? floor_div(length, 2) + 1 : length);
+    const scalar sum = onnx::fourier_sum(c, count, length, at[axis], inverse ? 1 : -1, sample);
+    return inverse ? sum / length : sum;
   }
 };
 
@@ -193,12 +230,18 @@ template <> struct shape_rule<onnx::STFT> {
           {signal[0], floor_div(signal[1] - frame, step) + 1, c.flag("onesided") ? floor_div(frame, 2) + 1 : frame, 2});
   }
 };
-template <> struct slice_inferer<onnx::STFT> {
-  static void apply(slice_context<onnx::STFT> c) {
-    c.pass(0, 0, 0);
-    if (c.scalar(1).constant() > 0 && (c.has(2) || c.has(3)))
-      return c.along<axis::sliding_window>({{0, 1}}, 1, {{onnx::frame_length(c), c.scalar(1).offset()}});
-    c.need(0, 1, {c.wanted()[1].begin * c.scalar(1), (c.wanted()[1].end - 1) * c.scalar(1) + onnx::frame_length(c)});
+template <> struct definition<onnx::STFT> {
+  static scalar apply(definition_context<onnx::STFT> c) {
+    const shape at = c.index(), dims = c.dims(0);
+    const expr frame = onnx::frame_length(c), step = c.scalar("frame_step");
+    return onnx::fourier_sum(c, frame, frame, at[2], -1, [&](expr k, std::int64_t part) -> std::optional<scalar> {
+      const expr parts = dims.value_or(2, 1);
+      if (proved(parts <= part)) return std::nullopt;
+      const bool sweeps = step.constant() > 0 && (c.has("window") || c.has("frame_length"));
+      const expr place = sweeps ? c.swept_from(at[1], k, {frame, step.offset()}, dims[1]).position : at[1] * step + k;
+      const scalar own = where(parts > part, c.load(0, math::part_of({at[0], place, part}, 0, dims.size())), 0);
+      return c.has("window") ? own * c.load("window", {k}) : own;
+    });
   }
 };
 
@@ -226,8 +269,17 @@ template <> struct shape_rule<onnx::GroupedMatMul> {
     c.set(0, {c.same(x[0], groups[0], "numbers of tokens"), groups[1], weights[c.flag("transB") ? 1 : 2]});
   }
 };
-template <> struct slice_inferer<onnx::GroupedMatMul> {
-  static void apply(slice_context<onnx::GroupedMatMul> c) { c.along<axis::elementwise>({{0, 0}, {2, 0}}, 0); }
+template <> struct definition<onnx::GroupedMatMul> {
+  static scalar apply(definition_context<onnx::GroupedMatMul> c) {
+    const shape at = c.index();
+    return c.lookup(c.load("group_indices", {at[0], at[1]}), c.dims("weights")[0], [&](expr group) {
+      const scalar sum = c.sum(c.dims(0)[1], [&](expr k) {
+        return c.load(0, {at[0], k}) *
+               c.load("weights", c.flag("transB") ? shape{group, at[2], k} : shape{group, k, at[2]});
+      });
+      return c.has("bias") ? sum + c.load("bias", {group, at[2]}) : sum;
+    });
+  }
 };
 
 template <std::derived_from<onnx::multiplies> Op> struct piece_rule<Op> {
@@ -242,17 +294,13 @@ template <std::derived_from<onnx::multiplies> Op> struct piece_rule<Op> {
   }
 };
 
-template <std::derived_from<onnx::multiplies> Op> struct cost_rule<Op> {
-  static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
-};
-template <> struct cost_rule<onnx::Gemm> : onnx::costs_as_gemm<onnx::Gemm> {};
-template <> struct cost_rule<onnx::GroupedMatMul> : cost_rule<onnx::MatMul> {};
 template <> struct cost_rule<onnx::Einsum> {
   static expr apply(cost_context<onnx::Einsum> c) {
     if (c.input_count() > 2) return math::unknown_cost::apply(c);  // the runtime chooses the order of the products
     return c.input_count() < 2 ? 0 : math::product_work(c, math::parse_einsum(c, c.text("equation")));
   }
 };
+
 template <> struct cost_rule<onnx::Det> : math::unknown_work {};
 template <> struct cost_rule<onnx::DFT> : math::unknown_work {};
 template <> struct cost_rule<onnx::STFT> : math::unknown_work {};
@@ -260,23 +308,14 @@ template <> struct cost_rule<onnx::STFT> : math::unknown_work {};
 template <> struct contract<onnx::MatMul> : clauses {
   static constexpr std::array all{adopts("A B Y", reals | bfloat16), takes("A B Y", wide_integers).since(9)};
 };
-template <> struct reference_kernel<onnx::MatMul> {
-  static void apply(context<onnx::MatMul> c) {
-    math::sum_products(c, math::matmul_labels(c, {}), [](double sum, const math::position&) { return sum; });
-  }
+
+template <> struct definition<onnx::MatMulInteger> {
+  static scalar apply(defining_context c) { return math::quantized_product(c, {}, {2}, {3}); }
 };
-template <> struct reference_kernel<onnx::Einsum> {
-  static void apply(context<onnx::Einsum> c) {
-    math::sum_products(c, math::parse_einsum(c, c.text("equation")),
-                       [](double sum, const math::position&) { return sum; });
-  }
-};
-template <> struct reference_kernel<onnx::Gemm> {
-  static void apply(context<onnx::Gemm> c) {
-    const math::reals bias(c, 2);
-    const auto alpha = static_cast<double>(c.attr<float>("alpha")), beta = static_cast<double>(c.attr<float>("beta"));
-    math::sum_products(c, math::matmul_labels(c, onnx::gemm_operands(c)),
-                       [&](double sum, const math::position& at) { return alpha * sum + beta * bias(at); });
+template <> struct definition<onnx::QLinearMatMul> {
+  static scalar apply(definition_context<onnx::QLinearMatMul> c) {
+    const scalar sum = math::quantized_product(c, onnx::QLinearMatMul::operands, {2, 1}, {5, 4});
+    return math::quantized(c, sum, c.load("y_scale", {}, {}), c.load("y_zero_point", {}, {}));
   }
 };
 

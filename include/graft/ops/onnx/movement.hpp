@@ -2,7 +2,6 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
-#include <graft/slice/math/movement.hpp>
 #include <graft/stream/math.hpp>
 
 namespace graft {
@@ -12,7 +11,7 @@ struct CenterCropPad {
   static constexpr schema decl =
       standard("CenterCropPad", {18}, {"input_data", "shape"}, {"output_data"}, {{"axes", attribute_kind::integers}});
 };
-struct Concat : category::piecewise {
+struct Concat {
   static constexpr schema decl =
       standard("Concat", {4}, {"inputs..."}, {"concat_result"}, {required("axis", attribute_kind::integer)});
 };
@@ -25,7 +24,7 @@ struct Slice {
       "Slice", {1}, {"data", "starts?", "ends?", "axes?", "steps?"}, {"output"},
       {{"starts", attribute_kind::integers}, {"ends", attribute_kind::integers}, {"axes", attribute_kind::integers}});
 };
-struct Split : category::piecewise {
+struct Split {
   static constexpr schema decl =
       standard("Split", {1}, {"input", "split?"}, {"outputs..."},
                {{"axis", 0}, {"num_outputs", attribute_kind::integer}, {"split", attribute_kind::integers}});
@@ -78,6 +77,13 @@ inline void warn_of_backward_end(node_context given) {
     if (proved(steps[k] < 0) && (identical(ends[k], int64_max) || identical(ends[k], math::past_any_end)))
       c.dispute({"by the specification this backward slice is empty; onnxruntime differs"});
 }
+
+/// The dims for which a Slice lists a start, in that order.
+[[nodiscard]] integer_list sliced_axes(any_context auto c) {
+  const std::size_t listed = c.opset() < 10 ? c.list("starts").size() : c.integers("starts").size();
+  const integer_list given = c.opset() < 10 ? c.list("axes") : attribute_or_input(c, {}, 3);
+  return given.empty() ? math::count_up(0, listed) : c.axes(given, c.rank(0));
+}
 }  // namespace onnx
 
 template <> struct contract<onnx::Concat> : clauses {
@@ -89,8 +95,8 @@ template <> struct shape_rule<onnx::Concat> {
 template <> struct symbolic_kernel<onnx::Concat> {
   static void apply(context<onnx::Concat> c) { math::concat_elements(c, c.integer("axis")); }
 };
-template <> struct slice_inferer<onnx::Concat> {
-  static void apply(slice_context<onnx::Concat> c) { math::slice_concat(c, c.integer("axis")); }
+template <> struct definition<onnx::Concat> {
+  static scalar apply(definition_context<onnx::Concat> c) { return math::concatenated(c, c.integer("axis")); }
 };
 
 template <std::same_as<onnx::Concat> Op> struct stream_rule<Op> {
@@ -116,8 +122,15 @@ template <> struct shape_rule<onnx::Split> {
 template <> struct symbolic_kernel<onnx::Split> {
   static void apply(context<onnx::Split> c) { math::split_elements(c, onnx::split_of(c)); }
 };
-template <> struct slice_inferer<onnx::Split> {
-  static void apply(slice_context<onnx::Split> c) { math::slice_split(c, onnx::split_of(c)); }
+template <> struct definition<onnx::Split> {
+  static scalar apply(definition_context<onnx::Split> c) { return math::split_part(c, onnx::split_of(c)); }
+};
+
+template <> struct piece_rule<onnx::Split> {
+  static void apply(piece_context<onnx::Split> c) {
+    if (c.is_cut(c.axis(c.integer("axis"), c.rank(0))))
+      c.unsupported({"each of its outputs has another part of that dim"});
+  }
 };
 
 template <> struct contract<onnx::Slice> : clauses {
@@ -142,16 +155,15 @@ template <> struct symbolic_kernel<onnx::Slice> {
     math::slice_elements(c, onnx::slices_of(c));
   }
 };
-template <> struct slice_inferer<onnx::Slice> {
-  static void apply(slice_context<onnx::Slice> c) { math::slice_strided(c, onnx::slices_of(c)); }
+template <> struct definition<onnx::Slice> {
+  static scalar apply(definition_context<onnx::Slice> c) {
+    return math::sliced(c, onnx::slices_of(c), onnx::sliced_axes(c));
+  }
 };
 template <> struct piece_rule<onnx::Slice> {
   static void apply(piece_context<onnx::Slice> c) {
-    // A dim that it takes whole may still be listed, with bounds that are those of the whole.
-    const math::progressions plan = onnx::slices_of(c);
-    const std::size_t listed = c.opset() < 10 ? c.list("starts").size() : c.integers("starts").size();
-    const integer_list given = c.opset() < 10 ? c.list("axes") : onnx::attribute_or_input(c, {}, 3);
-    const integer_list axes = given.empty() ? math::count_up(0, listed) : c.axes(given, plan.size());
+    // Along a dim that is cut, the piece of its input is cropped already.
+    const integer_list axes = onnx::sliced_axes(c);
     if (std::ranges::none_of(axes, [&](std::int64_t dim) { return c.is_cut(to_index(dim)); })) return;
     if (c.opset() < 10) return c.unsupported({"it lists the dim that is cut"});
     expr_list starts = c.integers("starts"), ends = c.integers("ends");
@@ -196,15 +208,23 @@ template <> struct symbolic_kernel<onnx::Pad> {
                        c.has(2) ? c.single(2) : element::real(static_cast<double>(c.attr<float>("value"))));
   }
 };
-template <> struct slice_inferer<onnx::Pad> {
-  static void apply(slice_context<onnx::Pad> c) { math::slice_pad(c, onnx::padding_of(c)); }
+template <> struct definition<onnx::Pad> {
+  static scalar apply(definition_context<onnx::Pad> c) {
+    const scalar filler = c.has("constant_value") ? c.load("constant_value", {}, {}) : cast(c.real("value"), c.type(0));
+    const integer_list axes = c.has("axes") ? c.axes(c.constants("axes"), c.rank(0)) : math::count_up(0, c.rank(0));
+    return math::padded(
+        c, onnx::padding_of(c), c.has("constant_value") || c.given("value") ? filler : 0,
+        [&](std::size_t dim) { return c.load("pads", {std::ranges::find(axes, to_signed(dim)) - axes.begin()}); });
+  }
 };
 template <> struct piece_rule<onnx::Pad> {
   static void apply(piece_context<onnx::Pad> c) {
     const math::padding own = onnx::padding_of(c);
     std::vector<expr> pads(2 * c.rank(0));
     for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
-      const margins amounts = c.padding(dim, {own.before[dim], own.after[dim]});
+      // Along a dim that is cut, the piece of its input is cropped already.
+      const auto kept = [&](expr amount) { return c.is_cut(dim) ? max(amount, 0) : amount; };
+      const margins amounts = c.padding(dim, {kept(own.before[dim]), kept(own.after[dim])});
       pads[dim] = amounts.before;
       pads[dim + c.rank(0)] = amounts.after;
     }
@@ -227,8 +247,8 @@ template <> struct contract<onnx::CenterCropPad> : clauses {
 template <> struct shape_rule<onnx::CenterCropPad> {
   static void apply(context<onnx::CenterCropPad> c) { math::pad_shape(c, onnx::centring_of(c)); }
 };
-template <> struct slice_inferer<onnx::CenterCropPad> {
-  static void apply(slice_context<onnx::CenterCropPad> c) { math::slice_pad(c, onnx::centring_of(c)); }
+template <> struct definition<onnx::CenterCropPad> {
+  static scalar apply(definition_context<onnx::CenterCropPad> c) { return math::padded(c, onnx::centring_of(c), 0); }
 };
 
 namespace onnx {

@@ -11,18 +11,18 @@ struct loss_function {};
 inline constexpr attribute_specs layer_attributes{{"axis", -1}, {"epsilon", 1e-5}, {"stash_type", 1}};
 inline constexpr attribute_specs loss_attributes{{"ignore_index", attribute_kind::integer}, {"reduction", "mean"}};
 
-struct BatchNormalization : category::piecewise {
+struct BatchNormalization {
   static constexpr schema decl =
       standard("BatchNormalization", {1}, {"X", "scale", "B", "input_mean", "input_var"},
                {"Y", {"running_mean?", like{3}}, {"running_var?", like{4}}, "saved_mean?", "saved_var?"},
                {{"epsilon", 1e-5}, {"is_test", 0}, {"momentum", 0.9}, {"spatial", 1}, {"training_mode", 0}});
 };
-struct GroupNormalization : category::same_shape, category::piecewise {
+struct GroupNormalization : category::same_shape {
   static constexpr schema decl =
       standard("GroupNormalization", {18}, {"X", "scale", "bias"}, {"Y"},
                {{"epsilon", 1e-5}, required("num_groups", attribute_kind::integer), {"stash_type", 1}});
 };
-struct InstanceNormalization : category::piecewise {
+struct InstanceNormalization {
   static constexpr schema decl =
       standard("InstanceNormalization", {1}, {"input", "scale", "B"}, {"output"}, {{"epsilon", 1e-5}});
 };
@@ -31,14 +31,14 @@ struct LRN : category::same_shape, category::piecewise {
       unary("LRN", 1, {{"alpha", 1e-4}, {"beta", 0.75}, {"bias", 1.0}, required("size", attribute_kind::integer)});
 };
 /// onnxruntime has had it since before the standard did, at opset 17.
-struct LayerNormalization : category::piecewise {
+struct LayerNormalization {
   static constexpr schema decl =
       standard("LayerNormalization", {1}, {"X", "Scale", "B?"}, {"Y", "Mean?", "InvStdDev?"}, layer_attributes);
 };
-struct LpNormalization : category::same_shape, category::piecewise {
+struct LpNormalization : category::same_shape {
   static constexpr schema decl = unary("LpNormalization", 1, {{"axis", -1}, {"p", 2}});
 };
-struct MeanVarianceNormalization : category::same_shape, category::piecewise {
+struct MeanVarianceNormalization : category::same_shape {
   static constexpr schema decl =
       unary("MeanVarianceNormalization", 9, {{"axes", attribute_kind::integers}, {"epsilon", 1e-9}});
 };
@@ -46,7 +46,7 @@ struct NegativeLogLikelihoodLoss : loss_function {
   static constexpr schema decl =
       standard("NegativeLogLikelihoodLoss", {12}, {"input", "target", "weight?"}, {"loss"}, loss_attributes);
 };
-struct RMSNormalization : category::piecewise {
+struct RMSNormalization {
   static constexpr schema decl = standard("RMSNormalization", {23}, {"X", "scale"}, {{"Y", like{1}}}, layer_attributes);
 };
 struct SoftmaxCrossEntropyLoss : loss_function {
@@ -69,15 +69,19 @@ inline void layer_shape(node_context c, const integer_list& axes, dtype statisti
   }
 }
 
-inline void slice_layer(region_context c, const integer_list& axes) {
-  if (c.port() == 0) return math::slice_mixing(c, axes, {1, 2});
-  math::slice_mixing(c, axes);
-  c.skip(1);
-  c.skip(2);
-}
-
 [[nodiscard]] integer_list variance_axes(any_context auto c) {
   return c.axes(c.given("axes") ? c.list("axes") : integer_list{0, 2, 3}, c.rank(0));
+}
+
+/// Input 0 less its mean, over its deviation. Unlike in the other normalizations, `epsilon` is added after the root.
+[[nodiscard]] inline scalar over_deviation(defining_context c, const integer_list& axes, double epsilon) {
+  c.doubt({"runtimes differ on where epsilon is added"});
+  const math::moments of = math::moments_of(c, axes, c.index());
+  return (c.load(0) - of.mean) / (sqrt(of.variance) + epsilon);
+}
+
+[[nodiscard]] std::optional<std::int64_t> ignored_label(any_context auto c) {
+  return c.given("ignore_index") ? std::optional(c.integer("ignore_index")) : std::nullopt;
 }
 }  // namespace onnx
 
@@ -118,14 +122,28 @@ template <> struct shape_rule<onnx::BatchNormalization> {
     for (std::size_t port = 1; port < c.output_count(); ++port) c.set(port, c.dims(3));
   }
 };
-template <> struct slice_inferer<onnx::BatchNormalization> {
-  static void apply(slice_context<onnx::BatchNormalization> c) {
-    if (!c.flag("spatial") || onnx::trains_by_default(c)) return;
-    if (!c.flag("training_mode") && c.output_count() == 1) return math::slice_per_channel(c, {}, 1, 1, 4);
-    for (std::size_t port = 0; port <= 4; ++port) {
-      c.need(port, port == 0 ? 1 : 0, c.wanted()[c.port() == 0 ? 1 : 0]);
-      if (port > 0 && (c.port() == 0 ? port > 2 : port != c.port() + 2)) c.skip(port);
+template <> struct definition<onnx::BatchNormalization> {
+  static scalar apply(definition_context<onnx::BatchNormalization> c) {
+    const shape at = c.index();
+    const shape own = c.port() != 0    ? at
+                      : c.rank(0) == 1 ? shape{0}
+                                       : math::part_of(at, 1, c.flag("spatial") ? 2 : at.size());
+    math::moments of{c.load("input_mean", own), c.load("input_var", own)};
+    if (c.flag("training_mode") || c.output_count() > 1 || onnx::trains_by_default(c)) {
+      if (!c.flag("spatial") || c.port() > 2 || c.rank(0) < 2) c.unsupported({"runtimes differ on these statistics"});
+      c.doubt({"runtimes differ on whether it trains"});
+      integer_list axes = math::count_up(0, c.rank(0));
+      axes.erase(1);
+      const math::moments running =
+          std::exchange(of, math::moments_of(c, axes, math::with(shape::filled(c.rank(0), 0), 1, own[0])));
+      for (std::size_t port = 1; port <= 4; ++port)
+        if (c.port() == 0 ? port > 2 : port != c.port() + 2) c.ignore(port);
+      const auto blended = [&](const scalar& old, const scalar& now) {
+        return old * c.real("momentum") + now * (1 - c.real("momentum"));
+      };
+      if (c.port() != 0) return c.port() == 1 ? blended(running.mean, of.mean) : blended(running.variance, of.variance);
     }
+    return math::standardized(c, of, c.real("epsilon")) * c.load("scale", own) + c.load("B", own);
   }
 };
 
@@ -139,9 +157,11 @@ template <> struct shape_rule<onnx::InstanceNormalization> {
     c.set(0, c.dims(0));
   }
 };
-template <> struct slice_inferer<onnx::InstanceNormalization> {
-  static void apply(slice_context<onnx::InstanceNormalization> c) {
-    math::slice_per_channel(c, math::count_up(2, c.rank(0)), 1, 1, 2);
+template <> struct definition<onnx::InstanceNormalization> {
+  static scalar apply(definition_context<onnx::InstanceNormalization> c) {
+    const shape at = c.index();
+    const math::moments of = math::moments_of(c, math::count_up(2, c.rank(0)), at);
+    return math::standardized(c, of, c.real("epsilon")) * c.load("scale", {at[1]}) + c.load("B", {at[1]});
   }
 };
 
@@ -155,13 +175,14 @@ template <> struct contract<onnx::GroupNormalization> : clauses {
     for (const std::size_t port : {1U, 2U}) math::expect_dims(c, port, {channels});
   }
 };
-template <> struct slice_inferer<onnx::GroupNormalization> {
-  static void apply(slice_context<onnx::GroupNormalization> c) {
-    const expr width = floor_div(c.dims(0, 2)[1], c.integer("num_groups"));
-    const range groups{floor_div(c.wanted()[1].begin, width), ceil_div(c.wanted()[1].end, width)};
-    c.pass(0, 0, 0);
-    c.need(0, 1, {groups.begin * width, groups.end * width});
-    for (const std::size_t port : {1U, 2U}) c.need(port, 0, c.opset() >= 21 ? c.wanted()[1] : groups);
+template <> struct definition<onnx::GroupNormalization> {
+  static scalar apply(definition_context<onnx::GroupNormalization> c) {
+    const shape at = c.index(), dims = c.dims(0, 2);
+    const expr width = floor_div(dims[1], c.integer("num_groups")), group = floor_div(at[1], width);
+    const auto place = [&](const shape& k) { return math::joined({at[0], group * width + k[0]}, math::part_of(k, 1)); };
+    const math::moments of = math::moments_of(c, math::joined({width}, math::part_of(dims, 2)), place);
+    const expr own = c.opset() >= 21 ? at[1] : group;
+    return math::standardized(c, of, c.real("epsilon")) * c.load("scale", {own}) + c.load("bias", {own});
   }
 };
 
@@ -176,6 +197,17 @@ template <> struct slice_inferer<onnx::LRN> {
     math::slice_mixing(c, {1});
     // Runtimes keep a running sum over the channels, through which rounding and NaN reach on from all earlier ones.
     c.need(0, 1, {0, c.wanted()[1].end + floor_div(c.integer("size"), 2)});
+  }
+};
+template <> struct definition<onnx::LRN> {
+  static scalar apply(definition_context<onnx::LRN> c) {
+    const std::int64_t size = c.integer("size");
+    const scalar squares = c.sum(size, [&](expr k) {
+      const expr channel = c.index()[1] + k - (size - 1) / 2;
+      const scalar x = c.load(0, math::with(c.index(), 1, channel));
+      return reduced_term(x * x, channel >= 0 && channel < c.dims(0, 2)[1]);
+    });
+    return c.load(0) / pow(c.real("bias") + squares * c.real("alpha") / size, c.real("beta"));
   }
 };
 
@@ -195,8 +227,10 @@ template <> struct shape_rule<onnx::LayerNormalization> {
     onnx::layer_shape(c, onnx::layer_axes(c), onnx::type_or(c.integer("stash_type")));
   }
 };
-template <> struct slice_inferer<onnx::LayerNormalization> {
-  static void apply(slice_context<onnx::LayerNormalization> c) { onnx::slice_layer(c, onnx::layer_axes(c)); }
+template <> struct definition<onnx::LayerNormalization> {
+  static scalar apply(definition_context<onnx::LayerNormalization> c) {
+    return math::layer_normalized(c, onnx::layer_axes(c), c.real("epsilon"), true);
+  }
 };
 
 template <> struct contract<onnx::RMSNormalization> : clauses {
@@ -206,8 +240,10 @@ template <> struct contract<onnx::RMSNormalization> : clauses {
 template <> struct shape_rule<onnx::RMSNormalization> {
   static void apply(context<onnx::RMSNormalization> c) { onnx::layer_shape(c, onnx::layer_axes(c), dtype::undefined); }
 };
-template <> struct slice_inferer<onnx::RMSNormalization> {
-  static void apply(slice_context<onnx::RMSNormalization> c) { onnx::slice_layer(c, onnx::layer_axes(c)); }
+template <> struct definition<onnx::RMSNormalization> {
+  static scalar apply(definition_context<onnx::RMSNormalization> c) {
+    return math::layer_normalized(c, onnx::layer_axes(c), c.real("epsilon"), false);
+  }
 };
 
 template <> struct contract<onnx::LpNormalization> : clauses {
@@ -217,9 +253,15 @@ template <> struct contract<onnx::LpNormalization> : clauses {
     (void)c.axis(c.integer("axis"), c.rank(0));
   }
 };
-template <> struct slice_inferer<onnx::LpNormalization> {
-  static void apply(slice_context<onnx::LpNormalization> c) {
-    math::slice_mixing(c, c.axes({c.integer("axis")}, c.rank(0)));
+template <> struct definition<onnx::LpNormalization> {
+  static scalar apply(definition_context<onnx::LpNormalization> c) {
+    const bool squares = c.integer("p") == 2;
+    const scalar sum =
+        math::along_axes(c, reducer::sum, c.axes({c.integer("axis")}, c.rank(0)), c.index(), [&](const shape& at) {
+          const scalar x = c.load(0, at);
+          return squares ? x * x : abs(x);
+        });
+    return where(sum == 0, 0, c.load(0) / (squares ? sqrt(sum) : sum));
   }
 };
 
@@ -229,22 +271,31 @@ template <> struct contract<onnx::MeanVarianceNormalization> : clauses {
     if (c.given("axes")) (void)onnx::variance_axes(c);
   }
 };
-template <> struct slice_inferer<onnx::MeanVarianceNormalization> {
-  static void apply(slice_context<onnx::MeanVarianceNormalization> c) { math::slice_mixing(c, onnx::variance_axes(c)); }
+template <> struct definition<onnx::MeanVarianceNormalization> {
+  static scalar apply(definition_context<onnx::MeanVarianceNormalization> c) {
+    return onnx::over_deviation(c, onnx::variance_axes(c), c.real("epsilon"));
+  }
 };
 
 template <std::derived_from<onnx::loss_function> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::loss_shape(c, c.text("reduction")); }
 };
-template <std::derived_from<onnx::loss_function> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    if (c.port() == 1) {
-      math::slice_mixing(c, {1});
-      c.skip(1);
-      return c.skip(2);
-    }
-    for (std::size_t dim = 0; dim < c.wanted().size(); ++dim)
-      c.template along<axis::elementwise>({{0, dim == 0 ? 0 : dim + 1}, {1, dim}}, dim);
+template <> struct definition<onnx::NegativeLogLikelihoodLoss> {
+  static scalar apply(definition_context<onnx::NegativeLogLikelihoodLoss> c) {
+    return math::loss(c, c.text("reduction"), onnx::ignored_label(c), [&](const shape& at) { return c.load(0, at); });
+  }
+};
+
+template <> struct definition<onnx::SoftmaxCrossEntropyLoss> {
+  static scalar apply(definition_context<onnx::SoftmaxCrossEntropyLoss> c) {
+    const auto score = [&](const shape& at) {
+      const math::softmax_parts parts = math::softmax_of(c, {1}, at);
+      return parts.shifted - log(parts.total);
+    };
+    if (c.port() == 0) return math::loss(c, c.text("reduction"), onnx::ignored_label(c), score);
+    c.ignore("labels");
+    c.ignore("weights");
+    return score(c.index());
   }
 };
 

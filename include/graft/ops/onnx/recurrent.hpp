@@ -1,12 +1,20 @@
 #pragma once
 
+#include <graft/define/math/recurrent.hpp>
 #include <graft/ops/onnx/common.hpp>
 #include <graft/stream/math.hpp>
 
 namespace graft {
 
 namespace onnx {
-struct recurs : category::piecewise {};
+struct recurs {};
+
+/// Each step of each sample uses every weight once. A definition would leave out the products of a state of zeros.
+struct costs_as_recurrence {
+  static expr apply(work_context c) {
+    return c.dims(0, 3, 3)[0] * c.dims(0)[1] * (product(c.dims(1, 3, 3)) + product(c.dims(2, 3, 3)));
+  }
+};
 
 inline constexpr input_ports recurrent_inputs{"X", "W", "R", "B?", "sequence_lens?", "initial_h?"};
 inline constexpr attribute_specs cell_attributes{{"activation_alpha", attribute_kind::reals},
@@ -18,14 +26,17 @@ inline constexpr attribute_specs cell_attributes{{"activation_alpha", attribute_
 inline constexpr attribute_specs recurrent_attributes = cell_attributes.with({{"layout", 0}, {"output_sequence", 0}});
 
 struct GRU : recurs {
+  static constexpr auto cell = math::cell_kind::gated;
   static constexpr schema decl =
       standard("GRU", {1}, recurrent_inputs, {"Y?", "Y_h?"}, recurrent_attributes.with({{"linear_before_reset", 0}}));
 };
 struct LSTM : recurs {
+  static constexpr auto cell = math::cell_kind::long_short;
   static constexpr schema decl = standard("LSTM", {1}, recurrent_inputs.with({"initial_c?", "P?"}),
                                           {"Y?", "Y_h?", "Y_c?"}, recurrent_attributes.with({{"input_forget", 0}}));
 };
 struct RNN : recurs {
+  static constexpr auto cell = math::cell_kind::simple;
   static constexpr schema decl = standard("RNN", {1}, recurrent_inputs, {"Y?", "Y_h?"}, recurrent_attributes);
 };
 
@@ -83,27 +94,22 @@ template <std::derived_from<onnx::recurs> Op> struct shape_rule<Op> {
                           math::leading_dim{c.flag("layout")});
   }
 };
-template <std::derived_from<onnx::recurs> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    const bool batch_first = c.flag("layout");
-    const std::size_t batch = batch_first ? 0 : 1, time = 1 - batch;
-    const std::array<cut, 4> rows{{{0, batch}, {4, 0}, {5, batch}, {6, batch}}};  // only an LSTM has the last
-    c.along(axis_kind_of<axis::elementwise>, std::span(rows).first(c.has(6) ? 4 : 3),
-            batch_first     ? 0
-            : c.port() == 0 ? 2
-                            : 1);
-    if (c.port() != 0) return;
-    if (c.text("direction") == "forward") c.need(0, time, {0, c.wanted()[time].end});
-    if (c.text("direction") == "reverse") c.need(0, time, {c.wanted()[time].begin, c.dims(0)[time]});
-  }
-};
-template <std::derived_from<onnx::recurs> Op> struct cost_rule<Op> {
-  /// Each step of each sample uses every weight once.
-  static expr apply(work_context c) {
-    return c.dims(0, 3, 3)[0] * c.dims(0)[1] * (product(c.dims(1, 3, 3)) + product(c.dims(2, 3, 3)));
+template <std::derived_from<onnx::recurs> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    math::recurrent_spec spec{Op::cell,
+                              c.text("direction"),
+                              math::leading_dim{c.flag("layout")},
+                              c.template find<std::vector<std::string>>("activations"),
+                              c.template find<std::vector<float>>("activation_alpha"),
+                              c.template find<std::vector<float>>("activation_beta"),
+                              c.template find<float>("clip")};
+    if constexpr (declares<Op>("linear_before_reset")) spec.resets_after_product = c.flag("linear_before_reset");
+    if constexpr (declares<Op>("input_forget")) spec.couples_gates = c.flag("input_forget");
+    return math::recurred(c, spec);
   }
 };
 
+template <std::derived_from<onnx::recurs> Op> struct cost_rule<Op> : onnx::costs_as_recurrence {};
 template <std::derived_from<onnx::recurs> Op> struct stream_rule<Op> {
   static void apply(stream_context<Op> c) {
     const std::size_t time = c.flag("layout") ? 1 : 0;

@@ -6,15 +6,14 @@
 namespace graft {
 
 namespace onnx {
-/// `axes` is an attribute in early opsets and an input in later ones. `axis_type` says how pieces combine.
-struct reduces : category::piecewise {
-  using axis_type = axis::unsplit;
+/// `axes` is an attribute in early opsets and an input in later ones.
+struct reduces {};
+template <reducer How, math::reduced_as Form = math::reduced_as::plain> struct reduces_by : reduces {
+  static constexpr reducer how = How;
+  static constexpr math::reduced_as form = Form;
 };
-template <class Kind> struct reduces_by : reduces {
-  using axis_type = Kind;
-};
-struct finds_index : category::piecewise {};
-struct accumulates : category::same_shape, category::piecewise {};
+struct finds_index {};
+struct accumulates : category::same_shape {};
 
 [[nodiscard]] constexpr schema reduction(std::string_view name) {
   return {"",          name,
@@ -27,45 +26,49 @@ struct accumulates : category::same_shape, category::piecewise {};
 }
 
 struct ArgMax : finds_index {
+  static constexpr reducer how = reducer::place_of_max;
   static constexpr schema decl = index_reduction("ArgMax");
 };
 struct ArgMin : finds_index {
+  static constexpr reducer how = reducer::place_of_min;
   static constexpr schema decl = index_reduction("ArgMin");
 };
 struct CumProd : accumulates {
+  static constexpr reducer how = reducer::product;
   static constexpr schema decl = standard("CumProd", {26}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}});
 };
 struct CumSum : accumulates {
+  static constexpr reducer how = reducer::sum;
   static constexpr schema decl = standard("CumSum", {11}, {"x", "axis"}, {"y"}, {{"exclusive", 0}, {"reverse", 0}});
 };
-struct ReduceL1 : reduces_by<axis::reduce_sum> {
+struct ReduceL1 : reduces_by<reducer::sum, math::reduced_as::magnitudes> {
   static constexpr schema decl = reduction("ReduceL1");
 };
-struct ReduceL2 : reduces {
+struct ReduceL2 : reduces_by<reducer::sum, math::reduced_as::root_of_squares> {
   static constexpr schema decl = reduction("ReduceL2");
 };
-struct ReduceLogSum : reduces {
+struct ReduceLogSum : reduces_by<reducer::sum, math::reduced_as::logarithm> {
   static constexpr schema decl = reduction("ReduceLogSum");
 };
-struct ReduceLogSumExp : reduces {
+struct ReduceLogSumExp : reduces_by<reducer::sum, math::reduced_as::log_of_exponentials> {
   static constexpr schema decl = reduction("ReduceLogSumExp");
 };
-struct ReduceMax : reduces_by<axis::reduce_max> {
+struct ReduceMax : reduces_by<reducer::max> {
   static constexpr schema decl = reduction("ReduceMax");
 };
-struct ReduceMean : reduces_by<axis::reduce_mean> {
+struct ReduceMean : reduces_by<reducer::mean> {
   static constexpr schema decl = reduction("ReduceMean");
 };
-struct ReduceMin : reduces_by<axis::reduce_min> {
+struct ReduceMin : reduces_by<reducer::min> {
   static constexpr schema decl = reduction("ReduceMin");
 };
-struct ReduceProd : reduces_by<axis::reduce_prod> {
+struct ReduceProd : reduces_by<reducer::product> {
   static constexpr schema decl = reduction("ReduceProd");
 };
-struct ReduceSum : reduces_by<axis::reduce_sum> {
+struct ReduceSum : reduces_by<reducer::sum> {
   static constexpr schema decl = reduction("ReduceSum");
 };
-struct ReduceSumSquare : reduces_by<axis::reduce_sum> {
+struct ReduceSumSquare : reduces_by<reducer::sum, math::reduced_as::squares> {
   static constexpr schema decl = reduction("ReduceSumSquare");
 };
 
@@ -119,8 +122,8 @@ template <std::derived_from<onnx::reduces> Op> struct shape_rule<Op> {
     if (!math::reduces_unknown_axes(c, c.flag("keepdims"))) math::reduce_shape(c, onnx::reduction_of(c));
   }
 };
-template <std::derived_from<onnx::reduces> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_reduction<typename Op::axis_type>(c, onnx::reduction_of(c)); }
+template <std::derived_from<onnx::reduces> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) { return math::reduced(c, onnx::reduction_of(c), Op::how, Op::form); }
 };
 
 template <> struct symbolic_kernel<onnx::ReduceMax> : math::reduction_kernel<onnx::ReduceMax, math::larger> {};
@@ -139,10 +142,10 @@ template <std::derived_from<onnx::finds_index> Op> struct shape_rule<Op> {
     math::reduce_shape(c, math::reduction_of(c, {c.integer("axis")}, math::reduced_dims{c.flag("keepdims")}));
   }
 };
-template <std::derived_from<onnx::finds_index> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    math::slice_reduction<axis::reduce_gather>(
-        c, math::reduction_of(c, {c.integer("axis")}, math::reduced_dims{c.flag("keepdims")}));
+template <std::derived_from<onnx::finds_index> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    return math::place_of(c, math::reduction_of(c, {c.integer("axis")}, math::reduced_dims{c.flag("keepdims")}),
+                          Op::how, c.flag("select_last_index"));
   }
 };
 
@@ -179,31 +182,9 @@ template <> struct symbolic_kernel<onnx::CumProd> {
     math::accumulate_elements(c, math::multiply, 1, c.flag("exclusive"), c.flag("reverse"));
   }
 };
-template <std::derived_from<onnx::accumulates> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) { math::slice_accumulation(c, c.flag("exclusive"), c.flag("reverse")); }
-};
-
-template <> struct reference_kernel<onnx::ReduceL2> {
-  static void apply(context<onnx::ReduceL2> c) {
-    math::reduce_reals(
-        c, onnx::reduction_of(c), [](double x) { return x * x; }, [](double sum, double) { return std::sqrt(sum); });
-  }
-};
-template <> struct reference_kernel<onnx::ReduceMean> {
-  static void apply(context<onnx::ReduceMean> c) {
-    math::reduce_reals(
-        c, onnx::reduction_of(c), [](double x) { return x; }, [](double sum, double count) { return sum / count; });
-  }
-};
-template <> struct reference_kernel<onnx::ReduceSum> {
-  static void apply(context<onnx::ReduceSum> c) {
-    math::reduce_reals(c, onnx::reduction_of(c), [](double x) { return x; }, [](double sum, double) { return sum; });
-  }
-};
-template <> struct reference_kernel<onnx::ReduceSumSquare> {
-  static void apply(context<onnx::ReduceSumSquare> c) {
-    math::reduce_reals(
-        c, onnx::reduction_of(c), [](double x) { return x * x; }, [](double sum, double) { return sum; });
+template <std::derived_from<onnx::accumulates> Op> struct definition<Op> {
+  static scalar apply(definition_context<Op> c) {
+    return math::accumulated(c, Op::how, c.flag("exclusive"), c.flag("reverse"));
   }
 };
 

@@ -3,13 +3,12 @@
 
 #include <graft/infer/math/tile.hpp>
 #include <graft/ops/onnx/common.hpp>
-#include <graft/slice/math/movement.hpp>
 #include <graft/stream/math.hpp>
 
 namespace graft {
 
 namespace onnx {
-struct DepthToSpace : category::piecewise {
+struct DepthToSpace {
   static constexpr schema decl =
       unary("DepthToSpace", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
@@ -22,7 +21,7 @@ struct Flatten : category::reshaping, category::piecewise {
 struct Reshape : category::reshaping {
   static constexpr schema decl = standard("Reshape", {5}, {"data", "shape"}, {"reshaped"}, {{"allowzero", 0}});
 };
-struct SpaceToDepth : category::piecewise {
+struct SpaceToDepth {
   static constexpr schema decl =
       unary("SpaceToDepth", 1, {required("blocksize", attribute_kind::integer), {"mode", "DCR"}});
 };
@@ -30,10 +29,10 @@ struct Squeeze : category::reshaping {
   static constexpr schema decl =
       standard("Squeeze", {1}, {"data", "axes?"}, {"squeezed"}, {{"axes", attribute_kind::integers}});
 };
-struct Tile : category::piecewise {
+struct Tile {
   static constexpr schema decl = standard("Tile", {6}, {"input", "repeats"}, {"output"});
 };
-struct Transpose : category::permuting, category::piecewise {
+struct Transpose : category::permuting {
   static constexpr schema decl = unary("Transpose", 1, {{"perm", attribute_kind::integers}});
 };
 struct Unsqueeze : category::reshaping, category::piecewise {
@@ -62,7 +61,7 @@ template <> struct shape_rule<onnx::Tile> {
 template <> struct symbolic_kernel<onnx::Tile> {
   static void apply(context<onnx::Tile> c) { math::tile_elements(c, math::rank_alignment::exact); }
 };
-template <> struct slice_inferer<onnx::Tile> : math::tile_inferer {};
+template <> struct definition<onnx::Tile> : math::repeats {};
 
 /// An exporter spreads one vector over all of time in this way.
 template <std::same_as<onnx::Tile> Op> struct stream_rule<Op> {
@@ -82,7 +81,7 @@ template <> struct contract<onnx::Expand> : clauses {
 };
 template <> struct shape_rule<onnx::Expand> : math::expand_rule {};
 template <> struct symbolic_kernel<onnx::Expand> : math::expand_kernel {};
-template <> struct slice_inferer<onnx::Expand> : math::expand_inferer {};
+template <> struct definition<onnx::Expand> : math::copies {};
 template <> struct piece_rule<onnx::Expand> {
   static void apply(cut_context c) { c.set_sizes(1, c.piece_dims()); }
 };
@@ -166,8 +165,8 @@ template <> struct shape_rule<onnx::Transpose> {
 template <> struct symbolic_kernel<onnx::Transpose> {
   static void apply(context<onnx::Transpose> c) { math::transpose_elements(c, onnx::order_of(c)); }
 };
-template <> struct slice_inferer<onnx::Transpose> {
-  static void apply(slice_context<onnx::Transpose> c) { math::slice_transpose(c, c.list("perm")); }
+template <> struct definition<onnx::Transpose> {
+  static scalar apply(definition_context<onnx::Transpose> c) { return math::transposed(c, c.list("perm")); }
 };
 
 template <> struct contract<onnx::DepthToSpace> : clauses {
@@ -177,9 +176,9 @@ template <> struct contract<onnx::DepthToSpace> : clauses {
 template <> struct shape_rule<onnx::DepthToSpace> {
   static void apply(context<onnx::DepthToSpace> c) { math::depth_to_space(c, c.integer("blocksize")); }
 };
-template <> struct slice_inferer<onnx::DepthToSpace> {
-  static void apply(slice_context<onnx::DepthToSpace> c) {
-    math::slice_depth_to_space(c, c.integer("blocksize"), c.text("mode") == "CRD");
+template <> struct definition<onnx::DepthToSpace> {
+  static scalar apply(definition_context<onnx::DepthToSpace> c) {
+    return math::from_depth(c, c.integer("blocksize"), c.text("mode") == "CRD");
   }
 };
 
@@ -190,9 +189,9 @@ template <> struct contract<onnx::SpaceToDepth> : clauses {
 template <> struct shape_rule<onnx::SpaceToDepth> {
   static void apply(context<onnx::SpaceToDepth> c) { math::space_to_depth(c, c.integer("blocksize")); }
 };
-template <> struct slice_inferer<onnx::SpaceToDepth> {
-  static void apply(slice_context<onnx::SpaceToDepth> c) {
-    if (c.text("mode") == "DCR") math::slice_space_to_depth(c, c.integer("blocksize"));
+template <> struct definition<onnx::SpaceToDepth> {
+  static scalar apply(definition_context<onnx::SpaceToDepth> c) {
+    return math::from_space(c, c.integer("blocksize"), c.text("mode") == "CRD");
   }
 };
 

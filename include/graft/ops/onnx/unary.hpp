@@ -151,24 +151,52 @@ template <> struct contract<onnx::Sign> : clauses {
 template <> struct symbolic_kernel<onnx::Sign> : math::unary_kernel<math::sign> {};
 template <> struct symbolic_kernel<onnx::Sqrt> : math::unary_kernel<math::square_root> {};
 
-template <> struct reference_kernel<onnx::Acos> : math::real_kernel<std::acos> {};
-template <> struct reference_kernel<onnx::Acosh> : math::real_kernel<std::acosh> {};
-template <> struct reference_kernel<onnx::Asin> : math::real_kernel<std::asin> {};
-template <> struct reference_kernel<onnx::Asinh> : math::real_kernel<std::asinh> {};
-template <> struct reference_kernel<onnx::Atan> : math::real_kernel<std::atan> {};
-template <> struct reference_kernel<onnx::Atanh> : math::real_kernel<std::atanh> {};
-template <> struct reference_kernel<onnx::Cos> : math::real_kernel<std::cos> {};
-template <> struct reference_kernel<onnx::Cosh> : math::real_kernel<std::cosh> {};
 template <> struct contract<onnx::Erf> : clauses {
   static constexpr std::array all{takes("X Y", integers).until(12), adopts("X Y", reals | bfloat16)};
 };
-template <> struct reference_kernel<onnx::Erf> : math::real_kernel<std::erf> {};
-template <> struct reference_kernel<onnx::Exp> : math::real_kernel<std::exp> {};
-template <> struct reference_kernel<onnx::Log> : math::real_kernel<std::log> {};
-template <> struct reference_kernel<onnx::Sin> : math::real_kernel<std::sin> {};
-template <> struct reference_kernel<onnx::Sinh> : math::real_kernel<std::sinh> {};
-template <> struct reference_kernel<onnx::Sqrt> : math::real_kernel<std::sqrt> {};
-template <> struct reference_kernel<onnx::Tan> : math::real_kernel<std::tan> {};
+
+template <> struct definition<onnx::Abs> : math::maps<scalar_function::abs> {};
+template <> struct definition<onnx::Acos> : math::maps<scalar_function::acos> {};
+template <> struct definition<onnx::Acosh> : math::maps<scalar_function::acosh> {};
+template <> struct definition<onnx::Asin> : math::maps<scalar_function::asin> {};
+template <> struct definition<onnx::Asinh> : math::maps<scalar_function::asinh> {};
+template <> struct definition<onnx::Atan> : math::maps<scalar_function::atan> {};
+template <> struct definition<onnx::Atanh> : math::maps<scalar_function::atanh> {};
+template <> struct definition<onnx::BitwiseNot> : math::maps<scalar_function::invert> {};
+template <> struct definition<onnx::Ceil> : math::maps<scalar_function::ceil> {};
+template <> struct definition<onnx::Cos> : math::maps<scalar_function::cos> {};
+template <> struct definition<onnx::Cosh> : math::maps<scalar_function::cosh> {};
+template <> struct definition<onnx::Erf> : math::maps<scalar_function::erf> {};
+template <> struct definition<onnx::Exp> : math::maps<scalar_function::exp> {};
+template <> struct definition<onnx::Expm1> : math::maps<scalar_function::expm1> {};
+template <> struct definition<onnx::Floor> : math::maps<scalar_function::floor> {};
+template <> struct definition<onnx::Log> : math::maps<scalar_function::log> {};
+template <> struct definition<onnx::Log1p> : math::maps<scalar_function::log1p> {};
+template <> struct definition<onnx::Neg> : math::maps<scalar_function::negate> {};
+template <> struct definition<onnx::Not> : math::maps<scalar_function::invert> {};
+template <> struct definition<onnx::Round> : math::maps<scalar_function::round> {};
+template <> struct definition<onnx::Sign> : math::maps<scalar_function::sign> {};
+template <> struct definition<onnx::Sin> : math::maps<scalar_function::sin> {};
+template <> struct definition<onnx::Sinh> : math::maps<scalar_function::sinh> {};
+template <> struct definition<onnx::Sqrt> : math::maps<scalar_function::sqrt> {};
+template <> struct definition<onnx::Tan> : math::maps<scalar_function::tan> {};
+template <> struct definition<onnx::Reciprocal> {
+  static scalar apply(defining_context c) { return 1 / c.load(0); }
+};
+template <> struct definition<onnx::IsNaN> {
+  static scalar apply(defining_context c) {
+    const scalar x = c.load(0);
+    return x != x;
+  }
+};
+template <> struct definition<onnx::IsInf> {
+  static scalar apply(definition_context<onnx::IsInf> c) {
+    const scalar x = c.load(0);
+    const bool negative = c.flag("detect_negative"), positive = c.flag("detect_positive");
+    if (negative == positive) return negative ? abs(x) == HUGE_VAL : scalar(condition(false));
+    return x == (positive ? HUGE_VAL : -HUGE_VAL);
+  }
+};
 
 namespace onnx {
 struct unary_family : family<Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Ceil, Cos, Cosh, Erf, Exp, Expm1,

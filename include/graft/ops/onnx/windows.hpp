@@ -9,11 +9,11 @@ namespace graft {
 
 namespace onnx {
 /// `ports` says where the image, the filter and the bias are.
-struct convolves {
+struct convolves : category::contracting {
   static constexpr math::window_ports ports{};
 };
 struct pools {};
-struct pools_globally : category::piecewise {};
+struct pools_globally {};
 
 inline constexpr attribute_specs stride_attributes{{"kernel_shape", attribute_kind::integers},
                                                    {"pads", attribute_kind::integers},
@@ -42,7 +42,7 @@ struct ConvInteger : convolves {
                                           {{"y", dtype::int32}}, convolution_attributes);
   static constexpr math::window_ports ports{.bias = 4};
 };
-struct ConvTranspose {
+struct ConvTranspose : category::contracting {
   static constexpr schema decl = standard("ConvTranspose", {1}, {"X", "W", "B?"}, {"Y"},
                                           convolution_attributes.with({{"output_padding", attribute_kind::integers},
                                                                        {"output_shape", attribute_kind::integers}}));
@@ -129,6 +129,39 @@ void expect_padding_in_window(any_context auto c) {
     c.check(pads[k] < kernel[k % kernel.size()],
             {"expected pads below the kernel's size of ", kernel, ", found ", pads});
 }
+
+/// For the operators that are modelled on Conv, and have no definition.
+struct costs_as_convolution {
+  static expr apply(work_context c) { return math::convolution_work(c); }
+};
+
+[[nodiscard]] scalar pooled(any_context auto c, reducer how,
+                            function_ref<reduced_term(const math::window_cell&)> term) {
+  const math::window_spec spec = window_of(c);
+  if (spec.ceil_mode || spec.keeps_size()) c.doubt({"runtimes differ on what such a window takes in at the ends"});
+  return math::pooled(c, math::pool_windows(c, spec, math::channels::first), math::channels::first, how, term);
+}
+
+[[nodiscard]] inline math::reduction spatial_reduction(node_context c) { return {math::count_up(2, c.rank(0))}; }
+
+/// Each element of an image is the sum of those in the columns of input 0 that stand for it.
+[[nodiscard]] inline scalar overlapped(defining_context c, const math::window_spec& spec) {
+  const shape at = c.index(), block = std::span<const expr>(c.integers(2));
+  const math::windows sweep = math::slide(c, spec, math::part_of(c.output_dims(), 2), block, math::swept_by::filter);
+  return c.reduce(reducer::sum, block, [&](const shape& tap) {
+    shape place, steps;
+    condition exists = true;
+    for (std::size_t k = 0; k < sweep.size(); ++k) {
+      const expr scaled = at[k + 2] + sweep[k].before - tap[k] * sweep[k].dilation;
+      place.push_back(floor_div(scaled, sweep[k].stride));
+      steps.push_back(sweep[k].steps);
+      exists = exists && floor_mod(scaled, sweep[k].stride) == 0 && place[k] >= 0 && place[k] < steps[k];
+    }
+    return reduced_term(
+        c.load(0, {at[0], at[1] * product(block) + math::flat_position(tap, block), math::flat_position(place, steps)}),
+        exists);
+  });
+}
 }  // namespace onnx
 
 template <> struct contract<onnx::AveragePool> : clauses {
@@ -196,12 +229,8 @@ template <> struct contract<onnx::GlobalMaxPool> : onnx::maps_reals<22> {};
 template <std::derived_from<onnx::convolves> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::convolution_shape(c, onnx::window_of(c), Op::ports); }
 };
-template <std::derived_from<onnx::convolves> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    // An integer convolution pads with the zero point of its image.
-    const border outside = is_integer(c.type(0)) ? border{border::kind::constant, 2} : border{border::kind::constant};
-    math::slice_convolution(c, onnx::window_of(c), Op::ports, math::convolution::plain, outside);
-  }
+template <> struct definition<onnx::Conv> {
+  static scalar apply(definition_context<onnx::Conv> c) { return math::convolved(c, onnx::window_of(c)); }
 };
 template <std::derived_from<onnx::convolves> Op> struct piece_rule<Op> {
   static void apply(piece_context<Op> c) {
@@ -209,27 +238,21 @@ template <std::derived_from<onnx::convolves> Op> struct piece_rule<Op> {
     math::convolution_piece(c, onnx::window_of(c), Op::ports);
   }
 };
-template <std::derived_from<onnx::convolves> Op> struct cost_rule<Op> {
-  static expr apply(work_context c) { return math::convolution_work(c, Op::ports); }
-};
 
 template <> struct shape_rule<onnx::ConvTranspose> {
   static void apply(context<onnx::ConvTranspose> c) {
     math::convolution_shape(c, onnx::window_of(c), {}, math::convolution::transposed);
   }
 };
-template <> struct slice_inferer<onnx::ConvTranspose> {
-  static void apply(slice_context<onnx::ConvTranspose> c) {
-    math::slice_convolution(c, onnx::window_of(c), {}, math::convolution::transposed, {border::kind::constant});
+template <> struct definition<onnx::ConvTranspose> {
+  static scalar apply(definition_context<onnx::ConvTranspose> c) {
+    return math::convolved(c, onnx::window_of(c), {}, math::convolution::transposed);
   }
 };
 template <> struct piece_rule<onnx::ConvTranspose> {
   static void apply(piece_context<onnx::ConvTranspose> c) {
     math::convolution_piece(c, onnx::window_of(c), {}, math::convolution::transposed);
   }
-};
-template <> struct cost_rule<onnx::ConvTranspose> {
-  static expr apply(work_context c) { return math::convolution_work(c, {}, math::convolution::transposed); }
 };
 
 template <> struct contract<onnx::DeformConv> : clauses {
@@ -246,9 +269,7 @@ template <> struct contract<onnx::DeformConv> : clauses {
 template <> struct shape_rule<onnx::DeformConv> {
   static void apply(context<onnx::DeformConv> c) { math::convolution_shape(c, onnx::window_of(c), {.bias = 3}); }
 };
-template <> struct cost_rule<onnx::DeformConv> {
-  static expr apply(work_context c) { return math::convolution_work(c); }
-};
+template <> struct cost_rule<onnx::DeformConv> : onnx::costs_as_convolution {};
 template <> struct slice_inferer<onnx::DeformConv> {
   static void apply(slice_context<onnx::DeformConv> c) {
     c.along<axis::elementwise>({{0, 0}, {2, 0}, {4, 0}}, 0);
@@ -261,32 +282,12 @@ template <> struct slice_inferer<onnx::DeformConv> {
 template <std::derived_from<onnx::pools> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { onnx::pool_shape(c, onnx::window_of(c)); }
 };
-template <std::derived_from<onnx::pools> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    border outside{border::kind::constant};
-    if constexpr (std::same_as<Op, onnx::MaxPool>) outside.sees = border::kind::lowest;
-    if constexpr (std::same_as<Op, onnx::AveragePool>) {
-      // A window that overhangs counts the padding, but not what lies past it.
-      if (c.flag("ceil_mode")) outside.sees = border::kind::unstated;
-      if (!c.flag("count_include_pad")) outside.sees = border::kind::skipped;
-    }
-    math::slice_pool(c, onnx::window_of(c), math::channels::first, outside);
-  }
-};
 template <std::derived_from<onnx::pools> Op> struct piece_rule<Op> {
   static void apply(piece_context<Op> c) { onnx::pool_piece(c, math::channels::first); }
 };
 
 template <std::derived_from<onnx::pools_globally> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) { math::global_pool_shape(c); }
-};
-template <std::derived_from<onnx::pools_globally> Op> struct slice_inferer<Op> {
-  static void apply(slice_context<Op> c) {
-    using kind = std::conditional_t<
-        std::same_as<Op, onnx::GlobalMaxPool>, axis::reduce_max,
-        std::conditional_t<std::same_as<Op, onnx::GlobalAveragePool>, axis::reduce_mean, axis::unsplit>>;
-    math::slice_reduction<kind>(c, {math::count_up(2, c.rank(0))});
-  }
 };
 
 template <> struct contract<onnx::MaxUnpool> : clauses {
@@ -325,20 +326,10 @@ template <> struct shape_rule<onnx::Col2Im> {
     c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
   }
 };
-template <> struct slice_inferer<onnx::Col2Im> {
-  static void apply(slice_context<onnx::Col2Im> c) {
-    const expr cells = product(c.integers(2));
-    c.pass(0, 0, 0);
-    c.need(0, 1, {c.wanted()[1].begin * cells, c.wanted()[1].end * cells});
-  }
-};
-
-template <> struct reference_kernel<onnx::Conv> {
-  static void apply(context<onnx::Conv> c) { math::convolve_reals(c, onnx::window_of(c), math::convolution::plain); }
-};
-template <> struct reference_kernel<onnx::ConvTranspose> {
-  static void apply(context<onnx::ConvTranspose> c) {
-    math::convolve_reals(c, onnx::window_of(c), math::convolution::transposed);
+template <> struct definition<onnx::Col2Im> {
+  static scalar apply(definition_context<onnx::Col2Im> c) {
+    return onnx::overlapped(c,
+                            {.strides = c.list("strides"), .dilations = c.list("dilations"), .pads = c.list("pads")});
   }
 };
 
@@ -346,6 +337,70 @@ template <std::same_as<onnx::ConvTranspose> Op> struct stream_rule<Op> {
   static void apply(stream_context<Op> c) {
     math::stream_transposed_convolution(
         c, math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::transposed));
+  }
+};
+
+template <> struct definition<onnx::ConvInteger> {
+  static scalar apply(definition_context<onnx::ConvInteger> c) {
+    return math::convolved(c, onnx::window_of(c), onnx::ConvInteger::ports, math::convolution::plain, {{{2}, {3}}});
+  }
+};
+template <> struct definition<onnx::QLinearConv> {
+  static scalar apply(definition_context<onnx::QLinearConv> c) {
+    return math::quantized_convolution(c, onnx::window_of(c), math::channels::first);
+  }
+};
+template <> struct definition<onnx::AveragePool> {
+  static scalar apply(definition_context<onnx::AveragePool> c) {
+    return onnx::pooled(c, reducer::mean, [&](const math::window_cell& cell) {
+      if (!c.flag("count_include_pad")) return reduced_term(c.load(0, cell.at), cell.exists);
+      // A window that overhangs counts the padding, but not what lies past it.
+      return reduced_term(where(cell.exists, c.load(0, cell.at), 0), !c.flag("ceil_mode") || cell.is_padded);
+    });
+  }
+};
+template <> struct definition<onnx::LpPool> {
+  static scalar apply(definition_context<onnx::LpPool> c) {
+    const auto term = [&](const math::window_cell& cell) {
+      return reduced_term(pow(abs(c.load(0, cell.at)), c.integer("p")), cell.exists);
+    };
+    return pow(onnx::pooled(c, reducer::sum, term), scalar(1) / c.integer("p"));
+  }
+};
+template <> struct definition<onnx::MaxPool> {
+  static scalar apply(definition_context<onnx::MaxPool> c) {
+    const scalar largest = onnx::pooled(
+        c, reducer::max, [&](const math::window_cell& cell) { return reduced_term(c.load(0, cell.at), cell.exists); });
+    if (c.port() == 0) return largest;
+    // Of several largest elements it takes the first in row-major order, whichever way it counts.
+    const shape dims = c.dims(0);
+    const scalar first = onnx::pooled(c, reducer::min, [&](const math::window_cell& cell) {
+      return reduced_term(where(c.load(0, cell.at) == largest, math::flat_position(cell.at, dims), product(dims) - 1),
+                          cell.exists);
+    });
+    if (!c.flag("storage_order")) return first;
+    return c.lookup(first, product(dims), [&](expr flat) {
+      shape at = math::position_at(flat, dims), turned = dims;
+      for (shape* list : {&at, &turned}) std::reverse(list->begin() + 2, list->end());
+      return scalar(math::flat_position(at, turned));
+    });
+  }
+};
+template <> struct definition<onnx::GlobalAveragePool> {
+  static scalar apply(definition_context<onnx::GlobalAveragePool> c) {
+    return math::reduced(c, onnx::spatial_reduction(c), reducer::mean);
+  }
+};
+template <> struct definition<onnx::GlobalMaxPool> {
+  static scalar apply(definition_context<onnx::GlobalMaxPool> c) {
+    return math::reduced(c, onnx::spatial_reduction(c), reducer::max);
+  }
+};
+template <> struct definition<onnx::GlobalLpPool> {
+  static scalar apply(definition_context<onnx::GlobalLpPool> c) {
+    const auto term = [&](const shape& at) { return pow(abs(c.load(0, at)), c.integer("p")); };
+    return pow(math::along_axes(c, reducer::sum, onnx::spatial_reduction(c).axes, c.index(), term),
+               scalar(1) / c.integer("p"));
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <graft/define/interpret.hpp>
 #include <graft/ir/tensors.hpp>
 #include <graft/rewrite/editor.hpp>
 
@@ -20,6 +21,42 @@ struct evaluation {
   std::vector<tensor> outputs{};  // none if no kernel could compute them
   bool is_exact = true;           // every runtime gives these bits
 };
+
+/// Whether some real of `other` differs by more than a few roundings can explain, as it does behind a Log of nearly 0.
+[[nodiscard]] inline bool strays(const tensor& nominal, const tensor& other) {
+  constexpr double tolerance = 1e-4;
+  if (!is_real(nominal.type) || nominal.data.size() != other.data.size()) return false;
+  for (std::size_t k = 0; k < nominal.data.size() / to_index(info(nominal.type).bits / 8); ++k) {
+    const double own = decode_element(nominal.type, nominal.data.view(), k).literal().value_or(0),
+                 moved = decode_element(other.type, other.data.view(), k).literal().value_or(0);
+    const bool is_near = std::abs(own - moved) <= tolerance * std::max(std::abs(own), 1.0);
+    if (std::isfinite(own) && !is_near) return true;
+  }
+  return false;
+}
+
+/// By the definition of a call whose outputs have their dims. What has to round is computed twice, in float64 and in
+/// its own type, and is left to the runtime if the two differ by more than roundings.
+[[nodiscard]] inline evaluation evaluate_definition(const inference_entry& entry, const call& state,
+                                                    std::span<const tensor* const> inputs) {
+  evaluation out;
+  for (std::size_t port = 0; port < state.outputs.size(); ++port) {
+    // A kernel that has declined integers, or what jumps, knows of a case in which runtimes differ.
+    if (entry.kernel != nullptr && (!is_real(state.outputs[port].type) || entry.properties.discontinuous)) return {};
+    const result<defined_tensor> defined = define(entry.define, state, port);
+    result<interpreted> nominal = defined && defined->doubt.empty() ? interpret(*defined, inputs) : error{};
+    if (!nominal || !nominal->is_ordinary) return {};
+    if (!nominal->is_exact) {
+      const result<interpreted> rounded = interpret(*defined, inputs, {.rounds_each_step = true});
+      if (!rounded || !rounded->is_ordinary) return {};
+      if (is_real(nominal->data.type) ? strays(nominal->data, rounded->data) : nominal->data.data != rounded->data.data)
+        return {};
+    }
+    out.is_exact = out.is_exact && nominal->is_exact;
+    out.outputs.push_back(std::move(nominal->data));
+  }
+  return out;
+}
 
 /// A null input is one that the node leaves out.
 [[nodiscard]] inline evaluation evaluate_node(inference_table::row op, std::int64_t opset,
@@ -45,9 +82,10 @@ struct evaluation {
   };
   apply_rules(*op.entry, state);
   if (evaluation out = encoded(true); !out.outputs.empty()) return out;
-  if (kernels == kernel_choice::exact || op.entry->reference == nullptr || state.state != status::answered ||
-      state.disputed || outputs.size() != 1)
-    return {};
+  if (kernels == kernel_choice::exact || state.state != status::answered || state.disputed) return {};
+  if (op.entry->reference == nullptr && op.entry->define != nullptr)
+    return evaluate_definition(*op.entry, state, inputs);
+  if (op.entry->reference == nullptr || outputs.size() != 1) return {};
   op.entry->reference(node_context(state));
   return encoded(false);
 }
@@ -64,19 +102,6 @@ struct evaluation {
     elements[k] = element::real(own == 0 ? own : own + step * std::copysign(std::max(std::abs(own), 1.0), own));
   }
   return encode_elements(data.type, data.dims, elements).value_or(data);
-}
-
-/// Whether some real of `other` differs by more than a few roundings can explain, as it does behind a Log of nearly 0.
-[[nodiscard]] inline bool strays(const tensor& nominal, const tensor& other) {
-  constexpr double tolerance = 1e-4;
-  if (!is_real(nominal.type) || nominal.data.size() != other.data.size()) return false;
-  for (std::size_t k = 0; k < nominal.data.size() / to_index(info(nominal.type).bits / 8); ++k) {
-    const double own = decode_element(nominal.type, nominal.data.view(), k).literal().value_or(0),
-                 moved = decode_element(other.type, other.data.view(), k).literal().value_or(0);
-    const bool is_near = std::abs(own - moved) <= tolerance * std::max(std::abs(own), 1.0);
-    if (std::isfinite(own) && !is_near) return true;
-  }
-  return false;
 }
 
 /// Whether `nominal` holds whole numbers, of which one is another in `other`.

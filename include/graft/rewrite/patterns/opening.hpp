@@ -124,6 +124,37 @@ struct open_causal_mask {
   }
 };
 
+/// Each output of a Split has another part of its dim, so they cannot share a tile. Slices can each have their own.
+struct open_split {
+  static constexpr std::string_view name = "open-split";
+  static constexpr std::string_view summary = "Writes a Split as one Slice for each output";
+  static constexpr auto matcher = op<onnx::Split>(any("x"));
+
+  static void apply(matched<open_split> m) {
+    const std::size_t axis = m.axis(m.integer("axis"), m.rank(0));
+    // A cut has to lie at a fixed distance from the start or from the end.
+    std::vector<std::int64_t> cuts{0};
+    expr at = 0;
+    for (std::size_t port = 0; port + 1 < m.output_count(); ++port) {
+      at += shape(m.output(port).dims)[axis];
+      const expr back = at - m.dims(0)[axis];
+      if (!at.is_constant() && back.constant().value_or(0) >= 0) return;
+      cuts.push_back(at.constant().value_or(back.offset()));
+    }
+    cuts.push_back(int64_max);
+    if (!m.is_sound() || !m.editor().can_replace_outputs(m.self())) return;
+    const value_list outputs = m.self().outputs;
+    for (std::size_t port = 0; port < outputs.size(); ++port) {
+      using list = std::vector<std::int64_t>;
+      if (outputs[port] == value_id::none) continue;
+      m.editor().replace(outputs[port], emit<onnx::Slice>(m.editor(), {m["x"]},
+                                                          {{"starts", list{cuts[port]}},
+                                                           {"ends", list{cuts[port + 1]}},
+                                                           {"axes", list{to_signed(axis)}}}));
+    }
+  }
+};
+
 /// Two passes, since the root of the first's pattern comes after that of the second.
 using opening_first = rewrite_list<open_group_normalization, open_reshaped_normalization, open_causal_mask>;
 using opening_second = rewrite_list<open_instance_normalization>;

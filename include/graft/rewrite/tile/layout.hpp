@@ -30,7 +30,7 @@ inline void spare_small_crops(const stretch& part, std::size_t direction, direct
   constexpr std::int64_t tolerated_share = 8;
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const member& one = part.members[k];
-    if (!steps[k] || one.axes[direction]->reduces()) continue;
+    if (!steps[k] || one.axes[direction]->reduces() || !one.axes[direction]->placed.empty()) continue;
     const tile_axis& way = *one.axes[direction];
     std::optional<range> held;
     for (const cut at : way.along.inputs) {
@@ -65,7 +65,7 @@ inline void spare_small_crops(const stretch& part, std::size_t direction, direct
     else
       steps[k] = way->pads_exactly ? way->padded_exactly(*wanted[k]) : way->padded_as_whole(*wanted[k]);
     for (const cut at : way->along.inputs)
-      if (one.sources[at.port]) want(*one.sources[at.port], steps[k]->read);
+      if (one.sources[at.port]) want(*one.sources[at.port], way->made_for(at.port, steps[k]->read));
   }
   if (how.loops()) spare_small_crops(part, direction, steps);
   return steps;
@@ -83,9 +83,7 @@ inline void spare_small_crops(const stretch& part, std::size_t direction, direct
   for (std::size_t k = rates.size(); k-- > 0;) {
     const tile_axis* way = part.members[k].axes[direction];
     if (way == nullptr) continue;
-    const axis_geometry& g = way->along.geometry;
-    const bool spreads = way->along.is<axis::sliding_window_grad>();
-    const std::int64_t finer = spreads ? 1 : g.sweep.stride * g.shrink, coarser = spreads ? g.sweep.stride : g.grow;
+    const std::int64_t finer = way->cycle().reads, coarser = way->cycle().makes;
     if (std::max({finer, coarser, rates[k].positions, rates[k].per, period}) > longest) return 1;
     const std::int64_t common = std::gcd(rates[k].positions * finer, rates[k].per * coarser);
     const rate read{rates[k].positions * finer / common, rates[k].per * coarser / common};

@@ -152,8 +152,8 @@ class planner {
       for (const cut at : way != nullptr ? std::span<const cut>(way->along.inputs) : std::span<const cut>()) {
         const value_id input = graph_.steps()[index].inputs[at.port];
         const std::optional<std::size_t> from = graph_.producer(input);
-        if (from && graph_.steps()[*from].varies && graph_.steps()[*from].outputs[0] != value_id::none &&
-            !keeps(*from, 1))
+        if (from && way->takes_pieces_of(at.port) && graph_.steps()[*from].varies &&
+            graph_.steps()[*from].outputs[0] != value_id::none && !keeps(*from, 1))
           return true;
       }
     }
@@ -213,8 +213,10 @@ class planner {
 
   [[nodiscard]] static cut_dims dims_read(const member& reader, std::size_t port) {
     cut_dims out;
-    for (std::size_t d = 0; d < directions; ++d)
+    for (std::size_t d = 0; d < directions; ++d) {
       if (reader.axes[d] != nullptr) out[d] = reader.axes[d]->input_dim(port);
+      if (out[d] && !reader.axes[d]->takes_pieces_of(port)) return {};
+    }
     return out;
   }
 

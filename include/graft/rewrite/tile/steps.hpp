@@ -21,6 +21,32 @@ using cut_dims = by_direction<std::optional<std::size_t>>;
 
 struct tile_axis : cuttable_axis {
   bool pads_exactly = false;  // whether a piece may be given any padding
+  bool edits_pieces = false;
+  bool in_loop = false;
+
+  /// How much of the row lies before an input, and after it.
+  [[nodiscard]] margins around(placement input) const {
+    return {max(-input.shift, 0), max(unless_empty(input_extent + input.shift - input.extent, output_extent), 0)};
+  }
+
+  /// Whether an input may be made piece by piece. Otherwise the pieces are cut out of the whole of it.
+  [[nodiscard]] bool takes_pieces_of(std::size_t port) const {
+    constexpr std::int64_t most_around = 64;
+    if (!placed.contains(port)) return input_dim(port).has_value();
+    const placement input = placed.at(port);
+    const std::optional<std::int64_t> spare =
+        placed.size() == 1 && proved(input.shift >= 0) ? 0 : (around(input).before + around(input).after).constant();
+    return input.shift.is_constant() && spare && (!in_loop || *spare <= most_around) && !identical(input.extent, 0);
+  }
+
+  /// What has to be made of such an input for `read`. That is never nothing, even where `read` lies beside it.
+  [[nodiscard]] range made_for(std::size_t port, range read) const {
+    if (!placed.contains(port)) return read;
+    const placement input = placed.at(port);
+    const range own{read.begin + input.shift, read.end + input.shift};
+    if (!in_loop) return {clamp(own.begin, 0, input.extent - 1), clamp(own.end, 1, input.extent)};
+    return placed.size() == 1 ? own : range{own.begin - around(input).after, own.end + around(input).before};
+  }
 };
 /// The axis of a step in each direction, or null.
 using step_axes = by_direction<const tile_axis*>;
@@ -152,6 +178,17 @@ class step_graph {
     return out;
   }
 
+  /// Whether some step hands out parts of a directed dim to several outputs.
+  [[nodiscard]] bool splits_directed_dim() const {
+    return std::ranges::any_of(steps_, [&](const step& one) {
+      return one.varies && one.outputs.size() > 1 &&
+             std::ranges::any_of(axes_.axes(one.id), [&](const axis_description& along) {
+               return !along.shifts.empty() &&
+                      direction_of({one.op->inputs[along.inputs[0].port], along.inputs[0].dim});
+             });
+    });
+  }
+
   /// Why a step runs whole, although it reads or makes a directed dim. Empty if that is not so.
   [[nodiscard]] std::string obstacle(std::size_t index) const {
     const step& one = steps_[index];
@@ -174,8 +211,9 @@ class step_graph {
   };
 
   [[nodiscard]] static bool is_spatial(const axis_description& along) {
-    return !along.outputs.empty() && (along.is<axis::sliding_window>() || along.is<axis::sliding_window_grad>() ||
-                                      along.geometry.outside.sees != border::kind::unstated);
+    return !along.outputs.empty() && along.shifts.empty() &&
+           (along.is<axis::sliding_window>() || along.is<axis::sliding_window_grad>() ||
+            along.geometry.outside.sees != border::kind::unstated);
   }
   [[nodiscard]] static bool is_combined(combine how) {
     return how != combine::none && how != combine::concatenate && how != combine::select_again;
@@ -250,19 +288,21 @@ class step_graph {
   }
 
   [[nodiscard]] result<tile_axis> check(const step& one, const axis_description& declared) const {
-    if (known_.operators().resolve(*one.op, inferers_).row.entry->piece == nullptr)
-      return error{"its operator has no piece rule"};
+    const slicing_entry& traits = *known_.operators().resolve(*one.op, inferers_).row.entry;
+    if (traits.piece == nullptr) return error{"its operator has no piece rule"};
     const piece_probe probe(known_, inferers_, *one.op);
     result<cuttable_axis> way = probe.check(declared);
     if (!way) return way.error();
-    if (const result<> moves = form_ == tile_form::loop ? probe.check_moving_piece(*way) : result<>(); !moves)
+    if (const result<> moves =
+            form_ == tile_form::loop && traits.edits_pieces ? probe.check_moving_piece(*way) : result<>();
+        !moves)
       return moves.error();
     // A tile at an end has all of that end's padding, or a part of it.
     const window& w = declared.geometry.sweep;
     const std::array<margins, 4> tried{{{w.before, 0}, {0, w.after}, {min(w.before, 1), 0}, {0, min(w.after, 1)}}};
     const auto is_taken = [&](margins padding) { return probe.takes_padding(*way, padding); };
-    const bool pads_exactly = way->may_pad_exactly() && std::ranges::all_of(tried, is_taken);
-    return tile_axis{std::move(*way), pads_exactly};
+    const bool pads_exactly = traits.edits_pieces && way->may_pad_exactly() && std::ranges::all_of(tried, is_taken);
+    return tile_axis{std::move(*way), pads_exactly, traits.edits_pieces, form_ == tile_form::loop};
   }
 
   const analysis& known_;

@@ -151,7 +151,7 @@ class stretch_writer {
     for (std::size_t d = 0; d < directions; ++d)
       if (const piece_step* own = step_in(d, k); own != nullptr && !one.axes[d]->reduces())
         cuts.push_back({one.axes[d]->output_dim(), inside(own->made, one.axes[d]->output_extent), own->padding});
-    if (!cuts.empty()) {
+    if (!cuts.empty() && one.any_axis().edits_pieces) {
       result<piece_edits> edits = piece_of(graph_.known(), graph_.inferers(), *whole.op, cuts);
       if (edits)
         op = out_.edited(std::move(op), std::move(*edits));
@@ -195,11 +195,24 @@ class stretch_writer {
     const value_id id = step_of(k).inputs[port];
     const std::optional<std::size_t> source = one.sources[port];
     std::vector<dim_range> crops;
-    for (std::size_t d = 0; d < directions; ++d)
-      if (const piece_step* own = step_in(d, k); own != nullptr && one.axes[d]->input_dim(port))
-        crop(crops, *one.axes[d]->input_dim(port), own->read,
-             source ? step_in(d, *source)->made : range{0, one.axes[d]->input_extent});
+    for (std::size_t d = 0; d < directions; ++d) {
+      const piece_step* own = step_in(d, k);
+      if (own == nullptr || !one.axes[d]->input_dim(port)) continue;
+      const tile_axis& way = *one.axes[d];
+      const expr extent = way.placed.empty() ? way.input_extent : way.placed.at(port).extent;
+      crop(crops, *way.input_dim(port), read_of(way, port, own->read),
+           source ? step_in(d, *source)->made : range{0, extent});
+    }
     return sliced(id, source ? pieces_.at(id) : id, crops);
+  }
+
+  /// The part of an input that lies in `read`. Where inputs lie side by side, it may be empty.
+  [[nodiscard]] range read_of(const tile_axis& way, std::size_t port, range read) const {
+    if (way.placed.empty()) return read;
+    if (!has_ends_) return {0, port == way.along.inputs[0].port ? read.size() : 0};
+    const auto [shift, extent] = way.placed.at(port);
+    const range row = inside(read, way.input_extent);
+    return {clamp(row.begin + shift, 0, extent), clamp(row.end + shift, 0, extent)};
   }
 
   [[nodiscard]] value_id share_of(const result_port& at) {

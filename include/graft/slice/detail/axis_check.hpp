@@ -102,9 +102,15 @@ class axis_checker {
   result<> check_piece(const axis_description& along, range wanted, const swept_axis::step& step) {
     const std::size_t dim = along.outputs[0].dim;
     trial piece = whole_;
-    for (const cut at : along.inputs)
+    for (std::size_t k = 0; k < along.inputs.size(); ++k) {
+      const cut at = along.inputs[k];
+      const auto placed = [&](expr position) {
+        return clamp(position + (along.shifts.empty() ? 0 : along.shifts[k]), 0, extent_of(at));
+      };
       if (along.kind.overhangs || extent_of(at) != 1)
-        piece.inputs[at.port] = part_of(piece.inputs[at.port], at.dim, step.read);
+        piece.inputs[at.port] =
+            part_of(piece.inputs[at.port], at.dim, {placed(step.read.begin), placed(step.read.end)});
+    }
     for (const cut at : along.beside) piece.inputs[at.port] = part_of(piece.inputs[at.port], at.dim, step.made);
     integer_list dims = expected_.dims;
     dims[dim] = step.made.size().offset();
@@ -119,7 +125,8 @@ class axis_checker {
   result<> check_joined(const axis_description& along, std::int64_t middle, std::int64_t extent) {
     std::int64_t input_extent = along.inputs.empty() ? extent : 1;
     for (const cut at : along.inputs) input_extent = std::max(input_extent, extent_of(at));
-    const swept_axis way{along, input_extent, extent};
+    swept_axis way{along, input_extent, extent};
+    if (!along.shifts.empty()) way.input_extent = way.row_length();
     if (!way.is_regular()) return {};
     for (const range wanted : {range{0, middle}, range{middle, extent}}) {
       if (result<> verdict = check_piece(along, wanted, way.padded_as_whole(wanted)); !verdict) return verdict;

@@ -1,4 +1,4 @@
-// Slicing where dims pass straight through: elementwise operators, transposition, reductions and normalizations.
+// Slicing where dims pass straight through: the categories, and operators that have no definition.
 #pragma once
 
 #include <graft/infer/math/reduce.hpp>
@@ -30,6 +30,11 @@ struct broadcast_inferer {
 /// Only input 0 is cut.
 struct unary_inferer {
   static void apply(region_context c) { slice_broadcast(c, std::array{std::size_t{0}}); }
+};
+
+/// The inferer of an operator's definition, in place of the one that its category brings.
+template <operator_type Op> struct follows {
+  static void apply(region_context c) { c.follow(graft::detail::erase_definition<Op>()); }
 };
 
 struct shape_only_inferer {
@@ -77,26 +82,6 @@ template <class Kind> void slice_reduction(region_context c, const reduction& ho
     else
       c.along<Kind>({{0, dim}}, how.keep_dims ? std::optional(next++) : std::nullopt);
   }
-}
-
-inline void slice_transpose(region_context c, const integer_list& given) {
-  const integer_list order = permutation(c, given);
-  for (std::size_t dim = 0; dim < order.size(); ++dim) c.pass(0, to_index(order[dim]), dim);
-}
-
-/// A running total along the axis in input 1.
-inline void slice_accumulation(region_context c, bool exclusive, bool reverse) {
-  const std::size_t axis = c.axis(c.constants(1)[0], c.rank(0));
-  slice_mixing(c, {to_signed(axis)});
-  const range part = c.wanted()[axis];
-  c.need(0, axis,
-         reverse ? range{part.begin + (exclusive ? 1 : 0), c.dims(0)[axis]} : range{0, part.end - (exclusive ? 1 : 0)});
-}
-
-/// The output has one more dim than input 0.
-inline void slice_one_hot(region_context c, std::int64_t given_axis) {
-  const std::size_t axis = c.axis(given_axis, c.rank(0) + 1);
-  for (std::size_t dim = 0; dim < c.rank(0); ++dim) c.pass(0, dim, dim < axis ? dim : dim + 1);
 }
 
 }  // namespace graft::math

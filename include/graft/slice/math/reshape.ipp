@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/define/math/movement.hpp>
 #include <graft/slice/math/reshape.hpp>
 #include <numeric>
 
@@ -7,7 +8,8 @@ namespace graft::math {
 
 namespace detail {
 
-GRAFT_INLINE region box_of_run(const shape& dims, expr first, expr last) {
+/// The box around the elements from flat position `first` to `last` of a tensor of these dims.
+[[nodiscard]] inline region box_of_run(const shape& dims, expr first, expr last) {
   region out;
   condition same_row = true;
   for (std::size_t k = 0; k < dims.size(); ++k) {
@@ -24,11 +26,7 @@ GRAFT_INLINE region box_of_run(const shape& dims, expr first, expr last) {
 /// The box in `from` around `wanted`, a box in `to`. A box is a set of runs; a few of them are taken one by one.
 [[nodiscard]] inline region reshaped_box(const shape& from, const shape& to, const region& wanted) {
   constexpr std::int64_t most_runs = 256;
-  const auto flat = [&](const shape& at) {
-    expr out = 0;
-    for (std::size_t k = 0; k < to.size(); ++k) out = out * to[k] + at[k];
-    return out;
-  };
+  const auto flat = [&](const shape& at) { return flat_position(at, to); };
   shape first, last;
   integer_list rows;
   for (const range part : wanted) {
@@ -75,7 +73,7 @@ GRAFT_INLINE void reshape_inferer::apply(region_context c) {
     while (identical(from[i], 1) && !identical(to[o], 1)) ++i;
     while (identical(to[o], 1) && !identical(from[i], 1)) ++o;
     if (i >= from.size() || o >= to.size()) return;
-    const auto [inputs, outputs] = group(part_of(from, i), part_of(to, o));
+    const auto [inputs, outputs] = equal_groups(part_of(from, i), part_of(to, o));
     if (inputs == 1 && outputs == 1) {
       c.pass(0, i, o);
     } else {
@@ -87,41 +85,6 @@ GRAFT_INLINE void reshape_inferer::apply(region_context c) {
     }
     i += inputs;
     o += outputs;
-  }
-}
-
-GRAFT_INLINE std::pair<std::size_t, std::size_t> reshape_inferer::group(const shape& from, const shape& to) {
-  for (std::size_t inputs = 1; inputs <= from.size(); ++inputs)
-    for (std::size_t outputs = 1; outputs <= to.size(); ++outputs)
-      if (identical(product(part_of(from, 0, inputs)), product(part_of(to, 0, outputs)))) return {inputs, outputs};
-  return {from.size(), to.size()};
-}
-
-GRAFT_INLINE void slice_depth_to_space(region_context c, std::int64_t block, bool channel_major) {
-  const region& wanted = c.wanted();
-  c.pass(0, 0, 0);
-  region cell;
-  for (std::size_t dim = 2; dim < 4; ++dim) {
-    c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.grow = block});
-    cell.push_back(detail::box_of_run({c.dims(0)[dim], block}, wanted[dim].begin, wanted[dim].end - 1)[1]);
-  }
-  const auto channel = [&](expr out, expr row, expr column) {
-    return channel_major ? (out * block + row) * block + column : (row * block + column) * c.output_dims()[1] + out;
-  };
-  c.need(0, 1,
-         {channel(wanted[1].begin, cell[0].begin, cell[1].begin),
-          channel(wanted[1].end - 1, cell[0].end - 1, cell[1].end - 1) + 1});
-}
-
-GRAFT_INLINE void slice_space_to_depth(region_context c, std::int64_t block) {
-  const region& wanted = c.wanted();
-  const region source = detail::box_of_run({block, block, c.dims(0)[1]}, wanted[1].begin, wanted[1].end - 1);
-  c.pass(0, 0, 0);
-  c.need(0, 1, source[2]);
-  for (std::size_t dim = 2; dim < 4; ++dim) {
-    c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.shrink = block});
-    c.need(0, dim,
-           {wanted[dim].begin * block + source[dim - 2].begin, (wanted[dim].end - 1) * block + source[dim - 2].end});
   }
 }
 

@@ -1,17 +1,12 @@
-// Slicing convolutions and pools.
+// Slicing windows of which graft has no definition, and the pieces of convolutions and pools.
 #pragma once
 
 #include <graft/slice/inferer.hpp>
 
 namespace graft::math {
 
-/// The axes of the batch and of the windows.
-void slice_spatial(region_context c, const windows& sweep, window_ports ports, convolution way, border outside);
-
-void slice_convolution(region_context c, const window_spec& spec, window_ports ports = {},
-                       convolution way = convolution::plain, border outside = {});
-
-void slice_pool(region_context c, const window_spec& spec, channels order = channels::first, border outside = {});
+/// Each element is some function of its window.
+void slice_pool(region_context c, const window_spec& spec, channels order);
 
 /// Gives a piece the attributes `pads` and, if it is transposed, `output_padding`, in place of those that depend on the
 /// size of the whole.

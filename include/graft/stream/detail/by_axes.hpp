@@ -20,10 +20,10 @@ class axis_streamer {
     if (!find_axis()) return;
     if (along_.is<axis::elementwise>() || along_.is<axis::transpose>() || along_.is<axis::element_with_shape_value>())
       return lead() != nullptr ? pass_on() : repeat();
-    if (along_.inputs.size() != 1 || c_.signal(along_.inputs[0]) == nullptr)
-      return c_.unsupported({"it sweeps along several inputs, or along a dim into which time is folded"});
-    if (along_.is<axis::sliding_window>()) return sweep(*c_.signal(along_.inputs[0]));
-    if (along_.is<axis::elementwise_with_factor>()) return change_rate(*c_.signal(along_.inputs[0]));
+    const auto is_signal = [&](cut at) { return c_.signal(at) != nullptr; };
+    if (along_.inputs.empty() || along_.shifts.size() > 1 || !std::ranges::all_of(along_.inputs, is_signal))
+      return c_.unsupported({"it joins several signals, or sweeps along a dim into which time is folded"});
+    if (along_.is<axis::sliding_window>() || along_.is<axis::elementwise_with_factor>()) return sweep();
     c_.unsupported({"an axis of the kind ", along_.kind.name, " needs a stream_rule"});
   }
 
@@ -173,62 +173,74 @@ class axis_streamer {
             is_zero ? value_id::none : c_.operand(outside.filler)};
   }
 
-  void sweep(const streamed_value& source) const {
-    const window& w = along_.geometry.sweep;
-    const expr length = simplified(c_.output(along_.outputs[0].port).dims[along_.outputs[0].dim]);
-    const std::optional<std::int64_t> before = simplified(w.before).constant(), reach = w.reach().constant();
+  /// What the axis sweeps of an input.
+  [[nodiscard]] streamed_value row_of(cut at, const swept_axis& way) const {
+    const streamed_value& source = *c_.signal(at);
+    if (along_.shifts.empty()) return source;
+    const std::int64_t start = simplified(along_.shifts[0]).constant().value_or(-1);
+    if (start < 0) c_.unsupported({"where it starts depends on the length of the whole signal"});
+    return out_.shifted(source, std::max<std::int64_t>(start, 0), way.row_length());
+  }
+
+  void sweep() const {
+    const cut time = along_.outputs[0];
+    const swept_axis way{along_, c_.signal(along_.inputs[0])->length, simplified(c_.output(time.port).dims[time.dim])};
+    const axis_cycle cycle = way.cycle();
+    const streamed_value source = row_of(along_.inputs[0], way);
+    const bool is_window = along_.is<axis::sliding_window>();
+    const std::optional<std::int64_t> before = simplified(cycle.before).constant(), reach = cycle.reach.constant();
     if (!before || *before < 0)
-      return c_.unsupported({"its padding at the start is ", w.before, "; assume what the length is a multiple of"});
+      return c_.unsupported(
+          {"its padding at the start is ", cycle.before, "; assume what the length is a multiple of"});
     const std::optional<std::int64_t> most_after =
-        out_.most_of((length - 1) * w.stride + w.reach() - *before - source.length);
+        is_window ? out_.most_of((way.output_extent - 1) * cycle.reads + cycle.reach - *before - source.length)
+                  : before;
     if (!reach || !most_after) return c_.unsupported({"its window grows with the signal, or is not fixed"});
-    if (!c_.fits(source.chunk, w.stride)) return;
+    if (!is_window && *before > 0 && cycle.reads != 1) return c_.unsupported({"it has a halo, and shrinks"});
+    if (!c_.fits(source.chunk, cycle.reads)) return;
     const extension how = extension_of(*before, *most_after);
     if (!c_.ok()) return;
-    const expr padded_length = how.before + source.length + std::max<std::int64_t>(how.most_after, 0);
-    const streamed_value input = out_.padded(source, how, padded_length);
 
-    timing when{.chunk = source.chunk / w.stride, .reach = input.reach};
-    when.delay = std::max(divide_up(input.delay + *reach - w.stride, w.stride), input.first_step * when.chunk);
+    // The delay is counted in cycles, and is the least at which every input has come.
+    const expr padded_length = how.before + source.length + std::max<std::int64_t>(how.most_after, 0);
+    const std::int64_t cycles = source.chunk / cycle.reads;
+    std::map<std::size_t, streamed_value> inputs;
+    std::int64_t delay = int64_min;
+    timing when{.chunk = cycles * cycle.makes};
+    for (const cut at : along_.inputs) {
+      const streamed_value& input = inputs[at.port] = out_.padded(row_of(at, way), how, padded_length);
+      if (input.chunk != source.chunk) return c_.unsupported({"time does not run alike through its inputs"});
+      delay = std::max({delay, divide_up(input.delay + *reach - cycle.reads, cycle.reads), input.first_step * cycles});
+      when.reach = inputs.size() == 1 ? input.reach : when.reach.covering(input.reach);
+    }
+    when.delay = delay * cycle.makes;
+    when.reach.history += static_cast<double>(cycle.makes - 1) * out_.pace(when);
     when.reach.look_ahead += static_cast<double>(*reach - 1) * out_.pace(source);
-    const moving_range read{-when.delay * w.stride, (when.chunk - 1) * w.stride + *reach};
-    const piece_edits edits = edits_for(out_.step() * when.chunk - when.delay, when.chunk, margins{0, 0});
-    // A node that insists on padding starts some strides earlier, and the outputs that its padding has spoilt are
-    // dropped.
+
+    // A node that pads itself starts some cycles earlier, and the outputs that its padding has spoilt are dropped.
+    const std::int64_t spoilt = divide_up(*before, cycle.reads) * cycle.makes;
+    const expr first = out_.step() * when.chunk - when.delay;
+    const piece_edits edits =
+        is_window ? edits_for(first, when.chunk, margins{0, 0}) : edits_for(first - spoilt, when.chunk + 2 * spoilt);
     const bool pads_itself =
-        !edits.takes_padding && (!identical(w.before, 0) || !identical(w.after, 0) || *most_after > 0);
-    const std::int64_t spoilt = pads_itself ? divide_up(*before, w.stride) : 0,
-                       extra = pads_itself ? spoilt * w.stride - *before : 0;
-    if (pads_itself) require_no_position(edits);
-    const auto run_on = [&](const streamed_value& all) {
-      return c_.add_copy({{along_.inputs[0].port, all.read({read.first - extra, read.count + extra})}}, edits);
+        !edits.takes_padding && (*before > 0 || !identical(along_.geometry.sweep.after, 0) || *most_after > 0);
+    if (pads_itself && is_window) require_no_position(edits);
+    const std::int64_t extra = pads_itself ? divide_up(*before, cycle.reads) * cycle.reads - *before : 0;
+    const auto run_on = [&](const std::map<std::size_t, streamed_value>& all) {
+      std::map<std::size_t, value_id> pieces;
+      for (const auto& [port, input] : all)
+        pieces[port] = input.read({-delay * cycle.reads - extra, source.chunk - cycle.reads + *reach + extra});
+      return c_.add_copy(std::move(pieces), edits);
     };
-    value_list made = run_on(input);
+    value_list made = run_on(inputs);
     if (along_.geometry.outside.sees == border::kind::skipped && (how.before > 0 || how.most_after > 0)) {
       // The mean without the padding is the mean with zeros, over the share of the window that is no padding.
       const value_id one = emit<onnx::Expand>(out_, {out_.scalar(1, source.type), out_.integers(source.dims_of(1))});
       const streamed_value ones = out_.repeated(one, source.type, source.dims, source);
-      made[0] = emit<onnx::Div>(out_, {made[0], run_on(out_.padded(ones, how, padded_length))[0]});
+      made[0] =
+          emit<onnx::Div>(out_, {made[0], run_on({{along_.inputs[0].port, out_.padded(ones, how, padded_length)}})[0]});
     }
     give_all(made, when, pads_itself ? std::optional(spoilt) : std::nullopt);
-  }
-
-  void change_rate(const streamed_value& source) const {
-    const axis_geometry& g = along_.geometry;
-    if (g.halo > 0 && g.shrink != 1) return c_.unsupported({"it has a halo, and shrinks"});
-    if (!c_.fits(source.chunk, g.shrink)) return;
-    const extension how = extension_of(g.halo, g.halo);
-    if (!c_.ok()) return;
-    const streamed_value input = out_.padded(source, how, source.length + 2 * g.halo);
-    const std::int64_t groups = divide_up(std::max(input.delay + 2 * g.halo, input.first_step * input.chunk), g.shrink);
-    timing when{.chunk = source.chunk / g.shrink * g.grow, .delay = groups * g.grow, .reach = input.reach};
-    when.reach.history += static_cast<double>(g.grow - 1) * out_.pace(when);
-    when.reach.look_ahead += static_cast<double>(g.shrink - 1 + 2 * g.halo) * out_.pace(source);
-    const std::int64_t spoilt = g.halo * g.grow;
-    const value_id piece = input.read({-groups * g.shrink, source.chunk + 2 * g.halo});
-    piece_edits edits = edits_for(out_.step() * when.chunk - when.delay - spoilt, when.chunk + 2 * spoilt);
-    give_all(c_.add_copy({{along_.inputs[0].port, piece}}, std::move(edits)), when,
-             spoilt > 0 ? std::optional(spoilt) : std::nullopt);
   }
 
   const analysis& known_;

@@ -1,0 +1,79 @@
+// Making a tree again, at another position and with changed parts.
+#pragma once
+
+#include <graft/define/parts.hpp>
+
+namespace graft {
+
+/// Copies one tree into a definition, where each index that the tree makes gets a new level. Shared parts stay shared.
+class tree_copier {
+ public:
+  /// `make` gets each part with its new operands and formulas, and gives what stands for it. It must outlive this.
+  tree_copier(defined_tensor& into, function_ref<scalar(scalar_parts)> make) : into_(into), make_(make) {}
+
+  /// The part as it is, but for a choice that is decided now.
+  [[nodiscard]] static scalar remade(scalar_parts parts) {
+    return parts.kind == scalar_kind::choice ? where(parts.operands[0], parts.operands[1], parts.operands[2])
+                                             : scalar(std::move(parts));
+  }
+
+  [[nodiscard]] tensor_stage copy(const tensor_stage& source) && {
+    std::vector<expr> indices = source.indices;
+    for (expr& index : indices) index = renew(index);
+    return {std::move(indices), copy(source.element)};
+  }
+
+  [[nodiscard]] scalar element_at(const tensor_stage& source, std::span<const expr> position) && {
+    for (std::size_t k = 0; k < position.size(); ++k) places_[level_of(source.indices[k])] = position[k];
+    return copy(source.element);
+  }
+
+ private:
+  [[nodiscard]] expr moved(expr formula) const {
+    if (!has_index(formula)) return formula;
+    return substitute(formula, [&](expr symbol) {
+      if (!is_index(symbol)) return symbol;
+      const auto found = places_.find(level_of(symbol));
+      return found != places_.end() ? found->second : expr();
+    });
+  }
+
+  [[nodiscard]] expr renew(expr index) {
+    const expr extent = moved(extent_of(index));
+    return places_[level_of(index)] = into_.symbols->index(into_.levels++, extent);
+  }
+
+  [[nodiscard]] scalar copy(const scalar& source) {
+    const auto found = copies_.find(&decompose(source));
+    if (found != copies_.end()) return found->second;
+    const scalar made = into_.levels < limits::indices ? copy(decompose(source)) : scalar();
+    return copies_.emplace(&decompose(source), made).first->second;
+  }
+
+  [[nodiscard]] scalar copy(scalar_parts parts) {
+    // A test or a position that has become a formula may spare the rest.
+    if (parts.kind == scalar_kind::choice || parts.kind == scalar_kind::lookup) {
+      const scalar first = copy(parts.operands[0]);
+      const expr known = decompose(first).kind == scalar_kind::formula ? decompose(first).formula : expr();
+      if (parts.kind == scalar_kind::choice && known.is_constant())
+        return copy(parts.operands[known.offset() != 0 ? 1 : 2]);
+      if (parts.kind == scalar_kind::lookup && known.known()) {
+        places_[level_of(parts.indices[0])] = select(known < 0, known + moved(extent_of(parts.indices[0])), known);
+        return copy(parts.operands[1]);
+      }
+    }
+    for (expr& index : parts.indices) index = binds_indices(parts.kind) ? renew(index) : moved(index);
+    parts.formula = moved(parts.formula);
+    parts.when = condition(moved(parts.when.form()));
+    for (scalar& operand : parts.operands) operand = copy(operand);
+    const scalar whole(parts);
+    return whole.known() ? make_(std::move(parts)) : whole;
+  }
+
+  defined_tensor& into_;
+  function_ref<scalar(scalar_parts)> make_;
+  std::unordered_map<std::size_t, expr> places_;  // by the level of the source's index
+  std::unordered_map<const scalar_parts*, scalar> copies_;
+};
+
+}  // namespace graft
