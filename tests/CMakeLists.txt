@@ -4,7 +4,7 @@ graft_depend_on(graft-doctest doctest HEADER doctest/doctest.h DEBIAN doctest-de
                 URL https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz
                 SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
 
-file(GLOB sources CONFIGURE_DEPENDS check/*.cpp driver/*.cpp expr/*.cpp formats/*.cpp infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS check/*.cpp define/definitions.cpp driver/*.cpp expr/*.cpp formats/*.cpp infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp
      registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp stream/*.cpp support/*.cpp fuzz/replay.cpp)
 add_executable(graft-tests main.cpp ${sources})
 target_link_libraries(graft-tests PRIVATE graft::compiled graft-doctest)
@@ -33,7 +33,11 @@ add_executable(graft-schemas ops/schemas/print.cpp)
 target_link_libraries(graft-schemas PRIVATE graft::compiled)
 target_compile_options(graft-schemas PRIVATE -O0)
 
-add_custom_target(graft-checks DEPENDS graft-cli graft-tests graft-schemas first)
+add_executable(graft-interpret define/interpret.cpp)
+target_link_libraries(graft-interpret PRIVATE graft::compiled)
+target_compile_options(graft-interpret PRIVATE -O0)
+
+add_custom_target(graft-checks DEPENDS graft-cli graft-tests graft-schemas graft-interpret first)
 add_test(NAME example-first COMMAND first ${PROJECT_SOURCE_DIR}/examples/models/llama.onnx)
 set_tests_properties(example-first PROPERTIES PASS_REGULAR_EXPRESSION "linear_14: float32.batch, seq, 64.")
 
@@ -43,7 +47,7 @@ target_compile_options(verbs PRIVATE -O0)
 add_dependencies(graft-checks verbs)
 add_test(NAME example-verbs COMMAND verbs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-foreach(example command context contract expansion lowering model operator registry rewrite serializer slice_inferer streaming tiling verb)
+foreach(example command context contract definition expansion lowering model operator registry rewrite serializer traits verb)
   add_executable(custom_${example} ../examples/custom_${example}.cpp)
   target_link_libraries(custom_${example} PRIVATE graft::command)
   target_compile_options(custom_${example} PRIVATE -O0 -fno-rtti $<$<NOT:$<STREQUAL:${example},serializer>>:-fno-exceptions>)
@@ -69,7 +73,9 @@ graft_script_test(runtime ops/runtime.py ${graft})
 graft_script_test(runtime-attention ops/attention.py ${graft})
 graft_script_test(schemas ops/schemas/compare.py $<TARGET_FILE:graft-schemas>)
 graft_script_test(judges check/judges.py ${graft})
-graft_script_test(kernels rewrite/kernels.py ${graft})
+graft_script_test(definitions-backend define/backend.py $<TARGET_FILE:graft-interpret>)
+graft_script_test(definitions-runtime define/runtime.py ${graft} $<TARGET_FILE:graft-interpret>)
+graft_script_test(own-dims rewrite/own_dims.py ${graft})
 graft_script_test(safety rewrite/safety.py ${graft})
 graft_script_test(docs project/docs.py ${graft})
 graft_script_test(layers project/layers.py)

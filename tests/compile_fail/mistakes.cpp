@@ -62,6 +62,19 @@ template <> struct graft::shape_rule<Blur> {
 const auto& rules = table_of<inference_entry, registry<family<Blur>>>;
 #endif
 
+#ifdef DEFINITION_WITHOUT_RESULT  // Blur, a definition needs
+template <> struct graft::definition<Blur> {
+  static void apply(definition_context<Blur>) {}
+};
+const auto& rules = table_of<inference_entry, registry<family<Blur>>>;
+#endif
+
+#ifdef LOAD_OF_UNKNOWN_PORT  // Blur, no_such_input
+template <> struct graft::definition<Blur> {
+  static scalar apply(definition_context<Blur> c) { return c.load("image", c.index()); }
+};
+#endif
+
 #ifdef WRONG_SIGNATURE  // Blur, the trait needs
 template <> struct graft::slice_inferer<Blur> {
   static void apply(slice_context<Sharpen>, int) {}

@@ -6,63 +6,15 @@
 using namespace graft;
 
 namespace {
-/// The operator's kernels, which other tests hold against onnxruntime, serve as its reference.
-template <class Op> sample by_kernel(const trial& given) {
-  workspace space;
-  operator_call asked{{}, given.attributes};
-  for (const sample& input : given.inputs) {
-    std::vector<element> elements;
-    for (const double value : input.values) elements.push_back(element::real(value));
-    asked.inputs.push_back(space.tensor_of(input.type, input.sizes(), elements));
-  }
-  constexpr inference_entry entry = inference_entry::of<Op>();
-  detail::owned_call one(space, Op::decl, asked);
-  apply_rules(entry, one.state);
-  const auto is_number = [](element e) { return e.literal().has_value(); };
-  const fact& made = one.outputs[0];
-  if (!made.has_value || !std::all_of(made.value.begin(), made.value.end(), is_number)) {
-    REQUIRE_MESSAGE((entry.reference != nullptr), std::string(Op::decl.name));
-    entry.reference(node_context(one.state));
-  }
-  REQUIRE_MESSAGE(made.has_value, std::string(Op::decl.name));
-  sample out;
-  for (const expr dim : made.dims) out.dims.push_back(dim.offset());
-  for (const element value : made.value) out.values.push_back(value.literal().value_or(0));
-  return out;
-}
 
 sample sizes(const integer_list& numbers) {
   return {{to_signed(numbers.size())}, {numbers.begin(), numbers.end()}, dtype::int64};
 }
 
-template <class Op> void check_family(const trial& given, sample (*reference)(const trial&) = by_kernel<Op>) {
-  const result<> verdict = check_operator<Op>([&](draw) { return given; }, reference, {.rounds = 4});
+/// The operator's definition, which other tests hold against onnxruntime, serves as its reference.
+template <class Op> void check_family(const trial& given) {
+  const result<> verdict = check_operator<Op>([&](draw) { return given; }, {.rounds = 4});
   CHECK_MESSAGE(verdict, verdict.error().message);
-}
-
-/// Over the last dim.
-sample normalized(const trial& given) {
-  const sample& x = given.inputs[0];
-  const std::size_t last = x.dims.size() - 1;
-  return sample::of(x.dims, [&](math::position at) {
-    const double own = x.at(at);
-    double sum = 0;
-    for (at[last] = 0; at[last] < x.dims[last]; ++at[last]) sum += x.at(at);
-    return own / sum;
-  });
-}
-
-/// Attention with the scores themselves as weights, which depends on the same elements as the real one.
-sample attended(const trial& given) {
-  const sample &q = given.inputs[0], &k = given.inputs[1], &v = given.inputs[2];
-  return sample::of({q.dims[0], q.dims[1], q.dims[2], v.dims[3]}, [&](const math::position& at) {
-    const std::int64_t head = at[1] / (q.dims[1] / k.dims[1]);
-    double sum = 0;
-    for (std::int64_t key = 0; key < k.dims[2]; ++key)
-      for (std::int64_t c = 0; c < q.dims[3]; ++c)
-        sum += q.at({at[0], at[1], at[2], c}) * k.at({at[0], head, key, c}) * v.at({at[0], head, key, at[3]});
-    return sum;
-  });
 }
 
 struct Ramp {  // y[t] = x[t] + t
@@ -103,9 +55,19 @@ TEST_CASE("the pieces of each family make the whole") {
   check_family<onnx::Gather>({{{{4, 3}}, sizes({2, 0, 3})}});
   check_family<onnx::Expand>({{{{3, 1}}, sizes({2, 3, 4})}});
   check_family<onnx::Tile>({{{{3, 2}}, sizes({1, 2})}});
-  check_family<onnx::Softmax>({{{{3, 4}}}}, normalized);
-  check_family<onnx::LayerNormalization>({{{{2, 3, 4}}, {{4}}}}, normalized);
-  check_family<onnx::Attention>({{{{2, 4, 3, 2}}, {{2, 2, 2, 2}}, {{2, 2, 2, 2}}}}, attended);
+  check_family<onnx::Softmax>({{{{3, 4}}}});
+  check_family<onnx::LayerNormalization>({{{{2, 3, 4}}, {{4}}}});
+  check_family<onnx::Attention>({{{{2, 4, 3, 2}}, {{2, 2, 2, 2}}, {{2, 2, 2, 2}}}});
+  check_family<onnx::Concat>({{{{2, 2}}, {{1, 2}}, {{3, 2}}}, {{"axis", 0}}});
+  check_family<onnx::Slice>({{{{12}}, sizes({3}), sizes({11}), sizes({0}), sizes({2})}});
+  check_family<onnx::Pad>({{{{7}}, sizes({-2, 3})}});
+  check_family<onnx::Pad>({{{{7}}, sizes({2, 3})}, {{"mode", "reflect"}}});
+  check_family<onnx::ConvTranspose>({{{{1, 2, 5}}, {{2, 3, 4}}}, {{"strides", list{2}}, {"pads", list{1, 0}}}});
+  check_family<onnx::AveragePool>({{{{1, 2, 9}}}, {{"kernel_shape", list{3}}, {"pads", list{1, 1}}}});
+  check_family<onnx::DepthToSpace>({{{{1, 8, 3, 2}}}, {{"blocksize", 2}}});
+  check_family<onnx::GroupNormalization>({{{{2, 4, 3}}, {{4}}, {{4}}}, {{"num_groups", 4}}});
+  check_family<onnx::RotaryEmbedding>({{{{1, 3, 8}}, {{1, 3, 2}}, {{1, 3, 2}}}, {{"num_heads", 2}}});
+  check_family<onnx::GRU>({{{{3, 2, 2}}, {{1, 6, 2}}, {{1, 6, 2}}}, {{"direction", "reverse"}}});
 }
 
 TEST_CASE("the checker finds an axis along which the pieces do not make the whole") {

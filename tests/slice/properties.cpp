@@ -78,7 +78,12 @@ TEST_CASE("windows need exactly what their taps touch") {
         out.attributes.set("ceil_mode", 1);
         return out;
       },
-      [](const trial& t) { return window_sums(t, false, true); });
+      [](trial t) {
+        const sample sums = window_sums(t, false, true);
+        std::ranges::fill(t.inputs[0].values, 1);
+        const sample counts = window_sums(t, false, true);
+        return sample::of(sums.dims, [&](const math::position& at) { return sums.at(at) / counts.at(at); });
+      });
 }
 
 TEST_CASE("a reshape needs exactly the box around its elements") {
