@@ -19,7 +19,7 @@ constexpr std::string_view divided_by_a_pool = R"(
     g = GlobalAveragePool(b);
     m = Mul(b, g);
     c = ConvTranspose(m, t) {strides=[2, 2]};)";
-const std::string narrowed = concat({divided_by_a_pool, "y = Conv(c, j)"});
+const std::string narrow_net = concat({divided_by_a_pool, "y = Conv(c, j)"});
 const std::string enlarged = concat(
     {divided_by_a_pool, "d = DepthToSpace(c) {blocksize=4};", "y = Resize(d, _, _, [1, 1, 496, 264]) {mode=linear}"});
 }  // namespace
@@ -37,14 +37,14 @@ TEST_CASE("a tile reads its halo, and pads only at the edge of the image") {
 }
 
 TEST_CASE("a budget that the model meets leaves it whole") {
-  const result<tiled> out = tile_with(narrowed, {.max_memory = 600'000});
+  const result<tiled> out = tile_with(narrow_net, {.max_memory = 600'000});
   REQUIRE_MESSAGE(out, out.error().message);
   CHECK(out->before.peak_bytes == 4 * 16 * 62 * 66 + 4 * 31 * 33);
   CHECK(out->stretches.empty());
 }
 
 TEST_CASE("tiling meets a budget in stretches that a global pool divides, and keeps the output's shape") {
-  const result<tiled> out = tile_with(narrowed, {.max_memory = 60'000});
+  const result<tiled> out = tile_with(narrow_net, {.max_memory = 60'000});
   REQUIRE_MESSAGE(out, out.error().message);
   CHECK(out->after.peak_bytes <= 60'000);
   CHECK(out->stretches.size() == 2);

@@ -19,9 +19,12 @@ inline void find_weighted_loads(const scalar& sum, std::vector<const scalar_part
   const std::vector<scalar>& operands = decompose(sum).operands;
   if (applies(sum, scalar_function::add) || applies(sum, scalar_function::subtract))
     for (const scalar& operand : operands) find_weighted_loads(operand, found);
-  for (std::size_t k = 0; k < 2 && applies(sum, scalar_function::multiply); ++k)
-    if (literal_of(operands[k]) && decompose(operands[1 - k]).kind == scalar_kind::load)
-      found.push_back(&decompose(operands[1 - k]));
+  for (std::size_t k = 0; k < 2 && applies(sum, scalar_function::multiply); ++k) {
+    const scalar_parts& tap = decompose(operands[1 - k]);
+    const bool is_padded = tap.kind == scalar_kind::choice && decompose(tap.operands[0]).kind == scalar_kind::formula;
+    if (literal_of(operands[k]) && (is_padded ? decompose(tap.operands[1]) : tap).kind == scalar_kind::load)
+      found.push_back(&tap);
+  }
 }
 
 /// How many values these indices take together. A transposed window works once for each position of its input.

@@ -40,9 +40,9 @@ GRAFT_INLINE scalar converted(const scalar& value, dtype to) {
 }  // namespace detail
 
 GRAFT_INLINE scalar::scalar() : scalar(scalar_parts{}) {}
-[[gnu::noinline]] GRAFT_INLINE scalar::scalar(const scalar&) = default;
-[[gnu::noinline]] GRAFT_INLINE scalar& scalar::operator=(const scalar&) = default;
-[[gnu::noinline]] GRAFT_INLINE scalar::~scalar() = default;
+GRAFT_INLINE scalar::scalar(const scalar&) = default;
+GRAFT_INLINE scalar& scalar::operator=(const scalar&) = default;
+GRAFT_INLINE scalar::~scalar() = default;
 
 [[gnu::noinline]] GRAFT_INLINE scalar::scalar(double number)
     : scalar(scalar_parts{.kind = scalar_kind::number, .type = dtype::float64, .number = number, .adapts = true}) {}

@@ -27,6 +27,8 @@ struct border {
   };
   kind sees = kind::unstated;
   std::size_t filler = std::numeric_limits<std::size_t>::max();
+  /// How often some position may be mirrored: more than once where the overhang may be longer than the input.
+  enum class mirroring : std::uint8_t { never, once, repeatedly } mirrors = mirroring::never;
 };
 
 /// The numbers that some kinds of axis need.

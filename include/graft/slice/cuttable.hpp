@@ -165,12 +165,19 @@ class piece_probe {
   const node& op_;
 };
 
+/// The mistake in a node's definition or slice inferer; empty if there is none.
+[[nodiscard]] inline std::string fault_of_rules(const analysis& known, const slicing_table& inferers, const node& op) {
+  const bool has_output = !op.outputs.empty() && op.outputs[0] != value_id::none;
+  return has_output ? slice_node(known, inferers, op, 0, graft::whole(known[op.outputs[0]].dims)).fault : "";
+}
+
 /// Why a node has no axis through some dim.
 [[nodiscard]] inline std::string why_no_axis(const analysis& known, const slicing_table& inferers, const node& op) {
   if (!known.operator_of(op)) return known.operators().resolve(op, known.rules()).obstacle();
   const slicing_table::row row = known.operators().resolve(op, inferers).row;
   if (!row || row.entry->inferer == nullptr) return "its operator has no definition and no slice inferer";
-  return "it has no axis through the dims that are cut";
+  const std::string fault = fault_of_rules(known, inferers, op);
+  return fault.empty() ? "it has no axis through the dims that are cut" : fault;
 }
 
 }  // namespace graft::detail

@@ -30,7 +30,7 @@ GRAFT_INLINE void region_context::follow(function_ref<graft::scalar(defining_con
     return unsupported({answer_->fault});
   }
   if (!defined) return unsupported({defined.error().message});
-  const detail::read_definition whole(std::move(*defined), state);
+  const detail::definition_reads whole(std::move(*defined), state);
   if (!whole.reads.root.known()) return unsupported({"its definition is too large"});
 
   detail::derived_needs needs(*this, whole.defined, whole.reads, wanted());
@@ -66,7 +66,7 @@ GRAFT_INLINE void detail::piece_by_definition(cut_context c, erased_definition a
     if (!c.output(port).present()) continue;
     result<defined_tensor> defined = define(apply, state, port);
     if (!defined) return c.unsupported({defined.error().message});
-    const read_definition whole(std::move(*defined), state);
+    const definition_reads whole(std::move(*defined), state);
     const derived_axes found(state, port, whole.defined, whole.reads, piece_edits_exist::no);
     for (std::size_t dim = 0; dim < c.output(port).dims.size(); ++dim) {
       if (port == 0 && !c.is_cut(dim)) continue;

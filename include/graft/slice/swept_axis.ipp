@@ -42,7 +42,7 @@ GRAFT_INLINE range swept_axis::reads(range wanted) const {
   if (along.is<axis::sliding_window>()) {
     // A wanted part that is all padding still has to read something, and a reflection reads as much as it pads.
     const expr twice = 2 * max(w.before, w.after);
-    const bool mirrors_more = along.geometry.outside.sees == border::kind::reflection && proved(twice >= w.reach());
+    const bool mirrors_more = along.geometry.outside.mirrors != border::mirroring::never && proved(twice >= w.reach());
     const expr spare = pads_past_reach() || mirrors_more ? twice : 0;
     return {floor_div(touched.begin - spare, w.stride) * w.stride, aligned_end(touched.end + spare)};
   }

@@ -125,8 +125,8 @@ class attention_row {
   template <class Distance> [[nodiscard]] auto is_near(const Distance& ahead) const {
     const std::int64_t left = c_.integer("left_window_size"),
                        right = c_.flag("is_causal") ? 0 : c_.integer("right_window_size");
-    decltype(ahead >= 0) near = condition(true);
-    if (left >= 0) near = ahead >= -left;
+    using truth = decltype(ahead >= 0);
+    const truth near = left >= 0 ? ahead >= -left : truth(condition(true));
     return right >= 0 ? near && ahead <= right : near;
   }
 

@@ -186,7 +186,7 @@ template <> struct definition<onnx::Reciprocal> {
 template <> struct definition<onnx::IsNaN> {
   static scalar apply(defining_context c) {
     const scalar x = c.load(0);
-    return x != x;
+    return !scalar::of(scalar_function::equal, x, x);
   }
 };
 template <> struct definition<onnx::IsInf> {

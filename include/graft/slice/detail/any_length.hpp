@@ -10,11 +10,11 @@
 namespace graft::detail {
 
 /// A definition with its reads, which point into it.
-struct read_definition {
-  read_definition(defined_tensor given, const call& state) : defined(std::move(given)), reads(defined, state.inputs) {}
-  read_definition(const read_definition&) = delete;
-  read_definition& operator=(const read_definition&) = delete;
-  ~read_definition() = default;
+struct definition_reads {
+  definition_reads(defined_tensor given, const call& state) : defined(std::move(given)), reads(defined, state.inputs) {}
+  definition_reads(const definition_reads&) = delete;
+  definition_reads& operator=(const definition_reads&) = delete;
+  ~definition_reads() = default;
 
   defined_tensor defined;
   tree_reads reads;
@@ -24,7 +24,7 @@ class length_check {
  public:
   /// `index` is that of the axis in `whole`.
   length_check(function_ref<scalar(defining_context)> apply, const call& state, std::size_t port,
-               const read_definition& whole, const axis_description& along, expr index)
+               const definition_reads& whole, const axis_description& along, expr index)
       : apply_(apply), state_(state), port_(port), whole_(whole), along_(along), index_(index) {}
 
   [[nodiscard]] bool passes() {
@@ -42,7 +42,7 @@ class length_check {
     piece.outputs = outputs;
     result<defined_tensor> defined = define(apply_, piece, port_);
     if (!defined) return false;
-    const read_definition other(std::move(*defined), piece);
+    const definition_reads other(std::move(*defined), piece);
     for (std::size_t dim = 0; dim < other.defined.indices().size(); ++dim)
       twins_.emplace(other.defined.indices()[dim], whole_.defined.indices()[dim]);
     if (!are_alike(whole_.reads.root, other.reads.root)) return false;
@@ -113,7 +113,7 @@ class length_check {
   function_ref<scalar(defining_context)> apply_;
   const call& state_;
   std::size_t port_;
-  const read_definition& whole_;
+  const definition_reads& whole_;
   const axis_description& along_;
   expr index_;
   std::unordered_map<expr, expr> twins_;  // for each index of the second tree, that of the first

@@ -23,7 +23,9 @@ struct dim_access {
 /// What two reads both see.
 [[nodiscard]] inline std::optional<border> merged(std::optional<border> a, std::optional<border> b) {
   if (!a || !b) return a ? a : b;
-  return a->sees == b->sees && a->filler == b->filler ? *a : border{};
+  border out = a->sees == b->sees && a->filler == b->filler ? *a : border{};
+  out.mirrors = std::max(a->mirrors, b->mirrors);
+  return out;
 }
 
 struct input_read {
@@ -145,9 +147,12 @@ class tree_reads {
     if (!has_index(position) || is_index(position)) return {position, position};
     for (const window_note& note : defined_.windows)
       if (identical(note.position, position)) return {position, position, &note};
-    for (const reflection_note& note : defined_.reflections)
+    for (const reflection_note& note : defined_.reflections) {
+      const border mirror{.sees = border::kind::reflection,
+                          .mirrors = note.may_repeat ? border::mirroring::repeatedly : border::mirroring::once};
       if (identical(note.position, position) && !identical(note.unfolded, position))
-        return {position, note.unfolded, nullptr, border{border::kind::reflection}, note.may_repeat};
+        return {position, note.unfolded, nullptr, mirror, note.may_repeat};
+    }
     if (position.node()->branches == 0) return {position, position};
     for (const expr index : indices_in(position))
       if (identical(position, select(extent == 1, 0, index))) return {position, index};
