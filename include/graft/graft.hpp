@@ -12,6 +12,7 @@
 #include <graft/expr/parse.hpp>
 #include <graft/expr/prove.hpp>
 #include <graft/formats/model_file.hpp>
+#include <graft/fuse/sizes.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/infer/explain.hpp>
 #include <graft/infer/infer.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/define/parts.hpp>
+#include <graft/expr/prove.hpp>
 
 namespace graft {
 
@@ -57,8 +58,10 @@ class tree_copier {
       const expr known = decompose(first).kind == scalar_kind::formula ? decompose(first).formula : expr();
       if (parts.kind == scalar_kind::choice && known.is_constant())
         return copy(parts.operands[known.offset() != 0 ? 1 : 2]);
-      if (parts.kind == scalar_kind::lookup && known.known()) {
-        places_[level_of(parts.indices[0])] = select(known < 0, known + moved(extent_of(parts.indices[0])), known);
+      // A position that may lie outside stays a lookup, so that whoever runs the tree tests it.
+      if (const expr extent = parts.kind == scalar_kind::lookup ? moved(extent_of(parts.indices[0])) : expr();
+          known.known() && extent.known() && provable(known >= -extent && known < extent, limits::proof_steps / 100)) {
+        places_[level_of(parts.indices[0])] = select(known < 0, known + extent, known);
         return copy(parts.operands[1]);
       }
     }
@@ -75,5 +78,41 @@ class tree_copier {
   std::unordered_map<std::size_t, expr> places_;  // by the level of the source's index
   std::unordered_map<const scalar_parts*, scalar> copies_;
 };
+
+/// A tree with what `make` gives for each part, which has its new operands already. Indices are not renewed, and what
+/// does not change keeps its address.
+[[nodiscard]] inline scalar rebuilt(const scalar& root, function_ref<scalar(const scalar&)> make) {
+  std::unordered_map<const scalar_parts*, scalar> made;
+  const auto visit = [&](const auto& self, const scalar& value) -> scalar {
+    if (const auto found = made.find(&decompose(value)); found != made.end()) return found->second;
+    scalar_parts parts = decompose(value);
+    bool has_changed = false;
+    for (scalar& operand : parts.operands) {
+      const scalar next = self(self, operand);
+      has_changed = has_changed || &decompose(next) != &decompose(operand);
+      operand = next;
+    }
+    return made.emplace(&decompose(value), make(has_changed ? tree_copier::remade(std::move(parts)) : value))
+        .first->second;
+  };
+  return visit(visit, root);
+}
+
+/// A tree with a formula in place of an index, on which the extent of no other index may depend.
+[[nodiscard]] inline scalar substituted(const scalar& root, expr index, expr replacement) {
+  return rebuilt(root, [&](const scalar& value) {
+    scalar_parts parts = decompose(value);
+    bool has_changed = false;
+    const auto moved = [&](expr formula) {
+      if (!has_index(formula) || !mentions(formula, index)) return formula;
+      has_changed = true;
+      return substitute(formula, index, replacement);
+    };
+    for (expr& position : parts.indices) position = binds_indices(parts.kind) ? position : moved(position);
+    parts.formula = moved(parts.formula);
+    parts.when = condition(moved(parts.when.form()));
+    return has_changed ? scalar(std::move(parts)) : value;
+  });
+}
 
 }  // namespace graft

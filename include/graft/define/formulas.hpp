@@ -24,6 +24,9 @@ class index_formulas {
   std::unordered_map<value_id, std::optional<defined_tensor>> found_;
 };
 
+/// A part as a literal or a formula, wherever that is exact. Its operands have been through this already.
+[[nodiscard]] scalar fold_part(scalar_parts parts);
+
 /// The condition that a tensor of bools is, if it is one. Otherwise unknown.
 [[nodiscard]] inline condition condition_of(const defined_tensor& mask) {
   const scalar_parts& parts = decompose(mask.element());

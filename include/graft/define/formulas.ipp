@@ -6,6 +6,8 @@
 
 namespace graft {
 
+GRAFT_INLINE scalar fold_part(scalar_parts parts) { return detail::folded(std::move(parts)); }
+
 GRAFT_INLINE index_formulas::index_formulas(const analysis& known)
     : known_(known), makers_(known.source().main.values.size()) {
   for (const node& op : known.source().main.nodes)
@@ -33,6 +35,10 @@ GRAFT_INLINE std::optional<defined_tensor> index_formulas::composed(const define
     return source ? tree_copier(out, fold).element_at(source->stages[0], parts.indices) : scalar();
   };
   out.stages.push_back(tree_copier(out, inlined).copy(defined.stages[0]));
+  // Exporters test that positions follow one another, which holds in each of the cases that they join.
+  constexpr std::size_t steps = limits::proof_steps / 100;
+  if (const condition test = condition_of(out); has_index(test.form()) && test.form().node()->branches != 0)
+    out.stages[0].element = provable(test, steps) ? condition(true) : provable(!test, steps) ? condition(false) : test;
   return out.element().known() ? std::optional(std::move(out)) : std::nullopt;
 }
 

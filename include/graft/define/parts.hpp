@@ -28,6 +28,10 @@ namespace graft {
   return out;
 }
 
+[[nodiscard]] inline bool is_among(expr index, std::span<const expr> indices) {
+  return std::ranges::any_of(indices, is_formula(index));
+}
+
 /// Whether a part makes its `indices`. Those of a load only use others.
 [[nodiscard]] constexpr bool binds_indices(scalar_kind kind) {
   return kind == scalar_kind::reduction || kind == scalar_kind::lookup;
@@ -50,6 +54,32 @@ namespace graft {
     out.emplace(parts, std::move(own));
   }
   return out;
+}
+
+/// The parts that are computed whatever the choices give, if their indices have a value at all.
+[[nodiscard]] inline std::unordered_set<const scalar_parts*> unconditional_parts(const scalar& root) {
+  std::unordered_set<const scalar_parts*> out;
+  const auto visit = [&](const auto& self, const scalar_parts& parts) -> void {
+    const auto may_be_empty = [](expr index) { return !proved(extent_of(index) >= 1); };
+    if (!out.insert(&parts).second || !proved(parts.when) ||
+        (parts.kind == scalar_kind::reduction && std::ranges::any_of(parts.indices, may_be_empty)))
+      return;
+    const std::size_t count = parts.kind == scalar_kind::choice ? 1 : parts.operands.size();
+    for (std::size_t k = 0; k < count; ++k) self(self, decompose(parts.operands[k]));
+  };
+  visit(visit, decompose(root));
+  return out;
+}
+
+/// Whether two trees are the same, with the same indices.
+[[nodiscard]] inline bool is_same_tree(const scalar& first, const scalar& second) {
+  const scalar_parts &a = decompose(first), &b = decompose(second);
+  const auto head = [](const scalar_parts& one) {
+    return std::tuple(one.kind, one.type, one.size, one.source, one.function, one.how,
+                      std::bit_cast<std::int64_t>(one.number));
+  };
+  return &a == &b || (head(a) == head(b) && identical(a.indices, b.indices) && identical(a.formula, b.formula) &&
+                      a.when == b.when && std::ranges::equal(a.operands, b.operands, is_same_tree));
 }
 
 /// The number that a part is, if it is a literal.
