@@ -24,7 +24,28 @@ template <> struct graft::lowering<Power, graft::ge::target> {
 };
 // [end]
 
-struct operators : graft::registry<graft::family<Power, graft::ge::Mul>> {};
+// [target]
+struct own_target {
+  static constexpr std::string_view domain = "own";
+  static constexpr int opset = 1;
+};
+
+struct Square : graft::category::pointwise {
+  static constexpr graft::schema decl{"own", "Square", {1}, {"x"}, {"y"}};
+};
+
+template <> struct graft::lowering<Power, own_target> {
+  static void apply(lowering_context<Power> c) {
+    if (c.integer("exponent") != 2) c.unsupported({"the target only squares"});
+    c.result(emit<Square>(c, {c.in(0)}));
+  }
+};
+
+struct sources : graft::registry<graft::family<Power>> {};
+static_assert(graft::all_have<graft::lowering_to<own_target>::trait, sources>);
+// [end]
+
+struct operators : graft::registry<graft::family<Power, Square, graft::ge::Mul>> {};
 
 int main() {
   // [call]
@@ -34,7 +55,9 @@ int main() {
   const auto out = graft::lower_operator<Power>(rules, lowerings,
                                                 {{space.tensor_of(graft::dtype::float32, {4})}, {{"exponent", 3}}});
   // [end]
-  if (!out) return 1;
+  const auto own = graft::lower_operator<Power>(rules, graft::table_of<graft::lowering_entry<own_target>, sources>,
+                                                {{space.tensor_of(graft::dtype::float32, {4})}});
+  if (!out || !own || own->model.main.nodes.size() != 1 || own->model.main.nodes[0].type != "Square") return 1;
   for (const graft::node& op : out->model.main.nodes) std::puts(op.type.c_str());
   return out->model.main.nodes.size() == 4 ? 0 : 1;  // Data, Mul, Mul, NetOutput
 }

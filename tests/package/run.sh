@@ -11,11 +11,12 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir prefix && tar -xzf pack/graft-*.tar.gz -C prefix --strip-components=1
 cp -r "$root/examples/host_compiler" host
-cmake -S host -B host/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Wconversion -Werror -fno-rtti"
+cmake -S host -B host/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+  -DCMAKE_CXX_FLAGS="-Wall -Wextra -Wconversion -Werror -fno-rtti"
 cmake --build host/build --parallel 2
-prefix/bin/graft convert host/model.json -o model.onnx
-host/build/host_compiler model.onnx >model.c
-cc -Wall -Werror -fsanitize=address model.c "$here/check_numbers.c" -o model
+prefix/bin/graft convert host/model.json -o model.json
+host/build/graft-cc model.json -o model.c
+cc -Wall -Werror -fsanitize=address -I. model.c "$here/check_numbers.c" -lm -o model
 ./model
 
 mkdir own && cp "$root/examples/custom_command.cpp" own && cp "$here/installed.cmake" own/CMakeLists.txt
