@@ -4,6 +4,7 @@
 #include <graft/define/define.hpp>
 #include <graft/define/formulas.hpp>
 #include <graft/define/print.hpp>
+#include <graft/driver/stream.hpp>
 #include <graft/expr/prove.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/ops/categories.hpp>
@@ -48,6 +49,7 @@ template <> struct graft::definition<Variant> {
     if (form == "ramp") return c.load(0) + t;
     if (form == "by length") return c.load(0) / n;
     if (form == "running") return c.load(0) + where(t > 0, c.earlier({t - 1}), 0);
+    if (form == "padded") return 2 * where(t > 0, c.load(0, {t - 1}), 0) + 3 * c.load(0);
     if (form == "filter")
       return 0.5 * c.load(0) + 0.25 * c.load(0, {max(t - 1, 0)}) + 0.25 * c.load(0, {min(t + 1, n - 1)});
     scalar doubled = c.load(0);
@@ -223,6 +225,7 @@ TEST_CASE("a piece is refused where the definition depends on its place or on th
   CHECK(takes_piece("filter"));
   CHECK_FALSE(takes_piece("by length"));
   CHECK(identical(cost_operator<Variant>(space, variant(space, "filter"))->multiply_adds, 150));
+  CHECK(identical(cost_operator<Variant>(space, variant(space, "padded"))->multiply_adds, 100));
   CHECK(identical(cost_operator<Variant>(space, variant(space, "by length"))->multiply_adds, 0));
 }
 
@@ -247,6 +250,17 @@ TEST_CASE("the slices and the pieces of random windows agree with their definiti
   const result<> verdict = check_operator<Sweep>(make_trial, {.rounds = 400});
   CHECK_MESSAGE(verdict, verdict.error().message);
   CHECK(with_axis >= 100);
+}
+
+TEST_CASE("a reflection is streamed only where the signal is longer than what it mirrors") {
+  struct own : registry<family<Sweep>> {};
+  const result<driver::toolchain> both = driver::toolchain_of<own>().over(tools());
+  const model source = parse_model("x: float32[2, time]; y = test::Sweep(x) {taps=3, before=1, ends=2}");
+  const auto streamed = [&](const char* least) {
+    return driver::stream(*both, {.source = source, .sizes = {.assumptions = {least}}, .along = "time", .chunk = 4});
+  };
+  CHECK(contains(streamed("time >= 1").error().message, "may be shorter than what it mirrors"));
+  CHECK(streamed("time >= 13"));
 }
 
 TEST_CASE("a mask that depends on no data is a condition on its indices") {

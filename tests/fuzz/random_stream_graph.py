@@ -19,7 +19,7 @@ class RandomStreamGraph(RandomGraph):
         self.signal = "x"
         layers = [self.convolve, self.branch] * 2 + [self.spread, self.pool, self.pad, self.trim, self.frame]
         layers += [self.enlarge, self.recur, self.accumulate, self.count, self.fold, self.regroup, self.transform]
-        layers += [self.repeat_start, self.look_up]
+        layers += [self.repeat_start, self.look_up, self.attend, self.attend]
         for _ in range(self.dice.randint(1, 6)):
             self.signal = self.dice.choice(layers)() or self.signal
         self.signal = self.add("Neg", self.signal)
@@ -51,6 +51,19 @@ class RandomStreamGraph(RandomGraph):
             spec = {"auto_pad": "SAME_UPPER"}
         made = self.add("Conv", self.signal, *self.filter(taps, groups), strides=[stride], group=groups, **spec)
         return self.add("Tanh", made)
+
+    def attend(self):
+        """Under a mask of positions or of blocks, which may look ahead, and may look back without a bound."""
+        keys = self.add("Range", np.int64(0), self.size(self.signal, 2), np.int64(1))
+        keys = self.add("Div", keys, np.int64(self.dice.choice([1, 1, 2, 3])))
+        ahead = self.add("Sub", keys, keys and self.with_axes("Unsqueeze", keys, [1], 13))
+        mask = self.add("Less", ahead, np.int64(self.dice.choice([1, 1, 2, 4])))
+        if self.dice.random() < 0.6:
+            mask = self.add("And", mask, self.add("Greater", ahead, np.int64(-self.dice.randint(1, 9))))
+        signal = self.add("Tanh", self.signal)
+        rows = self.add("Transpose", signal, perm=[0, 2, 1])
+        masked = self.add("Where", mask, self.add("MatMul", rows, signal), np.float32(-1e5))
+        return self.add("Transpose", self.add("MatMul", self.add("Softmax", masked, axis=2), rows), perm=[0, 2, 1])
 
     def branch(self):
         taps = self.dice.randint(2, 9)

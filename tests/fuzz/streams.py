@@ -20,21 +20,24 @@ from random_stream_graph import CHANNELS, RandomStreamGraph
 # With a stride, `auto_pad` puts more or less before the signal by its length, which no stream can know. And a slice of
 # a table stops growing, unless a guard says that the table is long enough.
 FAIR_REFUSALS = "its padding at the start", ", 3000), does not grow"
+MOST_CHUNKS = 7  # in one step of a model that takes any number
 
 
-def run_in_chunks(session, layout, signal):
-    sizes = {"b": signal.shape[0], "time": signal.shape[2]}
+def run_in_chunks(session, layout, signal, dice):
+    sizes = {"b": signal.shape[0], "time": signal.shape[2], "chunks": 1}
     chunk, ((name, output),) = layout["inputs"]["x"]["chunk"], layout["outputs"].items()
     end = output["delay"] + evaluate(output["length"], sizes)
     steps = max(-(-end // output["chunk"]), 1)
-    signal = np.pad(signal, [(0, 0), (0, 0), (0, steps * chunk)], constant_values=np.nan)
+    signal = np.pad(signal, [(0, 0), (0, 0), (0, (steps + MOST_CHUNKS) * chunk)], constant_values=np.nan)
     types = {"tensor(float)": np.float32, "tensor(int64)": np.int64}
-    feed = {p.name: np.zeros([evaluate(d, sizes) for d in p.shape], types[p.type]) for p in session.get_inputs()}
-    pieces = []
-    for step in range(steps):
-        feed["x"] = signal[:, :, step * chunk : (step + 1) * chunk]
+    size = lambda dim: 0 if str(dim).startswith("stream.") else evaluate(dim, sizes)
+    feed = {p.name: np.zeros([size(d) for d in p.shape], types[p.type]) for p in session.get_inputs()}
+    pieces, done = [], 0
+    while done < steps:
+        first, done = done, done + (dice.randint(1, MOST_CHUNKS) if layout.get("multiples") else 1)
+        feed["x"] = signal[:, :, first * chunk : done * chunk]
         if layout["length"]:
-            feed[layout["length"]] = np.array(sizes["time"] if (step + 1) * chunk > sizes["time"] else -1, np.int64)
+            feed[layout["length"]] = np.array(sizes["time"] if done * chunk > sizes["time"] else -1, np.int64)
         results = dict(zip((port.name for port in session.get_outputs()), session.run(None, feed)))
         feed |= {state["input"]: results[state["output"]] for state in layout["states"]}
         pieces.append(results[name])
@@ -69,9 +72,10 @@ def check(seed, folder):
             return 0
         raise Disagreement(f"it is refused: {report}")
     chunk, batch = report["hop"] * graph.dice.choice([1, 1, 2, 3, 7]), graph.dice.randint(1, 3)
+    asked = "any" if seed % 3 == 1 else chunk
     options = ["--pack-state"] * (seed % 4 == 0) + [f"--bind=b={batch}"] * (seed % 5 == 0)
-    if isinstance(report := graft(*stream, f"--chunk={chunk}", *options, "-o", out), str):
-        raise Disagreement(f"a chunk of {chunk} is refused: {report}")
+    if isinstance(report := graft(*stream, f"--chunk={asked}", *options, "-o", out), str):
+        raise Disagreement(f"a chunk of {asked} is refused: {report}")
     streaming = onnx.load(out)
     layout = json.loads({entry.key: entry.value for entry in streaming.metadata_props}["graft.stream"])
     guards, session, compared = graft("infer", source)["guards"], open_session(streaming), 0
@@ -84,10 +88,11 @@ def check(seed, folder):
         (want,) = run(model, [{"x": signal}])
         if isinstance(want, Exception) or not want[0].size:
             continue
-        if not same(want[0], run_in_chunks(session, layout, signal), False):
-            raise Disagreement(f"the outputs differ at a chunk of {chunk} and a length of {length}")
+        if not same(want[0], run_in_chunks(session, layout, signal, graph.dice), False):
+            raise Disagreement(f"the outputs differ at a chunk of {asked} and a length of {length}")
         compared += 1
     if not broken(guards, {"b": 1, "time": 180}) and chunk <= 20:
+        chunk = layout["inputs"]["x"]["chunk"]
         for index in (0, 90 // chunk, 179 // chunk):
             check_reach(model, report, *layout["outputs"].values(), graph.floats([1, CHANNELS, 180]), index)
     return compared

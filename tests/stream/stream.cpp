@@ -90,6 +90,35 @@ TEST_CASE("a packed state has one tensor for each type") {
   CHECK(packed->state_bytes == apart->state_bytes);
 }
 
+TEST_CASE("a refusal lists every obstacle, and the largest part between them") {
+  const std::string refusal = timing_of(
+      "a = Relu(x); s = Softmax(a); c = Conv(s, k) {strides=[2]}; d = Tanh(c); e = Conv(d, k); y = CumSum(e, 2) "
+      "{reverse=1}",
+      4);
+  CHECK(refusal ==
+        "the node of 's' (Softmax) cannot be streamed: it needs the whole signal, or graft has no rule to stream it\n"
+        "the node of 'y' (CumSum) cannot be streamed: it runs backwards, so it needs the whole signal\n"
+        "the largest part that would stream has 3 nodes, from the node of 'c' (Conv) to the node of 'e' (Conv)");
+}
+
+TEST_CASE("attention keeps the keys that its mask shows, and waits for those ahead") {
+  const auto attending = [](std::string_view mask, std::int64_t chunk, std::string_view filler = "-1000000000.0") {
+    constexpr std::string_view positions = "s = Shape(x); n = Gather(s, 2); r = Range(0, n, 1); q = Unsqueeze(r, [1]);";
+    constexpr std::string_view scores = "; t = Transpose(x) {perm=[0, 2, 1]}; p = MatMul(t, x); h = Where(m, p, ";
+    return timing_of(concat({positions, mask, scores, filler, "); w = Softmax(h); y = MatMul(w, t)"}), chunk);
+  };
+  CHECK(attending("m = LessOrEqual(r, q)", 1) == "1 after 0, 16*b*time + 8");
+  CHECK(attending("g = Sub(r, q); u = Less(g, 3); v = Greater(g, -5); m = And(u, v)", 4) == "4 after 2, 112*b + 8");
+  CHECK(attending("g = Sub(q, r); u = Mod(g, 2); v = Equal(u, 0); c = LessOrEqual(r, q); m = And(v, c)", 1) ==
+        "1 after 0, 16*b*time + 8");
+  const char* blocks = "u = Div(r, 4); v = Div(q, 4); m = Equal(u, v)";
+  CHECK(attending(blocks, 8) == "8 after 0, 8");
+  CHECK(contains(attending(blocks, 6), "take a multiple of 4"));
+  CHECK(contains(attending("m = GreaterOrEqual(r, q)", 1), "sees the future"));
+  CHECK(contains(attending("m = LessOrEqual(r, q)", 1, "-50.0"), "sees the future"));
+  CHECK(contains(attending("m = Less(r, q)", 1), "may hide a query's own key"));
+}
+
 TEST_CASE("a second signal is streamed at its own rate, and refused until its length is stated") {
   const model source = parse_model(
       "x: float32[1, 2, time]; s: float32[1, 2, samples]; k: float32[2, 2, 4]; u = ConvTranspose(x, k) {strides=[4]}; "

@@ -32,6 +32,8 @@ struct stream_layout {
   /// An int64 scalar input, if the model needs it: -1 while the chunks are full, and from then on the length of the
   /// whole.
   std::optional<std::string> length{};
+  /// Whether a step takes any multiple of the chunks of its inputs, and gives that multiple of those of its outputs.
+  bool takes_multiples = false;
 };
 
 [[nodiscard]] std::string to_json(const stream_layout& layout);

@@ -20,7 +20,8 @@ GRAFT_INLINE std::string to_json(const stream_layout& layout) {
         concat({R"({"input":)", json_string(state.input), R"(,"output":)", json_string(state.output), "}"}));
   return concat({R"({"along":)", json_string(layout.along), R"(,"inputs":{)", join(inputs, ","), R"(},"outputs":{)",
                  join(outputs, ","), R"(},"states":[)", join(states, ","), R"(],"length":)",
-                 layout.length ? json_string(*layout.length) : "null", "}"});
+                 layout.length ? json_string(*layout.length) : "null",
+                 layout.takes_multiples ? R"(,"multiples":true})" : "}"});
 }
 
 }  // namespace graft

@@ -68,6 +68,14 @@ struct piece_source {
   return named ? symbol_name(known[named->front().value].dims[named->front().dim]) : "";
 }
 
+/// Whether some value has two dims that grow with a size or with its namesakes.
+[[nodiscard]] inline bool has_square_in(const analysis& known, expr size) {
+  return std::ranges::any_of(known.facts_in(known.source().main), [&](const fact& value) {
+    return std::ranges::count_if(value.dims, [&](expr dim) { return mentions(joining_namesakes(known, dim), size); }) >=
+           2;
+  });
+}
+
 /// The first half of a `piece_source`. Pieces of namesakes that meet in a broadcast have to be equal, so that is
 /// assumed. A `signal` names dims that all have one positive length.
 inline result<piece_source> prepare_pieces(model source, const inference_table& rules, inference_options sizes,
@@ -80,8 +88,11 @@ inline result<piece_source> prepare_pieces(model source, const inference_table& 
   if (!origin) return origin.error();
   std::vector<std::string> ties = broadcast_namesakes(*origin->known).ties();
   const std::string_view time = symbol_named(*origin->known, signal);
+  // Attention reads its padding mask at the positions of another input, so their other dims have to agree too.
+  const bool ties_all =
+      !time.empty() && has_square_in(*origin->known, origin->known->space().symbols.find_symbol(time));
   for (const auto& [name, first] : origin->known->bound_inputs().namesakes)
-    if (symbol_name(first) == time) ties.push_back(concat({name, " == ", first}));
+    if (ties_all || symbol_name(first) == time) ties.push_back(concat({name, " == ", first}));
   sizes.assumptions.insert(sizes.assumptions.end(), ties.begin(), ties.end());
   if (!ties.empty()) origin = prepare(origin->source(), rules, sizes);
   if (!origin) return origin.error();

@@ -72,14 +72,13 @@ namespace detail {
 }
 
 /// The finished chunk of `spread`, with the tail of the step before and the bias. Its own tail goes into a state.
-[[nodiscard]] inline value_id overlapped(step_context c, value_id spread, std::size_t dim, std::int64_t chunk,
-                                         std::int64_t tail) {
+[[nodiscard]] inline value_id overlapped(step_context c, value_id spread, std::size_t dim, std::int64_t tail) {
   stream_writer& out = c.writer();
   stream_state& unfinished = out.add_state(c.type(0), with(c.output(0).dims, dim, tail));
   const value_id overlap = emit<onnx::Add>(out, {unfinished.input, out.slice(spread, dim, {0, tail})});
-  const value_id all = out.concat({overlap, out.slice(spread, dim, {tail, tail + chunk})}, dim);
-  unfinished.next = out.slice(all, dim, {chunk, chunk + tail});
-  const value_id made = out.slice(all, dim, {0, chunk});
+  const value_id all = out.concat({overlap, out.slice(spread, dim, {tail, int64_max})}, dim);
+  unfinished.next = out.slice(all, dim, {-tail, int64_max});
+  const value_id made = out.slice(all, dim, {0, -tail});
   if (!c.has(2)) return made;
   const shape by_channel = with(shape::filled(c.rank(0) - 1, 1), 0, c.output(0).dims[1]);
   return emit<onnx::Add>(out, {made, out.reshaped(c.operand(2), by_channel)});
@@ -117,10 +116,10 @@ GRAFT_INLINE void stream_running_sum(step_context c, std::size_t dim, bool exclu
   if (source == nullptr) return;
   stream_writer& out = c.writer();
   const carried_value total{source->type, source->dims_of(1)};
-  c.recur(*source, dim, std::span(&total, 1), [&](value_id piece, std::int64_t count, value_list& state) {
+  c.recur(*source, dim, std::span(&total, 1), [&](value_id piece, std::int64_t, value_list& state) {
     const value_id sums = emit<onnx::CumSum>(out, {out.concat({state[0], piece}, dim), out.scalar(dim)});
-    state[0] = out.slice(sums, dim, {count, count + 1});
-    return out.slice(sums, dim, exclusive ? range{0, count} : range{1, count + 1});
+    state[0] = out.slice(sums, dim, {-1, int64_max});
+    return out.slice(sums, dim, exclusive ? range{0, -1} : range{1, int64_max});
   });
 }
 
@@ -142,7 +141,7 @@ GRAFT_INLINE void stream_transposed_convolution(step_context c, const windows& s
   piece_edits edits = detail::spread_uncropped(c, sweep, dim, *reach - w.stride - tail);
   if (tail > 0) edits.dropped_inputs.push_back(2);
   value_id made = c.add_copy({{0, clean.read({1 - delay, source->chunk})}}, std::move(edits))[0];
-  if (tail > 0) made = detail::overlapped(c, made, dim, chunk, tail);
+  if (tail > 0) made = detail::overlapped(c, made, dim, tail);
   timing when{.dim = dim, .chunk = chunk, .delay = delay * w.stride + *before, .reach = source->reach};
   when.reach.history += static_cast<double>(*reach - 1 - *before) * out.pace(when);
   when.reach.look_ahead += static_cast<double>(*before) * out.pace(when);

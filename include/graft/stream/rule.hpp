@@ -91,9 +91,11 @@ class step_context : public node_context {
 
 struct streaming_entry {
   void (*rule)(step_context) = nullptr;
+  bool takes_any_chunk = false;
 
   template <operator_type Op> [[nodiscard]] static constexpr streaming_entry of() {
-    return {detail::erase_trait<stream_rule<Op>, stream_context<Op>, step_context>()};
+    return {detail::erase_trait<stream_rule<Op>, stream_context<Op>, step_context>(),
+            std::derived_from<stream_rule<Op>, for_any_chunk>};
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/rewrite/formulas.hpp>
 #include <graft/stream/detail/growth.hpp>
 #include <graft/stream/rule.hpp>
@@ -118,32 +119,45 @@ GRAFT_INLINE void step_context::give_start(const streamed_value& source, std::in
   stream_writer& out = writer();
   const std::int64_t step = std::max(detail::divide_down(source.delay + count - 1, source.chunk), source.first_step);
   stream_state& kept = out.add_state(source.type, source.dims_of(count));
-  const value_id is_now = emit<onnx::Equal>(out, {out.scalar(out.step()), out.scalar(step)});
-  kept.next = out.chosen(is_now, source.read({-step * source.chunk, count}), kept.input, source.type);
+  const expr early = clamp(step - out.step(), 0, out.chunks() - 1), first = early * source.chunk;
+  const value_id is_now = emit<onnx::Equal>(out, {out.scalar(out.step() + early), out.scalar(step)});
+  const value_id start = out.slice(source.read({-step * source.chunk, count}), source.dim, {first, first + count});
+  kept.next = out.chosen(is_now, start, kept.input, source.type);
   emit_into<onnx::Identity>(out, node_->op->outputs, {kept.next});
   const double depth = static_cast<double>(count - 1) * out.pace(source) + source.reach.look_ahead;
   node_->start = {step, std::max(depth, source.reach.at_start)};
 }
 
 /// The signal may start in the middle of a chunk. So each chunk runs in two pieces that meet at that place, and in the
-/// step where the signal starts, the state is set between them. Whatever came before is forgotten there.
+/// step where the signal starts, the state is set between them. Whatever came before is forgotten there. A step that
+/// takes any chunk runs in one piece, without the positions before the start.
 GRAFT_INLINE void step_context::recur(const streamed_value& source, std::size_t output_dim,
                                       std::span<const carried_value> carried, recurrence run) const {
   stream_writer& out = writer();
-  const std::int64_t delay = source.least_delay(), early = delay % source.chunk;
+  const std::int64_t delay = source.least_delay(), early = out.takes_any_chunk() ? 0 : delay % source.chunk;
+  const expr count = out.stretched(source.chunk, source.chunk), before_start = delay - out.step() * source.chunk;
+  const expr skipped = out.takes_any_chunk() ? clamp(before_start, 0, count - 1) : 0;
   std::vector<stream_state*> kept;
   value_list state, pieces;
   for (const carried_value& one : carried)
     state.push_back(kept.emplace_back(&out.add_state(one.type, one.dims))->input);
   if (early > 0) pieces.push_back(run(source.read({-delay, early}), early, state));
-  const value_id starts = emit<onnx::Equal>(out, {out.scalar(out.step()), out.scalar(delay / source.chunk)});
+  const value_id starts = emit<onnx::Less>(out, {out.scalar(out.step()), out.scalar(delay / source.chunk + 1)});
   for (std::size_t k = 0; k < carried.size(); ++k) {
     const carried_value& one = carried[k];
     if (one.initial != value_id::none || delay > 0)
       state[k] =
           out.chosen(starts, one.initial != value_id::none ? one.initial : out.scalar(0, one.type), state[k], one.type);
   }
-  pieces.push_back(run(source.read({early - delay, source.chunk - early}), source.chunk - early, state));
+  const value_id rest = source.read({early - delay, source.chunk - early});
+  if (identical(skipped, 0)) {
+    pieces.push_back(run(rest, source.chunk - early, state));
+  } else {
+    const value_id made = run(out.slice(rest, source.dim, {skipped, int64_max}), source.chunk, state);
+    const value_id places =
+        out.clamped(emit<onnx::Sub>(out, {out.counting(count), out.integers({skipped})}), 0, int64_max);
+    pieces.push_back(emit<onnx::Gather>(out, {made, places}, {{"axis", to_signed(output_dim)}}));
+  }
   for (std::size_t k = 0; k < carried.size(); ++k) kept[k]->next = state[k];
   time_reach reach = source.reach;
   reach.history = std::numeric_limits<double>::infinity();

@@ -9,12 +9,16 @@
 
 namespace graft {
 
+/// As a chunk, it lets each step take any multiple of the hop.
+inline constexpr std::int64_t any_chunk = int64_max;
+
 struct stream_options {
   inference_options sizes{};
   std::string along{};                  // the name of the inputs' dim that is time
   std::optional<std::int64_t> chunk{};  // how many of its positions a step takes; the hop if this is empty
   bool pack_state = false;              // one flat state for each element type
   checking checks = checking::by_nodes;
+  std::optional<std::int64_t> max_length{};  // of the signal; a cache then has that size from the start
 };
 
 struct streamed {

@@ -2,6 +2,7 @@
 // the hop. Then it runs with the user's chunk, and its result is simplified.
 #pragma once
 
+#include <graft/rewrite/patterns/opening.hpp>
 #include <graft/rewrite/pieces.hpp>
 #include <graft/stream/detail/length_checks.hpp>
 #include <graft/stream/detail/ports.hpp>
@@ -18,7 +19,9 @@ inline result<> check_stream_request(const model& source, const stream_options& 
     return refuse({"only an ONNX model can be streamed; lower this one to ONNX first"});
   if (const std::int64_t opset = opset_of(source.opsets, "").value_or(0); opset < first_opset)
     return refuse({"streaming takes opset ", first_opset, " of ai.onnx, and the model has ", opset});
-  if (options.chunk && (*options.chunk < 1 || *options.chunk > limits::stream_chunk))
+  if (options.max_length && (*options.max_length < 1 || *options.max_length > limits::stream_chunk))
+    return refuse({"expected a greatest length of 1 to ", limits::stream_chunk, ", found ", *options.max_length});
+  if (options.chunk && options.chunk != any_chunk && (*options.chunk < 1 || *options.chunk > limits::stream_chunk))
     return refuse({"expected a chunk of 1 to ", limits::stream_chunk, ", found ", *options.chunk});
   return {};
 }
@@ -44,12 +47,13 @@ class streamer {
   result<streamed> run(expr time, std::vector<std::string>& assumed) const {
     const result<std::int64_t> hop = find_hop(time);
     if (!hop) return hop.error();
-    const std::int64_t chunk = options_.chunk.value_or(*hop);
+    const bool takes_multiples = options_.chunk == any_chunk;
+    const std::int64_t chunk = takes_multiples ? *hop : options_.chunk.value_or(*hop);
     if (chunk % *hop != 0)
       return failure(error_kind::request,
                      {"a chunk of ", chunk, " does not fit the strides, which take a multiple of ", *hop,
                       "; the nearest is ", std::max<std::int64_t>((chunk + *hop / 2) / *hop, 1) * *hop});
-    streaming_pass pass(known_, inferers_, streams_, time, chunk);
+    streaming_pass pass(known_, inferers_, streams_, time, {chunk, takes_multiples, options_.max_length.has_value()});
     if (const result<> ran = pass.run(options_.sizes.monitor); !ran) return ran.error();
     if (const std::optional<stream_refusal> refusal = pass.refusal()) return refusal->why;
     stream_ports ports(known_, pass);
@@ -57,6 +61,11 @@ class streamer {
     streamed out = ports.declare(*hop, options_.pack_state,
                                  [&] { length_checker(source_, pass).write(options_.checks, assumed, unchecked); });
     out.unchecked = std::move(unchecked);
+    constexpr double beyond_any_score = -1e8;
+    if (pass.mildest_mask() > beyond_any_score)
+      out.warnings.push_back(concat(
+          {"a mask adds only ", static_cast<std::int64_t>(pass.mildest_mask()),
+           " to a score; the stream takes that to hide its key, as it does unless scores differ by nearly as much"}));
     if (out.layout.outputs.empty()) return failure(error_kind::request, {"no output grows with ", time});
 
     out.state_bytes = to_python(ports.state_bytes());
@@ -69,13 +78,24 @@ class streamer {
  private:
   result<std::int64_t> find_hop(expr time) const {
     for (std::int64_t chunk = 1;;) {
-      streaming_pass pass(known_, inferers_, streams_, time, chunk);
+      streaming_pass pass(known_, inferers_, streams_, time, {chunk});
       if (const result<> ran = pass.run(options_.sizes.monitor); !ran) return ran.error();
       const std::optional<stream_refusal> refusal = pass.refusal();
       if (!refusal) return chunk;
-      if (refusal->misfit == 1 || refusal->misfit > limits::stream_chunk / chunk) return refusal->why;
+      if (refusal->misfit == 1) return with_all_obstacles(refusal->why, time, chunk);
+      if (refusal->misfit > limits::stream_chunk / chunk) return refusal->why;
       chunk *= refusal->misfit;
     }
+  }
+
+  /// Strides past the first obstacle may ask for a longer chunk.
+  [[nodiscard]] error with_all_obstacles(const error& first, expr time, std::int64_t chunk) const {
+    streaming_pass pass(known_, inferers_, streams_, time, {chunk});
+    stream_obstacles obstacles(known_.source().main);
+    if (const result<> ran = pass.run(options_.sizes.monitor, &obstacles); !ran) return ran.error();
+    const std::int64_t misfit = pass.first_misfit();
+    return misfit > 1 && misfit <= limits::stream_chunk / chunk ? with_all_obstacles(first, time, chunk * misfit)
+                                                                : obstacles.completed(first);
   }
 
   const piece_source& source_;
@@ -84,6 +104,17 @@ class streamer {
   const streaming_table& streams_;
   const stream_options& options_;
 };
+
+/// An operator that masks by position would start again in each step, so it gets its mask as an input.
+inline result<> write_out_masks(prepared_model& plain, const inference_table& rules) {
+  const rewrite_set opening = rewrite_list<rewrites::open_causal_mask>{};
+  model open = rewrite(*plain.known, rules, opening);
+  if (open.main.nodes.size() <= plain.source().main.nodes.size()) return {};
+  const auto known = infer_shared(std::make_shared<const model>(std::move(open)), rules, plain.options);
+  if (!known) return known.error();
+  plain.known = *known;
+  return {};
+}
 
 /// A node that was streamed by its axes alone may state a size of the whole. Its chunk then has the wrong extent.
 inline result<> check_chunks(const stream_layout& layout, const analysis& step) {
@@ -102,12 +133,16 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
                                      const stream_options& options) {
   if (const result<> valid = detail::check_stream_request(source, options); !valid) return valid.error();
   progress_monitor* monitor = options.sizes.monitor;
-  result<detail::piece_source> prepared = detail::prepare_pieces(source, rules, options.sizes, options.along);
+  inference_options sizes = options.sizes;
+  if (options.max_length)
+    sizes.assumptions.push_back(concat({to_identifier(options.along), " <= ", *options.max_length}));
+  result<detail::piece_source> prepared = detail::prepare_pieces(source, rules, sizes, options.along);
   if (!prepared) return prepared.error();
   const result<std::vector<value_dim>> named = detail::dims_named(*prepared->origin.known, options.along);
   if (!named) return named.error();
   const auto [signal, time_dim] = named->front();
   if (const result<> made = detail::make_plain(*prepared, rewrites, options.along); !made) return made.error();
+  if (const result<> opened = detail::write_out_masks(prepared->plain, rules); !opened) return opened.error();
   const result<expr> time = detail::symbol_of_time(
       *prepared->plain.known, prepared->origin.source().main.values.name(signal), time_dim, options.along);
   if (!time) return time.error();
@@ -127,7 +162,7 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
   const result<std::vector<std::string>> unchecked = finish_rewrite(out->model, prepared->origin, options.checks);
   if (!unchecked) return unchecked.error();
   out->unchecked.insert(out->unchecked.end(), unchecked->begin(), unchecked->end());
-  out->warnings = prepared->warnings;
+  out->warnings.insert(out->warnings.begin(), prepared->warnings.begin(), prepared->warnings.end());
   std::erase_if(out->model.metadata, [](const auto& entry) { return entry.first == stream_key; });
   out->model.metadata.emplace_back(stream_key, to_json(out->layout));
   return out;

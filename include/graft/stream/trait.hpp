@@ -19,6 +19,10 @@ class step_context;
 
 template <operator_type Op> using stream_context = operator_context<Op, step_context>;
 
+/// A stream rule derives from this if it also works where a step takes any multiple of its chunk. Such a rule writes
+/// no count of positions into a node but what `stream_writer::stretched` gives.
+struct for_any_chunk {};
+
 /// Specialize with `static void apply(stream_context<Op>)`.
 template <class Op> struct stream_rule : unspecialized {};
 

@@ -11,7 +11,8 @@
 
 namespace graft {
 
-/// Positions that move on with the steps: in step k they start at `k*chunk + first`.
+/// Positions that move on with the steps: in step k they start at `k*chunk + first`. Where one run of the model takes
+/// several chunks, it counts as that many steps, and the range covers them all.
 struct moving_range {
   std::int64_t first = 0, count = 0;
   [[nodiscard]] std::int64_t end() const { return first + count; }
@@ -64,7 +65,7 @@ struct streamed_value : timing {
   [[nodiscard]] value_id read(moving_range part) const { return reader({part.first + offset, part.count}); }
   /// The least delay at which it can be read chunk by chunk, from its first position on.
   [[nodiscard]] std::int64_t least_delay() const { return std::max(delay, first_step * chunk); }
-  [[nodiscard]] shape dims_of(std::int64_t count) const { return math::with(dims, dim, outer * count * inner); }
+  [[nodiscard]] shape dims_of(expr count) const { return math::with(dims, dim, outer * count * inner); }
 };
 
 }  // namespace graft

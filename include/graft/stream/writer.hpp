@@ -12,6 +12,9 @@ struct stream_state {
   dtype type = dtype::undefined;
   shape dims{};
   value_id input = value_id::none, next = value_id::none;
+  /// Of a state that grows: the dim that starts at 0, and its name. `dims` has its size after a signal of the length
+  /// `time`.
+  std::optional<std::pair<std::size_t, std::string>> growing{};
 };
 
 /// How a view continues a streamed value past its ends.
@@ -25,8 +28,8 @@ struct extension {
 
 class stream_writer : public graph_writer {
  public:
-  /// `time` is the symbol for the length of the input, of which a step takes `chunk` positions.
-  stream_writer(const analysis& known, expr time, std::int64_t chunk);
+  /// `time` is the symbol for the length of the input, of which a step takes `chunk` positions, or any multiple.
+  stream_writer(const analysis& known, expr time, std::int64_t chunk, bool takes_multiples = false);
   stream_writer(const stream_writer&) = delete;
   stream_writer& operator=(const stream_writer&) = delete;
   ~stream_writer() override = default;
@@ -35,6 +38,11 @@ class stream_writer : public graph_writer {
   [[nodiscard]] expr time() const { return time_; }
   [[nodiscard]] expr step() const { return step_; }
   [[nodiscard]] std::int64_t input_chunk() const { return chunk_; }
+  /// How many chunks a run of the model takes: 1, or a symbol. `step` counts those before it.
+  [[nodiscard]] expr chunks() const { return chunks_; }
+  [[nodiscard]] bool takes_any_chunk() const { return !chunks_.is_constant(); }
+  /// How many positions a run has of a range that has `count` in one step, of a value with this chunk.
+  [[nodiscard]] expr stretched(std::int64_t chunk, std::int64_t count) const { return (chunks_ - 1) * chunk + count; }
   /// How many positions of the input one of this value stands for.
   [[nodiscard]] double pace(const timing& of) const {
     return static_cast<double>(chunk_) / static_cast<double>(of.chunk);
@@ -62,7 +70,20 @@ class stream_writer : public graph_writer {
   [[nodiscard]] streamed_value framed(const streamed_value& source, value_id head, std::int64_t head_extent,
                                       value_id tail, std::int64_t tail_extent);
 
+  /// The `newest` positions of `source`, which are one chunk, after those of all earlier steps. A state that grows
+  /// keeps them.
+  [[nodiscard]] value_id with_all_earlier(const streamed_value& source, moving_range newest);
+  /// How many positions such a state has, for values with this chunk.
+  [[nodiscard]] expr past(std::int64_t chunk) const {
+    return pasts_by_chunk_.contains(chunk) ? pasts_by_chunk_.at(chunk) : step_ * chunk;
+  }
+  /// The delay at which a reader can tell whether a position lies past the end of a value of this length.
+  [[nodiscard]] std::int64_t delay_to_see_end(std::int64_t chunk, expr length);
+
   // Nodes.
+
+  /// The list from 0 up to `count`.
+  [[nodiscard]] value_id counting(expr count);
 
   /// The numbers of these positions, as a list of int64.
   [[nodiscard]] value_id positions(std::int64_t chunk, moving_range part);
@@ -106,16 +127,17 @@ class stream_writer : public graph_writer {
   [[nodiscard]] value_id masked(const streamed_value& source, moving_range part, const extension& how);
   [[nodiscard]] streamed_value zeroed(const streamed_value& source, bool past_end);
   [[nodiscard]] value_id mirrored(const streamed_value& source, moving_range part, const extension& how);
-  [[nodiscard]] value_id counting(std::int64_t count);
+  void count_chunks(const analysis& known);
 
-  expr time_, step_, checked_length_;
+  expr time_, step_, checked_length_, chunks_ = 1;
+  std::map<std::int64_t, expr> pasts_by_chunk_;
   std::vector<condition> assumptions_;
   bool has_checks_ = false;
   std::int64_t chunk_;
   value_id length_input_;
   std::deque<stream_state> states_;
   std::deque<kept_past> pasts_;
-  std::map<std::int64_t, value_id> countings_;
+  std::unordered_map<expr, value_id> countings_;
   /// By the length, and then by the chunk that was masked, its delay, and whether its end was masked.
   std::unordered_map<expr, std::map<std::tuple<value_id, std::int64_t, bool>, streamed_value>> zeroed_;
 };

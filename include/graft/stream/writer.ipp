@@ -10,7 +10,7 @@
 
 namespace graft {
 
-GRAFT_INLINE stream_writer::stream_writer(const analysis& known, expr time, std::int64_t chunk)
+GRAFT_INLINE stream_writer::stream_writer(const analysis& known, expr time, std::int64_t chunk, bool takes_multiples)
     : graph_writer(known),
       time_(time),
       step_(known.space().fresh("step", symbol_origin::lost, {0, limits::stream_length})),
@@ -18,12 +18,42 @@ GRAFT_INLINE stream_writer::stream_writer(const analysis& known, expr time, std:
       chunk_(chunk),
       length_input_(fresh("stream.length")) {
   stream_state& counter = add_state(dtype::int64, {});
-  counter.next = emit<onnx::Add>(*this, {counter.input, scalar(1)});
+  counter.next = counter.input;
+  if (takes_multiples) count_chunks(known);
+  counter.next = emit<onnx::Add>(*this, {counter.next, scalar(chunks_)});
   define_symbol(step_, counter.input);
   const value_id length = emit<onnx::Where>(
       *this, {emit<onnx::Less>(*this, {length_input_, scalar(0)}), scalar(limits::stream_length), length_input_});
   define_symbol(time_, length);
   define_symbol(checked_length_, length);
+}
+
+/// Every signal has to have the same whole number of chunks.
+GRAFT_INLINE void stream_writer::count_chunks(const analysis& known) {
+  std::vector<std::pair<expr, std::int64_t>> given;  // for each signal, its positions and its chunk
+  for (const declaration& input : known.source().main.inputs) {
+    for (std::size_t dim = 0; dim < known[input.value].dims.size(); ++dim) {
+      const std::optional<detail::growth> trend = detail::growth::of(simplified(known[input.value].dims[dim]), time_);
+      if (!trend || trend->gain() <= 0) continue;
+      given.emplace_back(known.space().fresh("given", symbol_origin::lost),
+                         std::max<std::int64_t>(chunk_ * trend->gain() / trend->period(), 1));
+      define_symbol(given.back().first,
+                    emit<onnx::Gather>(*this, {emit<onnx::Shape>(*this, {input.value}), scalar(dim)}));
+    }
+  }
+  if (given.empty()) return;
+  const expr whole_chunks = floor_div(given[0].first, given[0].second);
+  std::string name = "chunks";
+  while (declared_range(known.space().symbols.find_symbol(name)) != interval{1, limits::stream_chunk} &&
+         known.space().symbols.find_symbol(name).known())
+    name += "_";
+  chunks_ = known.space().symbols.symbol(name, {1, limits::stream_chunk});
+  define_symbol(chunks_, scalar(whole_chunks));
+  condition fits = whole_chunks >= 1;
+  for (const auto& [count, own_chunk] : given) fits = fits && count == whole_chunks * own_chunk;
+  value_id& count = states_.front().next;
+  count = emit<onnx::Add>(*this, {count, reshaped(check(fits, "a whole number of chunks"), {})});
+  has_checks_ = true;
 }
 
 GRAFT_INLINE std::optional<std::int64_t> stream_writer::most_of(expr amount, std::int64_t step) {
@@ -48,7 +78,7 @@ GRAFT_INLINE bool stream_writer::is_upper_bound(condition holds) const {
 
 GRAFT_INLINE void stream_writer::check_length(condition holds, std::string_view text) {
   // A signal may never end, so a bound is held against the chunks so far.
-  const expr so_far = min(checked_length_, (step_ + 1) * chunk_);
+  const expr so_far = min(checked_length_, (step_ + chunks_) * chunk_);
   const condition now = is_upper_bound(holds) ? condition(substitute(holds.form(), checked_length_, so_far))
                                               : checked_length_ >= limits::stream_length || holds;
   value_id& count = states_.front().next;
@@ -64,7 +94,7 @@ GRAFT_INLINE std::vector<stream_state> stream_writer::close_states() {
   std::vector<stream_state> out(states_.begin(), states_.end());
   for (const kept_past& past : pasts_) {
     if (past.kept == 0) continue;
-    const value_id newest = slice(past.joined, past.when.dim, {past.when.chunk, past.when.chunk + past.kept});
+    const value_id newest = slice(past.joined, past.when.dim, {-past.kept, int64_max});
     out.push_back({past.type, math::with(past.dims, past.when.dim, past.kept), past.state, newest});
   }
   return out;
@@ -84,29 +114,39 @@ GRAFT_INLINE value_id stream_writer::read_stored(kept_past& past, moving_range p
   const moving_range current = past.when.current();
   const std::size_t dim = past.when.dim;
   if (part.first == current.first && part.count == current.count) return past.current;
-  if (part.first >= current.first)
-    return slice(past.current, dim, {part.first - current.first, part.end() - current.first});
+  const std::int64_t stop = part.end() == current.end() ? int64_max : part.end() - current.end();
+  if (part.first >= current.first) return slice(past.current, dim, {part.first - current.first, stop});
   if (past.kept == 0) {
     past.state = fresh("state");
     past.joined = concat({past.state, past.current}, dim);
   }
   past.kept = std::max(past.kept, current.first - part.first);
   // A later reader may lengthen the state, so these bounds count from the end.
-  const std::int64_t stop = part.end() == current.end() ? int64_max : part.end() - current.end();
-  return slice(past.joined, dim, {part.first - current.end(), stop});
+  return slice(past.joined, dim, {-stretched(current.count, current.end() - part.first), stop});
+}
+
+GRAFT_INLINE value_id stream_writer::with_all_earlier(const streamed_value& source, moving_range newest) {
+  stream_state& cache = add_state(source.type, source.dims_of(floor_div(time_ * source.chunk, chunk_)));
+  if (!pasts_by_chunk_.contains(source.chunk)) {
+    const expr size = pasts_by_chunk_[source.chunk] = time_.node()->owner->symbol(
+        graft::concat({"past?", source.chunk}), {0, limits::stream_length}, symbol_origin::lost);
+    define_symbol(size, emit<onnx::Gather>(*this, {emit<onnx::Shape>(*this, {cache.input}), scalar(source.dim)}));
+  }
+  cache.growing = {source.dim, source.chunk == chunk_ ? "stream.past" : graft::concat({"stream.past.", source.chunk})};
+  return cache.next = concat({cache.input, source.read(newest)}, source.dim);
 }
 
 /// Its past is kept unfolded, where time is a dim of its own.
 GRAFT_INLINE streamed_value stream_writer::folded(value_id current, dtype type, const shape& dims, const timing& when) {
-  const shape open_dims =
-      math::joined(math::joined(math::part_of(dims, 0, when.dim), {when.outer, when.chunk, when.inner}),
-                   math::part_of(dims, when.dim + 1));
+  const shape open_dims = math::joined(
+      math::joined(math::part_of(dims, 0, when.dim), {when.outer, stretched(when.chunk, when.chunk), when.inner}),
+      math::part_of(dims, when.dim + 1));
   const streamed_value open =
       stored(reshaped(current, open_dims), type, open_dims, {when.dim + 1, when.chunk, when.delay, when.length});
   streamed_value out{when, type, dims};
   out.reader = [this, current, open, layout = out](moving_range part) {
     const bool is_current = part.first == -layout.delay && part.count == layout.chunk;
-    return is_current ? current : reshaped(open.read(part), layout.dims_of(part.count));
+    return is_current ? current : reshaped(open.read(part), layout.dims_of(stretched(layout.chunk, part.count)));
   };
   return out;
 }
@@ -118,8 +158,8 @@ GRAFT_INLINE streamed_value stream_writer::repeated(value_id plane, dtype type, 
   out.delay = -limits::stream_chunk;  // no position has to wait
   out.views = 1;
   out.uniform = plane;
-  out.reader = [this, plane, ones = shape::filled(dims.size(), 1), dim = when.dim](moving_range part) {
-    return emit<onnx::Expand>(*this, {plane, integers(math::with(ones, dim, part.count))});
+  out.reader = [this, plane, ones = shape::filled(dims.size(), 1), when](moving_range part) {
+    return emit<onnx::Expand>(*this, {plane, integers(math::with(ones, when.dim, stretched(when.chunk, part.count)))});
   };
   return out;
 }
@@ -141,6 +181,10 @@ GRAFT_INLINE streamed_value stream_writer::shifted(streamed_value source, std::i
 GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& source) {
   const std::optional<std::int64_t> missing = most_of(floor_div(time_ * source.chunk, chunk_) - source.length, chunk_);
   return std::max(source.delay, missing.value_or(source.delay));
+}
+
+GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(std::int64_t chunk, expr length) {
+  return delay_to_see_end({{.chunk = chunk, .length = length}});
 }
 
 /// At most how many positions of the input lie between the end of `source` and the end of the input.
@@ -216,18 +260,17 @@ GRAFT_INLINE streamed_value stream_writer::zeroed(const streamed_value& source, 
 }
 
 GRAFT_INLINE value_id stream_writer::masked(const streamed_value& source, moving_range part, const extension& how) {
-  const expr first = step_ * source.chunk + part.first;
+  const expr first = step_ * source.chunk + part.first, count = stretched(source.chunk, part.count);
   const auto beside = [&]<class Comparison>(Comparison, expr bound) {
-    return emit<Comparison>(*this, {counting(part.count), integers({bound - first})});
+    return emit<Comparison>(*this, {counting(count), integers({bound - first})});
   };
   value_id inside = how.before > 0 ? beside(onnx::Greater{}, -1) : beside(onnx::Less{}, source.length);
   if (how.before > 0 && how.most_after > 0)
     inside = emit<onnx::And>(*this, {inside, beside(onnx::Less{}, source.length)});
   if (source.is_folded())
-    inside = emit<onnx::Expand>(
-        *this, {reshaped(inside, {part.count, 1}), integers({source.outer, part.count, source.inner})});
-  inside = reshaped(inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0,
-                                       source.outer * part.count * source.inner));
+    inside = emit<onnx::Expand>(*this, {reshaped(inside, {count, 1}), integers({source.outer, count, source.inner})});
+  inside = reshaped(
+      inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0, source.outer * count * source.inner));
   value_id filler = how.filler != value_id::none ? reshaped(how.filler, {}) : scalar(0, source.type);
   if (how.sees == border::kind::lowest && !is_unsigned(source.type)) {
     const element lowest = is_integer(source.type) ? element(expr(int64_min >> (64 - info(source.type).bits)))
@@ -249,7 +292,8 @@ GRAFT_INLINE value_id stream_writer::mirrored(const streamed_value& source, movi
   if (const value_id last = integers({source.length - 1}); how.most_after > 0)
     places = reflects ? emit<onnx::Sub>(*this, {last, emit<onnx::Abs>(*this, {emit<onnx::Sub>(*this, {last, places})})})
                       : clamped(places, int64_min, source.length - 1);
-  places = clamped(emit<onnx::Sub>(*this, {places, integers({step_ * source.chunk + run.first})}), 0, run.count - 1);
+  places = clamped(emit<onnx::Sub>(*this, {places, integers({step_ * source.chunk + run.first})}), 0,
+                   stretched(source.chunk, run.count) - 1);
   return emit<onnx::Gather>(*this, {source.read(run), places}, {{"axis", to_signed(source.dim)}});
 }
 
@@ -261,7 +305,8 @@ GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, 
   out.reader = [=, this](moving_range part) {
     const value_id places = positions(inner.chunk, part);
     value_list parts{inner.read(part)};
-    value_id picks = emit<onnx::Add>(*this, {counting(part.count), integers({head_extent})});
+    const expr count = stretched(inner.chunk, part.count);
+    value_id picks = emit<onnx::Add>(*this, {counting(count), integers({head_extent})});
     if (head_extent > 0) {
       parts.insert(parts.begin(), head);
       picks = emit<onnx::Where>(*this, {emit<onnx::Less>(*this, {places, integers({0})}),
@@ -269,10 +314,10 @@ GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, 
     }
     if (tail_extent > 0) {
       parts.push_back(tail);
-      const value_id in_tail = emit<onnx::Add>(*this, {places, integers({head_extent + part.count - inner.length})});
+      const value_id in_tail = emit<onnx::Add>(*this, {places, integers({head_extent + count - inner.length})});
       picks = emit<onnx::Where>(*this, {emit<onnx::Less>(*this, {places, integers({inner.length})}), picks, in_tail});
     }
-    picks = clamped(picks, 0, head_extent + part.count + tail_extent - 1);
+    picks = clamped(picks, 0, head_extent + count + tail_extent - 1);
     return emit<onnx::Gather>(*this, {concat(parts, inner.dim), picks}, {{"axis", to_signed(inner.dim)}});
   };
   return out;
@@ -280,14 +325,14 @@ GRAFT_INLINE streamed_value stream_writer::framed(const streamed_value& source, 
 
 // Nodes.
 
-GRAFT_INLINE value_id stream_writer::counting(std::int64_t count) {
+GRAFT_INLINE value_id stream_writer::counting(expr count) {
   const auto [entry, is_new] = countings_.try_emplace(count);
   if (is_new) entry->second = emit<onnx::Range>(*this, {scalar(0), scalar(count), scalar(1)});
   return entry->second;
 }
 
 GRAFT_INLINE value_id stream_writer::positions(std::int64_t chunk, moving_range part) {
-  return emit<onnx::Add>(*this, {counting(part.count), integers({step_ * chunk + part.first})});
+  return emit<onnx::Add>(*this, {counting(stretched(chunk, part.count)), integers({step_ * chunk + part.first})});
 }
 
 /// Min, Max and Clip take integers only from opset 12 on.

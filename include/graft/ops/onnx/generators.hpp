@@ -249,7 +249,7 @@ template <> struct contract<onnx::Range> : clauses {
 template <> struct shape_rule<onnx::Range> : math::range_rule {};
 template <> struct symbolic_kernel<onnx::Range> : math::range_kernel {};
 
-template <std::same_as<onnx::Range> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::Range> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) { math::stream_range(c); }
 };
 

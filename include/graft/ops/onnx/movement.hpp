@@ -99,7 +99,7 @@ template <> struct definition<onnx::Concat> {
   static scalar apply(definition_context<onnx::Concat> c) { return math::concatenated(c, c.integer("axis")); }
 };
 
-template <std::same_as<onnx::Concat> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::Concat> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) { math::stream_concat(c, c.axis(c.integer("axis"), c.rank(0))); }
 };
 
@@ -178,7 +178,7 @@ template <> struct piece_rule<onnx::Slice> {
   }
 };
 
-template <std::same_as<onnx::Slice> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::Slice> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) { math::stream_slice(c, onnx::slices_of(c)); }
 };
 
@@ -237,7 +237,7 @@ template <> struct piece_rule<onnx::Pad> {
   }
 };
 
-template <std::same_as<onnx::Pad> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::Pad> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) { math::stream_padding(c, onnx::padding_of(c)); }
 };
 

@@ -110,7 +110,7 @@ template <std::derived_from<onnx::recurs> Op> struct definition<Op> {
 };
 
 template <std::derived_from<onnx::recurs> Op> struct cost_rule<Op> : onnx::costs_as_recurrence {};
-template <std::derived_from<onnx::recurs> Op> struct stream_rule<Op> {
+template <std::derived_from<onnx::recurs> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) {
     const std::size_t time = c.flag("layout") ? 1 : 0;
     if (c.signal({0, time}) == nullptr) return;

@@ -165,7 +165,7 @@ template <> struct symbolic_kernel<onnx::CumSum> {
   }
 };
 
-template <std::same_as<onnx::CumSum> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::CumSum> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) {
     const std::optional<std::size_t> dim = c.time_dim();
     if (!dim || !c.is_constant("axis") || c.axis(c.constants("axis")[0], c.rank(0)) != *dim) return;

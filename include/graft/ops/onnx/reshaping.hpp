@@ -64,7 +64,7 @@ template <> struct symbolic_kernel<onnx::Tile> {
 template <> struct definition<onnx::Tile> : math::repeats {};
 
 /// An exporter spreads one vector over all of time in this way.
-template <std::same_as<onnx::Tile> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::Tile> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) {
     const std::optional<std::size_t> dim = c.time_dim();
     if (!dim || !identical(c.dims(0)[*dim], 1)) return;

@@ -333,7 +333,7 @@ template <> struct definition<onnx::Col2Im> {
   }
 };
 
-template <std::same_as<onnx::ConvTranspose> Op> struct stream_rule<Op> {
+template <std::same_as<onnx::ConvTranspose> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) {
     math::stream_transposed_convolution(
         c, math::convolution_windows(c, onnx::window_of(c), {}, math::convolution::transposed));

@@ -104,23 +104,36 @@ struct open_instance_normalization {
   }
 };
 
-/// A mask can be cut into rows, where `is_causal` would start again in each piece.
+/// A mask can be cut into rows, where `is_causal` or a window would start again in each piece.
 struct open_causal_mask {
   static constexpr std::string_view name = "open-causal-mask";
-  static constexpr std::string_view summary = "Gives a causal Attention its mask as an input";
-  static constexpr auto matcher = op<onnx::Attention>(any("queries"), any("keys"), any("values")).with("is_causal", 1);
+  static constexpr std::string_view summary = "Gives an Attention that masks by position that mask as an input";
+  static constexpr auto matcher = op<onnx::Attention>(any("queries"), any("keys"), any("values"));
 
   static void apply(matched<open_causal_mask> m) {
-    if (m.has("attn_mask") || m.has("past_key") || m.has("nonpad_kv_seqlen") || m.output_count() != 1 || !m.is_sound())
+    const std::int64_t left = m.integer("left_window_size"),
+                       right = m.flag("is_causal") ? 0 : m.integer("right_window_size");
+    const bool has_mask = m.has("attn_mask"), is_added = has_mask && m.type(3) != dtype::boolean;
+    if ((left < 0 && right < 0) || m.has("past_key") || m.has("nonpad_kv_seqlen") || m.output_count() != 1 ||
+        !m.is_sound() || (has_mask && !identical(m.dims(3).back(), m.dims(1)[m.rank(1) - 2])) ||
+        (is_added && !is_floating(m.type(3))))
       return;
     graph_editor& editor = m.editor();
     const auto positions = [&](value_id id) { return emit<onnx::Shape>(editor, {id}, {{"start", -2}, {"end", -1}}); };
     const value_id dims = emit<onnx::Concat>(editor, {positions(m["queries"]), positions(m["keys"])}, {{"axis", 0}});
-    const value_id all = emit<onnx::ConstantOfShape>(
-        editor, {dims}, {{"value", tensor{dtype::boolean, {1}, blob(std::string(1, '\1'))}}});
+    value_id mask = emit<onnx::ConstantOfShape>(editor, {dims},
+                                                {{"value", tensor{dtype::boolean, {1}, blob(std::string(1, '\1'))}}});
+    if (right >= 0) mask = emit<onnx::Trilu>(editor, {mask, editor.constant(make_scalar(right))}, {{"upper", 0}});
+    if (left >= 0) mask = emit<onnx::Trilu>(editor, {mask, editor.constant(make_scalar(-left))}, {{"upper", 1}});
+    if (is_added)
+      mask = emit<onnx::Where>(
+          editor, {mask, m.self().inputs[3], emit_cast(editor, editor.constant(make_scalar(-HUGE_VALF)), m.type(3))});
+    else if (has_mask)
+      mask = emit<onnx::And>(editor, {mask, m.self().inputs[3]});
     attribute_list attributes = m.self().attributes;
-    attributes.remove("is_causal");
-    m.change({m["queries"], m["keys"], m["values"], emit<onnx::Trilu>(editor, {all}, {{"upper", 0}})}, attributes);
+    for (const char* by_position : {"is_causal", "left_window_size", "right_window_size"})
+      attributes.remove(by_position);
+    m.change({m["queries"], m["keys"], m["values"], mask}, attributes);
   }
 };
 

@@ -48,7 +48,8 @@ class axis_streamer {
       along_ = std::move(along);
       return has_no_hidden_signal();
     }
-    c_.unsupported({"it needs the whole signal, or graft has no rule to stream it"});
+    const std::string fault = fault_of_rules(known_, inferers_, *node_.op);
+    c_.unsupported({fault.empty() ? "it needs the whole signal, or graft has no rule to stream it" : fault});
     return false;
   }
 
@@ -110,7 +111,9 @@ class axis_streamer {
   void give_all(const value_list& made, timing when, std::optional<std::int64_t> lead_in = {}) const {
     for (const cut at : along_.outputs) {
       when.dim = at.dim;
-      c_.give(at.port, lead_in ? out_.slice(made[at.port], at.dim, {*lead_in, *lead_in + when.chunk}) : made[at.port],
+      c_.give(at.port,
+              lead_in ? out_.slice(made[at.port], at.dim, {*lead_in, *lead_in + out_.stretched(when.chunk, when.chunk)})
+                      : made[at.port],
               when);
     }
   }
@@ -128,7 +131,7 @@ class axis_streamer {
       when.delay = std::max({when.delay, input.delay, input.first_step * when.chunk});
       when.reach = when.reach.covering(input.reach);
     }
-    const expr extent = when.outer * when.chunk * when.inner;
+    const expr extent = when.outer * out_.stretched(when.chunk, when.chunk) * when.inner;
     std::map<std::size_t, value_id> pieces;
     for (const auto& [port, input] : inputs) {
       const shape stretched = math::with(shape::filled(input.dims.size(), 1), input.dim, extent);
@@ -167,7 +170,11 @@ class axis_streamer {
     const border outside = along_.geometry.outside;
     if (before <= 0 && most_after <= 0) return {};
     if (outside.sees == border::kind::unstated)
-      c_.unsupported({"graft does not know what its window sees past the ends of the signal"});
+      c_.unsupported(
+          {"graft does not know what its window sees past the ends of the signal; it streams zeros, the edge "
+           "or a reflection at both ends, and for anything else a stream_rule"});
+    if (outside.mirrors == border::mirroring::repeatedly)
+      c_.unsupported({"the signal may be shorter than what it mirrors; assume a least length"});
     const bool is_zero = !c_.has(outside.filler) || c_.single(outside.filler).literal() == 0;
     return {before, most_after, outside.sees == border::kind::skipped ? border::kind::constant : outside.sees,
             is_zero ? value_id::none : c_.operand(outside.filler)};
@@ -219,9 +226,9 @@ class axis_streamer {
 
     // A node that pads itself starts some cycles earlier, and the outputs that its padding has spoilt are dropped.
     const std::int64_t spoilt = divide_up(*before, cycle.reads) * cycle.makes;
-    const expr first = out_.step() * when.chunk - when.delay;
+    const expr first = out_.step() * when.chunk - when.delay, count = out_.stretched(when.chunk, when.chunk);
     const piece_edits edits =
-        is_window ? edits_for(first, when.chunk, margins{0, 0}) : edits_for(first - spoilt, when.chunk + 2 * spoilt);
+        is_window ? edits_for(first, count, margins{0, 0}) : edits_for(first - spoilt, count + 2 * spoilt);
     const bool pads_itself =
         !edits.takes_padding && (*before > 0 || !identical(along_.geometry.sweep.after, 0) || *most_after > 0);
     if (pads_itself && is_window) require_no_position(edits);

@@ -4,8 +4,12 @@
 // that reads its elements, and counts where it reaches an output.
 #pragma once
 
+#include <graft/stream/detail/attention.hpp>
 #include <graft/stream/detail/by_axes.hpp>
 #include <graft/stream/detail/growth.hpp>
+#include <graft/stream/detail/lookups.hpp>
+#include <graft/stream/detail/obstacles.hpp>
+#include <graft/stream/detail/once.hpp>
 #include <graft/stream/detail/reshaping.hpp>
 #include <variant>
 
@@ -16,24 +20,41 @@ struct stream_refusal {
   std::int64_t misfit = 1;  // see `streamed_node`
 };
 
-class streaming_pass {
+/// How much of time a step takes.
+struct step_size {
+  std::int64_t chunk = 1;
+  bool takes_multiples = false;
+  bool has_fixed_caches = false;
+};
+
+class streaming_pass final : public attention_sources {
  public:
   streaming_pass(const analysis& known, const slicing_table& inferers, const streaming_table& rules, expr time,
-                 std::int64_t chunk)
+                 step_size size)
       : known_(known),
         source_(known.source().main),
         inferers_(inferers),
         rules_(rules),
-        out_(known, time, chunk),
-        values_(source_.values.size()) {}
+        out_(known, time, size.chunk, size.takes_multiples),
+        values_(source_.values.size()),
+        formulas_(known),
+        attention_(known, inferers, *this, formulas_, out_, size.has_fixed_caches),
+        once_(known, out_) {
+    for (const node& op : source_.nodes) attends_ = attends_ || is_paired(op);
+  }
 
-  /// The error is the monitor's.
-  result<> run(progress_monitor* monitor) {
+  /// The error is the monitor's. With `obstacles`, it goes on past each as if that streamed, and its nodes are of no
+  /// use.
+  result<> run(progress_monitor* monitor, stream_obstacles* obstacles = nullptr) {
     for (const declaration& input : source_.inputs) take_input(input.value);
     for (std::size_t k = 0; k < known_.order().size(); ++k) {
       if (result<> goes_on = report_progress(monitor, "streaming", k, known_.order().size()); !goes_on) return goes_on;
-      take_node(source_.nodes[to_index(known_.order()[k])]);
+      const node& op = source_.nodes[to_index(known_.order()[k])];
+      take_node(op);
+      if (attends_) take_lookup(op);
+      if (obstacles != nullptr) pass_over(op, *obstacles);
     }
+    once_.write();
     return {};
   }
 
@@ -47,10 +68,25 @@ class streaming_pass {
     return out;
   }
 
-  [[nodiscard]] const streamed_value* streamed(value_id id) const {
+  /// By how much the chunk has to be multiplied for the first node that it does not fit; 1 if there is none.
+  [[nodiscard]] std::int64_t first_misfit() const {
+    for (std::size_t k = 0; k < values_.size(); ++k)
+      if (const auto* found = get<stream_refusal>(static_cast<value_id>(k)); found != nullptr && found->misfit > 1)
+        return found->misfit;
+    return 1;
+  }
+
+  [[nodiscard]] const streamed_value* streamed(value_id id) const override {
     return id != value_id::none ? get<streamed_value>(id) : nullptr;
   }
+  [[nodiscard]] bool is_fixed(value_id id) const override { return is_timeless(id) && !latest_start({id}); }
+  [[nodiscard]] error obstacle(value_id id) const override {
+    if (const auto* found = get<stream_refusal>(id)) return found->why;
+    return failure({"attention cannot be streamed: ", quote(source_.values.name(id)),
+                    " depends on the whole signal, or does not run along with its queries and keys"});
+  }
   [[nodiscard]] stream_writer& writer() { return out_; }
+  [[nodiscard]] double mildest_mask() const { return attention_.mildest_mask(); }
 
  private:
   /// It does not grow with time, and keeps its name in the streaming model.
@@ -59,9 +95,13 @@ class streaming_pass {
   };
   /// It does not grow with time, but depends on the length of the whole.
   struct from_length {};
+  /// Two of its dims grow with time. `attention_streamer` computes what is needed of it.
+  struct paired {
+    const node* origin;  // the first node on its way that made such a value
+  };
   // The last two are large, and the refusals are shared.
-  using standing =
-      std::variant<timeless, from_length, std::shared_ptr<const streamed_value>, std::shared_ptr<const stream_refusal>>;
+  using standing = std::variant<timeless, from_length, paired, std::shared_ptr<const streamed_value>,
+                                std::shared_ptr<const stream_refusal>>;
 
   template <class T> [[nodiscard]] const T* get(value_id id) const {
     const auto* found = std::get_if<std::shared_ptr<const T>>(&values_[to_index(id)]);
@@ -73,6 +113,14 @@ class streaming_pass {
   [[nodiscard]] bool depends_on_time(expr size) const { return mentions(simplified(size), out_.time()); }
   [[nodiscard]] bool grows(value_id id) const {
     return std::ranges::any_of(known_[id].dims, [&](expr size) { return depends_on_time(size); });
+  }
+
+  [[nodiscard]] bool is_paired(value_id id) const {
+    return id != value_id::none && std::holds_alternative<paired>(values_[to_index(id)]);
+  }
+  [[nodiscard]] bool is_paired(const node& op) const {
+    return op.outputs.size() == 1 &&
+           std::ranges::count_if(known_[op.outputs[0]].dims, [&](expr size) { return depends_on_time(size); }) == 2;
   }
 
   [[nodiscard]] std::optional<signal_start> latest_start(const value_list& ids) const {
@@ -96,6 +144,9 @@ class streaming_pass {
   [[nodiscard]] std::optional<stream_refusal> refusal_of(value_id output) const {
     if (is_timeless(output) && !latest_start({output})) return std::nullopt;
     if (const auto* found = get<stream_refusal>(output)) return *found;
+    if (const auto* found = std::get_if<paired>(&values_[to_index(output)]))
+      return stream_refusal{failure_at(source_, *found->origin,
+                                       {" cannot be streamed: two of its dims grow with time, and reach an output"})};
     if (streamed(output) != nullptr && !streamed(output)->is_folded()) return std::nullopt;
     return stream_refusal{failure({"the output ", quote(source_.values.name(output)), " cannot be streamed: ",
                                    streamed(output) != nullptr ? "time is folded together with another of its dims"
@@ -142,10 +193,14 @@ class streaming_pass {
     if (is_random)
       return set_outputs(op, refused(op, "it may draw random numbers, which would be others in each step"));
     if (std::ranges::all_of(reads, [&](value_id id) { return is_timeless(id); })) {
-      out_.insert(op);
+      if (!attends_ || latest_start(reads) || !once_.take(op)) out_.insert(op);
       return set_outputs(op, timeless{latest_start(reads)});
     }
     if (take_sizes(op)) return;
+    if (is_paired(op)) {
+      const auto earlier = std::ranges::find_if(reads, [&](value_id id) { return is_paired(id); });
+      return set_outputs(op, earlier != reads.end() ? values_[to_index(*earlier)] : paired{&op});
+    }
     const stream_refusal* cause = nullptr;
     for (const value_id id : reads) {
       const stream_refusal* own = id != value_id::none ? get<stream_refusal>(id) : nullptr;
@@ -155,11 +210,45 @@ class streaming_pass {
       }
     }
     if (cause != nullptr) return;
-    const bool reads_signal = std::ranges::any_of(reads, [&](value_id id) { return streamed(id) != nullptr; });
+    const bool reads_signal =
+        std::ranges::any_of(reads, [&](value_id id) { return streamed(id) != nullptr || is_paired(id); });
     if (!reads_signal && std::ranges::none_of(op.outputs, [&](value_id id) { return grows(id); }))
       return set_outputs(op, from_length{});
     if (const std::string gap = gap_in(op); !gap.empty()) return set_outputs(op, refused(op, gap));
     stream_node(op);
+  }
+
+  void pass_over(const node& op, stream_obstacles& obstacles) {
+    const value_id first = op.outputs.empty() ? value_id::none : op.outputs[0];
+    if (first == value_id::none || !known_[first].from_data) return;
+    const auto* refusal = get<stream_refusal>(first);
+    const bool is_obstacle = refusal != nullptr && refusal->misfit == 1;
+    obstacles.add(op, values_read(source_, op), is_obstacle ? &refusal->why : nullptr, streamed(first) != nullptr);
+    for (const value_id id : is_obstacle ? op.outputs : value_list()) {
+      if (id == value_id::none || !is_exact(known_[id])) continue;
+      const shape dims = known_.space().refreshed(known_[id]).dims;
+      const auto dim =
+          to_index(std::ranges::find_if(dims, [&](expr size) { return depends_on_time(size); }) - dims.begin());
+      const std::optional<growth> trend = dim < dims.size() ? growth::of(dims[dim], out_.time()) : std::nullopt;
+      const std::int64_t gained = trend ? out_.input_chunk() * trend->gain() : 0;
+      if (dim == dims.size())
+        values_[to_index(id)] = timeless{};
+      else if (trend && gained > 0 && gained % trend->period() == 0)
+        values_[to_index(id)] = std::make_shared<const streamed_value>(out_.stored(
+            id, known_[id].type, dims, {.dim = dim, .chunk = gained / trend->period(), .length = dims[dim]}));
+    }
+  }
+
+  /// A node that was refused may still be a view.
+  void take_lookup(const node& op) {
+    const value_id id = op.outputs.size() == 1 ? op.outputs[0] : value_id::none;
+    if (id == value_id::none || get<stream_refusal>(id) == nullptr || !known_[id].from_data || !grows(id) ||
+        !gap_in(op).empty())
+      return;
+    const auto maker_of = [&](value_id value) { return attention_.maker_of(value); };
+    const auto signal_of = [&](value_id value) { return streamed(value); };
+    if (std::optional<streamed_value> view = as_view_of_signal(known_, op, formulas_, out_, maker_of, signal_of))
+      values_[to_index(id)] = std::make_shared<const streamed_value>(std::move(*view));
   }
 
   /// An output whose elements are formulas needs none of the node's inputs.
@@ -210,8 +299,15 @@ class streaming_pass {
       return c.ok() && !subject.start &&
              std::ranges::none_of(subject.outputs, [](const auto& given) { return given.has_value(); });
     };
-    if (const streaming_table::row own = known_.operators().resolve(op, rules_).row; own && own.entry->rule != nullptr)
+    if (std::ranges::any_of(op.inputs, [&](value_id id) { return is_paired(id); })) {
+      if (const result<> planned = attention_.run(c, op); !planned)
+        return set_outputs(op, std::make_shared<const stream_refusal>(stream_refusal{planned.error()}));
+    } else if (const streaming_table::row own = known_.operators().resolve(op, rules_).row;
+               own && own.entry->rule != nullptr) {
+      if (out_.takes_any_chunk() && !own.entry->takes_any_chunk)
+        c.unsupported({"its stream rule takes only a fixed chunk"});
       own.entry->rule(c);
+    }
     const streamed_value* first = op.inputs.empty() ? nullptr : subject.streamed[0];
     // What is repeated along a folded dim has no known order, so it goes by its axes.
     if (is_open() && known_.properties_of(op).reshaping && first != nullptr && first->outer.known())
@@ -244,6 +340,10 @@ class streaming_pass {
   const streaming_table& rules_;
   stream_writer out_;
   std::vector<standing> values_;
+  index_formulas formulas_;
+  attention_streamer attention_;
+  first_step_work once_;
+  bool attends_ = false;
 };
 
 }  // namespace graft::detail

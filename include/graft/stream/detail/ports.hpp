@@ -16,6 +16,7 @@ class stream_ports {
   [[nodiscard]] streamed declare(std::int64_t hop, bool packs, function_ref<void()> check_length) {
     made_.hop = hop;
     made_.layout.along = symbol_name(out_.time());
+    made_.layout.takes_multiples = out_.takes_any_chunk();
     graph_.value_info.clear();
     declare_inputs();
     declare_outputs();
@@ -42,7 +43,7 @@ class stream_ports {
           to_index(input.value) < known_.source().main.values.size() ? pass_.streamed(input.value) : nullptr;
       if (signal != nullptr) {
         const bool is_time = identical(known_[input.value].dims[signal->dim], out_.time());
-        input.type = type_of(signal->type, signal->dims_of(signal->chunk));
+        input.type = type_of(signal->type, signal->dims_of(out_.chunks() * signal->chunk));
         made_.layout.inputs.push_back(
             {name(input.value), signal->dim, signal->chunk, 0, to_python(is_time ? out_.time() : signal->length)});
       } else if (known_[input.value].ranked) {
@@ -56,7 +57,7 @@ class stream_ports {
     for (declaration& output : graph_.outputs) {
       const streamed_value* signal = pass_.streamed(output.value);
       if (signal == nullptr) continue;
-      output.type = type_of(signal->type, signal->dims_of(signal->chunk));
+      output.type = type_of(signal->type, signal->dims_of(out_.chunks() * signal->chunk));
       if (!seen.insert(output.value).second) continue;
       const std::int64_t delay = signal->least_delay();
       if (const value_id chunk = signal->read({-delay, signal->chunk}); chunk != output.value)
@@ -105,11 +106,16 @@ class stream_ports {
     return needed;
   }
 
-  /// One flat state for each type.
+  /// One flat state for each type. Those that grow stay apart.
   [[nodiscard]] std::vector<stream_state> packed(const std::vector<stream_state>& states) {
     std::map<dtype, std::vector<const stream_state*>> by_type;
-    for (const stream_state& state : states) by_type[state.type].push_back(&state);
     std::vector<stream_state> out;
+    for (const stream_state& state : states) {
+      if (state.growing)
+        out.push_back(state);
+      else
+        by_type[state.type].push_back(&state);
+    }
     for (const auto& [type, members] : by_type) {
       const value_id all = out_.fresh("packed");
       value_list parts;
@@ -132,6 +138,10 @@ class stream_ports {
     emit_into<onnx::Identity>(out_, {next}, {state.next});
     graph_.inputs.push_back({input, type_of(state.type, state.dims)});
     graph_.outputs.push_back({next, type_of(state.type, state.dims)});
+    if (state.growing) {
+      graph_.inputs.back().type.dims.value().at(state.growing->first) = state.growing->second;
+      graph_.outputs.back().type.dims.value().at(state.growing->first) = state.growing->second + ".next";
+    }
     made_.layout.states.push_back({name(input), name(next)});
     state_bytes_ += product(state.dims) * divide_up(info(state.type).bits, 8);
   }

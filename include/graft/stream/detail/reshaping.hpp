@@ -42,7 +42,7 @@ struct regrouping {
   ++made.views;
   made.reader = nullptr;
   made.reader = [&out, source, layout = made](moving_range part) {
-    return out.reshaped(source.read(part), layout.dims_of(part.count));
+    return out.reshaped(source.read(part), layout.dims_of(out.stretched(layout.chunk, part.count)));
   };
   return made;
 }
@@ -76,7 +76,10 @@ inline void stream_reshape(step_context c, const streamed_value& source) {
   made.length = floor_div(source.length * grow, shrink);
   made.reach.history += static_cast<double>(grow - 1) * out.pace(made);
   made.reach.look_ahead += static_cast<double>(shrink - 1) * out.pace(source);
-  c.give(0, out.reshaped(source.read({-groups * shrink, source.chunk}), made.dims_of(made.chunk)), made);
+  c.give(
+      0,
+      out.reshaped(source.read({-groups * shrink, source.chunk}), made.dims_of(out.stretched(made.chunk, made.chunk))),
+      made);
 }
 
 }  // namespace graft::detail
