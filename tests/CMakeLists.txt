@@ -4,8 +4,8 @@ graft_depend_on(graft-doctest doctest HEADER doctest/doctest.h DEBIAN doctest-de
                 URL https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz
                 SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
 
-file(GLOB sources CONFIGURE_DEPENDS check/*.cpp define/definitions.cpp driver/*.cpp expr/*.cpp formats/*.cpp infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp
-     registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp stream/*.cpp support/*.cpp fuzz/replay.cpp)
+file(GLOB sources CONFIGURE_DEPENDS check/*.cpp define/definitions.cpp driver/*.cpp expr/*.cpp formats/*.cpp fuse/*.cpp
+     infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp stream/*.cpp support/*.cpp fuzz/replay.cpp)
 add_executable(graft-tests main.cpp ${sources})
 target_link_libraries(graft-tests PRIVATE graft::compiled graft-doctest)
 target_include_directories(graft-tests PRIVATE .)
@@ -37,7 +37,7 @@ add_executable(graft-interpret define/interpret.cpp)
 target_link_libraries(graft-interpret PRIVATE graft::compiled)
 target_compile_options(graft-interpret PRIVATE -O0)
 
-add_custom_target(graft-checks DEPENDS graft-cli graft-tests graft-schemas graft-interpret first)
+add_custom_target(graft-checks DEPENDS graft-cli graft-cc graft-tests graft-schemas graft-interpret first)
 add_test(NAME example-first COMMAND first ${PROJECT_SOURCE_DIR}/examples/models/llama.onnx)
 set_tests_properties(example-first PROPERTIES PASS_REGULAR_EXPRESSION "linear_14: float32.batch, seq, 64.")
 
@@ -76,6 +76,10 @@ graft_script_test(judges check/judges.py ${graft})
 graft_script_test(definitions-backend define/backend.py $<TARGET_FILE:graft-interpret>)
 graft_script_test(definitions-runtime define/runtime.py ${graft} $<TARGET_FILE:graft-interpret>)
 graft_script_test(own-dims rewrite/own_dims.py ${graft})
+graft_script_test(compiler host/command.py $<TARGET_FILE:graft-cc>)
+graft_script_test(compiler-operators host/operators.py $<TARGET_FILE:graft-cc> 3)
+graft_script_test(compiler-graphs host/graphs.py $<TARGET_FILE:graft-cc> 4)
+graft_script_test(stream-attention stream/attention.py ${graft})
 graft_script_test(safety rewrite/safety.py ${graft})
 graft_script_test(docs project/docs.py ${graft})
 graft_script_test(layers project/layers.py)

@@ -36,6 +36,18 @@ class Command(unittest.TestCase):
     def shapes(self, *words):
         return [value["shape"] for value in self.ask("infer", *words)["values"].values()]
 
+    def test_fused_nests_are_reported_and_drawn(self):
+        fused = self.ask("cost", RESNET, "--fused")["fused"]
+        sizes = {"batch": 2, "height": 64, "width": 96}
+        peak = eval(self.ask("cost", RESNET)["peak_bytes"], dict(sizes))
+        for name, formula in fused["where"].items():
+            sizes[name] = eval(formula, sizes)
+        self.assertTrue(peak / 4 < eval(fused["arena_bytes"], sizes) < peak)
+        self.assertEqual(len(fused["nests"][0]["nodes"]), 2)
+        self.graft("convert", RESNET, "--fused", "-o", picture := self.folder / "nests.dot")
+        self.assertEqual(picture.read_text().count('label="nest '), len(fused["nests"]))
+        self.assertIn("only a .dot", self.graft("convert", RESNET, "--fused", "-o", self.folder / "a.json", status=1))
+
     def test_cost_is_a_formula_and_finds_the_largest_size(self):
         sizes = {"batch": 2, "height": 64, "width": 96}
         formulas, numbers = self.ask("cost", RESNET), self.ask("cost", RESNET, "--bind=batch=2,height=64,width=96")

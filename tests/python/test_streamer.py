@@ -15,10 +15,10 @@ def session_of(model):
     return onnxruntime.InferenceSession(model.SerializeToString())
 
 
-@pytest.mark.parametrize("pack_state", [False, True])
-def test_pieces_of_any_length_give_the_offline_outputs(parse, pack_state):
+@pytest.mark.parametrize(("chunk", "pack_state"), [(4, False), (4, True), ("any", False)])
+def test_pieces_of_any_length_give_the_offline_outputs(parse, chunk, pack_state):
     model, noise = parse(NETWORK), np.random.default_rng(0)
-    report = graft.stream(model, along="time", chunk=4, pack_state=pack_state)
+    report = graft.stream(model, along="time", chunk=chunk, pack_state=pack_state)
     assert (report.hop, report.history, report.delays) == (2, 2, {"y": 0, "z": 0})
     streamer = graft.Streamer(session_of(report.model))
     for length in (4, 24, 29):

@@ -117,6 +117,7 @@ def test_cost_gives_formulas_and_tile_takes_dynamic_sizes(parse):
     model = parse("(float[n, 8] x) => (y) { k = Transpose(x)  s = MatMul(x, k)  y = MatMul(s, x) }")
     assert graft.evaluate(graft.cost(model).multiply_adds, n=10) == 1600
     assert graft.cost(model, largest="n", max_memory=4 * (100 * 100 + 2 * 800)).largest == {"n": 100}
+    assert len(graft.cost(model, fused=True).fused["nests"]) == 2
     assert graft.cost(parse("(float[3] x) => (y) { y = Mystery(x) }")).peak_bytes is None
     assert graft.tile(model, along="n", piece=4).stretches[0].piece == (4, 0)
 

@@ -126,9 +126,10 @@ class request {
   return request::describe(report, r.keep(report.model));
 }
 
-[[nodiscard]] inline nb::tuple cost_verb(nb::handle given, nb::handle largest, std::optional<std::int64_t> max_memory) {
+[[nodiscard]] inline nb::tuple cost_verb(nb::handle given, nb::handle largest, std::optional<std::int64_t> max_memory,
+                                         bool fused) {
   request r(given);
-  const driver::cost_request asked{r.source, r.sizes, from_str(largest), max_memory, r.output};
+  const driver::cost_request asked{r.source, r.sizes, from_str(largest), max_memory, r.output, fused};
   const auto report =
       std::make_shared<const driver::cost_report>(r.call.run([&] { return driver::cost(r.tools, asked); }));
   const cost_estimate& cost = report->cost;
@@ -152,9 +153,10 @@ class request {
 }
 
 [[nodiscard]] inline nb::tuple stream_verb(nb::handle given, nb::handle along, std::optional<std::int64_t> chunk,
-                                           bool pack_state) {
+                                           bool pack_state, std::optional<std::int64_t> max_length) {
   request r(given);
-  const driver::stream_request asked{r.source, r.sizes, from_str(along), chunk, pack_state, r.output, r.checks};
+  const driver::stream_request asked{r.source,   r.sizes,  from_str(along), chunk,
+                                     pack_state, r.output, r.checks,        max_length};
   const driver::stream_report report = r.call.run([&] { return driver::stream(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
 }
@@ -167,10 +169,10 @@ class request {
   return request::describe(report, r.keep(report.model));
 }
 
-[[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights, bool all) {
+[[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights, bool all, bool fused) {
   request r(given);
   return request::describe(
-      r.call.run([&] { return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all}); }));
+      r.call.run([&] { return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all, fused}); }));
 }
 
 [[nodiscard]] inline nb::tuple slice_verb(nb::handle given, nb::handle value, std::int64_t axis, nb::handle begin,
@@ -251,9 +253,9 @@ inline void bind_verbs(nb::module_& module) {
       .def("list_rewrites",
            [] { return request::describe(or_raise(driver::list_rewrites(driver::builtin_toolchain()))); })
       .def("extract", extract_verb)
-      .def("cost", cost_verb, nb::arg(), nb::arg(), nb::arg().none())
+      .def("cost", cost_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg())
-      .def("stream", stream_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("stream", stream_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none())
       .def("lower", lower_verb)
       .def("convert", convert_verb)
       .def("slice", slice_verb)

@@ -206,6 +206,7 @@ class command_line {
     budget->needs(verb.add_option("--largest", asked.largest, "Find the largest value of this size that fits")
                       ->type_name("SYMBOL")
                       ->needs(budget));
+    verb.add_flag("--fused", asked.fused, "Also group the nodes into loop nests, and plan their arena");
     add_output(verb, asked.output, "Plot the memory along the graph into an .svg file");
     give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=4096 -o memory.svg",
                          "model.onnx --bind seq=512 --largest batch --max-memory 8GiB"});
@@ -236,7 +237,10 @@ class command_line {
     CLI::Option* output = add_output(verb, asked.output)->required(false);
     add_unchecked(verb, asked.checks);
     verb.add_option("--along", asked.along, "The dim of the inputs that is time")->type_name("SYMBOL")->required();
-    output->needs(add_parsed(verb, "--chunk", "N", "How many of its positions a step takes", asked.chunk, length_of));
+    output->needs(
+        add_parsed(verb, "--chunk", "N", "How many of its positions a step takes, or 'any'", asked.chunk, chunk_of));
+    add_parsed(verb, "--max-length", "N", "The longest signal, which gives a cache a fixed size", asked.max_length,
+               length_of);
     verb.add_flag("--pack-state", asked.pack_state, "Put the state into one tensor for each type");
     give_examples(verb, {"model.onnx --along time", "model.onnx --along time --chunk 8 -o streaming.onnx"});
   }
@@ -303,6 +307,7 @@ class command_line {
     add_output(verb, asked.output);
     verb.add_flag("--embed-weights", asked.embed_weights, "Put the weights of an .om into its Consts");
     verb.add_flag("--all", asked.all, "Also draw what computes only with weights and sizes");
+    verb.add_flag("--fused", asked.fused, "Draw the nodes of each loop nest in one box");
     give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot"});
   }
 

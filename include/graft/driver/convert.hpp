@@ -12,7 +12,8 @@ struct convert_request {
   inference_options sizes{};   // for the labels of a `.dot` file
   bool embed_weights = false;  // of an `.om` file, into its Consts
   std::filesystem::path output{};
-  bool all = false;  // whether a `.dot` file also shows weights and the arithmetic on sizes
+  bool all = false;    // whether a `.dot` file also shows weights and the arithmetic on sizes
+  bool fused = false;  // whether it groups the nodes by their loop nests
 };
 
 struct convert_report {

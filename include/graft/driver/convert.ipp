@@ -2,6 +2,7 @@
 
 #include <graft/driver/convert.hpp>
 #include <graft/driver/detail/output.hpp>
+#include <graft/fuse/fuse.hpp>
 
 namespace graft::driver {
 
@@ -10,9 +11,10 @@ inline result<convert_report> draw(const toolchain& tools, const convert_request
   const result<analysed_model> subject = analyse(asked.source, *tools.rules, asked.sizes);
   if (!subject) return subject.error();
   convert_report report{asked.output, subject->known().warnings()};
-  if (const result<> saved =
-          destination(tools, asked, subject->model()).save(subject->model(), report.warnings, &subject->known());
-      !saved)
+  destination picture(tools, asked, subject->model());
+  if (asked.fused)
+    for (const loop_nest& nest : fuse(subject->known()).nests) picture.draw_together(nest.nodes);
+  if (const result<> saved = picture.save(subject->model(), report.warnings, &subject->known()); !saved)
     return saved.error();
   return report;
 }
@@ -21,6 +23,7 @@ inline result<convert_report> draw(const toolchain& tools, const convert_request
 GRAFT_INLINE result<convert_report> convert(const toolchain& tools, const convert_request& asked) {
   if (asked.output.empty()) return failure(error_kind::request, {"expected a file to write, found none"});
   if (extension_of(asked.output) == ".dot") return detail::draw(tools, asked);
+  if (asked.fused) return failure(error_kind::request, {"only a .dot file shows loop nests"});
   const result<model> source = asked.source.load(asked.embed_weights ? om_contents::unpacked : om_contents::as_stored);
   if (!source) return source.error();
   convert_report report{asked.output};

@@ -5,6 +5,7 @@
 #include <graft/cost/estimate.hpp>
 #include <graft/driver/analysed_model.hpp>
 #include <graft/driver/toolchain.hpp>
+#include <graft/fuse/buffers.hpp>
 
 namespace graft::driver {
 
@@ -16,6 +17,12 @@ struct cost_request {
   std::string largest{};
   std::optional<std::int64_t> max_memory{};
   std::filesystem::path output{};  // an .svg file for a plot of the memory along the graph
+  bool fused = false;              // whether to find the loop nests and their arena too
+};
+
+struct fused_cost {
+  fused_program nests;
+  result<buffer_plan> plan;
 };
 
 struct cost_report {
@@ -24,6 +31,7 @@ struct cost_report {
   bindings largest{};  // the answer to `cost_request::largest`
   std::filesystem::path output{};
   std::vector<std::string> warnings{};
+  std::optional<fused_cost> fused{};
 };
 
 result<cost_report> cost(const toolchain& tools, const cost_request& asked);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/driver/cost.hpp>
+#include <graft/driver/detail/fused_report.hpp>
 #include <graft/driver/detail/memory_plot.hpp>
 #include <graft/driver/detail/output.hpp>
 #include <graft/expr/parse.hpp>
@@ -153,6 +154,7 @@ GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request
     report = cost_at_sizes(*sizes);
     if (report) report->largest = {*sizes->find(name)};
   }
+  if (report && asked.fused) report->fused = detail::fused_cost_of(report->subject.known());
   if (!report || asked.output.empty()) return report;
   report->output = asked.output;
   if (const result<> written = detail::write_plot(*report, {tools, asked, *source}); !written) return written.error();
@@ -210,6 +212,7 @@ GRAFT_INLINE std::string to_text(const cost_report& report) {
   };
   list("most multiply-adds\n", &node_cost::multiply_adds, human_count, "");
   if (report.cost.knows_memory()) list("most memory alive\n", &node_cost::alive, human_bytes, " bytes");
+  if (report.fused) out += detail::fused_text(*report.fused, report.subject.model().main, brief);
   return out + detail::where(brief) + (report.output.empty() ? "" : detail::wrote(report.output) + "\n");
 }
 
@@ -240,6 +243,7 @@ GRAFT_INLINE std::string to_json(const cost_report& report) {
        {"unknown_scratch", unknown_scratch},
        {"unknown_sizes", unknown_sizes},
        {"nodes", nodes},
+       {"fused", report.fused ? detail::fused_json(*report.fused, source) : json()},
        {"warnings", report.warnings}});
 }
 

@@ -17,6 +17,7 @@ struct stream_request {
   bool pack_state = false;
   std::filesystem::path output{};  // where to write the result, if anywhere
   checking checks = checking::by_nodes;
+  std::optional<std::int64_t> max_length{};
 };
 
 struct stream_report : streamed {

@@ -8,8 +8,9 @@ namespace graft::driver {
 GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_request& asked) {
   const result<model> source = asked.source.load();
   if (!source) return source.error();
-  result<streamed> out = graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.rewrites,
-                                       {asked.sizes, asked.along, asked.chunk, asked.pack_state, asked.checks});
+  result<streamed> out =
+      graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.rewrites,
+                    {asked.sizes, asked.along, asked.chunk, asked.pack_state, asked.checks, asked.max_length});
   if (!out) return out.error();
   if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)
     return saved.error();
@@ -30,7 +31,8 @@ GRAFT_INLINE std::string to_text(const stream_report& report) {
     rows.push_back({"input", port.name, concat({port.axis}), concat({port.chunk})});
   for (const stream_layout::port& port : layout.outputs)
     rows.push_back({"output", port.name, concat({port.axis}), concat({port.chunk}), concat({port.delay})});
-  out += "each step\n" + detail::columns(rows);
+  out +=
+      (layout.takes_multiples ? "each step, or any multiple of its chunks\n" : "each step\n") + detail::columns(rows);
   out += concat({"the state is ", report.state_bytes, " bytes in ", layout.states.size(),
                  layout.states.size() == 1 ? " tensor\n" : " tensors\n"});
   if (layout.length)

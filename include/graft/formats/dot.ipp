@@ -22,7 +22,7 @@ namespace detail {
 
 class dot_writer {
  public:
-  dot_writer(const model& source, const analysis* known, dot_detail shown)
+  dot_writer(const model& source, const analysis* known, dot_detail shown, std::span<const std::vector<node_id>> nests)
       : main_(source.main),
         known_(known),
         has_ends_(source.dialect == dialect::onnx),
@@ -31,6 +31,8 @@ class dot_writer {
         is_output_(main_.values.size()) {
     for (const declaration& output : main_.outputs)
       if (output.value != value_id::none) is_output_[to_index(output.value)] = true;
+    for (std::size_t number = 0; number < nests.size(); ++number)
+      for (const node_id id : nests[number]) nest_names_.try_emplace(id, concat({"nest ", number, "/"}));
     if (known != nullptr)
       for (const guard& needed : known->guards()) guards_[needed.node_name].push_back(needed.holds);
   }
@@ -87,8 +89,10 @@ class dot_writer {
 
   void write_nodes() {
     std::map<std::vector<std::string_view>, std::vector<std::size_t>> by_scope;
+    const bool draws_nests = !nest_names_.empty();
     for (std::size_t k = 0; k < main_.nodes.size(); ++k)
-      if (is_drawn(main_.nodes[k])) by_scope[scopes_of(main_.nodes[k].name)].push_back(k);
+      if (is_drawn(main_.nodes[k]))
+        by_scope[scopes_of(draws_nests ? nest_names_[static_cast<node_id>(k)] : main_.nodes[k].name)].push_back(k);
     std::vector<std::string_view> open;
     std::size_t clusters = 0;
     for (const auto& [scopes, members] : by_scope) {
@@ -148,6 +152,7 @@ class dot_writer {
   std::vector<std::string> origin_;  // by value, what it comes from in the picture
   std::vector<bool> is_output_;
   std::set<value_id> labelled_;
+  std::map<node_id, std::string> nest_names_;  // each as a scope
   std::map<std::string_view, std::vector<condition>> guards_;
   std::unordered_map<std::string_view, std::size_t> by_name_;
   std::string out_;
@@ -155,8 +160,9 @@ class dot_writer {
 
 }  // namespace detail
 
-GRAFT_INLINE std::string write_dot(const model& source, const analysis* known, dot_detail shown) {
-  return detail::dot_writer(source, known, shown).write();
+GRAFT_INLINE std::string write_dot(const model& source, const analysis* known, dot_detail shown,
+                                   std::span<const std::vector<node_id>> nests) {
+  return detail::dot_writer(source, known, shown, nests).write();
 }
 
 }  // namespace graft

@@ -25,6 +25,8 @@ struct save_options {
   bool draws_all = true;
   /// If this is set, it is told of each data file that had to take another name.
   std::vector<std::string>* warnings = nullptr;
+  /// The nodes that a `.dot` file draws in one box each.
+  std::vector<std::vector<node_id>> nests{};
 };
 
 /// What decides the format of a file: `.onnx` for `NET.ONNX`.

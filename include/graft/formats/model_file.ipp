@@ -31,7 +31,8 @@ class model_saver {
   result<std::string> contents(const model& source) {
     const std::string extension = extension_of(path_);
     if (extension == ".dot")
-      return write_dot(source, options_.shapes, options_.draws_all ? dot_detail::all : dot_detail::data_flow);
+      return write_dot(source, options_.shapes, options_.draws_all ? dot_detail::all : dot_detail::data_flow,
+                       options_.nests);
     const std::optional<model> moved = extension == ".air" ? place_weight_files(source) : place_beside(source);
     const model& placed = moved ? *moved : source;
     if (extension == ".air") return write_air(placed);

@@ -93,7 +93,7 @@ def _loadable(request: Request, folder: str) -> str | bytes:
         return os.fsdecode(request.file)
     saving = copy.copy(request)
     saving.output = os.fsencode(os.path.join(folder, "original.onnx"))
-    _core.convert(saving, False, False)
+    _core.convert(saving, False, False, False)
     return os.fsdecode(saving.output)
 
 

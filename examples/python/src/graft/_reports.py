@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from ._formulas import Dim
 
@@ -79,6 +79,8 @@ class CostReport(Report):
     output_bytes: Dim | None
     peak_bytes: Dim | None
     largest: Mapping[str, int]
+    fused: Mapping[str, Any] | None = None
+    """The member `fused` of the JSON: the loop nests, and their arena."""
 
 
 @dataclass(frozen=True)

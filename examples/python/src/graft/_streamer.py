@@ -11,6 +11,8 @@ from ._formulas import evaluate, wrap
 
 
 def _size(dim: int | str, sizes: dict[str, int]) -> int:
+    if isinstance(dim, str) and dim.startswith("stream."):  # a cache starts empty
+        return 0
     formula = dim if isinstance(dim, int) else _core.parse_size(dim)
     if formula is None:
         raise RequestError(f"expected a formula as a size of the streaming model, found {dim!r}")
@@ -59,8 +61,8 @@ class Streamer:
             self._pushed[name] += arrays[name].shape[port["axis"]]
             self._waiting[name] = np.concatenate([self._waiting[name], arrays.pop(name)], port["axis"])
         self._feed |= arrays
-        while all((self._steps + 1) * port["chunk"] <= self._pushed[name] for name, port in inputs.items()):
-            self._step(-1)
+        while full := min(self._pushed[name] // port["chunk"] for name, port in inputs.items()) - self._steps:
+            self._step(-1, full if self._layout.get("multiples") else 1)
         return self._take()
 
     def flush(self) -> Any:
@@ -121,12 +123,13 @@ class Streamer:
             state["input"]: self._zeros(self._ports[state["input"]]) for state in self._layout["states"]
         } | self._waiting
 
-    def _step(self, length: int) -> None:
+    def _step(self, length: int, chunks: int = 1) -> None:
         import numpy as np
 
         for name, port in self._layout["inputs"].items():
-            chunk, self._waiting[name] = np.split(self._waiting[name], [port["chunk"]], port["axis"])
-            missing = [(0, port["chunk"] - size if k == port["axis"] else 0) for k, size in enumerate(chunk.shape)]
+            count = chunks * port["chunk"]
+            chunk, self._waiting[name] = np.split(self._waiting[name], [count], port["axis"])
+            missing = [(0, count - size if k == port["axis"] else 0) for k, size in enumerate(chunk.shape)]
             self._feed[name] = np.pad(chunk, missing).astype(self._feed[name].dtype, copy=False)
         if self._layout["length"]:
             self._feed[self._layout["length"]] = np.array(length, np.int64)
@@ -136,7 +139,7 @@ class Streamer:
         for name, port in self._layout["outputs"].items():
             early = max(port["delay"] - self._steps * port["chunk"], 0)
             self._ready[name].append(np.split(results[name], [early], port["axis"])[1])
-        self._steps += 1
+        self._steps += chunks
 
     def _whole_length(self, port: dict[str, Any]) -> int:
         """Of an input or an output, if the signal ends where it stands now."""

@@ -37,6 +37,8 @@ from ._reports import (
 )
 from ._request import Assumptions, Bindings, InputDims, Names, Request, assumed, choice, names, open_report
 
+_ANY_CHUNK = 2**63 - 1  # graft::any_chunk
+
 
 def check(
     model: Source,
@@ -90,12 +92,16 @@ def cost(
     largest: str = "",
     max_memory: int | str | None = None,
     output: FileName | None = None,
+    fused: bool = False,
 ) -> CostReport:
-    """Counts work and memory. `largest` names a size to maximize within `max_memory`, and `output` an .svg file."""
+    """Counts work and memory. `largest` names a size to maximize within `max_memory`, and `output` an .svg file.
+
+    With `fused`, the report also has the loop nests and their arena.
+    """
     request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
-    printed, members, figures = open_report(_core.cost(request, largest, _budget(max_memory)))
+    printed, members, figures = open_report(_core.cost(request, largest, _budget(max_memory), bool(fused)))
     work, weights, taken, given, peak = (None if figure is None else wrap(figure) for figure in figures)
-    return CostReport(*printed, work, weights, taken, given, peak, members["largest"])
+    return CostReport(*printed, work, weights, taken, given, peak, members["largest"], members["fused"])
 
 
 def tile(
@@ -133,7 +139,8 @@ def stream(
     model: Source,
     *,
     along: str,
-    chunk: int | None = None,
+    chunk: int | Literal["any"] | None = None,
+    max_length: int | None = None,
     pack_state: bool = False,
     inputs: InputDims | None = None,
     bind: Bindings | None = None,
@@ -145,8 +152,9 @@ def stream(
 ) -> StreamReport[Any]:
     """Rewrites a model to take `chunk` positions of the dim `along` at a time; by default as few as its strides allow."""
     request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
-    length = None if chunk is None else as_size(chunk)
-    printed, members, made = open_report(_core.stream(request, along, length, bool(pack_state)))
+    length = None if chunk is None else _ANY_CHUNK if chunk == "any" else as_size(chunk)
+    longest = None if max_length is None else as_size(max_length)
+    printed, members, made = open_report(_core.stream(request, along, length, bool(pack_state), longest))
     figures = (members[name] for name in ("hop", "history", "look_ahead", "state_bytes"))
     delays = {name: port["delay"] for name, port in members["outputs"].items()}
     return StreamReport(*printed, request.result(made), assumed(members), delays, *figures)
@@ -203,13 +211,11 @@ def convert(
     fixed_initializers: bool = False,
     embed_weights: bool = False,
     all: bool = False,
+    fused: bool = False,
 ) -> ConvertReport:
     """Writes a model in the format of the output's extension. The sizes only label the edges of a `.dot` file."""
-    printed, _, _ = open_report(
-        _core.convert(
-            Request(model, inputs, bind, assume, operators, output, fixed_initializers), bool(embed_weights), bool(all)
-        )
-    )
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    printed, _, _ = open_report(_core.convert(request, bool(embed_weights), bool(all), bool(fused)))
     return ConvertReport(*printed, Path(output))
 
 

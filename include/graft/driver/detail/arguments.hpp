@@ -9,6 +9,7 @@
 #include <graft/driver/units.hpp>
 #include <graft/infer/analysis.hpp>
 #include <graft/rewrite/simplify.hpp>
+#include <graft/stream/stream.hpp>
 #include <numeric>
 
 namespace graft::driver::detail {
@@ -95,6 +96,10 @@ inline void add_bindings(inference_options& sizes, const std::string& text) {
   const std::optional<std::int64_t> length = number(trimmed(text));
   if (!(length >= 1)) misuse("a positive whole number", text);
   return *length;
+}
+
+[[nodiscard]] inline std::int64_t chunk_of(const std::string& text) {
+  return trimmed(text) == "any" ? any_chunk : length_of(text);
 }
 
 [[nodiscard]] inline std::array<std::int64_t, 2> grid_of(const std::string& text) {

@@ -98,6 +98,8 @@ class destination {
     return path_.empty() ? result<>() : save_model(made, path_, options_);
   }
 
+  void draw_together(std::vector<node_id> nest) { options_.nests.push_back(std::move(nest)); }
+
   /// For a file that is no model.
   result<> save_text(std::string_view text) const {
     if (result<> allowed = graft::detail::source_guard(options_.spared, path_).check_output(); !allowed) return allowed;
