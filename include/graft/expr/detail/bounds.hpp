@@ -99,7 +99,7 @@ inline constexpr std::size_t most_opened_branches = 10;
   };
   switch (node.kind) {
     case expr_kind::symbol:
-      return node.indexed ? hull({0, 0}, {0, add(bounds(operands[0]), {-1, -1}).hi}) : node.declared;
+      return node.indexed ? hull(interval{0, 0}, {0, add(bounds(operands[0]), {-1, -1}).hi}) : node.declared;
     case expr_kind::sum: return bounds_of_sum(node);
     case expr_kind::product: return fold(multiply);
     case expr_kind::floor_div: return fold(bounds_of_quotient);
