@@ -8,6 +8,7 @@
 #include <graft/slice/detail/index_ranges.hpp>
 #include <graft/slice/detail/reads.hpp>
 #include <graft/slice/kinds.hpp>
+#include <numeric>
 
 namespace graft::detail {
 

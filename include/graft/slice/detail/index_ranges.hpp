@@ -7,6 +7,7 @@
 
 #include <graft/expr/index.hpp>
 #include <graft/slice/region.hpp>
+#include <numeric>
 
 namespace graft::detail {
 
