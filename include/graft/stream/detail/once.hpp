@@ -5,6 +5,7 @@
 #include <graft/fuse/nest.hpp>
 #include <graft/infer/annotate.hpp>
 #include <graft/ops/onnx/control.hpp>
+#include <graft/rewrite/formulas.hpp>
 #include <graft/stream/writer.hpp>
 
 namespace graft::detail {
