@@ -1,6 +1,7 @@
 // Caffe2's transposition of a quantized tensor. targets/ge/int8_transpose.hpp lowers it.
 #pragma once
 
+#include <graft/define/math/movement.hpp>
 #include <graft/slice/math/elementwise.hpp>
 
 namespace graft {
