@@ -88,13 +88,6 @@ class cycle_count {
 };
 
 /// Whether the extent of some index depends on this one, which then cannot differ from lane to lane.
-bool bounds_a_loop(expr index, const scalar& root) {
-  return std::ranges::any_of(parts_of(root), [&](const scalar_parts* parts) {
-    return binds_indices(parts->kind) &&
-           std::ranges::any_of(parts->indices, [&](expr own) { return mentions(extent_of(own), index); });
-  });
-}
-
 /// A mean becomes a sum and a quotient, and a term that is left out becomes one that changes nothing.
 scalar with_plain_reductions(const scalar& root) {
   return rebuilt(root, [](const scalar& value) {

@@ -53,3 +53,51 @@ def test_signals_of_two_rates_may_come_out_of_step(parse):
         streamer.flush()
     pieces = [first, streamer.push({"frames": frames[..., 6:], "x": x[..., 5:]}), streamer.flush()]
     assert np.array_equal(np.concatenate(pieces, 2), session_of(model).run(None, {"frames": frames, "x": x})[0])
+
+
+ENDS = {
+    "the last states of an LSTM": "t = Transpose <perm = [2, 0, 1]> (a)  s, y, z = LSTM <hidden_size = 1> (t, w, w)",
+    "a last state beside the signal": "t = Transpose <perm = [2, 0, 1]> (a)  u = Slice(w, zero, three, one)  y, h = GRU <hidden_size = 1> (t, u, u)  z = Tanh(h)",
+    "the last frame alone": "last = Gather <axis = 2> (a, back)  y = Neg(last)",
+    "the last frame, repeated": """last = Slice(a, back, far, two)  first = Gather <axis = 2> (a, zero)  end = Tile(last, twice)
+        all = Concat <axis = 2> (first, a, end)  y = AveragePool <kernel_shape = [4]> (all)""",
+    "the end of a later signal": "c = Conv <pads = [0, 3]> (a, k)  last = Slice(c, back, far, two)  y = Concat <axis = 2> (a, last)",
+    "overlap-add": """frames = Mul(a, w)  dims = Shape <start = 2> (a)  hops = Mul(dims, three)  size = Concat <axis = 0> (one, hops)
+        block = Constant <value_ints = [1, 4]> ()  y = Col2Im <strides = [1, 3], pads = [0, 1, 0, 0]> (frames, size, block)""",
+}
+
+
+@pytest.mark.parametrize("chunk", [2, 6, "any"])
+@pytest.mark.parametrize("case", ENDS)
+def test_what_is_made_from_the_end_of_the_signal(parse, case, chunk):
+    model = parse(f"""(float[b, 1, time] x) => ({"y, z" if " z = " in ENDS[case] else "y"})
+        <float[1, 1, 4] k = {{1, -2, 3, 0.5}}, float[1, 4, 1] w = {{0.3, -0.2, 0.5, 0.4}}, int64[1] zero = {{0}}, int64[1] one = {{1}},
+        int64[1] two = {{2}}, int64[1] three = {{3}}, int64[1] back = {{-1}}, int64[1] far = {{999999999999}}, int64[3] twice = {{1, 1, 2}}>
+        {{ a = Conv <pads = [0, 2], strides = [2]> (x, k)  {ENDS[case]} }}""")
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=chunk, assume="time >= 2").model))
+    for length in range(2, 16):
+        x = np.random.default_rng(length).standard_normal((2, 1, length), np.float32)
+        pieces = [*map(streamer.push, np.split(x, [1, 6], 2)), streamer.flush()]
+        for name, want in zip("yz", session_of(model).run(None, {"x": x})):
+            parts = [piece.get(name) if isinstance(piece, dict) else piece for piece in pieces]
+            parts = [part for part in parts if part is not None]
+            axis = next((k for k, size in enumerate(parts[0].shape) if size != want.shape[k]), 0)
+            np.testing.assert_allclose(np.concatenate(parts, axis), want, atol=1e-5)
+
+
+def test_a_constant_state_belongs_to_one_signal(parse):
+    model = parse("""(float[1, time, 2] x, float[1, 3, 2] heard) => (y) <int64 zero = {0}, int64 one = {1}, int64[1] down = {1},
+        float none = {0}, float[2, 2] w = {1, 2, -1, 0.5}> {
+        dims = Shape(x)  n = Gather(dims, one)  keys = Range(zero, n, one)  queries = Unsqueeze(keys, down)
+        causal = LessOrEqual(keys, queries)  t = Transpose <perm = [0, 2, 1]> (x)  scores = MatMul(x, t)
+        weights = Where(causal, scores, none)  z = MatMul(weights, x)
+        projected = MatMul(heard, w)  turned = Transpose <perm = [0, 2, 1]> (projected)  y = MatMul(z, turned)
+    }""")
+    live = graft.stream(model, along="time", chunk="any").model
+    assert '"constant":true' in live.metadata_props[-1].value
+    streamer, noise = graft.Streamer(session_of(live)), np.random.default_rng(0)
+    for _ in range(2):
+        x, heard = noise.random((1, 7, 2), np.float32), noise.random((1, 3, 2), np.float32)
+        pieces = [streamer.push({"x": x[:, :2], "heard": heard}), streamer.push({"x": x[:, 2:]}), streamer.flush()]
+        want = session_of(model).run(None, {"x": x, "heard": heard})[0]
+        np.testing.assert_allclose(np.concatenate(pieces, 1), want, atol=1e-5)

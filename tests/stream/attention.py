@@ -1,4 +1,4 @@
-"""Streamed attention gives the offline outputs, in each way that exporters write it. usage: attention.py GRAFT"""
+"""Streamed, sliced and tiled attention gives the offline outputs, in each way that exporters write it. usage: attention.py GRAFT"""
 
 import json
 import subprocess
@@ -54,13 +54,24 @@ def session_of(model):
     return onnxruntime.InferenceSession(model.SerializeToString(), options)
 
 
-def streamed(model, *words):
+def rewritten(verb, model, *words):
     with tempfile.TemporaryDirectory() as folder:
         onnx.save(model, source := Path(folder, "offline.onnx"))
-        command = [GRAFT, "stream", source, "--along=time", "--json", "-o", out := Path(folder, "live.onnx"), *words]
-        done = subprocess.run(command, capture_output=True, text=True)
+        output = [] if verb == "slice" else ["--along=time", "-o", out := Path(folder, "live.onnx")]
+        done = subprocess.run([GRAFT, verb, source, "--json", *output, *words], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        return onnx.load(out), json.loads(done.stdout), done.stderr
+        return output and onnx.load(out), json.loads(done.stdout), done.stderr
+
+
+def streamed(model, *words):
+    return rewritten("stream", model, *words)
+
+
+def rows_needed(model):
+    """Of the input, for rows 20:24 of 41."""
+    return rewritten("slice", model, "--bind=b=2,time=41", "--value=y", "--axis=1", "--range=20:24")[1]["inputs"]["x"][
+        1
+    ]
 
 
 def run_in_steps(session, layout, signals, others):
@@ -153,6 +164,56 @@ class Attention(unittest.TestCase):
             streamed(model_of(f"{START} {FORMS['a triangle of ones, times -10,000']} {END}"), "--chunk=1")[2],
         )
         self.assertEqual(streamed(model_of(f"{START} {FORMS['a comparison']} {END}"), "--chunk=1")[2], "")
+
+    def test_the_windows_of_the_operator(self):
+        """onnxruntime does not have them yet, so the offline model has a mask in their place."""
+        model = model_of(f"{START} mixed = Attention<left_window_size = 6, right_window_size = 1>(q, q, q) {END}")
+        model.opset_import[0].version = 25
+        live, layout, _ = streamed(model, "--chunk=3")
+        live.opset_import[0].version = 23
+        masked = model_of(f"""{START} near = Less(gap, seven)  late = Neg(gap)  soon = LessOrEqual(late, one)
+            both = And(near, soon)  mixed = Attention(q, q, q, both) {END}""")
+        signals = {"x": RANDOM.standard_normal((2, 41, 8), np.float32)}
+        (want,) = session_of(masked).run(None, signals)
+        np.testing.assert_allclose(run_in_steps(session_of(live), layout, signals, {}), want, 1e-4, 1e-4)
+
+    def test_a_slice_leaves_out_the_keys_that_are_hidden(self):
+        bands = {"a band with look-ahead": [18, 26], "the operator with grouped keys and a band": [15, 24]}
+        for name, nodes in FORMS.items():
+            self.assertEqual(rows_needed(model_of(f"{START} {nodes} {END}")), bands.get(name, [0, 24]), name)
+        blocks = "own = Div(queries, six)  other = Div(keys, six)  same = Equal(own, other)  masked = Where(same, scores, lowest)"
+        self.assertEqual(rows_needed(model_of(f"{START} {blocks} {SOFTMAX} {END}")), [18, 24])
+
+    def test_a_query_that_sees_no_key_needs_them_all(self):
+        for name in "a comparison", "a softmax that is written out":
+            nodes = "late = Sub(gap, seven)  later = Sub(late, seven)  latest = Sub(later, seven)  seen = Greater(latest, zero)"
+            self.assertEqual(
+                rows_needed(model_of(f"{START} {nodes} {FORMS[name].replace('causal', 'seen')} {END}")), [0, 41]
+            )
+
+    def test_a_tile_reads_only_its_band(self):
+        band = "far = Abs(gap)  near = Less(far, three)"
+        for name, nodes in FORMS.items():
+            if "far =" in nodes or "Trilu" in nodes or "grouped" in name:
+                continue
+            nodes = nodes.replace("<is_causal = 1>(q, q, q)", "(q, q, q, near)")
+            model = model_of(f"{START} {band} {nodes.replace('causal', 'near')} {END}")
+            for words in ["--assume=time <= 4000", "--bind=b=2"], ["--bind=b=2,time=400"]:
+                with self.subTest(name, words=words):
+                    tiled, report, _ = rewritten("tile", model, "--piece=16", *words)
+                    self.assertLess(report["after"]["multiply_adds"], report["before"]["multiply_adds"] / 10)
+                    for length in (400,) if "time=400" in words[0] else (*LENGTHS, 400):
+                        feed = {"x": RANDOM.standard_normal((2, length, 8), np.float32)}
+                        (want,), (got,) = (session_of(one).run(None, feed) for one in (model, tiled))
+                        np.testing.assert_allclose(got, want, 1e-4, 1e-4)
+
+    def test_a_tile_keeps_all_keys_where_the_data_may_hide_its_band(self):
+        nodes = f"""far = Abs(gap)  near = Less(far, three)  shown = Unsqueeze(mask, middle)  both = And(shown, near)
+            masked = Where(both, scores, lowest)  {SOFTMAX}"""
+        model = model_of(f"{START} {nodes} {END}", "float[b, time, 8] x, bool[b, time] mask")
+        feed = {"x": RANDOM.standard_normal((2, 41, 8), np.float32), "mask": np.arange(41) >= [[0], [20]]}
+        (want,), (got,) = (session_of(one).run(None, feed) for one in (model, rewritten("tile", model, "--piece=4")[0]))
+        np.testing.assert_allclose(got, want, 1e-4, 1e-4)
 
 
 unittest.main()

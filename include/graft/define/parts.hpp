@@ -37,6 +37,14 @@ namespace graft {
   return kind == scalar_kind::reduction || kind == scalar_kind::lookup;
 }
 
+/// Whether the extent of some reduction or lookup depends on `index`.
+[[nodiscard]] inline bool bounds_a_loop(expr index, const scalar& root) {
+  return std::ranges::any_of(parts_of(root), [&](const scalar_parts* parts) {
+    return binds_indices(parts->kind) &&
+           std::ranges::any_of(parts->indices, [&](expr own) { return mentions(extent_of(own), index); });
+  });
+}
+
 /// For each part of a tree, the indices on which its value depends. It need only be computed again when they change.
 [[nodiscard]] inline std::unordered_map<const scalar_parts*, std::vector<expr>> free_indices(const scalar& root) {
   std::unordered_map<const scalar_parts*, std::vector<expr>> out;

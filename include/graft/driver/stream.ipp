@@ -35,6 +35,10 @@ GRAFT_INLINE std::string to_text(const stream_report& report) {
       (layout.takes_multiples ? "each step, or any multiple of its chunks\n" : "each step\n") + detail::columns(rows);
   out += concat({"the state is ", report.state_bytes, " bytes in ", layout.states.size(),
                  layout.states.size() == 1 ? " tensor\n" : " tensors\n"});
+  for (const stream_layout::final_output& one : layout.finals)
+    out += concat({"the output ", quote(one.name), " is right from ",
+                   one.steps == 0 ? "" : concat({one.steps, one.steps == 1 ? " step" : " steps", " after "}),
+                   "the last chunk on\n"});
   if (layout.length)
     out += concat({"the input ", quote(*layout.length), " is -1 until the signal ends, and then its length\n"});
   return out + concat({detail::wrote(report.output), detail::where_it_holds(report.model, report.unchecked)});

@@ -3,6 +3,7 @@
 
 #include <graft/expr/assume.hpp>
 #include <graft/expr/walk.hpp>
+#include <numeric>
 
 namespace graft {
 
@@ -30,6 +31,18 @@ namespace graft {
   if (e.node() == nullptr || e.node()->branches == 0 || extent.node() == nullptr) return e;
   const arena::scope supposed(*extent.node()->owner);
   return assume(extent >= 1) ? simplified(e) : e;
+}
+
+/// The least common multiple of the numbers by which `e` divides something that depends on `symbol`. It is at most
+/// `longest + 1`.
+[[nodiscard]] inline std::int64_t period_in(expr e, expr symbol, std::int64_t longest) {
+  if (!mentions(e, symbol) || !symbol_name(e).empty()) return 1;
+  const expr_parts parts = decompose(e);
+  const std::int64_t divisor = parts.kind == expr_kind::floor_div ? parts.operands[1].constant().value_or(1) : 1;
+  std::int64_t period = std::clamp<std::int64_t>(divisor, 1, longest + 1);
+  for (const expr operand : parts.operands)
+    period = std::min(std::lcm(period, period_in(operand, symbol, longest)), longest + 1);
+  return period;
 }
 
 /// The conditions that all have to hold for `c`.

@@ -24,6 +24,13 @@ struct stream_layout {
   /// Each step takes at `input` what the step before gave at `output`, and the first takes zeros.
   struct state {
     std::string input, output;
+    bool is_constant = false;  // after the first step, so that both may be one buffer
+  };
+
+  /// An output that is made from the end of the signal, such as the last state of a recurrence.
+  struct final_output {
+    std::string name;
+    std::int64_t steps = 0;  // it is right from so many steps after the one that takes the last position of the input
   };
 
   std::string along{};  // the symbol for the length of the whole input
@@ -34,6 +41,7 @@ struct stream_layout {
   std::optional<std::string> length{};
   /// Whether a step takes any multiple of the chunks of its inputs, and gives that multiple of those of its outputs.
   bool takes_multiples = false;
+  std::vector<final_output> finals{};
 };
 
 [[nodiscard]] std::string to_json(const stream_layout& layout);

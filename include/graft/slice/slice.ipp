@@ -1,6 +1,9 @@
 #pragma once
 
 #include <graft/infer/node_call.hpp>
+#include <graft/slice/detail/any_length.hpp>
+#include <graft/slice/detail/derived_needs.hpp>
+#include <graft/slice/masks.hpp>
 #include <graft/slice/slice.hpp>
 
 namespace graft {
@@ -54,6 +57,22 @@ namespace detail {
   const auto asked = op.outputs.size() > 1 ? std::ranges::count_if(op.outputs, is_wanted) : 0;
   return asked > 1 && to_index(asked) * (op.inputs.size() + op.outputs.size()) > most_ports_seen;
 }
+/// Narrows an answer to what the terms read that no mask hides.
+inline void leave_out_hidden(const analysis& known, const node& op, const defined_tensor& visible, const region& wanted,
+                             slice_answer& answer) {
+  node_call asked(known, op);
+  const definition_reads whole(visible, asked.state);
+  derived_needs shown(node_context(asked.state), whole.defined, whole.reads, wanted);
+  for (std::size_t port = 0; port < visible.loaded.size(); ++port) {
+    const std::optional<region> part = visible.loaded[port] ? shown.of(port) : std::nullopt;
+    for (std::size_t dim = 0; part && dim < part->size(); ++dim)
+      if (range& own = answer.inputs[port].part[dim]; own == range{0, asked.inputs[port].dims[dim]})
+        own = (*part)[dim];
+      else if (const range both{max(own.begin, (*part)[dim].begin), min(own.end, (*part)[dim].end)}; both.known())
+        own = both;
+  }
+}
+
 /// Takes a part of a reshaped value back through several reshapes at once, since a box between two of them may be far
 /// larger than the one before both.
 class reshape_chains {
@@ -116,6 +135,7 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
   if (!std::equal(wanted.begin(), wanted.end(), target.dims.begin(), target.dims.end(), inside))
     return failure(error_kind::request,
                    {wanted, " is not a part of ", quote(source.values.name(value)), ", which is ", target});
+  const detail::masked_nodes masks(known, detail::mask_reading::as_meant);
   needs out(source.values.size());
   if (std::ranges::any_of(wanted, [](range part) { return part.proved_empty(); })) return out;
   for (const range part : wanted) (void)assume(part.begin < part.end);
@@ -131,7 +151,9 @@ GRAFT_INLINE result<needs> slice(const analysis& known, const slicing_table& inf
       std::optional<region> part = op.outputs[port] != value_id::none ? out[op.outputs[port]] : std::nullopt;
       if (!part) continue;
       for (std::size_t k = 0; k < part->size(); ++k) (*part)[k] = clip((*part)[k], known[op.outputs[port]].dims[k]);
-      const slice_answer answer = slice_node(known, inferers, op, port, *part);
+      slice_answer answer = slice_node(known, inferers, op, port, *part);
+      if (const defined_tensor* visible = masks.visible_part(op))
+        detail::leave_out_hidden(known, op, *visible, *part, answer);
       if (!answer.fault.empty()) return failure(error_kind::rule, {describe(source, op), ": ", answer.fault});
       const std::span<const expr> dims = known[op.outputs[port]].dims;
       const bool is_part = !std::equal(part->begin(), part->end(), dims.begin(), dims.end(),

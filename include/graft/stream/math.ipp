@@ -71,17 +71,31 @@ namespace detail {
   return edits;
 }
 
-/// The finished chunk of `spread`, with the tail of the step before and the bias. Its own tail goes into a state.
+/// The finished chunk of `spread`, with the tail of the step before. Its own tail goes into a state.
 [[nodiscard]] inline value_id overlapped(step_context c, value_id spread, std::size_t dim, std::int64_t tail) {
   stream_writer& out = c.writer();
   stream_state& unfinished = out.add_state(c.type(0), with(c.output(0).dims, dim, tail));
   const value_id overlap = emit<onnx::Add>(out, {unfinished.input, out.slice(spread, dim, {0, tail})});
   const value_id all = out.concat({overlap, out.slice(spread, dim, {tail, int64_max})}, dim);
   unfinished.next = out.slice(all, dim, {-tail, int64_max});
-  const value_id made = out.slice(all, dim, {0, -tail});
-  if (!c.has(2)) return made;
-  const shape by_channel = with(shape::filled(c.rank(0) - 1, 1), 0, c.output(0).dims[1]);
-  return emit<onnx::Add>(out, {made, out.reshaped(c.operand(2), by_channel)});
+  return out.slice(all, dim, {0, -tail});
+}
+
+/// For a node that spreads each position of `source` over a window of its output. `run` does so for one chunk, without
+/// cropping. It is told the *tail*, which is how much of that reaches into later chunks, and has to be `overlapped`.
+inline void spread_chunks(step_context c, const streamed_value& source, std::size_t dim, const window& w,
+                          function_ref<value_id(value_id piece, std::int64_t tail)> run) {
+  stream_writer& out = c.writer();
+  const std::optional<std::int64_t> before = simplified(w.before).constant(), reach = w.reach().constant();
+  if (!reach || !is_at_least(before, 0)) return c.unsupported({"its padding at the start is ", w.before});
+  const bool reads_past_end = !proved(c.output(0).dims[dim] + *before <= source.length * w.stride);
+  const streamed_value clean = out.padded(source, {1, reads_past_end ? 1 : 0}, source.length + 2);
+  const std::int64_t delay = std::max(clean.delay + 1, clean.first_step * clean.chunk);
+  const value_id made = run(clean.read({1 - delay, source.chunk}), std::max<std::int64_t>(*reach - w.stride, 0));
+  timing when{.dim = dim, .chunk = source.chunk * w.stride, .delay = delay * w.stride + *before, .reach = source.reach};
+  when.reach.history += static_cast<double>(*reach - 1 - *before) * out.pace(when);
+  when.reach.look_ahead += static_cast<double>(*before) * out.pace(when);
+  c.give(0, made, when);
 }
 
 /// A table of positions, such as an embedding, of which the model takes as many rows as the signal is long.
@@ -96,16 +110,20 @@ inline void stream_table(step_context c, const progressions& plan, std::size_t d
          *when);
 }
 
-/// A fixed number of positions from the start, such as the first one, which a model repeats in front of the signal.
-inline void stream_head(step_context c, const progressions& plan) {
+/// A fixed number of positions from one end, such as the first or the last one, which a model repeats around the
+/// signal.
+inline void stream_end(step_context c, const progressions& plan) {
   for (std::size_t dim = 0; dim < plan.size(); ++dim) {
     const streamed_value* source = c.signal({0, dim});
+    if (source == nullptr) continue;
     const std::optional<std::int64_t> first = simplified(plan[dim].first).constant(),
+                                      back = simplified(source->length - plan[dim].first).constant(),
                                       count = simplified(plan[dim].count).constant();
-    if (source == nullptr || !first || !is_at_least(count, 1) || !identical(plan[dim].step, 1)) continue;
+    if ((!first && !back) || !is_at_least(count, 1) || !identical(plan[dim].step, 1)) continue;
     const streamed_value narrowed =
         cuts_other_dims(c, plan, dim) ? across_time(c, *source, slice_all_but(c, plan, dim)) : *source;
-    c.give_start(c.writer().shifted(narrowed, *first, narrowed.length - *first), *count);
+    if (first) return c.give_start(c.writer().shifted(narrowed, *first, narrowed.length - *first), *count);
+    c.give_kept(c.writer().slice(c.keep_end(narrowed, *back), dim, {0, *count}));
   }
 }
 }  // namespace detail
@@ -123,29 +141,61 @@ GRAFT_INLINE void stream_running_sum(step_context c, std::size_t dim, bool exclu
   });
 }
 
-/// Each chunk is spread without cropping. What reaches into later chunks is the *tail*, which the state holds until the
-/// next step adds to it. The bias is added to what is finished.
+/// The bias is added to what is finished.
 GRAFT_INLINE void stream_transposed_convolution(step_context c, const windows& sweep) {
   const streamed_value* source = detail::first_signal(c);
   if (source == nullptr || source->dim < 2) return;
-  stream_writer& out = c.writer();
   const std::size_t dim = source->dim;
   const window& w = sweep[dim - 2];
-  const std::optional<std::int64_t> before = simplified(w.before).constant(), reach = w.reach().constant();
-  if (!reach || !detail::is_at_least(before, 0)) return c.unsupported({"its padding at the start is ", w.before});
-  const bool reads_past_end = !proved(w.steps + *before <= source->length * w.stride);
-  const streamed_value clean = out.padded(*source, {1, reads_past_end ? 1 : 0}, source->length + 2);
-  const std::int64_t delay = std::max(clean.delay + 1, clean.first_step * clean.chunk);
-  const std::int64_t chunk = source->chunk * w.stride, tail = std::max<std::int64_t>(*reach - w.stride, 0);
+  detail::spread_chunks(c, *source, dim, w, [&](value_id piece, std::int64_t tail) {
+    piece_edits edits = detail::spread_uncropped(c, sweep, dim, w.reach().offset() - w.stride - tail);
+    if (tail > 0) edits.dropped_inputs.push_back(2);
+    const value_id spread = c.add_copy({{0, piece}}, std::move(edits))[0];
+    if (tail == 0) return spread;
+    const value_id made = detail::overlapped(c, spread, dim, tail);
+    const shape by_channel = with(shape::filled(c.rank(0) - 1, 1), 0, c.output(0).dims[1]);
+    return c.has(2) ? emit<onnx::Add>(c.writer(), {made, c.writer().reshaped(c.operand(2), by_channel)}) : made;
+  });
+}
 
-  piece_edits edits = detail::spread_uncropped(c, sweep, dim, *reach - w.stride - tail);
-  if (tail > 0) edits.dropped_inputs.push_back(2);
-  value_id made = c.add_copy({{0, clean.read({1 - delay, source->chunk})}}, std::move(edits))[0];
-  if (tail > 0) made = detail::overlapped(c, made, dim, tail);
-  timing when{.dim = dim, .chunk = chunk, .delay = delay * w.stride + *before, .reach = source->reach};
-  when.reach.history += static_cast<double>(*reach - 1 - *before) * out.pace(when);
-  when.reach.look_ahead += static_cast<double>(*before) * out.pace(when);
-  c.give(0, made, when);
+GRAFT_INLINE void stream_overlap_add(step_context c, const windows& blocks) {
+  const streamed_value* source = c.signal({0, 2});
+  const std::size_t dim = c.time_dim().value_or(0);
+  if (source == nullptr || dim < 2) return;
+  std::vector<std::int64_t> pads(2 * blocks.size());
+  for (std::size_t k = 0; k < blocks.size(); ++k) {
+    if (k + 2 == dim) continue;
+    if (!identical(blocks[k].steps, 1)) return c.unsupported({"its blocks also move along another dim than time"});
+    pads[k] = blocks[k].before.offset();
+    pads[k + blocks.size()] = blocks[k].after.offset();
+  }
+  detail::spread_chunks(c, *source, dim, blocks[dim - 2], [&](value_id piece, std::int64_t tail) {
+    const std::int64_t chunk = source->chunk * blocks[dim - 2].stride;
+    const shape image = part_of(with(c.output(0).dims, dim, c.writer().stretched(chunk, chunk + tail)), 2);
+    piece_edits edits = c.no_edits();
+    edits.attributes.set("pads", pads);
+    edits.inputs.push_back({1, {image.begin(), image.end()}});
+    const value_id spread = c.add_copy({{0, piece}}, std::move(edits))[0];
+    return tail > 0 ? detail::overlapped(c, spread, dim, tail) : spread;
+  });
+}
+
+/// Positions at fixed distances from one end of the signal.
+GRAFT_INLINE void stream_gather(step_context c, std::size_t dim) {
+  const streamed_value* source = c.signal({0, dim});
+  if (source == nullptr || c.time_dim() || !c.has_value(1) || c.value(1).empty()) return;
+  std::vector<std::int64_t> places;
+  for (const element index : c.value(1)) {
+    const expr place = simplified(index.integer()), back = simplified(place - source->length);
+    if (!place.is_constant() && back.constant().value_or(0) >= 0) return;
+    places.push_back(place.constant().value_or(back.offset()));
+  }
+  const auto [least, most] = std::ranges::minmax(places);
+  if (least < 0 && most >= 0) return;
+  stream_writer& out = c.writer();
+  const value_id kept = least < 0 ? c.keep_end(*source, -least) : c.keep_start(*source, most + 1);
+  const value_id indices = out.reshaped(out.constant(make_vector(places)), c.dims(1));
+  c.give_kept(emit<onnx::Gather>(out, {kept, indices}, {{"axis", to_signed(dim)}}));
 }
 
 GRAFT_INLINE void stream_padding(step_context c, const padding& pads) {
@@ -176,7 +226,7 @@ GRAFT_INLINE void stream_padding(step_context c, const padding& pads) {
 
 GRAFT_INLINE void stream_slice(step_context c, const progressions& plan) {
   const std::optional<std::size_t> dim = c.time_dim();
-  if (!dim) return detail::stream_head(c, plan);
+  if (!dim) return detail::stream_end(c, plan);
   const progression along = plan[*dim];
   const expr extent = c.dims(0)[*dim];
   if (identical(along.step, 1) && identical(along.count, extent)) return;
@@ -207,21 +257,20 @@ GRAFT_INLINE void stream_slice(step_context c, const progressions& plan) {
 
 GRAFT_INLINE void stream_concat(step_context c, std::size_t dim) {
   if (c.time_dim() != dim) return;
-  const streamed_value* source = nullptr;
+  std::optional<streamed_value> source;
   std::array<value_list, 2> ends;  // before and after the signal
   std::array<expr, 2> extents{0, 0};
   for (std::size_t port = 0; port < c.input_count(); ++port) {
     if (const streamed_value* own = c.signal({port, dim})) {
-      if (source != nullptr)
-        return c.unsupported({"it puts one signal after another, so it needs the whole first one"});
-      source = own;
+      if (source) return c.unsupported({"it puts one signal after another, so it needs the whole first one"});
+      source = *own;
       continue;
     }
-    const std::size_t side = source != nullptr ? 1 : 0;
-    ends[side].push_back(c.operand(port));
+    const std::size_t side = source ? 1 : 0;
+    ends[side].push_back(source ? c.operand_after(port, *source) : c.operand(port));
     extents[side] += c.dims(port)[dim];
   }
-  if (source == nullptr || !c.ok()) return;
+  if (!source || !c.ok()) return;
   if (!extents[0].is_constant() || !extents[1].is_constant())
     return c.unsupported({"what it puts around the signal has no fixed length"});
   stream_writer& out = c.writer();

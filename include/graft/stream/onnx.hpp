@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/recurrent.hpp>
 #include <graft/ops/onnx/reductions.hpp>
@@ -12,7 +13,8 @@
 namespace graft {
 
 /// For `table_of<streaming_entry, streamed_operators>`.
-struct streamed_operators : registry<family<onnx::Concat, onnx::ConvTranspose, onnx::CumSum, onnx::GRU, onnx::LSTM,
-                                            onnx::Pad, onnx::Range, onnx::RNN, onnx::Slice, onnx::Tile>> {};
+struct streamed_operators
+    : registry<family<onnx::Col2Im, onnx::Concat, onnx::ConvTranspose, onnx::CumSum, onnx::Gather, onnx::GRU,
+                      onnx::LSTM, onnx::Pad, onnx::Range, onnx::RNN, onnx::Slice, onnx::Tile>> {};
 
 }  // namespace graft

@@ -13,6 +13,16 @@ struct signal_start {
   double depth = 0;       // the last position of the model's input that it depends on
 };
 
+/// Of a value that is made from the last positions of a signal.
+struct signal_end {
+  expr step = 0;  // from which on it is there, as a formula in the length
+  time_reach reach{};
+
+  [[nodiscard]] signal_end covering(const signal_end& other) const {
+    return {max(step, other.step), reach.covering(other.reach)};
+  }
+};
+
 /// A node of the offline model on its way into the streaming one.
 struct streamed_node {
   stream_writer* writer;
@@ -24,6 +34,8 @@ struct streamed_node {
   /// If the node is refused only for the size of its chunk, by how much the input's chunk has to be multiplied.
   std::int64_t misfit = 1;
   std::optional<signal_start> start{};  // if the output is such a value
+  /// By port, the inputs and the outputs that are made from the end of a signal.
+  std::map<std::size_t, signal_end> late_inputs{}, late_outputs{};
 };
 }  // namespace detail
 
@@ -50,6 +62,10 @@ class step_context : public node_context {
   /// An input that does not depend on time, or none if the node leaves it out. Any other makes the node unsupported.
   [[nodiscard]] value_id operand(std::size_t port) const;
 
+  /// As `operand`, for an input that is only read past the end of `signal`, and so may be made from the end of a
+  /// signal. `signal` is delayed until it is there.
+  [[nodiscard]] value_id operand_after(std::size_t port, streamed_value& signal) const;
+
   /// Adds the node again, with these inputs replaced, after `edits`. The result is its outputs.
   [[nodiscard]] value_list add_copy(std::map<std::size_t, value_id> replaced,
                                     std::optional<piece_edits> edits = {}) const;
@@ -69,20 +85,35 @@ class step_context : public node_context {
   void give_repeated(value_id plane, std::size_t dim) const;
 
   /// Output 0 is the first `count` positions of `source`. They are kept in a state, and count as not depending on time.
-  void give_start(const streamed_value& source, std::int64_t count) const;
+  void give_start(const streamed_value& source, std::int64_t count) const { give_kept(keep_start(source, count)); }
+  /// The first or the last `count` positions of `source`, in a state. `give_kept` then takes what is made of them.
+  [[nodiscard]] value_id keep_start(const streamed_value& source, std::int64_t count) const;
+  [[nodiscard]] value_id keep_end(const streamed_value& source, std::int64_t count) const;
+  void give_kept(value_id made) const;
 
   /// Gives output 0 of a recurrence over `source`. `run` adds the nodes for `count` positions, and updates `state`.
   using recurrence = function_ref<value_id(value_id piece, std::int64_t count, value_list& state)>;
   void recur(const streamed_value& source, std::size_t output_dim, std::span<const carried_value> carried,
              recurrence run) const;
-  /// The same for an operator that runs along `time` of an input, and has ports for its states.
-  void recur(cut time, std::size_t output_dim, std::span<const state_ports> states) const;
+  /// The same for an operator that runs along `time` of an input, and has ports for its states. If it takes the number
+  /// of positions of each sample as a list of int32, its last states are given too.
+  struct length_port {
+    std::size_t input;
+    expr samples;
+  };
+  void recur(cut time, std::size_t output_dim, std::span<const state_ports> states,
+             std::optional<length_port> lengths = {}) const;
   void recur(cut time, std::size_t output_dim, const state_ports& state) const {
     recur(time, output_dim, std::span(&state, 1));
   }
 
  private:
   [[nodiscard]] shape whole_dims(std::size_t port) const;
+  /// `run` is told which positions it has. The result is the last states.
+  value_list recur_at(const streamed_value& source, std::size_t output_dim, std::span<const carried_value> carried,
+                      function_ref<value_id(value_id, std::int64_t, range, value_list&)> run) const;
+  /// `source`, so late that each step can tell which of its positions lie past the end.
+  [[nodiscard]] streamed_value seeing_end(streamed_value source) const;
   [[nodiscard]] value_list add_copy(std::map<std::size_t, value_id> replaced, piece_edits edits,
                                     std::size_t outputs) const;
 

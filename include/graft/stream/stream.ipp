@@ -61,12 +61,12 @@ class streamer {
     streamed out = ports.declare(*hop, options_.pack_state,
                                  [&] { length_checker(source_, pass).write(options_.checks, assumed, unchecked); });
     out.unchecked = std::move(unchecked);
-    constexpr double beyond_any_score = -1e8;
     if (pass.mildest_mask() > beyond_any_score)
       out.warnings.push_back(concat(
           {"a mask adds only ", static_cast<std::int64_t>(pass.mildest_mask()),
            " to a score; the stream takes that to hide its key, as it does unless scores differ by nearly as much"}));
-    if (out.layout.outputs.empty()) return failure(error_kind::request, {"no output grows with ", time});
+    if (out.layout.outputs.empty() && out.layout.finals.empty())
+      return failure(error_kind::request, {"no output grows with ", time});
 
     out.state_bytes = to_python(ports.state_bytes());
     result<model> step = std::move(pass.writer()).finish();

@@ -15,6 +15,7 @@ struct stream_state {
   /// Of a state that grows: the dim that starts at 0, and its name. `dims` has its size after a signal of the length
   /// `time`.
   std::optional<std::pair<std::size_t, std::string>> growing{};
+  bool is_constant = false;  // after the first step, which does not read it
 };
 
 /// How a view continues a streamed value past its ends.
@@ -80,6 +81,9 @@ class stream_writer : public graph_writer {
   /// The delay at which a reader can tell whether a position lies past the end of a value of this length.
   [[nodiscard]] std::int64_t delay_to_see_end(std::int64_t chunk, expr length);
 
+  /// At most how many positions of the input lie between the end of `source` and the end of the input.
+  [[nodiscard]] double shortfall(const streamed_value& source);
+
   // Nodes.
 
   /// The list from 0 up to `count`.
@@ -123,7 +127,6 @@ class stream_writer : public graph_writer {
   [[nodiscard]] streamed_value view_of(const streamed_value& source, std::int64_t before, bool passes_end, expr length);
   [[nodiscard]] streamed_value shallow(const streamed_value& source);
   [[nodiscard]] std::int64_t delay_to_see_end(const streamed_value& source);
-  [[nodiscard]] double shortfall(const streamed_value& source);
   [[nodiscard]] value_id masked(const streamed_value& source, moving_range part, const extension& how);
   [[nodiscard]] streamed_value zeroed(const streamed_value& source, bool past_end);
   [[nodiscard]] value_id mirrored(const streamed_value& source, moving_range part, const extension& how);

@@ -187,7 +187,6 @@ GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(std::int64_t chunk, ex
   return delay_to_see_end({{.chunk = chunk, .length = length}});
 }
 
-/// At most how many positions of the input lie between the end of `source` and the end of the input.
 GRAFT_INLINE double stream_writer::shortfall(const streamed_value& source) {
   const std::optional<std::int64_t> gap = most_of(time_ * source.chunk - source.length * chunk_);
   return gap ? static_cast<double>(*gap) / static_cast<double>(source.chunk) : std::numeric_limits<double>::infinity();

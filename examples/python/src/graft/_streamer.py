@@ -23,7 +23,8 @@ class Streamer:
     """Feeds an `onnxruntime.InferenceSession` of a model that `graft.stream` wrote.
 
     Joined, the results of all calls of `push` and of the final `flush` are the outputs of the offline model. Where a
-    model has one input or one output, an array stands in place of a dict of arrays.
+    model has one input or one output, an array stands in place of a dict of arrays. Only `flush` returns an output
+    that is made from the end of the signal; if the model has no other, `push` returns None.
     """
 
     def __init__(self, session: Any) -> None:
@@ -31,6 +32,7 @@ class Streamer:
         if "graft.stream" not in metadata:
             raise RequestError("expected a session of a model that graft.stream wrote")
         self._session, self._layout = session, json.loads(metadata["graft.stream"])
+        self._finals = self._layout.get("finals", {})
         self._ports = {port.name: port for port in session.get_inputs()}
         self.reset()
 
@@ -39,6 +41,7 @@ class Streamer:
         self._waiting: dict[str, Any] = {}  # input that does not fill a chunk yet
         self._ready: dict[str, Any] = {}  # output that has not been returned yet
         self._feed: dict[str, Any] = {}
+        self._latest: dict[str, Any] = {}  # what the last step gave for the final outputs
         self._sizes: dict[str, int] = {}
         self._pushed = dict.fromkeys(self._layout["inputs"], 0)
         self._steps = 0
@@ -63,7 +66,7 @@ class Streamer:
         self._feed |= arrays
         while full := min(self._pushed[name] // port["chunk"] for name, port in inputs.items()) - self._steps:
             self._step(-1, full if self._layout.get("multiples") else 1)
-        return self._take()
+        return self._take({})
 
     def flush(self) -> Any:
         """Ends the signal, and returns the rest of the outputs. The next `push` starts a new signal."""
@@ -74,10 +77,13 @@ class Streamer:
                 raise RequestError(
                     f"expected {self._whole_length(port)} positions of {name!r}, found {self._pushed[name]}"
                 )
-        outputs = self._layout["outputs"].values()
-        while any(self._steps * port["chunk"] < port["delay"] + self._whole_length(port) for port in outputs):
+        chunks = max(-(-self._pushed[name] // port["chunk"]) for name, port in self._layout["inputs"].items())
+        needed = [chunks + final["steps"] for final in self._finals.values()]
+        for port in self._layout["outputs"].values():
+            needed.append(-(-(port["delay"] + self._whole_length(port)) // port["chunk"]))
+        while self._steps < max(needed):
             self._step(self._length)
-        rest = self._take()
+        rest = self._take(self._latest)
         self.reset()
         return rest
 
@@ -133,26 +139,44 @@ class Streamer:
             self._feed[name] = np.pad(chunk, missing).astype(self._feed[name].dtype, copy=False)
         if self._layout["length"]:
             self._feed[self._layout["length"]] = np.array(length, np.int64)
-        names = [*self._layout["outputs"], *(state["output"] for state in self._layout["states"])]
-        results = dict(zip(names, self._session.run(names, self._feed)))
+        names = [*self._layout["outputs"], *self._finals, *(state["output"] for state in self._layout["states"])]
+        results = dict(zip(names, self._run(names)))
         self._feed |= {state["input"]: results[state["output"]] for state in self._layout["states"]}
+        self._latest = {name: results[name] for name in self._finals}
         for name, port in self._layout["outputs"].items():
             early = max(port["delay"] - self._steps * port["chunk"], 0)
             self._ready[name].append(np.split(results[name], [early], port["axis"])[1])
         self._steps += chunks
 
+    def _run(self, names: list[str]) -> list[Any]:
+        """A constant state is written where it is read, which spares the runtime a copy."""
+        constant = {one["output"]: self._feed[one["input"]] for one in self._layout["states"] if one.get("constant")}
+        if not constant:
+            return list(self._session.run(names, self._feed))
+        binding = self._session.io_binding()
+        for name, array in self._feed.items():
+            binding.bind_cpu_input(name, array)
+        for name in names:
+            if (kept := constant.get(name)) is None:
+                binding.bind_output(name)
+            else:
+                binding.bind_output(name, "cpu", 0, kept.dtype, kept.shape, kept.ctypes.data)
+        self._session.run_with_iobinding(binding)
+        results = zip(names, binding.get_outputs())
+        return [constant[name] if name in constant else value.numpy() for name, value in results]
+
     def _whole_length(self, port: dict[str, Any]) -> int:
         """Of an input or an output, if the signal ends where it stands now."""
         return max(_size(port["length"], {self._layout["along"]: self._length}), 0)
 
-    def _take(self) -> Any:
+    def _take(self, finals: dict[str, Any]) -> Any:
         """A step may compute positions that the output will not have if the signal ends now, so those are held back."""
         import numpy as np
 
-        out = {}
+        out = dict(finals)
         for name, port in self._layout["outputs"].items():
             due = max(self._whole_length(port) - self._returned[name], 0)
             out[name], held = np.split(np.concatenate(self._ready[name], port["axis"]), [due], port["axis"])
             self._ready[name] = [held]
             self._returned[name] += out[name].shape[port["axis"]]
-        return out if len(out) > 1 else out.popitem()[1]
+        return out if len(self._layout["outputs"]) + len(self._finals) > 1 else next(iter(out.values()), None)

@@ -133,7 +133,8 @@ class attention_row {
   /// What the sizes alone say about a key. A mask that is too short hides the last ones.
   [[nodiscard]] condition is_in_window(expr key) const {
     const expr covered = c_.has("attn_mask") ? c_.dims("attn_mask", 1, 4).back() : dims_.total();
-    return key < covered && (c_.has("nonpad_kv_seqlen") || is_near(key - at_[2] - dims_.past));
+    return (identical(covered, dims_.total()) || key < covered) &&
+           (c_.has("nonpad_kv_seqlen") || is_near(key - at_[2] - dims_.past));
   }
 
   [[nodiscard]] scalar masked(expr key) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
+#include <graft/stream/math.hpp>
 
 namespace graft {
 
@@ -80,6 +81,10 @@ template <> struct symbolic_kernel<onnx::Gather> {
 };
 template <> struct definition<onnx::Gather> {
   static scalar apply(definition_context<onnx::Gather> c) { return math::gathered(c, c.integer("axis")); }
+};
+
+template <std::same_as<onnx::Gather> Op> struct stream_rule<Op> : for_any_chunk {
+  static void apply(stream_context<Op> c) { math::stream_gather(c, c.axis(c.integer("axis"), c.rank(0))); }
 };
 
 template <> struct shape_rule<onnx::GatherElements> {

@@ -120,7 +120,8 @@ template <std::derived_from<onnx::recurs> Op> struct stream_rule<Op> : for_any_c
     const shape dims = c.flag("layout") ? shape{batch, 1, hidden} : shape{1, batch, hidden};
     const std::array<state_ports, 2> states{
         {{c.input_port("initial_h"), 1, dims}, {c.input_port("initial_h") + 1, 2, dims}}};
-    c.recur({0, time}, time, std::span(states).first(Op::decl.outputs.size() - 1));
+    c.recur({0, time}, time, std::span(states).first(Op::decl.outputs.size() - 1),
+            {{c.input_port("sequence_lens"), batch}});
   }
 };
 

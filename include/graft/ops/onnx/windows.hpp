@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
+#include <graft/ops/onnx/overlap.hpp>
 #include <graft/slice/math/window.hpp>
 #include <graft/stream/math.hpp>
 
@@ -27,12 +28,6 @@ inline constexpr input_ports quantized_convolution_inputs{
 
 struct AveragePool : pools {
   static constexpr schema decl = unary("AveragePool", 1, pool_attributes.with({{"count_include_pad", 0}}));
-};
-struct Col2Im {
-  static constexpr schema decl = standard("Col2Im", {18}, {"input", "image_shape", "block_shape"}, {"output"},
-                                          {{"dilations", attribute_kind::integers},
-                                           {"pads", attribute_kind::integers},
-                                           {"strides", attribute_kind::integers}});
 };
 struct Conv : convolves {
   static constexpr schema decl = standard("Conv", {1}, {"X", "W", "B?"}, {"Y"}, convolution_attributes);
@@ -143,25 +138,6 @@ struct costs_as_convolution {
 }
 
 [[nodiscard]] inline math::reduction spatial_reduction(node_context c) { return {math::count_up(2, c.rank(0))}; }
-
-/// Each element of an image is the sum of those in the columns of input 0 that stand for it.
-[[nodiscard]] inline scalar overlapped(defining_context c, const math::window_spec& spec) {
-  const shape at = c.index(), block = std::span<const expr>(c.integers(2));
-  const math::windows sweep = math::slide(c, spec, math::part_of(c.output_dims(), 2), block, math::swept_by::filter);
-  return c.reduce(reducer::sum, block, [&](const shape& tap) {
-    shape place, steps;
-    condition exists = true;
-    for (std::size_t k = 0; k < sweep.size(); ++k) {
-      const expr scaled = at[k + 2] + sweep[k].before - tap[k] * sweep[k].dilation;
-      place.push_back(floor_div(scaled, sweep[k].stride));
-      steps.push_back(sweep[k].steps);
-      exists = exists && floor_mod(scaled, sweep[k].stride) == 0 && place[k] >= 0 && place[k] < steps[k];
-    }
-    return reduced_term(
-        c.load(0, {at[0], at[1] * product(block) + math::flat_position(tap, block), math::flat_position(place, steps)}),
-        exists);
-  });
-}
 }  // namespace onnx
 
 template <> struct contract<onnx::AveragePool> : clauses {
@@ -307,29 +283,6 @@ template <> struct shape_rule<onnx::MaxUnpool> {
     math::set_image(c, 0, x[0], x[1], math::spread(c, spec, math::part_of(x, 2), shape::filled(x.size() - 2, expr())),
                     math::channels::first);
     c.check(!spec.kernel.empty(), {"expected kernel_shape, found none"});
-  }
-};
-
-template <> struct contract<onnx::Col2Im> : clauses {
-  static constexpr std::array all{takes("input output", classic | bfloat16), takes("image_shape block_shape", int64)};
-  static void apply(contract_context<onnx::Col2Im> c) {
-    math::expect_dims(c, c.input_port("block_shape"), c.dims("image_shape"));
-    c.expect_rank({1, 2}, 1, 1);
-  }
-};
-template <> struct shape_rule<onnx::Col2Im> {
-  static void apply(context<onnx::Col2Im> c) {
-    const shape columns = c.dims(0, 3, 3);
-    const expr cells = product(c.integers(2));
-    c.require(equal(floor_mod(columns[1], cells), 0),
-              {"expected a multiple of the block's ", cells, " cells, found ", columns[1]});
-    c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
-  }
-};
-template <> struct definition<onnx::Col2Im> {
-  static scalar apply(definition_context<onnx::Col2Im> c) {
-    return onnx::overlapped(c,
-                            {.strides = c.list("strides"), .dilations = c.list("dilations"), .pads = c.list("pads")});
   }
 };
 

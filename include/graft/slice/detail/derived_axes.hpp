@@ -43,7 +43,7 @@ class derived_axes {
         if (!found && is_read_whole({port, own}, index)) out.inputs.push_back({port, own});
       }
     }
-    if (!is_regular || bounds_a_loop(index) || (is_placed && (!has_edits_ || motions.empty())))
+    if (!is_regular || bounds_a_loop(index, reads_.root) || (is_placed && (!has_edits_ || motions.empty())))
       return out.inputs.empty() ? std::nullopt : std::optional(out);
 
     if (motions.empty()) {
@@ -113,25 +113,14 @@ class derived_axes {
   [[nodiscard]] std::int64_t period_of(expr index) const {
     constexpr std::int64_t longest = 1 << 20;
     std::int64_t period = 1;
-    const auto include = [&](const auto& self, const expr_node* part) -> void {
-      if (part == nullptr || !part->indexed || part->kind == expr_kind::symbol) return;
-      const std::int64_t divisor = constant_divisor(part);
-      if (divisor > 0 && divisor <= longest && period <= longest && mentions(whole(part), index))
-        period = std::lcm(period, divisor);
-      for (const expr operand : part->operands) self(self, operand.node());
-      for (const summand term : part->terms) self(self, term.factor);
+    const auto include = [&](expr e) {
+      period = std::min(std::lcm(period, period_in(e, index, longest)), longest + 1);
     };
     for_each_access([&](cut, const dim_access& access) {
-      if (access.window == nullptr) include(include, access.unfolded.node());
+      if (access.window == nullptr) include(access.unfolded);
     });
-    for (const expr number : reads_.numbers) include(include, number.node());
+    std::ranges::for_each(reads_.numbers, include);
     return period;
-  }
-
-  [[nodiscard]] bool bounds_a_loop(expr index) const {
-    return std::ranges::any_of(reads_.binders, [&](const scalar_parts* binder) {
-      return std::ranges::any_of(binder->indices, [&](expr own) { return mentions(extent_of(own), index); });
-    });
   }
 
   [[nodiscard]] bool is_reduced(expr index) const {
@@ -306,7 +295,7 @@ class derived_axes {
   /// Empty unless each load that has the index has it as a whole position, and nothing else uses it.
   [[nodiscard]] std::vector<cut> cuts_of_reduction(expr index) const {
     std::vector<cut> cuts;
-    bool is_plain = !bounds_a_loop(index) && !has_index(extent_of(index)) &&
+    bool is_plain = !bounds_a_loop(index, reads_.root) && !has_index(extent_of(index)) &&
                     std::ranges::none_of(reads_.numbers, [&](expr number) { return mentions(number, index); });
     for_each_access([&](cut at, const dim_access& access) {
       if (!mentions(access.position, index) || std::ranges::count(cuts, at) > 0) return;

@@ -39,14 +39,17 @@ class index_ranges {
 
   void narrow_to_non_negative(expr e) {
     for (const summand part : terms_of(e)) {
-      if (!is_index(part.factor)) continue;
-      const expr index = whole(part.factor), spare = of(e - part.coefficient * index).end - 1;
+      // The factor is an index, or the number of the block that it lies in.
+      const std::int64_t block = part.factor->indexed ? std::max<std::int64_t>(constant_divisor(part.factor), 1) : 1;
+      const expr moved = block > 1 ? part.factor->operands[0] : whole(part.factor), index = moved - moved.offset();
+      if (!graft::is_index(index)) continue;
+      const expr spare = of(e - part.coefficient * whole(part.factor)).end - 1;
       if (!spare.known()) continue;
       range own = of(index);
       if (part.coefficient > 0)
-        own.begin = max(own.begin, ceil_div(-spare, part.coefficient));
+        own.begin = max(own.begin, ceil_div(-spare, part.coefficient) * block - moved.offset());
       else
-        own.end = min(own.end, floor_div(spare, -part.coefficient) + 1);
+        own.end = min(own.end, (floor_div(spare, -part.coefficient) + 1) * block - moved.offset());
       if (own.known()) set(index, own);
     }
   }

@@ -3,7 +3,7 @@
 
 #include <cmath>
 #include <deque>
-#include <graft/define/copier.hpp>
+#include <graft/define/stages.hpp>
 #include <graft/slice/axis.hpp>
 #include <set>
 
@@ -32,35 +32,6 @@ struct input_read {
   std::vector<dim_access> dims;
   std::vector<condition> narrowing;  // all that holds here, but for the tests that only keep it inside its input
 };
-
-/// The output of a definition as one tree, with the element of a stage in place of each recall. It has the same loads,
-/// but not the same value: a recurrence reads at once all that its earlier elements may have read.
-[[nodiscard]] inline scalar without_stages(defined_tensor& defined, std::size_t number, std::vector<expr> at,
-                                           std::size_t depth = 0) {
-  const std::vector<const scalar_parts*> own = recalls_of(defined, number);
-  if (defined.stages.size() == 1 && own.empty()) return defined.element();
-  if (depth > defined.stages.size()) return {};  // two stages recall each other
-  const tensor_stage& source = defined.stages[number];
-  scalar_parts all_earlier{.kind = scalar_kind::reduction, .type = source.element.type(), .how = reducer::max};
-  for (std::size_t dim = 0; dim < at.size(); ++dim) {
-    if (std::ranges::all_of(own,
-                            [&](const scalar_parts* one) { return identical(one->indices[dim], source.indices[dim]); }))
-      continue;
-    // Only along the first dim that changes does it stay behind its own position.
-    at[dim] = defined.symbols->index(defined.levels++,
-                                     all_earlier.indices.empty() ? at[dim] + 1 : extent_of(source.indices[dim]));
-    all_earlier.indices.push_back(at[dim]);
-  }
-  const auto inlined = [&](scalar_parts parts) {
-    if (parts.kind != scalar_kind::recall) return tree_copier::remade(std::move(parts));
-    if (parts.source != number) return without_stages(defined, parts.source, parts.indices, depth + 1);
-    return cast(std::nan(""), parts.type);
-  };
-  const scalar element = tree_copier(defined, inlined).element_at(source, at);
-  if (own.empty()) return element;
-  all_earlier.operands = {element};
-  return abs(scalar(std::move(all_earlier)));  // so that nobody takes it for a reduction that can be cut
-}
 
 /// It refers to the definition.
 class tree_reads {

@@ -6,10 +6,10 @@
 #pragma once
 
 #include <graft/define/formulas.hpp>
+#include <graft/slice/band.hpp>
 #include <graft/slice/cuttable.hpp>
-#include <graft/stream/detail/band.hpp>
+#include <graft/slice/settled.hpp>
 #include <graft/stream/detail/blocks.hpp>
-#include <graft/stream/detail/settled.hpp>
 
 namespace graft::detail {
 
@@ -35,6 +35,7 @@ class attention_streamer {
         writer_(known, inferers, out),
         is_bounded_(is_bounded),
         makers_(producers(known.source().main)),
+        cases_(formulas),
         query_(known.space().symbols.symbol("query?", {0, limits::stream_length}, symbol_origin::lost)),
         key_(known.space().symbols.symbol("key?", {0, limits::stream_length}, symbol_origin::lost)) {}
 
@@ -134,10 +135,10 @@ class attention_streamer {
     }
     for (std::size_t port = 0; port < op.inputs.size(); ++port)
       if (!made.inputs.contains(port) && !sources_.is_fixed(op.inputs[port])) made.sizes.push_back(port);
-    const auto of_load = [&](const scalar_parts& load) { return cases_at(op.inputs[load.source], load.indices); };
+    const auto of_load = [&](const scalar_parts& load) { return cases_.at(op.inputs[load.source], load.indices); };
     case_finder finder(of_load);
-    if (roles.size() == 2 && !cases_.contains(made.value))
-      cases_[made.value] = {found->defined.indices(), finder.of(found->defined.element())};
+    if (roles.size() == 2 && !cases_.has(made.value))
+      cases_.set(made.value, found->defined.indices(), finder.of(found->defined.element()));
     if (!found->over_keys.empty()) {
       const auto asks = std::ranges::find(roles, time_role::query, &time_roles::value_type::second);
       made.filled = filler_for(*found, op);
@@ -152,24 +153,6 @@ class attention_streamer {
     }
     mildest_mask_ = std::max(mildest_mask_, finder.mildest_mask());
     return add(std::move(made));
-  }
-
-  [[nodiscard]] settled_cases cases_at(value_id id, const std::vector<expr>& position) {
-    if (const defined_tensor* formula = cases_.contains(id) ? nullptr : formulas_.of(id)) {
-      const auto no_cases = [](const scalar_parts&) { return settled_cases(); };
-      cases_[id] = {formula->indices(), case_finder(no_cases).of(formula->element())};
-    }
-    const auto found = cases_.find(id);
-    if (found == cases_.end()) return {};
-    const std::vector<expr>& indices = found->second.first;
-    settled_cases out = found->second.second;
-    for (settled_case& one : out) {
-      one.when = condition(substitute(one.when.form(), [&](expr symbol) {
-        const auto own = std::ranges::find_if(indices, is_formula(symbol));
-        return own != indices.end() ? position[to_index(own - indices.begin())] : symbol;
-      }));
-    }
-    return out;
   }
 
   /// A step has keys that lie outside the signal. This finds the paired input, and the number in it, that hide a key.
@@ -214,10 +197,14 @@ class attention_streamer {
     }
     const std::int64_t key_delay = std::max(latest(time_role::key), out_.delay_to_see_end(when.chunk, plan_.length));
     when.delay = std::max(latest(time_role::query), key_delay);
-    while (band.keys_of(when.current()).end() > plan_.chunk - key_delay) ++when.delay;
+    const auto seen = [&] {
+      const auto [first, end] = band.keys_of(when.current().first, when.current().end());
+      return moving_range{first, end - first};
+    };
+    while (seen().end() > plan_.chunk - key_delay) ++when.delay;
     plan_.queries = when.current();
     plan_.grows = !band.most_back();
-    plan_.keys = plan_.grows ? moving_range{-key_delay, plan_.chunk} : band.keys_of(plan_.queries);
+    plan_.keys = plan_.grows ? moving_range{-key_delay, plan_.chunk} : seen();
     return when;
   }
 
@@ -228,9 +215,9 @@ class attention_streamer {
   block_writer writer_;
   bool is_bounded_;
   std::vector<node_id> makers_;
+  settled_values cases_;
   expr query_, key_;
-  std::unordered_map<value_id, std::pair<std::vector<expr>, settled_cases>> cases_;  // each in the indices of its value
-  std::unordered_map<expr, result<key_band>> bands_;                                 // by what they hide
+  std::unordered_map<expr, result<key_band>> bands_;  // by what they hide
   double mildest_mask_ = -HUGE_VAL;
   // Of the node at hand.
   attention_plan plan_;

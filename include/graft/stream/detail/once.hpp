@@ -59,6 +59,7 @@ class first_step_work {
     for (const value_id id : results) {
       stream_state& state = out_.add_state(known_[id].type, known_.space().refreshed(known_[id]).dims);
       state.next = id;
+      state.is_constant = true;
       kept[id] = emit<onnx::Identity>(out_, {state.input});
     }
     graph later = close_branch(results, kept);

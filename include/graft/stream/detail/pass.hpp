@@ -40,7 +40,11 @@ class streaming_pass final : public attention_sources {
         formulas_(known),
         attention_(known, inferers, *this, formulas_, out_, size.has_fixed_caches),
         once_(known, out_) {
-    for (const node& op : source_.nodes) attends_ = attends_ || is_paired(op);
+    for (const node& op : source_.nodes) {
+      attends_ = attends_ || is_paired(op);
+      for (const value_id id : values_read(source_, op)) read_.insert(id);
+    }
+    for (const declaration& output : source_.outputs) read_.insert(output.value);
   }
 
   /// The error is the monitor's. With `obstacles`, it goes on past each as if that streamed, and its nodes are of no
@@ -79,6 +83,10 @@ class streaming_pass final : public attention_sources {
   [[nodiscard]] const streamed_value* streamed(value_id id) const override {
     return id != value_id::none ? get<streamed_value>(id) : nullptr;
   }
+  /// Null unless the value is made from the end of a signal.
+  [[nodiscard]] const signal_end* end_of(value_id id) const {
+    return id != value_id::none ? std::get_if<signal_end>(&values_[to_index(id)]) : nullptr;
+  }
   [[nodiscard]] bool is_fixed(value_id id) const override { return is_timeless(id) && !latest_start({id}); }
   [[nodiscard]] error obstacle(value_id id) const override {
     if (const auto* found = get<stream_refusal>(id)) return found->why;
@@ -100,7 +108,7 @@ class streaming_pass final : public attention_sources {
     const node* origin;  // the first node on its way that made such a value
   };
   // The last two are large, and the refusals are shared.
-  using standing = std::variant<timeless, from_length, paired, std::shared_ptr<const streamed_value>,
+  using standing = std::variant<timeless, from_length, paired, signal_end, std::shared_ptr<const streamed_value>,
                                 std::shared_ptr<const stream_refusal>>;
 
   template <class T> [[nodiscard]] const T* get(value_id id) const {
@@ -142,7 +150,7 @@ class streaming_pass final : public attention_sources {
   }
 
   [[nodiscard]] std::optional<stream_refusal> refusal_of(value_id output) const {
-    if (is_timeless(output) && !latest_start({output})) return std::nullopt;
+    if (is_fixed(output) || end_of(output) != nullptr) return std::nullopt;
     if (const auto* found = get<stream_refusal>(output)) return *found;
     if (const auto* found = std::get_if<paired>(&values_[to_index(output)]))
       return stream_refusal{failure_at(source_, *found->origin,
@@ -196,7 +204,7 @@ class streaming_pass final : public attention_sources {
       if (!attends_ || latest_start(reads) || !once_.take(op)) out_.insert(op);
       return set_outputs(op, timeless{latest_start(reads)});
     }
-    if (take_sizes(op)) return;
+    if (take_sizes(op) || take_late(op, reads)) return;
     if (is_paired(op)) {
       const auto earlier = std::ranges::find_if(reads, [&](value_id id) { return is_paired(id); });
       return set_outputs(op, earlier != reads.end() ? values_[to_index(*earlier)] : paired{&op});
@@ -251,6 +259,18 @@ class streaming_pass final : public attention_sources {
       values_[to_index(id)] = std::make_shared<const streamed_value>(std::move(*view));
   }
 
+  /// What is made from the end of a signal is made in every step, and is right once that has come.
+  [[nodiscard]] bool take_late(const node& op, const value_list& reads) {
+    signal_end latest{latest_start(reads).value_or(signal_start{}).step};
+    for (const value_id id : reads) {
+      if (end_of(id) == nullptr && !is_timeless(id)) return false;
+      if (end_of(id) != nullptr) latest = latest.covering(*end_of(id));
+    }
+    out_.insert(op);
+    set_outputs(op, latest);
+    return true;
+  }
+
   /// An output whose elements are formulas needs none of the node's inputs.
   [[nodiscard]] bool take_sizes(const node& op) {
     if (op.outputs.size() != 1) return false;
@@ -283,7 +303,16 @@ class streaming_pass final : public attention_sources {
     return values_read(source_, op).size() > op.inputs.size() ? "it has subgraphs" : "";
   }
 
-  void stream_node(const node& op) {
+  /// The last state of a recurrence takes nodes of its own, and exporters list it whether it is read or not.
+  [[nodiscard]] node without_unread_states(node op) const {
+    for (std::size_t port = 1; port < op.outputs.size(); ++port)
+      if (value_id& id = op.outputs[port]; id != value_id::none && !read_.contains(id) && !grows(id))
+        id = value_id::none;
+    return op;
+  }
+
+  void stream_node(const node& whole) {
+    const node op = without_unread_states(whole);
     streamed_node subject{&out_, &op, {}, {}, std::vector<std::optional<streamed_value>>(op.outputs.size())};
     const std::optional<signal_start> start = latest_start(op.inputs);
     std::deque<streamed_value> waiting;
@@ -291,12 +320,13 @@ class streaming_pass final : public attention_sources {
       const streamed_value* signal = streamed(id);
       subject.streamed.push_back(signal != nullptr && start ? &waiting.emplace_back(waiting_for(*start, *signal))
                                                             : signal);
+      if (end_of(id) != nullptr) subject.late_inputs[subject.timeless.size()] = *end_of(id);
       subject.timeless.push_back(is_timeless(id) ? id : value_id::none);
     }
     node_call asked(known_, known_.rules(), op);
     const step_context c(asked.state, subject);
     const auto is_open = [&] {
-      return c.ok() && !subject.start &&
+      return c.ok() && !subject.start && subject.late_outputs.empty() &&
              std::ranges::none_of(subject.outputs, [](const auto& given) { return given.has_value(); });
     };
     if (std::ranges::any_of(op.inputs, [&](value_id id) { return is_paired(id); })) {
@@ -318,7 +348,9 @@ class streaming_pass final : public attention_sources {
     if (subject.start) return set_outputs(op, timeless{subject.start});
     for (std::size_t port = 0; port < op.outputs.size(); ++port)
       if (op.outputs[port] != value_id::none)
-        values_[to_index(op.outputs[port])] = standing_of(op, std::move(subject.outputs[port]), start);
+        values_[to_index(op.outputs[port])] = subject.late_outputs.contains(port)
+                                                  ? subject.late_outputs.at(port)
+                                                  : standing_of(op, std::move(subject.outputs[port]), start);
   }
 
   /// Of an output for which the rule has `given` this. `start` is there if the node reads the start of a signal.
@@ -343,6 +375,7 @@ class streaming_pass final : public attention_sources {
   index_formulas formulas_;
   attention_streamer attention_;
   first_step_work once_;
+  std::unordered_set<value_id> read_;
   bool attends_ = false;
 };
 

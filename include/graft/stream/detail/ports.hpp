@@ -56,6 +56,8 @@ class stream_ports {
     std::set<value_id> seen;
     for (declaration& output : graph_.outputs) {
       const streamed_value* signal = pass_.streamed(output.value);
+      if (const signal_end* end = pass_.end_of(output.value); end != nullptr && seen.insert(output.value).second)
+        declare_final(output.value, *end);
       if (signal == nullptr) continue;
       output.type = type_of(signal->type, signal->dims_of(out_.chunks() * signal->chunk));
       if (!seen.insert(output.value).second) continue;
@@ -66,6 +68,13 @@ class stream_ports {
           {name(output.value), signal->dim, signal->chunk, delay, to_python(signal->length)});
       add_reach(*signal);
     }
+  }
+
+  void declare_final(value_id id, const signal_end& end) {
+    const std::optional<std::int64_t> steps = out_.most_of(end.step - floor_div(out_.time() - 1, out_.input_chunk()));
+    if (!steps) out_.refuse(failure({"graft finds no step from which on the output ", quote(name(id)), " is there"}));
+    made_.layout.finals.push_back({name(id), std::max<std::int64_t>(steps.value_or(0), 0)});
+    made_.history.reset();
   }
 
   void add_reach(const streamed_value& output) {
@@ -106,12 +115,12 @@ class stream_ports {
     return needed;
   }
 
-  /// One flat state for each type. Those that grow stay apart.
+  /// One flat state for each type. Those that grow or are constant stay apart.
   [[nodiscard]] std::vector<stream_state> packed(const std::vector<stream_state>& states) {
     std::map<dtype, std::vector<const stream_state*>> by_type;
     std::vector<stream_state> out;
     for (const stream_state& state : states) {
-      if (state.growing)
+      if (state.growing || state.is_constant)
         out.push_back(state);
       else
         by_type[state.type].push_back(&state);
@@ -142,7 +151,7 @@ class stream_ports {
       graph_.inputs.back().type.dims.value().at(state.growing->first) = state.growing->second;
       graph_.outputs.back().type.dims.value().at(state.growing->first) = state.growing->second + ".next";
     }
-    made_.layout.states.push_back({name(input), name(next)});
+    made_.layout.states.push_back({name(input), name(next), state.is_constant});
     state_bytes_ += product(state.dims) * divide_up(info(state.type).bits, 8);
   }
 

@@ -1,32 +1,12 @@
 // Which dims of a node's inputs run with the queries of an attention, and which with its keys.
 #pragma once
 
-#include <graft/define/copier.hpp>
-#include <graft/define/define.hpp>
+#include <graft/define/stages.hpp>
 
 namespace graft::detail {
 
 enum class time_role : std::uint8_t { query, key };
 using time_roles = std::map<std::size_t, time_role>;  // by dim
-
-/// The definition of a node's first output, with the element of a stage in place of each recall.
-inline result<defined_tensor> flat_definition(const analysis& known, const node& op) {
-  result<defined_tensor> defined = definition_of(known, op);
-  if (!defined) return defined;
-  defined_tensor out{.symbols = defined->symbols, .loaded = defined->loaded};
-  std::size_t depth = 0;
-  std::function<scalar(scalar_parts)> inlined = [&](scalar_parts parts) {
-    if (parts.kind != scalar_kind::recall) return tree_copier::remade(std::move(parts));
-    if (depth > defined->stages.size()) return scalar();
-    ++depth;
-    const scalar element = tree_copier(out, inlined).element_at(defined->stages[parts.source], parts.indices);
-    --depth;
-    return element;
-  };
-  out.stages.push_back(tree_copier(out, inlined).copy(defined->stages[0]));
-  if (!out.element().known()) return failure_at(known.source().main, op, {" is a recurrence, or is too large"});
-  return out;
-}
 
 /// A node that can run on some queries and some keys as it is. A reduction along time runs over the keys.
 class node_roles {

@@ -1,9 +1,10 @@
 // Which keys a query can see, from the condition under which a key is hidden.
 #pragma once
 
+#include <graft/expr/index.hpp>
 #include <graft/expr/prove.hpp>
-#include <graft/fuse/nest.hpp>
-#include <graft/stream/value.hpp>
+#include <graft/support/checked.hpp>
+#include <graft/support/result.hpp>
 #include <numeric>
 
 namespace graft::detail {
@@ -14,7 +15,8 @@ class key_band {
   /// `hidden` is a condition on the symbols `query` and `key`.
   [[nodiscard]] static result<key_band> of(condition hidden, expr query, expr key) {
     key_band out;
-    const std::int64_t period = period_of(hidden.form());
+    const std::int64_t period =
+        std::lcm(period_in(hidden.form(), query, longest_period), period_in(hidden.form(), key, longest_period));
     if (period > longest_period)
       return failure({"its mask repeats only after more than ", longest_period, " positions"});
     for (std::int64_t place = 0; place < period; ++place) {
@@ -47,31 +49,20 @@ class key_band {
     for (std::optional<std::int64_t>& own : back_) own = std::min(own.value_or(distance), distance);
   }
 
-  /// The keys that these queries see, where a step is a whole number of periods. Without a bound, they start with the
-  /// queries.
-  [[nodiscard]] moving_range keys_of(moving_range queries) const {
-    std::int64_t first = queries.first, end = queries.end();
+  /// The first key that the queries from `begin` up to `end` see, and the one after the last. Those are a whole number
+  /// of periods. Without a bound, the keys start with the queries.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> keys_of(std::int64_t begin, std::int64_t end) const {
+    std::pair out(begin, end);
     for (std::int64_t k = 0; k < period(); ++k) {
-      const std::int64_t early = queries.first + k, late = queries.end() - 1 - k;
-      first = std::min(first, early - back_[to_index(remainder_down(early, period()))].value_or(0));
-      end = std::max(end, late + 1 + ahead_[to_index(remainder_down(late, period()))]);
+      const std::int64_t early = begin + k, late = end - 1 - k;
+      out.first = std::min(out.first, early - back_[to_index(remainder_down(early, period()))].value_or(0));
+      out.second = std::max(out.second, late + 1 + ahead_[to_index(remainder_down(late, period()))]);
     }
-    return {first, end - first};
+    return out;
   }
 
  private:
   static constexpr std::int64_t longest_period = 1024;
-
-  [[nodiscard]] static std::int64_t period_of(expr formula) {
-    const expr_parts parts = decompose(formula);
-    std::int64_t period =
-        parts.kind == expr_kind::floor_div
-            ? std::clamp<std::int64_t>(parts.operands[1].constant().value_or(1), 1, longest_period + 1)
-            : 1;
-    for (const expr operand : parts.operands)
-      period = std::min(std::lcm(period, period_of(operand)), longest_period + 1);
-    return period;
-  }
 
   [[nodiscard]] static std::optional<std::int64_t> least_distance(function_ref<bool(std::int64_t)> is_enough) {
     std::int64_t least = 0, most = limits::stream_chunk / 2;

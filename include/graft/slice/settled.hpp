@@ -6,11 +6,14 @@
 
 #include <cmath>
 #include <graft/define/copier.hpp>
+#include <graft/define/formulas.hpp>
 #include <graft/define/numbers.hpp>
 
 namespace graft::detail {
 
 inline constexpr double highest_low = -1e4;
+/// No model has scores that differ by this much.
+inline constexpr double beyond_any_score = -1e8;
 
 /// Wherever `when` holds, the element is `value`, or at least low too. A bool is 0 or 1.
 struct settled_case {
@@ -21,6 +24,12 @@ struct settled_case {
   [[nodiscard]] bool is_low() const { return value <= highest_low; }
 };
 using settled_cases = std::vector<settled_case>;
+
+/// Whether a part is 0 where its operand is low.
+[[nodiscard]] inline bool raises(const scalar_parts& parts) {
+  return parts.kind == scalar_kind::operation &&
+         (parts.function == scalar_function::exp || parts.function == scalar_function::logistic);
+}
 
 class case_finder {
  public:
@@ -97,7 +106,7 @@ class case_finder {
     using f = scalar_function;
     const dtype from = parts.operands[0].type();
     const condition when = a.when && b.when;
-    if (applies_exp(parts) && a.is_low()) {
+    if (raises(parts) && a.is_low()) {
       mildest_mask_ = std::max(mildest_mask_, a.value);
       return {when, 0};
     }
@@ -119,11 +128,6 @@ class case_finder {
     return {when, is_floating(parts.type) ? held.real : static_cast<double>(held.whole), a.is_exact && b.is_exact};
   }
 
-  [[nodiscard]] static bool applies_exp(const scalar_parts& parts) {
-    return parts.kind == scalar_kind::operation &&
-           (parts.function == scalar_function::exp || parts.function == scalar_function::logistic);
-  }
-
   /// What one operand decides alone, where the other is an ordinary number.
   [[nodiscard]] static settled_case whatever_the_other(const scalar_parts& parts, std::size_t side,
                                                        const settled_case& one) {
@@ -140,6 +144,49 @@ class case_finder {
   function_ref<settled_cases(const scalar_parts&)> of_load_;
   std::unordered_map<const scalar_parts*, settled_cases> found_;
   double mildest_mask_ = -HUGE_VAL;
+};
+
+/// The cases of the values of a graph. One that depends on no data has those of its formula.
+class settled_values {
+ public:
+  explicit settled_values(index_formulas& formulas) : formulas_(formulas) {}
+
+  [[nodiscard]] bool has(value_id id) const { return found_.contains(id); }
+  void set(value_id id, const std::vector<expr>& indices, const settled_cases& cases) { found_[id] = {indices, cases}; }
+
+  /// Whether some case of a value holds at some of its positions only.
+  [[nodiscard]] bool is_masked(value_id id) {
+    return std::ranges::any_of(of(id).cases, [](const settled_case& one) { return has_index(one.when.form()); });
+  }
+
+  [[nodiscard]] settled_cases at(value_id id, const std::vector<expr>& position) {
+    auto [indices, out] = of(id);
+    for (settled_case& one : out) {
+      one.when = condition(substitute(one.when.form(), [&, &own = indices](expr symbol) {
+        const auto found = std::ranges::find_if(own, is_formula(symbol));
+        return found != own.end() ? position[to_index(found - own.begin())] : symbol;
+      }));
+    }
+    return out;
+  }
+
+ private:
+  struct indexed_cases {
+    std::vector<expr> indices;
+    settled_cases cases;
+  };
+
+  [[nodiscard]] const indexed_cases& of(value_id id) {
+    if (const defined_tensor* formula = has(id) ? nullptr : formulas_.of(id)) {
+      const auto no_cases = [](const scalar_parts&) { return settled_cases(); };
+      set(id, formula->indices(), case_finder(no_cases).of(formula->element()));
+    }
+    return has(id) ? found_.at(id) : none_;
+  }
+
+  index_formulas& formulas_;
+  std::unordered_map<value_id, indexed_cases> found_;
+  indexed_cases none_;
 };
 
 }  // namespace graft::detail
