@@ -93,8 +93,8 @@ class tiler {
   /// One way of writing the model, with all that refers to it.
   struct form {
     std::shared_ptr<const analysis> known;
-    std::optional<step_graph> steps{};
-    std::optional<plan_search> search{};
+    std::optional<step_graph> steps;
+    std::optional<plan_search> search;
   };
 
   result<> read_request() {
@@ -181,7 +181,8 @@ class tiler {
   }
 
   void add_form(std::shared_ptr<const analysis> known) {
-    form& added = forms_.emplace_back(form{std::move(known)});
+    form& added = forms_.emplace_back();
+    added.known = std::move(known);
     step_graph& steps =
         added.steps.emplace(*added.known, inferers_, wanted_.loops ? tile_form::loop : tile_form::unrolled);
     tile_shape own = wanted_;

@@ -107,12 +107,15 @@ class estimator {
     return sizes_ != nullptr || extent.is_constant() ? min(piece.size(), size(extent)) : piece.size();
   }
 
-  [[nodiscard]] expr piece_bytes(value_id id, const cut_dims& dims, const by_direction<range>& parts) const {
+  /// `key_dim` is cut to `keys`, if there is one.
+  [[nodiscard]] expr piece_bytes(value_id id, const cut_dims& dims, const by_direction<range>& parts,
+                                 std::optional<std::size_t> key_dim, range keys) const {
     if (id == value_id::none || !graph_.lives()[id].bytes.known()) return 0;
     shape piece = graph_.known()[id].dims;
     for (expr& dim : piece) dim = size(dim);
     for (std::size_t d = 0; d < directions; ++d)
       if (dims[d]) piece[*dims[d]] = length_of(parts[d], graph_.known()[id].dims[*dims[d]]);
+    if (key_dim) piece[*key_dim] = length_of(keys, graph_.known()[id].dims[*key_dim]);
     fact cut_value = graph_.known()[id];
     cut_value.dims = piece;
     return size(bytes_of(cut_value));
@@ -124,20 +127,24 @@ class estimator {
   };
 
   [[nodiscard]] member_cost of_member(const stretch& part, const by_direction<direction_layout>& layout,
-                                      std::size_t k) const {
+                                      const std::optional<key_step>& band, std::size_t k) const {
     const member& one = part.members[k];
     const step& whole = graph_.steps()[one.index];
     member_cost out{0, size(whole.scratch), work_of(whole)};
     by_direction<range> read, made;
+    const auto narrow = [&](range piece, expr whole_extent) {
+      const expr extent = max(size(whole_extent), 1), length = length_of(piece, whole_extent);
+      out.passing = floor_div(out.passing, extent) * length;
+      out.work *= sizes_ != nullptr ? number(length) / number(extent) : 0;
+    };
     for (std::size_t d = 0; d < directions; ++d) {
       if (!layout[d][k]) continue;
       read[d] = layout[d][k]->read;
       made[d] = layout[d][k]->made;
-      const expr extent = max(size(one.axes[d]->output_extent), 1),
-                 length = length_of(made[d], one.axes[d]->output_extent);
-      out.passing = floor_div(out.passing, extent) * length;
-      out.work *= sizes_ != nullptr ? number(length) / number(extent) : 0;
+      narrow(made[d], one.axes[d]->output_extent);
     }
+    const auto [keys, key_dims] = band.value_or(key_step{});
+    if (band) narrow(keys, key_dims.extent);
     for (std::size_t port = 0; port < std::max(whole.inputs.size(), whole.outputs.size()); ++port) {
       cut_dims in, result;
       bool is_cropped = false;
@@ -147,9 +154,11 @@ class estimator {
         if (!one.axes[d]->reduces()) result[d] = one.axes[d]->output_dim(port);
         is_cropped = is_cropped || (in[d] && (!one.sources[port] || layout[d][*one.sources[port]]->made != read[d]));
       }
-      if (port < whole.outputs.size()) out.outputs += piece_bytes(whole.outputs[port], result, made);
-      if (!is_cropped) continue;
-      const expr cropped = piece_bytes(whole.inputs[port], in, read);
+      if (port < whole.outputs.size())
+        out.outputs += piece_bytes(whole.outputs[port], result, made, key_dims.output, keys);
+      const auto key_dim = key_dims.inputs.contains(port) ? std::optional(key_dims.inputs.at(port)) : std::nullopt;
+      if (!is_cropped && (!key_dim || one.sources[port])) continue;
+      const expr cropped = piece_bytes(whole.inputs[port], in, read, key_dim, keys);
       out.passing += cropped;
       out.work += work_per_byte * number(cropped) + work_per_node;
     }
@@ -166,8 +175,9 @@ class estimator {
         if (source) last_reader[*source] = std::max(last_reader[*source], k);
     }
     std::vector<expr> freed(count + 1, 0);
+    const key_layout keys = lay_out_keys(graph_, part, layout);
     for (std::size_t k = 0; k < count; ++k) {
-      member_cost cost = of_member(part, layout, k);
+      member_cost cost = of_member(part, layout, keys[k], k);
       const value_id first = graph_.steps()[part.members[k].index].outputs[0];
       if (how.is_whole() && graph_.lives()[first].role == value_role::output) cost.outputs = 0;
       alive += cost.outputs;

@@ -71,6 +71,52 @@ inline void spare_small_crops(const stretch& part, std::size_t direction, direct
   return steps;
 }
 
+/// The keys that a member takes in one tile, and the dims in which it has them.
+struct key_step {
+  range keys;
+  key_axis dims;
+};
+
+/// By member; nothing for one that takes all keys, or has none.
+using key_layout = std::vector<std::optional<key_step>>;
+
+/// A member whose keys are cut makes no others. It reads only those too, so its sources may do the same, unless another
+/// reader needs more of them.
+[[nodiscard]] inline key_layout lay_out_keys(const step_graph& steps, const stretch& part,
+                                             const by_direction<direction_layout>& layout) {
+  struct demand {
+    std::size_t dim;
+    range keys;
+    bool operator==(const demand&) const = default;
+  };
+  key_layout out(part.members.size());
+  std::vector<std::vector<std::optional<demand>>> demands(out.size());  // one for each reader
+  for (std::size_t k = out.size(); k-- > 0;) {
+    const member& one = part.members[k];
+    const bool is_agreed = !one.is_result && !demands[k].empty() && steps.steps()[one.index].outputs.size() == 1 &&
+                           std::ranges::count(demands[k], demands[k][0]) == std::ssize(demands[k]);
+    const demand* asked = is_agreed && demands[k][0] ? &*demands[k][0] : nullptr;
+    const std::size_t d = one.axes[0] != nullptr ? 0 : 1;
+    const bool is_cut_once = one.axes[1 - d] == nullptr && k < layout[d].size() && layout[d][k];
+    if (const key_axis* band = is_cut_once ? steps.keys_of(one.index, *one.axes[d]) : nullptr) {
+      const range seen{layout[d][k]->made.begin - band->back, layout[d][k]->made.end + band->ahead};
+      if (!band->output || (asked != nullptr && *asked == demand{*band->output, seen})) out[k] = {seen, *band};
+    } else if (const tile_axis* way =
+                   asked != nullptr && is_cut_once ? steps.axis_through(one.index, {0, asked->dim}) : nullptr;
+               way != nullptr && !way->along.kind.overhangs && way->placed.empty()) {
+      out[k] = {asked->keys, {.output = asked->dim, .extent = way->output_extent}};
+      for (const cut at : way->along.inputs) out[k]->dims.inputs.emplace(at.port, at.dim);
+    }
+    for (std::size_t port = 0; port < one.sources.size(); ++port) {
+      if (!one.sources[port]) continue;
+      const bool has_keys = out[k] && out[k]->dims.inputs.contains(port);
+      demands[*one.sources[port]].push_back(has_keys ? std::optional(demand{out[k]->dims.inputs.at(port), out[k]->keys})
+                                                     : std::nullopt);
+    }
+  }
+  return out;
+}
+
 /// The least length of a piece that is a whole number of positions in every value of the stretch. With a multiple of
 /// it, every range moves by a fixed step from one iteration to the next.
 [[nodiscard]] inline std::int64_t period_of(const stretch& part, std::size_t direction) {

@@ -88,16 +88,20 @@ namespace graft::detail::tiling {
     const division& how = chosen.divisions[next.index];
     std::vector<double> work;
     for (const member& one : part.members) work.push_back(number(chosen.steps->steps()[one.index].work));
+    const auto share = [&](range piece, expr extent) {
+      return std::min(number(piece.size()) / std::max(number(extent), 1.0), 1.0);
+    };
+    by_direction<direction_layout> layout;
     for (std::size_t d = 0; d < directions; ++d) {
       if (how.lengths[d] == 0) continue;
-      const direction_layout layout = lay_out(part, how, d, {0, how.lengths[d]});
+      layout[d] = lay_out(part, how, d, {0, how.lengths[d]});
       const double trips = std::max(number(*part.extents[d]) / static_cast<double>(how.lengths[d]), 1.0);
       for (std::size_t k = 0; k < work.size(); ++k)
-        work[k] *= layout[k] ? trips * std::min(number(layout[k]->made.size()) /
-                                                    std::max(number(part.members[k].axes[d]->output_extent), 1.0),
-                                                1.0)
-                             : trips;
+        work[k] *= layout[d][k] ? trips * share(layout[d][k]->made, part.members[k].axes[d]->output_extent) : trips;
     }
+    const key_layout keys = lay_out_keys(*chosen.steps, part, layout);
+    for (std::size_t k = 0; k < work.size(); ++k)
+      if (const std::optional<key_step>& own = keys[k]) work[k] *= share(own->keys, own->dims.extent);
     out += std::accumulate(work.begin(), work.end(), 0.0);
   }
   return std::llround(std::min(out, 9e18));

@@ -7,6 +7,7 @@
 
 #include <graft/cost/estimate.hpp>
 #include <graft/rewrite/rounding.hpp>
+#include <graft/rewrite/tile/keys.hpp>
 #include <graft/slice/cuttable.hpp>
 #include <graft/slice/trace.hpp>
 
@@ -77,6 +78,7 @@ class step_graph {
         lives_(known),
         fragile_(values_before_jumps(known)),
         axes_(known, inferers),
+        keys_(known),
         values_(known.source().main.values.size()) {
     find_quantization();
     for (const node_cost& cost : estimate_cost(known).nodes) add_step(cost);
@@ -156,6 +158,11 @@ class step_graph {
           std::ranges::find(all[k].outputs, output) != all[k].outputs.end())
         return usable(index, k);
     return nullptr;
+  }
+
+  /// The band of keys that a step reads, where `queries` is cut. Null if it has none.
+  [[nodiscard]] const key_axis* keys_of(std::size_t index, const tile_axis& queries) const {
+    return queries.reduces() ? nullptr : keys_.of(*steps_[index].op, queries.output_dim());
   }
 
   /// How a step is cut where nothing after it decides: along the first directed dims that it passes on, or else along
@@ -311,6 +318,7 @@ class step_graph {
   liveness lives_;
   std::vector<bool> fragile_;
   axis_graph axes_;
+  mutable key_axes keys_;
   std::vector<value_notes> values_;
   std::vector<step> steps_;
   mutable std::vector<std::map<std::size_t, result<tile_axis>>> checked_;  // by step, and by the position of the axis

@@ -131,6 +131,7 @@ class stretch_writer {
 
   [[nodiscard]] value_list write_tile() {
     pieces_.clear();
+    keys_ = lay_out_keys(graph_, part_, layout_);
     for (std::size_t k = 0; k < part_.members.size(); ++k) write_member(k);
     value_list out;
     for (const result_port& at : how_.is_whole() ? std::vector<result_port>() : results_)
@@ -151,6 +152,8 @@ class stretch_writer {
     for (std::size_t d = 0; d < directions; ++d)
       if (const piece_step* own = step_in(d, k); own != nullptr && !one.axes[d]->reduces())
         cuts.push_back({one.axes[d]->output_dim(), inside(own->made, one.axes[d]->output_extent), own->padding});
+    if (const std::optional<key_step>& own = keys_[k]; own && own->dims.output)
+      cuts.push_back({*own->dims.output, inside(own->keys, own->dims.extent)});
     if (!cuts.empty() && one.any_axis().edits_pieces) {
       result<piece_edits> edits = piece_of(graph_.known(), graph_.inferers(), *whole.op, cuts);
       if (edits)
@@ -203,6 +206,9 @@ class stretch_writer {
       crop(crops, *way.input_dim(port), read_of(way, port, own->read),
            source ? step_in(d, *source)->made : range{0, extent});
     }
+    if (const std::optional<key_step>& own = keys_[k];
+        own && own->dims.inputs.contains(port) && !(source && keys_[*source] && keys_[*source]->dims.output))
+      crop(crops, own->dims.inputs.at(port), own->keys, {0, own->dims.extent});
     return sliced(id, source ? pieces_.at(id) : id, crops);
   }
 
@@ -290,6 +296,7 @@ class stretch_writer {
   by_direction<std::int64_t> index_{};
   by_direction<range> shares_{};
   by_direction<direction_layout> layout_{};
+  key_layout keys_;
   std::unordered_map<value_id, value_id> pieces_;
 };
 
