@@ -275,11 +275,9 @@ expr choose_vector_loop(const loop_program& program, const loop_nest& nest, bool
 }  // namespace
 
 scalar neutral_of(reducer how, dtype type) {
-  if (how <= reducer::mean) return scalar_of(how == reducer::product ? 1 : 0, type);
-  const bool is_lowest = how == reducer::max || how == reducer::place_of_max;
-  if (is_real(type)) return scalar_of(graft::element::real(is_lowest ? -HUGE_VAL : HUGE_VAL), type);
-  if (type == dtype::boolean || is_unsigned(type)) return cast(is_lowest ? 0 : -1, type);
-  return scalar_of((is_lowest ? graft::int64_min : graft::int64_max) >> (64 - info(type).bits), type);
+  const graft::any_number neutral = neutral_number(how, type);
+  if (is_real(type)) return scalar_of(graft::element::real(neutral.real), type);
+  return type == dtype::uint64 ? cast(neutral.whole, type) : scalar_of(neutral.whole, type);
 }
 
 std::string_view vector_function(const scalar_parts& operation) {

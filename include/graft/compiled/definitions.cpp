@@ -7,6 +7,7 @@
 #include <graft/define/math/recurrent.ipp>
 #include <graft/define/math/reductions.ipp>
 #include <graft/define/math/resize.ipp>
+#include <graft/define/math/sampling.ipp>
 #include <graft/define/numbers.ipp>
 #include <graft/define/print.ipp>
 #include <graft/define/tables.ipp>

@@ -12,6 +12,8 @@ class tree_copier {
   /// `make` gets each part with its new operands and formulas, and gives what stands for it. It must outlive this.
   tree_copier(defined_tensor& into, function_ref<scalar(scalar_parts)> make) : into_(into), make_(make) {}
 
+  explicit tree_copier(defined_tensor& into) : tree_copier(into, as_it_is) {}
+
   /// The part as it is, but for a choice that is decided now.
   [[nodiscard]] static scalar remade(scalar_parts parts) {
     return parts.kind == scalar_kind::choice ? where(parts.operands[0], parts.operands[1], parts.operands[2])
@@ -30,6 +32,8 @@ class tree_copier {
   }
 
  private:
+  static constexpr auto as_it_is = [](scalar_parts parts) { return remade(std::move(parts)); };
+
   [[nodiscard]] expr moved(expr formula) const {
     if (!has_index(formula)) return formula;
     return substitute(formula, [&](expr symbol) {

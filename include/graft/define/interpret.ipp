@@ -267,7 +267,7 @@ class interpreter {
                                  : parts.how <= reducer::mean  ? scalar_function::add
                                  : ascends                     ? scalar_function::max
                                                                : scalar_function::min;
-    any_number total = neutral(step, type);
+    any_number total = neutral_number(parts.how, type);
     std::int64_t count = 0, place = 0;
     sweep(parts.indices, [&] {
       if (at_.of(parts.when.form()) == 0) return;
@@ -282,17 +282,6 @@ class interpreter {
     if (parts.how == reducer::mean)
       return applied(scalar_function::divide, type, total, {static_cast<double>(count), count});
     return finds_place ? any_number{0, place} : total;
-  }
-
-  /// What a reduction of no elements gives.
-  [[nodiscard]] static any_number neutral(scalar_function step, dtype type) {
-    if (step == scalar_function::add) return {0, 0};
-    if (step == scalar_function::multiply) return {1, 1};
-    const bool is_least = step == scalar_function::max;
-    if (is_floating(type)) return {is_least ? -HUGE_VAL : HUGE_VAL};
-    if (type == dtype::int64) return {0, is_least ? int64_min : int64_max};
-    if (type == dtype::uint64) return {0, is_least ? 0 : -1};
-    return {0, static_cast<std::int64_t>(is_least ? finite_range(type).first : finite_range(type).second)};
   }
 
   const defined_tensor& defined_;

@@ -27,6 +27,9 @@ struct any_number {
 [[nodiscard]] std::optional<any_number> compute_number(scalar_function function, dtype type, any_number a,
                                                        any_number b);
 
+/// The term that leaves a reduction as it is. That of a mean is 0.
+[[nodiscard]] any_number neutral_number(reducer how, dtype type);
+
 /// The least and the largest finite number of a type.
 [[nodiscard]] std::pair<double, double> finite_range(dtype type);
 

@@ -237,4 +237,12 @@ GRAFT_INLINE std::pair<double, double> finite_range(dtype type) {
   return detail::is_signed_whole(type) ? std::pair(-count / 2, count / 2 - 1) : std::pair(0.0, count - 1);
 }
 
+GRAFT_INLINE any_number neutral_number(reducer how, dtype type) {
+  if (how <= reducer::mean) return how == reducer::product ? any_number{1, 1} : any_number{0, 0};
+  const bool is_least = how == reducer::max || how == reducer::place_of_max;
+  if (is_floating(type)) return {is_least ? -HUGE_VAL : HUGE_VAL};
+  const double end = is_least ? finite_range(type).first : finite_range(type).second;
+  return {end, end < 0x1p63 ? static_cast<std::int64_t>(end) : type == dtype::uint64 ? -1 : int64_max};
+}
+
 }  // namespace graft

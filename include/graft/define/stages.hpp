@@ -36,15 +36,19 @@ namespace graft::detail {
   return abs(scalar(std::move(all_earlier)));  // so that nobody takes it for a reduction that can be cut
 }
 
-/// The same for an output of a node that is no recurrence, so that the value is kept too.
-inline result<defined_tensor> flat_definition(const analysis& known, const node& op, std::size_t port = 0) {
-  result<defined_tensor> defined = definition_of(known, op, port);
-  if (!defined) return defined;
-  bool recurs = false;
-  for (std::size_t k = 0; k < defined->stages.size(); ++k) recurs = recurs || !recalls_of(*defined, k).empty();
-  const scalar element = recurs ? scalar() : without_stages(*defined, 0, defined->indices());
-  if (!element.known()) return failure_at(known.source().main, op, {" is a recurrence, or is too large"});
-  defined->stages = {{defined->indices(), element}};
+/// Makes a definition one tree of the same value. False if it is a recurrence, or is too large.
+[[nodiscard]] inline bool flatten(defined_tensor& defined) {
+  for (std::size_t k = 0; k < defined.stages.size(); ++k)
+    if (!recalls_of(defined, k).empty()) return false;
+  const scalar element = without_stages(defined, 0, defined.indices());
+  defined.stages = {{defined.indices(), element}};
+  return element.known();
+}
+
+/// Of the first output of a node.
+inline result<defined_tensor> flat_definition(const analysis& known, const node& op) {
+  result<defined_tensor> defined = definition_of(known, op);
+  if (defined && !flatten(*defined)) return failure_at(known.source().main, op, {" is a recurrence, or is too large"});
   return defined;
 }
 

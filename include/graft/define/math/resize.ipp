@@ -2,6 +2,7 @@
 
 #include <graft/define/math/movement.hpp>
 #include <graft/define/math/resize.hpp>
+#include <graft/define/math/sampling.hpp>
 
 namespace graft::math {
 
@@ -97,20 +98,20 @@ class resampler {
     if (has_fragile_tie(dim)) c_.doubt({"the nearest position depends on rounding"});
     if (spec_.rounding == "legacy" && plan_.scales[dim] < 1)
       c_.doubt({"runtimes round this coordinate in different ways"});
+    // Within this of a half, a coordinate counts as a tie, as it does in onnxruntime.
+    constexpr double slack = 1e-6;
+    const scalar rest = x - floor(x);
     const scalar place = spec_.rounding == "legacy"              ? where(scale_of(dim) < 1, ceil(x), floor(x))
                          : spec_.rounding == "floor"             ? floor(x)
                          : spec_.rounding == "ceil"              ? ceil(x)
-                         : spec_.rounding == "round_prefer_ceil" ? floor(x + 0.5)
-                                                                 : ceil(x - 0.5);
+                         : spec_.rounding == "round_prefer_ceil" ? where(rest < 0.5 - slack, floor(x), ceil(x))
+                                                                 : where(rest <= 0.5 + slack, floor(x), ceil(x));
     return clamp(cast(place, dtype::int64), 0, from - 1);
   }
 
   /// Of a sample at this distance.
   [[nodiscard]] scalar weight(const scalar& d) const {
-    if (spec_.mode != "cubic") return max(1 - d, 0);
-    const double a = cubic_coefficient_;
-    return where(d <= 1, ((a + 2) * d - (a + 3)) * d * d + 1,
-                 where(d < 2, ((a * d - 5 * a) * d + 8 * a) * d - 4 * a, 0));
+    return spec_.mode == "cubic" ? cubic_weight(d, cubic_coefficient_) : max(1 - d, 0);
   }
 
   /// `chosen` has the positions along the dims that come before.
@@ -143,8 +144,10 @@ class resampler {
       const scalar own = weight(spec_.antialias ? distance * min(scale_of(dim), 1) : distance);
       return spec_.excludes_outside ? where(place >= 0 && place < from, own, 0) : own;
     };
-    const scalar sum =
-        c_.sum(2 * reach, [&](expr tap) { return weight_of(tap) * at(clamp(first + tap, 0, from - 1)); });
+    // The later dims are interpolated inside the lookup, which shows that they can be done by themselves.
+    const scalar sum = c_.sum(2 * reach, [&](expr tap) {
+      return weight_of(tap) * c_.lookup(clamp(first + tap, 0, from - 1), from, [&](expr place) { return at(place); });
+    });
     return spec_.antialias || spec_.excludes_outside ? sum / c_.sum(2 * reach, weight_of) : sum;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/define/math/resize.hpp>
+#include <graft/define/math/sampling.hpp>
 #include <graft/ops/onnx/common.hpp>
 #include <graft/slice/math/resize.hpp>
 
@@ -173,6 +174,9 @@ template <> struct shape_rule<onnx::AffineGrid> {
                           {to_signed(size.size()) - 2}));
   }
 };
+template <> struct definition<onnx::AffineGrid> {
+  static scalar apply(definition_context<onnx::AffineGrid> c) { return math::affine_grid(c, c.flag("align_corners")); }
+};
 template <> struct slice_inferer<onnx::AffineGrid> {
   static void apply(slice_context<onnx::AffineGrid> c) {
     c.pass(0, 0, 0);
@@ -192,6 +196,11 @@ template <> struct contract<onnx::GridSample> : clauses {
 };
 template <> struct shape_rule<onnx::GridSample> {
   static void apply(context<onnx::GridSample> c) { math::grid_sample_shape(c); }
+};
+template <> struct definition<onnx::GridSample> {
+  static scalar apply(definition_context<onnx::GridSample> c) {
+    return math::sampled_at_grid(c, {c.text("mode"), c.text("padding_mode"), c.flag("align_corners")});
+  }
 };
 template <> struct slice_inferer<onnx::GridSample> {
   static void apply(slice_context<onnx::GridSample> c) {

@@ -79,6 +79,25 @@ template <> struct contract<onnx::CausalConvWithState> : clauses {
 template <> struct shape_rule<onnx::CausalConvWithState> {
   static void apply(context<onnx::CausalConvWithState> c) { onnx::causal_convolution_shape(c, c.integer("dilation")); }
 };
+template <> struct definition<onnx::CausalConvWithState> {
+  static scalar apply(definition_context<onnx::CausalConvWithState> c) {
+    const shape at = c.index();
+    const expr taps = c.dims("weight", 3, 3)[2], kept = (taps - 1) * c.integer("dilation");
+    const auto joined = [&](expr place) {
+      return where(place < kept, c.has("past_state") ? c.load("past_state", math::with(at, 2, place)) : 0,
+                   c.load(0, math::with(at, 2, place - kept)));
+    };
+    if (c.port() == 1) {
+      c.ignore("weight");
+      c.ignore("bias");
+      return joined(at[2] + c.dims(0)[2]);
+    }
+    scalar sum = c.sum(
+        taps, [&](expr k) { return joined(at[2] + k * c.integer("dilation")) * c.load("weight", {at[1], 0, k}); });
+    if (c.has("bias")) sum = sum + c.load("bias", {at[1]});
+    return c.text("activation") == "none" ? sum : sum * logistic(sum);
+  }
+};
 template <> struct slice_inferer<onnx::CausalConvWithState> {
   static void apply(slice_context<onnx::CausalConvWithState> c) {
     c.along<axis::elementwise>({{0, 0}, {3, 0}}, 0);
