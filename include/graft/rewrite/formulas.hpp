@@ -1,6 +1,7 @@
 // The nodes that compute a formula, at any opset.
 #pragma once
 
+#include <graft/expr/index.hpp>
 #include <graft/expr/walk.hpp>
 #include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/casts.hpp>
@@ -13,11 +14,15 @@ inline value_id emit_cast(node_sink& out, value_id source, dtype type) {
   return emit<onnx::Cast>(out, {source}, {{"to", static_cast<std::int64_t>(type)}});
 }
 
+/// Some compilers for NPUs cannot take indices from a Where.
+enum class choosing : std::uint8_t { by_where, by_arithmetic };
+
 /// Writes the outermost operation of a formula in int64, and that of a condition in bool.
 class formula_emitter {
  public:
   /// `value_of` gives the value of a smaller formula, which its caller may have already.
-  formula_emitter(node_sink& out, function_ref<value_id(expr)> value_of) : out_(out), value_of_(value_of) {}
+  formula_emitter(node_sink& out, function_ref<value_id(expr)> value_of, choosing how = choosing::by_where)
+      : out_(out), value_of_(value_of), how_(how) {}
 
   /// None for a symbol, a constant, and what cannot be computed in integers.
   [[nodiscard]] value_id operator()(expr e) const {
@@ -63,6 +68,11 @@ class formula_emitter {
 
   /// A division by 0 would end the process. Where a formula has one, the rest of it says that it does not count.
   [[nodiscard]] value_id divisor(expr by) const {
+    if (has_index(by)) {
+      // In padding an index lies past its extent, where what is proved of it does not hold.
+      const value_id is_zero = emit<onnx::Equal>(out_, {value_of_(by), value_of_(0)});
+      return emit<onnx::Add>(out_, {value_of_(by), emit_cast(out_, is_zero, dtype::int64)});
+    }
     return value_of_(refuted(equal(by, 0)) ? by : select(equal(by, 0), 1, by));
   }
 
@@ -83,7 +93,8 @@ class formula_emitter {
 
   [[nodiscard]] value_id choice(value_id when, expr if_true, expr if_false) const {
     const value_id yes = value_of_(if_true), no = value_of_(if_false);
-    if (onnx::Where::decl.opsets.contains(out_.opset())) return emit<onnx::Where>(out_, {when, yes, no});
+    if (how_ == choosing::by_where && onnx::Where::decl.opsets.contains(out_.opset()))
+      return emit<onnx::Where>(out_, {when, yes, no});
     const value_id one_or_zero = emit_cast(out_, when, dtype::int64);
     return emit<onnx::Add>(out_, {no, emit<onnx::Mul>(out_, {one_or_zero, emit<onnx::Sub>(out_, {yes, no})})});
   }
@@ -116,6 +127,7 @@ class formula_emitter {
 
   node_sink& out_;
   function_ref<value_id(expr)> value_of_;
+  choosing how_;
 };
 
 }  // namespace graft

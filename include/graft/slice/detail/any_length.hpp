@@ -10,16 +10,6 @@
 namespace graft::detail {
 
 /// A definition with its reads, which point into it.
-struct definition_reads {
-  definition_reads(defined_tensor given, const call& state) : defined(std::move(given)), reads(defined, state.inputs) {}
-  definition_reads(const definition_reads&) = delete;
-  definition_reads& operator=(const definition_reads&) = delete;
-  ~definition_reads() = default;
-
-  defined_tensor defined;
-  tree_reads reads;
-};
-
 class length_check {
  public:
   /// `index` is that of the axis in `whole`.

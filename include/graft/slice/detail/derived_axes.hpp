@@ -6,8 +6,8 @@
 #pragma once
 
 #include <graft/slice/detail/index_ranges.hpp>
-#include <graft/slice/detail/reads.hpp>
 #include <graft/slice/kinds.hpp>
+#include <graft/slice/reads.hpp>
 #include <numeric>
 
 namespace graft::detail {

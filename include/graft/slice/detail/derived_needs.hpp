@@ -3,7 +3,7 @@
 
 #include <graft/infer/math/dense.hpp>
 #include <graft/slice/detail/index_ranges.hpp>
-#include <graft/slice/detail/reads.hpp>
+#include <graft/slice/reads.hpp>
 
 namespace graft::detail {
 

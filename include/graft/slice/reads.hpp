@@ -186,4 +186,15 @@ class tree_reads {
   std::unordered_set<const scalar_parts*> bound_;
 };
 
+/// A definition together with what it reads.
+struct definition_reads {
+  definition_reads(defined_tensor given, const call& state) : defined(std::move(given)), reads(defined, state.inputs) {}
+  definition_reads(const definition_reads&) = delete;
+  definition_reads& operator=(const definition_reads&) = delete;
+  ~definition_reads() = default;
+
+  defined_tensor defined;
+  tree_reads reads;
+};
+
 }  // namespace graft::detail
