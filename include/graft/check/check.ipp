@@ -2,9 +2,9 @@
 
 #include <graft/check/check.hpp>
 #include <graft/check/detail/form_check.hpp>
-#include <graft/check/detail/node_check.hpp>
 #include <graft/check/detail/stored_check.hpp>
 #include <graft/check/nearest.hpp>
+#include <graft/check/node_check.hpp>
 #include <graft/expr/parse.hpp>
 #include <graft/infer/infer.hpp>
 #include <graft/infer/node_call.hpp>
