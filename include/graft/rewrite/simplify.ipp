@@ -87,6 +87,11 @@ class simplifier {
   [[nodiscard]] simplified_model report(model out) {
     std::vector<std::string> warnings = origin_.known->warnings();
     set_assumptions(out, assumed_);
+    // onnx reads raw bytes into an array that is read-only, and RKNN's compiler writes into the target of a Reshape.
+    for (initializer& weight : out.main.initializers)
+      if (tensor& list = weight.data; list.type == dtype::int64 && list.storage == tensor_storage::raw &&
+                                      list.dims.size() == 1 && list.dims[0] <= to_signed(limits::rank))
+        list.storage = tensor_storage::typed;
     if (shared_.has_given_up || is_outdated_)
       warnings.emplace_back("the rewrites did not come to an end, so the result may not be the simplest");
     return {std::move(out),
