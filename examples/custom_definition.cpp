@@ -94,8 +94,10 @@ bool goes_through_every_verb() {
   const auto cost = driver::cost(*tools, {source});
   const auto tiled = driver::tile(*tools, {.source = source, .along = {"time"}, .piece = 256});
   const auto live = driver::stream(*tools, {.source = source, .along = "time", .chunk = 64});
+  const auto fixed = driver::pad(*tools, {.source = source, .to = {{"time", {512}}}});
   // [end]
-  return show(part) && show(cost) && show(tiled) && show(live) &&
+  return show(part) && show(cost) && show(tiled) && show(live) && show(fixed) &&
+         fixed->layouts[0].outputs[0].dims[1] == "time - 5" &&
          to_string(part->inputs[0].part.value_or(graft::region())) == "[0:16, max(a - 2, 0):min(b + 7, time)]" &&
          to_string(cost->cost.multiply_adds) == "80*time - 320" && tiled->stretches.size() == 1 &&
          live->layout.outputs[0].delay == 7;

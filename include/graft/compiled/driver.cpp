@@ -9,6 +9,7 @@
 #include <graft/driver/infer.ipp>
 #include <graft/driver/lower.ipp>
 #include <graft/driver/ops.ipp>
+#include <graft/driver/pad.ipp>
 #include <graft/driver/simplify.ipp>
 #include <graft/driver/slice.ipp>
 #include <graft/driver/stream.ipp>

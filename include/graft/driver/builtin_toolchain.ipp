@@ -2,6 +2,7 @@
 
 #include <graft/builtin.hpp>
 #include <graft/driver/builtin_toolchain.hpp>
+#include <graft/pad/onnx.hpp>
 #include <graft/rewrite/simplifications.hpp>
 #include <graft/stream/onnx.hpp>
 #include <graft/targets/ge/all.hpp>
@@ -16,7 +17,8 @@ GRAFT_INLINE toolchain builtin_toolchain() {
           table_of<lowering_entry<onnx::target>, registry<ge::all, onnx::all>>,
           table_of<contract_entry, registry<onnx::all, microsoft::all>>,
           rewrites::all{},
-          table_of<streaming_entry, streamed_operators>};
+          table_of<streaming_entry, streamed_operators>,
+          table_of<padding_entry, padded_operators>};
 }
 
 }  // namespace graft::driver

@@ -32,6 +32,7 @@ class command_line {
     add_cost();
     add_tile();
     add_stream();
+    add_pad();
     add_simplify();
     add_extract();
     add_lower();
@@ -102,6 +103,9 @@ class command_line {
       return verb(*asked);
     });
     add_sizes(added, asked->sizes);
+    if constexpr (requires { asked->opset; })
+      add_parsed(added, "--opset", "N", "The opset of ai.onnx that the result has, from 13 on", asked->opset,
+                 length_of);
     return {added, *asked};
   }
 
@@ -245,6 +249,19 @@ class command_line {
     give_examples(verb, {"model.onnx --along time", "model.onnx --along time --chunk 8 -o streaming.onnx"});
   }
 
+  void add_pad() {
+    const auto [verb, asked] = add_verb("pad", "Fix every shape, with the same results at all smaller sizes", pad);
+    add_output(verb, asked.output);
+    add_unchecked(verb, asked.checks);
+    verb.add_option("--to")
+        ->description("The largest size of a named dim; a list gives a model for each")
+        ->type_name("SYMBOL=N,...")
+        ->take_all()
+        ->each([&request = asked](const std::string& text) { add_gears(request.to, text); });
+    give_examples(verb, {"model.onnx --to seq=128 --bind batch=1 -o padded.onnx",
+                         "model.onnx --to batch=4 --to seq=64,128,256 --opset 15 -o padded.onnx"});
+  }
+
   result<> run_simplify(const CLI::App& verb, simplify_request& asked) {
     constexpr int checked_sizes = 3;
     if (verb.count("--list-rewrites") > 0) return show(list_rewrites(tools_));
@@ -303,18 +320,18 @@ class command_line {
   }
 
   void add_convert() {
-    const auto [verb, asked] = add_verb("convert", "Change the file format", convert);
+    const auto [verb, asked] = add_verb("convert", "Change the file format or the opset", convert);
     add_output(verb, asked.output);
     verb.add_flag("--embed-weights", asked.embed_weights, "Put the weights of an .om into its Consts");
     verb.add_flag("--all", asked.all, "Also draw what computes only with weights and sizes");
     verb.add_flag("--fused", asked.fused, "Draw the nodes of each loop nest in one box");
-    give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot"});
+    give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot", "model.onnx --opset 13 -o older.onnx"});
   }
 
   const toolchain& tools_;
   on_success then_;
   const model_checker& checker_;
-  CLI::App app_{"graft: check, infer, cost, simplify, tile, stream and lower ONNX and GE models", "graft"};
+  CLI::App app_{"graft: check, infer, cost, simplify, tile, stream, pad and lower ONNX and GE models", "graft"};
   action chosen_;
   progress_line progress_;
   std::string model_;

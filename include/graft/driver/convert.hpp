@@ -14,11 +14,13 @@ struct convert_request {
   std::filesystem::path output{};
   bool all = false;    // whether a `.dot` file also shows weights and the arithmetic on sizes
   bool fused = false;  // whether it groups the nodes by their loop nests
+  std::optional<std::int64_t> opset{};
 };
 
 struct convert_report {
   std::filesystem::path output;
   std::vector<std::string> warnings{};
+  std::map<std::string, std::size_t> written_out{};  // as in `converted_model`
 };
 
 result<convert_report> convert(const toolchain& tools, const convert_request& asked);

@@ -12,6 +12,7 @@ struct extract_request {
   inference_options sizes{};
   std::vector<std::string> from{}, to{};  // names of values; at least one has to be given
   std::filesystem::path output{};         // where to write the result, if anywhere
+  std::optional<std::int64_t> opset{};    // of the result
 };
 
 struct extract_report {

@@ -33,6 +33,10 @@ GRAFT_INLINE result<extract_report> extract(const toolchain& tools, const extrac
   assumed.insert(assumed.end(), asked.sizes.assumptions.begin(), asked.sizes.assumptions.end());
   set_assumptions(*part, assumed);
   extract_report report{std::move(*part), asked.output, subject->known().warnings()};
+  if (const result<> converted =
+          detail::retarget(tools, report.model, asked.opset, asked.sizes.monitor, report.warnings);
+      !converted)
+    return converted.error();
   if (const result<> saved = detail::destination(tools, asked, subject->model()).save(report.model, report.warnings);
       !saved)
     return saved.error();

@@ -15,6 +15,7 @@ struct lower_request {
   bool keep_calls = false;         // as in `lowering_options`
   std::filesystem::path output{};  // where to write the result, if anywhere
   checking checks = checking::by_nodes;
+  std::optional<std::int64_t> opset{};  // of a result in ONNX
 };
 
 struct lower_report {

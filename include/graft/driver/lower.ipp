@@ -34,6 +34,9 @@ GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_requ
   if (!out) return out.error();
   if (const result<> valid = raises ? detail::check_raised(tools, out->model) : result<>(); !valid)
     return valid.error();
+  if (const result<> converted = detail::retarget(tools, out->model, asked.opset, asked.sizes.monitor, out->warnings);
+      !converted)
+    return converted.error();
   if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   const std::size_t after = out->model.main.nodes.size();
   return lower_report{std::move(out->model),    asked.output, before, after, std::move(out->warnings),

@@ -20,6 +20,7 @@ namespace detail {
   if (has(tools.inferers, &slicing_entry::inferer)) out.emplace_back("slice");
   if (has(tools.inferers, &slicing_entry::piece)) out.emplace_back("piece");
   if (has(tools.streams, &streaming_entry::rule)) out.emplace_back("stream");
+  if (has(tools.paddings, &padding_entry::rule)) out.emplace_back("pad");
   if (is_defined || op.entry->work != nullptr) out.emplace_back("cost");
   if (op.decl->domain != ge::target::domain && has(tools.lowerings, &lowering_entry<ge::target>::apply))
     out.emplace_back("to-ge");

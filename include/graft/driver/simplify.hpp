@@ -18,6 +18,7 @@ struct simplify_request {
   std::function<result<>(const model& simplified)> judge{};
   std::set<std::string, std::less<>> skip{};  // the names of rewrites to leave out
   checking checks = checking::by_nodes;
+  std::optional<std::int64_t> opset{};  // of the result
 };
 
 /// Of the main graph.

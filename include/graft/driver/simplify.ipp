@@ -12,10 +12,15 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   simplify_report report{.output = asked.output, .nodes = {.before = source->main.nodes.size()}};
   report.bytes_before = detail::bytes_on_disk(asked.source.file());
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;
+  std::vector<std::string> warnings;
+  if (const result<> converted = detail::retarget(tools, *source, asked.opset, asked.sizes.monitor, warnings);
+      !converted)
+    return converted.error();
   result<simplified_model> out = simplify_with_report(
       std::move(*source), *tools.rules, tools.rewrites,
       {.sizes = asked.sizes, .weights = asked.weights, .skip = asked.skip, .checks = asked.checks});
   if (!out) return out.error();
+  out->warnings.insert(out->warnings.begin(), warnings.begin(), warnings.end());
   if (const result<> judged = asked.judge ? asked.judge(out->model) : result<>(); !judged) return judged.error();
   if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   report.model = std::move(out->model);

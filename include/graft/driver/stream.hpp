@@ -18,6 +18,7 @@ struct stream_request {
   std::filesystem::path output{};  // where to write the result, if anywhere
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> max_length{};
+  std::optional<std::int64_t> opset{};  // of the result
 };
 
 struct stream_report : streamed {

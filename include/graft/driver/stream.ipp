@@ -6,14 +6,19 @@
 namespace graft::driver {
 
 GRAFT_INLINE result<stream_report> stream(const toolchain& tools, const stream_request& asked) {
-  const result<model> source = asked.source.load();
+  result<model> source = asked.source.load();
   if (!source) return source.error();
+  detail::destination output(tools, asked, *source);
+  if (const result<> raised = detail::modernize(tools, *source, asked.opset, asked.sizes.monitor); !raised)
+    return raised.error();
   result<streamed> out =
       graft::stream(*source, *tools.rules, *tools.inferers, *tools.streams, tools.rewrites,
                     {asked.sizes, asked.along, asked.chunk, asked.pack_state, asked.checks, asked.max_length});
   if (!out) return out.error();
-  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)
-    return saved.error();
+  if (const result<> converted = detail::retarget(tools, out->model, asked.opset, asked.sizes.monitor, out->warnings);
+      !converted)
+    return converted.error();
+  if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   return stream_report{std::move(*out), asked.output};
 }
 

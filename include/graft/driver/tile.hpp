@@ -19,6 +19,7 @@ struct tile_request {
   std::optional<std::int64_t> piece{};
   bool loop = false;
   checking checks = checking::by_nodes;
+  std::optional<std::int64_t> opset{};  // of the result
 };
 
 struct tile_report : tiled {

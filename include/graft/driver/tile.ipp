@@ -7,14 +7,19 @@
 namespace graft::driver {
 
 GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request& asked) {
-  const result<model> source = asked.source.load();
+  result<model> source = asked.source.load();
   if (!source) return source.error();
+  detail::destination output(tools, asked, *source);
+  if (const result<> raised = detail::modernize(tools, *source, asked.opset, asked.sizes.monitor); !raised)
+    return raised.error();
   result<tiled> out =
       graft::tile(*source, *tools.rules, *tools.inferers, tools.rewrites,
                   {asked.sizes, asked.max_memory, asked.grid, asked.along, asked.piece, asked.loop, asked.checks});
   if (!out) return out.error();
-  if (const result<> saved = detail::destination(tools, asked, *source).save(out->model, out->warnings); !saved)
-    return saved.error();
+  if (const result<> converted = detail::retarget(tools, out->model, asked.opset, asked.sizes.monitor, out->warnings);
+      !converted)
+    return converted.error();
+  if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   tile_report report{std::move(*out), asked.output};
   if (!report.before.knows_memory)
     report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");

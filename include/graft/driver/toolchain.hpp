@@ -3,6 +3,7 @@
 
 #include <graft/check/contract.hpp>
 #include <graft/lower/lowering.hpp>
+#include <graft/pad/rule.hpp>
 #include <graft/registry/registry.hpp>
 #include <graft/registry/table_stack.hpp>
 #include <graft/rewrite/rewrite.hpp>
@@ -20,6 +21,7 @@ struct toolchain {
   table_stack<contract_entry> contracts = table_of<contract_entry, registry<>>;
   rewrite_set rewrites{};
   table_stack<streaming_entry> streams = table_of<streaming_entry, registry<>>;
+  table_stack<padding_entry> paddings = table_of<padding_entry, registry<>>;
 
   /// These operators and rewrites, and those of `base`. An operator of both must be registered here as `replacing<Op>`.
   [[nodiscard]] result<toolchain> over(const toolchain& base) const {
@@ -38,6 +40,7 @@ struct toolchain {
     lay(&toolchain::raisings);
     lay(&toolchain::contracts);
     lay(&toolchain::streams);
+    lay(&toolchain::paddings);
     if (!verdict) return verdict.error();
     out.rewrites.add(base.rewrites);
     return out;
@@ -54,7 +57,8 @@ template <class Registry, class Rewrites = rewrite_list<>> [[nodiscard]] toolcha
           table_of<lowering_entry<onnx::target>, Registry>,
           table_of<contract_entry, Registry>,
           Rewrites{},
-          table_of<streaming_entry, Registry>};
+          table_of<streaming_entry, Registry>,
+          table_of<padding_entry, Registry>};
 }
 
 }  // namespace graft::driver

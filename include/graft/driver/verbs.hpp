@@ -9,6 +9,7 @@
 #include <graft/driver/infer.hpp>
 #include <graft/driver/lower.hpp>
 #include <graft/driver/ops.hpp>
+#include <graft/driver/pad.hpp>
 #include <graft/driver/simplify.hpp>
 #include <graft/driver/slice.hpp>
 #include <graft/driver/stream.hpp>

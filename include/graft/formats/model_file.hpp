@@ -41,6 +41,11 @@ result<model> load_model(const std::filesystem::path& path, om_contents contents
 /// to any data file, so none is ever replaced.
 result<> save_model(const model& source, const std::filesystem::path& path, const save_options& options = {});
 
+/// Writes several `.onnx` files into the folder of `stem`, all or none. Their weights go to one file beside them,
+/// `STEM.data`, which holds equal ones once.
+result<> save_with_shared_weights(std::span<const model> sources, std::span<const std::filesystem::path> paths,
+                                  const std::filesystem::path& stem, const save_options& options = {});
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

@@ -27,7 +27,16 @@ class model_saver {
     or_throw(files_.commit());
   }
 
+  void save_sharing(std::span<const model> sources, std::span<const std::filesystem::path> paths) {
+    const std::vector<model> placed = moved_beside(sources, weight_spill::large);
+    for (std::size_t k = 0; k < placed.size(); ++k) or_throw(files_.append(paths[k], or_throw(write_onnx(placed[k]))));
+    or_throw(files_.commit());
+  }
+
  private:
+  /// Which of the weights that lie inside a model go to its data file.
+  enum class weight_spill : std::uint8_t { none, large };
+
   result<std::string> contents(const model& source) {
     const std::string extension = extension_of(path_);
     if (extension == ".dot")
@@ -71,9 +80,8 @@ class model_saver {
   /// Moves to `NAME.data` the weights that do not fit, and the external ones that the new file could not reach. Nothing
   /// if there are none.
   std::optional<model> place_beside(const model& source) {
-    constexpr std::size_t alignment = 4096;
-    const std::string folder = entry_of(path_).parent_path().string(), name = path_.filename().string() + ".data";
-    std::size_t inline_bytes = 0, end = 0;
+    const std::string folder = entry_of(path_).parent_path().string();
+    std::size_t inline_bytes = 0;
     bool external = false, unreachable = false;
     for_each_tensor(source, [&](const tensor& data) {
       inline_bytes += data.data.size();
@@ -83,27 +91,33 @@ class model_saver {
     if (external) or_throw(guard_.check_output_with_data());
     const bool spills = inline_bytes > options_.most_inline_bytes;
     if (!spills && !unreachable) return std::nullopt;
+    return std::move(moved_beside({&source, 1}, spills ? weight_spill::large : weight_spill::none)[0]);
+  }
 
-    model target = source;
-    std::map<std::pair<const char*, std::size_t>, std::size_t> offsets;  // tensors may share their bytes
+  std::vector<model> moved_beside(std::span<const model> sources, weight_spill spill) {
+    constexpr std::size_t alignment = 4096;
+    const std::string name = path_.filename().string() + ".data";
+    std::size_t end = 0;
+    std::map<std::string_view, std::size_t> offsets;  // equal tensors share their bytes
     std::vector<blob> parts;
     std::vector<std::pair<std::size_t, std::size_t>> places;
     const auto moves = [&](const tensor& data) {
-      return data.source || (spills && data.data.size() >= smallest_external);
+      return data.source || (spill == weight_spill::large && data.data.size() >= smallest_external);
     };
-    for_each_tensor(source, [&](const tensor& data) {
+    const auto add = [&](const tensor& data) {
       if (!moves(data)) return;
       const blob bytes = or_throw(data.bytes());
       const std::size_t gap = bytes.size() >= alignment ? (alignment - end % alignment) % alignment : 0;
-      const auto [offset, is_new] = offsets.try_emplace({bytes.view().data(), bytes.size()}, end + gap);
+      const auto [offset, is_new] = offsets.try_emplace(bytes.view(), end + gap);
       places.emplace_back(offset->second, bytes.size());
       if (!is_new) return;
       parts.insert(parts.end(), {blob(std::string(gap, '\0')), bytes});
       end += gap + bytes.size();
-    });
+    };
+    for (const model& source : sources) for_each_tensor(source, add);
     const std::string location = parts.empty() ? name : place_data(name, parts);
     auto place = places.begin();
-    edit_tensors(target, [&](tensor& data) {
+    const auto refer = [&](tensor& data) {
       if (!moves(data)) return;
       std::erase_if(data.external, [](const auto& entry) {
         return entry.first == "location" || entry.first == "offset" || entry.first == "length" ||
@@ -116,8 +130,10 @@ class model_saver {
       if (data.storage == tensor_storage::typed) data.rest = without_typed_elements(data);
       data.storage = tensor_storage::external;
       data.data = {};
-    });
-    return target;
+    };
+    std::vector<model> out(sources.begin(), sources.end());
+    for (model& target : out) edit_tensors(target, refer);
+    return out;
   }
 
   [[nodiscard]] static residue without_typed_elements(const tensor& data) {
@@ -197,6 +213,20 @@ GRAFT_INLINE result<> save_model(const model& source, const std::filesystem::pat
   spared.data.insert(options.spared.data.begin(), options.spared.data.end());
   if (!options.spared.model.empty()) spared.model = options.spared.model;
   return detail::catch_faults<void>([&] { detail::model_saver(path, options, spared).save(source); });
+}
+
+GRAFT_INLINE result<> save_with_shared_weights(std::span<const model> sources,
+                                               std::span<const std::filesystem::path> paths,
+                                               const std::filesystem::path& stem, const save_options& options) {
+  source_files spared = options.spared;
+  for (const model& source : sources) spared.data.merge(files_of(source).data);
+  for (const std::filesystem::path& path : paths) {
+    if (extension_of(path) != ".onnx")
+      return failure(error_kind::request,
+                     {"cannot write ", quote(path.string()), ": only .onnx files share their weights"});
+    if (result<> allowed = detail::source_guard(spared, path).check_output(); !allowed) return allowed;
+  }
+  return detail::catch_faults<void>([&] { detail::model_saver(stem, options, spared).save_sharing(sources, paths); });
 }
 
 }  // namespace graft

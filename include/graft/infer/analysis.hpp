@@ -15,7 +15,7 @@ namespace detail {
 struct analysis_mode {
   analysis_purpose purpose = analysis_purpose::report;
   /// Whether an analysis for a rewrite may presume that sizes are too small for float32 to round, or for an integer to
-  /// wrap.
+  /// wrap. The first is for a rewrite that bounds every size, those too that the data decides.
   bool presumes_exact_floats = false, presumes_no_wrap = true;
   /// If this is false, assumptions are only listed, so that the guards show what the nodes themselves enforce.
   bool assumes = true;

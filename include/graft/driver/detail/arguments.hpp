@@ -98,6 +98,13 @@ inline void add_bindings(inference_options& sizes, const std::string& text) {
   return *length;
 }
 
+inline void add_gears(std::vector<std::pair<std::string, std::vector<std::int64_t>>>& gears, const std::string& text) {
+  for (const auto& [name, list] : assignments(text, '=', "SYMBOL=N or SYMBOL=N,N,...")) {
+    std::vector<std::int64_t>& sizes = gears.emplace_back(name, std::vector<std::int64_t>()).second;
+    for (const std::string& word : split(list, ",")) sizes.push_back(length_of(word));
+  }
+}
+
 [[nodiscard]] inline std::int64_t chunk_of(const std::string& text) {
   return trimmed(text) == "any" ? any_chunk : length_of(text);
 }

@@ -7,6 +7,7 @@
 #include <graft/infer/infer.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/tensors.hpp>
+#include <graft/opset/convert.hpp>
 #include <graft/serial/json.hpp>
 
 namespace graft::driver::detail {
@@ -72,6 +73,25 @@ inline void append_member(json& object, std::string_view key, json value) {
   return failure(error_kind::request, {"the model's external data is not loaded; pass the model by its path"});
 }
 
+/// Converts a model to the opset that a request asks for, if it asks for one.
+inline result<> retarget(const toolchain& tools, model& made, std::optional<std::int64_t> opset,
+                         progress_monitor* monitor, std::vector<std::string>& warnings) {
+  if (!opset) return {};
+  result<converted_model> out = convert_opset(std::move(made), *tools.rules, *tools.contracts, *opset, monitor);
+  if (!out) return out.error();
+  made = std::move(out->model);
+  warnings.insert(warnings.end(), out->warnings.begin(), out->warnings.end());
+  return {};
+}
+
+/// The same for the source of a verb whose own nodes need a recent opset. It is converted only if it is older.
+inline result<> modernize(const toolchain& tools, model& source, std::optional<std::int64_t> opset,
+                          progress_monitor* monitor) {
+  std::vector<std::string> warnings;
+  return opset_of(source.opsets, "") < first_target_opset ? retarget(tools, source, opset, monitor, warnings)
+                                                          : result<>();
+}
+
 /// Where a verb writes its model. It notes the source's files before a rewrite drops the last reference to one.
 class destination {
  public:
@@ -96,6 +116,13 @@ class destination {
       if (const result<analysis> own = graft::infer(made, rules_, {.monitor = options_.monitor}))
         return save(made, warnings, &*own);
     return path_.empty() ? result<>() : save_model(made, path_, options_);
+  }
+
+  result<> save_sharing(std::span<const model> made, std::span<const std::filesystem::path> paths,
+                        std::vector<std::string>& warnings) {
+    options_.warnings = &warnings;
+    if (lacks_data_) return unreachable_data();
+    return path_.empty() ? result<>() : save_with_shared_weights(made, paths, path_, options_);
   }
 
   void draw_together(std::vector<node_id> nest) { options_.nests.push_back(std::move(nest)); }

@@ -28,7 +28,10 @@ class inference_pass {
     out_.rules_ = rules;
     space().limits = options.limits;
     space().set_purpose(options.mode.purpose);
-    if (options.mode.presumes_exact_floats) space().symbols.presumed.allows_rounding = true;
+    if (options.mode.presumes_exact_floats) {
+      space().symbols.presumed.allows_rounding = true;
+      space().symbols.presumed.must_be_computable = false;
+    }
     space().symbols.presumed.allows_wrapping = options.mode.presumes_no_wrap;
   }
 

@@ -15,30 +15,9 @@
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/order.hpp>
 #include <graft/lower/detail/operator_sink.hpp>
+#include <graft/support/obstacles.hpp>
 
 namespace graft::detail {
-
-/// What stands in the way of a lowering, counted by its kind.
-class obstacle_list {
- public:
-  void add(std::string what, std::string why, std::size_t count = 1) {
-    counts_[{std::move(what), std::move(why)}] += count;
-  }
-  void blame(std::string_view name) {
-    if (first_node_.empty()) first_node_ = name;
-  }
-
-  result<> verdict() const {
-    if (counts_.empty()) return {};
-    std::string text = "the model cannot be lowered:";
-    for (const auto& [what, count] : counts_) text += concat({"\n  ", count, " x ", what.first, ": ", what.second});
-    return error{text, error_kind::model, first_node_};
-  }
-
- private:
-  std::map<std::pair<std::string, std::string>, std::size_t> counts_;
-  std::string first_node_;
-};
 
 class lowering_pass final : private operator_sink {
  public:
@@ -63,7 +42,7 @@ class lowering_pass final : private operator_sink {
     }
     const terms results = expand(main, inputs, {});
     if (!stop_) return stop_.error();
-    if (const result<> clear = obstacles_.verdict(); !clear) return clear.error();
+    if (const result<> clear = obstacles_.verdict({"the model cannot be lowered"}); !clear) return clear.error();
     model out = dialect_->finish_model(title, results);
     set_assumptions(out, assumed_);
     return out;

@@ -4,6 +4,7 @@
 #include <graft/define/tables.hpp>
 #include <graft/infer/math/strided.hpp>
 #include <graft/ops/onnx/common.hpp>
+#include <graft/pad/trait.hpp>
 #include <graft/stream/math.hpp>
 #include <numbers>
 
@@ -251,6 +252,10 @@ template <> struct symbolic_kernel<onnx::Range> : math::range_kernel {};
 
 template <std::same_as<onnx::Range> Op> struct stream_rule<Op> : for_any_chunk {
   static void apply(stream_context<Op> c) { math::stream_range(c); }
+};
+
+template <std::same_as<onnx::Range> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_range(c); }
 };
 
 template <> struct contract<onnx::Shape> : clauses {

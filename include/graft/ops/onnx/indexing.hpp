@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
+#include <graft/pad/trait.hpp>
 #include <graft/stream/math.hpp>
 
 namespace graft {
@@ -142,6 +143,13 @@ template <> struct symbolic_kernel<onnx::ScatterND> {
 };
 template <> struct definition<onnx::ScatterND> {
   static scalar apply(definition_context<onnx::ScatterND> c) { return math::scattered_nd(c, c.text("reduction")); }
+};
+
+template <std::same_as<onnx::ScatterElements> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_scatter(c, c.axis(c.integer("axis"), c.rank(0))); }
+};
+template <std::same_as<onnx::ScatterND> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_scatter(c, std::nullopt); }
 };
 
 template <> struct contract<onnx::TensorScatter> : clauses {

@@ -2,6 +2,7 @@
 
 #include <graft/define/math/recurrent.hpp>
 #include <graft/ops/onnx/common.hpp>
+#include <graft/pad/trait.hpp>
 #include <graft/stream/math.hpp>
 
 namespace graft {
@@ -122,6 +123,12 @@ template <std::derived_from<onnx::recurs> Op> struct stream_rule<Op> : for_any_c
         {{c.input_port("initial_h"), 1, dims}, {c.input_port("initial_h") + 1, 2, dims}}};
     c.recur({0, time}, time, std::span(states).first(Op::decl.outputs.size() - 1),
             {{c.input_port("sequence_lens"), batch}});
+  }
+};
+
+template <std::derived_from<onnx::recurs> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) {
+    math::pad_recurrence(c, c.flag("layout") ? 1 : 0, c.text("direction") == "forward");
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/common.hpp>
+#include <graft/pad/trait.hpp>
 
 namespace graft {
 
@@ -109,6 +110,21 @@ template <> struct shape_rule<onnx::Unique> {
     c.set(2, {dims[axis]});
     c.set(3, {count});
   }
+};
+
+template <std::same_as<onnx::NonZero> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_nonzero(c); }
+};
+template <std::same_as<onnx::NonMaxSuppression> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_suppression(c); }
+};
+template <std::same_as<onnx::Compress> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) {
+    math::pad_compress(c, c.given("axis") ? std::optional(c.axis(c.integer("axis"), c.rank(0))) : std::nullopt);
+  }
+};
+template <std::same_as<onnx::TopK> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_top_k(c, c.axis(c.integer("axis"), c.rank(0)), c.flag("largest")); }
 };
 
 namespace onnx {
