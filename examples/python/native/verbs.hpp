@@ -27,6 +27,7 @@ class request {
   explicit request(nb::handle given)
       : source(source_of(given)),
         output(from_bytes(given.attr("output"))),
+        opset(nb::cast<std::optional<std::int64_t>>(given.attr("opset"))),
         rules(given.attr("rules")),
         tools(toolchain_with(rules, call)) {
     sizes.monitor = &call;
@@ -60,6 +61,7 @@ class request {
   inference_options sizes;
   checking checks = checking::by_nodes;
   std::filesystem::path output;
+  std::optional<std::int64_t> opset;
   nb::tuple rules;  // which `tools` points into
   driver::toolchain tools;
 
@@ -103,6 +105,7 @@ class request {
                                              nb::handle skip) {
   request r(given);
   driver::simplify_request asked{.source = r.source, .sizes = r.sizes, .output = r.output, .checks = r.checks};
+  asked.opset = r.opset;
   if (weights != "auto") asked.weights = weights == "never" ? weight_folding::never : weight_folding::always;
   for (const nb::handle name : skip) asked.skip.insert(from_str(name));
   if (!judge.is_none())
@@ -121,7 +124,7 @@ class request {
 
 [[nodiscard]] inline nb::tuple extract_verb(nb::handle given, nb::handle from, nb::handle to) {
   request r(given);
-  const driver::extract_request asked{r.source, r.sizes, texts_of(from), texts_of(to), r.output};
+  const driver::extract_request asked{r.source, r.sizes, texts_of(from), texts_of(to), r.output, r.opset};
   const driver::extract_report report = r.call.run([&] { return driver::extract(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
 }
@@ -146,8 +149,8 @@ class request {
                                          std::optional<std::array<std::int64_t, 2>> grid, nb::handle along,
                                          std::optional<std::int64_t> piece, bool loop) {
   request r(given);
-  const driver::tile_request asked{r.source,        r.sizes, max_memory, grid,    r.output,
-                                   texts_of(along), piece,   loop,       r.checks};
+  const driver::tile_request asked{r.source,        r.sizes, max_memory, grid,     r.output,
+                                   texts_of(along), piece,   loop,       r.checks, r.opset};
   const driver::tile_report report = r.call.run([&] { return driver::tile(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
 }
@@ -155,24 +158,33 @@ class request {
 [[nodiscard]] inline nb::tuple stream_verb(nb::handle given, nb::handle along, std::optional<std::int64_t> chunk,
                                            bool pack_state, std::optional<std::int64_t> max_length) {
   request r(given);
-  const driver::stream_request asked{r.source,   r.sizes,  from_str(along), chunk,
-                                     pack_state, r.output, r.checks,        max_length};
+  const driver::stream_request asked{r.source, r.sizes,  from_str(along), chunk,  pack_state,
+                                     r.output, r.checks, max_length,      r.opset};
   const driver::stream_report report = r.call.run([&] { return driver::stream(r.tools, asked); });
   return request::describe(report, r.keep(report.model));
+}
+
+[[nodiscard]] inline nb::tuple pad_verb(nb::handle given, nb::handle to) {
+  request r(given);
+  driver::pad_request asked{r.source, r.sizes, {}, r.output, r.checks, r.opset};
+  for (const nb::handle size : to)
+    asked.to.emplace_back(from_str(size[0]), nb::cast<std::vector<std::int64_t>>(size[1]));
+  const driver::pad_report report = r.call.run([&] { return driver::pad(r.tools, asked); });
+  return request::describe(report, to_tuple(report.models, [&](const model& made) { return r.keep(made); }));
 }
 
 [[nodiscard]] inline nb::tuple lower_verb(nb::handle given, bool to_ge, bool keep_calls) {
   request r(given);
   const dialect target = to_ge ? dialect::ge : dialect::onnx;
-  const driver::lower_report report =
-      r.call.run([&] { return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output, r.checks}); });
+  const driver::lower_report report = r.call.run(
+      [&] { return driver::lower(r.tools, {r.source, r.sizes, target, keep_calls, r.output, r.checks, r.opset}); });
   return request::describe(report, r.keep(report.model));
 }
 
 [[nodiscard]] inline nb::tuple convert_verb(nb::handle given, bool embed_weights, bool all, bool fused) {
   request r(given);
-  return request::describe(
-      r.call.run([&] { return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all, fused}); }));
+  return request::describe(r.call.run(
+      [&] { return driver::convert(r.tools, {r.source, r.sizes, embed_weights, r.output, all, fused, r.opset}); }));
 }
 
 [[nodiscard]] inline nb::tuple slice_verb(nb::handle given, nb::handle value, std::int64_t axis, nb::handle begin,
@@ -256,6 +268,7 @@ inline void bind_verbs(nb::module_& module) {
       .def("cost", cost_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("tile", tile_verb, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg())
       .def("stream", stream_verb, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none())
+      .def("pad", pad_verb)
       .def("lower", lower_verb)
       .def("convert", convert_verb)
       .def("slice", slice_verb)

@@ -11,6 +11,7 @@ from ._errors import CheckError, Error, FileError, GraftWarning, ModelError, Req
 from ._formulas import Condition, Dim, Expr, equal, evaluate, maximum, minimum, negate, select
 from ._models import Model
 from ._operators import Call, Operators, Tensor
+from ._padded import Padded
 from ._reports import (
     AxesReport,
     Axis,
@@ -25,6 +26,7 @@ from ._reports import (
     LowerReport,
     Operator,
     OpsReport,
+    PadReport,
     SimplifyReport,
     SliceReport,
     StreamReport,
@@ -33,15 +35,16 @@ from ._reports import (
 )
 from ._rewrites import infer_shapes, list_rewrites, simplify, simplify_with_report
 from ._streamer import Streamer
-from ._verbs import axes, check, convert, cost, extract, infer, lower, ops, slice, stream, tile
+from ._verbs import axes, check, convert, cost, extract, infer, lower, ops, pad, slice, stream, tile
 
 __version__: str = _core.version
 
 __all__ = [
     "Analysis", "AxesReport", "Axis", "Call", "CheckError", "CheckReport", "Condition", "ConvertReport", "Cost",
     "CostReport", "Counts", "Cut", "Dim", "Error", "Expr", "ExtractReport", "Fault", "FileError", "GraftWarning",
-    "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator", "Operators", "OpsReport", "RequestError",
-    "SimplifyReport", "SliceReport", "StreamReport", "Streamer", "Stretch", "Tensor", "TileReport", "Value", "axes",
-    "check", "convert", "cost", "equal", "evaluate", "extract", "infer", "infer_shapes", "list_rewrites", "lower",
-    "maximum", "minimum", "negate", "ops", "select", "simplify", "simplify_with_report", "slice", "stream", "tile",
+    "Guard", "LowerReport", "Model", "ModelError", "Node", "Operator", "Operators", "OpsReport", "PadReport", "Padded",
+    "RequestError", "SimplifyReport", "SliceReport", "StreamReport", "Streamer", "Stretch", "Tensor", "TileReport",
+    "Value", "axes", "check", "convert", "cost", "equal", "evaluate", "extract", "infer", "infer_shapes",
+    "list_rewrites", "lower", "maximum", "minimum", "negate", "ops", "pad", "select", "simplify",
+    "simplify_with_report", "slice", "stream", "tile",
 ]  # fmt: skip

@@ -35,7 +35,7 @@ def compare(request: Request, simplified: _core.Model, count: int) -> list[Mappi
 
 def _compare(request: Request, simplified: _core.Model, count: int, folder: str) -> list[Mapping[str, int]]:
     request = copy.copy(request)
-    request.output = b""
+    request.output, request.opset = b"", None
     native = _core.infer(request)
     known = Analysis(native)
     source = _loadable(request, folder)

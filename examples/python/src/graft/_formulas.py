@@ -272,3 +272,11 @@ def evaluate(given: Dim | Iterable[Dim], sizes: Mapping[str, int] | None = None,
     if isinstance(given, int | Expr):
         return given if isinstance(given, int) else given.evaluate(sizes, **named)
     return tuple(evaluate(dim, sizes, **named) for dim in given)
+
+
+def size_of(dim: int | str, sizes: Mapping[str, int]) -> int:
+    """A dim as a rewritten model's metadata spells it, at these sizes."""
+    formula = dim if isinstance(dim, int) else _core.parse_size(dim)
+    if formula is None:
+        raise RequestError(f"expected a formula as a size of the model, found {dim!r}")
+    return evaluate(wrap(formula), sizes)

@@ -136,6 +136,12 @@ class StreamReport(RewriteReport[Made]):
 
 
 @dataclass(frozen=True)
+class PadReport(RewriteReport[Made]):
+    models: tuple[Made, ...] = field(repr=False)
+    """One for each combination of sizes. `model` is the last, which is the largest."""
+
+
+@dataclass(frozen=True)
 class CheckReport(Report):
     faults: tuple[Fault, ...]
     nearest: Mapping[str, int] | None

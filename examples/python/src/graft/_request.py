@@ -31,7 +31,9 @@ class Request:
         output: FileName | None = None,
         fixed_initializers: bool = False,
         unchecked: bool = False,
+        opset: int | None = None,
     ) -> None:
+        self.opset = None if opset is None else as_size(opset)
         self.fixed_initializers, self.unchecked = bool(fixed_initializers), bool(unchecked)
         self.source, self._output = source, output
         self.file = encode_path(source) if isinstance(source, str | os.PathLike) else None

@@ -50,6 +50,7 @@ class SimplifyOptions(Sizes, total=False):
     skip: Names
     check: int
     unchecked: bool
+    opset: int | None
 
 
 @overload
@@ -122,10 +123,11 @@ def simplify_with_report(
     skip: Names = (),
     check: int = 0,
     unchecked: bool = False,
+    opset: int | None = None,
     output: FileName | None = None,
 ) -> SimplifyReport[Any]:
     """As `simplify`, with what there is to say about the result."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked, opset)
     count = 3 if check is True else as_size(check)
     if count < 0:
         raise RequestError(f"expected a number of sizes to check, found {count}")

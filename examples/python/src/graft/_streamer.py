@@ -5,18 +5,14 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from . import _core
 from ._errors import RequestError
-from ._formulas import evaluate, wrap
+from ._formulas import size_of
 
 
 def _size(dim: int | str, sizes: dict[str, int]) -> int:
     if isinstance(dim, str) and dim.startswith("stream."):  # a cache starts empty
         return 0
-    formula = dim if isinstance(dim, int) else _core.parse_size(dim)
-    if formula is None:
-        raise RequestError(f"expected a formula as a size of the streaming model, found {dim!r}")
-    return evaluate(wrap(formula), sizes)
+    return size_of(dim, sizes)
 
 
 class Streamer:

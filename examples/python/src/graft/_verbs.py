@@ -7,6 +7,7 @@ Each takes a model as a path, as the bytes of an `.onnx` file, as an `onnx.Model
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -30,6 +31,7 @@ from ._reports import (
     LowerReport,
     Operator,
     OpsReport,
+    PadReport,
     SliceReport,
     StreamReport,
     Stretch,
@@ -118,10 +120,11 @@ def tile(
     piece: int | None = None,
     loop: bool = False,
     unchecked: bool = False,
+    opset: int | None = None,
     output: FileName | None = None,
 ) -> TileReport[Any]:
     """Rewrites a model to run piece by piece: within a budget such as "512MiB", on a grid, or along named dims."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked, opset)
     if tiles is not None and len(tiles) != 2:
         raise RequestError(f"expected rows and columns as tiles, found {tiles!r}")
     grid = None if tiles is None else (as_size(tiles[0]), as_size(tiles[1]))
@@ -148,16 +151,40 @@ def stream(
     operators: Operators | None = None,
     fixed_initializers: bool = False,
     unchecked: bool = False,
+    opset: int | None = None,
     output: FileName | None = None,
 ) -> StreamReport[Any]:
     """Rewrites a model to take `chunk` positions of the dim `along` at a time; by default as few as its strides allow."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked, opset)
     length = None if chunk is None else _ANY_CHUNK if chunk == "any" else as_size(chunk)
     longest = None if max_length is None else as_size(max_length)
     printed, members, made = open_report(_core.stream(request, along, length, bool(pack_state), longest))
     figures = (members[name] for name in ("hop", "history", "look_ahead", "state_bytes"))
     delays = {name: port["delay"] for name, port in members["outputs"].items()}
     return StreamReport(*printed, request.result(made), assumed(members), delays, *figures)
+
+
+def pad(
+    model: Source,
+    *,
+    to: Mapping[str, int | Iterable[int]],
+    inputs: InputDims | None = None,
+    bind: Bindings | None = None,
+    assume: Assumptions = (),
+    operators: Operators | None = None,
+    fixed_initializers: bool = False,
+    unchecked: bool = False,
+    opset: int | None = None,
+    output: FileName | None = None,
+) -> PadReport[Any]:
+    """Fixes every shape. `to` has the largest value of each size, or several, and each combination gives a model."""
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked, opset)
+    lists = [(name, [*map(as_size, most if isinstance(most, Iterable) else [most])]) for name, most in to.items()]
+    printed, members, made = open_report(_core.pad(request, lists))
+    models = tuple(
+        Path(one["output"]) if held is None else request.result(held) for one, held in zip(members["models"], made)
+    )
+    return PadReport(*printed, models[-1], assumed(members), models)
 
 
 def extract(
@@ -170,10 +197,11 @@ def extract(
     assume: Assumptions = (),
     operators: Operators | None = None,
     fixed_initializers: bool = False,
+    opset: int | None = None,
     output: FileName | None = None,
 ) -> ExtractReport[Any]:
     """Cuts out the part of a model that computes the values `to` from the values `from_`."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, opset=opset)
     printed, members, made = open_report(_core.extract(request, names(from_), names(to)))
     return ExtractReport(
         *printed, request.result(made), assumed(members), tuple(members["inputs"]), tuple(members["outputs"])
@@ -191,10 +219,11 @@ def lower(
     to: Literal["ge", "onnx"] = "ge",
     keep_calls: bool = False,
     unchecked: bool = False,
+    opset: int | None = None,
     output: FileName | None = None,
 ) -> LowerReport[Any]:
     """Changes the dialect of a model."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked, opset)
     printed, members, made = open_report(_core.lower(request, choice("to", to, "ge", "onnx") == "ge", bool(keep_calls)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
     return LowerReport(*printed, request.result(made), assumed(members), nodes)
@@ -212,9 +241,10 @@ def convert(
     embed_weights: bool = False,
     all: bool = False,
     fused: bool = False,
+    opset: int | None = None,
 ) -> ConvertReport:
     """Writes a model in the format of the output's extension. The sizes only label the edges of a `.dot` file."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers)
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, opset=opset)
     printed, _, _ = open_report(_core.convert(request, bool(embed_weights), bool(all), bool(fused)))
     return ConvertReport(*printed, Path(output))
 

@@ -1,0 +1,111 @@
+import graft
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+# In each of these, zeros in the padding would change the result.
+CASES = {
+    "mean": "(float[2,n] x) => (float[] y) { y = ReduceMean(x) }",
+    "softmax": "(float[2,n] x) => (float[] y) { y = Softmax(x) }",
+    "merged": "(float[2,n] x) => (float[] y) <int64[1] all = {-1}> { y = Reshape(x, all) }",
+    "joined": "(float[2,n] x) => (float[] y) { e = Exp(x) y = Concat<axis = 1>(x, e) }",
+    "last": "(float[2,n] x) => (float[] y) <int64 at = {-1}> { y = Gather<axis = 1>(x, at) }",
+    "by its size": "(float[2,n] x) => (float[] y) { s = Size(x) f = Cast<to = 1>(s) y = Div(x, f) }",
+    "backward": """(float[2,n] x) => (float[] y, float[] h) <int64[3] dims = {-1, 1, 2},
+        float[1,1,2] w = {0.5, -1}, float[1,1,1] r = {0.7}, float[1,2] b = {0.3, 0.1}> {
+        t = Transpose(x) s = Reshape(t, dims) y, h = RNN<hidden_size = 1, direction = "reverse">(s, w, r, b) }""",
+    "largest": """(float[2,n] x) => (float[] y, int64[] at) <int64[1] k = {1}> {
+        a = Abs(x) m = Neg(a) y, at = TopK(m, k) }""",
+    "all sorted": "(float[2,n] x) => (float[] y, int64[] at) { k = Shape<start = 1>(x) y, at = TopK<largest = 0>(x, k) }",
+    "places": "(float[2,n] x) => (int64[] y) <float c = {0.2}> { b = Less(x, c) y = NonZero(b) }",
+    "chosen": """(float[2,n] x) => (float[] y, float[] z) <float c = {0.2}, int64 row = {0}> {
+        r = Gather(x, row) b = Less(r, c) y = Compress<axis = 1>(x, b) z = ReduceSum(y) }""",
+    "masked": """(float[2,n] x) => (float[] y) <float c = {0.2}> {
+        b = Less(x, c) n = NonZero(b) at = Transpose(n) v = GatherND(x, at) e = Exp(v) y = ScatterND(x, at, e) }""",
+    "scattered": """(float[2,n] x) => (float[] y) <int64[1] k = {1}> {
+        v, at = TopK<axis = 0>(x, k) e = Exp(v) y = ScatterElements<reduction = "add">(x, at, e) }""",
+    "boxes": """(float[2,n] x) => (int64[] y) <int64[3] bs = {1, -1, 4}, int64[3] ss = {1, 2, -1}, float one = {1},
+        int64[1] most = {3}, float[1] overlap = {0.3}> {
+        far = Add(x, one) c = Concat<axis = 0>(x, far) t = Transpose(c) boxes = Reshape(t, bs) scores = Reshape(x, ss)
+        y = NonMaxSuppression(boxes, scores, most, overlap) }""",
+}
+REPEATED = """(float[n] x) => (float[] y) <int64 zero = {0}, int64 one = {1}> {
+    s = ReduceSum<keepdims = 0>(x) count = Cast<to = 7>(s) r = Range(zero, count, one) f = Cast<to = 1>(r) y = Softmax(f) }"""
+
+
+def session_of(model):
+    return onnxruntime.InferenceSession(model.SerializeToString() if isinstance(model, onnx.ModelProto) else model)
+
+
+def assert_same(original, padded, feed):
+    for want, got in zip(original.run(None, feed), padded.run(None, feed), strict=True):
+        assert want.shape == got.shape
+        np.testing.assert_allclose(got, want, atol=1e-4)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_smaller_size_gives_the_same(parse, case):
+    model = parse(CASES[case])
+    original, padded = session_of(model), graft.Padded(session_of(graft.pad(model, to={"n": 7}).model))
+    for n in range(1, 8):
+        assert_same(original, padded, {"x": np.random.default_rng(n).standard_normal((2, n), np.float32)})
+
+
+def test_a_size_that_the_data_decides_overflows_into_a_larger_model(parse):
+    model = parse(REPEATED)
+    size = str(graft.infer(model)["y"].shape[0])
+    with pytest.raises(graft.ModelError, match=f"--to {size}="):
+        graft.pad(model, to={"n": 3})
+    padded = graft.Padded(map(session_of, graft.pad(model, to={"n": 3, size: [4, 9]}).models))
+    for count in 1, 4, 5, 9:
+        assert_same(session_of(model), padded, {"x": np.float32([count - 1, 1])})
+    with pytest.raises(graft.RequestError, match="is 10, and the largest model holds 9"):
+        padded.run(None, {"x": np.float32([10])})
+
+
+def test_several_models_share_their_weights_and_the_smallest_runs(llama, tmp_path):
+    sizes = {"seq": [4, 8], "past": 6, "total": 14}
+    report = graft.pad(llama, to=sizes, bind={"batch": 1}, opset=13, output=tmp_path / "out.onnx")
+    assert [path.name for path in report.models] == ["out.seq4.onnx", "out.seq8.onnx"]
+    assert len(list(tmp_path.iterdir())) == 3
+    original, sessions, noise = session_of(llama), [*map(session_of, report.models)], np.random.default_rng(0)
+    padded = graft.Padded(reversed(sessions))
+    for seq, past in (8, 6), (5, 0), (1, 3):
+        dims = {"batch": 1, "seq": seq, "past": past, "total": seq + past}
+        feed = {
+            port.name: noise.uniform(1, 2, [dims.get(dim, dim) for dim in port.shape]).astype(
+                np.int64 if "int64" in port.type else np.float32
+            )
+            for port in original.get_inputs()
+        }
+        sessions[1].run = sessions[1].run if seq > 4 else None
+        assert_same(original, padded, feed)
+
+
+def test_a_padded_model_lowers_with_no_dynamic_dim(unet):
+    padded = graft.pad(unet, inputs={"pixels": [1, 3, "h", "w"]}, to={"h": 32, "w": 48}).model
+    known = graft.infer(graft.lower(padded).model)
+    assert {type(dim) for name in known for dim in known[name].shape} == {int}
+
+
+def test_inputs_that_do_not_fit_are_refused(parse):
+    padded = graft.Padded(session_of(graft.pad(parse(CASES["mean"]), to={"n": 4}).model))
+    for x, cause in (np.ones((2, 5), np.float32), "n is 5"), (np.ones((1, 3), np.float32), r"shape \(2, 3\)"):
+        with pytest.raises(graft.RequestError, match=cause):
+            padded.run(None, {"x": x})
+
+
+def test_a_refusal_names_every_node(parse):
+    model = parse("(float[n] x) => (float[] y, float[] z) { y = Unique(x) z = acme.Mystery(x) }")
+    with pytest.raises(graft.ModelError, match=r"(?s)Unique.*Mystery"):
+        graft.pad(model, to={"n": 4})
+
+
+@pytest.mark.parametrize("verb", [graft.simplify_with_report, lambda *given, **more: graft.extract(*given, to="y", **more)])
+def test_a_rewriting_verb_takes_an_opset(parse, verb):
+    model = parse("(float[n,3] x, float[3] g) => (float[] y) { y = LayerNormalization(x, g) }")
+    older = verb(model, opset=13).model
+    onnx.checker.check_model(older, full_check=True)
+    assert {entry.domain: entry.version for entry in older.opset_import}[""] == 13
+    assert_same(session_of(model), session_of(older), {"x": np.float32([[1, 2, 4]]), "g": np.float32([1, -2, 3])})
