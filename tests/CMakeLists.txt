@@ -90,6 +90,8 @@ graft_script_test(random-images fuzz/differential.py ${graft} 50 5000)
 graft_script_test(random-networks fuzz/differential.py ${graft} 30 6000)
 graft_script_test(random-streams fuzz/streams.py ${graft} 120 0)
 graft_script_test(random-sizes fuzz/differential.py ${graft} 20 7000)
+graft_script_test(random-padding fuzz/padding.py ${graft} 80 0)
+graft_script_test(opsets opset/backend.py ${graft} 7)
 
 # The Python package as pip would lay it out, but on the library that is already built.
 option(GRAFT_TEST_PYTHON_PACKAGE "Build and test the Python package, with the nanobind of GRAFT_PYTHON" OFF)
