@@ -10,6 +10,13 @@ namespace graft {
 /// them.
 result<model> extract(const analysis& known, std::span<const value_id> from, std::span<const value_id> to);
 
+/// The outputs that depend on none of `to`, and on one of `from` if there are any.
+[[nodiscard]] std::vector<value_id> outputs_before(const analysis& known, std::span<const value_id> from,
+                                                   std::span<const value_id> to);
+
+/// The model in which the branch that computes a value of this name, at any depth, stands in place of its If.
+result<model> with_branch_of(const analysis& known, std::string_view name);
+
 }  // namespace graft
 
 #ifndef GRAFT_COMPILED

@@ -6,14 +6,18 @@
 #include <graft/ir/assumptions.hpp>
 #include <graft/ir/prune.hpp>
 #include <graft/ir/references.hpp>
+#include <graft/ops/onnx/control.hpp>
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/rewrite/extract.hpp>
+#include <graft/rewrite/formulas.hpp>
+#include <graft/rewrite/writer.hpp>
 
 namespace graft {
 
 namespace detail {
 
-/// The outputs that depend on one of `from`; all of them if there is none.
-[[nodiscard]] inline std::vector<value_id> outputs_after(const analysis& known, std::span<const value_id> from) {
+/// For each value, whether it depends on one of `from`. All do if there is none.
+[[nodiscard]] inline std::vector<bool> values_after(const analysis& known, std::span<const value_id> from) {
   const graph& source = known.source().main;
   std::vector<bool> follows(source.values.size(), from.empty());
   for (const value_id id : from) follows[to_index(id)] = true;
@@ -24,8 +28,13 @@ namespace detail {
     for (const value_id output : op.outputs)
       if (output != value_id::none) follows[to_index(output)] = true;
   }
+  return follows;
+}
+
+[[nodiscard]] inline std::vector<value_id> outputs_after(const analysis& known, std::span<const value_id> from) {
+  const std::vector<bool> follows = values_after(known, from);
   std::vector<value_id> out;
-  for (const declaration& output : source.outputs)
+  for (const declaration& output : known.source().main.outputs)
     if (output.value != value_id::none && follows[to_index(output.value)]) out.push_back(output.value);
   return out;
 }
@@ -50,9 +59,61 @@ inline result<std::vector<declaration>> declare_cuts(const analysis& known, cons
   return out;
 }
 
-}  // namespace detail
+/// Where a part only measures a value from before its cuts, it takes the sizes from inputs that it has anyway.
+inline result<> measure_own_inputs(const analysis& known, std::span<const value_id> from, model& whole) {
+  const std::vector<bool> follows = values_after(known, from);
+  const auto is_formula_node = [&](const node& op) {
+    return known.properties_of(op).measuring && !follows[to_index(op.inputs[0])] && known[op.outputs[0]].has_value &&
+           std::ranges::all_of(known[op.outputs[0]].value, [](element size) { return is_computable(size.integer()); });
+  };
+  graph trial = whole.main;
+  for (node& op : trial.nodes)
+    if (is_formula_node(op)) op.inputs.clear();
+  const std::vector<bool> needed = needed_values(trial);
+  const auto is_replaced = [&](const node& op) {
+    return is_formula_node(op) && needed[to_index(op.outputs[0])] && !needed[to_index(op.inputs[0])];
+  };
+  if (std::ranges::none_of(whole.main.nodes, is_replaced)) return {};
 
-namespace detail {
+  graph_writer out(known);
+  std::vector<declaration>& inputs = out.target().inputs = whole.main.inputs;
+  std::stable_partition(inputs.begin(), inputs.end(),
+                        [&](const declaration& input) { return needed[to_index(input.value)]; });
+  const auto size_list = [&](expr size) {
+    for (const declaration& input : whole.main.inputs) {
+      const std::span<const expr> dims = known[input.value].dims;
+      const auto own = std::ranges::find_if(dims, is_formula(size));
+      if (own != dims.end() && needed[to_index(input.value)] && symbol_name(size).empty() && !size.is_constant())
+        return emit<onnx::Gather>(out, {emit<onnx::Shape>(out, {input.value}), out.integers({own - dims.begin()})});
+    }
+    return out.integers({size});
+  };
+  for (const node& op : whole.main.nodes) {
+    const fact& made = known[op.outputs.empty() ? value_id::none : op.outputs[0]];
+    value_list sizes;
+    for (const element size : is_replaced(op) ? made.value : std::span<const element>())
+      sizes.push_back(size_list(size.integer()));
+    if (sizes.empty())
+      out.insert(op);
+    else
+      out.give_name(made.dims.empty() ? out.reshape(sizes[0], {}) : out.concat(sizes, 0), op.outputs[0]);
+  }
+  out.target().outputs = whole.main.outputs;
+  out.target().value_info = whole.main.value_info;
+  result<model> written = std::move(out).finish(graph_writer::unread_nodes::kept);
+  if (!written) return written.error();
+  whole.main = std::move(written->main);
+  return {};
+}
+
+[[nodiscard]] inline bool computes(const graph& body, std::string_view name) {
+  const value_id id = body.values.find(name);
+  return std::ranges::any_of(body.nodes, [&](const node& op) {
+    bool found = id != value_id::none && std::ranges::count(op.outputs, id) > 0;
+    for_each_subgraph(op, [&](const graph& inner) { found = found || computes(inner, name); });
+    return found;
+  });
+}
 /// The inputs of a part are free of all that tied them in the whole, so its stored shapes are inferred anew. An output
 /// keeps the formula that it had there, unless the part itself does not decide its size.
 inline result<> retype(model& part, const inference_table& rules, bool cuts_a_size) {
@@ -99,6 +160,11 @@ GRAFT_INLINE result<model> extract(const analysis& known, std::span<const value_
                [&](const declaration& input) { return !cuts.contains(input.value); });
   part.inputs = std::move(*inputs);
   part.outputs = std::move(*outputs);
+  const bool cuts_a_size =
+      std::ranges::any_of(from, [&](value_id id) { return known[id].has_value || known[id].constant != nullptr; });
+  if (const result<> measured = from.empty() || cuts_a_size ? result<>() : detail::measure_own_inputs(known, from, out);
+      !measured)
+    return measured.error();
 
   const std::vector<bool> needed = needed_values(part);
   for (const value_id id : from)
@@ -117,13 +183,53 @@ GRAFT_INLINE result<model> extract(const analysis& known, std::span<const value_
   for (const declaration& output : part.outputs) returned.insert(output.value);
   std::erase_if(part.value_info, [&](const declaration& stored) { return returned.contains(stored.value); });
   prune_functions(out);
-  const bool cuts_a_size =
-      std::ranges::any_of(from, [&](value_id id) { return known[id].has_value || known[id].constant != nullptr; });
   if (const result<> typed = from.empty() ? result<>() : detail::retype(out, known.rules(), cuts_a_size); !typed)
     return typed.error();
   std::vector<std::string> ignored;
   drop_training(out, ignored);
   mend_references(out, known.source());
+  return out;
+}
+
+GRAFT_INLINE std::vector<value_id> outputs_before(const analysis& known, std::span<const value_id> from,
+                                                  std::span<const value_id> to) {
+  const std::vector<bool> is_later = detail::values_after(known, to);
+  std::vector<value_id> out = detail::outputs_after(known, from);
+  std::erase_if(out, [&](value_id id) { return is_later[to_index(id)]; });
+  return out;
+}
+
+GRAFT_INLINE result<model> with_branch_of(const analysis& known, std::string_view name) {
+  const graph& source = known.source().main;
+  std::vector<std::pair<const node*, const graph*>> found;
+  for (const node& op : source.nodes)
+    for_each_subgraph(op, [&](const graph& inner) {
+      if (detail::computes(inner, name)) found.emplace_back(&op, &inner);
+    });
+  if (found.empty()) return failure(error_kind::request, {"the model has no value ", quote(name)});
+  if (found.size() > 1)
+    return failure(error_kind::request,
+                   {"several subgraphs have a value ", quote(name), "; choose a branch with --set, and simplify"});
+  const auto [owner, branch] = found[0];
+  if (const inference_table::row row = known.operator_of(*owner); !row || !detail::clash(*row.decl, onnx::If::decl))
+    return failure_at(source, *owner, {" has ", quote(name), " in its body, and only a branch can be cut"});
+
+  model out = known.source();
+  const auto outer = [&, body = branch](value_id id) { return out.main.values[body->values.name(id)]; };
+  std::vector<node> nodes = branch->nodes;
+  for (node& op : nodes) {
+    for (value_list* ports : {&op.inputs, &op.outputs})
+      for (value_id& id : *ports) id = outer(id);
+    for (const std::string_view captured : captures(op)) (void)out.main.values[captured];
+  }
+  for (const initializer& weight : branch->initializers)
+    out.main.initializers.push_back({outer(weight.value), weight.data});
+  for (std::size_t k = 0; k < std::min(owner->outputs.size(), branch->outputs.size()); ++k)
+    if (const value_id made = outer(branch->outputs[k].value);
+        made != owner->outputs[k] && owner->outputs[k] != value_id::none)
+      nodes.push_back({std::string(onnx::Identity::decl.name), {made}, {owner->outputs[k]}});
+  const auto place = out.main.nodes.erase(out.main.nodes.begin() + (owner - source.nodes.data()));
+  out.main.nodes.insert(place, nodes.begin(), nodes.end());
   return out;
 }
 
