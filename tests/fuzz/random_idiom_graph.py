@@ -21,6 +21,7 @@ class RandomIdiomGraph(RandomGraph):
             *(self.idle, self.reshapes, self.transposes, self.slices, self.concats, self.expand, self.logic),
             *(self.constants_in_a_row, self.layer, self.product, self.activation, self.normalization),
             *(self.computed_weights, self.branch, self.arithmetic, self.window, self.from_size, self.rounded_pool),
+            self.sequence,
         ]
 
     def rounded_pool(self):
@@ -196,6 +197,15 @@ class RandomIdiomGraph(RandomGraph):
         for _ in range(self.dice.randint(1, 3)):
             weights = self.add(self.dice.choice(["Sin", "Cos", "Exp", "Tanh", "Transpose", "Sigmoid"]), weights)
         self.add("MatMul", "y", weights)
+
+    def sequence(self):
+        """The Split gives the values, and the nodes of a sequence then take its place."""
+        if self.opset >= 13 and self.add("Split", "x", np.int64([1, 3]), axis=1, outputs=2):
+            split = self.nodes.pop()
+            self.nodes.append(helper.make_node("SplitToSequence", split.input, [items := f"all{split.output[0]}"], axis=1))
+            for place, item in zip((0, -1), split.output):
+                self.constants[f"at{item}"] = np.asarray(place, np.int64)
+                self.nodes.append(helper.make_node("SequenceAt", [items, f"at{item}"], [item]))
 
     def branch(self):
         """Each branch has something to simplify, and the condition may be decided."""

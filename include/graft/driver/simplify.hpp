@@ -14,11 +14,11 @@ struct simplify_request {
   inference_options sizes{};
   weight_folding weights = weight_folding::unless_magnified;
   std::filesystem::path output{};  // where to write the result, if anywhere
-  /// If it is set, it sees the result before that is written, and can refuse it.
-  std::function<result<>(const model& simplified)> judge{};
+  model_judge judge{};
   std::set<std::string, std::less<>> skip{};  // the names of rewrites to leave out
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> opset{};  // of the result
+  bool spares_fusions = true;           // as in `simplify_options`
 };
 
 /// Of the main graph.

@@ -16,12 +16,14 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   if (const result<> converted = detail::retarget(tools, *source, asked.opset, asked.sizes.monitor, warnings);
       !converted)
     return converted.error();
-  result<simplified_model> out = simplify_with_report(
-      std::move(*source), *tools.rules, tools.rewrites,
-      {.sizes = asked.sizes, .weights = asked.weights, .skip = asked.skip, .checks = asked.checks});
+  result<simplified_model> out = simplify_with_report(std::move(*source), *tools.rules, tools.rewrites,
+                                                      {.sizes = asked.sizes,
+                                                       .weights = asked.weights,
+                                                       .skip = asked.skip,
+                                                       .checks = asked.checks,
+                                                       .spares_fusions = asked.spares_fusions});
   if (!out) return out.error();
   out->warnings.insert(out->warnings.begin(), warnings.begin(), warnings.end());
-  if (const result<> judged = asked.judge ? asked.judge(out->model) : result<>(); !judged) return judged.error();
   if (const result<> saved = output.save(out->model, out->warnings); !saved) return saved.error();
   report.model = std::move(out->model);
   report.rewrites = std::move(out->applied);

@@ -105,6 +105,12 @@ class graph_editor final : public node_sink {
 
   // Edits.
 
+  /// From here on no rewrite knows the node's operator. It still goes if it has a twin, or no reader.
+  void keep_as_it_is(node_id id) {
+    live_[id].is_kept = true;
+    live_[id].row = {};
+  }
+  [[nodiscard]] bool is_kept(node_id id) const { return live_[id].is_kept; }
   /// Drops the node that is being visited. Its outputs must be replaced, defined anew, or unread.
   void erase();
   /// Says that the visited node has been changed in place.

@@ -63,7 +63,7 @@ GRAFT_INLINE void graph_editor::load(const graph& source, std::span<const node_i
 
 GRAFT_INLINE void graph_editor::refresh(node_id id) {
   detail::live_node& entry = live_[id];
-  entry.row = operator_of(entry.op);
+  entry.row = entry.is_kept ? inference_table::row{} : operator_of(entry.op);
   entry.is_pure = entry.restores_name || is_pure(entry.op);
   value_list captured;
   for (const std::string_view read : captures(entry.op)) {

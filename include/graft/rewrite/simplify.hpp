@@ -26,6 +26,8 @@ struct simplify_options {
   /// The names of rewrites to leave out. One that `rewrites_of` does not list is refused.
   std::set<std::string, std::less<>> skip{};
   checking checks = checking::by_nodes;
+  /// Whether, at dynamic sizes, the chains of nodes stay that onnxruntime's transformer optimizer would fuse.
+  bool spares_fusions = false;
 };
 
 struct simplified_model {

@@ -21,6 +21,7 @@ struct live_node {
   value_list linked{};             // the values that count it as a reader: its inputs, then what its subgraphs read
   node_life life = node_life::alive;
   bool is_pure = false;
+  bool is_kept = false;            // from all rewrites, to which its operator is therefore unknown
   bool restores_name = false;      // an Identity that gives a replaced value its name back
   bool has_new_subgraphs = false;  // of which the analysis knows nothing
 };

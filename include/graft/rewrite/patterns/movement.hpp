@@ -1,7 +1,9 @@
 // Rewrites of the operators that cut, join and pad tensors.
 #pragma once
 
+#include <graft/ops/onnx/containers.hpp>
 #include <graft/ops/onnx/movement.hpp>
+#include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/patterns/common.hpp>
 
 namespace graft::rewrites {
@@ -108,6 +110,42 @@ struct merge_slices {
     if (m.editor().uses(m["first"]) > most_readers || m.editor().keeps_name(m["first"])) return false;
     const std::vector<node_id> readers = m.editor().readers(m["first"]);
     return std::ranges::all_of(readers, [&](node_id id) { return m.editor().applies(id, onnx::Slice::decl); });
+  }
+};
+
+struct sequence_to_split {
+  static constexpr std::string_view name = "sequence-to-split";
+  static constexpr std::string_view summary =
+      "Makes a Split of a sequence whose items are only picked at fixed positions";
+  static constexpr auto matcher = op<onnx::SplitToSequence>(any("x"));
+
+  static void apply(matched<sequence_to_split> m) {
+    graph_editor& editor = m.editor();
+    const fact& all = m.output(0);
+    const value_id sequence = m.self().outputs[0];
+    const std::int64_t count = all.lists_items() ? std::ssize(all.items) : 0,
+                       axis = to_signed(m.axis(m.integer("axis"), m.rank(0)));
+    if (count == 0 || editor.keeps_name(sequence) || !m.can_add<onnx::Split>()) return;
+    const bool drops_dim = all.items[0].dims.size() < m.rank(0);
+    std::vector<std::int64_t> sizes;
+    for (const fact& item : all.items)
+      sizes.push_back(drops_dim ? 1 : shape(item.dims)[to_index(axis)].constant().value_or(-1));
+    const bool is_fixed = std::ranges::count(sizes, -1) == 0;
+    if (!is_fixed && !(m.has(1) && m.rank(1) == 1 && m.type(1) == dtype::int64 && editor.opset() >= 13)) return;
+    std::vector<std::pair<value_id, std::size_t>> picks;
+    for (const node_id id : editor.readers(sequence)) {
+      const auto reader = m.node_as<onnx::SequenceAt>(id);
+      const std::int64_t place = reader ? reader->scalar(1).constant().value_or(count) : count;
+      if (place < -count || place >= count) return;
+      picks.emplace_back(reader->self().outputs[0], to_index(place < 0 ? place + count : place));
+    }
+    if (!m.is_sound()) return;
+    value_list parts = is_fixed ? detail::add_split(editor, m["x"], to_index(axis), sizes) : value_list();
+    while (parts.size() < sizes.size()) parts.push_back(editor.new_value("Split"));
+    if (!is_fixed) emit_into<onnx::Split>(editor, parts, {m["x"], m.in(1)}, {{"axis", axis}});
+    for (const auto& [item, place] : picks)
+      editor.replace(item,
+                     drops_dim ? m.add<onnx::Squeeze>({parts[place]}, {{"axes", integer_list{axis}}}) : parts[place]);
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include <graft/rewrite/simplify.hpp>
 #include <graft/rewrite/simplify/folding.hpp>
+#include <graft/rewrite/simplify/fusable.hpp>
 #include <graft/rewrite/simplify/merging.hpp>
 #include <graft/rewrite/simplify/sizes.hpp>
 
@@ -43,6 +44,9 @@ class graph_simplifier {
 
   void run() && {
     const auto is_exact = [&](node_id id) { return is_exact_(editor_.origin(id)); };
+    if (shared_.options.spares_fusions && !editor_.known().input_sizes().empty())
+      for (const node_id id : fusable_finder(editor_).run())
+        if (id != node_id::none) editor_.keep_as_it_is(id);
     constant_folder folder(editor_, shared_.room, is_exact);
     bool has_settled = false;
     for (std::size_t round = 0; round < limits::nesting && !has_settled && !shared_.has_given_up; ++round) {

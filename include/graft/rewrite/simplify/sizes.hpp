@@ -30,7 +30,7 @@ class size_builder {
       const value_list& outputs = editor_.at(id).outputs;
       if (!editor_.is_alive(id) || (outputs.size() == 1 && is_buildable(outputs[0]) && !editor_.keeps_name(outputs[0])))
         continue;
-      editor_.edit(id, [&](node& op) { rebuild_inputs(op); });
+      if (!editor_.is_kept(id)) editor_.edit(id, [&](node& op) { rebuild_inputs(op); });
       for (const value_id output : outputs) offer(output);
     }
     if (changes_.empty()) return 0;
