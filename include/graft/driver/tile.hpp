@@ -20,6 +20,7 @@ struct tile_request {
   bool loop = false;
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> opset{};  // of the result
+  model_judge judge{};
 };
 
 struct tile_report : tiled {

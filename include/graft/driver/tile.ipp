@@ -25,6 +25,9 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
     report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
   if (report.after.peak_bytes > report.before.peak_bytes)
     report.warnings.emplace_back("the tiles need more memory than the whole did");
+  else if (!report.stretches.empty() && report.after.with_outputs >= report.before.with_outputs)
+    report.warnings.emplace_back(
+        "with the outputs, the tiles save no memory; 'graft extract' can compute a part of one");
   return report;
 }
 
@@ -59,6 +62,7 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   out += concat({"cost", sizes.empty() ? "" : " at " + join(sizes), "\n",
                  detail::columns({{"", "before", "after"},
                                   row("peak bytes", &run_cost::peak_bytes, report.before.knows_memory),
+                                  row("with the outputs", &run_cost::with_outputs, report.before.knows_memory),
                                   row("multiply-adds", &run_cost::multiply_adds, report.before.knows_work)})});
   if (!sizes.empty() && report.before.knows_memory)
     out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes},
@@ -78,6 +82,7 @@ GRAFT_INLINE std::string to_json(const tile_report& report) {
   for (const tile_obstacle& one : report.obstacles) obstacles.push_back({{"node", one.node}, {"reason", one.reason}});
   const auto figures = [&](const run_cost& cost, const peak_formula& formula) {
     return json{{"peak_bytes", cost.peak_bytes},
+                {"with_outputs", cost.with_outputs},
                 {"multiply_adds", cost.multiply_adds},
                 {"peak_formula", report.sizes.empty() ? json(cost.peak_bytes) : json(formula.everywhere)},
                 {"knows_memory", cost.knows_memory},

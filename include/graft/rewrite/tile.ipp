@@ -153,6 +153,13 @@ class tiler {
   result<> add_forms(const rewrite_set& rewrites) {
     if (result<> made = make_plain(source_, rewrites); !made) return made;
     std::shared_ptr<const analysis> plain = source_.plain.known;
+    const rewrite_set wrapping_once = rewrite_list<rewrites::wrap_once>{};
+    if (model unwrapped = rewrite(*plain, original_.rules(), wrapping_once);
+        unwrapped.main.nodes.size() < plain->source().main.nodes.size()) {
+      const auto known = analysed(std::move(unwrapped));
+      if (!known) return known.error();
+      plain = *known;
+    }
     add_form(plain);
     if (forms_.back().steps->splits_directed_dim()) {
       const rewrite_set as_slices = rewrite_list<rewrites::open_split>{};
@@ -332,6 +339,7 @@ class tiler {
       if (!bytes) return bytes.error();
       out.after = cost_at(before_, wanted_.sizes);
       out.after.peak_bytes = *bytes;
+      out.after.with_outputs = *bytes + at_most(before_.output_bytes, wanted_.sizes).value_or(0);
       out.after.multiply_adds = multiply_adds_of(chosen, wanted_.sizes);
     } else {
       out.after = cost_at(estimate_cost(*checked), wanted_.sizes);

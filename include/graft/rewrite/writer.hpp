@@ -73,7 +73,8 @@ class graph_writer : public node_sink {
   // Subgraphs. What is added between these two calls goes into the subgraph.
 
   void open_body() { scopes_.emplace_back(); }
-  /// It gets copies of the weights that it reads, since runtimes optimize less around those of an outer graph.
+  /// Weights stay outside, since a runtime keeps further copies of those in a body. But it optimizes less around outer
+  /// ones, so the body gets its own of short lists and of small filters.
   [[nodiscard]] graph close_body(std::vector<declaration> inputs, std::vector<declaration> outputs);
 
   /// For each value, whether computing `roots` needs it.

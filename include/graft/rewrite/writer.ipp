@@ -183,7 +183,11 @@ GRAFT_INLINE value_id graph_writer::reduce(value_id source, combine how) {
 }
 
 GRAFT_INLINE value_id graph_writer::copied_into(graph& body, std::map<value_id, value_id>& copies, value_id outer) {
-  const bool is_weight = weights_.contains(outer);
+  const auto is_small = [](const tensor& data) {
+    constexpr std::int64_t short_list = 1 << 10, small_filter = 1 << 16;
+    return checked_product(data.dims).value_or(int64_max) <= (data.dims.size() > 2 ? small_filter : short_list);
+  };
+  const bool is_weight = weights_.contains(outer) && is_small(graph_.initializers[weights_.at(outer)].data);
   if (!is_weight && !restored_weights_.contains(outer)) return body.values[graph_.values.name(outer)];
   if (const auto found = copies.find(outer); found != copies.end()) return found->second;
   const value_id renamed = fresh(graph_.values.name(outer));

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <graft/ops/onnx/attention.hpp>
+#include <graft/ops/onnx/casts.hpp>
 #include <graft/ops/onnx/generators.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/normalization.hpp>
 #include <graft/ops/onnx/reductions.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
+#include <graft/ops/onnx/windows.hpp>
 #include <graft/rewrite/formulas.hpp>
 #include <graft/rewrite/patterns/common.hpp>
 
@@ -168,8 +170,91 @@ struct open_split {
   }
 };
 
+/// The range of the input takes one pass over its pieces, and quantizing them another.
+struct open_dynamic_quantization {
+  static constexpr std::string_view name = "open-dynamic-quantization";
+  static constexpr std::string_view summary = "Writes a DynamicQuantizeLinear out as two extremes and a QuantizeLinear";
+  static constexpr auto matcher = op<onnx::DynamicQuantizeLinear>(any("x"));
+
+  static void apply(matched<open_dynamic_quantization> m) {
+    graph_editor& editor = m.editor();
+    const value_list outputs = m.self().outputs;
+    if (outputs.size() != 3 || std::ranges::count(outputs, value_id::none) > 0 || !editor.can_replace_outputs(m.self()))
+      return;
+    const value_id zero = editor.constant(make_scalar(0.0F)), levels = editor.constant(make_scalar(255.0F));
+    const value_id least = m.add<onnx::Min>({m.add<onnx::ReduceMin>({m["x"]}, {{"keepdims", 0}}), zero});
+    const value_id most = m.add<onnx::Max>({m.add<onnx::ReduceMax>({m["x"]}, {{"keepdims", 0}}), zero});
+    const value_id scale = m.add<onnx::Where>({m.add<onnx::Equal>({least, most}), editor.constant(make_scalar(1.0F)),
+                                               m.add<onnx::Div>({m.add<onnx::Sub>({most, least}), levels})});
+    const value_id origin = m.add<onnx::Min>({m.add<onnx::Neg>({m.add<onnx::Div>({least, scale})}), levels});
+    const value_id zero_point = emit_cast(editor, m.add<onnx::Round>({origin}), dtype::uint8);
+    editor.replace(outputs[0], m.add<onnx::QuantizeLinear>({m["x"], scale, zero_point}));
+    editor.replace(outputs[1], scale);
+    editor.replace(outputs[2], zero_point);
+  }
+};
+
+/// A tile at a border would need the opposite border of every layer. But convolutions keep a signal periodic, so it is
+/// enough to wrap their first input around by all that the later ones add.
+struct wrap_once {
+  static constexpr std::string_view name = "wrap-once";
+  static constexpr std::string_view summary = "Moves a Pad that wraps around into an earlier one, past convolutions";
+  static constexpr auto matcher = op<onnx::Pad>(any("x").once()).as("pad");
+
+  static void apply(matched<wrap_once> m) {
+    graph_editor& editor = m.editor();
+    integer_list amounts = wrapped_by(m.at<onnx::Pad>("pad"));
+    std::vector<node> chain;
+    value_id top = m["x"];
+    for (; !amounts.empty() && editor.uses(top) == 1 && keeps_period(m, top); top = chain.back().inputs[0])
+      chain.push_back(*editor.producer(top));
+    const auto first = m.producer<onnx::Pad>(top);
+    const integer_list earlier = first ? wrapped_by(*first) : integer_list();
+    const std::size_t rank = amounts.size() / 2;
+    if (amounts.empty() || earlier.size() != amounts.size()) return;
+    for (std::size_t k = 0; k < amounts.size(); ++k) {
+      if (amounts[k] > 0 && (k % rank < 2 || !identical(first->dims(0)[k % rank], m.dims(0)[k % rank]))) return;
+      amounts[k] += earlier[k];
+    }
+    if (!m.is_sound()) return;
+    value_id made = m.add<onnx::Pad>({first->in(0), editor.integers(amounts)}, {{"mode", "wrap"}});
+    for (; !chain.empty(); chain.pop_back()) {
+      chain.back().inputs[0] = made;
+      made = chain.back().outputs[0] = editor.new_value("wrapped");
+      editor.insert(chain.back());
+    }
+    m.replace_with(made);
+  }
+
+ private:
+  /// All beginnings and then all ends. Empty unless it wraps around by fixed amounts.
+  [[nodiscard]] static integer_list wrapped_by(rewrite_context<onnx::Pad> c) {
+    const math::padding pads = onnx::padding_of(c);
+    integer_list out;
+    for (const expr amount : math::joined(pads.before, pads.after)) out.push_back(amount.constant().value_or(-1));
+    return pads.mode == "wrap" && std::ranges::all_of(out, [](std::int64_t amount) { return amount >= 0; })
+               ? out
+               : integer_list();
+  }
+
+  [[nodiscard]] static bool keeps_period(match_site m, value_id id) {
+    const auto is_all = [](const integer_list& list, std::int64_t number) {
+      return std::ranges::count(list, number) == std::ssize(list);
+    };
+    if (const auto window = m.producer<onnx::Conv>(id))
+      return is_all(window->list("strides"), 1) && is_all(window->list("pads"), 0) &&
+             !window->text("auto_pad").starts_with("SAME");
+    const node_id maker = m.editor().producer_id(id);
+    const auto is_one = [&](value_id other) { return other == value_id::none || m.about(other).count() == 1; };
+    return m.editor().properties_of(maker).pointwise && m.editor().is_pure(maker) &&
+           m.editor().at(maker).outputs.size() == 1 &&
+           std::all_of(m.editor().at(maker).inputs.begin() + 1, m.editor().at(maker).inputs.end(), is_one);
+  }
+};
+
 /// Two passes, since the root of the first's pattern comes after that of the second.
-using opening_first = rewrite_list<open_group_normalization, open_reshaped_normalization, open_causal_mask>;
+using opening_first =
+    rewrite_list<open_group_normalization, open_reshaped_normalization, open_causal_mask, open_dynamic_quantization>;
 using opening_second = rewrite_list<open_instance_normalization>;
 
 }  // namespace graft::rewrites

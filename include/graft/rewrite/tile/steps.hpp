@@ -174,10 +174,10 @@ class step_graph {
     for (const auto& [dim, direction] : values_[to_index(one.op->outputs[0])].directed)
       if (out[direction] == nullptr && !identical(known_[one.outputs[0]].dims[dim], 1))
         out[direction] = axis_through(index, {0, dim});
-    if (out != step_axes{} || !can_combine(one)) return out;
+    if (out != step_axes{}) return out;
     const std::span<const axis_description> all = axes_.axes(one.id);
     for (std::size_t k = 0; k < all.size(); ++k) {
-      if (!is_combined(all[k].kind.pieces) || all[k].inputs.empty()) continue;
+      if (!can_combine(one, all[k].kind.pieces) || all[k].inputs.empty()) continue;
       const cut from = all[k].inputs[0];
       const std::optional<std::size_t> direction = direction_of({one.op->inputs[from.port], from.dim});
       if (direction && out[*direction] == nullptr) out[*direction] = usable(index, k);
@@ -222,13 +222,11 @@ class step_graph {
            (along.is<axis::sliding_window>() || along.is<axis::sliding_window_grad>() ||
             along.geometry.outside.sees != border::kind::unstated);
   }
-  [[nodiscard]] static bool is_combined(combine how) {
-    return how != combine::none && how != combine::concatenate && how != combine::select_again;
-  }
-  /// Partial results round otherwise than the whole does, which shows in a narrow type and before a jump.
-  [[nodiscard]] bool can_combine(const step& one) const {
-    return one.outputs.size() == 1 && one.quantizer == nullptr && is_real(known_[one.outputs[0]].type) &&
-           !makes_any(*one.op, fragile_);
+  /// Partial sums round otherwise than the whole does, which shows in a narrow type and before a jump.
+  [[nodiscard]] bool can_combine(const step& one, combine how) const {
+    return how != combine::none && how != combine::concatenate && how != combine::select_again &&
+           one.outputs.size() == 1 && one.quantizer == nullptr && is_real(known_[one.outputs[0]].type) &&
+           (how == combine::max || how == combine::min || !makes_any(*one.op, fragile_));
   }
 
   void find_quantization() {
