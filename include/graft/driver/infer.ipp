@@ -109,6 +109,17 @@ GRAFT_INLINE result<infer_report> infer(const toolchain& tools, const infer_requ
   if (!subject) return subject.error();
   const analysis& known = subject->known();
   infer_report report{*subject, "", asked.all, known.warnings()};
+  std::set<std::string> named;
+  for (const auto& [input, dims] : asked.sizes.inputs)
+    for (const dimension& dim : dims) named.insert(dim.name.value_or(""));
+  for (const std::string& name : named) {
+    const expr size = known.space().symbols.find_symbol(name);
+    const arena::scope supposed(known.space().symbols);
+    if (size.known() && std::ranges::all_of(known.guards(), [](const guard& needed) { return assume(needed.holds); }) &&
+        simplified(size).is_constant())
+      report.warnings.push_back(concat({"the nodes pin ", printable(name), " to ", simplified(size),
+                                        "; 'graft batch' turns a model for one sample into one for any number"}));
+  }
   if (!asked.why.empty()) {
     const result<value_id> value = subject->find(asked.why);
     if (!value) return value.error();

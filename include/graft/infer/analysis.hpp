@@ -15,8 +15,12 @@ namespace detail {
 struct analysis_mode {
   analysis_purpose purpose = analysis_purpose::report;
   /// Whether an analysis for a rewrite may presume that sizes are too small for float32 to round, or for an integer to
-  /// wrap. The first is for a rewrite that bounds every size, those too that the data decides.
+  /// wrap.
   bool presumes_exact_floats = false, presumes_no_wrap = true;
+  /// Whether it may presume that of sizes too that the data decides, since the rewrite gives them bounds.
+  bool bounds_data_sizes = false;
+  /// Whether a report takes a dim that is named `past + seq` for that formula.
+  bool reads_formula_names = true;
   /// If this is false, assumptions are only listed, so that the guards show what the nodes themselves enforce.
   bool assumes = true;
   /// If this is set, it gets the faults of the main graph's nodes, and inference goes on with their outputs unknown.
@@ -72,8 +76,12 @@ struct bound_inputs {
   /// A dim that repeats the name of an earlier one is its *namesake*. In an analysis for a rewrite it has a symbol of
   /// its own. By the name of that symbol, this gives the symbol of the earlier dim.
   std::map<std::string, expr, std::less<>> namesakes;
+  /// The dims that a report takes for the formulas which their names spell, by the identifiers of those names.
+  std::map<std::string, expr, std::less<>> formulas;
   /// All assumptions that are conditions: the model's own, and the user's.
   std::vector<assumption> conditions;
+  /// The user's assumptions about sizes that the data decides, which have no symbols yet.
+  std::vector<std::string> later;
   /// Those of the model's own assumptions that still say something, in the new names.
   std::vector<std::string> assumptions;
   /// A size that the model fixes was replaced, or two that it ties were parted, so the shapes that it stores are for

@@ -77,6 +77,7 @@ GRAFT_INLINE result<std::shared_ptr<const analysis>> usual_analysis(const prepar
                                                                     inference_options options) {
   if (origin.probe->input_sizes().empty() && origin.known->coverage().vague.empty()) return origin.known;
   options.keep_subgraphs = true;
+  options.mode.reads_formula_names = false;
   return detail::infer_shared({origin.known, &origin.source()}, origin.known->rules(), options);
 }
 

@@ -63,6 +63,9 @@ class input_binder {
       if (input.value == value_id::none) return failure({"an input has no name"});
       names_.reserve(out_.types.emplace_back(given_.applied_to(input.type, graph_.values.name(input.value))));
     }
+    for (const value_type& type : out_.types)
+      for (const dimension& dim : type.dims.value_or(std::vector<dimension>()))
+        if (is_named(dim)) declared_.insert(*dim.name);
     for (const std::string& text : options_.assumptions) find_zero_sizes(text);
     for (const std::string& text : stored_) find_zero_sizes(text);
     for (std::size_t k = 0; k < graph_.inputs.size(); ++k)
@@ -114,12 +117,27 @@ class input_binder {
       used_.insert(spelling);
       if (const auto bound = options_.sizes.find(spelling); bound != options_.sizes.end()) return bound->second;
     }
+    if (const expr formula = is_named(dim) && name != *dim.name ? formula_named(*dim.name) : expr(); formula.known())
+      return out_.formulas[name] = formula;
     const expr first = space_.symbols.find_symbol(name);
     if (!first.known()) return new_size(name, false);
     // Exporters give unrelated dims one name, and no runtime holds them to it.
     const std::string own = names_.name_by_place(input, axis);
     out_.namesakes.emplace(own, first);
     return options_.mode.purpose == analysis_purpose::report ? first : new_size(own, zero_by_request_.contains(name));
+  }
+
+  /// Unknown unless a name is a formula in those of other dims.
+  [[nodiscard]] expr formula_named(const std::string& text) {
+    if (options_.mode.purpose != analysis_purpose::report || !options_.mode.reads_formula_names) return {};
+    arena scratch;
+    const result<expr> form = parse_expr(
+        text, [&](std::string_view name) { return declared_.contains(name) ? scratch.symbol(name, {}) : expr(); });
+    // Exporters call the length of a mask `past + 1`, even where a step takes any number of tokens.
+    if (!form || form->is_constant() || !symbol_name(*form - 1).empty()) return {};
+    const result<expr> size =
+        parse_expr(text, [&](std::string_view name) { return size_of(dimension(std::string(name)), "", 0); });
+    return size && assume(*size >= 0) ? *size : expr();
   }
 
   [[nodiscard]] expr new_size(const std::string& name, bool is_requested) const {
@@ -145,6 +163,7 @@ class input_binder {
 
   [[nodiscard]] expr size_named(std::string_view name) const {
     if (const std::optional<std::int64_t> given = given_.size_in_place_of(name)) return *given;
+    if (const auto formula = out_.formulas.find(name); formula != out_.formulas.end()) return formula->second;
     const auto bound = options_.sizes.find(name);
     return bound != options_.sizes.end() ? expr(bound->second) : space_.symbols.find_symbol(name);
   }
@@ -180,7 +199,16 @@ class input_binder {
       return size_named(name).known() || namesake == out_.namesakes.end() ? size_named(name) : namesake->second;
     };
     for (const std::string& text : options_.assumptions) {
-      const result<condition> stated = parse_condition(text, size_or_namesake);
+      bool awaits_data = false;
+      const result<condition> stated = parse_condition(text, [&](std::string_view name) {
+        const expr size = size_or_namesake(name);
+        awaits_data = awaits_data || (!size.known() && name.find_first_of("0123456789") != std::string_view::npos);
+        return size;
+      });
+      if (!stated && awaits_data) {
+        out_.later.push_back(text);
+        continue;
+      }
       if (!stated)
         return failure(error_kind::request, {"in the assumption ", quote(text), ": ", stated.error().message});
       if (!take_for_all({*stated, text}))
@@ -243,7 +271,7 @@ class input_binder {
   const name_set& may_be_zero_;
   workspace& space_;
   symbol_namer names_;
-  name_set used_, zero_by_request_;
+  name_set declared_, used_, zero_by_request_;
   bound_inputs out_;
 };
 

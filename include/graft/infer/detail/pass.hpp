@@ -28,10 +28,8 @@ class inference_pass {
     out_.rules_ = rules;
     space().limits = options.limits;
     space().set_purpose(options.mode.purpose);
-    if (options.mode.presumes_exact_floats) {
-      space().symbols.presumed.allows_rounding = true;
-      space().symbols.presumed.must_be_computable = false;
-    }
+    if (options.mode.presumes_exact_floats) space().symbols.presumed.allows_rounding = true;
+    if (options.mode.bounds_data_sizes) space().symbols.presumed.must_be_computable = false;
     space().symbols.presumed.allows_wrapping = options.mode.presumes_no_wrap;
   }
 
@@ -46,6 +44,9 @@ class inference_pass {
       return again;
     }
     if (!walked) return walked.error();
+    for (const std::string& text : out_.inputs_.later)
+      if (const result<> taken = assume_of_data(text); !taken && options_.mode.purpose != analysis_purpose::rewrite)
+        return taken.error();
     tidy_up();
     return std::move(out_);
   }
@@ -73,14 +74,29 @@ class inference_pass {
     graph_walk walker(out_, options_, books);
     frame main{&source_.main, out_.facts_, nullptr, source_.opsets};
     result<> verdict = walker.open(main);
+    std::vector<std::string> later = out_.inputs_.later;
     if (verdict)
-      verdict =
-          walker.visit_until(main.plan->size(), [&] { return timing == restart_timing::at_once && has_found_cache(); });
+      verdict = walker.visit_until(main.plan->size(), [&] {
+        std::erase_if(later, [&](const std::string& text) { return static_cast<bool>(assume_of_data(text)); });
+        return timing == restart_timing::at_once && has_found_cache();
+      });
     if (walker.stop().is_raised()) return walker.stop().reason();
     if (!verdict || has_found_cache()) return verdict;
     books.close(main);
     out_.order_ = std::move(*main.plan).order();
     found_ = std::move(walker.findings());
+    return {};
+  }
+
+  /// Only a report relies on it, since other analyses may number those sizes in another way.
+  result<> assume_of_data(const std::string& text) const {
+    const result<condition> stated = parse_condition(text, [&](std::string_view name) {
+      const auto bound = options_.sizes.find(name);
+      return bound != options_.sizes.end() ? expr(bound->second) : space().symbols.find_symbol(name);
+    });
+    if (!stated) return failure(error_kind::request, {"in the assumption ", quote(text), ": ", stated.error().message});
+    if (is_report() && !assume(*stated))
+      return failure(error_kind::request, {"the assumption ", quote(text), " cannot hold"});
     return {};
   }
 
