@@ -13,13 +13,15 @@ struct run_cost {
   std::int64_t multiply_adds = 0;
   /// Where one of these is false, the figure leaves out some nodes.
   bool knows_memory = true, knows_work = true;
+  std::int64_t with_outputs = 0;  // the peak where the outputs count too
 };
 
 /// The figures at these sizes, as far as they are known.
 [[nodiscard]] inline run_cost cost_at(const cost_estimate& cost, const bindings& sizes) {
   const std::optional<std::int64_t> bytes = cost.intermediates.at_most(sizes),
                                     work = at_most(cost.multiply_adds, sizes);
-  return {bytes.value_or(0), work.value_or(0), bytes && cost.knows_memory(), work && cost.unknown_work.empty()};
+  return {bytes.value_or(0), work.value_or(0), bytes && cost.knows_memory(), work && cost.unknown_work.empty(),
+          cost.memory.at_most(sizes).value_or(0)};
 }
 /// An error that names the first value which has no size, or none at these sizes.
 inline result<> check_sizes_known(const analysis& known, const bindings& sizes) {

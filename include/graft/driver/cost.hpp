@@ -18,6 +18,7 @@ struct cost_request {
   std::optional<std::int64_t> max_memory{};
   std::filesystem::path output{};  // an .svg file for a plot of the memory along the graph
   bool fused = false;              // whether to find the loop nests and their arena too
+  bool in_onnxruntime = false;     // whether the total, and so the budget, is what a process of that needs
 };
 
 struct fused_cost {
@@ -32,6 +33,8 @@ struct cost_report {
   std::filesystem::path output{};
   std::vector<std::string> warnings{};
   std::optional<fused_cost> fused{};
+  /// If the request asks about onnxruntime, what `bytes_in_onnxruntime` needs.
+  std::optional<std::int64_t> filter_bytes{};
 };
 
 result<cost_report> cost(const toolchain& tools, const cost_request& asked);

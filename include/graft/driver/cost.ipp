@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/cost/onnxruntime.hpp>
 #include <graft/driver/cost.hpp>
 #include <graft/driver/detail/fused_report.hpp>
 #include <graft/driver/detail/memory_plot.hpp>
@@ -14,17 +15,20 @@ namespace graft::driver {
 namespace detail {
 
 inline result<cost_report> cost_with(const toolchain& tools, const model& source, expr weight_bytes,
-                                     inference_options sizes) {
+                                     inference_options sizes, const cost_request& asked) {
   sizes.keep_subgraphs = true;
   const result<analysed_model> subject = analyse(source, *tools.rules, sizes);
   if (!subject) return subject.error();
   cost_report out{*subject, estimate_cost(subject->known()), {}, {}, subject->known().warnings()};
   out.cost.weight_bytes = weight_bytes;
+  if (asked.in_onnxruntime) out.filter_bytes = filter_bytes_of(source);
   return out;
 }
 
-/// The weights, the inputs and the peak together.
-[[nodiscard]] inline std::optional<std::int64_t> total_bytes(const cost_estimate& cost, const bindings& sizes) {
+/// The weights, the inputs and the peak together, or what the runtime needs.
+[[nodiscard]] inline std::optional<std::int64_t> total_bytes(const cost_report& report, const bindings& sizes) {
+  const cost_estimate& cost = report.cost;
+  if (report.filter_bytes) return bytes_in_onnxruntime(cost, *report.filter_bytes, sizes);
   const std::optional<std::int64_t> running = cost.memory.at_most(sizes),
                                     held = at_most(cost.weight_bytes + cost.input_bytes, sizes);
   return running && held && cost.knows_memory() ? checked_add(*running, *held) : std::nullopt;
@@ -63,10 +67,22 @@ inline result<cost_report> cost_with(const toolchain& tools, const model& source
   const arena::scope supposed(known.space().symbols);
   if (!assume(equal(symbol, size))) return out;
   for (const guard& needed : known.guards()) (void)assume(needed.holds);
-  for (const declaration& input : known.source().main.inputs)
-    for (const expr other : known[input.value].dims)
-      if (const auto tied = simplified(other).constant(); tied && !symbol_name(other).empty())
-        out.emplace(symbol_name(other), *tied);
+  for (const expr other : known.input_sizes())
+    if (const std::optional<std::int64_t> tied = simplified(other).constant()) out.emplace(symbol_name(other), *tied);
+  // An assumed equality may have taken a size out of every formula, but a request still has to agree with it.
+  for (const assumption& stated : known.bound_inputs().conditions)
+    for (const expr other : symbols_of(stated.holds.form()))
+      if (const std::optional<std::int64_t> tied = simplified(other).constant()) out.emplace(symbol_name(other), *tied);
+  return out;
+}
+
+/// Those that the memory depends on, other than the ones that are given.
+[[nodiscard]] inline std::set<std::string_view> open_sizes(const cost_report& report, const bindings& given) {
+  std::set<std::string_view> out;
+  for (const expr amount : report.cost.memory.cases())
+    for (const expr size : symbols_of(amount + report.cost.input_bytes))
+      if (!given.contains(symbol_name(size)) && (origin_of(size) == symbol_origin::input || !data_bound(size).known()))
+        out.insert(symbol_name(size));
   return out;
 }
 
@@ -84,13 +100,15 @@ inline result<bindings> largest_size(const cost_report& open, const std::string&
   // The bound on a size that the data decides is a number only once the input sizes are.
   const auto bytes = [&](std::int64_t size) -> std::optional<std::int64_t> {
     const bindings sizes = with_tied_sizes(open, symbol, size);
-    if (const std::optional<std::int64_t> plain = total_bytes(open.cost, sizes)) return plain;
+    if (const std::optional<std::int64_t> plain = total_bytes(open, sizes)) return plain;
     const result<cost_report> fixed = cost_at_sizes(sizes);
-    return fixed ? total_bytes(fixed->cost, {}) : std::nullopt;
+    return fixed ? total_bytes(*fixed, {}) : std::nullopt;
   };
   std::int64_t least = std::max<std::int64_t>(bounds(symbol).lo, 1),
                most = std::min(guarded_bound(known, symbol), unbounded);
-  if (!bytes(least)) return refuse({"the memory also depends on other sizes than ", name, "; bind them"});
+  if (!bytes(least))
+    return refuse({"the memory also depends on ", join(open_sizes(open, with_tied_sizes(open, symbol, least))),
+                   "; give each a size with --bind, or a bound with --assume"});
   if (*bytes(least) > budget) return refuse({"even ", name, " = ", least, " needs ", human_bytes(*bytes(least))});
   while (least < most) {
     const std::int64_t middle = most - (most - least) / 2;
@@ -141,13 +159,13 @@ GRAFT_INLINE result<cost_report> cost(const toolchain& tools, const cost_request
   const expr weight_bytes = weight_bytes_of(*source);
   if (!source->functions.empty())
     if (model inlined = *source; inline_functions(inlined)) *source = std::move(inlined);
-  result<cost_report> report = detail::cost_with(tools, *source, weight_bytes, asked.sizes);
+  result<cost_report> report = detail::cost_with(tools, *source, weight_bytes, asked.sizes, asked);
   if (report && asked.max_memory) {
     const std::string name = to_identifier(asked.largest);
     const auto cost_at_sizes = [&](const bindings& chosen) {
       inference_options sizes = asked.sizes;
       sizes.sizes.insert(chosen.begin(), chosen.end());
-      return detail::cost_with(tools, *source, weight_bytes, sizes);
+      return detail::cost_with(tools, *source, weight_bytes, sizes, asked);
     };
     const result<bindings> sizes = detail::largest_size(*report, name, *asked.max_memory, cost_at_sizes);
     if (!sizes) return sizes.error();
@@ -193,15 +211,18 @@ namespace detail {
       {"outputs", bytes(cost.output_bytes)},
       {"peak memory", partly(bytes(has_cases ? highest : cost.memory.formula()) + (has_cases ? ", at large sizes" : ""),
                              highest, detail::memory_gap(report))}};
-  if (const std::optional<std::int64_t> all = detail::total_bytes(cost, {}))
-    totals.push_back({"with weights and inputs", human_bytes(*all)});
+  if (const std::optional<std::int64_t> all = detail::total_bytes(report, {}))
+    totals.push_back({report.filter_bytes ? "in onnxruntime" : "with weights and inputs", human_bytes(*all)});
+  else if (report.filter_bytes)
+    totals.push_back({"in onnxruntime", "unknown: it needs the memory, and every size"});
   return totals;
 }
 }  // namespace detail
 
 GRAFT_INLINE std::string to_text(const cost_report& report) {
   abbreviator brief;
-  std::string out;
+  std::string out =
+      report.filter_bytes ? "" : "this leaves out a runtime's arena and its copies of weights; see --runtime\n";
   for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
   out += "total\n" + detail::columns(detail::totals_of(report, brief));
   const auto list = [&](const char* title, expr node_cost::* figure, auto in_units, const char* unit) {
@@ -232,12 +253,14 @@ GRAFT_INLINE std::string to_json(const cost_report& report) {
   for (const value_id id : cost.unknown_sizes) unknown_sizes.push_back(report.subject.name(id));
   const json highest =
       cost.memory.cases().size() == 1 ? detail::formula_to_json(cost.memory.cases()[0]) : json(to_python(cost.memory));
+  const std::optional<std::int64_t> in_runtime = report.filter_bytes ? detail::total_bytes(report, {}) : std::nullopt;
   return detail::one_line(
       {{"multiply_adds", detail::formula_to_json(cost.unknown_work.empty() ? cost.multiply_adds : expr())},
        {"weight_bytes", detail::formula_to_json(cost.weight_bytes)},
        {"input_bytes", detail::formula_to_json(cost.input_bytes)},
        {"output_bytes", detail::formula_to_json(cost.output_bytes)},
        {"peak_bytes", cost.knows_memory() ? highest : json()},
+       {"runtime_bytes", in_runtime ? json(*in_runtime) : json()},
        {"largest", report.largest},
        {"unknown_work", unknown_work},
        {"unknown_scratch", unknown_scratch},
