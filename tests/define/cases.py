@@ -346,6 +346,17 @@ def resizes():
     yield from vary("Upsample", x, real([1, 1, 2, 1.5]), opset=9, mode=[None, "linear"])
 
 
+def samplings():
+    for x, grid in (reals(2, 3, 4, 5), reals(2, 3, 2, 2)), (reals(1, 2, 3, 4, 3), reals(1, 2, 2, 3, 3)):
+        modes = [None, "nearest", "cubic"][: 7 - x.ndim]
+        yield from vary("GridSample", x, grid, mode=modes, padding_mode=[None, "border", "reflection"], align_corners=[None, 1])
+    for theta, size in (reals(2, 2, 3), sizes(2, 1, 3, 4)), (reals(1, 3, 4), sizes(1, 2, 2, 3, 4)):
+        yield from vary("AffineGrid", theta, size, align_corners=[None, 1])
+    for more in (), (reals(3), reals(2, 3, 2)):
+        given = reals(2, 3, 5), reals(3, 1, 3), *more
+        yield from vary("CausalConvWithState", *given, outputs=2, opset=27, activation=[None, "silu"])
+
+
 def recurrences():
     functions = {
         "RNN": ["LeakyRelu"],
@@ -387,4 +398,4 @@ def attention():
 
 def all_cases():
     families = (elementwise, casts, movement, generators, reductions, normalizations, products, windows, resizes)
-    return [case for family in (*families, recurrences, attention) for case in family()]
+    return [case for family in (*families, samplings, recurrences, attention) for case in family()]

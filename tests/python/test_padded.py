@@ -109,3 +109,17 @@ def test_a_rewriting_verb_takes_an_opset(parse, verb):
     onnx.checker.check_model(older, full_check=True)
     assert {entry.domain: entry.version for entry in older.opset_import}[""] == 13
     assert_same(session_of(model), session_of(older), {"x": np.float32([[1, 2, 4]]), "g": np.float32([1, -2, 3])})
+
+
+def test_sizes_that_the_original_cannot_take_are_refused(parse):
+    model = parse("(float[2,n] x) => (float[] y) <int64[3] s = {2, -1, 2}> { r = Reshape(x, s) y = Softmax<axis = 1>(r) }")
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 8}).model))
+    assert_same(session_of(model), padded, {"x": np.arange(12, dtype=np.float32).reshape(2, 6)})
+    with pytest.raises(graft.RequestError, match="needs n % 2 == 0"):
+        padded.run(None, {"x": np.ones((2, 5), np.float32)})
+
+
+def test_a_size_that_a_node_pins(parse):
+    model = parse("(float[1,4,n] x) => (float[] y) <int64[2] a = {1, 9}, int64[2] b = {1, 4}> { y = Col2Im(x, a, b) }")
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 8}).model))
+    assert_same(session_of(model), padded, {"x": np.ones((1, 4, 6), np.float32)})

@@ -16,6 +16,7 @@ struct pad_request {
   std::filesystem::path output{};  // where to write the result, if anywhere. Several models get names that come from it
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> opset{};
+  model_judge judge{};
 };
 
 struct pad_report {

@@ -56,19 +56,21 @@ GRAFT_INLINE result<pad_report> pad(const toolchain& tools, const pad_request& a
   report.unchecked.assign(unchecked.begin(), unchecked.end());
   detail::destination output(tools, asked, *source);
   const result<> saved = gears->size() == 1 ? output.save(report.models[0], report.warnings)
-                                            : output.save_sharing(report.models, report.outputs, report.warnings);
+                                            : output.save_all(report.models, report.outputs,
+                                                              detail::destination::weights::shared, report.warnings);
   if (!saved) return saved.error();
   return report;
 }
 
 GRAFT_INLINE std::string to_text(const pad_report& report) {
+  constexpr std::size_t longest_shown = 100;
   const graph& largest = report.models.back().main;
   const auto rows_of = [&](const std::vector<declaration>& ports,
                            const std::vector<pad_layout::tensor_port>& described) {
     detail::text_rows rows = detail::port_rows(largest, ports);
     for (std::size_t k = 0; k < described.size(); ++k)
       if (const std::string dims = concat({"[", join(described[k].dims), "]"}); dims != rows[k].back())
-        rows[k].push_back("holds " + dims);
+        rows[k].push_back(dims.size() <= longest_shown ? "holds " + dims : "holds what --json says");
     return detail::columns(rows);
   };
   std::string out = concat({"inputs\n", rows_of(largest.inputs, report.layouts.back().inputs), "outputs\n",

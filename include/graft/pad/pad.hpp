@@ -26,6 +26,7 @@ struct pad_layout {
   };
   std::vector<size> sizes{}, decided{};
   std::vector<tensor_port> inputs{}, outputs{};
+  std::vector<std::string> guards{};  // what the original needs of the sizes, in the same notation
 };
 
 [[nodiscard]] std::string to_json(const pad_layout& layout);

@@ -40,6 +40,7 @@ class padded_draft {
       else
         made_.unchecked.push_back(to_string(bound.holds));
     }
+    made_.layout.guards = source_.guards;
     made_.assumes = std::move(assumed);
     return declare_decided();
   }
@@ -124,16 +125,19 @@ class padded_draft {
     const std::span<const expr> declared = (*source_.origin.probe)[graph_.values.name(input.value)].dims;
     const fact about = known_.space().refreshed(known_[input.value]);
     shape dims = pass_.sizes().stored_dims(about.dims);
+    pad_layout::tensor_port& port = made_.layout.inputs.emplace_back(described(input.value));
     for (std::size_t dim = 0; dim < std::min(dims.size(), declared.size()); ++dim) {
       const std::optional<std::string>& name =
           input.type.dims && dim < input.type.dims->size() ? (*input.type.dims)[dim].name : std::nullopt;
-      for (const pad_layout::size& size : source_.sizes)
-        if (size.symbol == symbol_name(joining_namesakes(*source_.origin.probe, declared[dim])) ||
-            size.symbol == to_identifier(name.value_or("?")))
-          dims[dim] = size.most;
+      for (const pad_layout::size& size : source_.sizes) {
+        if (size.symbol != symbol_name(joining_namesakes(*source_.origin.probe, declared[dim])) &&
+            size.symbol != to_identifier(name.value_or("?")))
+          continue;
+        dims[dim] = size.most;
+        port.dims[dim] = size.symbol;
+      }
     }
     input.type = fixed_type(about.type, dims);
-    made_.layout.inputs.push_back(described(input.value));
     pass_.take_input(input.value, dims, how);
   }
 
@@ -204,9 +208,11 @@ GRAFT_INLINE std::string to_json(const pad_layout& layout) {
     }
     return join(members, ",");
   };
+  std::vector<std::string> guards = layout.guards;
+  for (std::string& holds : guards) holds = json_string(holds);
   return concat({R"({"sizes":{)", of_sizes(layout.sizes, "input"), R"(},"decided":{)",
                  of_sizes(layout.decided, "output"), R"(},"inputs":{)", of_ports(layout.inputs), R"(},"outputs":{)",
-                 of_ports(layout.outputs), "}}"});
+                 of_ports(layout.outputs), R"(},"guards":[)", join(guards, ","), "]}"});
 }
 
 GRAFT_INLINE result<padded> pad(model source, const padding_tools& tools, const pad_options& options) {

@@ -7,8 +7,10 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from . import _core
 from ._errors import RequestError
 from ._formulas import size_of
+from ._sizes import spell
 
 
 class _Gear:
@@ -84,4 +86,7 @@ class Padded:
             wanted = tuple(size_of(dim, sizes) for dim in layout["inputs"][name])
             if arrays[name].shape != wanted:
                 raise RequestError(f"expected the shape {wanted} for {name!r}, found {arrays[name].shape}")
+        for guard in layout["guards"]:
+            if isinstance(holds := _core.parse(guard), _core.Formula) and holds.evaluate(sizes) == 0:
+                raise RequestError(f"the model needs {guard}, but {spell(sizes)}")
         return sizes

@@ -57,6 +57,10 @@ template <> struct shape_rule<onnx::Col2Im> {
     c.require(equal(floor_mod(columns[1], cells), 0),
               {"expected a multiple of the block's ", cells, " cells, found ", columns[1]});
     c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
+    expr blocks = 1;
+    for (const window& along : c.ok() ? onnx::blocks_in(c, onnx::overlap_of(c)) : math::windows())
+      blocks *= along.steps;
+    c.require(columns[2] == blocks, {"expected the image's ", blocks, " blocks, found ", columns[2]});
   }
 };
 

@@ -11,7 +11,8 @@ struct pad_source {
   prepared_model origin, plain;
   std::vector<pad_layout::size> sizes;
   std::unordered_map<expr, decided_size> decided;  // in the symbols of `plain`
-  std::vector<std::string> assumed;                // all but what padding itself takes for granted
+  std::vector<std::string> guards;
+  std::vector<std::string> assumed;  // all but what padding itself takes for granted
 };
 
 /// Simplifying numbers the sizes that the data decides anew, so each is found again by a value that has it.
@@ -63,7 +64,14 @@ inline result<std::vector<pad_layout::size>> sizes_of_inputs(const analysis& usu
 
 /// Each size is at least 1, unless the model lets it be 0, as it does that of a cache.
 inline result<pad_source> prepare_padding(model source, const padding_tools& tools, const pad_options& options) {
-  const auto usual = infer_shared(std::make_shared<const model>(source), tools.rules, options.sizes);
+  inference_options by_symbols = options.sizes;
+  // As namesakes are taken to be equal, so is a dim and the formula that names it, unless it has a size of its own.
+  if (const result<analysis> named = infer(source, tools.rules, options.sizes))
+    for (const auto& [name, formula] : named->bound_inputs().formulas)
+      if (!options.to.contains(name) && !options.to.contains(named->bound_inputs().spellings.at(name)))
+        by_symbols.assumptions.push_back(concat({name, " == ", formula}));
+  by_symbols.mode.reads_formula_names = false;
+  const auto usual = infer_shared(std::make_shared<const model>(source), tools.rules, by_symbols);
   if (!usual) return usual.error();
   for (const declaration& input : source.main.inputs)
     if (const fact& about = (**usual)[input.value]; !about.ranked || about.kind != value_kind::tensor)
@@ -74,7 +82,7 @@ inline result<pad_source> prepare_padding(model source, const padding_tools& too
   result<prepared_model> origin = prepare(source, tools.rules, options.sizes);
   if (!origin) return origin.error();
 
-  inference_options bounded = options.sizes;
+  inference_options bounded = by_symbols;
   for (const auto& [name, first] : origin->known->bound_inputs().namesakes)
     bounded.assumptions.push_back(concat({name, " == ", first}));
   for (const pad_layout::size& size : *sizes) {
@@ -88,12 +96,15 @@ inline result<pad_source> prepare_padding(model source, const padding_tools& too
   if (!origin) return origin.error();
   result<simplified_model> simple = simplify_prepared(*origin, tools.rewrites, {});
   if (!simple) return simple.error();
-  result<prepared_model> plain =
-      prepare(std::move(simple->model), tools.rules,
-              {.limits = bounded.limits, .mode = {.presumes_exact_floats = true}, .monitor = bounded.monitor});
+  result<prepared_model> plain = prepare(std::move(simple->model), tools.rules,
+                                         {.limits = bounded.limits,
+                                          .mode = {.presumes_exact_floats = true, .bounds_data_sizes = true},
+                                          .monitor = bounded.monitor});
   if (!plain) return plain.error();
-  pad_source out{std::move(*origin), *plain, std::move(*sizes), decided_sizes(**usual, *plain->known, options.to),
+  pad_source out{std::move(*origin), *plain, std::move(*sizes), decided_sizes(**usual, *plain->known, options.to), {},
                  plain->assumptions};
+  for (const guard& needed : (*usual)->guards())
+    if (is_computable(needed.holds.form())) out.guards.push_back(to_python(needed.holds));
   std::erase_if(out.assumed, [&](const std::string& item) { return std::ranges::count(own, item) > 0; });
   return out;
 }
