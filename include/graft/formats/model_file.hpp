@@ -32,9 +32,8 @@ struct save_options {
 /// What decides the format of a file: `.onnx` for `NET.ONNX`.
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 
-/// Reads `.onnx`, `.air`, `.om`, `.json`, or protobuf's text form: `.txt` for GE, and `.pbtxt`, `.textproto`, `.txtpb`
-/// or
-/// `.prototxt` for ONNX. The model borrows its weights from the mapped file.
+/// Reads `.air`, `.om`, `.json`, or protobuf's text form: `.txt` for GE, and `.pbtxt`, `.textproto`, `.txtpb` or
+/// `.prototxt` for ONNX. Any other name is read as an `.onnx` file. The model borrows its weights from the mapped file.
 result<model> load_model(const std::filesystem::path& path, om_contents contents = om_contents::unpacked);
 
 /// Writes `.onnx`, `.air`, `.json` or `.dot`. After an error, the old files are as they were. Another model may refer

@@ -23,7 +23,7 @@ class model_saver {
   /// Throws an `error`.
   void save(const model& source) {
     or_throw(guard_.check_output());
-    or_throw(files_.append(path_, or_throw(contents(source))));
+    for (const blob& part : or_throw(contents(source))) or_throw(files_.append(path_, part.view()));
     or_throw(files_.commit());
   }
 
@@ -37,15 +37,15 @@ class model_saver {
   /// Which of the weights that lie inside a model go to its data file.
   enum class weight_spill : std::uint8_t { none, large };
 
-  result<std::string> contents(const model& source) {
+  result<std::vector<blob>> contents(const model& source) {
     const std::string extension = extension_of(path_);
     if (extension == ".dot")
-      return write_dot(source, options_.shapes, options_.draws_all ? dot_detail::all : dot_detail::data_flow,
-                       options_.nests);
+      return std::vector{blob(write_dot(source, options_.shapes,
+                                        options_.draws_all ? dot_detail::all : dot_detail::data_flow, options_.nests))};
     const std::optional<model> moved = extension == ".air" ? place_weight_files(source) : place_beside(source);
     const model& placed = moved ? *moved : source;
-    if (extension == ".air") return write_air(placed);
-    return extension == ".onnx" ? write_onnx(placed) : write_json(placed);
+    if (extension == ".onnx") return write_onnx_parts(placed);
+    return std::vector{blob(or_throw(extension == ".air" ? write_air(placed) : write_json(placed)))};
   }
 
   [[nodiscard]] static bool holds(const std::filesystem::path& file, std::span<const blob> parts) {
@@ -184,19 +184,20 @@ GRAFT_INLINE result<model> load_model(const std::filesystem::path& path, om_cont
   const std::shared_ptr<const tensor_source> source = folder_source::beside(path);
   const bool is_onnx_text =
       extension == ".pbtxt" || extension == ".textproto" || extension == ".txtpb" || extension == ".prototxt";
-  if (extension != ".onnx" && extension != ".air" && extension != ".om" && extension != ".json" &&
-      extension != ".txt" && !is_onnx_text)
-    return failure(error_kind::file,
-                   {"cannot read ", quote(path.string()),
-                    ": expected a name ending in .onnx, .air, .om, .json, .txt, .pbtxt or .textproto"});
   if (file->view().starts_with("version https://git-lfs"))
     return failure(error_kind::file, {quote(path.string()), " is a Git LFS pointer, not the model itself"});
-  result<model> out = extension == ".onnx"  ? read_onnx(*file, source)
+  result<model> out = extension == ".json"  ? read_json(file->view(), source)
                       : extension == ".air" ? read_air(*file, source)
                       : extension == ".om"  ? read_om(*file, contents)
                       : extension == ".txt" ? read_ge_text(file->view(), source)
                       : is_onnx_text        ? read_onnx_text(file->view(), source)
-                                            : read_json(file->view(), source);
+                                            : read_onnx(*file, source);
+  if (!out && !is_onnx_text &&
+      std::ranges::count(std::array<std::string_view, 5>{".onnx", ".air", ".om", ".json", ".txt"}, extension) == 0)
+    return failure(
+        error_kind::file,
+        {quote(path.string()),
+         " is no ONNX model, and its name does not end in .air, .om, .json, .txt or .pbtxt: ", out.error().message});
   if (!out)
     return failure(error_kind::file,
                    {quote(path.string()), " is not a valid ", extension, " model: ", out.error().message,

@@ -7,6 +7,8 @@ namespace graft {
 
 /// The bytes of an `.onnx` file. References to external data are written as they are; `save_model` also moves the data.
 result<std::string> write_onnx(const model& source);
+/// The same bytes in parts, of which the large weights are the model's own and no copies.
+result<std::vector<blob>> write_onnx_parts(const model& source);
 
 }  // namespace graft
 

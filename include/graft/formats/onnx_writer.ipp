@@ -35,7 +35,7 @@ struct sifted_residue {
 
 class writer {
  public:
-  [[nodiscard]] std::string write_model(const model& source) && {
+  [[nodiscard]] wire_writer write_model(const model& source) && {
     if (source.dialect != dialect::onnx)
       throw failure(error_kind::file,
                     {"an .onnx file cannot hold a GE model; write .air or .json, or lower it to ONNX"});
@@ -49,7 +49,7 @@ class writer {
     put(model_field::opset, source.opsets);
     pairs(model_field::metadata, source.metadata, rest);
     put(model_field::function, source.functions);
-    return std::move(out_).finish();
+    return std::move(out_);
   }
 
  private:
@@ -119,7 +119,7 @@ class writer {
       if (data.storage == tensor_storage::typed)
         typed_elements(data);
       else if (!data.data.empty() || (data.storage == tensor_storage::raw && data.type != dtype::string))
-        out_.text(tensor_field::raw, data.data.view());
+        out_.borrowed(tensor_field::raw, data.data);
       pairs(tensor_field::external, data.external, rest);
       if (data.storage == tensor_storage::external) out_.integer(tensor_field::location, 1);
     });
@@ -260,7 +260,12 @@ class writer {
 }  // namespace detail::onnx_proto
 
 GRAFT_INLINE result<std::string> write_onnx(const model& source) {
-  return detail::catch_faults<std::string>([&] { return detail::onnx_proto::writer().write_model(source); });
+  return detail::catch_faults<std::string>([&] { return detail::onnx_proto::writer().write_model(source).finish(); });
+}
+
+GRAFT_INLINE result<std::vector<blob>> write_onnx_parts(const model& source) {
+  return detail::catch_faults<std::vector<blob>>(
+      [&] { return detail::onnx_proto::writer().write_model(source).parts(); });
 }
 
 }  // namespace graft

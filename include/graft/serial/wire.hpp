@@ -228,6 +228,15 @@ class wire_writer {
     check_size(value.size());
     protozero::pbf_writer(out_).add_bytes(field, value.data(), value.size());
   }
+  /// Many bytes are not copied, but become a part of their own.
+  void borrowed(std::uint32_t field, const blob& value) {
+    constexpr std::size_t many = 1 << 16;
+    if (value.size() < many) return text(field, value.view());
+    check_size(value.size());
+    out_ += header_of(field, value.size());
+    borrowed_.emplace_back(out_.size(), value);
+    borrowed_size_ += value.size();
+  }
   void text_if_any(std::uint32_t field, std::string_view value) {
     if (!value.empty()) text(field, value);
   }
@@ -240,24 +249,51 @@ class wire_writer {
   void raw(std::string_view fields) { out_ += fields; }
 
   template <std::invocable Body> void message(std::uint32_t field, Body body) {
-    const std::size_t start = out_.size();
+    const std::size_t start = out_.size(), earlier = size(), first_borrowed = borrowed_.size();
     body();
     check_size(0);
-    std::string header;
-    protozero::write_varint(std::back_inserter(header), (field << 3U) | 2U);
-    protozero::write_varint(std::back_inserter(header), out_.size() - start);
+    const std::string header = header_of(field, size() - earlier);
     out_.insert(start, header);
+    for (std::size_t k = first_borrowed; k < borrowed_.size(); ++k) borrowed_[k].first += header.size();
   }
 
-  [[nodiscard]] std::string finish() && { return std::move(out_); }
+  [[nodiscard]] std::string finish() && {
+    if (borrowed_.empty()) return std::move(out_);
+    std::string all;
+    all.reserve(size());
+    for (const blob& part : std::move(*this).parts()) all += part.view();
+    return all;
+  }
+
+  /// The same bytes, for a caller that can write them one part after the other.
+  [[nodiscard]] std::vector<blob> parts() && {
+    const blob own(std::move(out_));
+    std::vector<blob> out;
+    std::size_t done = 0;
+    for (const auto& [place, bytes] : borrowed_) {
+      out.insert(out.end(), {own.share(own.view().substr(done, place - done)), bytes});
+      done = place;
+    }
+    out.push_back(own.share(own.view().substr(done)));
+    return out;
+  }
 
  private:
+  [[nodiscard]] static std::string header_of(std::uint32_t field, std::size_t length) {
+    std::string header;
+    protozero::write_varint(std::back_inserter(header), (field << 3U) | 2U);
+    protozero::write_varint(std::back_inserter(header), length);
+    return header;
+  }
+  [[nodiscard]] std::size_t size() const { return out_.size() + borrowed_size_; }
   void check_size(std::size_t more) const {
-    if (out_.size() + more > largest_message)
+    if (size() + more > largest_message)
       throw failure(error_kind::file, {"the model is larger than protobuf's limit of 2 GB"});
   }
 
   std::string out_;
+  std::vector<std::pair<std::size_t, blob>> borrowed_;  // each with its place in `out_`
+  std::size_t borrowed_size_ = 0;
 };
 
 }  // namespace graft::detail
