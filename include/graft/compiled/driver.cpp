@@ -2,6 +2,7 @@
 #include <graft/check/check.ipp>
 #include <graft/driver/analysed_model.ipp>
 #include <graft/driver/axes.ipp>
+#include <graft/driver/batch.ipp>
 #include <graft/driver/check.ipp>
 #include <graft/driver/convert.ipp>
 #include <graft/driver/cost.ipp>

@@ -1,6 +1,7 @@
 // Where a model comes from, and a model that is owned together with its analysis.
 #pragma once
 
+#include <functional>
 #include <graft/infer/analysis.hpp>
 
 namespace graft {
@@ -13,6 +14,9 @@ namespace detail {
 template <class T>
 concept path_like = requires(const T& file) { file.string(); };
 }  // namespace detail
+
+/// If a request has one, it sees the model that the verb has made before that is written, and can refuse it.
+using model_judge = std::function<result<>(const model& made)>;
 
 /// A file, the bytes of an `.onnx` file, or a model that is at hand.
 class model_source {
@@ -31,6 +35,12 @@ class model_source {
 
   /// The same source, in which an input that has an initializer is a constant.
   [[nodiscard]] model_source with_fixed_initializers() const;
+  [[nodiscard]] bool fixes_initializers() const { return fixes_initializers_; }
+
+  /// The same source, in which an input is a constant. `elements` are as in `true`, `0.5` or `[0, 1, 0]`.
+  [[nodiscard]] model_source with_constant(std::string input, std::string elements) const;
+  /// Each such input with its elements.
+  [[nodiscard]] const text_pairs& constants() const { return constants_; }
 
   /// Empty unless the source is a file.
   [[nodiscard]] const std::string& file() const { return file_; }
@@ -39,6 +49,7 @@ class model_source {
   std::string file_;
   std::optional<blob> bytes_;
   std::shared_ptr<const model> loaded_;
+  text_pairs constants_;
   bool fixes_initializers_ = false;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/driver/analysed_model.hpp>
+#include <graft/driver/detail/set_input.hpp>
 #include <graft/formats/model_file.hpp>
 #include <graft/infer/rewriting.hpp>
 
@@ -27,6 +28,14 @@ GRAFT_INLINE result<model> model_source::load(om_contents contents) const {
   result<model> out = loaded_ ? *loaded_ : bytes_ ? read_onnx(*bytes_) : load_model(file_, contents);
   if (out && fixes_initializers_ && initializers_are_overridable(*out))
     (void)graft::detail::drop_initialized_inputs(out->main);
+  for (const auto& [input, elements] : constants_)
+    if (const result<> set = out ? detail::set_input(*out, input, elements) : result<>(); !set) return set.error();
+  return out;
+}
+
+GRAFT_INLINE model_source model_source::with_constant(std::string input, std::string elements) const {
+  model_source out = *this;
+  out.constants_.emplace_back(std::move(input), std::move(elements));
   return out;
 }
 

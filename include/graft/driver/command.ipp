@@ -7,8 +7,12 @@
 #include <graft/driver/detail/arguments.hpp>
 #include <graft/driver/detail/terminal.hpp>
 #include <graft/driver/verbs.hpp>
+#include <graft/formats/air.hpp>
+#include <graft/formats/onnx_writer.hpp>
+#include <graft/ir/tensors.hpp>
 #include <graft/support/os.hpp>
 #include <graft/version.hpp>
+#include <iostream>
 
 namespace graft::driver {
 
@@ -16,8 +20,8 @@ namespace detail {
 
 class command_line {
  public:
-  command_line(const toolchain& tools, on_success then, const model_checker& checker)
-      : tools_(tools), then_(then), checker_(checker) {
+  command_line(const toolchain& tools, on_success then, const model_checker& checker, const model_comparer& comparer)
+      : tools_(tools), then_(then), checker_(checker), comparer_(comparer) {
     app_.require_subcommand(1);
     app_.footer(
         "Examples:\n"
@@ -33,10 +37,12 @@ class command_line {
     add_tile();
     add_stream();
     add_pad();
+    add_batch();
     add_simplify();
     add_extract();
     add_lower();
     add_convert();
+    add_compare();
     give_examples(add("ops", "List every operator and the traits it has", [this] { return show(ops(tools_)); }),
                   {"| grep Conv"});
   }
@@ -69,6 +75,52 @@ class command_line {
     Request& asked;
   };
 
+  [[nodiscard]] static error runs_no_model(const char* what) {
+    return failure(error_kind::request, {what, " runs models, which only the command of the Python package does"});
+  }
+
+  [[nodiscard]] static blob standard_input() {
+    graft::detail::os::use_for_bytes(stdin);
+    std::ostringstream bytes;
+    bytes << std::cin.rdbuf();
+    return blob(std::move(bytes).str());
+  }
+
+  /// In place of a file, it writes one model to standard output, with all its weights inside.
+  [[nodiscard]] model_judge piping(model_judge check) {
+    return [this, earlier = std::move(check)](model made) -> result<> {
+      if (std::exchange(has_piped_, true))
+        return failure(error_kind::request, {"standard output takes only one model"});
+      result<> ready = earlier ? earlier(made) : result<>();
+      if (ready) ready = detach_tensors(made);
+      const result<std::string> bytes = !ready                          ? ready.error()
+                                        : made.dialect == dialect::onnx ? write_onnx(made)
+                                                                        : write_air(made);
+      graft::detail::os::use_for_bytes(stdout);
+      return bytes ? print(*bytes, stdout) : bytes.error();
+    };
+  }
+
+  static result<> print(std::string_view bytes, std::FILE* to) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), to) == bytes.size() && std::fflush(to) == 0) return {};
+    return failure(error_kind::file, {"cannot write to standard output"});
+  }
+
+  [[nodiscard]] model_source source() const {
+    model_source out = model_ == "-" ? model_source(standard_input()) : model_;
+    if (fixed_initializers_) out = out.with_fixed_initializers();
+    for (const auto& [input, elements] : constants_) out = out.with_constant(input, elements);
+    return out;
+  }
+
+  [[nodiscard]] model_judge judge_for(const model_source& original, const inference_options& sizes) {
+    constexpr int checked_sizes = 3;
+    return [this, &original, &sizes](const model& made) {
+      progress_.erase();
+      return checker_({original, sizes}, made, checked_sizes);
+    };
+  }
+
   /// A node takes about eight times as many bytes in memory, with its facts, as in a file.
   void expect_model() const {
     std::error_code missing;
@@ -81,8 +133,7 @@ class command_line {
     if (!report) return report.error();
     show_warnings(report->warnings);
     const std::string text = as_json_ ? to_json(*report) : to_text(*report);
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-      return failure(error_kind::file, {"cannot write to standard output"});
+    if (result<> printed = print(text, has_piped_ ? stderr : stdout); !printed) return printed;
     if (then_ == on_success::exit && !is_invalid_) std::exit(0);
     return {};
   }
@@ -99,13 +150,24 @@ class command_line {
   bound_verb<Request> add_with_model(const char* name, const char* summary, std::function<result<>(Request&)> verb) {
     const auto asked = std::make_shared<Request>(Request{.source = model{}, .sizes = {.monitor = &progress_}});
     CLI::App& added = add(name, summary, [this, asked, verb] {
-      asked->source = fixed_initializers_ ? model_source(model_).with_fixed_initializers() : model_;
+      asked->source = source();
+      if (checks_result_ && !checker_) return result<>(runs_no_model("--check"));
+      if constexpr (requires { asked->judge; }) {
+        if (checks_result_) asked->judge = judge_for(asked->source, asked->sizes);
+        if (asked->output == "-") {
+          asked->output.clear();
+          asked->judge = piping(asked->judge);
+        }
+      }
       return verb(*asked);
     });
     add_sizes(added, asked->sizes);
     if constexpr (requires { asked->opset; })
       add_parsed(added, "--opset", "N", "The opset of ai.onnx that the result has, from 13 on", asked->opset,
                  length_of);
+    if constexpr (requires { asked->judge; })
+      added.add_flag("--check", checks_result_, "Compare the result with the original in onnxruntime, at three sizes")
+          ->group(checker_ ? added.option_defaults()->get_group() : "");
     return {added, *asked};
   }
 
@@ -115,11 +177,20 @@ class command_line {
       verb.add_option(option)->description(help)->type_name(form)->take_all()->each(
           [&sizes, take](const std::string& text) { take(sizes, text); });
     };
-    verb.add_option("MODEL", model_, "An .onnx, .air, .om or .json file, or a .txt or .pbtxt dump")->required();
+    verb.add_option("MODEL", model_,
+                    "An .onnx, .air, .om or .json file, a .txt or .pbtxt dump, or - for ONNX from standard input")
+        ->required();
     repeatable("--input", "NAME=D,D,...", "The dims of an input, as numbers or names", add_inputs);
     repeatable("--bind", "SYMBOL=N", "The size of a named dim", add_bindings);
     repeatable("--assume", "CONDITION", "A fact about the sizes, such as 'height % 32 == 0'",
                [](inference_options& all, const std::string& text) { all.assumptions.push_back(text); });
+    verb.add_option("--set")
+        ->description("Make an input a constant, such as use_cache_branch=true or scales=0,1,0")
+        ->type_name("NAME=VALUE")
+        ->take_all()
+        ->each([this](const std::string& text) {
+          for (auto& constant : assignments(text, '=', "NAME=VALUE")) constants_.push_back(std::move(constant));
+        });
     verb.add_flag("--fixed-initializers", fixed_initializers_, "Take an input that has an initializer for a constant");
   }
 
@@ -137,7 +208,7 @@ class command_line {
               if (text.empty() && help == nullptr) misuse("the name of a file", text);
               output = text;
             },
-            help != nullptr ? help : "An .onnx, .air, .json or .dot file")
+            help != nullptr ? help : "An .onnx, .air, .json or .dot file, or - for standard output")
         ->required(help == nullptr);
   }
 
@@ -168,7 +239,10 @@ class command_line {
           is_invalid_ = report && !report->faults.empty();
           return show(report);
         });
-    give_examples(verb, {"model.onnx", "model.onnx --bind height=500,width=500"});
+    verb.add_option("--independent", asked.independent,
+                    "Also prove that the rows along this dim do not affect each other")
+        ->type_name("SYMBOL");
+    give_examples(verb, {"model.onnx", "model.onnx --bind height=500,width=500", "model.onnx --independent batch"});
   }
 
   void add_infer() {
@@ -210,6 +284,10 @@ class command_line {
     budget->needs(verb.add_option("--largest", asked.largest, "Find the largest value of this size that fits")
                       ->type_name("SYMBOL")
                       ->needs(budget));
+    verb.add_option("--runtime")
+        ->description("Also estimate what a process of this runtime needs; a budget is then for that")
+        ->check(CLI::IsMember({"onnxruntime"}))
+        ->each([&request = asked](const std::string&) { request.in_onnxruntime = true; });
     verb.add_flag("--fused", asked.fused, "Also group the nodes into loop nests, and plan their arena");
     add_output(verb, asked.output, "Plot the memory along the graph into an .svg file");
     give_examples(verb, {"model.onnx", "model.onnx --bind batch=1,seq=4096 -o memory.svg",
@@ -262,28 +340,31 @@ class command_line {
                          "model.onnx --to batch=4 --to seq=64,128,256 --opset 15 -o padded.onnx"});
   }
 
-  result<> run_simplify(const CLI::App& verb, simplify_request& asked) {
-    constexpr int checked_sizes = 3;
-    if (verb.count("--list-rewrites") > 0) return show(list_rewrites(tools_));
-    if (verb.count("--check") == 0) return show(simplify(tools_, asked));
-    if (!checker_)
-      return failure(error_kind::request, {"--check runs models, which only the command of the Python package does"});
-    asked.judge = [&](const model& simplified) {
-      progress_.erase();
-      return checker_(asked, simplified, checked_sizes);
-    };
-    return show(simplify(tools_, asked));
+  void add_batch() {
+    const auto [verb, asked] = add_verb("batch", "Turn a model for one sample into one for any number", batch);
+    add_output(verb, asked.output);
+    add_unchecked(verb, asked.checks);
+    verb.add_option("--along")
+        ->description("An input that gets the batch, and along which dim; by default each that starts with a 1")
+        ->type_name("INPUT=DIM")
+        ->take_all()
+        ->each([&request = asked](const std::string& text) { add_batch_dims(request.along, text); });
+    give_examples(verb, {"model.onnx -o batched.onnx", "model.onnx --along sound=0,state=1 -o batched.onnx"});
   }
 
   void add_simplify() {
     const auto [verb, asked] = add_with_model<simplify_request>(
-        "simplify", "Fold what shapes and constants decide",
-        [this](simplify_request& request) { return run_simplify(*app_.get_subcommand("simplify"), request); });
+        "simplify", "Fold what shapes and constants decide", [this](simplify_request& request) {
+          const bool lists = app_.get_subcommand("simplify")->count("--list-rewrites") > 0;
+          return lists ? show(list_rewrites(tools_)) : show(simplify(tools_, request));
+        });
     add_output(verb, asked.output);
     add_unchecked(verb, asked.checks);
     add_parsed(verb, "--fold-weights", "TEXT",
                "Whether rewrites may change roundings; auto spares what would magnify them", asked.weights, folding_of)
         ->check(CLI::IsMember({"auto", "always", "never"}));
+    verb.add_flag("!--fewest-nodes", asked.spares_fusions,
+                  "Also simplify what onnxruntime's transformer optimizer would fuse");
     verb.add_option("--skip", asked.skip, "Leave out a rewrite")
         ->type_name("NAME")
         ->delimiter(',')
@@ -294,9 +375,6 @@ class command_line {
           for (const char* spared : {"MODEL", "--output"}) line.get_option(spared)->required(false);
         },
         "List the rewrites, and read no model");
-    verb.add_flag("--check")
-        ->description("Compare the result with the original in onnxruntime, at three sizes")
-        ->group(checker_ ? verb.option_defaults()->get_group() : "");
     give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1x3x224x224 -o fixed.onnx"});
   }
 
@@ -305,8 +383,16 @@ class command_line {
     add_output(verb, asked.output);
     CLI::App& cuts = *verb.add_option_group("cuts")->require_option(1, 2);
     cuts.add_option("--from", asked.from, "A value that becomes an input")->type_name("VALUE")->allow_extra_args(false);
-    cuts.add_option("--to", asked.to, "A value that becomes an output")->type_name("VALUE")->allow_extra_args(false);
-    give_examples(verb, {"model.onnx --to features -o encoder.onnx", "model.onnx --from features -o head.onnx"});
+    CLI::Option* to = cuts.add_option("--to", asked.to, "A value that becomes an output, or a part of one")
+                          ->type_name("VALUE")
+                          ->allow_extra_args(false);
+    add_parsed(cuts, "--stages", "N", "Cut the whole model into this many stages", asked.stages, length_of);
+    add_parsed(cuts, "--max-weights", "BYTES", "Cut it into stages with at most these weights", asked.max_weights,
+               bytes_of);
+    verb.add_flag("--keep-outputs", asked.keeps_outputs, "Also keep the outputs that do not depend on --to")->needs(to);
+    give_examples(
+        verb, {"model.onnx --to features -o encoder.onnx", "model.onnx --from features -o head.onnx",
+               "model.onnx --to 'logits[:, -1:]' --keep-outputs -o last.onnx", "model.onnx --stages 2 -o stage.onnx"});
   }
 
   void add_lower() {
@@ -328,23 +414,38 @@ class command_line {
     give_examples(verb, {"model.onnx -o model.json", "model.onnx -o graph.dot", "model.onnx --opset 13 -o older.onnx"});
   }
 
+  void add_compare() {
+    const auto [verb, asked] = add_with_model<compare_request>(
+        "compare", "Run two models in onnxruntime, and compare their outputs", [this](compare_request& request) {
+          request.as_json = as_json_;
+          return comparer_ ? comparer_(request) : runs_no_model("compare");
+        });
+    verb.add_option("OTHER", asked.other, "A model with the same inputs and outputs, or what a verb has made of MODEL")
+        ->required();
+    add_parsed(verb, "--sizes", "N", "At how many sizes, from small to large; the default is 3", asked.runs, length_of);
+    verb.add_option("--tolerance", asked.tolerance, "As a share of an output's largest element")->type_name("SHARE");
+    give_examples(verb, {"model.onnx simple.onnx", "model.onnx quantized.onnx --bind batch=1 --tolerance 0.05"});
+  }
+
   const toolchain& tools_;
   on_success then_;
   const model_checker& checker_;
-  CLI::App app_{"graft: check, infer, cost, simplify, tile, stream, pad and lower ONNX and GE models", "graft"};
+  const model_comparer& comparer_;
+  CLI::App app_{"graft: analyse and rewrite ONNX and GE models", "graft"};
   action chosen_;
   progress_line progress_;
   std::string model_;
-  bool as_json_ = false, fixed_initializers_ = false;
+  text_pairs constants_;
+  bool as_json_ = false, fixed_initializers_ = false, checks_result_ = false, has_piped_ = false;
   bool is_invalid_ = false;  // what `check` has found
 };
 
 }  // namespace detail
 
 GRAFT_INLINE int run_command(int count, const char* const* words, const result<toolchain>& tools, on_success then,
-                             const model_checker& checker) {
+                             const model_checker& checker, const model_comparer& comparer) {
   try {
-    if (tools) return detail::command_line(*tools, then, checker).run(count, words);
+    if (tools) return detail::command_line(*tools, then, checker, comparer).run(count, words);
     detail::say({tools.error().message});
   } catch (const std::bad_alloc&) {
     (void)std::fputs("graft: out of memory\n", stderr);

@@ -15,6 +15,7 @@ struct convert_request {
   bool all = false;    // whether a `.dot` file also shows weights and the arithmetic on sizes
   bool fused = false;  // whether it groups the nodes by their loop nests
   std::optional<std::int64_t> opset{};
+  model_judge judge{};
 };
 
 struct convert_report {

@@ -21,7 +21,8 @@ inline result<convert_report> draw(const toolchain& tools, const convert_request
 }  // namespace detail
 
 GRAFT_INLINE result<convert_report> convert(const toolchain& tools, const convert_request& asked) {
-  if (asked.output.empty()) return failure(error_kind::request, {"expected a file to write, found none"});
+  if (asked.output.empty() && !asked.judge)
+    return failure(error_kind::request, {"expected a file to write, found none"});
   if (extension_of(asked.output) == ".dot" && !asked.opset) return detail::draw(tools, asked);
   if (asked.fused) return failure(error_kind::request, {"only a .dot file shows loop nests"});
   result<model> source = asked.source.load(asked.embed_weights ? om_contents::unpacked : om_contents::as_stored);

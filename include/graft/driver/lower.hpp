@@ -16,6 +16,7 @@ struct lower_request {
   std::filesystem::path output{};  // where to write the result, if anywhere
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> opset{};  // of a result in ONNX
+  model_judge judge{};
 };
 
 struct lower_report {

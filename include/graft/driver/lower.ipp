@@ -27,6 +27,8 @@ GRAFT_INLINE result<lower_report> lower(const toolchain& tools, const lower_requ
   // A fault that an ONNX model had before is not the lowering's.
   const bool raises =
       asked.target == dialect::onnx && (source->dialect == dialect::ge || detail::check_raised(tools, *source));
+  if (asked.opset && asked.target != dialect::onnx)
+    return failure(error_kind::request, {"a GE model has no opset; --opset goes with --to onnx"});
   const lowering_options options{asked.sizes, asked.keep_calls, asked.checks};
   result<lowered> out = asked.target == dialect::ge
                             ? graft::lower(std::move(*source), *tools.rules, *tools.lowerings, options)

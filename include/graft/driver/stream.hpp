@@ -19,6 +19,7 @@ struct stream_request {
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> max_length{};
   std::optional<std::int64_t> opset{};  // of the result
+  model_judge judge{};
 };
 
 struct stream_report : streamed {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/driver/axes.hpp>
+#include <graft/driver/batch.hpp>
 #include <graft/driver/check.hpp>
 #include <graft/driver/convert.hpp>
 #include <graft/driver/cost.hpp>

@@ -43,6 +43,8 @@ namespace graft::detail::os {
 [[nodiscard]] inline bool is_terminal(std::FILE* file) { return ::_isatty(::_fileno(file)) != 0; }
 [[nodiscard]] inline bool sync(std::FILE* file) { return std::fflush(file) == 0 && ::_commit(::_fileno(file)) == 0; }
 inline void sync_folder(const std::filesystem::path& /*folder*/) {}
+/// Otherwise Windows changes the ends of lines.
+inline void use_for_bytes(std::FILE* file) { (void)::_setmode(::_fileno(file), _O_BINARY); }
 
 /// Windows has no signal mask, so an interrupt there can leave a temporary file.
 struct deferred_signals {
@@ -50,6 +52,8 @@ struct deferred_signals {
 };
 
 #else
+
+inline void use_for_bytes(std::FILE* /*file*/) {}
 
 /// The first `size` bytes of a file. Pages are read only when they are touched.
 [[nodiscard]] inline std::optional<blob> map(const std::filesystem::path& path, std::size_t size) {

@@ -105,6 +105,12 @@ inline void add_gears(std::vector<std::pair<std::string, std::vector<std::int64_
   }
 }
 
+inline void add_batch_dims(std::map<std::string, std::int64_t, std::less<>>& along, const std::string& text) {
+  constexpr const char* form = "INPUT=DIM with the number of a dim";
+  for (const auto& [name, digits] : assignments(text, '=', form))
+    if (!number(digits) || !along.emplace(name, *number(digits)).second) misuse(form, text);
+}
+
 [[nodiscard]] inline std::int64_t chunk_of(const std::string& text) {
   return trimmed(text) == "any" ? any_chunk : length_of(text);
 }

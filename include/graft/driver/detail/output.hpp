@@ -1,6 +1,7 @@
 // What the verbs share in printing their reports and in writing their models.
 #pragma once
 
+#include <graft/driver/analysed_model.hpp>
 #include <graft/driver/toolchain.hpp>
 #include <graft/expr/abbreviate.hpp>
 #include <graft/formats/model_file.hpp>
@@ -98,6 +99,7 @@ class destination {
   template <class Request>
   destination(const toolchain& tools, const Request& asked, const model& source)
       : rules_(*tools.rules), path_(asked.output) {
+    if constexpr (requires { asked.judge; }) judge_ = asked.judge;
     if (path_.empty()) return;
     options_.spared = files_of(source);
     if (!asked.source.file().empty()) options_.spared.model = asked.source.file();
@@ -111,6 +113,7 @@ class destination {
   result<> save(const model& made, std::vector<std::string>& warnings, const analysis* shapes = nullptr) {
     options_.warnings = &warnings;
     if (lacks_data_ && extension_of(path_) != ".dot") return unreachable_data();
+    if (result<> judged = judge_ && shapes == nullptr ? judge_(made) : result<>(); !judged) return judged;
     options_.shapes = shapes;
     if (shapes == nullptr && extension_of(path_) == ".dot")
       if (const result<analysis> own = graft::infer(made, rules_, {.monitor = options_.monitor}))
@@ -118,11 +121,20 @@ class destination {
     return path_.empty() ? result<>() : save_model(made, path_, options_);
   }
 
-  result<> save_sharing(std::span<const model> made, std::span<const std::filesystem::path> paths,
-                        std::vector<std::string>& warnings) {
+  /// Whether several models have their weights in common.
+  enum class weights : std::uint8_t { shared, own };
+
+  result<> save_all(std::span<const model> made, std::span<const std::filesystem::path> paths, weights kind,
+                    std::vector<std::string>& warnings) {
     options_.warnings = &warnings;
     if (lacks_data_) return unreachable_data();
-    return path_.empty() ? result<>() : save_with_shared_weights(made, paths, path_, options_);
+    for (const model& one : made)
+      if (result<> judged = judge_ ? judge_(one) : result<>(); !judged) return judged;
+    if (path_.empty()) return {};
+    if (kind == weights::shared) return save_with_shared_weights(made, paths, path_, options_);
+    for (std::size_t k = 0; k < made.size(); ++k)
+      if (result<> saved = save_model(made[k], paths[k], options_); !saved) return saved;
+    return {};
   }
 
   void draw_together(std::vector<node_id> nest) { options_.nests.push_back(std::move(nest)); }
@@ -139,6 +151,7 @@ class destination {
   const inference_table& rules_;
   std::filesystem::path path_;
   save_options options_;
+  model_judge judge_;
   bool lacks_data_ = false;
 };
 
@@ -172,6 +185,30 @@ class destination {
 /// The last line of the report of a verb that makes a model.
 [[nodiscard]] inline std::string wrote(const std::filesystem::path& path) {
   return path.empty() ? "made a model" : "wrote " + printable(path.string());
+}
+
+/// The ports of a model that a verb has made, and the start of the line that says so.
+[[nodiscard]] inline std::string interface_text(const graph& made, const std::filesystem::path& path) {
+  return concat({"inputs\n", columns(port_rows(made, made.inputs)), "outputs\n", columns(port_rows(made, made.outputs)),
+                 wrote(path), ", with ", made.nodes.size(), " nodes"});
+}
+
+[[nodiscard]] inline json interface_json(const model& made, const std::filesystem::path& path) {
+  const auto ports = [&](const std::vector<declaration>& listed) {
+    json out = json::object();
+    for (const declaration& port : listed) {
+      json dims = port.type.dims ? json::array() : json();
+      for (const dimension& dim : port.type.dims.value_or(std::vector<dimension>()))
+        dims.push_back(dim.size ? json(*dim.size) : dim.name ? json(*dim.name) : json());
+      append_member(out, made.main.values.name(port.value), {{"dtype", to_string(port.type.type)}, {"shape", dims}});
+    }
+    return out;
+  };
+  return {{"output", path.string()},
+          {"inputs", ports(made.main.inputs)},
+          {"outputs", ports(made.main.outputs)},
+          {"nodes", made.main.nodes.size()},
+          {"assumes", assumes(made)}};
 }
 
 }  // namespace graft::driver::detail
