@@ -62,6 +62,8 @@ class SimplifyReport(RewriteReport[Made]):
 class ExtractReport(RewriteReport[Made]):
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    stages: tuple[Made, ...] = field(default=(), repr=False)
+    """Where stages were asked for. The other members are about the last."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class CostReport(Report):
     largest: Mapping[str, int]
     fused: Mapping[str, Any] | None = None
     """The member `fused` of the JSON: the loop nests, and their arena."""
+    runtime_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,8 @@ class Cost:
     """The peak at any sizes, as a Python expression."""
     knows_memory: bool = True
     knows_work: bool = True
+    with_outputs: int = 0
+    """The peak where the outputs count too."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ from ._operators import Operators
 
 InputDims: TypeAlias = Mapping[str, Sequence[int | str | None]]
 Bindings: TypeAlias = Mapping[str, int]
+Constants: TypeAlias = Mapping[str, Any]
 Names: TypeAlias = str | Iterable[str]
 Assumptions: TypeAlias = str | Condition | Iterable[str | Condition]
 
@@ -30,9 +31,12 @@ class Request:
         operators: Operators | None,
         output: FileName | None = None,
         fixed_initializers: bool = False,
+        constants: Constants | None = None,
         unchecked: bool = False,
         opset: int | None = None,
     ) -> None:
+        self.constants = [(_text(name), _elements(given)) for name, given in (constants or {}).items()]
+        self.judge: Callable[[_core.Model], None] | None = None
         self.opset = None if opset is None else as_size(opset)
         self.fixed_initializers, self.unchecked = bool(fixed_initializers), bool(unchecked)
         self.source, self._output = source, output
@@ -49,6 +53,10 @@ class Request:
     def result(self, made: _core.Model | None) -> Any:
         """The file that was written, or else the model in the form of the source."""
         return Path(self._output or "") if made is None else like(self.source, made)
+
+    def results(self, made: Iterable[_core.Model | None], described: Iterable[dict[str, Any]]) -> tuple[Any, ...]:
+        """The same for several models, each of which has a member in the report's JSON."""
+        return tuple(Path(one["output"]) if held is None else self.result(held) for held, one in zip(made, described))
 
 
 def assumption_texts(assume: Assumptions) -> list[str]:
@@ -74,6 +82,10 @@ def _text(given: object) -> str:
     if not isinstance(given, str):
         raise TypeError(f"expected a str, found {given!r}")
     return given
+
+
+def _elements(given: Any) -> str:
+    return given if isinstance(given, str) else json.dumps(given, default=lambda array: array.tolist())
 
 
 def _dims(name: str, dims: Sequence[int | str | None]) -> list[int | str]:

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, overload
 
-from . import _check, _core
+from . import _core
+from ._compare import judge_with
 from ._errors import ModelError, RequestError, warn
 from ._formulas import as_size
 from ._models import FileName, Model, Proto, Source
@@ -19,6 +20,7 @@ from ._reports import (
 from ._request import (
     Assumptions,
     Bindings,
+    Constants,
     InputDims,
     Names,
     Request,
@@ -46,8 +48,10 @@ class SimplifyOptions(Sizes, total=False):
     """The keywords of `simplify_with_report`."""
 
     fixed_initializers: bool
+    set: Constants | None
     fold_weights: WeightFolding
     skip: Names
+    fewest_nodes: bool
     check: int
     unchecked: bool
     opset: int | None
@@ -103,7 +107,7 @@ def infer_shapes(
     """
     request = Request(model, inputs, bind, assume, operators, output)
     minded = {"operands": check_type, "stored_type": strict_mode}
-    for fault in json.loads(_core.check(request)[0])["faults"] if check_type or strict_mode else ():
+    for fault in json.loads(_core.check(request, "")[0])["faults"] if check_type or strict_mode else ():
         if minded.get(fault["topic"]):
             raise ModelError(fault["message"], fault["node"])
     warnings, made = _core.annotate(request)
@@ -119,25 +123,20 @@ def simplify_with_report(
     assume: Assumptions = (),
     operators: Operators | None = None,
     fixed_initializers: bool = False,
+    set: Constants | None = None,
     fold_weights: WeightFolding = "auto",
     skip: Names = (),
+    fewest_nodes: bool = False,
     check: int = 0,
     unchecked: bool = False,
     opset: int | None = None,
     output: FileName | None = None,
 ) -> SimplifyReport[Any]:
     """As `simplify`, with what there is to say about the result."""
-    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, unchecked, opset)
-    count = 3 if check is True else as_size(check)
-    if count < 0:
-        raise RequestError(f"expected a number of sizes to check, found {count}")
-    checked: list[Mapping[str, int]] = []
-
-    def judge(made: _core.Model) -> None:
-        checked.extend(_check.compare(request, made, count))
-
+    request = Request(model, inputs, bind, assume, operators, output, fixed_initializers, set, unchecked, opset)
+    checked = judge_with(request, check)
     weights = choice("fold_weights", fold_weights, "auto", "always", "never")
-    printed, members, made = open_report(_core.simplify(request, weights, judge if count else None, names(skip)))
+    printed, members, made = open_report(_core.simplify(request, weights, names(skip), bool(fewest_nodes)))
     nodes = Counts(members["nodes_before"], members["nodes_after"])
     by_type = {name: Counts(**counts) for name, counts in members["operators"].items()}
     rewrites, unasked = members["rewrites"], tuple(members["unasked"])
