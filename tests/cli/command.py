@@ -36,6 +36,25 @@ class Command(unittest.TestCase):
     def shapes(self, *words):
         return [value["shape"] for value in self.ask("infer", *words)["values"].values()]
 
+    def test_models_pass_through_pipes_and_under_any_name(self):
+        piped = subprocess.run([GRAFT, "simplify", "-", "-o", "-"], input=LLAMA.read_bytes(), capture_output=True, check=True)
+        self.assertIn(b"total", piped.stderr)
+        (self.folder / "model.pb").write_bytes(piped.stdout)
+        self.graft("simplify", LLAMA, "-o", self.folder / "simple.onnx")
+        self.assertEqual(piped.stdout, (self.folder / "simple.onnx").read_bytes())
+        self.assertEqual(self.shapes(self.folder / "model.pb"), self.shapes(self.folder / "simple.onnx"))
+        self.assertIn("is no ONNX model", self.graft("infer", __file__, status=1))
+
+    def test_a_runtime_needs_more_than_the_tensors(self):
+        words = ["cost", RESNET, "--bind=height=224,width=224", "--largest=batch", "--max-memory=256MiB"]
+        plain, real = self.ask(*words), self.ask(*words, "--runtime=onnxruntime")
+        self.assertLess(real["largest"]["batch"], plain["largest"]["batch"] / 1.5)
+        self.assertTrue(250 * 2**20 < real["runtime_bytes"] <= 256 * 2**20)
+
+    def test_a_name_that_the_nodes_pin_points_to_batch(self):
+        model = self.saved("g (float[1, 6] x) => (float[1, 2, 3] y) <int64[3] s = {1, 2, 3}> { y = Reshape(x, s) }")
+        self.assertIn("pin n to 1; 'graft batch'", " ".join(self.ask("infer", model, "--input=x=n,6")["warnings"]))
+
     def test_fused_nests_are_reported_and_drawn(self):
         fused = self.ask("cost", RESNET, "--fused")["fused"]
         sizes = {"batch": 2, "height": 64, "width": 96}

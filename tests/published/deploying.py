@@ -1,6 +1,6 @@
 """Does the jobs of someone who deploys published models. usage: deploying.py FOLDER [JOB...]
 
-FOLDER is what exports.py wrote. Needs the package graft, huggingface_hub and onnxruntime with its tools, and Linux. The
+FOLDER is what exports.py wrote. Needs the package graft, huggingface_hub and onnxruntime, onnx-ir, and Linux. The
 exit status is 1 if a job fails.
 """
 

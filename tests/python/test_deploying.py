@@ -72,6 +72,8 @@ def test_rows_that_affect_each_other_are_found(parse, llama):
         kind = "uint8" if "Quantize" in node else "float"
         (fault,) = graft.check(parse(f"(float[b,4] x) => ({kind}[b,?] y) {{ e = Exp(x) {node} }}"), independent="b").faults
         assert fault.node == "y"
+    doubled = parse('(float[b,3] x, float["2*b",3] z) => (float["2*b",3] y) { y = Softmax<axis = 0>(z) }')
+    assert not graft.check(doubled, independent="b")
 
 
 @pytest.mark.parametrize("part", [":, -1:", ":, -1", "..., 3:9", "0, 1:-1, :5", ":, 2:100"])
@@ -117,7 +119,7 @@ def test_stages_fit_their_weights_and_pass_the_fewest_bytes(parse):
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(dims, np.float32), name))
     report = graft.extract(model, max_weights=2600)
     assert len(report.stages) == 2 and report.inputs == ("b",)
-    with pytest.raises(graft.RequestError, match="1024 bytes"):
+    with pytest.raises(graft.RequestError, match="'a'.* 1024 bytes"):
         graft.extract(model, max_weights=1000)
 
 
@@ -128,6 +130,9 @@ def test_an_input_is_set(parse):
     assert str(graft.infer(model, set={"on": True, "taps": np.float32([1, 2])})["y"].shape) == "(n + 2,)"
     assert [node.op_type for node in graft.simplify(model, set={"on": "false"}, check=1).graph.node] == ["Neg"]
     assert graft.extract(model, to="inner").inputs == ("x",)
+    assert len(graft.extract(model, set={"on": True}, max_weights="1MB").stages) == 1
+    with pytest.raises(graft.RequestError, match="does not run"):
+        graft.extract(model, to="inner", set={"on": False})
     for wrong in {"on": 2}, {"on": [1, 0]}, {"taps": "a"}, {"y": 1}:
         with pytest.raises(graft.RequestError, match="cannot set"):
             graft.infer(model, set=wrong)
@@ -149,6 +154,24 @@ def test_an_assumption_bounds_a_size_that_the_data_decides(parse):
     assert "at most 800 B" in str(graft.cost(model, assume=f"{size} <= 100"))
     with pytest.raises(graft.RequestError, match="range7"):
         graft.simplify(model, assume="range7 <= 100")
+
+
+@pytest.mark.parametrize("kind", ["wrap", "quantize"])
+def test_what_needs_the_whole_of_a_tensor_is_tiled(parse, kind):
+    middle = {
+        "wrap": 'p = Pad<mode = "wrap">(x, ring) a = Conv(p, u) r = Relu(a) q = Pad<mode = "wrap">(r, ring) y = Conv(q, v)',
+        "quantize": "a = Conv(x, u) q, s, z = DynamicQuantizeLinear(a) r = DequantizeLinear(q, s, z) y = Conv(r, v)",
+    }[kind]
+    model = parse(f"(float[1,1,h,w] x) => (float[] y) <int64[8] ring = {{0, 0, 1, 1, 0, 0, 1, 1}}> {{ {middle} }}")
+    model.opset_import[0].version = 19
+    for name, dims in ("u", (16, 1, 3, 3)), ("v", (1, 16, 3, 3)):
+        weights = np.random.default_rng(0).integers(-2, 3, dims).astype(np.float32)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weights, name))
+    report = graft.tile(model, along=["h", "w"], piece=16)
+    assert report.after.peak_bytes < report.before.peak_bytes / 2
+    for sizes in (3, 4), (37, 50):
+        feed = {"x": np.random.default_rng(1).integers(-9, 9, (1, 1, *sizes)).astype(np.float32)}
+        np.testing.assert_allclose(run(report.model, feed)["y"], run(model, feed)["y"], atol=1e-3)
 
 
 def test_a_rotation_that_onnxruntime_fuses_is_kept(parse):

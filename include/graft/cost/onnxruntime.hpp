@@ -23,7 +23,7 @@ namespace graft {
                                                                       const bindings& sizes) {
   // Loading packs each matrix and reorders each filter, and the heap keeps a part of the old copies. From the second
   // run on, one block holds all intermediates, beside the arena that the first run has grown.
-  constexpr double session = 16 << 20, per_weight = 1.5, per_filter = 0.75, per_intermediate = 2.4;
+  constexpr double session = 28 << 20, per_weight = 1.5, per_filter = 0.75, per_intermediate = 2.4;
   const std::optional<std::int64_t> weights = at_most(cost.weight_bytes, sizes),
                                     inner = cost.intermediates.at_most(sizes),
                                     ports = at_most(cost.input_bytes + cost.output_bytes, sizes);

@@ -11,6 +11,11 @@ namespace graft::driver {
 namespace detail {
 inline result<> find_mixed_rows(const toolchain& tools, model source, const check_request& asked, findings& found) {
   if (result<> inlined = inline_functions(source); !inlined) return inlined;
+  // A branch that the sizes or the constants decide has to stand in the main graph.
+  if (std::ranges::any_of(source.main.nodes, [](const node& op) { return has_subgraphs(op); }))
+    if (result<model> plain =
+            graft::simplify(source, *tools.rules, tools.rewrites, {.sizes = asked.sizes, .checks = checking::none}))
+      source = std::move(*plain);
   const result<analysis> known = graft::infer(source, *tools.rules, asked.sizes);
   if (!known) return known.error();
   const result<std::vector<value_dim>> named = graft::detail::dims_named(*known, asked.independent);
@@ -18,7 +23,7 @@ inline result<> find_mixed_rows(const toolchain& tools, model source, const chec
   const expr rows = (*known)[named->front().value].dims[named->front().dim];
   if (symbol_name(simplified(rows)).empty())
     return failure(error_kind::request,
-                   {"the dim ", quote(asked.independent), " is ", simplified(rows), "; see 'graft batch'"});
+                   {"the dim ", quote(asked.independent), " is ", simplified(rows), ", so it has no rows to follow"});
   for (const node_id id : nodes_that_mix(*known, *tools.inferers, simplified(rows)))
     found.faults.push_back({failure_at(source.main, source.main.nodes[to_index(id)],
                                        {" may let the rows of ", printable(asked.independent), " affect each other"})});

@@ -3,6 +3,7 @@
 #include <graft/driver/detail/output.hpp>
 #include <graft/driver/detail/part_syntax.hpp>
 #include <graft/driver/extract.hpp>
+#include <graft/infer/explain.hpp>
 #include <graft/infer/rewriting.hpp>
 #include <graft/rewrite/extract.hpp>
 #include <graft/rewrite/stages.hpp>
@@ -26,6 +27,8 @@ inline result<named_cut> find_cut(const analysed_model& subject, const std::stri
   const std::string name = name_in(subject.model().main, text);
   const result<value_id> found = subject.find(name);
   if (!found || name == text) return found ? result<named_cut>(named_cut{*found}) : found.error();
+  if (!subject[*found].ranked)
+    return failure(error_kind::request, {"a part needs a rank, but ", explain(subject.known(), *found)});
   result<std::vector<output_part>> parts =
       parts_named(name, subject[*found].dims.size(), text.substr(name.size() + 1, text.size() - name.size() - 2));
   if (!parts) return parts.error();

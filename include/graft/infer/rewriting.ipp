@@ -47,6 +47,7 @@ GRAFT_INLINE result<std::shared_ptr<const analysis>> infer_shared(std::shared_pt
 GRAFT_INLINE std::vector<std::string> taken_for_granted(const analysis& known, const inference_options& options) {
   std::vector<std::string> items = known.bound_inputs().assumptions;
   for (std::string& item : stated(options)) items.push_back(std::move(item));
+  for (const std::string& unused : known.bound_inputs().later) std::erase(items, unused);
   for (const guard& bound : known.presumptions()) items.push_back(to_string(bound.holds));
   return items;
 }

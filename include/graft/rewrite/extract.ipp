@@ -214,6 +214,11 @@ GRAFT_INLINE result<model> with_branch_of(const analysis& known, std::string_vie
   if (const inference_table::row row = known.operator_of(*owner); !row || !detail::clash(*row.decl, onnx::If::decl))
     return failure_at(source, *owner, {" has ", quote(name), " in its body, and only a branch can be cut"});
 
+  if (const fact& test = known[owner->inputs[0]];
+      test.has_value && test.value.size() == 1 && test.value[0].literal() &&
+      (test.value[0].literal() != 0) != (branch == owner->attributes.get<graph>("then_branch")))
+    return failure(error_kind::request, {quote(name), " lies in a branch that does not run"});
+
   model out = known.source();
   const auto outer = [&, body = branch](value_id id) { return out.main.values[body->values.name(id)]; };
   std::vector<node> nodes = branch->nodes;

@@ -21,20 +21,23 @@ class part_writer {
     const value_id result_id = source_.values.find(asked.output);
     const fact about = known_.space().refreshed(known_[result_id]);
     if (asked.dim >= about.dims.size() || !is_computable(about.dims[asked.dim]))
-      return failure(error_kind::request, {"expected a dim ", asked.dim, " whose size is a formula in ",
-                                           quote(asked.output), ", which is ", about});
+      return failure(error_kind::request, {"dim ", asked.dim, " of ", quote(asked.output), ", which is ", about,
+                                           ", does not follow from the sizes of the inputs; --set decides a branch"});
     const expr extent = about.dims[asked.dim];
     const auto place = [&](std::int64_t end) {
       return end < 0 ? max(extent + end, 0) : end == int64_max ? extent : min(extent, end);
     };
     const dim_range wanted{asked.dim, {place(asked.begin), max(place(asked.begin), place(asked.end))}};
-    if (wanted.part.proved_empty()) return failure(error_kind::request, {"that part of ", about, " is empty"});
+    if (wanted.part.proved_empty())
+      return failure(error_kind::request, {"the part of dim ", asked.dim, " of ", quote(asked.output), " is empty"});
     for (const declaration& output : source_.outputs)
       want(output.value, output.value == result_id ? std::optional(wanted) : std::nullopt);
     for (std::size_t step = known_.order().size(); step-- > 0;) plan(source_.nodes[to_index(known_.order()[step])]);
     for (const node_id id : known_.order()) write(source_.nodes[to_index(id)], result_id);
     if (!pieces_.contains(result_id) || is_captured_)
-      return failure(error_kind::request, {quote(asked.output), " is an input or a weight, or a subgraph reads it"});
+      return failure(error_kind::request,
+                     {quote(asked.output),
+                      is_captured_ ? " is read by a subgraph, which needs all of it" : " is computed by no node"});
 
     value_id made = piece(result_id, wanted);
     shape dims = math::with(about.dims, asked.dim, wanted.part.size());

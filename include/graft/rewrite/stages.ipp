@@ -16,7 +16,11 @@ class stage_planner {
  public:
   explicit stage_planner(const analysis& known) : known_(known), source_(known.source().main) {
     const std::vector<bool> needed = needed_values(source_);
-    for (const initializer& weight : source_.initializers) weights_behind_[weight.value] = {weight.value};
+    for (const declaration& input : source_.inputs) data_.insert(input.value);
+    for (const initializer& weight : source_.initializers) {
+      weights_behind_[weight.value] = {weight.value};
+      data_.erase(weight.value);
+    }
     for (const node_id id : known.order()) {
       const node& op = source_.nodes[to_index(id)];
       if (std::ranges::any_of(op.outputs,
@@ -37,11 +41,14 @@ class stage_planner {
 
   result<std::vector<model_stage>> run(const stage_options& options) const {
     constexpr std::int64_t most_stages = 256, leeway = 4;
+    if (steps_.empty()) return failure(error_kind::request, {"no node of the model reads an input"});
     const std::int64_t limit = options.count ? least_limit(to_index(*options.count)) : *options.max_weights;
     const std::vector<std::size_t> starts = earliest_starts(options.count ? limit + limit / leeway : limit);
     const std::size_t count = options.count ? to_index(*options.count) : fewest_stages(starts);
-    if (!options.count && count > steps_.size())
-      return failure(error_kind::request, {"the weights of one node take ", least_limit(steps_.size()), " bytes"});
+    for (std::size_t end = 1; end < starts.size(); ++end)
+      if (starts[end] == end)
+        return failure(error_kind::request, {"the weights of ", describe(source_, *steps_[end - 1].op),
+                                             " do not fit; the least limit is ", least_limit(steps_.size()), " bytes"});
     if (count > std::min(steps_.size(), to_index(most_stages)))
       return failure(error_kind::request,
                      {"expected at most ", std::min(std::ssize(steps_), most_stages), " stages, found ", count});
@@ -50,28 +57,29 @@ class stage_planner {
 
  private:
   struct step {
+    const node* op;
     value_list reads;
     std::set<value_id> weights;
   };
 
   void add_node(const node& op) {
-    step one{values_read(source_, op), {}};
+    step one{&op, values_read(source_, op), {}};
     const bool measures = known_.properties_of(op).measuring;
     for (const value_id id : one.reads)
       if (const auto own = weights_behind_.find(id); own != weights_behind_.end() && !measures)
         one.weights.insert(own->second.begin(), own->second.end());
-    const auto is_data = [&](value_id id) {
-      return id != value_id::none && known_[id].from_data && !known_[id].has_value;
-    };
-    if (std::ranges::none_of(op.outputs, is_data)) {
+    if (measures || std::ranges::none_of(one.reads, [&](value_id id) { return data_.contains(id); })) {
       if (op.inputs.empty() && !op.outputs.empty()) one.weights.insert(op.outputs[0]);
       for (const value_id id : op.outputs) weights_behind_[id] = one.weights;
       return;
     }
     for (const value_id id : one.reads)
       if (lives_.contains(id)) lives_.at(id).second = steps_.size();
-    for (const value_id id : op.outputs)
-      if (id != value_id::none) lives_.try_emplace(id, steps_.size(), steps_.size());
+    for (const value_id id : op.outputs) {
+      if (id == value_id::none) continue;
+      lives_.try_emplace(id, steps_.size(), steps_.size());
+      data_.insert(id);
+    }
     steps_.push_back(std::move(one));
   }
 
@@ -154,6 +162,7 @@ class stage_planner {
   const analysis& known_;
   const graph& source_;
   std::vector<step> steps_;
+  std::set<value_id> data_;  // the values that depend on the elements of an input
   std::unordered_map<value_id, std::set<value_id>> weights_behind_;
   std::map<value_id, std::pair<std::size_t, std::size_t>> lives_;  // the step that makes it, and the last that reads it
   std::vector<double> passed_;                                     // the bytes that cross a cut before each step

@@ -301,7 +301,7 @@ class tiler {
 
   /// The simplified model, or the source itself if simplifying has raised its peak past the budget.
   result<tiled> untouched(std::int64_t budget) const {
-    const cost_estimate plain = estimate_cost(*forms_[0].known);
+    const cost_estimate plain = estimate_cost(*source_.plain.known);
     const bool is_plain = cost_at(plain, wanted_.sizes).peak_bytes <= budget;
     const cost_estimate& cost = is_plain ? plain : before_;
     tiled out{is_plain ? source_.plain.source() : annotated(original_), {}, cost_at(cost, wanted_.sizes), {}};

@@ -23,7 +23,8 @@ class row_follower {
     if (!assume(row_ < rows_) || proved(rows_ <= 1)) return {};
     for (const declaration& input : source.inputs) {
       const std::span<const expr> dims = known_[input.value].dims;
-      if (const auto own = std::ranges::find_if(dims, is_formula(rows_)); own != dims.end())
+      if (const auto own = std::ranges::find_if(dims, [&](expr size) { return mentions(simplified(size), rows_); });
+          own != dims.end())
         dims_.emplace(input.value, to_index(own - dims.begin()));
     }
     std::vector<node_id> out;

@@ -1,4 +1,4 @@
-// The limits that several parts of the library share. docs/limits.md lists them with the others, and says what happens
+// The limits that several parts of the library share. docs/command.md lists them with the others, and says what happens
 // past each.
 #pragma once
 

@@ -137,6 +137,7 @@ def _runs_at(
     again = pair.run_first(feeds, False)
     steady = [name for name in wanted if difference(wanted[name], again[name]) == 0]
     warn([f"output {name!r} is random, and was not compared" for name in wanted if name not in steady])
+    warn([f"output {name!r} has no finite element at {spell(sizes)}" for name in steady if _is_void(wanted[name])])
     if not steady:
         raise CannotCompare("every output is random")
     for optimized in False, True:
@@ -156,6 +157,12 @@ def _runs_at(
         shapes = [getattr(array, "shape", None) for array in (got[worst], want[worst])]
         other_shape = f"{worst!r} has the shape {shapes[0]}, and not {shapes[1]}" if shapes[0] != shapes[1] else ""
         yield Run(sizes, optimized, worst, found[worst], limits[worst], other_shape)
+
+
+def _is_void(made: Any) -> bool:
+    import numpy as np
+
+    return isinstance(made, np.ndarray) and made.dtype.kind == "f" and made.size > 0 and not np.isfinite(made).any()
 
 
 def difference(want: Any, got: Any) -> float:

@@ -77,7 +77,7 @@ class Padded:
         raise RequestError(excess)
 
     def _sizes_of(self, arrays: Mapping[str, Any]) -> dict[str, int]:
-        layout, sizes = self._gears[-1].layout, {}
+        layout, sizes = self._gears[-1].layout, dict[str, int]()
         for name in self._gears[-1].shapes:
             if name not in arrays:
                 raise RequestError(f"expected an array for the input {name!r}")

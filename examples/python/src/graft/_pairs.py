@@ -140,7 +140,7 @@ class Pair:
         timed, finals = layout["outputs"], layout.get("finals", {})
         early, late = streamer.push(feed), streamer.flush()
         if not isinstance(late, dict):
-            (name,) = *timed, *finals
+            name = next(iter(timed | finals))
             early, late = {name: early}, {name: late}
         early = early if isinstance(early, dict) else dict.fromkeys(timed, early)
         return late | {name: np.concatenate([early[name], late[name]], port["axis"]) for name, port in timed.items()}

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, overload
 
 from . import _core
 from ._compare import judge_with
-from ._errors import ModelError, RequestError, warn
-from ._formulas import as_size
+from ._errors import ModelError, warn
 from ._models import FileName, Model, Proto, Source
 from ._operators import Operators
 from ._reports import (

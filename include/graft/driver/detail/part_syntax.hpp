@@ -8,8 +8,9 @@ namespace graft::driver::detail {
 
 /// The last dim comes first, so that dropping one does not move the others. `list` is what stands between the brackets.
 inline result<std::vector<output_part>> parts_named(const std::string& output, std::size_t rank, std::string list) {
-  const error misread = failure(error_kind::request, {"expected at most ", rank, " positions or ranges as the part of ",
-                                                      quote(output), ", as in [:, -1:], found ", quote(list)});
+  const error misread =
+      failure(error_kind::request, {"expected at most ", rank, " positions or ranges without steps as the part of ",
+                                    quote(output), ", as in [:, -1:], found ", quote(list)});
   std::erase(list, ' ');
   const auto read = [](std::string_view digits, std::int64_t& number) {
     const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), number);

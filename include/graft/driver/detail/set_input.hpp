@@ -1,6 +1,7 @@
 // Making an input a constant, from its elements as a person types them.
 #pragma once
 
+#include <cmath>
 #include <graft/define/numbers.hpp>
 #include <graft/ir/model.hpp>
 #include <graft/serial/json.hpp>
@@ -18,6 +19,7 @@ namespace graft::driver::detail {
     if (!plain.is_number_integer() || number.real < least || number.real > most) return false;
     number.whole = plain.get<std::int64_t>();
   }
+  if (is_floating(type) && std::abs(number.real) > finite_range(type).second) return false;
   out.push_back(narrowed(number, type));
   return true;
 }
@@ -31,7 +33,8 @@ inline result<> set_input(model& target, const std::string& name, const std::str
   graph& main = target.main;
   const value_id id = main.values.find(name);
   const auto input = std::ranges::find(main.inputs, id, &declaration::value);
-  if (target.dialect != dialect::onnx || input == main.inputs.end()) return refuse({"it is no input of an ONNX model"});
+  if (target.dialect != dialect::onnx || input == main.inputs.end())
+    return refuse({"it is no input of an ONNX model, or is set twice"});
   const value_type declared = input->type;
   std::vector<any_number> numbers;
   if (declared.kind != value_kind::tensor || !has_numbers(declared.type)) return refuse({"it holds no numbers"});

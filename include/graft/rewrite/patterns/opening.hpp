@@ -220,7 +220,7 @@ struct wrap_once {
     value_id made = m.add<onnx::Pad>({first->in(0), editor.integers(amounts)}, {{"mode", "wrap"}});
     for (; !chain.empty(); chain.pop_back()) {
       chain.back().inputs[0] = made;
-      made = chain.back().outputs[0] = editor.new_value("wrapped");
+      made = chain.back().outputs[0] = editor.new_value(concat({editor.name(chain.back().outputs[0]), "/wrapped"}));
       editor.insert(chain.back());
     }
     m.replace_with(made);
