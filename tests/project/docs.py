@@ -78,6 +78,15 @@ def refreshed(text):
     return re.sub(r"(<!-- operators -->\n)(?s:.*)", lambda m: m[1] + operator_table(), text)
 
 
+def prose_of(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text())
+
+
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 faults = []
 for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
     old = page.read_text()
@@ -88,17 +97,16 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         faults.append(f"{page.name} is out of date; run tests/project/docs.py build/graft --update")
     if re.search(r"(?<!-->)\n```cpp", new):
         faults.append(f"{page.name} shows C++ that is not compiled")
-    faults += [
-        f"{page.name} links to {link}, which is missing"
-        for link in re.findall(r"\]\(([^):#]+)", re.sub(r"(?s)```.*?```", "", new))
-        if not (page.parent / link).exists()
-    ]
-tiered = sorted(set(re.findall(r"`([\w/]+(?:/|\.hpp))`", (ROOT / "docs/api.md").read_text())) - {"graft/"})
-faults += [f"api.md lists {name}, which is missing" for name in tiered if not (ROOT / "include/graft" / name).exists()]
+    for name, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", prose_of(page)):
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            faults.append(f"{page.name} links to {name}#{anchor}, which is missing")
+tiered = sorted(set(re.findall(r"`([\w/]+(?:/|\.hpp))`", (ROOT / "docs/driver.md").read_text().split("## The API")[1])) - {"graft/"})
+faults += [f"driver.md lists {name}, which is missing" for name in tiered if not (ROOT / "include/graft" / name).exists()]
 for header in (path.relative_to(ROOT / "include/graft") for path in (ROOT / "include/graft").rglob("*.hpp")):
     spaces = set(re.findall(r"^namespace (.*) \{", (ROOT / "include/graft" / header).read_text(), re.M))
     is_internal = "detail" in header.parts or all("detail" in space for space in spaces)
     if not is_internal and not header.as_posix().startswith(tuple(tiered)):
-        faults.append(f"api.md puts {header} into no tier")
+        faults.append(f"driver.md puts {header} into no tier")
 print(*faults, sep="\n")
 sys.exit(bool(faults))

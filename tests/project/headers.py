@@ -1,4 +1,4 @@
-"""Each header compiles alone for a user of graft::compiled, and each that docs/api.md names also in the header-only form.
+"""Each header compiles alone for a user of graft::compiled, and each that docs/driver.md names also in the header-only form.
 
 None needs RTTI, and only those that reach a reader of files need exceptions.
 """
@@ -81,7 +81,7 @@ def compiles(name):
 with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
     headers = sorted(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.hpp"))
     results = list(pool.map(compiles, headers)) if all(list(pool.map(precompiles, HUBS))) else []
-    public = sorted(set(re.findall(r"`([\w/]+\.hpp)`", (INCLUDE.parent / "docs/api.md").read_text())))
+    public = sorted(set(re.findall(r"`([\w/]+\.hpp)`", (INCLUDE.parent / "docs/driver.md").read_text().split("## The API")[1])))
     whole = list(pool.map(compiles_header_only, (f"graft/{name}" for name in public)))
 print(f"{sum(results)} of {len(headers)} headers compile alone, and {sum(whole)} of {len(public)} header-only")
 sys.exit(not results or not whole or not all(results + whole))
