@@ -37,7 +37,9 @@ class Command(unittest.TestCase):
         return [value["shape"] for value in self.ask("infer", *words)["values"].values()]
 
     def test_models_pass_through_pipes_and_under_any_name(self):
-        piped = subprocess.run([GRAFT, "simplify", "-", "-o", "-"], input=LLAMA.read_bytes(), capture_output=True, check=True)
+        piped = subprocess.run(
+            [GRAFT, "simplify", "-", "-o", "-"], input=LLAMA.read_bytes(), capture_output=True, check=True
+        )
         self.assertIn(b"total", piped.stderr)
         (self.folder / "model.pb").write_bytes(piped.stdout)
         self.graft("simplify", LLAMA, "-o", self.folder / "simple.onnx")

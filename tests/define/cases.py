@@ -349,12 +349,15 @@ def resizes():
 def samplings():
     for x, grid in (reals(2, 3, 4, 5), reals(2, 3, 2, 2)), (reals(1, 2, 3, 4, 3), reals(1, 2, 2, 3, 3)):
         modes = [None, "nearest", "cubic"][: 7 - x.ndim]
-        yield from vary("GridSample", x, grid, mode=modes, padding_mode=[None, "border", "reflection"], align_corners=[None, 1])
+        yield from vary(
+            "GridSample", x, grid, mode=modes, padding_mode=[None, "border", "reflection"], align_corners=[None, 1]
+        )
     for theta, size in (reals(2, 2, 3), sizes(2, 1, 3, 4)), (reals(1, 3, 4), sizes(1, 2, 2, 3, 4)):
         yield from vary("AffineGrid", theta, size, align_corners=[None, 1])
     for more in (), (reals(3), reals(2, 3, 2)):
         given = reals(2, 3, 5), reals(3, 1, 3), *more
         yield from vary("CausalConvWithState", *given, outputs=2, opset=27, activation=[None, "silu"])
+    yield from vary("CausalConvWithState", reals(2, 3, 5), reals(3, 1, 3), outputs=2, opset=27, dilation=[2])
 
 
 def recurrences():

@@ -202,7 +202,9 @@ class RandomIdiomGraph(RandomGraph):
         """The Split gives the values, and the nodes of a sequence then take its place."""
         if self.opset >= 13 and self.add("Split", "x", np.int64([1, 3]), axis=1, outputs=2):
             split = self.nodes.pop()
-            self.nodes.append(helper.make_node("SplitToSequence", split.input, [items := f"all{split.output[0]}"], axis=1))
+            self.nodes.append(
+                helper.make_node("SplitToSequence", split.input, [items := f"all{split.output[0]}"], axis=1)
+            )
             for place, item in zip((0, -1), split.output):
                 self.constants[f"at{item}"] = np.asarray(place, np.int64)
                 self.nodes.append(helper.make_node("SequenceAt", [items, f"at{item}"], [item]))

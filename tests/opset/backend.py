@@ -50,7 +50,9 @@ def fault_of(model, feed, wanted):
 
 
 def has_types_at(model, opset):
-    return opset >= 15 or not any(port.type.HasField("optional_type") for port in [*model.graph.input, *model.graph.output])
+    return opset >= 15 or not any(
+        port.type.HasField("optional_type") for port in [*model.graph.input, *model.graph.output]
+    )
 
 
 def judge(case, folder, counts):
@@ -87,5 +89,7 @@ with warnings.catch_warnings(), tempfile.TemporaryDirectory() as scratch:
     for one in collect_testcases()[::STEP]:
         judge(one, Path(scratch), tally)
 for target in OPSETS:
-    print(f"opset {target}: {tally[target, 'right']} of {tally[target, 'all']} agree, and {tally[target, 'wrong']} are wrong")
+    print(
+        f"opset {target}: {tally[target, 'right']} of {tally[target, 'all']} agree, and {tally[target, 'wrong']} are wrong"
+    )
 sys.exit(any(tally[n, "wrong"] or not tally[n, "right"] >= 0.95 * tally[n, "all"] > 0 for n in OPSETS))

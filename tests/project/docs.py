@@ -101,8 +101,12 @@ for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
         target = page.parent / name if name else page
         if not target.exists() or (anchor and anchor not in anchors_of(target)):
             faults.append(f"{page.name} links to {name}#{anchor}, which is missing")
-tiered = sorted(set(re.findall(r"`([\w/]+(?:/|\.hpp))`", (ROOT / "docs/driver.md").read_text().split("## The API")[1])) - {"graft/"})
-faults += [f"driver.md lists {name}, which is missing" for name in tiered if not (ROOT / "include/graft" / name).exists()]
+tiered = sorted(
+    set(re.findall(r"`([\w/]+(?:/|\.hpp))`", (ROOT / "docs/driver.md").read_text().split("## The API")[1])) - {"graft/"}
+)
+faults += [
+    f"driver.md lists {name}, which is missing" for name in tiered if not (ROOT / "include/graft" / name).exists()
+]
 for header in (path.relative_to(ROOT / "include/graft") for path in (ROOT / "include/graft").rglob("*.hpp")):
     spaces = set(re.findall(r"^namespace (.*) \{", (ROOT / "include/graft" / header).read_text(), re.M))
     is_internal = "detail" in header.parts or all("detail" in space for space in spaces)

@@ -81,7 +81,9 @@ def compiles(name):
 with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
     headers = sorted(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.hpp"))
     results = list(pool.map(compiles, headers)) if all(list(pool.map(precompiles, HUBS))) else []
-    public = sorted(set(re.findall(r"`([\w/]+\.hpp)`", (INCLUDE.parent / "docs/driver.md").read_text().split("## The API")[1])))
+    public = sorted(
+        set(re.findall(r"`([\w/]+\.hpp)`", (INCLUDE.parent / "docs/driver.md").read_text().split("## The API")[1]))
+    )
     whole = list(pool.map(compiles_header_only, (f"graft/{name}" for name in public)))
 print(f"{sum(results)} of {len(headers)} headers compile alone, and {sum(whole)} of {len(public)} header-only")
 sys.exit(not results or not whole or not all(results + whole))

@@ -19,7 +19,9 @@ from huggingface_hub import hf_hub_download
 
 MIB = 2**20
 SIZES = {
-    "smollm2-cached/model.onnx": [{"batch_size": 1, "sequence_length": n, "past_sequence_length": 0} for n in (256, 1024)],
+    "smollm2-cached/model.onnx": [
+        {"batch_size": 1, "sequence_length": n, "past_sequence_length": 0} for n in (256, 1024)
+    ],
     "whisper/encoder_model.onnx": [{"batch_size": n} for n in (1, 3)],
     "t5/encoder_model.onnx": [{"batch_size": 2, "encoder_sequence_length": n} for n in (384, 1024)],
     "wav2vec2/model.onnx": [{"batch_size": 1, "sequence_length": n} for n in (80000, 240000)],
@@ -58,7 +60,9 @@ def memory(exports: Path, _: Path) -> bool:
         for sizes in all_sizes:
             real, _ = measured(exports / name, sizes, 3)
             ratios.append(graft.cost(exports / name, bind=sizes, runtime="onnxruntime").runtime_bytes / real)
-            print(f"{name} at {[*sizes.values()]}: {real / MIB:.0f} MiB, and the estimate is {ratios[-1]:.2f} times that")
+            print(
+                f"{name} at {[*sizes.values()]}: {real / MIB:.0f} MiB, and the estimate is {ratios[-1]:.2f} times that"
+            )
     return min(ratios) >= 1
 
 
@@ -72,7 +76,7 @@ def last_token(exports: Path, folder: Path) -> bool:
     part = graft.extract(whole, to="logits[:, -1:]", keep_outputs=True, check=2, output=folder / "last.onnx").model
     before, after = (measured(path, SIZES[name][1], 1)[1] for path in (whole, part))
     print(f"a run on 1,024 tokens takes {before / MIB:.0f} MiB, and {after / MIB:.0f} MiB for the last one's logits")
-    return after < 0.6 * before
+    return before - after > 1024 * 49152 * 4 / 2  # half of the logits
 
 
 def batches(exports: Path, folder: Path) -> bool:
@@ -80,13 +84,17 @@ def batches(exports: Path, folder: Path) -> bool:
         sizes = {dim: min(size, 16000 if "wav" in name else 224) for dim, size in SIZES[name][0].items()}
         frozen = graft.simplify(exports / name, bind=sizes, output=folder / "frozen.onnx")
         print(name, str(graft.batch(frozen, check=1, output=folder / "batched.onnx")).splitlines()[-1])
-    plain, quantized = (hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/model{kind}.onnx") for kind in ("", "_quantized"))
+    plain, quantized = (
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/model{kind}.onnx") for kind in ("", "_quantized")
+    )
     return bool(graft.check(plain, independent="batch_size")) and not graft.check(quantized, independent="batch_size")
 
 
 def branches(exports: Path, folder: Path) -> bool:
     texts = [
-        str(graft.infer(exports / name / "decoder_model_merged.onnx", set={"use_cache_branch": cached})).splitlines()[-1]
+        str(graft.infer(exports / name / "decoder_model_merged.onnx", set={"use_cache_branch": cached})).splitlines()[
+            -1
+        ]
         for name in ("t5", "whisper")
         for cached in (False, True)
     ]
@@ -95,7 +103,10 @@ def branches(exports: Path, folder: Path) -> bool:
 
 
 def stages(exports: Path, folder: Path) -> bool:
-    source, sizes = exports / "smollm2-cached/model.onnx", {"batch_size": 1, "sequence_length": 8, "past_sequence_length": 4}
+    source, sizes = (
+        exports / "smollm2-cached/model.onnx",
+        {"batch_size": 1, "sequence_length": 8, "past_sequence_length": 4},
+    )
     parts = graft.extract(source, max_weights="256MiB", bind=sizes, check=1, output=folder / "stage.onnx").stages
     weights = [graft.cost(part).weight_bytes for part in parts]
     print("the stages have", *(f"{one / MIB:.0f}" for one in weights), "MiB of weights")
@@ -122,7 +133,11 @@ def fusions(exports: Path, folder: Path) -> bool:
 
 if __name__ == "__main__":
     logging.disable(logging.CRITICAL)
-    jobs = [job for job in (memory, last_token, batches, branches, stages, fusions) if job.__name__ in (sys.argv[2:] or [job.__name__])]
+    jobs = [
+        job
+        for job in (memory, last_token, batches, branches, stages, fusions)
+        if job.__name__ in (sys.argv[2:] or [job.__name__])
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         failed = [job.__name__ for job in jobs if not job(Path(sys.argv[1]), Path(scratch))]
     sys.exit(f"failed: {failed}" if failed else 0)

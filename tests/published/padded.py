@@ -36,7 +36,9 @@ def text(exports: Path):
     caches, feeds = [f"past_key_values.{layer}.{part}" for layer in range(30) for part in ("key", "value")], []
     for new, past in [(16, 48), (5, 0), *noise.integers(1, (16, 48), (SIZES - 2, 2))]:
         feed = {"input_ids": noise.integers(0, 40000, (1, new)), "attention_mask": np.ones((1, past + new), np.int64)}
-        feeds.append(feed | {"position_ids": np.arange(past, past + new)[None]} | {n: floats(1, 3, past, 64) for n in caches})
+        feeds.append(
+            feed | {"position_ids": np.arange(past, past + new)[None]} | {n: floats(1, 3, past, 64) for n in caches}
+        )
     inputs = {"input_ids": [1, "new"], "position_ids": [1, "new"], "attention_mask": [1, "total"]}
     inputs |= {name: [1, 3, "past", 64] for name in caches}
     return exports / "smollm2-cached/model.onnx", {"inputs": inputs, "to": {"new": 16, "past": 48, "total": 64}}, feeds

@@ -43,7 +43,10 @@ def test_the_first_value_that_differs_is_named_and_large_sizes_are_tried(parse):
     nodes = "e = Exp(x) s = Slice(e, a, b, k) y = ReduceSum(s)"
     found = graft.compare(parse(text.format(10**9, nodes)), parse(text.format(100, nodes)))
     assert not found and found.first_difference == "s" and 0.5 < found.difference < 1
-    assert [bool(run) for run in found.runs[:2]] == [True, True] and {run.optimized for run in found.runs} == {False, True}
+    assert [bool(run) for run in found.runs[:2]] == [True, True] and {run.optimized for run in found.runs} == {
+        False,
+        True,
+    }
 
 
 def test_the_tolerance_follows_the_type_and_can_be_set(parse):

@@ -70,7 +70,9 @@ def test_rows_that_affect_each_other_are_found(parse, llama):
     assert graft.check(llama, independent="batch")
     for node in "y, s, z = DynamicQuantizeLinear(e)", "y = Softmax<axis = 0>(e)", "t = Transpose(e) y = MatMul(e, t)":
         kind = "uint8" if "Quantize" in node else "float"
-        (fault,) = graft.check(parse(f"(float[b,4] x) => ({kind}[b,?] y) {{ e = Exp(x) {node} }}"), independent="b").faults
+        (fault,) = graft.check(
+            parse(f"(float[b,4] x) => ({kind}[b,?] y) {{ e = Exp(x) {node} }}"), independent="b"
+        ).faults
         assert fault.node == "y"
     doubled = parse('(float[b,3] x, float["2*b",3] z) => (float["2*b",3] y) { y = Softmax<axis = 0>(z) }')
     assert not graft.check(doubled, independent="b")
@@ -114,7 +116,9 @@ def test_stages_give_the_outputs_one_after_the_other(llama, tmp_path, count):
 
 
 def test_stages_fit_their_weights_and_pass_the_fewest_bytes(parse):
-    model = parse("(float[n,4] x) => (float[] y) { a = MatMul(x, u) b = MatMul(a, v) c = MatMul(b, w) y = MatMul(c, z) }")
+    model = parse(
+        "(float[n,4] x) => (float[] y) { a = MatMul(x, u) b = MatMul(a, v) c = MatMul(b, w) y = MatMul(c, z) }"
+    )
     for name, dims in ("u", (4, 64)), ("v", (64, 2)), ("w", (2, 64)), ("z", (64, 4)):
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(dims, np.float32), name))
     report = graft.extract(model, max_weights=2600)
@@ -145,7 +149,10 @@ def test_a_dim_that_is_named_by_a_formula(parse):
     assert graft.cost(model, bind={"seq": 1}, largest="past", max_memory=1000).largest == {"past": 123}
     feed = {name: np.ones(size, np.float32) for name, size in (("x", 1), ("cache", 1), ("mask", 7))}
     assert run(graft.simplify(model), feed)["y"] == 7
-    assert [port.name for port in graft.pad(model, to={"seq": 2, "past": 3}).model.graph.input][3:] == ["size.past", "size.seq"]
+    assert [port.name for port in graft.pad(model, to={"seq": 2, "past": 3}).model.graph.input][3:] == [
+        "size.past",
+        "size.seq",
+    ]
 
 
 def test_an_assumption_bounds_a_size_that_the_data_decides(parse):
@@ -169,7 +176,7 @@ def test_what_needs_the_whole_of_a_tensor_is_tiled(parse, kind):
         model.graph.initializer.append(onnx.numpy_helper.from_array(weights, name))
     report = graft.tile(model, along=["h", "w"], piece=16)
     assert report.after.peak_bytes < report.before.peak_bytes / 2
-    for sizes in (3, 4), (37, 50):
+    for sizes in (5, 6), (37, 50):
         feed = {"x": np.random.default_rng(1).integers(-9, 9, (1, 1, *sizes)).astype(np.float32)}
         np.testing.assert_allclose(run(report.model, feed)["y"], run(model, feed)["y"], atol=1e-3)
 

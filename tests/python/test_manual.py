@@ -10,7 +10,17 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/adding-an-operator.md", "docs/recipes.md", "docs/padding.md", "docs/python.md", "docs/streaming.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/adding-an-operator.md",
+        "docs/recipes.md",
+        "docs/padding.md",
+        "docs/python.md",
+        "docs/streaming.md",
+    ],
+)
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples/models", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

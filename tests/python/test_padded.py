@@ -102,7 +102,9 @@ def test_a_refusal_names_every_node(parse):
         graft.pad(model, to={"n": 4})
 
 
-@pytest.mark.parametrize("verb", [graft.simplify_with_report, lambda *given, **more: graft.extract(*given, to="y", **more)])
+@pytest.mark.parametrize(
+    "verb", [graft.simplify_with_report, lambda *given, **more: graft.extract(*given, to="y", **more)]
+)
 def test_a_rewriting_verb_takes_an_opset(parse, verb):
     model = parse("(float[n,3] x, float[3] g) => (float[] y) { y = LayerNormalization(x, g) }")
     older = verb(model, opset=13).model
@@ -112,7 +114,9 @@ def test_a_rewriting_verb_takes_an_opset(parse, verb):
 
 
 def test_sizes_that_the_original_cannot_take_are_refused(parse):
-    model = parse("(float[2,n] x) => (float[] y) <int64[3] s = {2, -1, 2}> { r = Reshape(x, s) y = Softmax<axis = 1>(r) }")
+    model = parse(
+        "(float[2,n] x) => (float[] y) <int64[3] s = {2, -1, 2}> { r = Reshape(x, s) y = Softmax<axis = 1>(r) }"
+    )
     padded = graft.Padded(session_of(graft.pad(model, to={"n": 8}).model))
     assert_same(session_of(model), padded, {"x": np.arange(12, dtype=np.float32).reshape(2, 6)})
     with pytest.raises(graft.RequestError, match="needs n % 2 == 0"):

@@ -42,7 +42,15 @@ def _report(options: Options, other: str, count: int, tolerance: float | None, a
     try:
         with _printing_warnings():
             found = _compare.compare(
-                file, other, sizes=count, tolerance=tolerance, inputs=inputs, bind=bind, assume=assume, set=constants, fixed_initializers=fixed
+                file,
+                other,
+                sizes=count,
+                tolerance=tolerance,
+                inputs=inputs,
+                bind=bind,
+                assume=assume,
+                set=constants,
+                fixed_initializers=fixed,
             )
     except Error as fault:
         return str(fault)

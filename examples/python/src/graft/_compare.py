@@ -37,7 +37,9 @@ class Run:
     def __str__(self) -> str:
         where = f"at {spell(self.sizes)}, {'with' if self.optimized else 'without'} optimizations"
         figure = f"{self.output!r} differs by {self.difference:.1e} of its largest element"
-        return f"{where}: {self.fault or figure}" + (f", where {self.tolerance:.0e} is allowed" * (not self and not self.fault))
+        return f"{where}: {self.fault or figure}" + (
+            f", where {self.tolerance:.0e} is allowed" * (not self and not self.fault)
+        )
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,9 @@ class Padded:
         for name in self._gears[-1].shapes:
             if name not in arrays:
                 raise RequestError(f"expected an array for the input {name!r}")
-            sizes |= {dim: size for dim, size in zip(layout["inputs"][name], arrays[name].shape) if dim in layout["sizes"]}
+            sizes |= {
+                dim: size for dim, size in zip(layout["inputs"][name], arrays[name].shape) if dim in layout["sizes"]
+            }
         for name in self._gears[-1].shapes:
             wanted = tuple(size_of(dim, sizes) for dim in layout["inputs"][name])
             if arrays[name].shape != wanted:

@@ -170,7 +170,8 @@ class Pair:
     def _feeds(self, sizes: dict[str, int], seed: int) -> list[Feed]:
         first = {value.name: _noise(value, sizes, (seed, 0, k)) for k, value in enumerate(self._fed)}
         return [
-            first | {v.name: _noise(v, sizes, (seed, row, k)) for k, v in enumerate(self._fed) if v.name in self._batch_dims}
+            first
+            | {v.name: _noise(v, sizes, (seed, row, k)) for k, v in enumerate(self._fed) if v.name in self._batch_dims}
             for row in range(ROWS if self._batch_dims else 1)
         ]
 
@@ -202,7 +203,10 @@ class Pair:
             if not optimized:
                 options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
             model._native.save(os.fsencode(file := os.path.join(self._folder, f"{len(self._sessions)}.onnx")))
-            self._sessions[id(model), optimized] = model, onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+            self._sessions[id(model), optimized] = (
+                model,
+                onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"]),
+            )
         return self._sessions[id(model), optimized][1]
 
 

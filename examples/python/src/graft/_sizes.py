@@ -28,7 +28,10 @@ def draw_sizes(
     candidates = sorted({*_SEARCHED, *(number + step for number in stated for step in (-1, 0, 1))} - {-1, 0})
     for most in _LARGEST if is_affordable else ():
         sizes = {name: dice.randint(most // 2, most) if name in growing else 2 for name in symbols}
-        near = [*candidates, *(size + step for size in (*sizes.values(), most + most // 2, 2 * most) for step in range(64))]
+        near = [
+            *candidates,
+            *(size + step for size in (*sizes.values(), most + most // 2, 2 * most) for step in range(64)),
+        ]
         if is_affordable and _repair(sizes, conditions, near, dice) and is_affordable(sizes):
             yield sizes
     for attempt in range(_SMALL_TRIES):

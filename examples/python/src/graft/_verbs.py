@@ -111,7 +111,9 @@ def cost(
     in_runtime = runtime is not None and bool(choice("runtime", runtime, "onnxruntime"))
     printed, members, figures = open_report(_core.cost(request, largest, _budget(max_memory), bool(fused), in_runtime))
     work, weights, taken, given, peak = (None if figure is None else wrap(figure) for figure in figures)
-    return CostReport(*printed, work, weights, taken, given, peak, members["largest"], members["fused"], members["runtime_bytes"])
+    return CostReport(
+        *printed, work, weights, taken, given, peak, members["largest"], members["fused"], members["runtime_bytes"]
+    )
 
 
 def tile(

@@ -65,7 +65,7 @@ class input_binder {
     }
     for (const value_type& type : out_.types)
       for (const dimension& dim : type.dims.value_or(std::vector<dimension>()))
-        if (is_named(dim)) declared_.insert(*dim.name);
+        if (is_named(dim) && to_identifier(*dim.name) == *dim.name) declared_.insert(*dim.name);
     for (const std::string& text : options_.assumptions) find_zero_sizes(text);
     for (const std::string& text : stored_) find_zero_sizes(text);
     for (std::size_t k = 0; k < graph_.inputs.size(); ++k)

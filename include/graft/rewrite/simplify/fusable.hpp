@@ -42,14 +42,13 @@ class fusable_finder {
     return id != node_id::none && port < editor_.at(id).inputs.size() ? editor_.producer_id(editor_.at(id).inputs[port])
                                                                       : node_id::none;
   }
-  /// The one reader, past a Cast, if it is of this operator.
+  /// A reader of this operator, perhaps past a Cast.
   template <operator_type Op> [[nodiscard]] node_id reader(node_id id) const {
-    if (id == node_id::none || editor_.uses(editor_.at(id).outputs[0]) != 1) return node_id::none;
-    const std::vector<node_id> all = editor_.readers(editor_.at(id).outputs[0]);
-    return all.empty()              ? node_id::none
-           : is<onnx::Cast>(all[0]) ? reader<Op>(all[0])
-           : is<Op>(all[0])         ? all[0]
-                                    : node_id::none;
+    constexpr std::size_t most_readers = 8;  // the others measure it
+    if (id == node_id::none || editor_.uses(editor_.at(id).outputs[0]) > most_readers) return node_id::none;
+    for (const node_id next : editor_.readers(editor_.at(id).outputs[0]))
+      if (is<Op, onnx::Cast>(next)) return is<Op>(next) ? next : reader<Op>(next);
+    return node_id::none;
   }
 
   /// The optimizer drops idle Casts itself, so one has to stay only where it would be folded.
