@@ -357,7 +357,6 @@ def samplings():
     for more in (), (reals(3), reals(2, 3, 2)):
         given = reals(2, 3, 5), reals(3, 1, 3), *more
         yield from vary("CausalConvWithState", *given, outputs=2, opset=27, activation=[None, "silu"])
-    yield from vary("CausalConvWithState", reals(2, 3, 5), reals(3, 1, 3), outputs=2, opset=27, dilation=[2])
 
 
 def recurrences():

@@ -22,7 +22,12 @@ LEAST_LOWERED, LEAST_FOLDED = 700, 1000
 UNVARIED = {"stash_type", "softmax_precision", "precision", "saturate", "round_mode", "layout", "hidden_size"}
 UNVARIED |= {"SpaceToDepth.mode", "DequantizeLinear.output_dtype", "Constant.*"}
 # Attributes of opsets that onnxruntime does not have yet.
-UNVARIED |= {"HammingWindow.alpha", "HammingWindow.beta", "MeanVarianceNormalization.epsilon"}
+UNVARIED |= {
+    "HammingWindow.alpha",
+    "HammingWindow.beta",
+    "MeanVarianceNormalization.epsilon",
+    "CausalConvWithState.dilation",
+}
 # onnxruntime has no kernel for these.
 UNRUN = {"Expm1", "GeGLU", "GroupedMatMul", "Log1p", "SwiGLU", "MemcpyFromHost", "MemcpyToHost"}
 

@@ -67,6 +67,12 @@ struct Col2ImV2 : mirrors<onnx::Col2Im> {
       op("Col2ImV2", {"x", "output_size", "kernel_size"}, {"y"},
          {required("dilation", attribute_kind::integers), required("padding", attribute_kind::integers),
           required("stride", attribute_kind::integers)});
+
+  [[nodiscard]] static math::window_spec overlap_of(any_context auto c) {
+    integer_list pads = c.list("padding");
+    pads.append(c.list("padding"));
+    return {.strides = c.list("stride"), .dilations = c.list("dilation"), .pads = pads};
+  }
 };
 struct Conv2D : convolves {
   static constexpr schema decl = convolution("Conv2D", "NHWC").ignoring("offset_x=0 fixed_shift_value=0");
@@ -303,12 +309,11 @@ template <> struct slice_inferer<ge::Pooling> {
   }
 };
 
+template <> struct shape_rule<ge::Col2ImV2> {
+  static void apply(context<ge::Col2ImV2> c) { onnx::image_of_blocks(c, ge::Col2ImV2::overlap_of(c)); }
+};
 template <> struct definition<ge::Col2ImV2> {
-  static scalar apply(definition_context<ge::Col2ImV2> c) {
-    integer_list pads = c.list("padding");
-    pads.append(c.list("padding"));
-    return onnx::overlapped(c, {.strides = c.list("stride"), .dilations = c.list("dilation"), .pads = pads});
-  }
+  static scalar apply(definition_context<ge::Col2ImV2> c) { return onnx::overlapped(c, ge::Col2ImV2::overlap_of(c)); }
 };
 
 namespace ge {

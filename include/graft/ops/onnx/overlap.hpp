@@ -24,6 +24,17 @@ struct Col2Im {
                      math::swept_by::filter);
 }
 
+inline void image_of_blocks(node_context c, const math::window_spec& spec) {
+  const shape columns = c.dims(0, 3, 3);
+  const expr cells = product(c.integers(2));
+  c.require(equal(floor_mod(columns[1], cells), 0),
+            {"expected a multiple of the block's ", cells, " cells, found ", columns[1]});
+  c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
+  expr blocks = 1;
+  for (const window& along : c.ok() ? blocks_in(c, spec) : math::windows()) blocks *= along.steps;
+  c.require(columns[2] == blocks, {"expected the image's ", blocks, " blocks, found ", columns[2]});
+}
+
 /// Each element of an image is the sum of those in the columns of input 0 that stand for it.
 [[nodiscard]] inline scalar overlapped(defining_context c, const math::window_spec& spec) {
   const shape at = c.index(), block = std::span<const expr>(c.integers(2));
@@ -51,17 +62,7 @@ template <> struct contract<onnx::Col2Im> : clauses {
   }
 };
 template <> struct shape_rule<onnx::Col2Im> {
-  static void apply(context<onnx::Col2Im> c) {
-    const shape columns = c.dims(0, 3, 3);
-    const expr cells = product(c.integers(2));
-    c.require(equal(floor_mod(columns[1], cells), 0),
-              {"expected a multiple of the block's ", cells, " cells, found ", columns[1]});
-    c.set(0, math::joined({columns[0], floor_div(columns[1], cells)}, math::as_dims(c, c.integers(1))));
-    expr blocks = 1;
-    for (const window& along : c.ok() ? onnx::blocks_in(c, onnx::overlap_of(c)) : math::windows())
-      blocks *= along.steps;
-    c.require(columns[2] == blocks, {"expected the image's ", blocks, " blocks, found ", columns[2]});
-  }
+  static void apply(context<onnx::Col2Im> c) { onnx::image_of_blocks(c, onnx::overlap_of(c)); }
 };
 
 template <> struct definition<onnx::Col2Im> {
