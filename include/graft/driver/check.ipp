@@ -25,8 +25,9 @@ inline result<> find_mixed_rows(const toolchain& tools, model source, const chec
     return failure(error_kind::request,
                    {"the dim ", quote(asked.independent), " is ", simplified(rows), ", so it has no rows to follow"});
   for (const node_id id : nodes_that_mix(*known, *tools.inferers, simplified(rows)))
-    found.faults.push_back({failure_at(source.main, source.main.nodes[to_index(id)],
-                                       {" may let the rows of ", printable(asked.independent), " affect each other"})});
+    found.faults.emplace_back(
+        failure_at(source.main, source.main.nodes[to_index(id)],
+                   {" may let the rows of ", printable(asked.independent), " affect each other"}));
   return {};
 }
 }  // namespace detail

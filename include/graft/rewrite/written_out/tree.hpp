@@ -340,9 +340,10 @@ class tree_writer {
                                      const std::vector<expr>& columns) {
     batch.erase(batch.begin(), std::ranges::find_if(batch, [&](expr index) { return is_among(index, source.axes); }));
     std::vector<expr> dims;
+    dims.reserve(batch.size() + 2);
     for (const expr index : batch) dims.push_back(is_among(index, source.axes) ? out_.stored_extent(index) : 1);
     for (const std::vector<expr>* group : {&rows, &columns}) {
-      dims.push_back(1);
+      dims.emplace_back(1);
       for (const expr index : *group) dims.back() *= out_.stored_extent(batch.emplace_back(index));
     }
     const value_id placed = out_.aligned(source, batch);
