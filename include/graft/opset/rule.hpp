@@ -18,8 +18,8 @@ class restating_context : public node_context {
   /// Takes the nodes that come before the copy.
   [[nodiscard]] node_sink& out() const { return *out_; }
   [[nodiscard]] std::int64_t target() const { return out_->opset(); }
-  /// Whether only one of the two opsets is older than `version`.
-  [[nodiscard]] bool crosses(std::int64_t version) const { return (opset() < version) != (target() < version); }
+  /// Whether only one of the two opsets is older than `change`.
+  [[nodiscard]] bool crosses(std::int64_t change) const { return (opset() < change) != (target() < change); }
 
   [[nodiscard]] value_id in(std::size_t port) const {
     return port < copy_->inputs.size() ? copy_->inputs[port] : value_id::none;
