@@ -5,6 +5,7 @@
 #include <graft/expr/prove.hpp>
 #include <graft/support/checked.hpp>
 #include <graft/support/result.hpp>
+#include <graft/support/text.hpp>
 #include <numeric>
 
 namespace graft::detail {

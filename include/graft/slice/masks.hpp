@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/define/stages.hpp>
+#include <graft/ir/order.hpp>
 #include <graft/slice/settled.hpp>
 
 namespace graft::detail {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/support/result.hpp>
+#include <graft/support/text.hpp>
 #include <map>
 
 namespace graft::detail {

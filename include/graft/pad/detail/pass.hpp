@@ -5,6 +5,8 @@
 // its formulas.
 #pragma once
 
+#include <graft/define/copier.hpp>
+#include <graft/define/tables.hpp>
 #include <graft/pad/detail/values.hpp>
 #include <graft/pad/rule.hpp>
 #include <graft/rewrite/formulas.hpp>

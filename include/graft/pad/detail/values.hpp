@@ -1,6 +1,7 @@
 // The values of the source as the padded model stores them.
 #pragma once
 
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>
 #include <graft/pad/detail/as_is.hpp>
 #include <graft/pad/detail/sizes.hpp>

@@ -5,6 +5,7 @@
 // positions.
 #pragma once
 
+#include <graft/infer/annotate.hpp>
 #include <graft/ops/onnx/generators.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>

@@ -6,6 +6,7 @@
 #include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/linear.hpp>
+#include <graft/ops/onnx/reshaping.hpp>
 #include <graft/ops/onnx/unary.hpp>
 #include <graft/rewrite/indexed.hpp>
 
