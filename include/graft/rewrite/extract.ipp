@@ -9,6 +9,7 @@
 #include <graft/ops/onnx/control.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/rewrite/extract.hpp>
+#include <graft/rewrite/formula_nodes.hpp>
 #include <graft/rewrite/formulas.hpp>
 #include <graft/rewrite/writer.hpp>
 
@@ -62,16 +63,15 @@ inline result<std::vector<declaration>> declare_cuts(const analysis& known, cons
 /// Where a part only measures a value from before its cuts, it takes the sizes from inputs that it has anyway.
 inline result<> measure_own_inputs(const analysis& known, std::span<const value_id> from, model& whole) {
   const std::vector<bool> follows = values_after(known, from);
-  const auto is_formula_node = [&](const node& op) {
-    return known.properties_of(op).measuring && !follows[to_index(op.inputs[0])] && known[op.outputs[0]].has_value &&
-           std::ranges::all_of(known[op.outputs[0]].value, [](element size) { return is_computable(size.integer()); });
+  const auto measures_earlier = [&](const node& op) {
+    return is_formula_node(known, op) && !follows[to_index(op.inputs[0])];
   };
   graph trial = whole.main;
   for (node& op : trial.nodes)
-    if (is_formula_node(op)) op.inputs.clear();
+    if (measures_earlier(op)) op.inputs.clear();
   const std::vector<bool> needed = needed_values(trial);
   const auto is_replaced = [&](const node& op) {
-    return is_formula_node(op) && needed[to_index(op.outputs[0])] && !needed[to_index(op.inputs[0])];
+    return measures_earlier(op) && needed[to_index(op.outputs[0])] && !needed[to_index(op.inputs[0])];
   };
   if (std::ranges::none_of(whole.main.nodes, is_replaced)) return {};
 

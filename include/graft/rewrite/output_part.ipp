@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/reshaping.hpp>
+#include <graft/rewrite/formula_nodes.hpp>
 #include <graft/rewrite/formulas.hpp>
 #include <graft/rewrite/output_part.hpp>
 #include <graft/rewrite/pieces.hpp>
@@ -68,13 +69,8 @@ class part_writer {
         part && part->dim == own->dim ? std::optional(dim_range{own->dim, hull(own->part, part->part)}) : std::nullopt;
   }
 
-  [[nodiscard]] bool is_formula_node(const node& op) const {
-    return known_.properties_of(op).measuring && known_[op.outputs[0]].has_value &&
-           std::ranges::all_of(known_[op.outputs[0]].value, [](element size) { return is_computable(size.integer()); });
-  }
-
   void plan(const node& op) {
-    if (is_formula_node(op)) return;
+    if (is_formula_node(known_, op)) return;
     const std::optional<cut_node> own = cut_for(op);
     if (!own) {
       for (const value_id id : values_read(source_, op)) want(id, std::nullopt);
@@ -143,7 +139,7 @@ class part_writer {
       const value_id part = pieces_[output] = out_.fresh(concat({source_.values.name(output), "/part"}));
       output = part;
     }
-    if (is_formula_node(whole_op) && held_.contains(whole_op.inputs[0])) {
+    if (is_formula_node(known_, whole_op) && held_.contains(whole_op.inputs[0])) {
       const fact& sizes = known_[whole_op.outputs[0]];
       std::vector<expr> listed;
       for (const element size : sizes.value) listed.push_back(size.integer());

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <graft/cost/estimate.hpp>
+#include <graft/rewrite/formula_nodes.hpp>
 #include <graft/rewrite/rounding.hpp>
 #include <graft/rewrite/tile/keys.hpp>
 #include <graft/slice/cuttable.hpp>
@@ -255,8 +256,7 @@ class step_graph {
     one.scratch = cost.scratch.known() ? cost.scratch : 0;
     one.quantizer = first != value_id::none ? values_[to_index(first)].quantized_by : nullptr;
     if (one.quantizer != nullptr) one.outputs = one.quantizer->outputs;
-    one.is_formula = known_.properties_of(op).measuring && known_[first].has_value &&
-                     std::ranges::all_of(known_[first].value, [](element e) { return is_computable(e.integer()); });
+    one.is_formula = is_formula_node(known_, op);
     for (const value_id input : op.inputs) one.inputs.push_back(stored(input));
     for (const value_id input : one.is_formula ? value_list() : values_read(source(), op)) {
       one.reads.push_back(stored(input));
