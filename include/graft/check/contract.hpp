@@ -49,7 +49,7 @@ struct clause {
     return out;
   }
 
-  /// The opsets in which the clause holds.
+  /// The opsets in which the clause holds, the given one included.
   [[nodiscard]] constexpr clause since(int opset) const {
     clause out = *this;
     out.opsets.first = opset;
@@ -140,6 +140,7 @@ struct clauses {
 
 /// Specialize as `: clauses { static constexpr std::array all{...}; }`. An operator without one is not checked for its
 /// types, nor for attributes that its schema lacks. `static void apply(contract_context<Op>)` may state more.
+/// It is written like a shape rule. A condition that it refutes is a fault, and none becomes a guard.
 template <class Op> struct contract : unspecialized {};
 
 /// None for an operator without a contract.

@@ -1,4 +1,11 @@
 // The work and the memory of a model, as formulas in its input sizes.
+//
+// Padding counts as any other input does. The work of an attention counts every pair of a query and a key, masked or
+// not. Its scratch is what onnxruntime holds on a CPU; a flash kernel needs less. Where an input gives the length of a
+// cache at run time, the cache counts as full.
+//
+// The work is unknown for an unknown operator, an Einsum of three operands and GE's own operators. The peak is unknown
+// where a node's scratch is, as for PagedAttention, and in a Loop whose sizes differ between iterations.
 #pragma once
 
 #include <graft/cost/liveness.hpp>

@@ -1,4 +1,7 @@
 // Mapping files into memory, and replacing them whole or not at all.
+//
+// A file is synced before it is renamed, and a failed rename undoes those before it. So only a crash of the machine or
+// a `kill -9` between two renames can leave a model and its data apart.
 #pragma once
 
 #include <cstdio>

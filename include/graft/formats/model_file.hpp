@@ -1,4 +1,8 @@
 // Loading and saving by the extension of the file's name.
+//
+// An output that is a link is written through. If the link leads into another folder and the model has external data,
+// it is refused, since that data could lie beside only one of the two names. Weights below 1 KB do not move to a data
+// file, and a graph that passes 2 GB without its weights is refused.
 #pragma once
 
 #include <graft/formats/dot.hpp>

@@ -1,3 +1,7 @@
+// Reading an `.onnx` file.
+//
+// It reads all that protobuf allows. A repeated message is merged, the last member of a oneof counts, and unknown
+// fields and groups are kept. A known field of the wrong wire type is refused.
 #pragma once
 
 #include <graft/ir/model.hpp>

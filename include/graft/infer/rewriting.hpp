@@ -1,6 +1,11 @@
 // What a rewrite may rely on. A report takes input sizes to be positive, dims of one name to be equal, and float32 not
 // to round, because its formulas would otherwise be unreadable. A rewritten model has to be right wherever the original
 // runs, so it gets an analysis of its own.
+//
+// `simplify` and `lower` rely on no presumption about float32, so sizes that a model computes in floats go on being
+// computed that way. New nodes do not reshape, cut or join tensors of the types that only store quantized numbers, such
+// as int4 and float8, since runtimes lack the operators. Tiles and streams also leave bfloat16, complex numbers and
+// strings whole.
 #pragma once
 
 #include <graft/infer/analysis.hpp>

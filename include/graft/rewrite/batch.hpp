@@ -1,4 +1,7 @@
 // Turning a model for one sample into one for any number of them.
+//
+// A scalar output becomes a list. No Loop is added. Random numbers that follow from no input are the same in all
+// samples.
 #pragma once
 
 #include <graft/check/contract.hpp>

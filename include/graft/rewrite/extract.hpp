@@ -1,4 +1,7 @@
 // Cutting a part out of a model.
+//
+// The shapes between the cuts are inferred anew, since the part's inputs may have any sizes and values. A size that the
+// part only read from before its cuts comes from an input that it has anyway.
 #pragma once
 
 #include <graft/infer/annotate.hpp>

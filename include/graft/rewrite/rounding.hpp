@@ -1,4 +1,6 @@
 // Where a change in the last bits of a value does not stay in the last bits of an output.
+//
+// An unknown operator counts as discontinuous. So do Sin, Cos and Tan, since their angle may be large.
 #pragma once
 
 #include <graft/infer/analysis.hpp>

@@ -1,3 +1,16 @@
+// Rewriting a model to compute the same with fewer nodes.
+//
+// `simplify` and `tile` keep a model's interface:
+// - Inputs keep their dims' names and denotations.
+// - Opsets stay. New nodes exist at the model's opset, and have names that were free. If a domain is imported twice,
+//   the higher version counts.
+// - Before IR version 4 a weight is also listed as an input. That input comes and goes with its weight.
+// - A quantization annotation keeps its scale and zero point. It goes when its value does, and so does a sharding spec.
+// - If a stored shape is wrong, or a fixed input size is replaced, every stored size that is not proved is dropped.
+//
+// Whatever `weight_folding` allows, two constants are not merged if the result would swallow an epsilon or leave the
+// normal range of float32. Running sums of reals, recurrences and attention are not folded, since runtimes differ on
+// them.
 #pragma once
 
 #include <graft/infer/annotate.hpp>

@@ -1,4 +1,21 @@
 // Rewriting a model to run piece by piece.
+//
+// The model is first simplified, without any rewrite that changes roundings. Without `along`, the tiles divide the last
+// two dims that windows sweep, or else the longest dim of the largest value.
+//
+// - A grid has no more tiles than positions, and a stretch that is cut along one dim has rows times columns tiles. With
+//   a grid and no budget, all that can be tiled is, however much work that repeats.
+// - Weights stay outside the body of a Loop, since onnxruntime would keep further copies there. Only short lists and
+//   small filters go inside, where they run faster.
+// - Under a mask that shows each query a band of keys, a tile reads only its band. It reads all keys if a padding mask
+//   could hide that whole band, or if the mask adds more than -1e8, since the other keys might then count.
+// - Dynamic quantization takes one pass over the tiles for its range, and one more for the rest.
+// - A reduction inside a quantized group takes its input whole, since partial results would be rounded once more.
+// - Circular padding between convolutions of stride 1 is moved in front of the first.
+// - Slice, Pad, Concat and Split are cut along their own dim too. A Split is first written as Slices, if each cut lies
+//   at a fixed distance from an end. A Pad that both crops and repeats its input may run whole.
+// - In a Loop, an input of a Concat is made whole if more than 64 positions lie beside it. So is the input of a Slice
+//   whose start is no fixed number.
 #pragma once
 
 #include <graft/cost/run_cost.hpp>

@@ -1,4 +1,6 @@
 // Proving that the rows of a batch do not affect each other.
+//
+// It does not prove that a result is the same at every place in the batch, or for every size of the batch.
 #pragma once
 
 #include <graft/slice/slice.hpp>

@@ -4,6 +4,10 @@
 // outputs have said which parts they need. It asks the node's inferer what the box around those parts needs of the
 // inputs. An inferer may ask for too much but never for too little, and a box only grows, so no needed element is
 // missed.
+//
+// A box may be too large, since the pass does not see what a zero weight hides. An input that is read only for its
+// shape is not needed. A dim that indices pick from, as in Gather, is needed whole. So is the input of a Dropout in
+// training, since its mask is drawn at once.
 #pragma once
 
 #include <graft/infer/analysis.hpp>

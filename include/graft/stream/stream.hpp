@@ -1,4 +1,15 @@
 // Turning a model of whole signals into one that takes a signal chunk by chunk.
+//
+// The result is simplified, without any rewrite that changes roundings. The delay is the least that the model allows,
+// and may be larger for a smaller chunk. A step fails as soon as the signal has outgrown a bound on its length. Any
+// other condition on the length is checked in the first step that is told the length.
+//
+// Besides the nodes that need the whole signal, these are refused:
+// - an AveragePool with both `ceil_mode` and `count_include_pad`, on whose last window runtimes disagree;
+// - attention whose keys have another rate than its queries, or have learned keys or a sink beside them;
+// - a softmax over the queries, and Trilu on the scores themselves;
+// - a mask that depends on the length, hides a query's own key, or is a stored table of no regular form;
+// - random numbers, a subgraph that reads the signal, and a recurrence with `sequence_lens`.
 #pragma once
 
 #include <graft/formats/stream_layout.hpp>
@@ -16,7 +27,7 @@ struct stream_options {
   inference_options sizes{};
   std::string along{};                  // the name of the inputs' dim that is time
   std::optional<std::int64_t> chunk{};  // how many of its positions a step takes; the hop if this is empty
-  bool pack_state = false;              // one flat state for each element type
+  bool pack_state = false;              // one flat state for each element type, but for caches and constant states
   checking checks = checking::by_nodes;
   std::optional<std::int64_t> max_length{};  // of the signal; a cache then has that size from the start
 };

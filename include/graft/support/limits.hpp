@@ -1,5 +1,19 @@
-// The limits that several parts of the library share. docs/command.md lists them with the others, and says what happens
-// past each.
+// The limits that several parts of the library share. They keep time and memory bounded on any input. For the same
+// reason, the readers allocate for what they have read, and never for a length that a file states.
+//
+// Past a limit:
+// - A file that nests too deeply is refused.
+// - Inference goes on, with that shape or value unknown. Lowering refuses subgraphs and functions that were not
+//   inferred.
+// - A longer loop gets a formula by induction, or is unknown. A longer sequence gets one fact for all its items.
+// - A condition is not proved. The second argument of `provable` changes that limit.
+// - A node is not folded, and one whose definition is too large counts as having none.
+// - A search for tiles does not try the plan.
+// - A request to tile, to stream, to pad or to write out a node is refused.
+// - A streaming model takes its signal to end at `stream_length`.
+//
+// A limit that only one part needs is a constant beside its use. `inference_options::limits` sets the size of the
+// tensors whose elements are followed. An integer that overflows 64 bits is unknown.
 #pragma once
 
 #include <cstddef>

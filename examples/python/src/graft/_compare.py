@@ -84,7 +84,12 @@ def compare(
     """Runs both models on noise, at this many sizes from small to large, with onnxruntime's optimizations and without.
 
     `second` may be what any verb has made of `first`. The other keywords speak of `first`. `tolerance` is a share of each
-    output's largest element, and by default follows the narrowest real type in the models.
+    output's largest element, and by default follows the narrowest real type in the models. With optimizations,
+    an output may also differ by twice what those change in `first`.
+
+    The sizes pass the guards of `first`, and grow to what 2e10 multiply-adds and 256 MiB allow. Reals are drawn between
+    -1 and 1, and integers are 0 or 1. Random outputs are left out, with a warning. A batched model gets three samples,
+    a part gets values from inside the whole, and a GE model is first lowered to ONNX.
     """
     if as_size(sizes) < 1 or not (tolerance is None or tolerance >= 0):
         raise RequestError("expected a positive number of sizes, and no negative tolerance")
