@@ -2,7 +2,7 @@
 #include <graft/expr/prove.hpp>
 #include <graft/infer/math/control.hpp>
 
-// [ports]
+/// It accepts `[n, m]` times `[k, 4]`, with the guard `m == k`.
 struct Project {
   static constexpr graft::schema decl{"acme", "Project", {1}, {"X", "W", "B?"}, {"Y"}};
 };
@@ -15,9 +15,7 @@ template <> struct graft::shape_rule<Project> {
     c.set("Y", {x[0], w[1]});
   }
 };
-// [end]
 
-// [data]
 struct KeepPositive {
   static constexpr graft::schema decl{"acme", "KeepPositive", {1}, {"x"}, {"kept", {"places", graft::dtype::int64}}};
 };
@@ -29,9 +27,7 @@ template <> struct graft::shape_rule<KeepPositive> {
     c.set("places", {count});
   }
 };
-// [end]
 
-// [subgraph]
 struct Twice {  // runs its body on its inputs, and again on the results
   static constexpr graft::schema decl{"acme",   "Twice",  {1},
                                       {"x..."}, {"y..."}, {graft::required("body", graft::attribute_kind::graph)}};
@@ -40,16 +36,17 @@ struct Twice {  // runs its body on its inputs, and again on the results
 template <> struct graft::shape_rule<Twice> {
   static void apply(context<Twice> c) {
     const auto* body = c.find<graph>("body");
+    // The last argument is the condition under which the body runs. It is assumed inside, and the guards that are found
+    // there hold only under it.
     const std::span<const fact> once = math::run(c, body, c.inputs(), true);
     math::set_all(c, math::run(c, body, once, true));
   }
 };
-// [end]
 
 namespace {
 
+/// A host that removes or replaces an operator has to withdraw its guards.
 bool rolls_back() {
-  // [checkpoint]
   graft::workspace space;
   const graft::expr n = space.symbols.symbol("n"), m = space.symbols.symbol("m");
   const graft::fact x = space.tensor_of(graft::dtype::float32, {n, m});
@@ -59,7 +56,6 @@ bool rolls_back() {
   const bool was_assumed = proved(simplified(n == m));                   // true
   space.roll_back(before);
   const bool is_assumed = proved(simplified(n == m));  // false
-  // [end]
   return squared && was_assumed && !is_assumed;
 }
 

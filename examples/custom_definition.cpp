@@ -36,14 +36,12 @@ template <> struct graft::shape_rule<Difference> {
   static void apply(context<Difference> c) { c.set("y", {c.dims("x", 2, 2)[0], c.dims("x")[1] - 1}); }
 };
 
-// [difference]
 template <> struct graft::definition<Difference> {
   static scalar apply(definition_context<Difference> c) {
     const auto [row, t] = c.index<2>();
     return c.load("x", {row, t + 1}) - c.load("x", {row, t});
   }
 };
-// [end]
 
 struct Median {
   static constexpr graft::schema decl{"acme", "Median", {1}, {"x"}, {"y"}};
@@ -53,7 +51,6 @@ template <> struct graft::shape_rule<Median> {
   static void apply(context<Median> c) { c.set("y", c.dims("x", 2, 2)); }
 };
 
-// [median]
 template <> struct graft::definition<Median> {
   static scalar apply(definition_context<Median> c) {
     const auto x = [&](int k) { return c.load("x", {c.index()[0], clamp(c.index()[1] + k, 0, c.dims("x")[1] - 1)}); };
@@ -62,7 +59,6 @@ template <> struct graft::definition<Median> {
     return clamp(x(0), min(low, high), max(low, high));
   }
 };
-// [end]
 
 // [registry]
 struct operators : graft::registry<graft::family<Blur, Difference, Median>> {};

@@ -24,7 +24,7 @@ template <> struct graft::lowering<Power, graft::ge::target> {
 };
 // [end]
 
-// [target]
+/// A target of your own. `lower` takes the table of `lowering_entry<own_target>` for a registry.
 struct own_target {
   static constexpr std::string_view domain = "own";
   static constexpr int opset = 1;
@@ -43,18 +43,15 @@ template <> struct graft::lowering<Power, own_target> {
 
 struct sources : graft::registry<graft::family<Power>> {};
 static_assert(graft::all_have<graft::lowering_to<own_target>::trait, sources>);
-// [end]
 
 struct operators : graft::registry<graft::family<Power, Square, graft::ge::Mul>> {};
 
 int main() {
-  // [call]
   const auto& rules = graft::table_of<graft::inference_entry, operators>;
   const auto& lowerings = graft::table_of<graft::lowering_entry<graft::ge::target>, operators>;
   graft::workspace space;
   const auto out = graft::lower_operator<Power>(rules, lowerings,
                                                 {{space.tensor_of(graft::dtype::float32, {4})}, {{"exponent", 3}}});
-  // [end]
   const auto own = graft::lower_operator<Power>(rules, graft::table_of<graft::lowering_entry<own_target>, sources>,
                                                 {{space.tensor_of(graft::dtype::float32, {4})}});
   if (!out || !own || own->model.main.nodes.size() != 1 || own->model.main.nodes[0].type != "Square") return 1;

@@ -1,5 +1,4 @@
 // Infers a file with the built-in operators and one of your own.
-// [program]
 #include <cstdio>
 #include <graft/driver/analysed_model.hpp>
 #include <graft/driver/builtin_rules.hpp>
@@ -27,4 +26,3 @@ int main(int count, char** words) {
   std::puts(net ? to_string((*net)[net->outputs()[0]]).c_str() : net.error().message.c_str());
   return net ? 0 : 1;
 }
-// [end]

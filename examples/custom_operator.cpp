@@ -2,7 +2,6 @@
 #include <cstdio>
 #include <graft/infer/rules.hpp>
 
-// [operator]
 struct Stutter {  // repeats each element of a list
   static constexpr graft::schema decl{"acme", "Stutter", {1}, {"x"}, {"y"}, {{"times", 2}}};
 };
@@ -10,9 +9,8 @@ struct Stutter {  // repeats each element of a list
 template <> struct graft::shape_rule<Stutter> {
   static void apply(context<Stutter> c) { c.set(0, {c.dims(0, 1, 1)[0] * c.attr<std::int64_t>("times")}); }
 };
-// [end]
 
-// [kernel]
+/// It passes formulas on as elements, for a model that computes shapes with the operator.
 template <> struct graft::symbolic_kernel<Stutter> {
   static void apply(context<Stutter> c) {
     const std::span<const element> in = c.value(0);
@@ -20,7 +18,6 @@ template <> struct graft::symbolic_kernel<Stutter> {
     for (std::size_t k = 0; k < out.size(); ++k) out[k] = in[k / to_index(c.integer("times"))];
   }
 };
-// [end]
 
 int main() {
   // [call]

@@ -20,7 +20,6 @@ const graft::inference_table& rules = graft::table_of<graft::inference_entry, op
 // [end]
 
 int main() {
-  // [graph]
   graft::graph_builder g;
   const auto x = g.input("x", graft::dtype::float32, {"batch", "width"});
   const auto w = g.input("w", graft::dtype::float32, {16, 4});
@@ -32,6 +31,5 @@ int main() {
   if (!known) return 1;
   std::puts(to_string((*known)[y]).c_str());                        // float32[batch, 4]
   std::puts(known->check({{"width", 8}}).error().message.c_str());  // ... needs width == 16, but width = 8
-  // [end]
   return to_string((*known)[y]) == "float32[batch, 4]" && !known->check({{"width", 8}}) ? 0 : 1;
 }

@@ -1,4 +1,7 @@
 // A rewrite of your own.
+//
+// `rewrites::all::with<Mine>::without<rewrites::fuse_gelu>` extends and trims the built-in list while compiling. For a
+// command of your own, pass a list as the second template argument of `toolchain_of`.
 #include <cstdio>
 #include <graft/driver/builtin_toolchain.hpp>
 #include <graft/ir/builder.hpp>

@@ -5,7 +5,7 @@
 #include <graft/ir/builder.hpp>
 #include <graft/ops/categories.hpp>
 
-// [inferer]
+/// It has no definition, so it declares its axes and its work. `piecewise` says that it runs unchanged on a piece.
 struct Denoise : graft::category::piecewise {  // y[c, t] is some function of x[c, t - 2], ..., x[c, t + 2]
   static constexpr graft::schema decl{"acme", "Denoise", {1}, {"x"}, {"y"}};
 };
@@ -13,6 +13,8 @@ template <> struct graft::shape_rule<Denoise> : math::same_shape_rule {};
 
 template <> struct graft::slice_inferer<Denoise> {
   static void apply(slice_context<Denoise> c) {
+    // Each call names the {port, dim} of the inputs that an axis runs through, and then the dim of the output. To be
+    // streamed, a window that pads has to say what it sees `outside`.
     c.along<axis::elementwise>({{0, 0}}, 0);
     c.along<axis::sliding_window>({{0, 1}}, 1,
                                   {.sweep = {.size = 5, .before = 2, .after = 2}, .outside = {border::kind::edge}});
@@ -22,7 +24,6 @@ template <> struct graft::slice_inferer<Denoise> {
 template <> struct graft::cost_rule<Denoise> {
   static expr apply(cost_context<Denoise> c) { return 40 * c.output_size(); }
 };
-// [end]
 
 // [piece]
 struct Fade {
@@ -45,7 +46,6 @@ template <> struct graft::piece_rule<Fade> {
 };
 // [end]
 
-// [state]
 struct Smooth {  // `last` is the final y
   static constexpr graft::schema decl{"acme", "Smooth", {1}, {"x", "first?"}, {"y", "last?"}};
 };
@@ -69,10 +69,11 @@ template <> struct graft::definition<Smooth> {
 
 template <> struct graft::stream_rule<Smooth> {
   static void apply(stream_context<Smooth> c) {
+    // Time is dim 1 of input 0, and dim 1 of the output. The state goes in at input 1, and comes out at output 1. A
+    // rule that calls only this form of `recur` may derive from `for_any_chunk`, which `--chunk any` needs.
     c.recur({.port = 0, .dim = 1}, 1, {.input = 1, .output = 1, .dims = {c.dims("x")[0]}});
   }
 };
-// [end]
 
 struct operators : graft::registry<graft::family<Denoise, Fade, Smooth>> {};
 

@@ -14,11 +14,9 @@ int main(int count, char** words) {
   const graft::model& simple = report->model;
   // [end]
 
-  // [error]
   const auto refused =
       driver::infer(tools, {.source = path, .sizes = {.sizes = {{"seq", 5}, {"past", 2}, {"total", 6}}}});
   const bool my_fault = !refused && refused.error().kind == graft::error_kind::request;
   if (my_fault) std::puts(refused.error().node.c_str());  // node_GatherND_72
-  // [end]
   return my_fault && simple.main.nodes.size() < report->nodes.before ? 0 : 1;
 }

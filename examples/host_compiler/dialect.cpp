@@ -49,7 +49,6 @@ template <> struct codegen<Curve> {
   }
 };
 
-// [registry]
 struct claimed : graft::registry<graft::family<Curve>> {};
 struct operators : graft::registry<claimed, graft::family<Gain>> {};
 
@@ -59,5 +58,4 @@ graft::result<graft::driver::toolchain> toolchain() {
   return graft::driver::toolchain_of<operators>().over(graft::driver::builtin_toolchain());
 }
 const graft::table<codegen_entry>& generators() { return graft::table_of<codegen_entry, claimed>; }
-// [end]
 }  // namespace host

@@ -35,7 +35,6 @@ std::string c_function::formula(const linear_form& wanted) {
                                                                       : "(" + graft::join(terms, " + ") + ")";
 }
 
-// [walk]
 std::string c_function::compound(expr wanted) {
   using kind = graft::expr_kind;
   const graft::expr_parts parts = decompose(wanted);
@@ -65,7 +64,6 @@ std::string c_function::compound(expr wanted) {
     default: return size(expr());  // the size program reports what is unknown
   }
 }
-// [end]
 
 std::string c_function::parameters() const {
   std::vector<std::string> all;

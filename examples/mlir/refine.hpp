@@ -1,4 +1,14 @@
 // Writing what graft has inferred into a function.
+//
+// Types are refined, and operations of other dialects get the old type through a `tensor.cast`. A `tensor.dim` is
+// answered unless the data decides it. These attributes are attached:
+// - `graft.symbols`, on the function, names the dynamic dims of its arguments. They are `s0`, `s1`, ... in every map.
+// - `graft.guards` and `graft.presumes`, on the function, hold the guards and the presumptions as text.
+// - `graft.shapes`, on an operation, has for each result an affine map from the symbols to its dims.
+// - `graft.halos`, on an operation, has for each operand an affine map from the begin and end of each dim of the first
+//   result to those of the operand. The range may overhang into the padding.
+//
+// A `unit` stands in place of a map that is not affine.
 #pragma once
 
 #include <mlir/IR/SymbolTable.h>

@@ -48,7 +48,6 @@ class function_shapes {
   }
 
  private:
-  // [regions]
   /// The regions of one operation stand for its graph attributes.
   struct regions_of final : graft::region_inferer {
     regions_of(function_shapes& owner, mlir::Operation& op) : owner_(owner), op_(op) {}
@@ -62,7 +61,6 @@ class function_shapes {
     function_shapes& owner_;
     mlir::Operation& op_;
   };
-  // [end]
 
   /// An argument's attribute `onnx.dim_params = "0:batch,1:seq"` names its dims, as onnx-mlir writes it.
   [[nodiscard]] std::string name_of(mlir::BlockArgument argument, std::int64_t dim) {
@@ -117,14 +115,12 @@ class function_shapes {
     for (mlir::Operation& op : block) {
       const llvm::StringRef name = op.getName().stripDialect();
       if (!is_onnx(op) || !tools_.rules->find("", name, opset_)) continue;
-      // [call]
       regions_of regions(*this, op);
       graft::operator_call call = call_of(op);
       if (op.getNumRegions() == 1) call.region_names = {"body"};
       if (op.getNumRegions() == 2) call.region_names = {"then_branch", "else_branch"};
       call.regions = &regions;
       const auto outputs = graft::infer_operator(space_, *tools_.rules, "", name, call);
-      // [end]
       current_ = &op;
       if (!outputs) return outputs.error();
       if (!outputs->unsupported.empty() && &block == &function_.front())

@@ -129,7 +129,6 @@ TEST_CASE("a long chain is cut into nests of a bounded size") {
 }
 
 TEST_CASE("a host fuses its own IR") {
-  // [own]
   workspace space;
   const expr rows = space.symbols.symbol("rows");
   const fact matrix = space.tensor_of(dtype::float32, {rows, 64});
@@ -143,7 +142,6 @@ TEST_CASE("a host fuses its own IR") {
   }
   program[last].role = buffer_role::output;
   const fused_program fused = fuse(std::move(program));
-  // [end]
   REQUIRE(fused.nests.size() == 1);
   CHECK(fused.nests[0].nodes == std::vector{node_id{0}, node_id{1}});
   CHECK(fused.nests[0].reads == std::vector{buffer_id{0}});

@@ -7,6 +7,9 @@ namespace graft {
 
 /// Composes definitions back to the constants, and turns what it can into formulas. A causal mask so becomes the one
 /// condition `j <= i`, however the model builds it. It refers to the analysis.
+///
+/// It follows Range, Trilu, comparisons, logic, Where, CumSum, integer arithmetic, all that only moves elements, and
+/// the constants of tables.hpp. Arithmetic in a type that may round or wrap around stays a tree.
 class index_formulas {
  public:
   explicit index_formulas(const analysis& known);

@@ -1,4 +1,6 @@
 // Computing a definition on given tensors, element by element. It is the reference for tests, and folds constants.
+//
+// It knows every numeric element type of ONNX but the complex ones and those of 6 bits.
 #pragma once
 
 #include <graft/infer/rules.hpp>

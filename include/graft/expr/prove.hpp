@@ -8,6 +8,7 @@ namespace graft {
 
 /// Whether `goal` holds for all values of its symbols that meet what their arena has been told. It is never wrong in
 /// saying true. False means that the goal does not follow, or that `steps` were not enough to show that it does.
+/// To show that a goal is false, prove its negation. detail/refutation.hpp explains the method.
 [[nodiscard]] bool provable(condition goal, std::size_t steps = limits::proof_steps);
 
 }  // namespace graft

@@ -34,6 +34,9 @@ struct plan_options {
 /// For the nests in the order in which they stand. Each offset is the largest end among the buffers that lie below it
 /// and are alive at the same time, so no two overlap at any size. A nest that `is_view` has nothing to do. The error
 /// names a buffer whose size has no bound.
+///
+/// Inputs, outputs and constants lie outside the arena. Before this call a host may reorder the nests, give a buffer
+/// another `layout`, and append scratch buffers to the `writes` of a nest.
 result<buffer_plan> plan_buffers(const fused_program& fused, const plan_options& options = {});
 
 }  // namespace graft

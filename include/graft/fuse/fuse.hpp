@@ -1,4 +1,11 @@
 // Grouping the steps of a program into loop nests.
+//
+// - A view is a step that only loads. It joins every reader, and so does a value that is a formula in its indices.
+//   Where a position divides a loop by a factor of its extent, the loop is split in two.
+// - Any other step joins its readers if they lie in one nest, and then compute each element once. A step without a
+//   division, a lookup or a function such as `exp` may be computed three times.
+// - A contraction takes in the pointwise work after it. Any other reduction also takes in the work before it.
+// - A stage of a definition is stored. A running sum becomes a recurrence, so that it takes linear time.
 #pragma once
 
 #include <functional>

@@ -42,7 +42,8 @@ struct contraction {
 /// Whether a nest would only copy a buffer in the order of its memory, so that both can be the same bytes.
 [[nodiscard]] bool is_view(const loop_program& program, const loop_nest& nest);
 
-/// Whether a nest may store its result over a buffer that it reads.
+/// Whether a nest may store its result over a buffer that it reads. It has to read that only at its own position, or in
+/// the reductions of its row.
 [[nodiscard]] bool may_overwrite(const loop_program& program, const loop_nest& nest, buffer_id read);
 
 /// Runs a loop, or an index of a reduction, as two: `formula` of `parts` takes its place.

@@ -89,7 +89,8 @@ class defining_context : public node_context {
   [[nodiscard]] graft::scalar load(std::size_t input_port) const;
   /// The element that broadcasts to `at`, a position in a tensor of these dims.
   [[nodiscard]] graft::scalar load(std::size_t input_port, const shape& at, const shape& dims) const;
-  /// An element of the output that comes before this one in row-major order.
+  /// An element of the output that comes before this one in row-major order. Along that dim the operator is not tiled,
+  /// and is streamed only by a `stream_rule`.
   [[nodiscard]] graft::scalar earlier(const shape& at) const { return recall(0, output(port_).type, at); }
 
   /// Calls `body` with a position that was itself computed, as an index below `extent`. A negative one counts from the
@@ -116,14 +117,15 @@ class defining_context : public node_context {
 
   // Positions at the ends of an input. `clamp(position, 0, extent - 1)` repeats the edge.
 
-  /// `position` mirrored at the first and the last element, where it overhangs by at most `overhang`.
+  /// `position` mirrored at the first and the last element, where it overhangs by at most `overhang`. An input that is
+  /// no longer than that is mirrored again and again, and is neither folded nor streamed.
   [[nodiscard]] expr reflected(expr position, expr extent, expr overhang) const;
   /// The position that a window reads with this tap, for `index`, which is one of the output's.
   [[nodiscard]] guarded_position swept_from(expr index, expr tap, const window& sweep, expr extent) const;
   /// The position of an input that a transposed window spreads to `index`, one of the output's, with this tap.
   [[nodiscard]] guarded_position spread_from(expr index, expr tap, const window& sweep, expr extent) const;
 
-  /// Says that the output does not depend on the elements of an input.
+  /// Says that the output does not depend on the elements of an input. Any other that is not loaded is needed whole.
   void ignore(std::size_t input_port) const { made_->ignored.push_back(input_port); }
   /// Says that runtimes may give other numbers for this node, so that it is not folded.
   void doubt(text_parts why) const { made_->doubt = concat(why); }
@@ -162,6 +164,14 @@ template <operator_type Op> class definition_context : public operator_context<O
 
 /// Specialize with `static scalar apply(definition_context<Op>)`, which gives one element of the output `port()`.
 /// Slices, axes, pieces, multiply-adds and constant folding follow from it, wherever no other trait states them.
+///
+/// Its multiply-adds are the terms of each sum of products, once for all values of the indices that the sum depends on,
+/// and the terms of a filter that is written out with fixed weights. Squares do not count. To be streamed, a window has
+/// to see the same thing past both ends of all its inputs.
+///
+/// A few built-in operators keep other traits beside it. The slices of Resize, LRN and Attention's scores cover what
+/// any runtime or version of the specification reads. The costs of Attention, Einsum, the recurrences and the Fourier
+/// transforms are those of a runtime, and not of the formula.
 template <class Op> struct definition : unspecialized {};
 
 namespace detail {

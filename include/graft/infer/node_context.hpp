@@ -1,5 +1,9 @@
 // How a rule sees its node. A rule never checks for failure: the first fault sticks, the calls after it return harmless
 // values, and what the rule sets from then on is ignored.
+//
+// A port is given by its number, or by its name in the schema, without `?` or `...`. The name of a variadic port means
+// its first value. A message is a list of strings, numbers, formulas and shapes, which are joined only if it is needed.
+// context.hpp adds the attributes.
 #pragma once
 
 #include <graft/infer/workspace.hpp>
@@ -105,7 +109,7 @@ class node_context {
     return port < call_->output_descriptors.size() ? call_->output_descriptors[port].get() : nullptr;
   }
 
-  /// The reference lasts until the rule returns.
+  /// The rule is unsupported if the rank is not known. The reference lasts until the rule returns.
   [[nodiscard]] const shape& dims(std::size_t port) const;
   /// The dims of an input whose rank must lie between `least` and `most`.
   [[nodiscard]] const shape& dims(std::size_t port, std::size_t least, std::size_t most = limits::rank) const;
@@ -141,7 +145,8 @@ class node_context {
     return port < output_count() ? call_->outputs[port] : nothing;
   }
 
-  /// It copies the dims and elements, if they are not the workspace's already.
+  /// It copies the dims and elements, if they are not the workspace's already, but not the tensor that `fact::constant`
+  /// points to.
   void set(std::size_t port, const fact& inferred) const;
   void set(std::size_t port, const shape& dims) const;
   void set_type(std::size_t port, dtype type) const {
@@ -151,10 +156,11 @@ class node_context {
   /// Gives an output its dims, and returns its elements to be filled in: none if it is too large, or after a fault.
   [[nodiscard]] std::span<element> set_value(std::size_t port, const shape& dims) const;
 
-  /// Records the smallest and the largest element of an output.
+  /// Records the smallest and the largest element of an output, from which a later Gather makes a guard.
   void set_extremes(std::size_t port, expr least, expr most) const;
 
-  /// A size that the data decides.
+  /// A new symbol for a size that the data decides, named `hint` and a number. Call it once for each such size, and use
+  /// the symbol wherever that size occurs. It counts as known exactly, unlike a dim that is left as `expr()`.
   [[nodiscard]] expr data_size(std::string_view hint, expr most = {}, std::int64_t least = 0) const;
 
  protected:

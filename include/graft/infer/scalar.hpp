@@ -80,6 +80,7 @@ struct scalar_parts;
 ///
 /// Operands of two types meet in the wider one, and a real beats an integer. What is made only of literals and formulas
 /// takes the type of what it meets, so `x * 0.5` has the type of a real `x`.
+/// Integers that are loaded divide towards zero, while a quotient of two formulas is real.
 class scalar {
  public:
   scalar();

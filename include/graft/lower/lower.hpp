@@ -1,3 +1,8 @@
+// Lowering a model to another dialect.
+//
+// A node that becomes one operator keeps its name, and otherwise the operators are `NAME/Type_N`. The operators of a
+// graph share the small constants that lowering adds. An If that the sizes decide is replaced by its branch. Random
+// operators keep whole-numbered seeds. A raised model keeps only the weights that something reads.
 #pragma once
 
 #include <graft/infer/infer.hpp>
@@ -10,8 +15,10 @@ namespace graft {
 
 struct lowering_options {
   inference_options sizes{};
-  /// Leaves a PartitionedCall for each node that becomes more than one GE operator. Lowering the result finishes the
-  /// job.
+  /// Leaves a PartitionedCall, with `original_type` and the node's attributes, for each node of the main graph that
+  /// becomes more than one GE operator. Lowering the result finishes the job. Such a file is for graft alone: GE loads
+  /// it, but only its parsers expand calls, and each of its plugins has one fixed `original_type` where graft writes
+  /// the model's opset.
   bool keep_calls = false;
   checking checks = checking::by_nodes;
 };

@@ -37,6 +37,8 @@ template <class Op, class Target> struct lowering : unspecialized {};
 
 /// What an operator is in standard ONNX operators, for every target that has no lowering of it. Specialize with
 /// `static void apply(lowering_context<Op>)`. The operators that it emits are lowered in their turn.
+/// Where a target of your own has no lowering for one of those, it stays in the result, whereas a node of the model
+/// itself needs a lowering or an expansion.
 template <class Op> struct expansion : unspecialized {};
 
 /// A lowering to one operator with the same ports; see `builder::become`.

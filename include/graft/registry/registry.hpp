@@ -88,6 +88,7 @@ template <class... Op> struct family {
 };
 
 /// Families, and other registries, in which no two operators share a name and an opset.
+/// `graft::builtin` may be one of the parts.
 template <class... Part> struct registry {
   static constexpr auto registrations = detail::concatenate<registration>(Part::registrations...);
   static constexpr auto index = detail::index_operators(registrations);

@@ -84,6 +84,10 @@ template <operator_type Op> using piece_context = operator_context<Op, cut_conte
 /// Specialize with `static void apply(piece_context<Op>)`, which changes what the node says about the whole tensor, or
 /// calls `unsupported`. An operator without it is tiled if it is pointwise, elementwise or piecewise, or if its
 /// definition shows that a piece needs no change.
+///
+/// The rule is asked about every axis of the definition, and has to refuse those that it cannot serve. The node then
+/// runs whole, and the report gives the reason. In a Loop, the bounds of a piece are formulas. If the definition only
+/// crops a dim, as that of Slice does, the piece that the node gets is cropped already.
 template <class Op> struct piece_rule : unspecialized {};
 
 namespace math {

@@ -1,4 +1,7 @@
 // The descriptors that GE wants at the ports of each node.
+//
+// `origin_shape` is marked as initialized, or a file that GE saves again would look as if it were not inferred. The
+// outputs of the graph get `_origin_output_tensor_name`, which names those of the compiled model.
 #pragma once
 
 #include <graft/infer/annotate.hpp>

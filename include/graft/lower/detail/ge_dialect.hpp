@@ -80,6 +80,7 @@ class ge_dialect final : public dialect_policy {
   [[nodiscard]] graph finish_subgraph(std::string_view title, terms results, subgraph_role role) override {
     graph done = finish(title, results);
     std::vector<shared_descriptor>& ports = done.nodes.back().ge->inputs;
+    // The result of a While's condition gets no parent index, or GE would take it for a second source of output 0.
     for (std::size_t k = 0; k < ports.size() && role == subgraph_role::body; ++k)
       edit(ports[k]).attributes.set(parent_index_attribute, to_signed(k));
     out_.subgraphs.push_back(std::move(done));

@@ -11,6 +11,8 @@ template <> struct lowering<onnx::AffineGrid, ge::target> {
   }
 };
 
+/// It is left in the format ND, and GE takes NCHW from a neighbouring convolution. By its notes, GE's Resize is for
+/// rank 4 only.
 template <> struct lowering<onnx::Resize, ge::target> {
   static void apply(lowering_context<onnx::Resize> c) {
     const math::resize_spec spec = onnx::resize_of(c);

@@ -1,4 +1,6 @@
 // The kinds of Resize that GE's lacks: with antialiasing, or keeping the aspect ratio. They go dim by dim.
+//
+// With both, a dim that keeps its size is resampled as the specification says, whereas onnxruntime copies it.
 #pragma once
 
 #include <graft/targets/ge/taps.hpp>

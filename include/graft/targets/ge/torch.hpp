@@ -1,4 +1,8 @@
 // torch_npu's layers, slices and quantization.
+//
+// NPUGru and NPULstm lower with one layer, one direction and the steps first. NPUDropoutWithAddSoftmax becomes a
+// softmax and a mask of ones, and the second output of NPUDeformableConv2d is a 0. NPUDtypeCast does not lower, since
+// GE's plugin gives its Cast no type.
 #pragma once
 
 #include <graft/ops/npu/quantization.hpp>

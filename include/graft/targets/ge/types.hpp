@@ -1,4 +1,7 @@
 // What GE's operators become where their prototypes lack a type. Each is exact, or else refuses.
+//
+// These are lowerings of GE's operators into GE, so they apply to what any lowering emits, if the table lists the
+// operator. An Einsum in float64 becomes a product with a dim for every label, which can take much memory.
 #pragma once
 
 #include <graft/targets/ge/movement.hpp>

@@ -1,5 +1,8 @@
 // Pools whose one window is larger than the padded input. onnxruntime runs them, but divides an average either by the
 // whole window or by the part that fits, depending on the operator, the opset and its optimizations.
+//
+// Before opset 19, an AveragePool with `count_include_pad` divides by the whole window. Unless the sizes rule that case
+// out, the lowered pool is followed by a Mul, whose factor is 1 at every other size.
 #pragma once
 
 #include <graft/targets/standard/terms.hpp>
