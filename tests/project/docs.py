@@ -47,24 +47,21 @@ def error(case):
     return (f"{place[0]}\n" if place else "") + sentence + "\n"
 
 
+def opsets_of(row):
+    first, last = row["first_opset"], row["last_opset"]
+    return f"{first}+" if last is None else f"{first}" if last == first else f"{first}-{last}"
+
+
 def operator_table():
-    domains = defaultdict(lambda: defaultdict(list))
+    """One table for each domain, in the order of the names. GE has no opsets."""
+    domains = defaultdict(list)
     for row in json.loads(graft("ops", "--json"))["operators"]:
-        first, last = row["first_opset"], row["last_opset"]
-        opsets = (
-            ""
-            if row["domain"] == "ge"
-            else f" {first}+"
-            if last is None
-            else f" {first}"
-            if last == first
-            else f" {first}-{last}"
-        )
-        domains[row["domain"]][", ".join(row["traits"])].append(row["name"] + opsets)
+        domains[row["domain"]].append(row)
     text = ""
-    for domain, groups in domains.items():
-        text += f"\n## {domain}\n\n| Traits | Operators |\n|---|---|\n"
-        text += "".join(f"| {traits} | {', '.join(names)} |\n" for traits, names in sorted(groups.items()))
+    for domain, rows in domains.items():
+        text += f"\n## {domain}\n\n| Operator | Opsets | Traits |\n|---|---|---|\n"
+        for row in sorted(rows, key=lambda row: row["name"].lower()):
+            text += f"| {row['name']} | {'all' if domain == 'ge' else opsets_of(row)} | {', '.join(row['traits'])} |\n"
     return text
 
 
