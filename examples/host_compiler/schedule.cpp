@@ -87,7 +87,6 @@ class cycle_count {
   std::unordered_set<const scalar_parts*> seen_;
 };
 
-/// Whether the extent of some index depends on this one, which then cannot differ from lane to lane.
 /// A mean becomes a sum and a quotient, and a term that is left out becomes one that changes nothing.
 scalar with_plain_reductions(const scalar& root) {
   return rebuilt(root, [](const scalar& value) {
@@ -102,7 +101,7 @@ scalar with_plain_reductions(const scalar& root) {
     for (const expr index : parts.indices) all *= extent_of(index);
     scalar_parts count = parts;
     count.operands = {where(when, scalar_of(1, parts.type), scalar_of(0, parts.type))};
-    return scalar(parts) / (proved(when) && !has_index(all) ? cast(all, parts.type) : scalar(count));
+    return scalar(parts) / (proved(when) && !has_index(all) ? cast(max(all, 1), parts.type) : max(scalar(count), 1));
   });
 }
 

@@ -7,6 +7,12 @@ import pytest
 # In each of these, zeros in the padding would change the result.
 CASES = {
     "mean": "(float[2,n] x) => (float[] y) { y = ReduceMean(x) }",
+    "mean of nothing": """(float[2,n] x) => (float[] y) <int64[1] from = {3}, int64[1] to = {99}, int64[1] last = {1}> {
+        s = Slice(x, from, to, last) y = ReduceMean(s) }""",
+    "resized to the same size": """(float[2,n] x) => (float[] y) <float[2] by = {1, 1.25}> {
+        y = Resize<mode = "linear">(x, "", by) }""",
+    "cropped to the same size": """(float[2,n] x) => (float[] y) <float[4] box = {0, 0.2, 1, 0.7}, int64[2] to = {2, 4}> {
+        y = Resize<mode = "linear", coordinate_transformation_mode = "tf_crop_and_resize">(x, box, "", to) }""",
     "softmax": "(float[2,n] x) => (float[] y) { y = Softmax(x) }",
     "merged": "(float[2,n] x) => (float[] y) <int64[1] all = {-1}> { y = Reshape(x, all) }",
     "joined": "(float[2,n] x) => (float[] y) { e = Exp(x) y = Concat<axis = 1>(x, e) }",

@@ -279,7 +279,7 @@ class interpreter {
       total = applied(step, type, total, next);
       ++count;
     });
-    if (parts.how == reducer::mean)
+    if (parts.how == reducer::mean && count > 0)
       return applied(scalar_function::divide, type, total, {static_cast<double>(count), count});
     return finds_place ? any_number{0, place} : total;
   }

@@ -70,6 +70,7 @@ enum class scalar_function : std::uint8_t {
   at_most
 };
 
+/// The mean of no terms is 0, as in onnxruntime.
 /// The last two give the first value of their one index at which the operand is largest or smallest.
 enum class reducer : std::uint8_t { sum, product, mean, max, min, place_of_max, place_of_min };
 

@@ -23,11 +23,26 @@ class resampler {
   }
 
   [[nodiscard]] scalar run(double outside) {
-    const scalar value = sampled({});
-    return is_outside_ ? where(*is_outside_, outside, value) : value;
+    scalar value = sampled({});
+    if (is_outside_) value = where(*is_outside_, outside, value);
+    const condition copies = is_copied();
+    return proved(!copies) ? value : where(copies, c_.load(0, c_.index()), value);
   }
 
  private:
+  /// onnxruntime copies an input that has the shape of the output, even where a scale or a crop would move samples.
+  [[nodiscard]] condition is_copied() const {
+    bool moves = crops_ || spec_.coordinates == "tf_half_pixel_for_nn";
+    condition same = true;
+    for (const std::int64_t axis : axes_) {
+      const double scale = plan_.scales[to_index(axis)];
+      if (scale > 0 && (scale < 1 || scale >= 2)) return false;
+      // From 1.5 on, only a dim of 1 keeps its size.
+      moves = moves || (scale > 0 ? scale > 1 && scale < 1.5 : !has_sizes() || spec_.aspect != "stretch");
+      same = same && c_.dims(0)[to_index(axis)] == c_.output_dims()[to_index(axis)];
+    }
+    return moves ? same : false;
+  }
   [[nodiscard]] static scalar real(expr size) { return cast(size, dtype::float32); }
   [[nodiscard]] expr listed_at(std::size_t dim) const {
     return std::ranges::find(axes_, to_signed(dim)) - axes_.begin();

@@ -253,7 +253,7 @@ class tree_writer {
     parts.how = reducer::sum;
     scalar_parts counted = parts;
     counted.operands[0] = cast(1, parts.type);
-    return scalar(parts) / (proved(parts.when) ? cast(count, parts.type) : scalar(std::move(counted)));
+    return scalar(parts) / (proved(parts.when) ? cast(max(count, 1), parts.type) : max(scalar(std::move(counted)), 1));
   }
 
   /// Along a short dim, an interpolation is fastest as a product with the matrix of its weights. Unknown for any other
