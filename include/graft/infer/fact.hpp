@@ -25,6 +25,8 @@ struct fact {
   /// The smallest and the largest element of an integer tensor, unless it is empty. For a list of coordinates, such a
   /// pair for each position of the last dim.
   std::span<const expr> extremes{};
+  /// No unknown element is above this. A report keeps it for a mask, its sums, and what comes out of float16.
+  expr ceiling{};
   /// Of a sequence; 0 or 1 for an optional.
   expr length{};
   /// One fact for each item of a sequence if their number equals `length`; otherwise one that covers them all.

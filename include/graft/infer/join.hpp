@@ -62,6 +62,7 @@ namespace graft {
   out.items = items;
   out.length = change(inferred.length);
   out.extremes = {};
+  out.ceiling = {};
   return out;
 }
 

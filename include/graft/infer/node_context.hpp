@@ -158,6 +158,8 @@ class node_context {
 
   /// Records the smallest and the largest element of an output, from which a later Gather makes a guard.
   void set_extremes(std::size_t port, expr least, expr most) const;
+  /// Records that no unknown element of an output is above `most`.
+  void set_ceiling(std::size_t port, expr most) const;
 
   /// A new symbol for a size that the data decides, named `hint` and a number. Call it once for each such size, and use
   /// the symbol wherever that size occurs. It counts as known exactly, unlike a dim that is left as `expr()`.

@@ -164,6 +164,11 @@ GRAFT_INLINE void node_context::set_extremes(std::size_t port, expr least, expr 
   call_->outputs[port].extremes = least.known() || most.known() ? space().keep<expr>(ends) : std::span<expr>();
 }
 
+GRAFT_INLINE void node_context::set_ceiling(std::size_t port, expr most) const {
+  if (ok() && output(port).present() && space().purpose() == analysis_purpose::report)
+    call_->outputs[port].ceiling = most;
+}
+
 [[gnu::noinline]] GRAFT_INLINE expr node_context::data_size(std::string_view hint, expr most,
                                                             std::int64_t least) const {
   if (identical(most, least)) return most;

@@ -116,13 +116,23 @@ GRAFT_INLINE void cast_shape(node_context c, dtype to) {
   fact out = c.space().tensor_of(to, c.dims(0));
   out.input_dims = c.input(0).input_dims;
   c.set(0, out);
-  if (to == dtype::int64 || to == dtype::int32) c.set_extremes(0, c.input(0).least(), c.input(0).most());
+  const bool holds_sizes = to == dtype::int64 || to == dtype::int32;
+  if (holds_sizes) c.set_extremes(0, c.input(0).least(), c.input(0).most());
+  if (holds_sizes && c.type(0) == dtype::boolean)
+    c.set_ceiling(0, 1);
+  else if ((holds_sizes || is_real(to)) && c.type(0) == dtype::float16 && !c.input(0).from_data)
+    c.set_ceiling(0, static_cast<std::int64_t>(largest_finite(dtype::float16)));
+  else if (holds_sizes)
+    c.set_ceiling(0, ceiling_of_all(c.input(0)));
 }
 
 GRAFT_INLINE void cast_elements(node_context c, dtype to) {
   c.set_type(0, to);
   if (!c.has_value(0)) return c.unsupported({"the input has no value"});
+  cast_shape(c, to);
+  const expr ceiling = c.output(0).ceiling;
   map_elements(c, [&](element a) { return cast(a, c.type(0), to); });
+  c.set_ceiling(0, ceiling);
 }
 
 }  // namespace graft::math

@@ -71,6 +71,11 @@ GRAFT_INLINE void concat_elements(node_context c, std::int64_t given_axis, port_
       out[k / width * (out.size() / rows) + column + k % width] = c.value(port)[k];
     column += width;
   }
+  expr ceiling = 0;
+  for (const std::size_t port : ports_of(c, run))
+    if (!c.has_value(port) || !std::ranges::all_of(c.value(port), &element::known))
+      ceiling = max(ceiling, c.input(port).ceiling);
+  if (!identical(ceiling, 0)) c.set_ceiling(0, ceiling);
 }
 
 GRAFT_INLINE std::vector<expr> listed_sizes(node_context c, std::size_t port) {

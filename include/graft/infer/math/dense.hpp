@@ -50,6 +50,10 @@ void rearrange(node_context c, const shape& dims);
 
 /// Sizes that a model computes, as dims.
 [[nodiscard]] shape as_dims(node_context c, const expr_list& sizes);
+/// The dims that an input lists. One that is only known to lie under a ceiling gets a symbol.
+[[nodiscard]] shape listed_dims(node_context c, std::size_t port);
+/// A bound on all elements of an input. Its ceiling leaves out those that are known.
+[[nodiscard]] inline expr ceiling_of_all(const fact& input) { return input.has_value ? expr() : input.ceiling; }
 
 }  // namespace graft::math
 

@@ -66,6 +66,7 @@ GRAFT_INLINE void rearrange(node_context c, const shape& dims) {
   const auto [least, most] =
       c.input(0).has_value && !c.output(0).count() ? extremes(c, 0) : std::pair(c.input(0).least(), c.input(0).most());
   c.set_extremes(0, least, most);
+  c.set_ceiling(0, ceiling_of_all(c.input(0)));
 }
 
 GRAFT_INLINE shape part_of(const shape& dims, std::size_t first, std::size_t last) {
@@ -98,6 +99,14 @@ GRAFT_INLINE expr_list as_exprs(const integer_list& numbers) {
 GRAFT_INLINE shape as_dims(node_context c, const expr_list& sizes) {
   for (const expr size : sizes) c.require(size >= 0, {"expected a size, found ", size});
   return std::span<const expr>(sizes);
+}
+
+GRAFT_INLINE shape listed_dims(node_context c, std::size_t port) {
+  shape dims = as_dims(c, c.integers(port));
+  if (const expr most = c.input(port).ceiling; most.known())
+    for (expr& dim : dims)
+      if (!dim.known()) dim = c.data_size("size", most);
+  return dims;
 }
 
 }  // namespace graft::math

@@ -31,6 +31,9 @@ template <operator_type Op, binary_function Combine> struct reduction_kernel {
   }
 };
 
+/// Gives a sum of integers the ceiling that follows from that of its terms.
+void bound_sum(node_context c, const reduction& how);
+
 /// A running total along the axis in input 1.
 void accumulate_elements(node_context c, binary_function combine, element identity, bool exclusive, bool reverse);
 

@@ -59,6 +59,13 @@ GRAFT_INLINE void reduce_elements(node_context c, const reduction& how, binary_f
   }
 }
 
+GRAFT_INLINE void bound_sum(node_context c, const reduction& how) {
+  expr most = is_integer(c.type(0)) ? ceiling_of_all(c.input(0)) : expr();
+  if (!most.known()) return;
+  for (const std::int64_t axis : how.axes) most *= c.dims(0)[to_index(axis)];
+  c.set_ceiling(0, most);
+}
+
 GRAFT_INLINE void accumulate_elements(node_context c, binary_function combine, element identity, bool exclusive,
                                       bool reverse) {
   const dense in(c, 0);

@@ -5,6 +5,11 @@
 
 namespace graft::math {
 
+namespace detail {
+/// Whether the elements are unknown by their nature, and not because graft lost track of them.
+[[nodiscard]] inline bool is_decided_at_run_time(const fact& input) { return input.from_data || input.ceiling.known(); }
+}  // namespace detail
+
 GRAFT_INLINE progression slice_of(expr extent, expr start, expr end, expr step) {
   const bool forward = proved(step > 0);
   if (!forward && !proved(step < 0)) return {};
@@ -55,7 +60,10 @@ GRAFT_INLINE progressions slice_plan(node_context c) {
 
 GRAFT_INLINE void slice_shape(node_context c, const progressions& plan) {
   shape out;
-  for (const progression& along : plan) out.push_back(along.count);
+  const bool is_named = c.space().purpose() == analysis_purpose::report &&
+                        std::ranges::any_of(c.inputs().subspan(1), detail::is_decided_at_run_time);
+  for (const progression& along : plan)
+    out.push_back(along.count.known() || !is_named ? along.count : c.data_size("sliced", c.dims(0)[out.size()]));
   c.set(0, out);
 }
 
@@ -79,8 +87,10 @@ GRAFT_INLINE void range_rule::apply(node_context c) {
   expr count = ceil_div(span.integer(), delta.integer());
   // Runtimes subtract in the type of the inputs, and divide in double.
   if (!count.known()) count = round_up(divide(span, delta, dtype::float64), dtype::float64).integer();
-  if (!count.known() && std::ranges::any_of(c.inputs(), [](const fact& end) { return end.from_data; }))
-    count = c.data_size("range");
+  if (!count.known() && std::ranges::any_of(c.inputs(), detail::is_decided_at_run_time))
+    count = c.data_size("range", proved(delta.integer() > 0)
+                                     ? max(ceil_div(c.input(1).ceiling - start.integer(), delta.integer()), 0)
+                                     : expr());
   c.set(0, {max(count, 0)});
   const expr last = start.integer() + (count - 1) * delta.integer();
   if (is_integer(c.type(0)) && proved(delta.integer() > 0)) c.set_extremes(0, start.integer(), last);
@@ -106,7 +116,7 @@ GRAFT_INLINE void size_element(node_context c) {
 }
 
 GRAFT_INLINE void full(node_context c, element filler) {
-  const shape dims = as_dims(c, c.integers(0));
+  const shape dims = listed_dims(c, 0);
   c.set(0, dims);
   if (filler.known() && c.space().small_count(dims))
     fill(c, 0, [&](const position&) { return filler; });

@@ -44,7 +44,7 @@ inline void tile_elements(node_context c, rank_alignment alignment) {
 /// Input 0 broadcast against the shape in input 1.
 struct expand_rule {
   static void apply(node_context c) {
-    shape target = as_dims(c, c.integers(1));
+    shape target = listed_dims(c, 1);
     for (expr& size : target)
       if (!size.known()) size = c.space().fresh("unknown", symbol_origin::lost);
     rearrange(c, broadcast(c, c.dims(0), target));

@@ -119,7 +119,10 @@ template <> struct contract<onnx::ReduceSumSquare> : contract<onnx::ReduceL1> {}
 
 template <std::derived_from<onnx::reduces> Op> struct shape_rule<Op> {
   static void apply(context<Op> c) {
-    if (!math::reduces_unknown_axes(c, c.flag("keepdims"))) math::reduce_shape(c, onnx::reduction_of(c));
+    if (math::reduces_unknown_axes(c, c.flag("keepdims"))) return;
+    const math::reduction how = onnx::reduction_of(c);
+    math::reduce_shape(c, how);
+    if constexpr (std::same_as<Op, onnx::ReduceSum>) math::bound_sum(c, how);
   }
 };
 template <std::derived_from<onnx::reduces> Op> struct definition<Op> {
