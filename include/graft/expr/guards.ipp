@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <graft/expr/guards.hpp>
 #include <graft/expr/prove.hpp>
 #include <numeric>
@@ -9,11 +10,13 @@ namespace graft {
 
 namespace detail {
 
+inline constexpr std::size_t most_neighbours = 24;
+
 /// How many conditions on either side each is checked against. It keeps the reduction linear, and quick for a long
 /// list.
 [[nodiscard]] constexpr std::size_t count_neighbours(std::size_t conditions) {
-  constexpr std::size_t least = 2, most = 24, in_all = 20'000;
-  return std::clamp(in_all / (conditions + 1), least, most);
+  constexpr std::size_t least = 2, in_all = 20'000;
+  return std::clamp(in_all / (conditions + 1), least, most_neighbours);
 }
 
 /// A condition with more operands of min, max and select is left as it is.
@@ -86,7 +89,8 @@ inline bool reduce_by(condition& goal, const std::vector<condition>& others) {
   return is_shorter;
 }
 
-/// Reduces each condition by those near it that share a symbol with it.
+/// Reduces each condition by those near it that share a symbol with it. A long list has the same few conditions for
+/// each layer, on that layer's own sizes, so there only a bound, or a condition on the same symbols, is worth its time.
 inline void reduce_by_neighbours(std::span<condition> conditions) {
   const auto symbols_in = [&](std::size_t k) {
     const expr_node* node = conditions[k].form().node();
@@ -96,13 +100,17 @@ inline void reduce_by_neighbours(std::span<condition> conditions) {
   for (std::size_t k = 0; k < conditions.size(); ++k)
     if (symbols_in(k) != 0 && conditions[k].form().node()->branches <= most_reduced_branches) live.push_back(k);
   const std::size_t neighbours = count_neighbours(live.size());
+  const auto helps = [&, is_long = live.size() > 2 * most_neighbours](std::size_t other, std::size_t goal) {
+    return (symbols_in(other) & symbols_in(goal)) != 0 &&
+           (!is_long || symbols_in(other) == symbols_in(goal) || std::has_single_bit(symbols_in(other)));
+  };
   // Twice, since a condition that has just become simpler may now imply an earlier one.
   bool changed = live.size() > 1;
   for (int round = 0; round < 2 && std::exchange(changed, false); ++round) {
     for (std::size_t at = live.size(); at-- > 0;) {
       std::vector<condition> others;
       for (std::size_t k = at - std::min(at, neighbours); k < std::min(live.size(), at + neighbours); ++k)
-        if (k != at && (symbols_in(live[k]) & symbols_in(live[at])) != 0) others.push_back(conditions[live[k]]);
+        if (k != at && helps(live[k], live[at])) others.push_back(conditions[live[k]]);
       if (!others.empty() && reduce_by(conditions[live[at]], others)) changed = true;
     }
   }
