@@ -5,7 +5,7 @@ set(sources ${PROJECT_SOURCE_DIR}/include/graft/compiled)
 add_library(graft-compiled STATIC EXCLUDE_FROM_ALL
             ${sources}/builtin.cpp ${sources}/driver.cpp ${sources}/passes.cpp ${sources}/pieces.cpp
             ${sources}/padding.cpp ${sources}/inference.cpp ${sources}/definitions.cpp ${sources}/fusion.cpp ${sources}/mathematics.cpp
-            ${sources}/onnx_files.cpp)
+            ${sources}/files.cpp)
 target_link_libraries(graft-compiled PUBLIC graft::graft)
 target_compile_definitions(graft-compiled PUBLIC GRAFT_COMPILED)
 set(graft_libraries compiled)
@@ -34,7 +34,7 @@ endfunction()
 
 # Only the formats throw, and they do so even in a host that is built without exceptions.
 graft_compile_with(-fno-exceptions builtin definitions fusion inference mathematics padding passes pieces)
-graft_compile_with(-fexceptions command driver onnx_files)
+graft_compile_with(-fexceptions command driver files)
 # These are large and spend their time in the others, so optimizing them further would only lengthen the build.
 graft_compile_with($<$<CONFIG:Release,RelWithDebInfo>:-O1> builtin definitions fusion padding pieces)
 graft_compile_with($<$<CONFIG:Release,RelWithDebInfo>:-Og> command driver)

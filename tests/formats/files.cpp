@@ -65,6 +65,29 @@ TEST_CASE("control edges, their order and unknown fields of a GE file are kept")
                  "an edge from 'z:0', which does not exist"));
 }
 
+TEST_CASE("a GE file that is written in several parts reads back whole") {
+  graph_builder g;
+  value_id x = g.input("x", dtype::float32, {"n", 1});
+  for (int k = 0; k < 400; ++k) {
+    const std::int64_t width = k % 100 == 50 ? 20'000 : 1;  // some weights are a part of their own
+    const tensor weight = make_tensor({width}, std::vector<float>(to_index(width), static_cast<float>(k)));
+    x = g.add("Add", {x, g.constant(weight, concat({"w", k}))});
+  }
+  g.output(x);
+  const model made = lower(std::move(g).finish(21), *tools().rules, *tools().lowerings)->model;
+  REQUIRE(write_air_parts(made)->size() > 10);
+  const model read = *read_air(blob(*write_air(made)));
+  REQUIRE(read.main.nodes.size() == made.main.nodes.size());
+  for (std::size_t k = 0; k < made.main.nodes.size(); ++k) {
+    const node &before = made.main.nodes[k], &after = read.main.nodes[k];
+    CHECK(after.name == before.name);
+    if (const auto* weight = before.attributes.get<tensor>("value"))
+      CHECK(*elements_of<float>(*after.attributes.get<tensor>("value")) == *elements_of<float>(*weight));
+    if (!before.outputs.empty())
+      CHECK(read.main.values.name(after.outputs[0]) == made.main.values.name(before.outputs[0]));
+  }
+}
+
 TEST_CASE("an .om gives its graph as it is stored, or with its weights and attribute names") {
   model source =
       lower(parse_model("x: float32[1]; y = Add(x, 1.0)"), driver::builtin_rules(), *tools().lowerings)->model;

@@ -15,7 +15,6 @@
 #include <graft/driver/slice.ipp>
 #include <graft/driver/stream.ipp>
 #include <graft/driver/tile.ipp>
-#include <graft/formats/air.ipp>
 #include <graft/formats/dot.ipp>
 #include <graft/formats/json.ipp>
 #include <graft/formats/model_file.ipp>

@@ -10,6 +10,8 @@ result<model> read_air(const blob& file, const std::shared_ptr<const tensor_sour
 
 /// The same model always gives the same bytes. External weights are fetched and embedded.
 result<std::string> write_air(const model& source);
+/// The same bytes in parts, of which the large weights are the model's own and no copies.
+result<std::vector<blob>> write_air_parts(const model& source);
 
 }  // namespace graft
 

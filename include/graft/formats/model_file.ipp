@@ -23,19 +23,23 @@ class model_saver {
   /// Throws an `error`.
   void save(const model& source) {
     or_throw(guard_.check_output());
-    for (const blob& part : or_throw(contents(source))) or_throw(files_.append(path_, part.view()));
+    append(path_, or_throw(contents(source)));
     or_throw(files_.commit());
   }
 
   void save_sharing(std::span<const model> sources, std::span<const std::filesystem::path> paths) {
     const std::vector<model> placed = moved_beside(sources, weight_spill::large);
-    for (std::size_t k = 0; k < placed.size(); ++k) or_throw(files_.append(paths[k], or_throw(write_onnx(placed[k]))));
+    for (std::size_t k = 0; k < placed.size(); ++k) append(paths[k], or_throw(write_onnx_parts(placed[k])));
     or_throw(files_.commit());
   }
 
  private:
   /// Which of the weights that lie inside a model go to its data file.
   enum class weight_spill : std::uint8_t { none, large };
+
+  void append(const std::filesystem::path& file, std::span<const blob> parts) {
+    for (const blob& part : parts) or_throw(files_.append(file, part.view()));
+  }
 
   result<std::vector<blob>> contents(const model& source) {
     const std::string extension = extension_of(path_);
@@ -45,7 +49,8 @@ class model_saver {
     const std::optional<model> moved = extension == ".air" ? place_weight_files(source) : place_beside(source);
     const model& placed = moved ? *moved : source;
     if (extension == ".onnx") return write_onnx_parts(placed);
-    return std::vector{blob(or_throw(extension == ".air" ? write_air(placed) : write_json(placed)))};
+    if (extension == ".air") return write_air_parts(placed);
+    return std::vector{blob(or_throw(write_json(placed)))};
   }
 
   [[nodiscard]] static bool holds(const std::filesystem::path& file, std::span<const blob> parts) {
@@ -68,8 +73,7 @@ class model_saver {
     const auto is_taken = [&] { return exists(std::filesystem::symlink_status(file(), ignored)); };
     for (std::size_t number = 1; is_taken() && !holds(file(), parts); ++number)
       location = std::filesystem::path(wanted).replace_extension(concat({number, wanted.extension().string()}));
-    if (!is_taken())
-      for (const blob& part : parts) or_throw(files_.append(file(), part.view()));
+    if (!is_taken()) append(file(), parts);
     if (location != wanted && options_.warnings != nullptr && !std::exchange(has_warned_, true))
       options_.warnings->push_back(
           concat({"the weights are in ", quote(file().string()), ", since ", quote(wanted.generic_string()),

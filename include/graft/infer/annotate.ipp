@@ -34,10 +34,12 @@ GRAFT_INLINE std::vector<std::int64_t> to_ge_range(interval sizes) {
 }
 
 inline void describe_origin(descriptor& port, const fact& inferred) {
+  const bool has_ranges = inferred.ranked && !constant_dims(inferred);
+  port.attributes.reserve(has_ranges ? 3 : 2);
   port.attributes.set(origin_dims_attribute, *port.dims);
   port.attributes.set(origin_known_attribute, true);
   port.attributes.remove(range_attribute);
-  if (!inferred.ranked || constant_dims(inferred)) return;
+  if (!has_ranges) return;
   dim_ranges ranges;
   for (const expr dim : inferred.dims) ranges.push_back(to_ge_range(bounds(dim)));
   port.attributes.set(range_attribute, std::move(ranges));

@@ -32,7 +32,8 @@ struct operator_name {
 
 /// The operator that a node applies, or that it stands for.
 [[nodiscard]] inline operator_name identify(const node& op, std::span<const opset_import> imports) {
-  const std::string_view key = original_type(op) != nullptr ? *original_type(op) : std::string_view();
+  const std::string* original = original_type(op);
+  const std::string_view key = original != nullptr ? *original : std::string_view();
   const std::size_t first = key.find("::"), last = key.rfind("::");
   if (first == std::string_view::npos || last < first + 2)
     return {canonical_domain(op.domain), op.type, opset_of(imports, op.domain)};

@@ -29,19 +29,34 @@ concept wire_serializable =
 
 namespace detail {
 // Attributes contain graphs, which contain attributes. serial/attributes.hpp defines these.
-void write_attribute_map(wire_writer& out, std::uint32_t field, const attribute_list& attributes);
+void write_attribute_entry(wire_writer& out, std::uint32_t field, const attribute& entry);
 void read_attribute_entry(wire_reader entry, attribute_list& into);
 [[nodiscard]] json value_to_json(const attribute_value& value);
 [[nodiscard]] attribute_value value_from_json(attribute_kind kind, const json_cursor& in);
 
-/// Puts the entries of a protobuf map in order. Of two with one key, the later counts.
+/// The entries of a protobuf map, by their keys. Of two with one key, the later counts.
+[[nodiscard]] inline auto in_map_order(const attribute_list& entries) {
+  boost::container::small_vector<const attribute*, 16> out;
+  for (const attribute& entry : entries) out.push_back(&entry);
+  std::sort(out.begin(), out.end(), [](const attribute* a, const attribute* b) {
+    const int order = a->name.compare(b->name);
+    return order != 0 ? order < 0 : a > b;
+  });
+  out.erase(
+      std::unique(out.begin(), out.end(), [](const attribute* a, const attribute* b) { return a->name == b->name; }),
+      out.end());
+  return out;
+}
+
 inline void settle_map(attribute_list& entries) {
-  std::ranges::reverse(entries);
-  std::stable_sort(entries.begin(), entries.end(),
-                   [](const attribute& a, const attribute& b) { return a.name < b.name; });
-  entries.erase(std::unique(entries.begin(), entries.end(),
-                            [](const attribute& a, const attribute& b) { return a.name == b.name; }),
-                entries.end());
+  attribute_list settled;
+  settled.reserve(entries.size());
+  for (const attribute* entry : in_map_order(entries)) settled.push_back(*entry);
+  entries = std::move(settled);
+}
+
+inline void write_attribute_map(wire_writer& out, std::uint32_t field, const attribute_list& attributes) {
+  for (const attribute* entry : in_map_order(attributes)) write_attribute_entry(out, field, *entry);
 }
 }  // namespace detail
 

@@ -230,12 +230,8 @@ class wire_writer {
   }
   /// Many bytes are not copied, but become a part of their own.
   void borrowed(std::uint32_t field, const blob& value) {
-    constexpr std::size_t many = 1 << 16;
-    if (value.size() < many) return text(field, value.view());
-    check_size(value.size());
-    out_ += header_of(field, value.size());
-    borrowed_.emplace_back(out_.size(), value);
-    borrowed_size_ += value.size();
+    if (value.size() < many_bytes) return text(field, value.view());
+    message(field, [&] { add_part(value); });
   }
   void text_if_any(std::uint32_t field, std::string_view value) {
     if (!value.empty()) text(field, value);
@@ -249,12 +245,31 @@ class wire_writer {
   void raw(std::string_view fields) { out_ += fields; }
 
   template <std::invocable Body> void message(std::uint32_t field, Body body) {
+    protozero::write_varint(std::back_inserter(out_), (field << 3U) | 2U);
+    out_ += '\0';  // room for the length of a short message, as most are
     const std::size_t start = out_.size(), earlier = size(), first_borrowed = borrowed_.size();
     body();
     check_size(0);
-    const std::string header = header_of(field, size() - earlier);
-    out_.insert(start, header);
-    for (std::size_t k = first_borrowed; k < borrowed_.size(); ++k) borrowed_[k].first += header.size();
+    std::array<char, protozero::max_varint_length> length{};
+    const auto more = to_index(protozero::add_varint_to_buffer(length.data(), size() - earlier)) - 1;
+    out_[start - 1] = length[0];
+    if (more == 0) return;
+    out_.insert(start, &length[1], more);
+    for (std::size_t k = first_borrowed; k < borrowed_.size(); ++k) borrowed_[k].first += more;
+  }
+
+  /// A message for each item. They are set aside in parts, so that no one buffer grows to the size of the file.
+  template <class Item, std::invocable<const Item&> Body>
+  void messages(std::uint32_t field, const std::vector<Item>& items, Body body) {
+    const std::size_t first = out_.size();
+    for (const Item& item : items) {
+      message(field, [&] { body(item); });
+      const std::size_t start = borrowed_.empty() ? first : std::max(first, borrowed_.back().first);
+      if (out_.size() - start < many_bytes) continue;
+      const blob part(out_.substr(start));
+      out_.resize(start);
+      add_part(part);
+    }
   }
 
   [[nodiscard]] std::string finish() && {
@@ -279,11 +294,11 @@ class wire_writer {
   }
 
  private:
-  [[nodiscard]] static std::string header_of(std::uint32_t field, std::size_t length) {
-    std::string header;
-    protozero::write_varint(std::back_inserter(header), (field << 3U) | 2U);
-    protozero::write_varint(std::back_inserter(header), length);
-    return header;
+  static constexpr std::size_t many_bytes = 1 << 16;
+
+  void add_part(const blob& bytes) {
+    borrowed_.emplace_back(out_.size(), bytes);
+    borrowed_size_ += bytes.size();
   }
   [[nodiscard]] std::size_t size() const { return out_.size() + borrowed_size_; }
   void check_size(std::size_t more) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <graft/ir/ge.hpp>
-#include <graft/serial/detail/ge_tensor.hpp>
+#include <graft/serial/detail/ge_encodings.hpp>
 #include <unordered_map>
 
 namespace graft::detail {
@@ -21,8 +21,6 @@ enum : std::uint32_t {
   subgraph = 35
 };
 }
-
-inline constexpr std::string_view value_name_attribute = "graft_value";
 
 /// An entry of `OpDef.input`. A negative index is a control edge; no index, an unconnected port.
 struct ge_edge {
@@ -47,32 +45,38 @@ struct ge_edge {
   return ports;
 }
 
-inline void write_ge_node(wire_writer& out, const graph& owner, const node& op,
-                          const std::vector<std::string>& edge_of) {
+inline void write_ge_node(wire_writer& out, const graph& owner, const node& op, const std::vector<std::string>& edge_of,
+                          ge_encodings& encodings) {
   if (!op.ge) throw failure(error_kind::file, {describe(owner, op), " is not a GE operator; lower the model first"});
   out.text_if_any(op_field::name, op.name);
   out.text_if_any(op_field::type, op.type);
-  std::vector<std::string> edges;
+  boost::container::small_vector<std::string_view, 8> edges;
   for (const value_id input : op.inputs) {
-    edges.push_back(input == value_id::none ? "" : edge_of[to_index(input)]);
+    edges.push_back(input == value_id::none ? std::string_view() : edge_of[to_index(input)]);
     if (input != value_id::none && edges.back().empty())
       throw failure(error_kind::file,
                     {describe(owner, op), " reads ", quote(owner.values.name(input)), ", which no operator defines"});
   }
-  for (const std::string& name : op.ge->control_inputs) edges.push_back(name + ":-1");
-  for (const std::string& edge : canonical_edges(op.ge->edge_spelling) == edges ? op.ge->edge_spelling : edges)
-    out.text(op_field::input, edge);
-  write_attribute_map(out, op_field::attributes, op.attributes);
+  std::vector<std::string> controls;
+  controls.reserve(op.ge->control_inputs.size());
+  for (const std::string& name : op.ge->control_inputs) edges.emplace_back(controls.emplace_back(name + ":-1"));
+  if (const std::vector<std::string>& spelled = op.ge->edge_spelling;
+      !spelled.empty() && std::ranges::equal(canonical_edges(spelled), edges))
+    edges.assign(spelled.begin(), spelled.end());
+  for (const std::string_view edge : edges) out.text(op_field::input, edge);
+  encodings.write_attributes(out, op_field::attributes, op.attributes);
   out.raw(op.rest);
-  for (const shared_descriptor& port : op.ge->inputs) write_descriptor(out, op_field::input_descriptor, *port);
-  for (std::size_t k = op.ge->inputs.size(); k < op.inputs.size(); ++k)
-    write_descriptor(out, op_field::input_descriptor, {});
+  static const descriptor blank;
+  const auto port_at = [](const std::vector<shared_descriptor>& ports, std::size_t k) -> const descriptor& {
+    return k < ports.size() ? *ports[k] : blank;
+  };
+  for (std::size_t k = 0; k < std::max(op.inputs.size(), op.ge->inputs.size()); ++k)
+    encodings.write_port(out, op_field::input_descriptor, port_at(op.ge->inputs, k));
   for (std::size_t k = 0; k < std::max(op.outputs.size(), op.ge->outputs.size()); ++k) {
-    descriptor port = k < op.ge->outputs.size() ? *op.ge->outputs[k] : descriptor();
-    const std::string_view name = k < op.outputs.size() ? owner.values.name(op.outputs[k]) : std::string_view();
-    if (!name.empty() && name != concat({op.name, ":", k}))
-      port.attributes.set(value_name_attribute, std::string(name));
-    write_descriptor(out, op_field::output_descriptor, port);
+    const value_id id = k < op.outputs.size() ? op.outputs[k] : value_id::none;
+    const bool has_own_name = id != value_id::none && owner.values.name(id) != edge_of[to_index(id)];
+    encodings.write_port(out, op_field::output_descriptor, port_at(op.ge->outputs, k),
+                         has_own_name ? owner.values.name(id) : std::string_view());
   }
   for (const std::string& name : op.ge->subgraphs) out.text(op_field::subgraph, name);
 }
@@ -86,7 +90,9 @@ inline void write_ge_graph(wire_writer& out, std::uint32_t field, const graph& s
     out.text_if_any(graph_field::name, source.name);
     for (const std::string& edge : source.listed_inputs) out.text(graph_field::input, edge);
     for (const std::string& edge : source.listed_outputs) out.text(graph_field::output, edge);
-    for (const node& op : source.nodes) out.message(graph_field::op, [&] { write_ge_node(out, source, op, edge_of); });
+    ge_encodings encodings;
+    out.messages(graph_field::op, source.nodes,
+                 [&](const node& op) { write_ge_node(out, source, op, edge_of, encodings); });
     write_attribute_map(out, graph_field::attributes, source.attributes);
     out.raw(source.rest);
   });

@@ -73,16 +73,24 @@ inline void read_symbolic_groups(wire_reader& in, descriptor& port) {
   return info(type).*numbering;
 }
 
+inline void write_before_attributes(wire_writer& out, const descriptor& port) {
+  out.text_if_any(descriptor_field::name, port.name);
+  if (port.type != dtype::undefined) out.integer(descriptor_field::type, ge_type(port.type, &dtype_info::ge_stored));
+  if (port.dims) write_row(out, descriptor_field::shape, *port.dims);
+  out.text_if_any(descriptor_field::layout, port.layout);
+}
+
+inline void write_after_attributes(wire_writer& out, const descriptor& port) {
+  if (!port.symbolic_shape.empty() || !port.symbolic_value.empty())
+    out.text(descriptor_field::groups, symbolic_groups(port));
+  out.raw(port.rest);
+}
+
 inline void write_descriptor(wire_writer& out, std::uint32_t field, const descriptor& port) {
   out.message(field, [&] {
-    out.text_if_any(descriptor_field::name, port.name);
-    if (port.type != dtype::undefined) out.integer(descriptor_field::type, ge_type(port.type, &dtype_info::ge_stored));
-    if (port.dims) write_row(out, descriptor_field::shape, *port.dims);
-    out.text_if_any(descriptor_field::layout, port.layout);
+    write_before_attributes(out, port);
     write_attribute_map(out, descriptor_field::attributes, port.attributes);
-    if (!port.symbolic_shape.empty() || !port.symbolic_value.empty())
-      out.text(descriptor_field::groups, symbolic_groups(port));
-    out.raw(port.rest);
+    write_after_attributes(out, port);
   });
 }
 
@@ -111,10 +119,10 @@ inline void write_ge_tensor(wire_writer& out, std::uint32_t field, const tensor&
   if (port.dims || !data.dims.empty()) port.dims = data.dims;
   out.message(field, [&] {
     write_descriptor(out, 1, port);
-    if (data.strings.empty())
-      out.text_if_any(2, or_throw(data.bytes()).view());
-    else
+    if (!data.strings.empty())
       out.text(2, pack_ge_strings(data.strings));
+    else if (const blob bytes = or_throw(data.bytes()); bytes.size() > 0)
+      out.borrowed(2, bytes);
     if (data.ge) out.raw(data.rest);
   });
 }
