@@ -1,7 +1,8 @@
 add_compile_options(${graft_warnings})
 
 add_executable(graft-cli cli/main.cpp)
-target_link_libraries(graft-cli PRIVATE graft::command)
+# The first library gives the inline functions that both have, and its copies are the optimized ones.
+target_link_libraries(graft-cli PRIVATE graft::compiled graft::command)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
   # Loading these libraries takes a tenth of a short run, and relocating the operator tables another.
   target_link_options(graft-cli PRIVATE -static-libstdc++ -static-libgcc -no-pie)

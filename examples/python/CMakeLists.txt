@@ -20,6 +20,6 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS native/module.cpp)
-target_link_libraries(_core PRIVATE graft::command)
+target_link_libraries(_core PRIVATE graft::compiled graft::command)
 target_compile_options(_core PRIVATE ${graft_warnings})
 install(TARGETS _core LIBRARY DESTINATION graft)
