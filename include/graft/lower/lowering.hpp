@@ -115,9 +115,9 @@ template <lowering_target Target> struct lowering_entry : detail::erased_lowerin
       out.apply = [](builder c) { trait::build(c, trait::read(context<Op>(c))); };
     else if constexpr (detail::has_one_stage_of_two<trait>)
       (void)sizeof(detail::check_stages<trait>);
-    else if constexpr (std::derived_from<trait, unspecialized> && has_trait<expansion, Op>)
+    else if constexpr (is_unspecialized<trait> && has_trait<expansion, Op>)
       out = {{detail::erase_trait<expansion<Op>, lowering_context<Op>, builder>(), {}, true}};
-    else if constexpr (std::derived_from<trait, unspecialized> && detail::lowers_by_header<Op, Target>)
+    else if constexpr (is_unspecialized<trait> && detail::lowers_by_header<Op, Target>)
       (void)sizeof(detail::check_target_header<Op, Target>);
     else
       out.apply = detail::erase_trait<trait, lowering_context<Op>, builder>();

@@ -8,9 +8,13 @@ namespace graft {
 /// The base of every primary trait template. They are defined, or a late specialization would be ignored in silence.
 struct unspecialized {};
 
+/// It is asked of every trait of every operator, and the builtin instantiates nothing, unlike `std::derived_from`.
+template <class Trait>
+concept is_unspecialized = __is_base_of(unspecialized, Trait);
+
 /// `static_assert(has_trait<shape_rule, MyOp>)`
 template <template <class> class Trait, class Op>
-concept has_trait = !std::derived_from<Trait<Op>, unspecialized>;
+concept has_trait = !is_unspecialized<Trait<Op>>;
 
 namespace detail {
 template <class Trait, class Context>
@@ -25,7 +29,7 @@ template <class Trait, class Context> struct check_trait {
 
 /// The trait's `apply` behind a signature that names no operator; null if it is not specialized.
 template <class Trait, class Context, class Base> [[nodiscard]] constexpr auto erase_trait() -> void (*)(Base) {
-  if constexpr (std::derived_from<Trait, unspecialized>) {
+  if constexpr (is_unspecialized<Trait>) {
     return nullptr;
   } else if constexpr (sizeof(check_trait<Trait, Context>) == 0 || !applies_to<Trait, Context>) {
     return nullptr;
