@@ -1,6 +1,6 @@
 """Does the jobs of someone who deploys published models. usage: deploying.py FOLDER [JOB...]
 
-FOLDER is what exports.py wrote. Needs the package graft, huggingface_hub and onnxruntime, onnx-ir, and Linux. The
+FOLDER is what exports.py wrote. Needs the package graft, huggingface_hub, onnxruntime and Linux. The
 exit status is 1 if a job fails.
 """
 
@@ -13,7 +13,6 @@ from pathlib import Path
 
 import graft
 import numpy as np
-import onnx
 import onnxruntime
 from huggingface_hub import hf_hub_download
 
@@ -58,23 +57,20 @@ def memory(exports: Path, _: Path) -> bool:
     ratios = []
     for name, all_sizes in SIZES.items():
         for sizes in all_sizes:
-            real, _ = measured(exports / name, sizes, 3)
-            ratios.append(graft.cost(exports / name, bind=sizes, runtime="onnxruntime").runtime_bytes / real)
+            # What the heap gives back differs from process to process.
+            least, *_, most = sorted(measured(exports / name, sizes, 2)[0] / MIB for _ in range(4))
+            ratios.append(graft.cost(exports / name, bind=sizes, runtime="onnxruntime").runtime_bytes / MIB / most)
             print(
-                f"{name} at {[*sizes.values()]}: {real / MIB:.0f} MiB, and the estimate is {ratios[-1]:.2f} times that"
+                f"{name} at {[*sizes.values()]}: {least:.0f} to {most:.0f} MiB; the estimate is {ratios[-1]:.2f} times"
             )
     return min(ratios) >= 1
 
 
 def last_token(exports: Path, folder: Path) -> bool:
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-
-    name = "smollm2-cached/model.onnx"
-    quantizer = MatMulNBitsQuantizer(onnx.load(exports / name), block_size=32, is_symmetric=True)
-    quantizer.process()
-    onnx.save(quantizer.model.model, whole := folder / "int4.onnx")
+    whole = exports / "smollm2-int4/model.onnx"
+    sizes = {"batch_size": 1, "sequence_length": 1024, "past_sequence_length": 0, "total_sequence_length": 1024}
     part = graft.extract(whole, to="logits[:, -1:]", keep_outputs=True, check=2, output=folder / "last.onnx").model
-    before, after = (measured(path, SIZES[name][1], 1)[1] for path in (whole, part))
+    before, after = (measured(path, sizes, 1)[1] for path in (whole, part))
     print(f"a run on 1,024 tokens takes {before / MIB:.0f} MiB, and {after / MIB:.0f} MiB for the last one's logits")
     return before - after > 1024 * 49152 * 4 / 2  # half of the logits
 

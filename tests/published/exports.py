@@ -1,8 +1,9 @@
 """Exports published models with optimum, as their users do. usage: exports.py FOLDER [NAME...]
 
-It needs optimum-onnx and PyTorch, and downloads the weights from Hugging Face. The other scripts here read FOLDER.
+It needs optimum-onnx, onnxruntime-genai and PyTorch, and downloads the weights from Hugging Face. The other scripts here read FOLDER.
 """
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -52,8 +53,17 @@ def export_mimi(folder: Path) -> None:
         torch.onnx.export(Method(model, name), (signal,), folder / f"{name}r.onnx", dynamic_shapes=({2: "time"},))
 
 
-for name in sys.argv[2:] or [*EXPORTS, "mimi"]:
+def export_int4(folder: Path) -> None:
+    """As language models are published for onnxruntime: with fused attention, and weights of four bits."""
+    words = ["-m", EXPORTS["smollm2"][0], "-o", folder, "-c", folder / "cache", "-p", "int4", "-e", "cpu"]
+    builder = [sys.executable, "-m", "onnxruntime_genai.models.builder"]
+    subprocess.run([*builder, *words, "--extra_options", "hf_token=false"], check=True)
+
+
+for name in sys.argv[2:] or [*EXPORTS, "mimi", "smollm2-int4"]:
     if name == "mimi":
         export_mimi(Path(sys.argv[1], name))
+    elif name == "smollm2-int4":
+        export_int4(Path(sys.argv[1], name))
     else:
         main_export(EXPORTS[name][0], Path(sys.argv[1], name), EXPORTS[name][1], do_validation=False)

@@ -34,7 +34,7 @@ struct cost_report {
   std::vector<std::string> warnings{};
   std::optional<fused_cost> fused{};
   /// If the request asks about onnxruntime, what `bytes_in_onnxruntime` needs.
-  std::optional<std::int64_t> filter_bytes{};
+  std::optional<std::int64_t> copied_bytes{};
 };
 
 result<cost_report> cost(const toolchain& tools, const cost_request& asked);

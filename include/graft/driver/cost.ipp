@@ -21,14 +21,14 @@ inline result<cost_report> cost_with(const toolchain& tools, const model& source
   if (!subject) return subject.error();
   cost_report out{*subject, estimate_cost(subject->known()), {}, {}, subject->known().warnings()};
   out.cost.weight_bytes = weight_bytes;
-  if (asked.in_onnxruntime) out.filter_bytes = filter_bytes_of(source);
+  if (asked.in_onnxruntime) out.copied_bytes = bytes_copied_by_onnxruntime(subject->known(), out.cost);
   return out;
 }
 
 /// The weights, the inputs and the peak together, or what the runtime needs.
 [[nodiscard]] inline std::optional<std::int64_t> total_bytes(const cost_report& report, const bindings& sizes) {
   const cost_estimate& cost = report.cost;
-  if (report.filter_bytes) return bytes_in_onnxruntime(cost, *report.filter_bytes, sizes);
+  if (report.copied_bytes) return bytes_in_onnxruntime(cost, *report.copied_bytes, sizes);
   const std::optional<std::int64_t> running = cost.memory.at_most(sizes),
                                     held = at_most(cost.weight_bytes + cost.input_bytes, sizes);
   return running && held && cost.knows_memory() ? checked_add(*running, *held) : std::nullopt;
@@ -212,8 +212,8 @@ namespace detail {
       {"peak memory", partly(bytes(has_cases ? highest : cost.memory.formula()) + (has_cases ? ", at large sizes" : ""),
                              highest, detail::memory_gap(report))}};
   if (const std::optional<std::int64_t> all = detail::total_bytes(report, {}))
-    totals.push_back({report.filter_bytes ? "in onnxruntime" : "with weights and inputs", human_bytes(*all)});
-  else if (report.filter_bytes)
+    totals.push_back({report.copied_bytes ? "in onnxruntime" : "with weights and inputs", human_bytes(*all)});
+  else if (report.copied_bytes)
     totals.push_back({"in onnxruntime", "unknown: it needs the memory, and every size"});
   return totals;
 }
@@ -222,7 +222,7 @@ namespace detail {
 GRAFT_INLINE std::string to_text(const cost_report& report) {
   abbreviator brief;
   std::string out =
-      report.filter_bytes ? "" : "this leaves out a runtime's arena and its copies of weights; see --runtime\n";
+      report.copied_bytes ? "" : "this leaves out a runtime's arena and its copies of weights; see --runtime\n";
   for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
   out += "total\n" + detail::columns(detail::totals_of(report, brief));
   const auto list = [&](const char* title, expr node_cost::* figure, auto in_units, const char* unit) {
@@ -253,7 +253,7 @@ GRAFT_INLINE std::string to_json(const cost_report& report) {
   for (const value_id id : cost.unknown_sizes) unknown_sizes.push_back(report.subject.name(id));
   const json highest =
       cost.memory.cases().size() == 1 ? detail::formula_to_json(cost.memory.cases()[0]) : json(to_python(cost.memory));
-  const std::optional<std::int64_t> in_runtime = report.filter_bytes ? detail::total_bytes(report, {}) : std::nullopt;
+  const std::optional<std::int64_t> in_runtime = report.copied_bytes ? detail::total_bytes(report, {}) : std::nullopt;
   return detail::one_line(
       {{"multiply_adds", detail::formula_to_json(cost.unknown_work.empty() ? cost.multiply_adds : expr())},
        {"weight_bytes", detail::formula_to_json(cost.weight_bytes)},
