@@ -95,6 +95,9 @@ class RandomIdiomGraph(RandomGraph):
         x, dims = self.pick(lambda a: a.dtype == f32 and a.ndim > 1 and a.shape[-1] >= 4)
         last, middle = len(dims) - 1, self.dice.randint(1, 3)
         if self.dice.random() < 0.2:
+            pairs = self.add("Reshape", self.part(self.add("Reshape", x, [-1]), 0, 0, 6), [3, 2])
+            return self.add("Reshape", self.add("Transpose", self.part(pairs, 0, -1, -FAR, -1)), [-1])
+        if self.dice.random() < 0.2:
             halves = {"num_outputs": 2} if self.opset >= 18 else {}
             if self.add("Split", x, outputs=2, axis=last, **halves):
                 self.add("Concat", *self.values[-2:], axis=self.dice.choice([0, last, last]))

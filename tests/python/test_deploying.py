@@ -190,3 +190,34 @@ def test_a_rotation_that_onnxruntime_fuses_is_kept(parse):
     kinds = lambda **given: sorted(node.op_type for node in graft.simplify(model, **given).graph.node)
     assert kinds() == sorted(node.op_type for node in model.graph.node)
     assert "Shape" not in kinds(fewest_nodes=True) + kinds(bind={"b": 1, "s": 3})
+
+
+def test_a_gelu_by_tanh_stays_for_onnxruntime_to_fuse(parse):
+    model = parse(
+        """(float[n,4] x) => (float[] y) <float half = {0.5}, float three = {3}, float c = {0.044715},
+        float root = {0.7978845608}, float one = {1}> { h = Mul(x, half) p = Pow(x, three) q = Mul(p, c) s = Add(x, q)
+        r = Mul(s, root) t = Tanh(r) g = Add(t, one) y = Mul(h, g) }"""
+    )
+    model.opset_import[0].version = 20
+    assert len(graft.simplify(model).graph.node) == 8
+    assert [node.op_type for node in graft.simplify(model, fewest_nodes=True).graph.node] == ["Gelu"]
+
+
+@pytest.mark.parametrize("step, nodes", [(-1, 1), (1, 3)])
+def test_pads_in_the_order_of_torch_take_one_gather(parse, step, nodes):
+    first, last = (-1, -99) if step < 0 else (0, 99)
+    model = parse(f"""(int64[6] x) => (int64[6] y) <int64[2] pairs = {{-1, 2}}, int64[1] first = {{{first}}},
+        int64[1] last = {{{last}}}, int64[1] axis = {{0}}, int64[1] step = {{{step}}}, int64[1] flat = {{-1}}> {{
+        p = Reshape(x, pairs) s = Slice(p, first, last, axis, step) t = Transpose(s) y = Reshape(t, flat) }}""")
+    simple, feed = graft.simplify(model), {"x": np.arange(6)}
+    assert len(simple.graph.node) == nodes
+    np.testing.assert_array_equal(run(simple, feed)["y"], run(model, feed)["y"])
+
+
+def test_onnxruntime_copies_a_matrix_but_not_a_table(parse):
+    def needed(body):
+        model = parse(f"(int64[1] at, float[1,1024] x) => (float[] y) {{ {body} }}")
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((1024, 1024), np.float32), "w"))
+        return graft.cost(model, runtime="onnxruntime").runtime_bytes
+
+    assert needed("y = MatMul(x, w)") - needed("y = Gather(w, at)") == 4 * 2**20

@@ -123,6 +123,13 @@ TEST_CASE("a formula becomes its operator only where the opset has it") {
       "x: float32[n]; d = Div(x, 1.41421356); e = Erf(d); a = Add(e, 1.0); m = Mul(x, a); y = Mul(m, 0.5)";
   CHECK(after("opset 20; " + gelu) == "Gelu");
   CHECK(after("opset 17; " + gelu) == "Div Erf Add Mul Mul");
+  const auto swish = [](const char* clip) {
+    return concat({"x: float32[n]; a = Add(x, 3.0); c = ", clip, "; m = Mul(x, c); y = Div(m, 6.0)"});
+  };
+  CHECK(after("opset 14; " + swish("Clip(a, 0.0, 6.0)")) == "HardSwish");
+  CHECK(after("opset 10; " + swish("Clip(a) {min=0.0, max=6.0}")) == "HardSigmoid Mul");
+  CHECK(after("opset 10; " + swish("Clip(a) {min=0.0, max=5.0}")) == "Add Clip Mul Div");
+  CHECK(after("opset 14; " + swish("Clip(a, 0.0)")) == "Add Clip Mul Div");
 }
 
 TEST_CASE("what onnxruntime's tools know a model by stays") {

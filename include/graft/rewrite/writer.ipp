@@ -3,6 +3,7 @@
 #include <graft/expr/print.hpp>
 #include <graft/ir/prune.hpp>
 #include <graft/ir/splice.hpp>
+#include <graft/ops/onnx/binary.hpp>
 #include <graft/ops/onnx/generators.hpp>
 #include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>
@@ -98,7 +99,11 @@ GRAFT_INLINE bool graph_writer::can_compute(expr e) const {
 }
 
 GRAFT_INLINE value_id graph_writer::check(condition holds, std::string_view text, value_id earlier) {
-  const value_id index = emit_cast(*this, formula((!holds).form()), dtype::int64);
+  // ONNX has no operator for `!=`, so an equality is not negated.
+  const expr_kind kind = decompose(holds.form()).kind;
+  const value_id index = (kind == expr_kind::zero || kind == expr_kind::any) && opset_ >= 9
+                             ? emit<onnx::Where>(*this, {formula(holds.form()), integers({0}), integers({1})})
+                             : emit_cast(*this, formula((!holds).form()), dtype::int64);
   node lookup = node_of<onnx::Gather>(*this, {earlier != value_id::none ? earlier : integers({0}), index});
   lookup.name = graft::concat({"requires ", text});
   const value_id zero = lookup.outputs.emplace_back(fresh("checked"));

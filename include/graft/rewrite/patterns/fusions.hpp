@@ -38,8 +38,15 @@ inline constexpr auto tanh_gate =
                       .once(),
                   number(1))
         .once();
-inline constexpr auto shifted_relu6 =
-    op<onnx::Clip>(op<onnx::Add>(any("x"), number(3)).once(), number(0), number(6)).once();
+inline constexpr auto shifted_relu6 = op<onnx::Clip>(op<onnx::Add>(any("x"), number(3)).once()).as("clip").once();
+
+/// Whether that Clip is to 0 and 6, which are attributes before opset 11.
+[[nodiscard]] inline bool is_relu6(rewrite_context<onnx::Clip> clip) {
+  const auto bound = [&](std::size_t port, const float* given) {
+    return given != nullptr ? double{*given} : clip.has_value(port) ? clip.single(port).literal() : std::nullopt;
+  };
+  return bound(1, clip.find<float>("min")) == 0 && bound(2, clip.find<float>("max")) == 6;
+}
 
 /// `x / sqrt(mean(x * x) + epsilon)`, where `name` captures that `x`.
 template <class Operand> [[nodiscard]] constexpr auto over_root_mean_square(const Operand& x, std::string_view name) {
@@ -85,14 +92,19 @@ struct fuse_gelu {
 
 struct fuse_hard_swish {
   static constexpr std::string_view name = "fuse-hard-swish";
-  static constexpr std::string_view summary = "Makes a HardSwish of its formula, from opset 14";
+  static constexpr std::string_view summary =
+      "Makes a HardSwish of its formula, or before opset 14 a Mul by a HardSigmoid";
   static constexpr auto matcher = one_of(op<onnx::Mul>(any("x"), op<onnx::HardSigmoid>(any("x")).as("gate").once()),
                                          detail::over(op<onnx::Mul>(any("x"), detail::shifted_relu6).once(), 6));
 
   static void apply(matched<fuse_hard_swish> m) {
+    if (m["gate"] == value_id::none && !detail::is_relu6(m.at<onnx::Clip>("clip"))) return;
     if (const auto gate = m.producer<onnx::HardSigmoid>(m["gate"]))
       if (std::abs(gate->attr<float>("alpha") * 6 - 1) > 1e-6F || gate->attr<float>("beta") != 0.5F) return;
-    if (detail::may_fuse<onnx::HardSwish>(m, m["x"])) m.become<onnx::HardSwish>({m["x"]});
+    if (detail::may_fuse<onnx::HardSwish>(m, m["x"])) return m.become<onnx::HardSwish>({m["x"]});
+    // Before opset 7, a Mul has attributes of its own.
+    if (m["gate"] == value_id::none && m.opset() >= 7 && detail::may_fuse<onnx::HardSigmoid>(m, m["x"]))
+      m.become<onnx::Mul>({m["x"], m.add<onnx::HardSigmoid>({m["x"]}, {{"alpha", 1.0F / 6}, {"beta", 0.5F}})});
   }
 };
 
@@ -102,7 +114,7 @@ struct fuse_hard_sigmoid {
   static constexpr auto matcher = detail::over(detail::shifted_relu6, 6);
 
   static void apply(matched<fuse_hard_sigmoid> m) {
-    if (detail::may_fuse<onnx::HardSigmoid>(m, m["x"]))
+    if (detail::is_relu6(m.at<onnx::Clip>("clip")) && detail::may_fuse<onnx::HardSigmoid>(m, m["x"]))
       m.become<onnx::HardSigmoid>({m["x"]}, {{"alpha", 1.0F / 6}, {"beta", 0.5F}});
   }
 };

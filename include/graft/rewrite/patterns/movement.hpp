@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/ops/onnx/containers.hpp>
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/patterns/common.hpp>
@@ -110,6 +111,29 @@ struct merge_slices {
     if (m.editor().uses(m["first"]) > most_readers || m.editor().keeps_name(m["first"])) return false;
     const std::vector<node_id> readers = m.editor().readers(m["first"]);
     return std::ranges::all_of(readers, [&](node_id id) { return m.editor().applies(id, onnx::Slice::decl); });
+  }
+};
+
+/// torch lists the two pads of each dim from the last dim on, and its exports reorder them for ONNX with four nodes.
+struct reordered_pads_to_gather {
+  static constexpr std::string_view name = "reordered-pads-to-gather";
+  static constexpr std::string_view summary = "Makes one Gather of the nodes that put torch's pads into ONNX's order";
+  static constexpr auto matcher =
+      op<onnx::Reshape>(op<onnx::Transpose>(op<onnx::Slice>(op<onnx::Reshape>(any("list")).once()).as("pairs").once())
+                            .as("sides")
+                            .once());
+
+  static void apply(matched<reordered_pads_to_gather> m) {
+    const fact list = m.about(m["list"]);
+    const std::int64_t count = list.count().value_or(0), dims = count / 2;
+    if (list.dims.size() != 1 || dims < 3 || to_index(dims) > limits::rank || !detail::same_dims(list, m.output(0)) ||
+        constant_dims(m.about(m["sides"])) != std::vector<std::int64_t>{2, dims})
+      return;
+    const math::progressions plan = onnx::slices_of(m.at<onnx::Slice>("pairs"));
+    if (!identical(plan[0].count, dims) || !identical(plan[0].step, -1) || !identical(plan[1].step, 1)) return;
+    integer_list order;
+    for (std::int64_t k = 0; k < count; ++k) order.push_back(2 * (dims - 1 - k % dims) + k / dims);
+    m.become<onnx::Gather>({m["list"], m.editor().integers(order)});
   }
 };
 

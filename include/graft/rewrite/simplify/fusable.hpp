@@ -27,6 +27,7 @@ class fusable_finder {
       if (is<onnx::Softmax>(id)) find_attention(id);
       if (is<onnx::Concat>(id)) find_rotation(id);
       if (is<onnx::Add>(id)) find_embeddings(id);
+      if (is<onnx::Tanh>(id)) find_fast_gelu(id);
     }
     return std::move(kept_);
   }
@@ -162,6 +163,12 @@ class fusable_finder {
     kept_.insert({sum, words, positions, source(words, 0), source(words, 1)});
     keep_chain<Slice, Unsqueeze, Gather, Shape>(positions) ||
         keep_chain<Slice, Unsqueeze, Add, Gather, Shape>(positions);
+  }
+
+  /// The optimizer knows this formula, but takes a Gelu node for the exact kind whatever its attribute says.
+  void find_fast_gelu(node_id gate) {
+    using namespace onnx;
+    if (reader<Mul>(reader<Add>(gate)) != node_id::none && keep_chain<Mul, Add, Mul, Pow>(gate)) kept_.insert(gate);
   }
 
   const graph_editor& editor_;
