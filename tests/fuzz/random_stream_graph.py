@@ -9,6 +9,8 @@ CHANNELS = 4
 class RandomStreamGraph(RandomGraph):
     opsets = (11, 12, 13, 14, 17, 17, 18, 19, 21)
 
+    counts_positions = False
+
     def input_dims(self):
         return {"x": ["b", CHANNELS, "time"]}
 
@@ -153,6 +155,7 @@ class RandomStreamGraph(RandomGraph):
 
     def count(self):
         """Positions, from a Range, a table, or a sum of ones."""
+        self.counts_positions = True
         length, way = self.size(self.signal, 2), self.dice.randint(0, 2)
         if way == 0:
             places = self.add("Sin", self.add("Cast", self.add("Range", np.int64(0), length, np.int64(1)), to=1))

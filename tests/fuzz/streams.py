@@ -57,6 +57,23 @@ def check_reach(model, report, output, signal, index):
         raise Disagreement("a chunk depends on more than its history and its look-ahead")
 
 
+def check_overlap(model, report, output, signal, index, guards):
+    """The offline model gives a chunk's output from that chunk with its history and its look-ahead."""
+    chunk, hop = report["inputs"]["x"]["chunk"], report["hop"]
+    start = index * chunk - -(-report["history"] // hop) * hop
+    end = (index + 1) * chunk + -(-report["look_ahead"] // hop) * hop
+    feeds = [{"x": signal}, {"x": signal[:, :, start:end]}]
+    if start < 0 or end > signal.shape[2] or broken(guards, {"b": 1, "time": end - start}) or crashes(model, feeds[1:]):
+        return
+    outcomes = run(model, feeds)
+    if isinstance(outcomes[1], Exception):  # a part can be too short to be mirrored
+        return
+    (want,), (got,) = outcomes
+    size, first = output["chunk"], (index * chunk - start) * output["chunk"] // chunk
+    if not same(want[:, :, index * size : (index + 1) * size], got[:, :, first : first + size], False):
+        raise Disagreement("the history and the look-ahead are too little overlap")
+
+
 def check(seed, folder):
     """Returns at how many lengths the models were compared."""
     graph = RandomStreamGraph(seed)
@@ -95,6 +112,9 @@ def check(seed, folder):
         chunk = layout["inputs"]["x"]["chunk"]
         for index in (0, 90 // chunk, 179 // chunk):
             check_reach(model, report, *layout["outputs"].values(), graph.floats([1, CHANNELS, 180]), index)
+        if report["history"] is not None and shortest == 1 and not graph.counts_positions:
+            signal = graph.floats([1, CHANNELS, 180])
+            check_overlap(model, report, *layout["outputs"].values(), signal, 90 // chunk, guards)
     return compared
 
 

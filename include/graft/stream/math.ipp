@@ -92,7 +92,8 @@ inline void spread_chunks(step_context c, const streamed_value& source, std::siz
   const streamed_value clean = out.padded(source, {1, reads_past_end ? 1 : 0}, source.length + 2);
   const std::int64_t delay = std::max(clean.delay + 1, clean.first_step * clean.chunk);
   const value_id made = run(clean.read({1 - delay, source.chunk}), std::max<std::int64_t>(*reach - w.stride, 0));
-  timing when{.dim = dim, .chunk = source.chunk * w.stride, .delay = delay * w.stride + *before, .reach = source.reach};
+  timing when{.dim = dim, .chunk = source.chunk * w.stride, .delay = delay * w.stride + *before};
+  when.reach = out.reach_past_ends(source);
   when.reach.history += static_cast<double>(*reach - 1 - *before) * out.pace(when);
   when.reach.look_ahead += static_cast<double>(*before) * out.pace(when);
   c.give(0, made, when);

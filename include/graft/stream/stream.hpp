@@ -38,7 +38,7 @@ struct streamed {
   /// Every chunk is a multiple of this.
   std::int64_t hop = 1;
   /// At most how many positions of the input, before and after a chunk, its outputs depend on. A recurrence has no
-  /// bound on its history.
+  /// bound on its history. Rounded up to hops, they are also enough overlap for running the offline model on chunks.
   std::optional<std::int64_t> history = 0;
   std::int64_t look_ahead = 0;
   std::string state_bytes{};             // a Python expression in the other sizes

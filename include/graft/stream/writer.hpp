@@ -83,6 +83,9 @@ class stream_writer : public graph_writer {
 
   /// At most how many positions of the input lie between the end of `source` and the end of the input.
   [[nodiscard]] double shortfall(const streamed_value& source);
+  /// The reach of `source`, for a reader that looks past its ends. On a part of the signal the offline model has those
+  /// ends where it crops that part, so what it crops counts too.
+  [[nodiscard]] time_reach reach_past_ends(const streamed_value& source);
 
   // Nodes.
 
@@ -126,6 +129,7 @@ class stream_writer : public graph_writer {
   [[nodiscard]] streamed_value folded(value_id current, dtype type, const shape& dims, const timing& when);
   [[nodiscard]] streamed_value view_of(const streamed_value& source, std::int64_t before, bool passes_end, expr length);
   [[nodiscard]] streamed_value shallow(const streamed_value& source);
+  [[nodiscard]] std::optional<std::int64_t> most_missing(const streamed_value& source);
   [[nodiscard]] std::int64_t delay_to_see_end(const streamed_value& source);
   [[nodiscard]] value_id masked(const streamed_value& source, moving_range part, const extension& how);
   [[nodiscard]] streamed_value zeroed(const streamed_value& source, bool past_end);

@@ -173,14 +173,27 @@ GRAFT_INLINE streamed_value stream_writer::shifted(streamed_value source, std::i
   return source;
 }
 
+/// By how many positions a value may be shorter than the chunks so far.
+GRAFT_INLINE std::optional<std::int64_t> stream_writer::most_missing(const streamed_value& source) {
+  return most_of(floor_div(time_ * source.chunk, chunk_) - source.length, chunk_);
+}
+
+GRAFT_INLINE time_reach stream_writer::reach_past_ends(const streamed_value& source) {
+  time_reach out = source.reach;
+  // With that much, the position before the start counts as a whole one of the input.
+  out.history = std::max({out.history, 1 - pace(source), 0.0});
+  if (const std::optional<std::int64_t> missing = most_missing(source))
+    out.look_ahead = std::max(out.look_ahead, static_cast<double>(*missing) * pace(source));
+  return out;
+}
+
 /// The delay at which a reader can tell the positions of `source` from the padding after its end.
 ///
 /// A full chunk may be the last one, and only the next step says so. Say that a Slice drops the last 2 positions, and
 /// the first chunk has 8. Positions 6 and 7 of the Slice have been computed, but they are padding if the signal ends
 /// here. So a reader has to stay 2 behind: as far as the value may be shorter than the chunks so far.
 GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(const streamed_value& source) {
-  const std::optional<std::int64_t> missing = most_of(floor_div(time_ * source.chunk, chunk_) - source.length, chunk_);
-  return std::max(source.delay, missing.value_or(source.delay));
+  return std::max(source.delay, most_missing(source).value_or(source.delay));
 }
 
 GRAFT_INLINE std::int64_t stream_writer::delay_to_see_end(std::int64_t chunk, expr length) {
@@ -197,6 +210,7 @@ GRAFT_INLINE streamed_value stream_writer::view_of(const streamed_value& source,
                                                    expr length) {
   streamed_value out = source;
   if (passes_end) out.delay = delay_to_see_end(source);
+  out.reach = reach_past_ends(source);
   out.offset = 0;
   out.uniform = value_id::none;
   ++out.views;

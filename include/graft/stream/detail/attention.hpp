@@ -186,6 +186,7 @@ class attention_streamer {
       if (!one.signal) continue;
       time_reach reach = one.signal->reach;
       if (one.roles.begin()->second == time_role::key) {
+        reach = out_.reach_past_ends(*one.signal);
         // A weight of 0 does not make up for a NaN.
         one.signal =
             out_.shifted(out_.padded(*one.signal, {1, plan_.passes_end ? 1 : 0}, plan_.length + 2), 1, plan_.length);

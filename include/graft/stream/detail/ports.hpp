@@ -83,8 +83,9 @@ class stream_ports {
       return static_cast<std::int64_t>(std::max(amount, 0.0) + rounding);
     };
     // The last element of a chunk stands one pace before the chunk's end.
-    made_.look_ahead = std::max({made_.look_ahead, whole_positions(output.reach.look_ahead + 1 - out_.pace(output)),
-                                 whole_positions(output.reach.at_start + 1 - static_cast<double>(made_.hop))});
+    made_.look_ahead =
+        std::max({made_.look_ahead, whole_positions(out_.reach_past_ends(output).look_ahead + 1 - out_.pace(output)),
+                  whole_positions(output.reach.at_start + 1 - static_cast<double>(made_.hop))});
     if (std::isinf(output.reach.history) || std::isinf(output.reach.at_end)) made_.history.reset();
     if (made_.history)
       made_.history =
