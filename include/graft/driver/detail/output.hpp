@@ -172,7 +172,13 @@ class destination {
 
 /// The last lines of the report of a verb that rewrites a model.
 [[nodiscard]] inline std::string where_it_holds(const model& made, const std::vector<std::string>& unchecked) {
-  return concat({only_where(assumes(made)), "\n",
+  constexpr std::size_t most_shown = 6;
+  std::vector<std::string> shown = assumptions_of(made);
+  if (const std::size_t all = shown.size(); all > most_shown + 1) {
+    shown.resize(most_shown);
+    shown.push_back(concat({"and ", all - most_shown, " more, which --json lists"}));
+  }
+  return concat({only_where(join(shown, "; ")), "\n",
                  unchecked.empty() ? "" : "nothing checks that " + printable(join(unchecked, "; ")) + "\n"});
 }
 
