@@ -1,4 +1,4 @@
-// An operator of your own, with a shape rule and a kernel.
+// An operator of your own, with a shape rule, a definition and a kernel.
 #include <cstdio>
 #include <graft/infer/rules.hpp>
 
@@ -8,6 +8,12 @@ struct Stutter {  // repeats each element of a list
 
 template <> struct graft::shape_rule<Stutter> {
   static void apply(context<Stutter> c) { c.set(0, {c.dims(0, 1, 1)[0] * c.attr<std::int64_t>("times")}); }
+};
+
+template <> struct graft::definition<Stutter> {
+  static scalar apply(definition_context<Stutter> c) {
+    return c.load(0, {floor_div(c.index()[0], c.integer("times"))});
+  }
 };
 
 /// It passes formulas on as elements, for a model that computes shapes with the operator.

@@ -1,4 +1,4 @@
-"""Measures scaling, memory and compile cost, after a Release build of graft-cli and graft-bench in build/.
+"""Measures scaling, memory and compile cost, after a Release build of graft-cli, graft-cc and graft-bench in build/.
 
 usage: run.py [passes] [commands] [instructions] [weights] [compile]
 """
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-GRAFT, BENCH = ROOT / "build/graft", ROOT / "build/graft-bench"
+GRAFT, COMPILER, BENCH = (ROOT / "build" / name for name in ("graft", "graft-cc", "graft-bench"))
 SHAPES = ("long", "wide", "nested", "symbols")
 
 
@@ -37,6 +37,9 @@ def command_pairs(folder):
     on_a_chain = (
         ["slice", "--value=Tanh", "--axis=0", "--range=0:1"],
         ["tile", "--bind=n=64", "--max-memory=9999", *out],
+        ["pad", "--to=n=64", *out],
+        ["batch", "--bind=n=1", *out],
+        ["stream", "--along=n", "--chunk=4", *out],
     )
     files = {nodes: folder / f"{nodes}.onnx" for nodes in (10_000, 100_000)}
     for shape in SHAPES:
@@ -44,6 +47,8 @@ def command_pairs(folder):
             measure(BENCH, shape, nodes, file)
         for name, *words in everywhere + (on_a_chain if shape == "long" else ()):
             yield f"{shape} {name}", [[GRAFT, name, file, *words] for file in files.values()]
+        if shape == "long":
+            yield "long graft-cc", [[COMPILER, file, "-o", folder / "out.c"] for file in files.values()]
 
 
 def commands(folder):
