@@ -11,9 +11,9 @@ struct Blend : graft::category::elementwise {
 };
 
 template <> struct graft::contract<Blend> : clauses {
-  static constexpr std::array all{takes("a b y", float16 | float32), takes("a b y", bfloat16).since(2),
-                                  takes("weight", float32), has_input("weight").since(2),
-                                  one_of("mode", "linear screen")};
+  static constexpr auto all =
+      std::array{takes("a b y", float16 | float32), takes("a b y", bfloat16).since(2), takes("weight", float32),
+                 has_input("weight").since(2), one_of("mode", "linear screen")};
 };
 // [end]
 

@@ -92,7 +92,7 @@ auto read(context<Blur> c) { return c.attr<float>("radius"); }
 
 #ifdef CONTRACT_WRONG_PORT  // Blur, the contract names a port
 template <> struct graft::contract<Blur> : clauses {
-  static constexpr std::array all{takes("picture", reals)};
+  static constexpr auto all = std::array{takes("picture", reals)};
 };
 constexpr auto entry = contract_entry::of<Blur>();
 #endif

@@ -138,8 +138,9 @@ struct clauses {
                             every_type = classic | bfloat16 | float8s | nibbles | newest;
 };
 
-/// Specialize as `: clauses { static constexpr std::array all{...}; }`. An operator without one is not checked for its
-/// types, nor for attributes that its schema lacks. `static void apply(contract_context<Op>)` may state more.
+/// Specialize as `: clauses { static constexpr auto all = std::array{...}; }`. Without the `auto`, MinGW's g++ fails to
+/// link a contract that two units use. An operator without one is not checked for its types, nor for attributes that
+/// its schema lacks. `static void apply(contract_context<Op>)` may state more.
 /// It is written like a shape rule. A condition that it refutes is a fault, and none becomes a guard.
 template <class Op> struct contract : unspecialized {};
 

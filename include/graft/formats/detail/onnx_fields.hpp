@@ -84,12 +84,12 @@ enum : std::uint32_t {
 }
 
 /// The kind of each AttributeType, by its number.
-inline constexpr std::array attribute_kinds{
-    attribute_kind::none,           attribute_kind::real,       attribute_kind::integer,
-    attribute_kind::string,         attribute_kind::tensor,     attribute_kind::graph,
-    attribute_kind::reals,          attribute_kind::integers,   attribute_kind::strings,
-    attribute_kind::tensors,        attribute_kind::graphs,     attribute_kind::sparse_tensor,
-    attribute_kind::sparse_tensors, attribute_kind::value_type, attribute_kind::value_types};
+inline constexpr auto attribute_kinds =
+    std::array{attribute_kind::none,           attribute_kind::real,       attribute_kind::integer,
+               attribute_kind::string,         attribute_kind::tensor,     attribute_kind::graph,
+               attribute_kind::reals,          attribute_kind::integers,   attribute_kind::strings,
+               attribute_kind::tensors,        attribute_kind::graphs,     attribute_kind::sparse_tensor,
+               attribute_kind::sparse_tensors, attribute_kind::value_type, attribute_kind::value_types};
 
 /// The field that holds the value of each AttributeType.
 inline constexpr auto value_fields = std::to_array<std::uint32_t>(

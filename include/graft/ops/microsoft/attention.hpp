@@ -223,24 +223,26 @@ void multi_head_shape(any_context auto c, bool shares_buffer, std::size_t mask_p
 }  // namespace microsoft
 
 template <> struct contract<microsoft::Attention> : clauses {
-  static constexpr std::array all{takes("input weights bias past attention_bias output present", short_reals),
-                                  takes("mask_index past_sequence_length", int32)};
+  static constexpr auto all = std::array{takes("input weights bias past attention_bias output present", short_reals),
+                                         takes("mask_index past_sequence_length", int32)};
 };
 template <> struct contract<microsoft::DecoderMaskedSelfAttention> : clauses {
-  static constexpr std::array all{takes("input weights bias past attention_bias output present", float16 | float32),
-                                  takes("mask_index past_sequence_length beam_width cache_indirection", int32)};
+  static constexpr auto all =
+      std::array{takes("input weights bias past attention_bias output present", float16 | float32),
+                 takes("mask_index past_sequence_length beam_width cache_indirection", int32)};
 };
 template <> struct contract<microsoft::QAttention> : clauses {
-  static constexpr std::array all{takes("input input_zero_point", bytes), takes("weight weight_zero_point", bytes),
-                                  takes("bias input_scale weight_scale past output present", float16 | float32),
-                                  takes("mask_index", int32)};
+  static constexpr auto all = std::array{
+      takes("input input_zero_point", bytes), takes("weight weight_zero_point", bytes),
+      takes("bias input_scale weight_scale past output present", float16 | float32), takes("mask_index", int32)};
 };
 template <> struct contract<microsoft::QOrderedLongformerAttention> : clauses {
-  static constexpr std::array all{takes("input weight global_weight output", int8),
-                                  takes("scale_input scale_weight bias scale_bias scale_qkv_gemm scale_global_weight "
-                                        "global_bias scale_global_gemm scale_output",
-                                        float32),
-                                  takes("mask", float16), takes("global", int32)};
+  static constexpr auto all =
+      std::array{takes("input weight global_weight output", int8),
+                 takes("scale_input scale_weight bias scale_bias scale_qkv_gemm scale_global_weight "
+                       "global_bias scale_global_gemm scale_output",
+                       float32),
+                 takes("mask", float16), takes("global", int32)};
 };
 
 template <std::derived_from<microsoft::projects> Op> struct shape_rule<Op> {
@@ -267,7 +269,7 @@ template <std::derived_from<microsoft::projects> Op> struct cost_rule<Op> {
 };
 
 template <> struct contract<microsoft::MultiHeadAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key value bias attention_bias past_key past_value output present_key present_value", short_reals),
       takes("key_padding_mask past_sequence_length cache_indirection", int32), takes("qk", short_reals)};
 };
@@ -284,7 +286,7 @@ template <> struct cost_rule<microsoft::MultiHeadAttention> {
 };
 
 template <> struct contract<microsoft::DecoderMaskedMultiHeadAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key value attention_bias past_key past_value bias output present_key present_value",
             float16 | float32),
       takes("mask_index past_sequence_length beam_width cache_indirection", int32), takes("qk", float16 | float32)};
@@ -302,8 +304,8 @@ template <> struct cost_rule<microsoft::DecoderMaskedMultiHeadAttention> {
 };
 
 template <> struct contract<microsoft::PackedAttention> : clauses {
-  static constexpr std::array all{takes("input weights bias attention_bias output", float16 | float32),
-                                  takes("token_offset cumulative_sequence_length", int32)};
+  static constexpr auto all = std::array{takes("input weights bias attention_bias output", float16 | float32),
+                                         takes("token_offset cumulative_sequence_length", int32)};
 };
 template <> struct shape_rule<microsoft::PackedAttention> {
   static void apply(context<microsoft::PackedAttention> c) {
@@ -318,8 +320,8 @@ template <> struct cost_rule<microsoft::PackedAttention> {
 };
 
 template <> struct contract<microsoft::PackedMultiHeadAttention> : clauses {
-  static constexpr std::array all{takes("query key value bias attention_bias output", float16 | float32),
-                                  takes("token_offset cumulative_sequence_length", int32)};
+  static constexpr auto all = std::array{takes("query key value bias attention_bias output", float16 | float32),
+                                         takes("token_offset cumulative_sequence_length", int32)};
 };
 template <> struct shape_rule<microsoft::PackedMultiHeadAttention> {
   static void apply(context<microsoft::PackedMultiHeadAttention> c) {
@@ -338,10 +340,10 @@ template <> struct cost_rule<microsoft::PackedMultiHeadAttention> {
 };
 
 template <> struct contract<microsoft::DecoderAttention> : clauses {
-  static constexpr std::array all{
-      takes("query key q_weight kv_weight bias key_cache value_cache output new_key_cache new_value_cache",
-            float16 | float32),
-      takes("key_padding_mask static_kv use_past has_layer_state has_key_padding_mask", boolean)};
+  static constexpr auto all =
+      std::array{takes("query key q_weight kv_weight bias key_cache value_cache output new_key_cache new_value_cache",
+                       float16 | float32),
+                 takes("key_padding_mask static_kv use_past has_layer_state has_key_padding_mask", boolean)};
 };
 /// Its inputs decide whether the cache is used, and whether it grows.
 template <> struct shape_rule<microsoft::DecoderAttention> {
@@ -356,8 +358,8 @@ template <> struct shape_rule<microsoft::DecoderAttention> {
 };
 
 template <> struct contract<microsoft::LongformerAttention> : clauses {
-  static constexpr std::array all{takes("input weight bias mask global_weight global_bias output", float16 | float32),
-                                  takes("global", int32)};
+  static constexpr auto all = std::array{
+      takes("input weight bias mask global_weight global_bias output", float16 | float32), takes("global", int32)};
 };
 template <> struct shape_rule<microsoft::LongformerAttention> {
   static void apply(context<microsoft::LongformerAttention> c) {
@@ -372,7 +374,7 @@ template <> struct shape_rule<microsoft::LongformerAttention> {
 };
 
 template <> struct contract<microsoft::QOrderedAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("input Q_weight K_weight V_weight past output", int8),
       takes("scale_input scale_Q_gemm scale_K_gemm scale_V_gemm scale_Q_weight scale_K_weight scale_V_weight Q_bias "
             "K_bias V_bias scale_QKT_gemm scale_QKT_softmax scale_values_gemm attention_bias",
@@ -388,8 +390,8 @@ template <> struct shape_rule<microsoft::QOrderedAttention> {
 };
 
 template <> struct contract<microsoft::RelativePositionBias> : clauses {
-  static constexpr std::array all{takes("bias_table output", float16 | float32),
-                                  takes("query_length key_length", int64)};
+  static constexpr auto all =
+      std::array{takes("bias_table output", float16 | float32), takes("query_length key_length", int64)};
 };
 template <> struct shape_rule<microsoft::RelativePositionBias> {
   static void apply(context<microsoft::RelativePositionBias> c) {
@@ -398,8 +400,9 @@ template <> struct shape_rule<microsoft::RelativePositionBias> {
 };
 
 template <> struct contract<microsoft::GatedRelativePositionBias> : clauses {
-  static constexpr std::array all{takes("query_layer query_bias rel_pos weight bias eco_a output", float16 | float32),
-                                  takes("token_offset", int32)};
+  static constexpr auto all =
+      std::array{takes("query_layer query_bias rel_pos weight bias eco_a output", float16 | float32),
+                 takes("token_offset", int32)};
 };
 template <> struct shape_rule<microsoft::GatedRelativePositionBias> {
   static void apply(context<microsoft::GatedRelativePositionBias> c) {
@@ -409,8 +412,9 @@ template <> struct shape_rule<microsoft::GatedRelativePositionBias> {
 };
 
 template <> struct contract<microsoft::RemovePadding> : clauses {
-  static constexpr std::array all{takes("input output", float16 | float32),
-                                  takes("sequence_token_count token_offset cumulated_seq_len max_seq_len", int32)};
+  static constexpr auto all =
+      std::array{takes("input output", float16 | float32),
+                 takes("sequence_token_count token_offset cumulated_seq_len max_seq_len", int32)};
 };
 template <> struct shape_rule<microsoft::RemovePadding> {
   static void apply(context<microsoft::RemovePadding> c) {
@@ -423,7 +427,7 @@ template <> struct shape_rule<microsoft::RemovePadding> {
 };
 
 template <> struct contract<microsoft::RestorePadding> : clauses {
-  static constexpr std::array all{takes("input Y", float16 | float32), takes("token_offset", int32)};
+  static constexpr auto all = std::array{takes("input Y", float16 | float32), takes("token_offset", int32)};
 };
 template <> struct shape_rule<microsoft::RestorePadding> {
   static void apply(context<microsoft::RestorePadding> c) {

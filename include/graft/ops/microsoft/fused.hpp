@@ -156,22 +156,22 @@ inline void expect_weights_along_last_dim(node_context c) {
 }  // namespace microsoft
 
 template <> struct contract<microsoft::BiasAdd> : clauses {
-  static constexpr std::array all{takes("X bias skip Y", float16 | float32)};
+  static constexpr auto all = std::array{takes("X bias skip Y", float16 | float32)};
 };
 template <> struct contract<microsoft::BiasGelu> : clauses {
-  static constexpr std::array all{takes("A B Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("A B Y", reals | bfloat16)};
 };
 template <> struct contract<microsoft::FastGelu> : clauses {
-  static constexpr std::array all{takes("X bias Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("X bias Y", reals | bfloat16)};
 };
 template <> struct contract<microsoft::SkipLayerNormalization> : clauses {
-  static constexpr std::array all{takes("input skip gamma beta bias output input_skip_bias_sum", short_reals),
-                                  takes("mean inv_std_var", float32)};
+  static constexpr auto all = std::array{takes("input skip gamma beta bias output input_skip_bias_sum", short_reals),
+                                         takes("mean inv_std_var", float32)};
   static void apply(checking_context c) { microsoft::expect_weights_along_last_dim(c); }
 };
 template <> struct contract<microsoft::SkipSimplifiedLayerNormalization> : clauses {
-  static constexpr std::array all{takes("input skip gamma bias output input_skip_bias_sum", short_reals),
-                                  takes("mean inv_std_var", float32)};
+  static constexpr auto all = std::array{takes("input skip gamma bias output input_skip_bias_sum", short_reals),
+                                         takes("mean inv_std_var", float32)};
   static void apply(checking_context c) { microsoft::expect_weights_along_last_dim(c); }
 };
 template <> struct contract<microsoft::FusedMatMul> : contract<microsoft::BiasGelu> {};
@@ -179,18 +179,19 @@ template <> struct contract<microsoft::Gelu> : onnx::maps_reals<1> {};
 template <> struct contract<microsoft::QuickGelu> : onnx::maps_reals<1> {};
 
 template <> struct contract<microsoft::BiasDropout> : clauses {
-  static constexpr std::array all{takes("data bias residual output", reals | bfloat16),
-                                  takes("ratio", reals | bfloat16), takes("training_mode mask", boolean),
-                                  has_any_attribute()};
+  static constexpr auto all =
+      std::array{takes("data bias residual output", reals | bfloat16), takes("ratio", reals | bfloat16),
+                 takes("training_mode mask", boolean), has_any_attribute()};
 };
 template <> struct shape_rule<microsoft::BiasDropout> : microsoft::all_like_input {};
 template <> struct contract<microsoft::SkipGroupNorm> : clauses {
-  static constexpr std::array all{takes("X skip bias Y S", float16 | float32), takes("gamma beta", float16 | float32)};
+  static constexpr auto all =
+      std::array{takes("X skip bias Y S", float16 | float32), takes("gamma beta", float16 | float32)};
 };
 template <> struct shape_rule<microsoft::SkipGroupNorm> : microsoft::all_like_input {};
 
 template <> struct contract<microsoft::BiasSplitGelu> : clauses {
-  static constexpr std::array all{takes("X bias Y", float16 | float32)};
+  static constexpr auto all = std::array{takes("X bias Y", float16 | float32)};
 };
 template <> struct shape_rule<microsoft::BiasSplitGelu> {
   static void apply(context<microsoft::BiasSplitGelu> c) {
@@ -199,7 +200,7 @@ template <> struct shape_rule<microsoft::BiasSplitGelu> {
 };
 
 template <> struct contract<microsoft::EmbedLayerNormalization> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("input_ids segment_ids mask position_ids mask_index", int32),
       takes("word_embedding position_embedding segment_embedding gamma beta output embedding_sum", float16 | float32)};
 };
@@ -210,7 +211,7 @@ template <> struct shape_rule<microsoft::EmbedLayerNormalization> {
 };
 
 template <> struct contract<microsoft::FusedConv> : clauses {
-  static constexpr std::array all{takes("X W B Z Y", reals)};
+  static constexpr auto all = std::array{takes("X W B Z Y", reals)};
 };
 template <> struct shape_rule<microsoft::FusedConv> {
   static void apply(context<microsoft::FusedConv> c) { math::convolution_shape(c, onnx::window_of(c)); }
@@ -227,8 +228,8 @@ template <> struct piece_rule<microsoft::FusedConv> {
 };
 
 template <> struct contract<microsoft::FusedGemm> : clauses {
-  static constexpr std::array all{takes("A B C Y", reals | wide_integers),
-                                  has_attribute("activation_gamma", attribute_kind::real)};
+  static constexpr auto all =
+      std::array{takes("A B C Y", reals | wide_integers), has_attribute("activation_gamma", attribute_kind::real)};
 };
 template <> struct shape_rule<microsoft::FusedGemm> {
   static void apply(context<microsoft::FusedGemm> c) { math::gemm_shape(c, onnx::gemm_operands(c), 2); }
@@ -269,7 +270,7 @@ template <std::derived_from<microsoft::normalizes_sum> Op> struct slice_inferer<
 };
 
 template <> struct contract<microsoft::GemmFastGelu> : clauses {
-  static constexpr std::array all{takes("X W bias Y", short_reals)};
+  static constexpr auto all = std::array{takes("X W bias Y", short_reals)};
 };
 
 template <> struct definition<microsoft::GemmFastGelu> {
@@ -288,10 +289,10 @@ template <> struct cost_rule<microsoft::FusedMatMul> {
   }
 };
 template <> struct contract<microsoft::MoE> : clauses {
-  static constexpr std::array all{
-      takes("input router_probs fc1_experts_weights fc1_experts_bias fc2_experts_weights fc2_experts_bias "
-            "fc3_experts_weights fc3_experts_bias output",
-            short_reals)};
+  static constexpr auto all =
+      std::array{takes("input router_probs fc1_experts_weights fc1_experts_bias fc2_experts_weights fc2_experts_bias "
+                       "fc3_experts_weights fc3_experts_bias output",
+                       short_reals)};
 };
 template <> struct cost_rule<microsoft::MoE> {
   static expr apply(cost_context<microsoft::MoE> c) {
@@ -303,13 +304,13 @@ template <> struct cost_rule<microsoft::MoE> {
 template <std::derived_from<microsoft::normalizes_sum> Op> struct cost_rule<Op> : math::no_products {};
 template <> struct cost_rule<microsoft::BiasDropout> : math::no_products {};
 template <> struct contract<microsoft::BiasSoftmax> : clauses {
-  static constexpr std::array all{takes("data bias Y", reals)};
+  static constexpr auto all = std::array{takes("data bias Y", reals)};
 };
 template <> struct cost_rule<microsoft::BiasSoftmax> : math::no_products {};
 template <> struct cost_rule<microsoft::BiasSplitGelu> : math::no_products {};
 template <> struct cost_rule<microsoft::EmbedLayerNormalization> : math::no_products {};
 template <> struct contract<microsoft::GroupNorm> : clauses {
-  static constexpr std::array all{takes("X Y", float16 | float32), takes("gamma beta", float16 | float32)};
+  static constexpr auto all = std::array{takes("X Y", float16 | float32), takes("gamma beta", float16 | float32)};
 };
 template <> struct cost_rule<microsoft::GroupNorm> : math::no_products {};
 template <> struct cost_rule<microsoft::SimplifiedLayerNormalization> : math::no_products {};

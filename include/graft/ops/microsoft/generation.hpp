@@ -84,21 +84,22 @@ struct WhisperBeamSearch : searches_beams {
 }  // namespace microsoft
 
 template <> struct contract<microsoft::BeamSearch> : clauses {
-  static constexpr std::array all{takes("input_ids", float16 | float32 | int32),
-                                  takes("max_length min_length num_beams num_return_sequences sequences", int32),
-                                  takes("sequences_scores scores", float16 | float32)};
+  static constexpr auto all = std::array{takes("input_ids", float16 | float32 | int32),
+                                         takes("max_length min_length num_beams num_return_sequences sequences", int32),
+                                         takes("sequences_scores scores", float16 | float32)};
 };
 template <> struct contract<microsoft::GreedySearch> : clauses {
-  static constexpr std::array all{takes("input_ids max_length sequences", int32)};
+  static constexpr auto all = std::array{takes("input_ids max_length sequences", int32)};
 };
 template <> struct contract<microsoft::Sampling> : clauses {
-  static constexpr std::array all{takes("input_ids max_length sequences", int32), takes("filtered_logits", float32)};
+  static constexpr auto all =
+      std::array{takes("input_ids max_length sequences", int32), takes("filtered_logits", float32)};
 };
 template <> struct contract<microsoft::WhisperBeamSearch> : clauses {
-  static constexpr std::array all{takes("input_ids", float16 | float32 | int32),
-                                  takes("max_length min_length num_beams num_return_sequences sequences", int32),
-                                  takes("sequences_scores scores non_speech_probs", float16 | float32),
-                                  takes("cross_qk", float32)};
+  static constexpr auto all =
+      std::array{takes("input_ids", float16 | float32 | int32),
+                 takes("max_length min_length num_beams num_return_sequences sequences", int32),
+                 takes("sequences_scores scores non_speech_probs", float16 | float32), takes("cross_qk", float32)};
 };
 
 template <std::derived_from<microsoft::searches_beams> Op> struct shape_rule<Op> {
@@ -116,8 +117,8 @@ template <std::derived_from<microsoft::generates> Op> struct shape_rule<Op> {
 };
 
 template <> struct contract<microsoft::BifurcationDetector> : clauses {
-  static constexpr std::array all{
-      takes("src_tokens cur_tokens prev_suffix_match_idx pred_tokens tokens suffix_match_idx", int64)};
+  static constexpr auto all =
+      std::array{takes("src_tokens cur_tokens prev_suffix_match_idx pred_tokens tokens suffix_match_idx", int64)};
 };
 template <> struct shape_rule<microsoft::BifurcationDetector> {
   static void apply(context<microsoft::BifurcationDetector> c) {
@@ -128,7 +129,7 @@ template <> struct shape_rule<microsoft::BifurcationDetector> {
 };
 
 template <> struct contract<microsoft::DynamicTimeWarping> : clauses {
-  static constexpr std::array all{takes("input", float32), takes("output", int32)};
+  static constexpr auto all = std::array{takes("input", float32), takes("output", int32)};
 };
 template <> struct shape_rule<microsoft::DynamicTimeWarping> {
   static void apply(context<microsoft::DynamicTimeWarping> c) {
@@ -138,14 +139,14 @@ template <> struct shape_rule<microsoft::DynamicTimeWarping> {
 };
 
 template <> struct contract<microsoft::NGramRepeatBlock> : clauses {
-  static constexpr std::array all{takes("input_ids", int64), takes("scores scores_out", float32)};
+  static constexpr auto all = std::array{takes("input_ids", int64), takes("scores scores_out", float32)};
 };
 template <> struct shape_rule<microsoft::NGramRepeatBlock> {
   static void apply(context<microsoft::NGramRepeatBlock> c) { c.set(0, c.dims("scores", 2, 2)); }
 };
 
 template <> struct contract<microsoft::Tokenizer> : clauses {
-  static constexpr std::array all{takes("X Y", string)};
+  static constexpr auto all = std::array{takes("X Y", string)};
 };
 template <> struct shape_rule<microsoft::Tokenizer> {
   static void apply(context<microsoft::Tokenizer> c) {

@@ -186,10 +186,11 @@ void rotary_shape(any_context auto c, const shape& streams) {
 }  // namespace microsoft
 
 template <> struct contract<microsoft::MRotaryEmbedding> : clauses {
-  static constexpr std::array all{takes("input cos_cache sin_cache output", short_reals), takes("position_ids", int64)};
+  static constexpr auto all =
+      std::array{takes("input cos_cache sin_cache output", short_reals), takes("position_ids", int64)};
 };
 template <> struct contract<microsoft::SparsePagedAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key value auxiliary_key auxiliary_value cos_cache sin_cache head_sink q_norm_weight k_norm_weight "
             "output",
             bfloat16 | float16),
@@ -202,7 +203,7 @@ template <> struct contract<microsoft::SparsePagedAttention> : clauses {
 template <> struct contract<microsoft::RotaryEmbedding> : contract<microsoft::MRotaryEmbedding> {};
 
 template <> struct contract<microsoft::GroupQueryAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key value cos_cache sin_cache attention_bias head_sink q_norm_weight k_norm_weight output qk",
             short_reals),
       takes("past_key past_value present_key present_value", bytes | short_reals | float8e4m3fn),
@@ -284,7 +285,7 @@ template <> struct cost_rule<microsoft::GroupQueryAttention> {
 };
 
 template <> struct contract<microsoft::SparseAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key value past_key past_value cos_cache sin_cache output present_key present_value", short_reals),
       takes("block_row_indices block_col_indices total_sequence_length key_total_sequence_lengths", int32)};
 };
@@ -310,7 +311,7 @@ template <> struct cost_rule<microsoft::SparseAttention> {
 };
 
 template <> struct contract<microsoft::DynamicSparseAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key", short_reals),
       takes("value", short_reals),
       takes("past_key past_value present_key present_value", short_reals | int8),
@@ -342,7 +343,7 @@ template <std::derived_from<microsoft::pages> Op> struct shape_rule<Op> {
   }
 };
 template <> struct contract<microsoft::PagedAttention> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("query key value cos_cache sin_cache head_sink q_norm_weight k_norm_weight output", bfloat16 | float16),
       takes("key_cache value_cache key_cache_out value_cache_out", bytes | bfloat16 | float16 | float8e4m3fn),
       takes("cumulative_sequence_length past_seqlens block_table slot_mapping attention_metadata", int32),

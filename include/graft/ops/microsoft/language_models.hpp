@@ -129,16 +129,17 @@ struct VarlenNGramHashMapping {
 }  // namespace microsoft
 
 template <> struct contract<microsoft::BranchwiseRMSNorm> : clauses {
-  static constexpr std::array all{takes("X Y", short_reals), takes("scale", short_reals)};
+  static constexpr auto all = std::array{takes("X Y", short_reals), takes("scale", short_reals)};
 };
 template <> struct contract<microsoft::HyperConnectionPostMix> : clauses {
-  static constexpr std::array all{takes("streams block_output output", short_reals),
-                                  takes("post_mix stream_mix", short_reals)};
+  static constexpr auto all =
+      std::array{takes("streams block_output output", short_reals), takes("post_mix stream_mix", short_reals)};
 };
 template <> struct contract<microsoft::ScaledSiLU> : contract<microsoft::BranchwiseRMSNorm> {};
 
 template <> struct contract<microsoft::CausalConvWithState> : clauses {
-  static constexpr std::array all{takes("input weight bias past_state output present_state state_update", short_reals)};
+  static constexpr auto all =
+      std::array{takes("input weight bias past_state output present_state state_update", short_reals)};
 };
 template <> struct shape_rule<microsoft::CausalConvWithState> {
   static void apply(context<microsoft::CausalConvWithState> c) {
@@ -152,7 +153,7 @@ template <> struct shape_rule<microsoft::CausalConvWithState> {
 };
 
 template <> struct contract<microsoft::EngramGate> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("key query value key_norm_scale query_norm_scale conv_norm_scale output gated_value_normed", short_reals)};
 };
 template <> struct shape_rule<microsoft::EngramGate> {
@@ -162,7 +163,7 @@ template <> struct shape_rule<microsoft::EngramGate> {
 };
 
 template <> struct contract<microsoft::LinearAttentionGate> : clauses {
-  static constexpr std::array all{takes("a b decay beta", short_reals), takes("dt_bias decay_scale", float32)};
+  static constexpr auto all = std::array{takes("a b decay beta", short_reals), takes("dt_bias decay_scale", float32)};
 };
 template <> struct shape_rule<microsoft::LinearAttentionGate> {
   static void apply(context<microsoft::LinearAttentionGate> c) {
@@ -171,9 +172,9 @@ template <> struct shape_rule<microsoft::LinearAttentionGate> {
 };
 
 template <> struct contract<microsoft::GatedDeltaNet> : clauses {
-  static constexpr std::array all{takes("query key value output", short_reals), takes("cu_seqlens", int32),
-                                  takes("decay beta", short_reals),
-                                  takes("initial_state final_state state_update", float32)};
+  static constexpr auto all =
+      std::array{takes("query key value output", short_reals), takes("cu_seqlens", int32),
+                 takes("decay beta", short_reals), takes("initial_state final_state state_update", float32)};
 };
 template <> struct shape_rule<microsoft::GatedDeltaNet> {
   static void apply(context<microsoft::GatedDeltaNet> c) {
@@ -186,7 +187,7 @@ template <> struct shape_rule<microsoft::GatedDeltaNet> {
 };
 
 template <> struct contract<microsoft::HyperConnectionPreMix> : clauses {
-  static constexpr std::array all{takes("streams output", short_reals), takes("pre_mix", short_reals)};
+  static constexpr auto all = std::array{takes("streams output", short_reals), takes("pre_mix", short_reals)};
 };
 template <> struct shape_rule<microsoft::HyperConnectionPreMix> {
   static void apply(context<microsoft::HyperConnectionPreMix> c) {
@@ -198,8 +199,8 @@ template <> struct shape_rule<microsoft::HyperConnectionPreMix> {
 };
 
 template <> struct contract<microsoft::LinearAttention> : clauses {
-  static constexpr std::array all{takes("query key value decay beta output", short_reals),
-                                  takes("past_state present_state", short_reals)};
+  static constexpr auto all = std::array{takes("query key value decay beta output", short_reals),
+                                         takes("past_state present_state", short_reals)};
 };
 template <> struct shape_rule<microsoft::LinearAttention> {
   static void apply(context<microsoft::LinearAttention> c) {
@@ -216,8 +217,8 @@ template <> struct shape_rule<microsoft::LinearAttention> {
 };
 
 template <> struct contract<microsoft::MoEGroupRouter> : clauses {
-  static constexpr std::array all{takes("logits projection_weight router_probs", short_reals),
-                                  takes("expert_bias selection_scores router_weights", float32)};
+  static constexpr auto all = std::array{takes("logits projection_weight router_probs", short_reals),
+                                         takes("expert_bias selection_scores router_weights", float32)};
 };
 template <> struct shape_rule<microsoft::MoEGroupRouter> {
   static void apply(context<microsoft::MoEGroupRouter> c) {
@@ -228,7 +229,7 @@ template <> struct shape_rule<microsoft::MoEGroupRouter> {
 };
 
 template <> struct contract<microsoft::NGramHashMapping> : clauses {
-  static constexpr std::array all{takes("input_ids multipliers vocab_sizes hash_ids present_ids", indices)};
+  static constexpr auto all = std::array{takes("input_ids multipliers vocab_sizes hash_ids present_ids", indices)};
 };
 template <> struct shape_rule<microsoft::NGramHashMapping> {
   static void apply(context<microsoft::NGramHashMapping> c) {
@@ -239,8 +240,9 @@ template <> struct shape_rule<microsoft::NGramHashMapping> {
 };
 
 template <> struct contract<microsoft::VarlenCausalConvWithState> : clauses {
-  static constexpr std::array all{takes("input weight bias initial_state output final_state state_update", short_reals),
-                                  takes("cumulative_sequence_length", int32)};
+  static constexpr auto all =
+      std::array{takes("input weight bias initial_state output final_state state_update", short_reals),
+                 takes("cumulative_sequence_length", int32)};
 };
 template <> struct shape_rule<microsoft::VarlenCausalConvWithState> {
   static void apply(context<microsoft::VarlenCausalConvWithState> c) {
@@ -252,8 +254,9 @@ template <> struct shape_rule<microsoft::VarlenCausalConvWithState> {
 };
 
 template <> struct contract<microsoft::VarlenNGramHashMapping> : clauses {
-  static constexpr std::array all{takes("input_ids multipliers vocab_sizes hash_ids present_ids state_update", indices),
-                                  takes("cumulative_sequence_length present_segment_ids", int32)};
+  static constexpr auto all =
+      std::array{takes("input_ids multipliers vocab_sizes hash_ids present_ids state_update", indices),
+                 takes("cumulative_sequence_length present_segment_ids", int32)};
 };
 template <> struct shape_rule<microsoft::VarlenNGramHashMapping> {
   static void apply(context<microsoft::VarlenNGramHashMapping> c) {
@@ -281,14 +284,14 @@ template <> struct cost_rule<microsoft::CausalConvWithState> {
 template <> struct cost_rule<microsoft::VarlenCausalConvWithState> : cost_rule<microsoft::CausalConvWithState> {};
 template <> struct cost_rule<microsoft::BranchwiseRMSNorm> : math::no_products {};
 template <> struct contract<microsoft::GatedRMSNorm> : clauses {
-  static constexpr std::array all{takes("X scale gate Y", short_reals)};
+  static constexpr auto all = std::array{takes("X scale gate Y", short_reals)};
 };
 template <> struct cost_rule<microsoft::GatedRMSNorm> : math::no_products {};
 template <> struct cost_rule<microsoft::LinearAttentionGate> : math::no_products {};
 template <> struct cost_rule<microsoft::NGramHashMapping> : math::no_products {};
 template <> struct cost_rule<microsoft::VarlenNGramHashMapping> : math::no_products {};
 template <> struct contract<microsoft::GatedAdd> : clauses {
-  static constexpr std::array all{takes("X Y gate gate_weight output", short_reals)};
+  static constexpr auto all = std::array{takes("X Y gate gate_weight output", short_reals)};
 };
 template <> struct cost_rule<microsoft::GatedAdd> {
   static expr apply(cost_context<microsoft::GatedAdd> c) { return c.has("gate_weight") ? expr() : 0; }

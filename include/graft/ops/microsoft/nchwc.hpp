@@ -50,10 +50,10 @@ struct Upsample {
 }  // namespace nchwc
 
 template <> struct contract<nchwc::AveragePool> : clauses {
-  static constexpr std::array all{takes("X Y", float32), has_attribute("kernel_shape").needed()};
+  static constexpr auto all = std::array{takes("X Y", float32), has_attribute("kernel_shape").needed()};
 };
 template <> struct contract<nchwc::GlobalAveragePool> : clauses {
-  static constexpr std::array all{takes("X Y", float32)};
+  static constexpr auto all = std::array{takes("X Y", float32)};
 };
 template <> struct contract<nchwc::GlobalMaxPool> : contract<nchwc::GlobalAveragePool> {};
 template <> struct contract<nchwc::MaxPool> : contract<nchwc::AveragePool> {};
@@ -70,7 +70,7 @@ template <std::derived_from<nchwc::pools_globally> Op> struct shape_rule<Op> {
 };
 
 template <> struct contract<nchwc::Conv> : clauses {
-  static constexpr std::array all{takes("X W B Sum Y", float32)};
+  static constexpr auto all = std::array{takes("X W B Sum Y", float32)};
 };
 template <> struct shape_rule<nchwc::Conv> {
   static void apply(context<nchwc::Conv> c) {

@@ -147,27 +147,28 @@ struct QuantizeLinear : category::quantizing {
 }  // namespace microsoft
 
 template <> struct contract<microsoft::MatMulBlockQuantizedFp4Weight> : clauses {
-  static constexpr std::array all{takes("A bias Y", bfloat16 | float16), takes("B", uint8),
-                                  takes("weight_scale", uint8), takes("weight_scale_2 input_scale", float32)};
+  static constexpr auto all = std::array{takes("A bias Y", bfloat16 | float16), takes("B", uint8),
+                                         takes("weight_scale", uint8), takes("weight_scale_2 input_scale", float32)};
 };
 template <> struct contract<microsoft::MatMulBlockQuantizedFp8Weight> : clauses {
-  static constexpr std::array all{takes("A bias Y", bfloat16 | float16), takes("B", float8e4m3fn),
-                                  takes("b_scale a_scale", float32)};
+  static constexpr auto all =
+      std::array{takes("A bias Y", bfloat16 | float16), takes("B", float8e4m3fn), takes("b_scale a_scale", float32)};
 };
 template <> struct contract<microsoft::MatMulBnb4> : clauses {
-  static constexpr std::array all{takes("A absmax Y", short_reals), takes("B", uint8)};
+  static constexpr auto all = std::array{takes("A absmax Y", short_reals), takes("B", uint8)};
 };
 template <> struct contract<microsoft::MatMulNBits> : clauses {
-  static constexpr std::array all{takes("A scales bias Y", short_reals), takes("B", uint8),
-                                  takes("zero_points", short_reals | uint8), takes("g_idx", int32),
-                                  has_attribute("block_size").needed()};
+  static constexpr auto all =
+      std::array{takes("A scales bias Y", short_reals), takes("B", uint8), takes("zero_points", short_reals | uint8),
+                 takes("g_idx", int32), has_attribute("block_size").needed()};
 };
 template <> struct contract<microsoft::QLinearAdd> : clauses {
-  static constexpr std::array all{takes("A A_zero_point B B_zero_point C_zero_point Y", bytes),
-                                  takes("A_scale B_scale C_scale", float32)};
+  static constexpr auto all = std::array{takes("A A_zero_point B B_zero_point C_zero_point Y", bytes),
+                                         takes("A_scale B_scale C_scale", float32)};
 };
 template <> struct contract<microsoft::QLinearLeakyRelu> : clauses {
-  static constexpr std::array all{takes("X X_zero_point Y_zero_point Y", bytes), takes("X_scale Y_scale", float32)};
+  static constexpr auto all =
+      std::array{takes("X X_zero_point Y_zero_point Y", bytes), takes("X_scale Y_scale", float32)};
 };
 template <> struct contract<microsoft::QLinearMul> : contract<microsoft::QLinearAdd> {};
 template <> struct contract<microsoft::QLinearSigmoid> : contract<microsoft::QLinearLeakyRelu> {};
@@ -196,8 +197,8 @@ template <std::derived_from<microsoft::packed_product> Op> struct slice_inferer<
 };
 
 template <> struct contract<microsoft::DynamicQuantizeLSTM> : clauses {
-  static constexpr std::array all{takes("X B initial_h initial_c P W_scale R_scale Y Y_h Y_c", float32),
-                                  takes("W R W_zero_point R_zero_point", bytes), takes("sequence_lens", int32)};
+  static constexpr auto all = std::array{takes("X B initial_h initial_c P W_scale R_scale Y Y_h Y_c", float32),
+                                         takes("W R W_zero_point R_zero_point", bytes), takes("sequence_lens", int32)};
 };
 template <> struct shape_rule<microsoft::DynamicQuantizeLSTM> {
   static void apply(context<microsoft::DynamicQuantizeLSTM> c) {
@@ -208,8 +209,8 @@ template <> struct shape_rule<microsoft::DynamicQuantizeLSTM> {
 };
 
 template <> struct contract<microsoft::GatherBlockQuantized> : clauses {
-  static constexpr std::array all{takes("data zero_points", float8s | nibbles | float4e2m1 | uint8),
-                                  takes("indices", indices), takes("scales output", short_reals)};
+  static constexpr auto all = std::array{takes("data zero_points", float8s | nibbles | float4e2m1 | uint8),
+                                         takes("indices", indices), takes("scales output", short_reals)};
 };
 template <> struct shape_rule<microsoft::GatherBlockQuantized> {
   static void apply(context<microsoft::GatherBlockQuantized> c) {
@@ -220,7 +221,7 @@ template <> struct shape_rule<microsoft::GatherBlockQuantized> {
 };
 
 template <> struct contract<microsoft::NhwcMaxPool> : clauses {
-  static constexpr std::array all{takes("x y", bytes), has_attribute("kernel_shape").needed()};
+  static constexpr auto all = std::array{takes("x y", bytes), has_attribute("kernel_shape").needed()};
 };
 template <> struct shape_rule<microsoft::NhwcMaxPool> {
   static void apply(context<microsoft::NhwcMaxPool> c) {
@@ -229,18 +230,18 @@ template <> struct shape_rule<microsoft::NhwcMaxPool> {
 };
 
 template <> struct contract<microsoft::QEmbedLayerNormalization> : clauses {
-  static constexpr std::array all{takes("input_ids segment_ids mask_index_out", int32),
-                                  takes("word_embedding_quant position_embedding_quant", bytes),
-                                  takes("layernorm_out", float32)};
+  static constexpr auto all =
+      std::array{takes("input_ids segment_ids mask_index_out", int32),
+                 takes("word_embedding_quant position_embedding_quant", bytes), takes("layernorm_out", float32)};
 };
 template <> struct shape_rule<microsoft::QEmbedLayerNormalization> {
   static void apply(context<microsoft::QEmbedLayerNormalization> c) { microsoft::embedding_shape(c, true); }
 };
 
 template <> struct contract<microsoft::QGemm> : clauses {
-  static constexpr std::array all{takes("A a_zero_point", bytes), takes("a_scale b_scale y_scale", float32),
-                                  takes("B b_zero_point", bytes), takes("C", int32),
-                                  takes("y_zero_point", bytes),   takes("Y", bytes | float32)};
+  static constexpr auto all = std::array{takes("A a_zero_point", bytes), takes("a_scale b_scale y_scale", float32),
+                                         takes("B b_zero_point", bytes), takes("C", int32),
+                                         takes("y_zero_point", bytes),   takes("Y", bytes | float32)};
 };
 template <> struct shape_rule<microsoft::QGemm> {
   static void apply(context<microsoft::QGemm> c) {
@@ -250,8 +251,8 @@ template <> struct shape_rule<microsoft::QGemm> {
 };
 
 template <> struct contract<microsoft::QLinearAveragePool> : clauses {
-  static constexpr std::array all{takes("X X_zero_point Y_zero_point Y", bytes), takes("X_scale Y_scale", float32),
-                                  has_attribute("kernel_shape").needed()};
+  static constexpr auto all = std::array{takes("X X_zero_point Y_zero_point Y", bytes),
+                                         takes("X_scale Y_scale", float32), has_attribute("kernel_shape").needed()};
 };
 template <> struct shape_rule<microsoft::QLinearAveragePool> {
   static void apply(context<microsoft::QLinearAveragePool> c) {
@@ -265,8 +266,8 @@ template <> struct slice_inferer<microsoft::QLinearAveragePool> {
 };
 
 template <> struct contract<microsoft::QLinearConcat> : clauses {
-  static constexpr std::array all{takes("Y_scale", float32), takes("Y_zero_point Y", bytes),
-                                  takes("inputs", bytes | float32).apart()};
+  static constexpr auto all =
+      std::array{takes("Y_scale", float32), takes("Y_zero_point Y", bytes), takes("inputs", bytes | float32).apart()};
 };
 template <> struct shape_rule<microsoft::QLinearConcat> {
   static void apply(context<microsoft::QLinearConcat> c) { math::concat_shape(c, c.integer("axis"), {2, 3}); }
@@ -278,8 +279,9 @@ template <> struct slice_inferer<microsoft::QLinearConcat> {
 };
 
 template <> struct contract<microsoft::QLinearConv> : clauses {
-  static constexpr std::array all{takes("x x_zero_point", bytes), takes("x_scale w_scale y_scale", float32),
-                                  takes("w w_zero_point", bytes), takes("y_zero_point y", bytes), takes("B", int32)};
+  static constexpr auto all =
+      std::array{takes("x x_zero_point", bytes), takes("x_scale w_scale y_scale", float32),
+                 takes("w w_zero_point", bytes), takes("y_zero_point y", bytes), takes("B", int32)};
 };
 template <> struct shape_rule<microsoft::QLinearConv> {
   static void apply(context<microsoft::QLinearConv> c) {
@@ -293,8 +295,9 @@ template <> struct definition<microsoft::QLinearConv> {
 };
 
 template <> struct contract<microsoft::QLinearGlobalAveragePool> : clauses {
-  static constexpr std::array all{takes("X X_zero_point Y_zero_point Y", bytes), takes("X_scale Y_scale", float32),
-                                  has_input("X_zero_point Y_zero_point").needed()};
+  static constexpr auto all =
+      std::array{takes("X X_zero_point Y_zero_point Y", bytes), takes("X_scale Y_scale", float32),
+                 has_input("X_zero_point Y_zero_point").needed()};
 };
 template <> struct shape_rule<microsoft::QLinearGlobalAveragePool> {
   static void apply(context<microsoft::QLinearGlobalAveragePool> c) {
@@ -303,8 +306,8 @@ template <> struct shape_rule<microsoft::QLinearGlobalAveragePool> {
 };
 
 template <> struct contract<microsoft::QLinearReduceMean> : clauses {
-  static constexpr std::array all{takes("X X_zero_point Y_zero_point reduced", bytes),
-                                  takes("X_scale Y_scale", float32)};
+  static constexpr auto all =
+      std::array{takes("X X_zero_point Y_zero_point reduced", bytes), takes("X_scale Y_scale", float32)};
 };
 template <> struct shape_rule<microsoft::QLinearReduceMean> {
   static void apply(context<microsoft::QLinearReduceMean> c) {
@@ -313,9 +316,9 @@ template <> struct shape_rule<microsoft::QLinearReduceMean> {
 };
 
 template <> struct contract<microsoft::QLinearWhere> : clauses {
-  static constexpr std::array all{takes("condition", boolean),
-                                  takes("X x_zero_point Y y_zero_point z_zero_point Z", bytes),
-                                  takes("x_scale y_scale z_scale", float32)};
+  static constexpr auto all =
+      std::array{takes("condition", boolean), takes("X x_zero_point Y y_zero_point z_zero_point Z", bytes),
+                 takes("x_scale y_scale z_scale", float32)};
 };
 template <> struct shape_rule<microsoft::QLinearWhere> {
   static void apply(context<microsoft::QLinearWhere> c) {
@@ -324,8 +327,8 @@ template <> struct shape_rule<microsoft::QLinearWhere> {
 };
 
 template <> struct contract<microsoft::QuantizeLinear> : clauses {
-  static constexpr std::array all{takes("x y_scale", float16 | float32),
-                                  takes("y_zero_point y", bytes | nibbles | int16 | uint16)};
+  static constexpr auto all =
+      std::array{takes("x y_scale", float16 | float32), takes("y_zero_point y", bytes | nibbles | int16 | uint16)};
 };
 template <> struct shape_rule<microsoft::QuantizeLinear> {
   static void apply(context<microsoft::QuantizeLinear> c) {
@@ -335,13 +338,13 @@ template <> struct shape_rule<microsoft::QuantizeLinear> {
 };
 
 template <> struct contract<microsoft::DynamicQuantizeMatMul> : clauses {
-  static constexpr std::array all{takes("A b_scale bias Y", float32), takes("B b_zero_point", bytes)};
+  static constexpr auto all = std::array{takes("A b_scale bias Y", float32), takes("B b_zero_point", bytes)};
 };
 /// The scale of input 0 depends on all of it.
 template <> struct cost_rule<microsoft::DynamicQuantizeMatMul> : onnx::costs_as_product {};
 template <> struct contract<microsoft::MatMulIntegerToFloat> : clauses {
-  static constexpr std::array all{takes("A a_zero_point", bytes), takes("B b_zero_point", bytes),
-                                  takes("a_scale b_scale bias Y", float16 | float32)};
+  static constexpr auto all = std::array{takes("A a_zero_point", bytes), takes("B b_zero_point", bytes),
+                                         takes("a_scale b_scale bias Y", float16 | float32)};
 };
 template <> struct definition<microsoft::MatMulIntegerToFloat> {
   static scalar apply(definition_context<microsoft::MatMulIntegerToFloat> c) {
@@ -367,10 +370,10 @@ template <std::derived_from<microsoft::packed_product> Op> struct cost_rule<Op> 
   static expr apply(work_context c) { return c.output_size() * c.dims(0, 1).back(); }
 };
 template <> struct contract<microsoft::QMoE> : clauses {
-  static constexpr std::array all{
-      takes("input router_probs fc1_experts_bias fc2_experts_bias output", short_reals),
-      takes("fc1_experts_weights fc2_experts_weights fc3_experts_weights", float8e4m3fn | uint8),
-      takes("fc1_scales fc2_scales", short_reals | float8e4m3fn | float8e8m0)};
+  static constexpr auto all =
+      std::array{takes("input router_probs fc1_experts_bias fc2_experts_bias output", short_reals),
+                 takes("fc1_experts_weights fc2_experts_weights fc3_experts_weights", float8e4m3fn | uint8),
+                 takes("fc1_scales fc2_scales", short_reals | float8e4m3fn | float8e8m0)};
 };
 template <> struct cost_rule<microsoft::QMoE> {
   static expr apply(cost_context<microsoft::QMoE> c) {
@@ -386,8 +389,8 @@ template <> struct cost_rule<microsoft::DynamicQuantizeLSTM> : onnx::costs_as_re
 template <> struct cost_rule<microsoft::QEmbedLayerNormalization> : math::no_products {};
 template <std::derived_from<microsoft::quantized_binary> Op> struct cost_rule<Op> : math::no_products {};
 template <> struct contract<microsoft::DequantizeLinear> : clauses {
-  static constexpr std::array all{takes("x x_zero_point", bytes | nibbles | int16 | int32 | uint16),
-                                  takes("x_scale y", float16 | float32)};
+  static constexpr auto all = std::array{takes("x x_zero_point", bytes | nibbles | int16 | int32 | uint16),
+                                         takes("x_scale y", float16 | float32)};
 };
 template <> struct cost_rule<microsoft::DequantizeLinear> : math::no_products {};
 template <> struct cost_rule<microsoft::GatherBlockQuantized> : math::no_products {};
@@ -397,8 +400,8 @@ template <> struct cost_rule<microsoft::QLinearConcat> : math::no_products {};
 template <> struct cost_rule<microsoft::QLinearGlobalAveragePool> : math::no_products {};
 template <> struct cost_rule<microsoft::QLinearReduceMean> : math::no_products {};
 template <> struct contract<microsoft::QLinearSoftmax> : clauses {
-  static constexpr std::array all{takes("X X_zero_point Y_zero_point Y", bytes), takes("X_scale Y_scale", float32),
-                                  has_input("Y_zero_point").needed()};
+  static constexpr auto all = std::array{takes("X X_zero_point Y_zero_point Y", bytes),
+                                         takes("X_scale Y_scale", float32), has_input("Y_zero_point").needed()};
 };
 template <> struct cost_rule<microsoft::QLinearSoftmax> : math::no_products {};
 template <> struct cost_rule<microsoft::QLinearWhere> : math::no_products {};

@@ -110,15 +110,15 @@ struct WordConvEmbedding {
 }  // namespace microsoft
 
 template <> struct contract<microsoft::Inverse> : clauses {
-  static constexpr std::array all{takes("X Y", reals)};
+  static constexpr auto all = std::array{takes("X Y", reals)};
 };
 template <> struct contract<microsoft::SampleOp> : clauses {
-  static constexpr std::array all{takes("X Y", reals | wide_integers)};
+  static constexpr auto all = std::array{takes("X Y", reals | wide_integers)};
 };
 
 template <> struct contract<microsoft::AttnLSTM> : clauses {
-  static constexpr std::array all{takes("X W R B initial_h initial_c P Y Y_h Y_c", float32 | float64),
-                                  takes("sequence_lens", int32)};
+  static constexpr auto all =
+      std::array{takes("X W R B initial_h initial_c P Y Y_h Y_c", float32 | float64), takes("sequence_lens", int32)};
 };
 template <> struct shape_rule<microsoft::AttnLSTM> {
   static void apply(context<microsoft::AttnLSTM> c) {
@@ -127,7 +127,7 @@ template <> struct shape_rule<microsoft::AttnLSTM> {
 };
 
 template <> struct contract<microsoft::CDist> : clauses {
-  static constexpr std::array all{takes("A B C", float32 | float64)};
+  static constexpr auto all = std::array{takes("A B C", float32 | float64)};
 };
 template <> struct shape_rule<microsoft::CDist> {
   static void apply(context<microsoft::CDist> c) {
@@ -137,7 +137,7 @@ template <> struct shape_rule<microsoft::CDist> {
 };
 
 template <> struct contract<microsoft::ConvTransposeWithDynamicPads> : clauses {
-  static constexpr std::array all{takes("X W B Y", reals), takes("Pads", int64)};
+  static constexpr auto all = std::array{takes("X W B Y", reals), takes("Pads", int64)};
 };
 template <> struct shape_rule<microsoft::ConvTransposeWithDynamicPads> {
   static void apply(context<microsoft::ConvTransposeWithDynamicPads> c) {
@@ -148,7 +148,7 @@ template <> struct shape_rule<microsoft::ConvTransposeWithDynamicPads> {
 };
 
 template <> struct contract<microsoft::CropAndResize> : clauses {
-  static constexpr std::array all{takes("X rois Y", reals), takes("batch_indices crop_size", int32)};
+  static constexpr auto all = std::array{takes("X rois Y", reals), takes("batch_indices crop_size", int32)};
 };
 template <> struct shape_rule<microsoft::CropAndResize> {
   static void apply(context<microsoft::CropAndResize> c) {
@@ -158,21 +158,21 @@ template <> struct shape_rule<microsoft::CropAndResize> {
 };
 
 template <> struct contract<microsoft::ExpandDims> : clauses {
-  static constexpr std::array all{takes("X Y", classic), takes("axis", int32)};
+  static constexpr auto all = std::array{takes("X Y", classic), takes("axis", int32)};
 };
 template <> struct shape_rule<microsoft::ExpandDims> {
   static void apply(context<microsoft::ExpandDims> c) { math::unsqueeze(c, c.constants("axis")); }
 };
 
 template <> struct contract<microsoft::GatherND> : clauses {
-  static constexpr std::array all{takes("data output", classic), takes("indices", indices)};
+  static constexpr auto all = std::array{takes("data output", classic), takes("indices", indices)};
 };
 template <> struct shape_rule<microsoft::GatherND> {
   static void apply(context<microsoft::GatherND> c) { shape_rule<onnx::GatherND>::apply(context<onnx::GatherND>(c)); }
 };
 
 template <> struct contract<microsoft::GatherPacked> : clauses {
-  static constexpr std::array all{takes("data", uint8), takes("indices", indices), takes("output", short_reals)};
+  static constexpr auto all = std::array{takes("data", uint8), takes("indices", indices), takes("output", short_reals)};
 };
 template <> struct shape_rule<microsoft::GatherPacked> {
   static void apply(context<microsoft::GatherPacked> c) {
@@ -182,14 +182,14 @@ template <> struct shape_rule<microsoft::GatherPacked> {
 };
 
 template <> struct contract<microsoft::GridSample> : clauses {
-  static constexpr std::array all{takes("X Grid", classic), takes("Y", reals)};
+  static constexpr auto all = std::array{takes("X Grid", classic), takes("Y", reals)};
 };
 template <> struct shape_rule<microsoft::GridSample> {
   static void apply(context<microsoft::GridSample> c) { math::grid_sample_shape(c); }
 };
 
 template <> struct contract<microsoft::MatMulFpQ4> : clauses {
-  static constexpr std::array all{takes("A Y", float32), takes("B", uint8), takes("B_shape", int64)};
+  static constexpr auto all = std::array{takes("A Y", float32), takes("B", uint8), takes("B_shape", int64)};
 };
 template <> struct shape_rule<microsoft::MatMulFpQ4> {
   static void apply(context<microsoft::MatMulFpQ4> c) {
@@ -198,7 +198,8 @@ template <> struct shape_rule<microsoft::MatMulFpQ4> {
 };
 
 template <> struct contract<microsoft::MatMulInteger16> : clauses {
-  static constexpr std::array all{takes("A", int16 | uint16), takes("B", int16 | uint16), takes("Y", int32 | uint32)};
+  static constexpr auto all =
+      std::array{takes("A", int16 | uint16), takes("B", int16 | uint16), takes("Y", int32 | uint32)};
 };
 template <> struct shape_rule<microsoft::MatMulInteger16> {
   static void apply(context<microsoft::MatMulInteger16> c) {
@@ -208,14 +209,15 @@ template <> struct shape_rule<microsoft::MatMulInteger16> {
 };
 
 template <> struct contract<microsoft::MaxpoolWithMask> : clauses {
-  static constexpr std::array all{takes("X Y", float32), takes("M", int32)};
+  static constexpr auto all = std::array{takes("X Y", float32), takes("M", int32)};
 };
 template <> struct shape_rule<microsoft::MaxpoolWithMask> {
   static void apply(context<microsoft::MaxpoolWithMask> c) { math::pool_shape(c, onnx::window_of(c)); }
 };
 
 template <> struct contract<microsoft::MurmurHash3> : clauses {
-  static constexpr std::array all{takes("X", wide_integers | float32 | float64 | string), takes("Y", int32 | uint32)};
+  static constexpr auto all =
+      std::array{takes("X", wide_integers | float32 | float64 | string), takes("Y", int32 | uint32)};
 };
 template <> struct shape_rule<microsoft::MurmurHash3> {
   static void apply(context<microsoft::MurmurHash3> c) {
@@ -225,7 +227,7 @@ template <> struct shape_rule<microsoft::MurmurHash3> {
 };
 
 template <> struct contract<microsoft::NhwcConv> : clauses {
-  static constexpr std::array all{takes("X W B Y", reals)};
+  static constexpr auto all = std::array{takes("X W B Y", reals)};
 };
 template <> struct shape_rule<microsoft::NhwcConv> {
   static void apply(context<microsoft::NhwcConv> c) {
@@ -239,7 +241,7 @@ template <> struct definition<microsoft::NhwcConv> {
 };
 
 template <> struct contract<microsoft::Pad> : clauses {
-  static constexpr std::array all{takes("data value output", reals), takes("pads", int64)};
+  static constexpr auto all = std::array{takes("data value output", reals), takes("pads", int64)};
 };
 template <> struct shape_rule<microsoft::Pad> {
   static void apply(context<microsoft::Pad> c) {
@@ -248,7 +250,7 @@ template <> struct shape_rule<microsoft::Pad> {
 };
 
 template <> struct contract<microsoft::Range> : clauses {
-  static constexpr std::array all{takes("start limit delta Y", indices | float32 | float64 | int16)};
+  static constexpr auto all = std::array{takes("start limit delta Y", indices | float32 | float64 | int16)};
 };
 template <> struct shape_rule<microsoft::Range> {
   static void apply(context<microsoft::Range> c) {
@@ -258,21 +260,21 @@ template <> struct shape_rule<microsoft::Range> {
 };
 
 template <> struct contract<microsoft::SparseToDenseMatMul> : clauses {
-  static constexpr std::array all{takes("B Y", wide_integers | float32 | float64)};
+  static constexpr auto all = std::array{takes("B Y", wide_integers | float32 | float64)};
 };
 template <> struct shape_rule<microsoft::SparseToDenseMatMul> {
   static void apply(context<microsoft::SparseToDenseMatMul> c) { math::matmul_shape(c, onnx::gemm_operands(c)); }
 };
 
 template <> struct contract<microsoft::TransposeMatMul> : clauses {
-  static constexpr std::array all{takes("A B Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("A B Y", reals | bfloat16)};
 };
 template <> struct shape_rule<microsoft::TransposeMatMul> {
   static void apply(context<microsoft::TransposeMatMul> c) { math::matmul_shape(c, onnx::gemm_operands(c)); }
 };
 
 template <> struct contract<microsoft::UnfoldTensor> : clauses {
-  static constexpr std::array all{takes("input output", classic | bfloat16)};
+  static constexpr auto all = std::array{takes("input output", classic | bfloat16)};
 };
 template <> struct shape_rule<microsoft::UnfoldTensor> {
   static void apply(context<microsoft::UnfoldTensor> c) {
@@ -285,7 +287,7 @@ template <> struct shape_rule<microsoft::UnfoldTensor> {
 };
 
 template <> struct contract<microsoft::Unique> : clauses {
-  static constexpr std::array all{takes("x y", classic), takes("idx counts", int64)};
+  static constexpr auto all = std::array{takes("x y", classic), takes("idx counts", int64)};
 };
 template <> struct shape_rule<microsoft::Unique> {
   static void apply(context<microsoft::Unique> c) {
@@ -297,7 +299,7 @@ template <> struct shape_rule<microsoft::Unique> {
 };
 
 template <> struct contract<microsoft::WordConvEmbedding> : clauses {
-  static constexpr std::array all{takes("Sequence", int32), takes("W B C Y", float32)};
+  static constexpr auto all = std::array{takes("Sequence", int32), takes("W B C Y", float32)};
 };
 template <> struct shape_rule<microsoft::WordConvEmbedding> {
   static void apply(context<microsoft::WordConvEmbedding> c) { c.set(0, {c.dims(0, 2, 2)[0], c.dims("W", 4, 4)[0]}); }
@@ -317,7 +319,7 @@ template <> struct cost_rule<microsoft::MaxpoolWithMask> : math::no_products {};
 template <> struct cost_rule<microsoft::Pad> : math::no_products {};
 template <> struct cost_rule<microsoft::Range> : math::no_products {};
 template <> struct contract<microsoft::Trilu> : clauses {
-  static constexpr std::array all{takes("X Y", numbers | boolean | bfloat16), takes("k", int64)};
+  static constexpr auto all = std::array{takes("X Y", numbers | boolean | bfloat16), takes("k", int64)};
 };
 template <> struct cost_rule<microsoft::Trilu> : math::no_products {};
 template <> struct cost_rule<microsoft::UnfoldTensor> : math::no_products {};

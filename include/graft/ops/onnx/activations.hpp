@@ -96,16 +96,16 @@ struct ThresholdedRelu : category::pointwise, category::discontinuous {
 }  // namespace onnx
 
 template <> struct contract<onnx::Celu> : clauses {
-  static constexpr std::array all{takes("X Y", float32), takes("X Y", bfloat16 | float16 | float64).since(28)};
+  static constexpr auto all = std::array{takes("X Y", float32), takes("X Y", bfloat16 | float16 | float64).since(28)};
 };
 template <> struct contract<onnx::GeGLU> : clauses {
-  static constexpr std::array all{takes("A B Y", reals | bfloat16), one_of("approximate", "none tanh")};
+  static constexpr auto all = std::array{takes("A B Y", reals | bfloat16), one_of("approximate", "none tanh")};
 };
 template <> struct contract<onnx::Shrink> : clauses {
-  static constexpr std::array all{takes("X Y", numbers)};
+  static constexpr auto all = std::array{takes("X Y", numbers)};
 };
 template <> struct contract<onnx::SwiGLU> : clauses {
-  static constexpr std::array all{takes("A B Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("A B Y", reals | bfloat16)};
 };
 template <> struct contract<onnx::Elu> : onnx::always_mapped_reals<22> {};
 template <> struct contract<onnx::HardSigmoid> : onnx::always_mapped_reals<22> {};
@@ -134,19 +134,19 @@ struct shape_rule<Op> {
 };
 
 template <> struct contract<onnx::Relu> : clauses {
-  static constexpr std::array all{adopts("X Y", reals | bfloat16), takes("X Y", signed_integers).since(14),
-                                  onnx::consumes_inputs};
+  static constexpr auto all =
+      std::array{adopts("X Y", reals | bfloat16), takes("X Y", signed_integers).since(14), onnx::consumes_inputs};
 };
 template <> struct symbolic_kernel<onnx::Relu> : math::unary_kernel<math::rectify> {};
 
 template <> struct contract<onnx::Clip> : clauses {
-  static constexpr std::array all{takes("input output", reals).until(10),
-                                  takes("input min max output", reals).since(11),
-                                  takes("input min max output", integers).since(12),
-                                  takes("input min max output", bfloat16).since(13),
-                                  has_input("min max").since(11),
-                                  onnx::consumes_inputs,
-                                  has_attribute("max min").until(10)};
+  static constexpr auto all = std::array{takes("input output", reals).until(10),
+                                         takes("input min max output", reals).since(11),
+                                         takes("input min max output", integers).since(12),
+                                         takes("input min max output", bfloat16).since(13),
+                                         has_input("min max").since(11),
+                                         onnx::consumes_inputs,
+                                         has_attribute("max min").until(10)};
   static void apply(contract_context<onnx::Clip> c) { c.expect_one_element({1, 2}); }
 };
 template <> struct symbolic_kernel<onnx::Clip> {
@@ -167,19 +167,19 @@ template <> struct definition<onnx::Clip> {
 };
 
 template <> struct contract<onnx::Dropout> : clauses {
-  static constexpr std::array all{takes("data output mask", reals).until(9),
-                                  takes("data output", reals).since(10),
-                                  takes("data output", bfloat16).since(13),
-                                  takes("data output", float8s).since(22),
-                                  takes("mask", boolean).since(10).until(11),
-                                  takes("ratio", reals).since(12),
-                                  takes("ratio", float8s | bfloat16).since(22),
-                                  takes("training_mode mask", boolean).since(12),
-                                  has_input("ratio training_mode").since(12),
-                                  onnx::consumes_inputs,
-                                  has_attribute("is_test").until(6),
-                                  has_attribute("ratio").until(11),
-                                  has_attribute("seed").since(12)};
+  static constexpr auto all = std::array{takes("data output mask", reals).until(9),
+                                         takes("data output", reals).since(10),
+                                         takes("data output", bfloat16).since(13),
+                                         takes("data output", float8s).since(22),
+                                         takes("mask", boolean).since(10).until(11),
+                                         takes("ratio", reals).since(12),
+                                         takes("ratio", float8s | bfloat16).since(22),
+                                         takes("training_mode mask", boolean).since(12),
+                                         has_input("ratio training_mode").since(12),
+                                         onnx::consumes_inputs,
+                                         has_attribute("is_test").until(6),
+                                         has_attribute("ratio").until(11),
+                                         has_attribute("seed").since(12)};
   static void apply(contract_context<onnx::Dropout> c) { c.expect_rank({1, 2}, 0, 0); }
 };
 template <> struct shape_rule<onnx::Dropout> {
@@ -203,8 +203,8 @@ template <> struct definition<onnx::Dropout> {
 template <> struct slice_inferer<onnx::Dropout> : math::follows<onnx::Dropout> {};
 
 template <> struct contract<onnx::PRelu> : clauses {
-  static constexpr std::array all{takes("X slope Y", reals), takes("X slope Y", wide_integers).since(9),
-                                  takes("X slope Y", bfloat16).since(16), onnx::consumes_inputs};
+  static constexpr auto all = std::array{takes("X slope Y", reals), takes("X slope Y", wide_integers).since(9),
+                                         takes("X slope Y", bfloat16).since(16), onnx::consumes_inputs};
 };
 template <> struct shape_rule<onnx::PRelu> {
   static void apply(context<onnx::PRelu> c) {
@@ -253,7 +253,7 @@ template <> struct slice_inferer<onnx::LogCumSumExp> {
 };
 
 template <> struct contract<onnx::Gelu> : clauses {
-  static constexpr std::array all{takes("X Y", reals | bfloat16), one_of("approximate", "none tanh")};
+  static constexpr auto all = std::array{takes("X Y", reals | bfloat16), one_of("approximate", "none tanh")};
 };
 
 template <> struct definition<onnx::Sigmoid> : math::maps<scalar_function::logistic> {};

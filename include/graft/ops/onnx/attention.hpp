@@ -166,12 +166,12 @@ class attention_row {
 }  // namespace onnx
 
 template <> struct contract<onnx::Attention> : clauses {
-  static constexpr std::array all{takes("Q K past_key Y present_key qk_matmul_output", reals | bfloat16),
-                                  takes("V past_value present_value", reals | bfloat16),
-                                  takes("attn_mask", numbers | bfloat16 | boolean),
-                                  takes("nonpad_kv_seqlen", int64).since(24),
-                                  has_input("nonpad_kv_seqlen").since(24),
-                                  has_attribute("left_window_size right_window_size").since(25)};
+  static constexpr auto all = std::array{takes("Q K past_key Y present_key qk_matmul_output", reals | bfloat16),
+                                         takes("V past_value present_value", reals | bfloat16),
+                                         takes("attn_mask", numbers | bfloat16 | boolean),
+                                         takes("nonpad_kv_seqlen", int64).since(24),
+                                         has_input("nonpad_kv_seqlen").since(24),
+                                         has_attribute("left_window_size right_window_size").since(25)};
   static void apply(contract_context<onnx::Attention> c) {
     c.expect_rank({3}, 2, 4);
     c.check(c.has("past_key") == c.has("past_value"), {"expected both caches or neither"});
@@ -257,12 +257,12 @@ template <> struct cost_rule<onnx::Attention> {
   }
 };
 template <> struct contract<onnx::FlexAttention> : clauses {
-  static constexpr std::array all{takes("Q K V Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("Q K V Y", reals | bfloat16)};
 };
 template <> struct cost_rule<onnx::FlexAttention> : math::unknown_cost {};
 
 template <> struct contract<onnx::RotaryEmbedding> : clauses {
-  static constexpr std::array all{takes("X cos_cache sin_cache Y", short_reals), takes("position_ids", int64)};
+  static constexpr auto all = std::array{takes("X cos_cache sin_cache Y", short_reals), takes("position_ids", int64)};
   static void apply(contract_context<onnx::RotaryEmbedding> c) {
     c.expect_rank({3}, 2, 2);
     math::expect_dims(c, 2, c.dims(1));

@@ -82,28 +82,28 @@ struct Xor : category::elementwise, category::commutative {
 }  // namespace onnx
 
 template <> struct contract<onnx::Add> : clauses {
-  static constexpr std::array all{adopts("A B C", wide_integers | reals | bfloat16),
-                                  takes("A B C", bytes | int16 | uint16).since(14)};
+  static constexpr auto all =
+      std::array{adopts("A B C", wide_integers | reals | bfloat16), takes("A B C", bytes | int16 | uint16).since(14)};
 };
 template <> struct contract<onnx::And> : clauses {
-  static constexpr std::array all{takes("A B", boolean), takes("C", boolean)};
+  static constexpr auto all = std::array{takes("A B", boolean), takes("C", boolean)};
 };
 template <> struct contract<onnx::BitwiseAnd> : clauses {
-  static constexpr std::array all{takes("A B C", integers)};
+  static constexpr auto all = std::array{takes("A B C", integers)};
 };
 template <> struct contract<onnx::Greater> : clauses {
-  static constexpr std::array all{adopts("A B", reals | bfloat16), takes("A B", integers).since(9),
-                                  takes("Y", boolean)};
+  static constexpr auto all =
+      std::array{adopts("A B", reals | bfloat16), takes("A B", integers).since(9), takes("Y", boolean)};
 };
 template <> struct contract<onnx::GreaterOrEqual> : clauses {
-  static constexpr std::array all{takes("A B", numbers), takes("A B", bfloat16).since(16), takes("Y", boolean)};
+  static constexpr auto all = std::array{takes("A B", numbers), takes("A B", bfloat16).since(16), takes("Y", boolean)};
 };
 template <> struct contract<onnx::Max> : clauses {
-  static constexpr std::array all{adopts("data_0 more result", reals | bfloat16),
-                                  takes("data_0 more result", integers).since(12), onnx::consumes_inputs};
+  static constexpr auto all = std::array{adopts("data_0 more result", reals | bfloat16),
+                                         takes("data_0 more result", integers).since(12), onnx::consumes_inputs};
 };
 template <> struct contract<onnx::Mean> : clauses {
-  static constexpr std::array all{adopts("data_0 more result", reals | bfloat16), onnx::consumes_inputs};
+  static constexpr auto all = std::array{adopts("data_0 more result", reals | bfloat16), onnx::consumes_inputs};
 };
 template <> struct contract<onnx::BitwiseOr> : contract<onnx::BitwiseAnd> {};
 template <> struct contract<onnx::BitwiseXor> : contract<onnx::BitwiseAnd> {};
@@ -125,9 +125,9 @@ template <> struct symbolic_kernel<onnx::Add> : math::binary_kernel<math::add> {
 template <> struct symbolic_kernel<onnx::And> : math::binary_kernel<math::both> {};
 template <> struct symbolic_kernel<onnx::Div> : math::binary_kernel<math::divide> {};
 template <> struct contract<onnx::Equal> : clauses {
-  static constexpr std::array all{adopts("A B", indices | boolean | bfloat16),
-                                  takes("A B", unsigned_integers | reals | int16 | int8).since(11),
-                                  takes("A B", string).since(19), takes("Y", boolean)};
+  static constexpr auto all = std::array{adopts("A B", indices | boolean | bfloat16),
+                                         takes("A B", unsigned_integers | reals | int16 | int8).since(11),
+                                         takes("A B", string).since(19), takes("Y", boolean)};
 };
 template <> struct symbolic_kernel<onnx::Equal> : math::binary_kernel<math::is_equal> {};
 template <> struct symbolic_kernel<onnx::Greater> : math::binary_kernel<math::is_greater> {};
@@ -139,22 +139,22 @@ template <> struct symbolic_kernel<onnx::Min> : math::binary_kernel<math::smalle
 template <> struct symbolic_kernel<onnx::Mul> : math::binary_kernel<math::multiply> {};
 template <> struct symbolic_kernel<onnx::Or> : math::binary_kernel<math::at_least_one> {};
 template <> struct contract<onnx::Pow> : clauses {
-  static constexpr std::array all{takes("A B C", reals).until(11), takes("A C", reals | indices).since(12),
-                                  takes("A C", bfloat16).since(13), takes("B", numbers).since(12),
-                                  takes("B", bfloat16).since(15)};
+  static constexpr auto all =
+      std::array{takes("A B C", reals).until(11), takes("A C", reals | indices).since(12),
+                 takes("A C", bfloat16).since(13), takes("B", numbers).since(12), takes("B", bfloat16).since(15)};
 };
 template <> struct symbolic_kernel<onnx::Pow> : math::binary_kernel<math::power> {};
 template <> struct symbolic_kernel<onnx::Sub> : math::binary_kernel<math::subtract> {};
 template <> struct symbolic_kernel<onnx::Sum> : math::binary_kernel<math::add> {};
 template <> struct contract<onnx::Where> : clauses {
-  static constexpr std::array all{takes("condition", boolean), takes("X Y output", classic),
-                                  takes("X Y output", bfloat16).since(16)};
+  static constexpr auto all =
+      std::array{takes("condition", boolean), takes("X Y output", classic), takes("X Y output", bfloat16).since(16)};
 };
 template <> struct symbolic_kernel<onnx::Where> : math::where_kernel {};
 template <> struct symbolic_kernel<onnx::Xor> : math::binary_kernel<math::exactly_one> {};
 
 template <> struct contract<onnx::Mod> : clauses {
-  static constexpr std::array all{adopts("A B C", numbers | bfloat16)};
+  static constexpr auto all = std::array{adopts("A B C", numbers | bfloat16)};
   static void apply(contract_context<onnx::Mod> c) {
     const bool is_float = is_real(c.type(0)) || is_half(c.type(0));
     c.check(!is_float || c.flag("fmod") || c.opset() >= 28,
@@ -171,8 +171,8 @@ template <> struct definition<onnx::Mod> {
 };
 
 template <> struct contract<onnx::BitShift> : clauses {
-  static constexpr std::array all{takes("A B Z", unsigned_integers), takes("A B Z", signed_integers).since(28),
-                                  one_of("direction", "LEFT RIGHT")};
+  static constexpr auto all = std::array{takes("A B Z", unsigned_integers), takes("A B Z", signed_integers).since(28),
+                                         one_of("direction", "LEFT RIGHT")};
 };
 template <> struct symbolic_kernel<onnx::BitShift> {
   static void apply(context<onnx::BitShift> c) {

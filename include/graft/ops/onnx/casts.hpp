@@ -71,22 +71,22 @@ void expect_scales(any_context auto c) {
 }  // namespace onnx
 
 template <> struct contract<onnx::Identity> : clauses {
-  static constexpr std::array all{takes("X Y", classic).until(13),
-                                  takes("X Y", bfloat16).since(13).until(13),
-                                  takes("X Y", classic | bfloat16).or_containers().since(14),
-                                  takes("X Y", float8s).or_containers().since(19),
-                                  takes("X Y", nibbles).or_containers().since(21),
-                                  takes("X Y", float4e2m1).or_containers().since(23),
-                                  takes("X Y", float8e8m0).or_containers().since(24),
-                                  takes("X Y", bit_pairs).or_containers().since(25)};
+  static constexpr auto all = std::array{takes("X Y", classic).until(13),
+                                         takes("X Y", bfloat16).since(13).until(13),
+                                         takes("X Y", classic | bfloat16).or_containers().since(14),
+                                         takes("X Y", float8s).or_containers().since(19),
+                                         takes("X Y", nibbles).or_containers().since(21),
+                                         takes("X Y", float4e2m1).or_containers().since(23),
+                                         takes("X Y", float8e8m0).or_containers().since(24),
+                                         takes("X Y", bit_pairs).or_containers().since(25)};
 };
 template <> struct shape_rule<onnx::Identity> : math::identity_rule {};
 
 template <> struct contract<onnx::BitCast> : clauses {
-  static constexpr std::array all{takes("input", numbers | float8s | nibbles | bit_pairs | complexes | bfloat16 |
-                                                     boolean | float4e2m1 | float8e8m0),
-                                  takes("output", numbers | float8s | nibbles | bit_pairs | complexes | bfloat16 |
-                                                      boolean | float4e2m1 | float8e8m0)};
+  static constexpr auto all = std::array{takes("input", numbers | float8s | nibbles | bit_pairs | complexes | bfloat16 |
+                                                            boolean | float4e2m1 | float8e8m0),
+                                         takes("output", numbers | float8s | nibbles | bit_pairs | complexes |
+                                                             bfloat16 | boolean | float4e2m1 | float8e8m0)};
 };
 template <> struct shape_rule<onnx::BitCast> {
   static void apply(context<onnx::BitCast> c) {
@@ -99,13 +99,14 @@ template <> struct shape_rule<onnx::BitCast> {
 };
 
 template <> struct contract<onnx::Cast> : clauses {
-  static constexpr std::array all{adopts("input", numbers | boolean | bfloat16 | float8s | nibbles | newest | float6s),
-                                  takes("input", string).since(9),
-                                  adopts("output", numbers | boolean | bfloat16 | float8s | nibbles | newest | float6s),
-                                  takes("output", string).since(9),
-                                  has_attribute("saturate").since(19),
-                                  has_attribute("round_mode").since(24),
-                                  one_of("round_mode", "up down nearest")};
+  static constexpr auto all =
+      std::array{adopts("input", numbers | boolean | bfloat16 | float8s | nibbles | newest | float6s),
+                 takes("input", string).since(9),
+                 adopts("output", numbers | boolean | bfloat16 | float8s | nibbles | newest | float6s),
+                 takes("output", string).since(9),
+                 has_attribute("saturate").since(19),
+                 has_attribute("round_mode").since(24),
+                 one_of("round_mode", "up down nearest")};
 };
 template <> struct shape_rule<onnx::Cast> {
   static void apply(context<onnx::Cast> c) { math::cast_shape(c, onnx::type_or(c.integer("to"))); }
@@ -118,13 +119,13 @@ template <> struct definition<onnx::Cast> {
 };
 
 template <> struct contract<onnx::CastLike> : clauses {
-  static constexpr std::array all{takes("input", numbers | bfloat16 | boolean | string),
-                                  adopts("input", float8s | nibbles | newest),
-                                  takes("target_type output", numbers | bfloat16 | boolean | string),
-                                  adopts("target_type output", float8s | nibbles | newest),
-                                  has_attribute("saturate").since(19),
-                                  has_attribute("round_mode").since(24),
-                                  one_of("round_mode", "up down nearest")};
+  static constexpr auto all = std::array{takes("input", numbers | bfloat16 | boolean | string),
+                                         adopts("input", float8s | nibbles | newest),
+                                         takes("target_type output", numbers | bfloat16 | boolean | string),
+                                         adopts("target_type output", float8s | nibbles | newest),
+                                         has_attribute("saturate").since(19),
+                                         has_attribute("round_mode").since(24),
+                                         one_of("round_mode", "up down nearest")};
 };
 template <> struct shape_rule<onnx::CastLike> {
   static void apply(context<onnx::CastLike> c) { math::cast_shape(c, c.type(1)); }
@@ -143,18 +144,18 @@ template <> struct definition<onnx::CastLike> {
 template <> struct slice_inferer<onnx::CastLike> : math::follows<onnx::CastLike> {};
 
 template <> struct contract<onnx::QuantizeLinear> : clauses {
-  static constexpr std::array all{takes("x", float32 | int32).until(18),
-                                  takes("x", short_reals | int32).since(23),
-                                  takes("y_scale", float32).until(18),
-                                  takes("y_scale", short_reals | int32).since(23),
-                                  takes("y_scale", float8e8m0).since(24),
-                                  adopts("y_zero_point y", bytes | float8s | float4e2m1 | bit_pairs | float6s),
-                                  takes("y_zero_point y", nibbles | int16 | uint16).since(21),
-                                  takes("x y_scale", short_reals | int32).since(19).until(22),
-                                  has_attribute("axis").since(13),
-                                  has_attribute("saturate").since(19),
-                                  has_attribute("block_size output_dtype").since(21),
-                                  has_attribute("precision").since(23)};
+  static constexpr auto all = std::array{takes("x", float32 | int32).until(18),
+                                         takes("x", short_reals | int32).since(23),
+                                         takes("y_scale", float32).until(18),
+                                         takes("y_scale", short_reals | int32).since(23),
+                                         takes("y_scale", float8e8m0).since(24),
+                                         adopts("y_zero_point y", bytes | float8s | float4e2m1 | bit_pairs | float6s),
+                                         takes("y_zero_point y", nibbles | int16 | uint16).since(21),
+                                         takes("x y_scale", short_reals | int32).since(19).until(22),
+                                         has_attribute("axis").since(13),
+                                         has_attribute("saturate").since(19),
+                                         has_attribute("block_size output_dtype").since(21),
+                                         has_attribute("precision").since(23)};
   static void apply(contract_context<onnx::QuantizeLinear> c) {
     const dtype stated = onnx::type_or(c.integer("output_dtype")), zero = c.type("y_zero_point");
     c.check(stated == zero || stated == dtype::undefined || zero == dtype::undefined,
@@ -180,16 +181,17 @@ template <> struct definition<onnx::QuantizeLinear> {
 };
 
 template <> struct contract<onnx::DequantizeLinear> : clauses {
-  static constexpr std::array all{adopts("x x_zero_point", bytes | int32 | float8s | float4e2m1 | bit_pairs | float6s),
-                                  takes("x x_zero_point", nibbles | int16 | uint16).since(21),
-                                  takes("x_scale y", float32).until(22),
-                                  takes("x_scale y", bfloat16 | float16).since(19).until(22),
-                                  takes("x_scale", short_reals).since(23),
-                                  takes("x_scale", float8e8m0).since(24),
-                                  takes("y", short_reals).since(23),
-                                  has_attribute("axis").since(13),
-                                  has_attribute("block_size").since(21),
-                                  has_attribute("output_dtype").since(23)};
+  static constexpr auto all =
+      std::array{adopts("x x_zero_point", bytes | int32 | float8s | float4e2m1 | bit_pairs | float6s),
+                 takes("x x_zero_point", nibbles | int16 | uint16).since(21),
+                 takes("x_scale y", float32).until(22),
+                 takes("x_scale y", bfloat16 | float16).since(19).until(22),
+                 takes("x_scale", short_reals).since(23),
+                 takes("x_scale", float8e8m0).since(24),
+                 takes("y", short_reals).since(23),
+                 has_attribute("axis").since(13),
+                 has_attribute("block_size").since(21),
+                 has_attribute("output_dtype").since(23)};
   static void apply(contract_context<onnx::DequantizeLinear> c) { onnx::expect_scales(c); }
 };
 template <> struct shape_rule<onnx::DequantizeLinear> {
@@ -206,7 +208,8 @@ template <> struct definition<onnx::DequantizeLinear> {
 };
 
 template <> struct contract<onnx::DynamicQuantizeLinear> : clauses {
-  static constexpr std::array all{takes("x", float32), takes("y y_zero_point", uint8), takes("y_scale", float32)};
+  static constexpr auto all =
+      std::array{takes("x", float32), takes("y y_zero_point", uint8), takes("y_scale", float32)};
 };
 template <> struct shape_rule<onnx::DynamicQuantizeLinear> {
   static void apply(context<onnx::DynamicQuantizeLinear> c) {

@@ -34,11 +34,11 @@ inline constexpr clause consumes_inputs = clauses::has_attribute("consumed_input
 
 /// The contract of a function of reals, which takes bfloat16 from some opset on.
 template <int Opset> struct maps_reals : clauses {
-  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(Opset)};
+  static constexpr auto all = std::array{takes("X Y", reals), takes("X Y", bfloat16).since(Opset)};
 };
 /// The same for one that ONNX has had from the start.
 template <int Opset> struct always_mapped_reals : clauses {
-  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(Opset), consumes_inputs};
+  static constexpr auto all = std::array{takes("X Y", reals), takes("X Y", bfloat16).since(Opset), consumes_inputs};
 };
 
 /// The type that an attribute numbers, or `otherwise` where it is 0 or absent.

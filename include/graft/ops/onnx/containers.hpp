@@ -106,7 +106,7 @@ inline void split_to_sequence(node_context c, std::int64_t given_axis, bool keep
 }  // namespace onnx
 
 template <> struct contract<onnx::SequenceConstruct> : clauses {
-  static constexpr std::array all{takes("inputs", classic), takes("output", {}).or_containers()};
+  static constexpr auto all = std::array{takes("inputs", classic), takes("output", {}).or_containers()};
 };
 template <> struct shape_rule<onnx::SequenceConstruct> {
   static void apply(context<onnx::SequenceConstruct> c) {
@@ -115,7 +115,7 @@ template <> struct shape_rule<onnx::SequenceConstruct> {
 };
 
 template <> struct contract<onnx::SequenceEmpty> : clauses {
-  static constexpr std::array all{takes("output", {}).or_containers()};
+  static constexpr auto all = std::array{takes("output", {}).or_containers()};
 };
 template <> struct shape_rule<onnx::SequenceEmpty> {
   static void apply(context<onnx::SequenceEmpty> c) {
@@ -124,15 +124,15 @@ template <> struct shape_rule<onnx::SequenceEmpty> {
 };
 
 template <> struct contract<onnx::SequenceLength> : clauses {
-  static constexpr std::array all{takes("input_sequence", {}).or_containers(), takes("length", int64)};
+  static constexpr auto all = std::array{takes("input_sequence", {}).or_containers(), takes("length", int64)};
 };
 template <> struct shape_rule<onnx::SequenceLength> {
   static void apply(context<onnx::SequenceLength> c) { c.set(0, math::scalar_of(c, dtype::int64, c.input(0).length)); }
 };
 
 template <> struct contract<onnx::SequenceAt> : clauses {
-  static constexpr std::array all{takes("input_sequence", {}).or_containers(), takes("position", indices),
-                                  takes("output", classic)};
+  static constexpr auto all =
+      std::array{takes("input_sequence", {}).or_containers(), takes("position", indices), takes("output", classic)};
 };
 template <> struct shape_rule<onnx::SequenceAt> {
   static void apply(context<onnx::SequenceAt> c) {
@@ -152,8 +152,8 @@ template <> struct shape_rule<onnx::SequenceAt> {
 };
 
 template <> struct contract<onnx::SequenceInsert> : clauses {
-  static constexpr std::array all{takes("input_sequence output", {}).or_containers(), takes("tensor", classic),
-                                  takes("position", indices)};
+  static constexpr auto all = std::array{takes("input_sequence output", {}).or_containers(), takes("tensor", classic),
+                                         takes("position", indices)};
   static void apply(contract_context<onnx::SequenceInsert> c) {
     const std::span<const fact> items = c.input(0).items;
     if (!items.empty()) c.expect_same_type(items[0].type, c.type(1), "the sequence and the tensor");
@@ -175,7 +175,8 @@ template <> struct shape_rule<onnx::SequenceInsert> {
 };
 
 template <> struct contract<onnx::SequenceErase> : clauses {
-  static constexpr std::array all{takes("input_sequence output", {}).or_containers(), takes("position", indices)};
+  static constexpr auto all =
+      std::array{takes("input_sequence output", {}).or_containers(), takes("position", indices)};
 };
 template <> struct shape_rule<onnx::SequenceErase> {
   static void apply(context<onnx::SequenceErase> c) {
@@ -190,7 +191,7 @@ template <> struct shape_rule<onnx::SequenceErase> {
 };
 
 template <> struct contract<onnx::ConcatFromSequence> : clauses {
-  static constexpr std::array all{takes("input_sequence", {}).or_containers(), takes("output", classic)};
+  static constexpr auto all = std::array{takes("input_sequence", {}).or_containers(), takes("output", classic)};
 };
 template <> struct shape_rule<onnx::ConcatFromSequence> {
   static void apply(context<onnx::ConcatFromSequence> c) {
@@ -220,8 +221,8 @@ template <> struct shape_rule<onnx::ConcatFromSequence> {
 };
 
 template <> struct contract<onnx::SplitToSequence> : clauses {
-  static constexpr std::array all{takes("input", classic), takes("input", bfloat16).since(24), takes("split", indices),
-                                  takes("output", {}).or_containers()};
+  static constexpr auto all = std::array{takes("input", classic), takes("input", bfloat16).since(24),
+                                         takes("split", indices), takes("output", {}).or_containers()};
 };
 template <> struct shape_rule<onnx::SplitToSequence> {
   static void apply(context<onnx::SplitToSequence> c) {
@@ -230,9 +231,9 @@ template <> struct shape_rule<onnx::SplitToSequence> {
 };
 
 template <> struct contract<onnx::SequenceMap> : clauses {
-  static constexpr std::array all{takes("input_sequence", {}).or_containers(),
-                                  takes("additional_inputs", classic).apart().or_containers(),
-                                  takes("out_sequence", {}).or_containers()};
+  static constexpr auto all = std::array{takes("input_sequence", {}).or_containers(),
+                                         takes("additional_inputs", classic).apart().or_containers(),
+                                         takes("out_sequence", {}).or_containers()};
 };
 template <> struct shape_rule<onnx::SequenceMap> {
   static void apply(context<onnx::SequenceMap> c) {
@@ -260,12 +261,12 @@ template <> struct shape_rule<onnx::SequenceMap> {
 };
 
 template <> struct contract<onnx::Optional> : clauses {
-  static constexpr std::array all{
-      takes("input", classic).or_containers(),
-      takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
-          .or_containers()
-          .since(28),
-      takes("output", {}).or_containers()};
+  static constexpr auto all =
+      std::array{takes("input", classic).or_containers(),
+                 takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+                     .or_containers()
+                     .since(28),
+                 takes("output", {}).or_containers()};
 };
 template <> struct shape_rule<onnx::Optional> {
   static void apply(context<onnx::Optional> c) {
@@ -279,15 +280,15 @@ template <> struct shape_rule<onnx::Optional> {
 };
 
 template <> struct contract<onnx::OptionalGetElement> : clauses {
-  static constexpr std::array all{
-      takes("input", {}).or_containers().until(17), takes("input", classic).or_containers().since(18),
-      takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
-          .or_containers()
-          .since(28),
-      takes("output", classic).or_containers(),
-      takes("output", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
-          .or_containers()
-          .since(28)};
+  static constexpr auto all =
+      std::array{takes("input", {}).or_containers().until(17), takes("input", classic).or_containers().since(18),
+                 takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+                     .or_containers()
+                     .since(28),
+                 takes("output", classic).or_containers(),
+                 takes("output", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+                     .or_containers()
+                     .since(28)};
 };
 template <> struct shape_rule<onnx::OptionalGetElement> {
   static void apply(context<onnx::OptionalGetElement> c) {
@@ -296,15 +297,15 @@ template <> struct shape_rule<onnx::OptionalGetElement> {
 };
 
 template <> struct contract<onnx::OptionalHasElement> : clauses {
-  static constexpr std::array all{
-      takes("input", {}).or_containers().until(17),
-      takes("input", classic).or_containers().since(18),
-      takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
-          .or_containers()
-          .since(28),
-      takes("Y", boolean),
-      has_input("input"),
-      has_input("input").needed().until(17)};
+  static constexpr auto all =
+      std::array{takes("input", {}).or_containers().until(17),
+                 takes("input", classic).or_containers().since(18),
+                 takes("input", float8s | float6s | nibbles | bit_pairs | bfloat16 | float4e2m1 | float8e8m0)
+                     .or_containers()
+                     .since(28),
+                 takes("Y", boolean),
+                 has_input("input"),
+                 has_input("input").needed().until(17)};
 };
 template <> struct shape_rule<onnx::OptionalHasElement> {
   static void apply(context<onnx::OptionalHasElement> c) {

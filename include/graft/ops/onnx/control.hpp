@@ -158,15 +158,15 @@ class loop_rule {
 }  // namespace onnx
 
 template <> struct contract<onnx::If> : clauses {
-  static constexpr std::array all{takes("cond", boolean),
-                                  takes("outputs", classic).apart().until(12),
-                                  takes("outputs", classic).apart().or_containers().since(13),
-                                  takes("outputs", bfloat16).apart().or_containers().since(16),
-                                  takes("outputs", float8s).apart().or_containers().since(19),
-                                  takes("outputs", nibbles).apart().or_containers().since(21),
-                                  takes("outputs", float4e2m1).apart().or_containers().since(23),
-                                  takes("outputs", float8e8m0).apart().or_containers().since(24),
-                                  takes("outputs", bit_pairs).apart().or_containers().since(25)};
+  static constexpr auto all = std::array{takes("cond", boolean),
+                                         takes("outputs", classic).apart().until(12),
+                                         takes("outputs", classic).apart().or_containers().since(13),
+                                         takes("outputs", bfloat16).apart().or_containers().since(16),
+                                         takes("outputs", float8s).apart().or_containers().since(19),
+                                         takes("outputs", nibbles).apart().or_containers().since(21),
+                                         takes("outputs", float4e2m1).apart().or_containers().since(23),
+                                         takes("outputs", float8e8m0).apart().or_containers().since(24),
+                                         takes("outputs", bit_pairs).apart().or_containers().since(25)};
   static void apply(contract_context<onnx::If> c) {
     c.expect_one_element({0});
     const auto *first = c.find<graph>("then_branch"), *second = c.find<graph>("else_branch");
@@ -184,17 +184,17 @@ template <> struct shape_rule<onnx::If> {
 };
 
 template <> struct contract<onnx::Loop> : clauses {
-  static constexpr std::array all{
-      takes("M", int64),
-      takes("cond", boolean),
-      takes("v_initial v_final_and_scan_outputs", classic).apart().until(12),
-      takes("v_initial v_final_and_scan_outputs", classic).apart().or_containers().since(13),
-      takes("v_initial v_final_and_scan_outputs", bfloat16).apart().or_containers().since(16),
-      takes("v_initial v_final_and_scan_outputs", float8s).apart().or_containers().since(19),
-      takes("v_initial v_final_and_scan_outputs", nibbles).apart().or_containers().since(21),
-      takes("v_initial v_final_and_scan_outputs", float4e2m1).apart().or_containers().since(23),
-      takes("v_initial v_final_and_scan_outputs", float8e8m0).apart().or_containers().since(24),
-      takes("v_initial v_final_and_scan_outputs", bit_pairs).apart().or_containers().since(25)};
+  static constexpr auto all =
+      std::array{takes("M", int64),
+                 takes("cond", boolean),
+                 takes("v_initial v_final_and_scan_outputs", classic).apart().until(12),
+                 takes("v_initial v_final_and_scan_outputs", classic).apart().or_containers().since(13),
+                 takes("v_initial v_final_and_scan_outputs", bfloat16).apart().or_containers().since(16),
+                 takes("v_initial v_final_and_scan_outputs", float8s).apart().or_containers().since(19),
+                 takes("v_initial v_final_and_scan_outputs", nibbles).apart().or_containers().since(21),
+                 takes("v_initial v_final_and_scan_outputs", float4e2m1).apart().or_containers().since(23),
+                 takes("v_initial v_final_and_scan_outputs", float8e8m0).apart().or_containers().since(24),
+                 takes("v_initial v_final_and_scan_outputs", bit_pairs).apart().or_containers().since(25)};
   static void apply(contract_context<onnx::Loop> c) {
     c.expect_one_element({0, 1});
     const graph& body = *c.find<graph>("body");
@@ -211,14 +211,14 @@ template <> struct shape_rule<onnx::Loop> {
 };
 
 template <> struct contract<onnx::Scan> : clauses {
-  static constexpr std::array all{
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", classic).apart(),
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", bfloat16).apart().since(16),
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float8s).apart().since(19),
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", nibbles).apart().since(21),
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float4e2m1).apart().since(23),
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float8e8m0).apart().since(24),
-      takes("initial_state_and_scan_inputs final_state_and_scan_outputs", bit_pairs).apart().since(25)};
+  static constexpr auto all =
+      std::array{takes("initial_state_and_scan_inputs final_state_and_scan_outputs", classic).apart(),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", bfloat16).apart().since(16),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float8s).apart().since(19),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", nibbles).apart().since(21),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float4e2m1).apart().since(23),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", float8e8m0).apart().since(24),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", bit_pairs).apart().since(25)};
 };
 template <> struct shape_rule<onnx::Scan> {
   static void apply(context<onnx::Scan> c) {
@@ -228,8 +228,9 @@ template <> struct shape_rule<onnx::Scan> {
 };
 
 template <> struct contract<onnx::Scan8> : clauses {
-  static constexpr std::array all{takes("sequence_lens", int64),
-                                  takes("initial_state_and_scan_inputs final_state_and_scan_outputs", classic).apart()};
+  static constexpr auto all =
+      std::array{takes("sequence_lens", int64),
+                 takes("initial_state_and_scan_inputs final_state_and_scan_outputs", classic).apart()};
 };
 template <> struct shape_rule<onnx::Scan8> {
   static void apply(context<onnx::Scan8> c) {

@@ -54,7 +54,7 @@ struct ScaledTanh : category::pointwise {
 
 /// The contract of an experimental operator, which onnxruntime has only in early opsets.
 struct withdrawn : clauses {
-  static constexpr std::array all{has_any_attribute()};
+  static constexpr auto all = std::array{has_any_attribute()};
   static void apply(checking_context c) { c.check(c.opset() < 10, {"ONNX has no such operator at opset ", c.opset()}); }
 };
 }  // namespace onnx

@@ -117,33 +117,33 @@ struct lists_own_elements {
 }  // namespace onnx
 
 template <> struct contract<onnx::BlackmanWindow> : clauses {
-  static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16)};
+  static constexpr auto all = std::array{takes("size", indices), takes("output", numbers | bfloat16)};
   static void apply(checking_context c) { c.expect_rank({0}, 0, 0); }
 };
 template <> struct contract<onnx::HammingWindow> : clauses {
-  static constexpr std::array all{takes("size", indices), takes("output", numbers | bfloat16),
-                                  has_attribute("alpha beta").since(29)};
+  static constexpr auto all =
+      std::array{takes("size", indices), takes("output", numbers | bfloat16), has_attribute("alpha beta").since(29)};
   static void apply(contract_context<onnx::HammingWindow> c) { c.expect_rank({0}, 0, 0); }
 };
 template <> struct contract<onnx::RandomNormal> : clauses {
-  static constexpr std::array all{takes("output", reals), takes("output", bfloat16).since(22)};
+  static constexpr auto all = std::array{takes("output", reals), takes("output", bfloat16).since(22)};
 };
 template <> struct contract<onnx::RandomNormalLike> : clauses {
-  static constexpr std::array all{takes("input", classic), takes("input", bfloat16).since(22), takes("output", reals),
-                                  takes("output", bfloat16).since(22)};
+  static constexpr auto all = std::array{takes("input", classic), takes("input", bfloat16).since(22),
+                                         takes("output", reals), takes("output", bfloat16).since(22)};
 };
 template <> struct contract<onnx::HannWindow> : contract<onnx::BlackmanWindow> {};
 template <> struct contract<onnx::RandomUniform> : contract<onnx::RandomNormal> {};
 template <> struct contract<onnx::RandomUniformLike> : contract<onnx::RandomNormalLike> {};
 
 template <> struct contract<onnx::Constant> : clauses {
-  static constexpr std::array all{adopts("output", reals | bfloat16 | float8s | nibbles | newest),
-                                  takes("output", integers | complexes | boolean | string).since(9),
-                                  has_attribute("value"),
-                                  has_attribute("value").needed().until(10),
-                                  has_attribute("sparse_value").since(11),
-                                  has_attribute("value_float value_floats value_int value_ints").since(12),
-                                  has_attribute("value_string value_strings").since(12)};
+  static constexpr auto all = std::array{adopts("output", reals | bfloat16 | float8s | nibbles | newest),
+                                         takes("output", integers | complexes | boolean | string).since(9),
+                                         has_attribute("value"),
+                                         has_attribute("value").needed().until(10),
+                                         has_attribute("sparse_value").since(11),
+                                         has_attribute("value_float value_floats value_int value_ints").since(12),
+                                         has_attribute("value_string value_strings").since(12)};
 };
 template <> struct shape_rule<onnx::Constant> {
   static void apply(context<onnx::Constant> c) {
@@ -165,8 +165,8 @@ template <> struct shape_rule<onnx::Constant> {
 template <> struct definition<onnx::Constant> : onnx::lists_own_elements {};
 
 template <> struct contract<onnx::ConstantOfShape> : clauses {
-  static constexpr std::array all{takes("input", int64), adopts("output", numbers | boolean | nibbles | newest),
-                                  takes("output", float8s | bfloat16).since(20)};
+  static constexpr auto all = std::array{takes("input", int64), adopts("output", numbers | boolean | nibbles | newest),
+                                         takes("output", float8s | bfloat16).since(20)};
   static void apply(contract_context<onnx::ConstantOfShape> c) { c.expect_rank({0}, 1, limits::rank); }
 };
 template <> struct shape_rule<onnx::ConstantOfShape> {
@@ -191,8 +191,8 @@ template <> struct piece_rule<onnx::ConstantOfShape> {
 };
 
 template <> struct contract<onnx::EyeLike> : clauses {
-  static constexpr std::array all{takes("input", numbers | boolean), takes("input", bfloat16).since(22),
-                                  takes("output", numbers | boolean), takes("output", bfloat16).since(22)};
+  static constexpr auto all = std::array{takes("input", numbers | boolean), takes("input", bfloat16).since(22),
+                                         takes("output", numbers | boolean), takes("output", bfloat16).since(22)};
 };
 template <> struct shape_rule<onnx::EyeLike> {
   static void apply(context<onnx::EyeLike> c) {
@@ -224,15 +224,16 @@ template <std::derived_from<onnx::random_source> Op> struct shape_rule<Op> {
   }
 };
 template <> struct contract<onnx::Bernoulli> : clauses {
-  static constexpr std::array all{takes("input", reals), takes("input", bfloat16).since(22),
-                                  takes("output", numbers | bfloat16 | boolean)};
+  static constexpr auto all = std::array{takes("input", reals), takes("input", bfloat16).since(22),
+                                         takes("output", numbers | bfloat16 | boolean)};
 };
 template <> struct slice_inferer<onnx::Bernoulli> : math::unary_inferer {};
 template <> struct slice_inferer<onnx::RandomNormalLike> : math::shape_only_inferer {};
 template <> struct slice_inferer<onnx::RandomUniformLike> : math::shape_only_inferer {};
 
 template <> struct contract<onnx::Multinomial> : clauses {
-  static constexpr std::array all{takes("input", reals), takes("input", bfloat16).since(22), takes("output", indices)};
+  static constexpr auto all =
+      std::array{takes("input", reals), takes("input", bfloat16).since(22), takes("output", indices)};
 };
 template <> struct shape_rule<onnx::Multinomial> {
   static void apply(context<onnx::Multinomial> c) {
@@ -242,9 +243,9 @@ template <> struct shape_rule<onnx::Multinomial> {
 };
 
 template <> struct contract<onnx::Range> : clauses {
-  static constexpr std::array all{takes("start limit delta output", indices | float32 | float64 | int16),
-                                  takes("start limit delta output", bfloat16 | float16).since(27),
-                                  has_attribute("stash_type").since(27)};
+  static constexpr auto all = std::array{takes("start limit delta output", indices | float32 | float64 | int16),
+                                         takes("start limit delta output", bfloat16 | float16).since(27),
+                                         has_attribute("stash_type").since(27)};
   static void apply(contract_context<onnx::Range> c) { c.expect_one_element({0, 1, 2}); }
 };
 template <> struct shape_rule<onnx::Range> : math::range_rule {};
@@ -259,8 +260,8 @@ template <std::same_as<onnx::Range> Op> struct pad_rule<Op> {
 };
 
 template <> struct contract<onnx::Shape> : clauses {
-  static constexpr std::array all{adopts("data", every_type), takes("shape", int64),
-                                  has_attribute("end start").since(15)};
+  static constexpr auto all =
+      std::array{adopts("data", every_type), takes("shape", int64), has_attribute("end start").since(15)};
 };
 template <> struct shape_rule<onnx::Shape> {
   static void apply(context<onnx::Shape> c) {
@@ -279,7 +280,7 @@ template <> struct definition<onnx::Shape> : onnx::lists_own_elements {};
 template <> struct slice_inferer<onnx::Shape> : math::shape_only_inferer {};
 
 template <> struct contract<onnx::Size> : clauses {
-  static constexpr std::array all{adopts("data", every_type), takes("size", int64)};
+  static constexpr auto all = std::array{adopts("data", every_type), takes("size", int64)};
 };
 template <> struct symbolic_kernel<onnx::Size> {
   static void apply(context<onnx::Size> c) { math::size_element(c); }

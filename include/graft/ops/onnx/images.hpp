@@ -92,33 +92,35 @@ inline void crop_to_roi(node_context c, const math::resize_spec& spec, math::res
 }  // namespace onnx
 
 template <> struct contract<onnx::Resize10> : clauses {
-  static constexpr std::array all{takes("X Y", classic), takes("scales", float32), one_of("mode", "nearest linear")};
+  static constexpr auto all =
+      std::array{takes("X Y", classic), takes("scales", float32), one_of("mode", "nearest linear")};
 };
 template <> struct contract<onnx::Upsample> : clauses {
-  static constexpr std::array all{takes("X Y", classic), takes("scales", float32).since(9),
-                                  has_input("scales").needed().since(9), one_of("mode", "nearest linear bilinear"),
-                                  has_attribute("scales").needed().until(8)};
+  static constexpr auto all =
+      std::array{takes("X Y", classic), takes("scales", float32).since(9), has_input("scales").needed().since(9),
+                 one_of("mode", "nearest linear bilinear"), has_attribute("scales").needed().until(8)};
   static void apply(contract_context<onnx::Upsample> c) {
     c.check(c.opset() < 10, {"it is deprecated at opset ", c.opset()});
   }
 };
 
 template <> struct contract<onnx::Resize> : clauses {
-  static constexpr std::array all{adopts("X Y", classic | bfloat16),
-                                  takes("roi", reals),
-                                  takes("scales", float32),
-                                  takes("sizes", int64),
-                                  has_input("roi scales"),
-                                  has_input("roi scales").needed().until(12),
-                                  one_of("coordinate_transformation_mode",
-                                         "half_pixel pytorch_half_pixel align_corners asymmetric tf_crop_and_resize"),
-                                  one_of("coordinate_transformation_mode", "tf_half_pixel_for_nn"),
-                                  one_of("coordinate_transformation_mode", "half_pixel_symmetric").since(19),
-                                  one_of("mode", "nearest linear"),
-                                  one_of("mode", "cubic"),
-                                  one_of("nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil"),
-                                  has_attribute("antialias axes keep_aspect_ratio_policy").since(18),
-                                  one_of("keep_aspect_ratio_policy", "stretch not_larger not_smaller")};
+  static constexpr auto all =
+      std::array{adopts("X Y", classic | bfloat16),
+                 takes("roi", reals),
+                 takes("scales", float32),
+                 takes("sizes", int64),
+                 has_input("roi scales"),
+                 has_input("roi scales").needed().until(12),
+                 one_of("coordinate_transformation_mode",
+                        "half_pixel pytorch_half_pixel align_corners asymmetric tf_crop_and_resize"),
+                 one_of("coordinate_transformation_mode", "tf_half_pixel_for_nn"),
+                 one_of("coordinate_transformation_mode", "half_pixel_symmetric").since(19),
+                 one_of("mode", "nearest linear"),
+                 one_of("mode", "cubic"),
+                 one_of("nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil"),
+                 has_attribute("antialias axes keep_aspect_ratio_policy").since(18),
+                 one_of("keep_aspect_ratio_policy", "stretch not_larger not_smaller")};
 };
 template <> struct shape_rule<onnx::Resize> {
   static void apply(context<onnx::Resize> c) {
@@ -160,7 +162,7 @@ template <std::derived_from<onnx::upsamples> Op> struct slice_inferer<Op> {
 };
 
 template <> struct contract<onnx::AffineGrid> : clauses {
-  static constexpr std::array all{takes("theta grid", reals | bfloat16), takes("size", int64)};
+  static constexpr auto all = std::array{takes("theta grid", reals | bfloat16), takes("size", int64)};
   static void apply(contract_context<onnx::AffineGrid> c) {
     const expr spatial = c.dims("size", 1, 1)[0] - 2;
     math::expect_dims(c, 0, {expr(), spatial, spatial + 1});
@@ -185,14 +187,14 @@ template <> struct slice_inferer<onnx::AffineGrid> {
 };
 
 template <> struct contract<onnx::GridSample> : clauses {
-  static constexpr std::array all{takes("X Y", classic),
-                                  takes("X Y", bfloat16).since(22),
-                                  takes("grid", reals),
-                                  takes("grid", bfloat16).since(22),
-                                  one_of("mode", "nearest"),
-                                  one_of("mode", "bilinear bicubic").until(19),
-                                  one_of("mode", "linear cubic").since(20),
-                                  one_of("padding_mode", "zeros border reflection")};
+  static constexpr auto all = std::array{takes("X Y", classic),
+                                         takes("X Y", bfloat16).since(22),
+                                         takes("grid", reals),
+                                         takes("grid", bfloat16).since(22),
+                                         one_of("mode", "nearest"),
+                                         one_of("mode", "bilinear bicubic").until(19),
+                                         one_of("mode", "linear cubic").since(20),
+                                         one_of("padding_mode", "zeros border reflection")};
 };
 template <> struct shape_rule<onnx::GridSample> {
   static void apply(context<onnx::GridSample> c) { math::grid_sample_shape(c); }
@@ -211,8 +213,8 @@ template <> struct slice_inferer<onnx::GridSample> {
 };
 
 template <> struct contract<onnx::ImageDecoder> : clauses {
-  static constexpr std::array all{takes("encoded_stream", uint8), takes("image", uint8),
-                                  one_of("pixel_format", "RGB BGR Grayscale")};
+  static constexpr auto all =
+      std::array{takes("encoded_stream", uint8), takes("image", uint8), one_of("pixel_format", "RGB BGR Grayscale")};
   static void apply(contract_context<onnx::ImageDecoder> c) { c.expect_rank({0}, 1, 1); }
 };
 template <> struct shape_rule<onnx::ImageDecoder> {
@@ -223,7 +225,7 @@ template <> struct shape_rule<onnx::ImageDecoder> {
 };
 
 template <> struct contract<onnx::MaxRoiPool> : clauses {
-  static constexpr std::array all{takes("X rois Y", reals), takes("X rois Y", bfloat16).since(22)};
+  static constexpr auto all = std::array{takes("X rois Y", reals), takes("X rois Y", bfloat16).since(22)};
 };
 template <> struct shape_rule<onnx::MaxRoiPool> {
   static void apply(context<onnx::MaxRoiPool> c) {
@@ -233,12 +235,12 @@ template <> struct shape_rule<onnx::MaxRoiPool> {
 };
 
 template <> struct contract<onnx::RoiAlign> : clauses {
-  static constexpr std::array all{takes("X rois Y", reals),
-                                  takes("X rois Y", bfloat16).since(22),
-                                  takes("batch_indices", int64),
-                                  one_of("mode", "avg max"),
-                                  has_attribute("coordinate_transformation_mode").since(16),
-                                  one_of("coordinate_transformation_mode", "half_pixel output_half_pixel")};
+  static constexpr auto all = std::array{takes("X rois Y", reals),
+                                         takes("X rois Y", bfloat16).since(22),
+                                         takes("batch_indices", int64),
+                                         one_of("mode", "avg max"),
+                                         has_attribute("coordinate_transformation_mode").since(16),
+                                         one_of("coordinate_transformation_mode", "half_pixel output_half_pixel")};
   static void apply(contract_context<onnx::RoiAlign> c) {
     c.same(c.dims("rois", 2, 2)[1], 4, "numbers of coordinates");
   }

@@ -53,21 +53,21 @@ template <any_context Context> [[nodiscard]] std::string_view merging_of(Context
 }  // namespace onnx
 
 template <> struct contract<onnx::Gather> : clauses {
-  static constexpr std::array all{adopts("data output", classic | bfloat16), takes("indices", indices)};
+  static constexpr auto all = std::array{adopts("data output", classic | bfloat16), takes("indices", indices)};
 };
 template <> struct contract<onnx::Scatter> : clauses {
-  static constexpr std::array all{takes("data updates output", classic), takes("indices", indices)};
+  static constexpr auto all = std::array{takes("data updates output", classic), takes("indices", indices)};
   static void apply(contract_context<onnx::Scatter> c) {
     c.check(c.opset() < 11, {"it is deprecated at opset ", c.opset()});
   }
 };
 template <> struct contract<onnx::ScatterElements> : clauses {
-  static constexpr std::array all{adopts("data updates output", classic | bfloat16),
-                                  takes("indices", indices),
-                                  has_attribute("reduction").since(16),
-                                  one_of("reduction", "none add mul").advised(),
-                                  one_of("reduction", "max min").since(18),
-                                  one_of("reduction", "mean").since(29)};
+  static constexpr auto all = std::array{adopts("data updates output", classic | bfloat16),
+                                         takes("indices", indices),
+                                         has_attribute("reduction").since(16),
+                                         one_of("reduction", "none add mul").advised(),
+                                         one_of("reduction", "max min").since(18),
+                                         one_of("reduction", "mean").since(29)};
   static void apply(contract_context<onnx::ScatterElements> c) {
     math::expect_dims(c, c.input_port("updates"), c.dims("indices"));
   }
@@ -99,8 +99,8 @@ template <> struct definition<onnx::GatherElements> {
 };
 
 template <> struct contract<onnx::GatherND> : clauses {
-  static constexpr std::array all{adopts("data output", classic | bfloat16), takes("indices", int64),
-                                  takes("indices", int32).since(29), has_attribute("batch_dims").since(12)};
+  static constexpr auto all = std::array{adopts("data output", classic | bfloat16), takes("indices", int64),
+                                         takes("indices", int32).since(29), has_attribute("batch_dims").since(12)};
 };
 template <> struct shape_rule<onnx::GatherND> {
   static void apply(context<onnx::GatherND> c) { math::gather_nd_shape(c, c.integer("batch_dims")); }
@@ -123,13 +123,13 @@ template <std::derived_from<onnx::scatter_along_axis> Op> struct definition<Op> 
 };
 
 template <> struct contract<onnx::ScatterND> : clauses {
-  static constexpr std::array all{adopts("data updates output", classic | bfloat16),
-                                  takes("indices", int64),
-                                  takes("indices", int32).since(29),
-                                  has_attribute("reduction").since(16),
-                                  one_of("reduction", "none add mul").advised(),
-                                  one_of("reduction", "max min").since(18),
-                                  one_of("reduction", "mean").since(29)};
+  static constexpr auto all = std::array{adopts("data updates output", classic | bfloat16),
+                                         takes("indices", int64),
+                                         takes("indices", int32).since(29),
+                                         has_attribute("reduction").since(16),
+                                         one_of("reduction", "none add mul").advised(),
+                                         one_of("reduction", "max min").since(18),
+                                         one_of("reduction", "mean").since(29)};
   static void apply(contract_context<onnx::ScatterND> c) {
     const shape indices = c.dims(1, 1);
     const std::size_t depth = math::index_depth(c, 0);
@@ -153,7 +153,7 @@ template <std::same_as<onnx::ScatterND> Op> struct pad_rule<Op> {
 };
 
 template <> struct contract<onnx::TensorScatter> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("past_cache update present_cache", classic | float8s | nibbles | bfloat16 | float4e2m1 | float8e8m0),
       takes("write_indices", int64), one_of("mode", "linear circular")};
   static void apply(contract_context<onnx::TensorScatter> c) {
@@ -184,8 +184,8 @@ template <> struct definition<onnx::TensorScatter> {
 };
 
 template <> struct contract<onnx::OneHot> : clauses {
-  static constexpr std::array all{takes("indices", numbers), takes("depth", numbers), takes("values output", classic),
-                                  takes("values output", bfloat16).since(28)};
+  static constexpr auto all = std::array{takes("indices", numbers), takes("depth", numbers),
+                                         takes("values output", classic), takes("values output", bfloat16).since(28)};
   static void apply(contract_context<onnx::OneHot> c) {
     c.expect_one_element({1});
     math::expect_dims(c, c.input_port("values"), {2});
@@ -213,8 +213,8 @@ template <> struct definition<onnx::OneHot> {
 };
 
 template <> struct contract<onnx::ReverseSequence> : clauses {
-  static constexpr std::array all{takes("input Y", classic), takes("input Y", bfloat16).since(28),
-                                  takes("sequence_lens", int64)};
+  static constexpr auto all =
+      std::array{takes("input Y", classic), takes("input Y", bfloat16).since(28), takes("sequence_lens", int64)};
   static void apply(contract_context<onnx::ReverseSequence> c) {
     const std::int64_t batch = c.integer("batch_axis"), time = c.integer("time_axis");
     c.check((batch == 0 && time == 1) || (batch == 1 && time == 0),
@@ -233,7 +233,7 @@ template <> struct definition<onnx::ReverseSequence> {
 };
 
 template <> struct contract<onnx::Trilu> : clauses {
-  static constexpr std::array all{takes("input output", classic | bfloat16), takes("k", int64)};
+  static constexpr auto all = std::array{takes("input output", classic | bfloat16), takes("k", int64)};
   static void apply(contract_context<onnx::Trilu> c) {
     c.expect_one_element({1});
     (void)c.dims(0, 2);

@@ -96,17 +96,18 @@ template <class Op, scalar_function Function, bool Swaps = false> struct fits_in
 }  // namespace onnx
 
 template <> struct contract<onnx::Add1> : clauses {
-  static constexpr std::array all{takes("A B C", reals), takes("A B C", wide_integers).since(6), onnx::consumes_inputs};
+  static constexpr auto all =
+      std::array{takes("A B C", reals), takes("A B C", wide_integers).since(6), onnx::consumes_inputs};
 };
 template <> struct contract<onnx::And1> : contract<onnx::And> {};
 template <> struct contract<onnx::Equal1> : clauses {
-  static constexpr std::array all{takes("A B", indices | boolean), takes("Y", boolean)};
+  static constexpr auto all = std::array{takes("A B", indices | boolean), takes("Y", boolean)};
 };
 template <> struct contract<onnx::Greater1> : clauses {
-  static constexpr std::array all{takes("A B", reals), takes("Y", boolean)};
+  static constexpr auto all = std::array{takes("A B", reals), takes("Y", boolean)};
 };
 template <> struct contract<onnx::Pow1> : clauses {
-  static constexpr std::array all{takes("A B C", reals)};
+  static constexpr auto all = std::array{takes("A B C", reals)};
 };
 template <> struct contract<onnx::Div1> : contract<onnx::Add1> {};
 template <> struct contract<onnx::Less1> : contract<onnx::Greater1> {};
@@ -116,7 +117,7 @@ template <> struct contract<onnx::Sub1> : contract<onnx::Add1> {};
 template <> struct contract<onnx::Xor1> : contract<onnx::And1> {};
 
 template <> struct contract<onnx::Cast1> : clauses {
-  static constexpr std::array all{takes("input", numbers | boolean), takes("output", numbers | boolean)};
+  static constexpr auto all = std::array{takes("input", numbers | boolean), takes("output", numbers | boolean)};
 };
 template <> struct shape_rule<onnx::Cast1> {
   static void apply(context<onnx::Cast1> c) {
@@ -129,7 +130,7 @@ template <> struct shape_rule<onnx::Cast1> {
 template <> struct definition<onnx::Cast1> : math::copies {};
 
 template <> struct contract<onnx::Concat1> : clauses {
-  static constexpr std::array all{takes("inputs concat_result", reals)};
+  static constexpr auto all = std::array{takes("inputs concat_result", reals)};
 };
 template <> struct shape_rule<onnx::Concat1> {
   static void apply(context<onnx::Concat1> c) { math::concat_shape(c, c.integer("axis")); }
@@ -139,21 +140,21 @@ template <> struct definition<onnx::Concat1> {
 };
 
 template <> struct contract<onnx::GlobalLpPool1> : clauses {
-  static constexpr std::array all{takes("X Y", reals)};
+  static constexpr auto all = std::array{takes("X Y", reals)};
 };
 template <> struct shape_rule<onnx::GlobalLpPool1> {
   static void apply(context<onnx::GlobalLpPool1> c) { math::global_pool_shape(c); }
 };
 
 template <> struct contract<onnx::LpPool1> : clauses {
-  static constexpr std::array all{takes("X Y", reals), onnx::pads_automatically};
+  static constexpr auto all = std::array{takes("X Y", reals), onnx::pads_automatically};
 };
 template <> struct shape_rule<onnx::LpPool1> {
   static void apply(context<onnx::LpPool1> c) { math::pool_shape(c, onnx::window_of(c)); }
 };
 
 template <> struct contract<onnx::Pad1> : clauses {
-  static constexpr std::array all{takes("data output", reals), one_of("mode", "constant reflect edge")};
+  static constexpr auto all = std::array{takes("data output", reals), one_of("mode", "constant reflect edge")};
 };
 template <> struct shape_rule<onnx::Pad1> {
   static void apply(context<onnx::Pad1> c) {
@@ -163,8 +164,8 @@ template <> struct shape_rule<onnx::Pad1> {
 };
 
 template <> struct contract<onnx::Reshape1> : clauses {
-  static constexpr std::array all{takes("data reshaped", reals),
-                                  has_attribute("consumed_inputs", attribute_kind::integers)};
+  static constexpr auto all =
+      std::array{takes("data reshaped", reals), has_attribute("consumed_inputs", attribute_kind::integers)};
 };
 template <> struct shape_rule<onnx::Reshape1> {
   static void apply(context<onnx::Reshape1> c) { math::reshape(c, math::as_exprs(c.list("shape")), false); }
@@ -172,7 +173,7 @@ template <> struct shape_rule<onnx::Reshape1> {
 template <> struct definition<onnx::Reshape1> : math::keeps_order {};
 
 template <> struct contract<onnx::Tile1> : clauses {
-  static constexpr std::array all{takes("input tiles axis output", reals)};
+  static constexpr auto all = std::array{takes("input tiles axis output", reals)};
 };
 template <> struct shape_rule<onnx::Tile1> {
   static void apply(context<onnx::Tile1> c) {
@@ -184,7 +185,8 @@ template <> struct shape_rule<onnx::Tile1> {
 template <> struct definition<onnx::Tile1> : math::repeats {};
 
 template <> struct contract<onnx::Upsample1> : clauses {
-  static constexpr std::array all{takes("X Y", reals | indices | boolean), one_of("mode", "nearest linear bilinear")};
+  static constexpr auto all =
+      std::array{takes("X Y", reals | indices | boolean), one_of("mode", "nearest linear bilinear")};
 };
 template <> struct shape_rule<onnx::Upsample1> {
   static void apply(context<onnx::Upsample1> c) {

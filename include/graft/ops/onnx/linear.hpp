@@ -100,17 +100,18 @@ struct STFT {
 }  // namespace onnx
 
 template <> struct contract<onnx::MatMulInteger> : clauses {
-  static constexpr std::array all{takes("A a_zero_point", bytes), takes("B b_zero_point", bytes), takes("Y", int32)};
+  static constexpr auto all =
+      std::array{takes("A a_zero_point", bytes), takes("B b_zero_point", bytes), takes("Y", int32)};
 };
 template <> struct contract<onnx::QLinearMatMul> : clauses {
-  static constexpr std::array all{takes("a a_zero_point", bytes),
-                                  takes("a a_zero_point", float8s).since(21),
-                                  takes("a_scale b_scale y_scale", float32),
-                                  takes("a_scale b_scale y_scale", bfloat16 | float16).since(21),
-                                  takes("b b_zero_point", bytes),
-                                  takes("b b_zero_point", float8s).since(21),
-                                  takes("y_zero_point y", bytes),
-                                  takes("y_zero_point y", float8s).since(21)};
+  static constexpr auto all = std::array{takes("a a_zero_point", bytes),
+                                         takes("a a_zero_point", float8s).since(21),
+                                         takes("a_scale b_scale y_scale", float32),
+                                         takes("a_scale b_scale y_scale", bfloat16 | float16).since(21),
+                                         takes("b b_zero_point", bytes),
+                                         takes("b b_zero_point", float8s).since(21),
+                                         takes("y_zero_point y", bytes),
+                                         takes("y_zero_point y", float8s).since(21)};
   static void apply(contract_context<onnx::QLinearMatMul> c) { c.expect_one_element({6, 7}); }
 };
 template <> struct contract<onnx::Det> : onnx::maps_reals<22> {};
@@ -123,9 +124,9 @@ template <> struct definition<onnx::MatMul> {
 };
 
 template <> struct contract<onnx::Gemm> : clauses {
-  static constexpr std::array all{adopts("A B C Y", reals | bfloat16), takes("A B C Y", wide_integers).since(9),
-                                  has_input("C"), has_input("C").needed().until(10),
-                                  has_attribute("broadcast").until(6)};
+  static constexpr auto all =
+      std::array{adopts("A B C Y", reals | bfloat16), takes("A B C Y", wide_integers).since(9), has_input("C"),
+                 has_input("C").needed().until(10), has_attribute("broadcast").until(6)};
   static void apply(contract_context<onnx::Gemm> c) {
     if (c.opset() >= 6 && c.opset() < 29) (void)c.dims("A", 2, 2);
   }
@@ -149,7 +150,7 @@ template <> struct definition<onnx::Gemm> {
 };
 
 template <> struct contract<onnx::Einsum> : clauses {
-  static constexpr std::array all{takes("Inputs Output", numbers), takes("Inputs Output", bfloat16).since(28)};
+  static constexpr auto all = std::array{takes("Inputs Output", numbers), takes("Inputs Output", bfloat16).since(28)};
 };
 template <> struct shape_rule<onnx::Einsum> {
   static void apply(context<onnx::Einsum> c) { math::einsum_shape(c, c.text("equation")); }
@@ -171,9 +172,9 @@ template <> struct slice_inferer<onnx::Det> {
 };
 
 template <> struct contract<onnx::DFT> : clauses {
-  static constexpr std::array all{takes("input output", reals | bfloat16), takes("dft_length", indices),
-                                  takes("axis", int64).since(20), has_input("axis").since(20),
-                                  has_attribute("axis").until(19)};
+  static constexpr auto all =
+      std::array{takes("input output", reals | bfloat16), takes("dft_length", indices), takes("axis", int64).since(20),
+                 has_input("axis").since(20), has_attribute("axis").until(19)};
   static void apply(contract_context<onnx::DFT> c) {
     c.expect_one_element({1, 2});
     c.require(c.rank(0) < 3 || c.dims(0).back() <= 2,
@@ -211,8 +212,8 @@ template <> struct definition<onnx::DFT> {
 };
 
 template <> struct contract<onnx::STFT> : clauses {
-  static constexpr std::array all{takes("signal window output", reals | bfloat16),
-                                  takes("frame_step frame_length", indices)};
+  static constexpr auto all =
+      std::array{takes("signal window output", reals | bfloat16), takes("frame_step frame_length", indices)};
   static void apply(contract_context<onnx::STFT> c) {
     c.expect_one_element({1, 3});
     const shape signal = c.dims(0, 3, 3);
@@ -246,9 +247,9 @@ template <> struct definition<onnx::STFT> {
 };
 
 template <> struct contract<onnx::MelWeightMatrix> : clauses {
-  static constexpr std::array all{takes("num_mel_bins dft_length sample_rate", indices),
-                                  takes("lower_edge_hertz upper_edge_hertz", reals | bfloat16),
-                                  takes("output", numbers | bfloat16)};
+  static constexpr auto all =
+      std::array{takes("num_mel_bins dft_length sample_rate", indices),
+                 takes("lower_edge_hertz upper_edge_hertz", reals | bfloat16), takes("output", numbers | bfloat16)};
   static void apply(contract_context<onnx::MelWeightMatrix> c) { c.expect_one_element({0, 1, 2, 3, 4}); }
 };
 template <> struct shape_rule<onnx::MelWeightMatrix> {
@@ -259,8 +260,8 @@ template <> struct shape_rule<onnx::MelWeightMatrix> {
 };
 
 template <> struct contract<onnx::GroupedMatMul> : clauses {
-  static constexpr std::array all{takes("input weights bias output", reals | bfloat16),
-                                  takes("group_indices", indices)};
+  static constexpr auto all =
+      std::array{takes("input weights bias output", reals | bfloat16), takes("group_indices", indices)};
 };
 template <> struct shape_rule<onnx::GroupedMatMul> {
   static void apply(context<onnx::GroupedMatMul> c) {
@@ -306,7 +307,7 @@ template <> struct cost_rule<onnx::DFT> : math::unknown_work {};
 template <> struct cost_rule<onnx::STFT> : math::unknown_work {};
 
 template <> struct contract<onnx::MatMul> : clauses {
-  static constexpr std::array all{adopts("A B Y", reals | bfloat16), takes("A B Y", wide_integers).since(9)};
+  static constexpr auto all = std::array{adopts("A B Y", reals | bfloat16), takes("A B Y", wide_integers).since(9)};
 };
 
 template <> struct definition<onnx::MatMulInteger> {

@@ -197,20 +197,20 @@ inline void classify(node_context c, const std::vector<std::string>* names, expr
 }  // namespace onnx
 
 template <> struct contract<onnx::Binarizer> : clauses {
-  static constexpr std::array all{takes("X Y", onnx::features)};
+  static constexpr auto all = std::array{takes("X Y", onnx::features)};
 };
 template <> struct contract<onnx::FeatureVectorizer> : clauses {
-  static constexpr std::array all{takes("X", onnx::features), takes("Y", float32)};
+  static constexpr auto all = std::array{takes("X", onnx::features), takes("Y", float32)};
 };
 template <> struct contract<onnx::LinearClassifier> : clauses {
-  static constexpr std::array all{takes("X", onnx::features), takes("Y", int64 | string), takes("Z", float32),
-                                  onnx::transforms_scores};
+  static constexpr auto all =
+      std::array{takes("X", onnx::features), takes("Y", int64 | string), takes("Z", float32), onnx::transforms_scores};
 };
 template <> struct contract<onnx::LinearRegressor> : clauses {
-  static constexpr std::array all{takes("X", onnx::features), takes("Y", float32), onnx::transforms_scores};
+  static constexpr auto all = std::array{takes("X", onnx::features), takes("Y", float32), onnx::transforms_scores};
 };
 template <> struct contract<onnx::Normalizer> : clauses {
-  static constexpr std::array all{one_of("norm", "MAX L1 L2"), takes("X", onnx::features), takes("Y", float32)};
+  static constexpr auto all = std::array{one_of("norm", "MAX L1 L2"), takes("X", onnx::features), takes("Y", float32)};
 };
 template <> struct contract<onnx::Imputer> : contract<onnx::Binarizer> {};
 template <> struct contract<onnx::SVMClassifier> : contract<onnx::LinearClassifier> {};
@@ -218,7 +218,7 @@ template <> struct contract<onnx::SVMRegressor> : contract<onnx::LinearRegressor
 template <> struct contract<onnx::Scaler> : contract<onnx::FeatureVectorizer> {};
 
 template <> struct contract<onnx::ArrayFeatureExtractor> : clauses {
-  static constexpr std::array all{takes("X Z", onnx::features | string), takes("Y", int64)};
+  static constexpr auto all = std::array{takes("X Z", onnx::features | string), takes("Y", int64)};
 };
 template <> struct shape_rule<onnx::ArrayFeatureExtractor> {
   static void apply(context<onnx::ArrayFeatureExtractor> c) {
@@ -228,7 +228,7 @@ template <> struct shape_rule<onnx::ArrayFeatureExtractor> {
 };
 
 template <> struct contract<onnx::CastMap> : clauses {
-  static constexpr std::array all{takes("X", {}).or_containers(), takes("Y", float32 | int64 | string)};
+  static constexpr auto all = std::array{takes("X", {}).or_containers(), takes("Y", float32 | int64 | string)};
 };
 template <> struct shape_rule<onnx::CastMap> {
   static void apply(context<onnx::CastMap> c) {
@@ -238,7 +238,7 @@ template <> struct shape_rule<onnx::CastMap> {
 };
 
 template <> struct contract<onnx::CategoryMapper> : clauses {
-  static constexpr std::array all{takes("X", int64 | string), takes("output", int64 | string)};
+  static constexpr auto all = std::array{takes("X", int64 | string), takes("output", int64 | string)};
 };
 template <> struct shape_rule<onnx::CategoryMapper> {
   static void apply(context<onnx::CategoryMapper> c) {
@@ -248,7 +248,8 @@ template <> struct shape_rule<onnx::CategoryMapper> {
 };
 
 template <> struct contract<onnx::DictVectorizer> : clauses {
-  static constexpr std::array all{takes("X", {}).or_containers(), takes("output", float32 | float64 | int64 | string)};
+  static constexpr auto all =
+      std::array{takes("X", {}).or_containers(), takes("output", float32 | float64 | int64 | string)};
 };
 template <> struct shape_rule<onnx::DictVectorizer> {
   static void apply(context<onnx::DictVectorizer> c) {
@@ -268,16 +269,16 @@ template <> struct shape_rule<onnx::FeatureVectorizer> {
 };
 
 template <> struct contract<onnx::LabelEncoder> : clauses {
-  static constexpr std::array all{takes("X", int64 | string),
-                                  takes("X", float32).since(2),
-                                  takes("X", float64 | int16 | int32).since(4),
-                                  takes("output", int64 | string),
-                                  takes("output", float32).since(2),
-                                  takes("output", float64 | int16 | int32).since(4),
-                                  has_attribute("classes_strings").until(1),
-                                  has_attribute("default_float keys_floats keys_int64s keys_strings").since(2),
-                                  has_attribute("values_floats values_int64s values_strings").since(2),
-                                  has_attribute("default_tensor keys_tensor values_tensor").since(4)};
+  static constexpr auto all = std::array{takes("X", int64 | string),
+                                         takes("X", float32).since(2),
+                                         takes("X", float64 | int16 | int32).since(4),
+                                         takes("output", int64 | string),
+                                         takes("output", float32).since(2),
+                                         takes("output", float64 | int16 | int32).since(4),
+                                         has_attribute("classes_strings").until(1),
+                                         has_attribute("default_float keys_floats keys_int64s keys_strings").since(2),
+                                         has_attribute("values_floats values_int64s values_strings").since(2),
+                                         has_attribute("default_tensor keys_tensor values_tensor").since(4)};
 };
 template <> struct shape_rule<onnx::LabelEncoder> {
   static void apply(context<onnx::LabelEncoder> c) {
@@ -314,12 +315,12 @@ template <> struct shape_rule<onnx::SVMClassifier> {
 };
 
 template <> struct contract<onnx::TreeEnsembleClassifier> : clauses {
-  static constexpr std::array all{takes("X", onnx::features),
-                                  takes("Y", int64 | string),
-                                  takes("Z", float32),
-                                  onnx::transforms_scores,
-                                  has_attribute("base_values_as_tensor class_weights_as_tensor").since(3),
-                                  has_attribute("nodes_hitrates_as_tensor nodes_values_as_tensor").since(3)};
+  static constexpr auto all = std::array{takes("X", onnx::features),
+                                         takes("Y", int64 | string),
+                                         takes("Z", float32),
+                                         onnx::transforms_scores,
+                                         has_attribute("base_values_as_tensor class_weights_as_tensor").since(3),
+                                         has_attribute("nodes_hitrates_as_tensor nodes_values_as_tensor").since(3)};
 };
 template <> struct shape_rule<onnx::TreeEnsembleClassifier> {
   static void apply(context<onnx::TreeEnsembleClassifier> c) {
@@ -336,7 +337,7 @@ template <> struct shape_rule<onnx::SVMRegressor> {
   static void apply(context<onnx::SVMRegressor> c) { onnx::regress(c, 1); }
 };
 template <> struct contract<onnx::TreeEnsemble> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("X Y", reals), has_attribute("leaf_targetids leaf_weights nodes_falseleafs").needed(),
       has_attribute("nodes_falsenodeids nodes_featureids nodes_modes").needed(),
       has_attribute("nodes_splits nodes_trueleafs nodes_truenodeids").needed(), has_attribute("tree_roots").needed()};
@@ -347,9 +348,9 @@ template <> struct shape_rule<onnx::TreeEnsemble> {
   }
 };
 template <> struct contract<onnx::TreeEnsembleRegressor> : clauses {
-  static constexpr std::array all{takes("X", onnx::features), takes("Y", float32), onnx::transforms_scores,
-                                  has_attribute("base_values_as_tensor nodes_hitrates_as_tensor").since(3),
-                                  has_attribute("nodes_values_as_tensor target_weights_as_tensor").since(3)};
+  static constexpr auto all = std::array{takes("X", onnx::features), takes("Y", float32), onnx::transforms_scores,
+                                         has_attribute("base_values_as_tensor nodes_hitrates_as_tensor").since(3),
+                                         has_attribute("nodes_values_as_tensor target_weights_as_tensor").since(3)};
 };
 template <> struct shape_rule<onnx::TreeEnsembleRegressor> {
   static void apply(context<onnx::TreeEnsembleRegressor> c) {
@@ -358,7 +359,7 @@ template <> struct shape_rule<onnx::TreeEnsembleRegressor> {
 };
 
 template <> struct contract<onnx::OneHotEncoder> : clauses {
-  static constexpr std::array all{takes("X", onnx::features | string), takes("Y", float32)};
+  static constexpr auto all = std::array{takes("X", onnx::features | string), takes("Y", float32)};
 };
 template <> struct shape_rule<onnx::OneHotEncoder> {
   static void apply(context<onnx::OneHotEncoder> c) {
@@ -368,7 +369,7 @@ template <> struct shape_rule<onnx::OneHotEncoder> {
 };
 
 template <> struct contract<onnx::ZipMap> : clauses {
-  static constexpr std::array all{takes("X", float32), takes("output", {}).or_containers()};
+  static constexpr auto all = std::array{takes("X", float32), takes("output", {}).or_containers()};
 };
 template <> struct shape_rule<onnx::ZipMap> {
   static void apply(context<onnx::ZipMap> c) {

@@ -87,7 +87,7 @@ inline void warn_of_backward_end(node_context given) {
 }  // namespace onnx
 
 template <> struct contract<onnx::Concat> : clauses {
-  static constexpr std::array all{adopts("inputs concat_result", classic | bfloat16)};
+  static constexpr auto all = std::array{adopts("inputs concat_result", classic | bfloat16)};
 };
 template <> struct shape_rule<onnx::Concat> {
   static void apply(context<onnx::Concat> c) { math::concat_shape(c, c.integer("axis")); }
@@ -104,14 +104,14 @@ template <std::same_as<onnx::Concat> Op> struct stream_rule<Op> : for_any_chunk 
 };
 
 template <> struct contract<onnx::Split> : clauses {
-  static constexpr std::array all{takes("input split outputs", reals).until(1),
-                                  takes("input outputs", classic).since(2),
-                                  takes("input outputs", bfloat16).since(13),
-                                  takes("split", int64).since(13),
-                                  has_input("split").until(1),
-                                  has_input("split").since(13),
-                                  has_attribute("split").until(12),
-                                  has_attribute("num_outputs").since(18)};
+  static constexpr auto all = std::array{takes("input split outputs", reals).until(1),
+                                         takes("input outputs", classic).since(2),
+                                         takes("input outputs", bfloat16).since(13),
+                                         takes("split", int64).since(13),
+                                         has_input("split").until(1),
+                                         has_input("split").since(13),
+                                         has_attribute("split").until(12),
+                                         has_attribute("num_outputs").since(18)};
   static void apply(contract_context<onnx::Split> c) {
     c.check(c.opset() < 18 || c.has("split") != c.given("num_outputs"), {"expected either the sizes or num_outputs"});
   }
@@ -134,12 +134,12 @@ template <> struct piece_rule<onnx::Split> {
 };
 
 template <> struct contract<onnx::Slice> : clauses {
-  static constexpr std::array all{adopts("data output", classic | bfloat16),
-                                  takes("starts ends axes steps", indices).since(10),
-                                  has_input("starts ends").needed().since(10),
-                                  has_input("axes steps").since(10),
-                                  has_attribute("axes").until(9),
-                                  has_attribute("ends starts").needed().until(9)};
+  static constexpr auto all = std::array{adopts("data output", classic | bfloat16),
+                                         takes("starts ends axes steps", indices).since(10),
+                                         has_input("starts ends").needed().since(10),
+                                         has_input("axes steps").since(10),
+                                         has_attribute("axes").until(9),
+                                         has_attribute("ends starts").needed().until(9)};
   static void apply(contract_context<onnx::Slice> c) { c.expect_rank({1, 2, 3, 4}, 1, 1); }
 };
 template <> struct shape_rule<onnx::Slice> {
@@ -184,20 +184,20 @@ template <std::same_as<onnx::Slice> Op> struct stream_rule<Op> : for_any_chunk {
 
 template <> struct contract<onnx::Pad> : clauses {
   // onnxruntime wraps before opset 19 too.
-  static constexpr std::array all{
-      takes("data output", reals).until(10),
-      takes("data constant_value output", numbers).since(11),
-      takes("data constant_value output", complexes | bfloat16 | boolean | string).since(13),
-      takes("data constant_value output", float8s | nibbles).since(21),
-      adopts("data constant_value output", newest),
-      takes("pads", int64).since(11),
-      takes("axes", indices).since(18),
-      has_input("pads").needed().since(11),
-      has_input("constant_value").since(11),
-      has_input("axes").since(18),
-      one_of("mode", "constant reflect edge wrap"),
-      has_attribute("pads").needed().until(10),
-      has_attribute("value").until(10)};
+  static constexpr auto all =
+      std::array{takes("data output", reals).until(10),
+                 takes("data constant_value output", numbers).since(11),
+                 takes("data constant_value output", complexes | bfloat16 | boolean | string).since(13),
+                 takes("data constant_value output", float8s | nibbles).since(21),
+                 adopts("data constant_value output", newest),
+                 takes("pads", int64).since(11),
+                 takes("axes", indices).since(18),
+                 has_input("pads").needed().since(11),
+                 has_input("constant_value").since(11),
+                 has_input("axes").since(18),
+                 one_of("mode", "constant reflect edge wrap"),
+                 has_attribute("pads").needed().until(10),
+                 has_attribute("value").until(10)};
 };
 template <> struct shape_rule<onnx::Pad> {
   static void apply(context<onnx::Pad> c) { math::pad_shape(c, onnx::padding_of(c)); }
@@ -242,7 +242,7 @@ template <std::same_as<onnx::Pad> Op> struct stream_rule<Op> : for_any_chunk {
 };
 
 template <> struct contract<onnx::CenterCropPad> : clauses {
-  static constexpr std::array all{takes("input_data output_data", classic | bfloat16), takes("shape", indices)};
+  static constexpr auto all = std::array{takes("input_data output_data", classic | bfloat16), takes("shape", indices)};
 };
 template <> struct shape_rule<onnx::CenterCropPad> {
   static void apply(context<onnx::CenterCropPad> c) { math::pad_shape(c, onnx::centring_of(c)); }

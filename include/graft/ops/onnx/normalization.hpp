@@ -86,17 +86,18 @@ inline void layer_shape(node_context c, const integer_list& axes, dtype statisti
 }  // namespace onnx
 
 template <> struct contract<onnx::NegativeLogLikelihoodLoss> : clauses {
-  static constexpr std::array all{takes("input weight loss", reals), takes("input weight loss", bfloat16).since(22),
-                                  takes("target", indices), one_of("reduction", "none sum mean").advised()};
+  static constexpr auto all =
+      std::array{takes("input weight loss", reals), takes("input weight loss", bfloat16).since(22),
+                 takes("target", indices), one_of("reduction", "none sum mean").advised()};
   static void apply(contract_context<onnx::NegativeLogLikelihoodLoss> c) { math::expect_dims(c, 2, {c.dims(0, 2)[1]}); }
 };
 template <> struct contract<onnx::SoftmaxCrossEntropyLoss> : clauses {
-  static constexpr std::array all{adopts("scores weights output log_prob", reals | bfloat16), takes("labels", indices),
-                                  one_of("reduction", "none sum mean").advised()};
+  static constexpr auto all = std::array{adopts("scores weights output log_prob", reals | bfloat16),
+                                         takes("labels", indices), one_of("reduction", "none sum mean").advised()};
 };
 
 template <> struct contract<onnx::BatchNormalization> : clauses {
-  static constexpr std::array all{
+  static constexpr auto all = std::array{
       takes("X scale B input_mean input_var Y running_mean running_var saved_mean saved_var", reals).until(13),
       takes("X scale B Y", reals | bfloat16).since(14).until(14),
       takes("input_mean input_var running_mean running_var", reals | bfloat16).since(14),
@@ -148,8 +149,8 @@ template <> struct definition<onnx::BatchNormalization> {
 };
 
 template <> struct contract<onnx::InstanceNormalization> : clauses {
-  static constexpr std::array all{takes("input scale B output", reals),
-                                  takes("input scale B output", bfloat16).since(22), onnx::consumes_inputs};
+  static constexpr auto all = std::array{takes("input scale B output", reals),
+                                         takes("input scale B output", bfloat16).since(22), onnx::consumes_inputs};
 };
 template <> struct shape_rule<onnx::InstanceNormalization> {
   static void apply(context<onnx::InstanceNormalization> c) {
@@ -166,7 +167,8 @@ template <> struct definition<onnx::InstanceNormalization> {
 };
 
 template <> struct contract<onnx::GroupNormalization> : clauses {
-  static constexpr std::array all{takes("X scale bias Y", reals | bfloat16), has_attribute("stash_type").since(21)};
+  static constexpr auto all =
+      std::array{takes("X scale bias Y", reals | bfloat16), has_attribute("stash_type").since(21)};
   static void apply(contract_context<onnx::GroupNormalization> c) {
     c.check(c.opset() >= 21, {"it is deprecated at opset ", c.opset()});
     const expr channels = c.dims(0, 2)[1], groups = c.integer("num_groups");
@@ -187,7 +189,7 @@ template <> struct definition<onnx::GroupNormalization> {
 };
 
 template <> struct contract<onnx::LRN> : clauses {
-  static constexpr std::array all{adopts("X Y", reals | bfloat16)};
+  static constexpr auto all = std::array{adopts("X Y", reals | bfloat16)};
   static void apply(contract_context<onnx::LRN> c) {
     c.check(c.integer("size") >= 1, {"expected a positive size, found ", c.integer("size")});
   }
@@ -212,10 +214,10 @@ template <> struct definition<onnx::LRN> {
 };
 
 template <> struct contract<onnx::LayerNormalization> : clauses {
-  static constexpr std::array all{takes("X", reals | bfloat16).until(16),
-                                  takes("Scale B Y", reals | bfloat16).until(16),
-                                  takes("X Scale B Y", reals | bfloat16).since(17),
-                                  takes("Mean InvStdDev", bfloat16 | float32), has_any_attribute()};
+  static constexpr auto all =
+      std::array{takes("X", reals | bfloat16).until(16), takes("Scale B Y", reals | bfloat16).until(16),
+                 takes("X Scale B Y", reals | bfloat16).since(17), takes("Mean InvStdDev", bfloat16 | float32),
+                 has_any_attribute()};
   static void apply(contract_context<onnx::LayerNormalization> c) {
     for (const std::size_t port : {1U, 2U}) math::stretch(c, port, c.dims(0));
   }
@@ -234,7 +236,7 @@ template <> struct definition<onnx::LayerNormalization> {
 };
 
 template <> struct contract<onnx::RMSNormalization> : clauses {
-  static constexpr std::array all{takes("X", reals | bfloat16), takes("scale Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("X", reals | bfloat16), takes("scale Y", reals | bfloat16)};
   static void apply(contract_context<onnx::RMSNormalization> c) { math::stretch(c, 1, c.dims(0)); }
 };
 template <> struct shape_rule<onnx::RMSNormalization> {
@@ -247,7 +249,7 @@ template <> struct definition<onnx::RMSNormalization> {
 };
 
 template <> struct contract<onnx::LpNormalization> : clauses {
-  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22)};
+  static constexpr auto all = std::array{takes("X Y", reals), takes("X Y", bfloat16).since(22)};
   static void apply(contract_context<onnx::LpNormalization> c) {
     c.check(c.integer("p") == 1 || c.integer("p") == 2, {"expected 1 or 2 as p, found ", c.integer("p")});
     (void)c.axis(c.integer("axis"), c.rank(0));
@@ -266,7 +268,7 @@ template <> struct definition<onnx::LpNormalization> {
 };
 
 template <> struct contract<onnx::MeanVarianceNormalization> : clauses {
-  static constexpr std::array all{adopts("X Y", reals | bfloat16), has_attribute("epsilon").since(29)};
+  static constexpr auto all = std::array{adopts("X Y", reals | bfloat16), has_attribute("epsilon").since(29)};
   static void apply(contract_context<onnx::MeanVarianceNormalization> c) {
     if (c.given("axes")) (void)onnx::variance_axes(c);
   }

@@ -55,7 +55,8 @@ inline void image_of_blocks(node_context c, const math::window_spec& spec) {
 }  // namespace onnx
 
 template <> struct contract<onnx::Col2Im> : clauses {
-  static constexpr std::array all{takes("input output", classic | bfloat16), takes("image_shape block_shape", int64)};
+  static constexpr auto all =
+      std::array{takes("input output", classic | bfloat16), takes("image_shape block_shape", int64)};
   static void apply(contract_context<onnx::Col2Im> c) {
     math::expect_dims(c, c.input_port("block_shape"), c.dims("image_shape"));
     c.expect_rank({1, 2}, 1, 1);

@@ -35,7 +35,7 @@ struct Unpack {
 }  // namespace onnx
 
 template <> struct contract<onnx::DequantizePacked> : clauses {
-  static constexpr std::array all{takes("x", uint8), takes("y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("x", uint8), takes("y", reals | bfloat16)};
 };
 template <> struct shape_rule<onnx::DequantizePacked> {
   static void apply(context<onnx::DequantizePacked> c) {
@@ -45,7 +45,7 @@ template <> struct shape_rule<onnx::DequantizePacked> {
 };
 
 template <> struct contract<onnx::Pack> : clauses {
-  static constexpr std::array all{takes("X", uint8), takes("Y", uint32 | uint8)};
+  static constexpr auto all = std::array{takes("X", uint8), takes("Y", uint32 | uint8)};
 };
 template <> struct shape_rule<onnx::Pack> {
   static void apply(context<onnx::Pack> c) {
@@ -61,7 +61,7 @@ template <> struct shape_rule<onnx::Pack> {
 };
 
 template <> struct contract<onnx::Unpack> : clauses {
-  static constexpr std::array all{takes("X", uint32 | uint8), takes("count", int64), takes("Y", uint8)};
+  static constexpr auto all = std::array{takes("X", uint32 | uint8), takes("count", int64), takes("Y", uint8)};
 };
 template <> struct shape_rule<onnx::Unpack> {
   static void apply(context<onnx::Unpack> c) {

@@ -54,36 +54,36 @@ void expect_gates(any_context auto c, std::int64_t gates) {
 }  // namespace onnx
 
 template <> struct contract<onnx::GRU> : clauses {
-  static constexpr std::array all{takes("X W R B initial_h Y Y_h", reals),
-                                  takes("X W R B initial_h Y Y_h", bfloat16).since(22),
-                                  takes("sequence_lens", int32),
-                                  has_output("Y_h"),
-                                  has_output("Y_h").needed().until(2),
-                                  one_of("direction", "forward reverse bidirectional"),
-                                  has_attribute("output_sequence").until(6),
-                                  has_attribute("linear_before_reset").since(3),
-                                  has_attribute("layout").since(14)};
+  static constexpr auto all = std::array{takes("X W R B initial_h Y Y_h", reals),
+                                         takes("X W R B initial_h Y Y_h", bfloat16).since(22),
+                                         takes("sequence_lens", int32),
+                                         has_output("Y_h"),
+                                         has_output("Y_h").needed().until(2),
+                                         one_of("direction", "forward reverse bidirectional"),
+                                         has_attribute("output_sequence").until(6),
+                                         has_attribute("linear_before_reset").since(3),
+                                         has_attribute("layout").since(14)};
   static void apply(contract_context<onnx::GRU> c) { onnx::expect_gates(c, 3); }
 };
 template <> struct contract<onnx::LSTM> : clauses {
-  static constexpr std::array all{takes("X W R B initial_h initial_c P Y Y_h Y_c", reals),
-                                  takes("X W R B initial_h initial_c P Y Y_h Y_c", bfloat16).since(22),
-                                  takes("sequence_lens", int32),
-                                  one_of("direction", "forward reverse bidirectional"),
-                                  has_attribute("output_sequence").until(6),
-                                  has_attribute("layout").since(14)};
+  static constexpr auto all = std::array{takes("X W R B initial_h initial_c P Y Y_h Y_c", reals),
+                                         takes("X W R B initial_h initial_c P Y Y_h Y_c", bfloat16).since(22),
+                                         takes("sequence_lens", int32),
+                                         one_of("direction", "forward reverse bidirectional"),
+                                         has_attribute("output_sequence").until(6),
+                                         has_attribute("layout").since(14)};
   static void apply(contract_context<onnx::LSTM> c) {
     math::expect_dims(c, c.input_port("P"), {expr(), 3 * c.dims("R", 3, 3)[2]});
     onnx::expect_gates(c, 4);
   }
 };
 template <> struct contract<onnx::RNN> : clauses {
-  static constexpr std::array all{takes("X W R B initial_h Y Y_h", reals),
-                                  takes("X W R B initial_h Y Y_h", bfloat16).since(22),
-                                  takes("sequence_lens", int32),
-                                  one_of("direction", "forward reverse bidirectional"),
-                                  has_attribute("output_sequence").until(6),
-                                  has_attribute("layout").since(14)};
+  static constexpr auto all = std::array{takes("X W R B initial_h Y Y_h", reals),
+                                         takes("X W R B initial_h Y Y_h", bfloat16).since(22),
+                                         takes("sequence_lens", int32),
+                                         one_of("direction", "forward reverse bidirectional"),
+                                         has_attribute("output_sequence").until(6),
+                                         has_attribute("layout").since(14)};
   static void apply(contract_context<onnx::RNN> c) { onnx::expect_gates(c, 1); }
 };
 

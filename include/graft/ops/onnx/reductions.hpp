@@ -81,32 +81,32 @@ struct ReduceSumSquare : reduces_by<reducer::sum, math::reduced_as::squares> {
 }  // namespace onnx
 
 template <> struct contract<onnx::ArgMax> : clauses {
-  static constexpr std::array all{adopts("data", numbers | bfloat16), takes("reduced", int64),
-                                  has_attribute("select_last_index").since(12)};
+  static constexpr auto all = std::array{adopts("data", numbers | bfloat16), takes("reduced", int64),
+                                         has_attribute("select_last_index").since(12)};
 };
 template <> struct contract<onnx::ReduceL1> : clauses {
-  static constexpr std::array all{adopts("data reduced", wide_integers | reals | bfloat16),
-                                  takes("axes", int64).since(18), has_input("axes").since(18),
-                                  has_attribute("axes").until(17), has_attribute("noop_with_empty_axes").since(18)};
+  static constexpr auto all = std::array{
+      adopts("data reduced", wide_integers | reals | bfloat16), takes("axes", int64).since(18),
+      has_input("axes").since(18), has_attribute("axes").until(17), has_attribute("noop_with_empty_axes").since(18)};
   static void apply(checking_context c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceLogSum> : clauses {
-  static constexpr std::array all{takes("data reduced", wide_integers).until(27),
-                                  adopts("data reduced", reals | bfloat16),
-                                  takes("axes", int64).since(18),
-                                  has_input("axes").since(18),
-                                  has_attribute("axes").until(17),
-                                  has_attribute("noop_with_empty_axes").since(18)};
+  static constexpr auto all = std::array{takes("data reduced", wide_integers).until(27),
+                                         adopts("data reduced", reals | bfloat16),
+                                         takes("axes", int64).since(18),
+                                         has_input("axes").since(18),
+                                         has_attribute("axes").until(17),
+                                         has_attribute("noop_with_empty_axes").since(18)};
   static void apply(checking_context c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ReduceMax> : clauses {
-  static constexpr std::array all{adopts("data reduced", wide_integers | reals | bfloat16),
-                                  takes("data reduced", bytes).since(12),
-                                  takes("data reduced", boolean).since(20),
-                                  takes("axes", int64).since(18),
-                                  has_input("axes").since(18),
-                                  has_attribute("axes").until(17),
-                                  has_attribute("noop_with_empty_axes").since(18)};
+  static constexpr auto all = std::array{adopts("data reduced", wide_integers | reals | bfloat16),
+                                         takes("data reduced", bytes).since(12),
+                                         takes("data reduced", boolean).since(20),
+                                         takes("axes", int64).since(18),
+                                         has_input("axes").since(18),
+                                         has_attribute("axes").until(17),
+                                         has_attribute("noop_with_empty_axes").since(18)};
   static void apply(checking_context c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct contract<onnx::ArgMin> : contract<onnx::ArgMax> {};
@@ -133,9 +133,9 @@ template <> struct symbolic_kernel<onnx::ReduceMax> : math::reduction_kernel<onn
 template <> struct symbolic_kernel<onnx::ReduceMin> : math::reduction_kernel<onnx::ReduceMin, math::smaller> {};
 template <> struct symbolic_kernel<onnx::ReduceProd> : math::reduction_kernel<onnx::ReduceProd, math::multiply> {};
 template <> struct contract<onnx::ReduceSum> : clauses {
-  static constexpr std::array all{adopts("data reduced", wide_integers | reals | bfloat16),
-                                  takes("axes", int64).since(13), has_input("axes").since(13),
-                                  has_attribute("axes").until(12), has_attribute("noop_with_empty_axes").since(13)};
+  static constexpr auto all = std::array{
+      adopts("data reduced", wide_integers | reals | bfloat16), takes("axes", int64).since(13),
+      has_input("axes").since(13), has_attribute("axes").until(12), has_attribute("noop_with_empty_axes").since(13)};
   static void apply(contract_context<onnx::ReduceSum> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct symbolic_kernel<onnx::ReduceSum> : math::reduction_kernel<onnx::ReduceSum, math::add> {};
@@ -153,8 +153,8 @@ template <std::derived_from<onnx::finds_index> Op> struct definition<Op> {
 };
 
 template <> struct contract<onnx::CumSum> : clauses {
-  static constexpr std::array all{takes("x y", wide_integers | float32 | float64),
-                                  takes("x y", bfloat16 | float16).since(14), takes("axis", indices)};
+  static constexpr auto all = std::array{takes("x y", wide_integers | float32 | float64),
+                                         takes("x y", bfloat16 | float16).since(14), takes("axis", indices)};
   static void apply(contract_context<onnx::CumSum> c) {
     c.expect_flag("exclusive", c.integer("exclusive"));
     c.expect_flag("reverse", c.integer("reverse"));
@@ -177,7 +177,7 @@ template <std::same_as<onnx::CumSum> Op> struct stream_rule<Op> : for_any_chunk 
   }
 };
 template <> struct contract<onnx::CumProd> : clauses {
-  static constexpr std::array all{takes("x y", wide_integers | reals | bfloat16), takes("axis", indices)};
+  static constexpr auto all = std::array{takes("x y", wide_integers | reals | bfloat16), takes("axis", indices)};
   static void apply(contract_context<onnx::CumProd> c) { c.expect_one_element({1}); }
 };
 template <> struct symbolic_kernel<onnx::CumProd> {

@@ -49,7 +49,7 @@ struct Unsqueeze : category::reshaping, category::piecewise {
 }  // namespace onnx
 
 template <> struct contract<onnx::Tile> : clauses {
-  static constexpr std::array all{adopts("input output", classic | bfloat16), takes("repeats", int64)};
+  static constexpr auto all = std::array{adopts("input output", classic | bfloat16), takes("repeats", int64)};
   static void apply(contract_context<onnx::Tile> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct shape_rule<onnx::Tile> {
@@ -77,7 +77,7 @@ template <std::same_as<onnx::Tile> Op> struct stream_rule<Op> : for_any_chunk {
 };
 
 template <> struct contract<onnx::Expand> : clauses {
-  static constexpr std::array all{adopts("input output", classic | bfloat16), takes("shape", int64)};
+  static constexpr auto all = std::array{adopts("input output", classic | bfloat16), takes("shape", int64)};
 };
 template <> struct shape_rule<onnx::Expand> : math::expand_rule {};
 template <> struct symbolic_kernel<onnx::Expand> : math::expand_kernel {};
@@ -87,17 +87,17 @@ template <> struct piece_rule<onnx::Expand> {
 };
 
 template <> struct contract<onnx::Flatten> : clauses {
-  static constexpr std::array all{adopts("X Y", reals | bfloat16 | newest),
-                                  takes("X Y", integers | complexes | boolean | string).since(9),
-                                  takes("X Y", float8s | nibbles).since(21)};
+  static constexpr auto all = std::array{adopts("X Y", reals | bfloat16 | newest),
+                                         takes("X Y", integers | complexes | boolean | string).since(9),
+                                         takes("X Y", float8s | nibbles).since(21)};
 };
 template <> struct shape_rule<onnx::Flatten> {
   static void apply(context<onnx::Flatten> c) { math::flatten(c, c.integer("axis")); }
 };
 
 template <> struct contract<onnx::Reshape> : clauses {
-  static constexpr std::array all{adopts("data reshaped", every_type), takes("shape", int64),
-                                  has_attribute("allowzero").since(14)};
+  static constexpr auto all =
+      std::array{adopts("data reshaped", every_type), takes("shape", int64), has_attribute("allowzero").since(14)};
   static void apply(contract_context<onnx::Reshape> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct shape_rule<onnx::Reshape> {
@@ -126,9 +126,9 @@ template <> struct piece_rule<onnx::Reshape> {
 };
 
 template <> struct contract<onnx::Squeeze> : clauses {
-  static constexpr std::array all{adopts("data squeezed", classic | bfloat16 | newest),
-                                  takes("data squeezed", float8s | nibbles).since(21), takes("axes", int64).since(13),
-                                  has_input("axes").since(13), has_attribute("axes").until(12)};
+  static constexpr auto all = std::array{
+      adopts("data squeezed", classic | bfloat16 | newest), takes("data squeezed", float8s | nibbles).since(21),
+      takes("axes", int64).since(13), has_input("axes").since(13), has_attribute("axes").until(12)};
   static void apply(contract_context<onnx::Squeeze> c) { c.expect_rank({1}, 1, 1); }
 };
 template <> struct shape_rule<onnx::Squeeze> {
@@ -143,9 +143,9 @@ template <> struct piece_rule<onnx::Squeeze> {
 };
 
 template <> struct contract<onnx::Unsqueeze> : clauses {
-  static constexpr std::array all{adopts("data expanded", classic | bfloat16 | newest),
-                                  takes("data expanded", float8s | nibbles).since(21), takes("axes", int64).since(13),
-                                  has_input("axes").needed().since(13), has_attribute("axes").needed().until(12)};
+  static constexpr auto all = std::array{
+      adopts("data expanded", classic | bfloat16 | newest), takes("data expanded", float8s | nibbles).since(21),
+      takes("axes", int64).since(13), has_input("axes").needed().since(13), has_attribute("axes").needed().until(12)};
   static void apply(contract_context<onnx::Unsqueeze> c) { c.expect_rank({1}, 0, 1); }
 };
 template <> struct shape_rule<onnx::Unsqueeze> {
@@ -156,8 +156,8 @@ template <> struct shape_rule<onnx::Unsqueeze> {
 };
 
 template <> struct contract<onnx::Transpose> : clauses {
-  static constexpr std::array all{adopts("X Y", classic | bfloat16 | newest),
-                                  takes("X Y", float8s | nibbles).since(21)};
+  static constexpr auto all =
+      std::array{adopts("X Y", classic | bfloat16 | newest), takes("X Y", float8s | nibbles).since(21)};
 };
 template <> struct shape_rule<onnx::Transpose> {
   static void apply(context<onnx::Transpose> c) { math::transpose_shape(c, onnx::order_of(c)); }
@@ -170,8 +170,8 @@ template <> struct definition<onnx::Transpose> {
 };
 
 template <> struct contract<onnx::DepthToSpace> : clauses {
-  static constexpr std::array all{adopts("X Y", classic | bfloat16), has_attribute("mode").since(11),
-                                  one_of("mode", "DCR CRD")};
+  static constexpr auto all =
+      std::array{adopts("X Y", classic | bfloat16), has_attribute("mode").since(11), one_of("mode", "DCR CRD")};
 };
 template <> struct shape_rule<onnx::DepthToSpace> {
   static void apply(context<onnx::DepthToSpace> c) { math::depth_to_space(c, c.integer("blocksize")); }
@@ -183,8 +183,8 @@ template <> struct definition<onnx::DepthToSpace> {
 };
 
 template <> struct contract<onnx::SpaceToDepth> : clauses {
-  static constexpr std::array all{adopts("X Y", classic | bfloat16), has_attribute("mode").since(28),
-                                  one_of("mode", "DCR CRD")};
+  static constexpr auto all =
+      std::array{adopts("X Y", classic | bfloat16), has_attribute("mode").since(28), one_of("mode", "DCR CRD")};
 };
 template <> struct shape_rule<onnx::SpaceToDepth> {
   static void apply(context<onnx::SpaceToDepth> c) { math::space_to_depth(c, c.integer("blocksize")); }

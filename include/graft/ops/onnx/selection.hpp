@@ -34,15 +34,15 @@ struct Unique : category::discontinuous {
 }  // namespace onnx
 
 template <> struct contract<onnx::NonZero> : clauses {
-  static constexpr std::array all{adopts("X", classic | bfloat16), takes("Y", int64)};
+  static constexpr auto all = std::array{adopts("X", classic | bfloat16), takes("Y", int64)};
 };
 template <> struct shape_rule<onnx::NonZero> {
   static void apply(context<onnx::NonZero> c) { math::nonzero_shape(c); }
 };
 
 template <> struct contract<onnx::NonMaxSuppression> : clauses {
-  static constexpr std::array all{takes("boxes scores iou_threshold score_threshold", float32),
-                                  takes("max_output_boxes_per_class selected_indices", int64)};
+  static constexpr auto all = std::array{takes("boxes scores iou_threshold score_threshold", float32),
+                                         takes("max_output_boxes_per_class selected_indices", int64)};
   static void apply(contract_context<onnx::NonMaxSuppression> c) {
     c.check(c.integer("center_point_box") == 0 || c.integer("center_point_box") == 1,
             {"expected 0 or 1 as center_point_box"});
@@ -53,8 +53,8 @@ template <> struct shape_rule<onnx::NonMaxSuppression> {
 };
 
 template <> struct contract<onnx::Compress> : clauses {
-  static constexpr std::array all{takes("input output", classic), takes("input output", bfloat16).since(28),
-                                  takes("condition", boolean)};
+  static constexpr auto all = std::array{takes("input output", classic), takes("input output", bfloat16).since(28),
+                                         takes("condition", boolean)};
 };
 template <> struct shape_rule<onnx::Compress> {
   static void apply(context<onnx::Compress> c) {
@@ -71,14 +71,14 @@ template <> struct shape_rule<onnx::Compress> {
 };
 
 template <> struct contract<onnx::TopK> : clauses {
-  static constexpr std::array all{takes("X Values", reals),
-                                  takes("X Values", integers).since(11),
-                                  takes("X Values", bfloat16).since(24),
-                                  takes("Indices", int64),
-                                  takes("K", int64).since(10),
-                                  has_input("K").needed().since(10),
-                                  has_attribute("k").needed().until(9),
-                                  has_attribute("largest sorted").since(11)};
+  static constexpr auto all = std::array{takes("X Values", reals),
+                                         takes("X Values", integers).since(11),
+                                         takes("X Values", bfloat16).since(24),
+                                         takes("Indices", int64),
+                                         takes("K", int64).since(10),
+                                         has_input("K").needed().since(10),
+                                         has_attribute("k").needed().until(9),
+                                         has_attribute("largest sorted").since(11)};
   static void apply(contract_context<onnx::TopK> c) {
     c.expect_rank({1}, 1, 1);
     c.expect_one_element({1});
@@ -97,8 +97,8 @@ template <> struct slice_inferer<onnx::TopK> {
 };
 
 template <> struct contract<onnx::Unique> : clauses {
-  static constexpr std::array all{takes("X Y", classic), takes("X Y", bfloat16).since(28),
-                                  takes("indices inverse_indices counts", int64)};
+  static constexpr auto all = std::array{takes("X Y", classic), takes("X Y", bfloat16).since(28),
+                                         takes("indices inverse_indices counts", int64)};
 };
 template <> struct shape_rule<onnx::Unique> {
   static void apply(context<onnx::Unique> c) {

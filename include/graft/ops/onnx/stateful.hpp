@@ -69,8 +69,8 @@ void linear_attention_shape(any_context auto c, const shape& state) {
 }  // namespace onnx
 
 template <> struct contract<onnx::CausalConvWithState> : clauses {
-  static constexpr std::array all{takes("input weight bias past_state output present_state", short_reals),
-                                  one_of("activation", "none silu swish"), has_attribute("dilation").since(29)};
+  static constexpr auto all = std::array{takes("input weight bias past_state output present_state", short_reals),
+                                         one_of("activation", "none silu swish"), has_attribute("dilation").since(29)};
   static void apply(contract_context<onnx::CausalConvWithState> c) {
     math::expect_dims(c, c.input_port("bias"), {c.dims(0, 3, 3)[1]});
     if (c.output(1).ranked) math::expect_dims(c, c.input_port("past_state"), c.output(1).dims);
@@ -108,12 +108,12 @@ template <> struct slice_inferer<onnx::CausalConvWithState> {
 };
 
 template <> struct contract<onnx::LinearAttention> : clauses {
-  static constexpr std::array all{takes("query key value decay beta output", short_reals),
-                                  takes("past_state present_state", short_reals).until(28),
-                                  takes("past_state present_state states", short_reals).since(29),
-                                  has_output("states").since(29),
-                                  one_of("update_rule", "linear gated delta gated_delta"),
-                                  has_attribute("v_num_heads").since(29)};
+  static constexpr auto all = std::array{takes("query key value decay beta output", short_reals),
+                                         takes("past_state present_state", short_reals).until(28),
+                                         takes("past_state present_state states", short_reals).since(29),
+                                         has_output("states").since(29),
+                                         one_of("update_rule", "linear gated delta gated_delta"),
+                                         has_attribute("v_num_heads").since(29)};
 };
 template <> struct shape_rule<onnx::LinearAttention> {
   static void apply(context<onnx::LinearAttention> c) {

@@ -39,14 +39,14 @@ struct TfIdfVectorizer {
 }  // namespace onnx
 
 template <> struct contract<onnx::RegexFullMatch> : clauses {
-  static constexpr std::array all{takes("X", string), takes("Y", boolean)};
+  static constexpr auto all = std::array{takes("X", string), takes("Y", boolean)};
 };
 template <> struct contract<onnx::StringConcat> : clauses {
-  static constexpr std::array all{takes("A B Z", string)};
+  static constexpr auto all = std::array{takes("A B Z", string)};
 };
 
 template <> struct contract<onnx::StringNormalizer> : clauses {
-  static constexpr std::array all{takes("X Y", string), one_of("case_change_action", "LOWER UPPER NONE")};
+  static constexpr auto all = std::array{takes("X Y", string), one_of("case_change_action", "LOWER UPPER NONE")};
 };
 template <> struct shape_rule<onnx::StringNormalizer> {
   static void apply(context<onnx::StringNormalizer> c) {
@@ -60,7 +60,7 @@ template <> struct shape_rule<onnx::StringNormalizer> {
 };
 
 template <> struct contract<onnx::StringSplit> : clauses {
-  static constexpr std::array all{takes("X", string), takes("Y", string), takes("Z", int64)};
+  static constexpr auto all = std::array{takes("X", string), takes("Y", string), takes("Z", int64)};
 };
 template <> struct shape_rule<onnx::StringSplit> {
   static void apply(context<onnx::StringSplit> c) {
@@ -70,7 +70,8 @@ template <> struct shape_rule<onnx::StringSplit> {
 };
 
 template <> struct contract<onnx::TfIdfVectorizer> : clauses {
-  static constexpr std::array all{takes("X", indices | string), takes("Y", float32), one_of("mode", "TF IDF TFIDF")};
+  static constexpr auto all =
+      std::array{takes("X", indices | string), takes("Y", float32), one_of("mode", "TF IDF TFIDF")};
 };
 template <> struct shape_rule<onnx::TfIdfVectorizer> {
   static void apply(context<onnx::TfIdfVectorizer> c) {

@@ -42,8 +42,8 @@ struct Momentum : optimizes {
 }  // namespace onnx
 
 template <> struct contract<onnx::Adagrad> : clauses {
-  static constexpr std::array all{takes("R", float32 | float64), takes("T", int64),
-                                  takes("inputs outputs", float32 | float64).apart()};
+  static constexpr auto all =
+      std::array{takes("R", float32 | float64), takes("T", int64), takes("inputs outputs", float32 | float64).apart()};
 };
 template <> struct contract<onnx::Adam> : contract<onnx::Adagrad> {};
 template <> struct contract<onnx::Momentum> : contract<onnx::Adagrad> {};
@@ -59,7 +59,7 @@ template <std::derived_from<onnx::optimizes> Op> struct shape_rule<Op> {
 };
 
 template <> struct contract<onnx::Gradient> : clauses {
-  static constexpr std::array all{takes("Inputs", classic).apart(), takes("Outputs", reals).apart()};
+  static constexpr auto all = std::array{takes("Inputs", classic).apart(), takes("Outputs", reals).apart()};
 };
 template <> struct shape_rule<onnx::Gradient> {
   static void apply(context<onnx::Gradient> c) {

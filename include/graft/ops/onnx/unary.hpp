@@ -97,14 +97,15 @@ struct Tan : periodic {
 }  // namespace onnx
 
 template <> struct contract<onnx::BitwiseNot> : clauses {
-  static constexpr std::array all{takes("X Y", integers)};
+  static constexpr auto all = std::array{takes("X Y", integers)};
 };
 template <> struct contract<onnx::IsInf> : clauses {
-  static constexpr std::array all{takes("X", float32 | float64), takes("X", float8s | bfloat16 | float16).since(20),
-                                  takes("Y", boolean)};
+  static constexpr auto all = std::array{takes("X", float32 | float64),
+                                         takes("X", float8s | bfloat16 | float16).since(20), takes("Y", boolean)};
 };
 template <> struct contract<onnx::IsNaN> : clauses {
-  static constexpr std::array all{adopts("X", reals | bfloat16), takes("X", float8s).since(20), takes("Y", boolean)};
+  static constexpr auto all =
+      std::array{adopts("X", reals | bfloat16), takes("X", float8s).since(20), takes("Y", boolean)};
 };
 template <> struct contract<onnx::Acos> : onnx::maps_reals<22> {};
 template <> struct contract<onnx::Acosh> : onnx::maps_reals<22> {};
@@ -128,31 +129,31 @@ template <> struct contract<onnx::Sqrt> : onnx::always_mapped_reals<13> {};
 template <> struct contract<onnx::Tan> : onnx::maps_reals<22> {};
 
 template <> struct contract<onnx::Abs> : clauses {
-  static constexpr std::array all{adopts("X Y", reals | bfloat16), takes("X Y", integers).since(6),
-                                  onnx::consumes_inputs};
+  static constexpr auto all =
+      std::array{adopts("X Y", reals | bfloat16), takes("X Y", integers).since(6), onnx::consumes_inputs};
 };
 template <> struct symbolic_kernel<onnx::Abs> : math::unary_kernel<math::magnitude> {};
 template <> struct symbolic_kernel<onnx::Ceil> : math::unary_kernel<math::round_up> {};
 template <> struct symbolic_kernel<onnx::Floor> : math::unary_kernel<math::round_down> {};
 template <> struct contract<onnx::Neg> : clauses {
-  static constexpr std::array all{adopts("X Y", reals | bfloat16), takes("X Y", signed_integers).since(6),
-                                  onnx::consumes_inputs};
+  static constexpr auto all =
+      std::array{adopts("X Y", reals | bfloat16), takes("X Y", signed_integers).since(6), onnx::consumes_inputs};
 };
 template <> struct symbolic_kernel<onnx::Neg> : math::unary_kernel<math::negate> {};
 template <> struct contract<onnx::Not> : clauses {
-  static constexpr std::array all{takes("X Y", boolean)};
+  static constexpr auto all = std::array{takes("X Y", boolean)};
 };
 template <> struct symbolic_kernel<onnx::Not> : math::unary_kernel<math::is_false> {};
 template <> struct symbolic_kernel<onnx::Reciprocal> : math::unary_kernel<math::reciprocal> {};
 template <> struct symbolic_kernel<onnx::Round> : math::unary_kernel<math::round_nearest> {};
 template <> struct contract<onnx::Sign> : clauses {
-  static constexpr std::array all{adopts("X Y", numbers | bfloat16)};
+  static constexpr auto all = std::array{adopts("X Y", numbers | bfloat16)};
 };
 template <> struct symbolic_kernel<onnx::Sign> : math::unary_kernel<math::sign> {};
 template <> struct symbolic_kernel<onnx::Sqrt> : math::unary_kernel<math::square_root> {};
 
 template <> struct contract<onnx::Erf> : clauses {
-  static constexpr std::array all{takes("X Y", integers).until(12), adopts("X Y", reals | bfloat16)};
+  static constexpr auto all = std::array{takes("X Y", integers).until(12), adopts("X Y", reals | bfloat16)};
 };
 
 template <> struct definition<onnx::Abs> : math::maps<scalar_function::abs> {};

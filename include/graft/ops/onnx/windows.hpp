@@ -141,23 +141,23 @@ struct costs_as_convolution {
 }  // namespace onnx
 
 template <> struct contract<onnx::AveragePool> : clauses {
-  static constexpr std::array all{takes("X Y", reals),
-                                  takes("X Y", bfloat16).since(22),
-                                  onnx::pads_automatically,
-                                  has_attribute("kernel_shape").needed(),
-                                  has_attribute("count_include_pad").since(7),
-                                  has_attribute("ceil_mode").since(10),
-                                  has_attribute("dilations").since(19)};
+  static constexpr auto all = std::array{takes("X Y", reals),
+                                         takes("X Y", bfloat16).since(22),
+                                         onnx::pads_automatically,
+                                         has_attribute("kernel_shape").needed(),
+                                         has_attribute("count_include_pad").since(7),
+                                         has_attribute("ceil_mode").since(10),
+                                         has_attribute("dilations").since(19)};
   static void apply(contract_context<onnx::AveragePool> c) { onnx::expect_padding_in_window(c); }
 };
 template <> struct contract<onnx::Conv> : clauses {
-  static constexpr std::array all{takes("X W B Y", reals), takes("X W B Y", bfloat16).since(22),
-                                  onnx::pads_automatically};
+  static constexpr auto all =
+      std::array{takes("X W B Y", reals), takes("X W B Y", bfloat16).since(22), onnx::pads_automatically};
   static void apply(checking_context c) { onnx::expect_one_padding(contract_context<onnx::Conv>(c)); }
 };
 template <> struct contract<onnx::ConvInteger> : clauses {
-  static constexpr std::array all{takes("x x_zero_point", bytes), takes("w w_zero_point", bytes), takes("y", int32),
-                                  onnx::pads_automatically};
+  static constexpr auto all = std::array{takes("x x_zero_point", bytes), takes("w w_zero_point", bytes),
+                                         takes("y", int32), onnx::pads_automatically};
   static void apply(contract_context<onnx::ConvInteger> c) {
     c.expect_one_element({2});
     onnx::expect_one_padding(c);
@@ -165,33 +165,33 @@ template <> struct contract<onnx::ConvInteger> : clauses {
 };
 template <> struct contract<onnx::ConvTranspose> : contract<onnx::Conv> {};
 template <> struct contract<onnx::LpPool> : clauses {
-  static constexpr std::array all{takes("X Y", reals), takes("X Y", bfloat16).since(22), onnx::pads_automatically,
-                                  has_attribute("kernel_shape").needed(),
-                                  has_attribute("ceil_mode dilations").since(18)};
+  static constexpr auto all =
+      std::array{takes("X Y", reals), takes("X Y", bfloat16).since(22), onnx::pads_automatically,
+                 has_attribute("kernel_shape").needed(), has_attribute("ceil_mode dilations").since(18)};
   static void apply(contract_context<onnx::LpPool> c) { onnx::expect_padding_in_window(c); }
 };
 template <> struct contract<onnx::MaxPool> : clauses {
-  static constexpr std::array all{takes("X Y", reals),
-                                  takes("X Y", bytes).since(12),
-                                  takes("X Y", bfloat16).since(22),
-                                  takes("Indices", int64).since(8),
-                                  has_output("Indices").since(8),
-                                  onnx::pads_automatically,
-                                  has_attribute("kernel_shape").needed(),
-                                  has_attribute("storage_order").since(8),
-                                  has_attribute("ceil_mode dilations").since(10)};
+  static constexpr auto all = std::array{takes("X Y", reals),
+                                         takes("X Y", bytes).since(12),
+                                         takes("X Y", bfloat16).since(22),
+                                         takes("Indices", int64).since(8),
+                                         has_output("Indices").since(8),
+                                         onnx::pads_automatically,
+                                         has_attribute("kernel_shape").needed(),
+                                         has_attribute("storage_order").since(8),
+                                         has_attribute("ceil_mode dilations").since(10)};
   static void apply(contract_context<onnx::MaxPool> c) {
     c.expect_flag("storage_order", c.integer("storage_order"));
     onnx::expect_padding_in_window(c);
   }
 };
 template <> struct contract<onnx::QLinearConv> : clauses {
-  static constexpr std::array all{takes("x x_zero_point", bytes),
-                                  takes("x_scale w_scale y_scale", float32),
-                                  takes("w w_zero_point", bytes),
-                                  takes("y_zero_point y", bytes),
-                                  takes("B", int32),
-                                  onnx::pads_automatically};
+  static constexpr auto all = std::array{takes("x x_zero_point", bytes),
+                                         takes("x_scale w_scale y_scale", float32),
+                                         takes("w w_zero_point", bytes),
+                                         takes("y_zero_point y", bytes),
+                                         takes("B", int32),
+                                         onnx::pads_automatically};
   static void apply(contract_context<onnx::QLinearConv> c) {
     c.expect_one_element({1, 2, 6, 7});
     c.expect_rank({1, 2, 4, 5, 6, 7}, 0, 1);
@@ -232,8 +232,8 @@ template <> struct piece_rule<onnx::ConvTranspose> {
 };
 
 template <> struct contract<onnx::DeformConv> : clauses {
-  static constexpr std::array all{takes("X W offset B mask Y", reals),
-                                  takes("X W offset B mask Y", bfloat16).since(22)};
+  static constexpr auto all =
+      std::array{takes("X W offset B mask Y", reals), takes("X W offset B mask Y", bfloat16).since(22)};
   static void apply(contract_context<onnx::DeformConv> c) {
     const shape kernel = c.dims("W", 3), out = c.output(0).dims;
     const expr taps = product(math::part_of(kernel, 2)) * c.integer("offset_group");
@@ -267,8 +267,8 @@ template <std::derived_from<onnx::pools_globally> Op> struct shape_rule<Op> {
 };
 
 template <> struct contract<onnx::MaxUnpool> : clauses {
-  static constexpr std::array all{takes("X output", reals), takes("X output", bfloat16).since(22),
-                                  takes("I output_shape", int64), has_attribute("kernel_shape").needed()};
+  static constexpr auto all = std::array{takes("X output", reals), takes("X output", bfloat16).since(22),
+                                         takes("I output_shape", int64), has_attribute("kernel_shape").needed()};
   static void apply(contract_context<onnx::MaxUnpool> c) {
     math::expect_dims(c, c.input_port("I"), c.dims(0));
     math::expect_dims(c, c.input_port("output_shape"), {to_signed(c.rank(0))});
