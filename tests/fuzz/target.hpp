@@ -14,7 +14,7 @@
 
 namespace graft::test {
 
-inline constexpr std::size_t verb_count = 11;
+inline constexpr std::size_t verb_count = 18;
 
 /// Runs one of the verbs and prints its report. Any answer will do, as long as there is one.
 inline void run_some_verb(const analysis& known, std::size_t choice) {
@@ -24,6 +24,8 @@ inline void run_some_verb(const analysis& known, std::size_t choice) {
     if (report) (void)(to_text(*report) + to_json(*report));
   };
   std::string along = "n";
+  decltype(driver::pad_request::to) largest;
+  for (const expr size : known.input_sizes()) largest.push_back({std::string(symbol_name(size)), {6}});
   for (const declaration& input : source.main.inputs)
     for (const expr dim : known[input.value].dims)
       if (!symbol_name(dim).empty()) along = symbol_name(dim);
@@ -34,7 +36,14 @@ inline void run_some_verb(const analysis& known, std::size_t choice) {
       [&] { print(driver::check(tools, {source})); },
       [&] { print(driver::infer(tools, {.source = source, .why = value, .all = true})); },
       [&] { print(driver::slice(tools, {.source = source, .value = value, .axis = -1, .begin = "0", .end = "1"})); },
-      [&] { print(driver::cost(tools, {source})); },
+      [&] { print(driver::cost(tools, {.source = source, .fused = true, .in_onnxruntime = true})); },
+      [&] { print(driver::check(tools, {.source = source, .independent = along})); },
+      [&] { print(driver::pad(tools, {.source = source, .to = largest})); },
+      [&] { print(driver::batch(tools, {.source = source, .sizes = {.sizes = {{along, 1}}}})); },
+      [&] { print(driver::convert(tools, {.source = source, .opset = choice % 3 == 0 ? 13 : 23})); },
+      [&] { print(driver::extract(tools, {.source = source, .to = {value + "[-1:]"}})); },
+      [&] { print(driver::extract(tools, {.source = source, .stages = 2})); },
+      [&] { print(driver::stream(tools, {.source = source, .along = along, .chunk = 4})); },
       [&] { print(driver::simplify(tools, {source})); },
       [&] { print(driver::extract(tools, {.source = source, .from = {value}})); },
       [&] { print(driver::tile(tools, {.source = source, .along = {along}, .piece = 2})); },
