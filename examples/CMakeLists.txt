@@ -7,6 +7,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND N
   # Loading these libraries takes a tenth of a short run, and relocating the operator tables another.
   target_link_options(graft-cli PRIVATE -static-libstdc++ -static-libgcc -no-pie)
 endif()
+if(MINGW)
+  enable_language(RC)
+  target_sources(graft-cli PRIVATE cli/windows.rc)
+  target_link_options(graft-cli PRIVATE -static)
+endif()
 
 add_subdirectory(host_compiler EXCLUDE_FROM_ALL)
 # It spends its time in the library, so its sources share their headers and are hardly optimized.

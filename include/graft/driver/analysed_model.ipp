@@ -4,6 +4,7 @@
 #include <graft/driver/detail/set_input.hpp>
 #include <graft/formats/model_file.hpp>
 #include <graft/infer/rewriting.hpp>
+#include <graft/support/path.hpp>
 
 namespace graft::driver {
 
@@ -25,7 +26,9 @@ GRAFT_INLINE model_source::model_source(blob onnx_bytes) : bytes_(std::move(onnx
 GRAFT_INLINE result<model> model_source::load() const { return load(om_contents::unpacked); }
 
 GRAFT_INLINE result<model> model_source::load(om_contents contents) const {
-  result<model> out = loaded_ ? *loaded_ : bytes_ ? read_onnx(*bytes_) : load_model(file_, contents);
+  result<model> out = loaded_  ? *loaded_
+                      : bytes_ ? read_onnx(*bytes_)
+                               : load_model(graft::detail::path_of(file_), contents);
   if (out && fixes_initializers_ && initializers_are_overridable(*out))
     (void)graft::detail::drop_initialized_inputs(out->main);
   for (const auto& [input, elements] : constants_)

@@ -49,7 +49,8 @@ GRAFT_INLINE result<pad_report> pad(const toolchain& tools, const pad_request& a
     report.models.push_back(std::move(out->model));
     report.layouts.push_back(std::move(out->layout));
     report.outputs.push_back(asked.output);
-    if (!asked.output.empty()) report.outputs.back().replace_extension(gear.suffix + asked.output.extension().string());
+    if (!asked.output.empty())
+      report.outputs.back().replace_extension(graft::detail::path_of(gear.suffix + asked.output.extension().string()));
     unchecked.insert(out->unchecked.begin(), out->unchecked.end());
     report.warnings = std::move(out->warnings);
   }

@@ -10,7 +10,7 @@ GRAFT_INLINE result<simplify_report> simplify(const toolchain& tools, const simp
   if (!source) return source.error();
   detail::destination output(tools, asked, *source);
   simplify_report report{.output = asked.output, .nodes = {.before = source->main.nodes.size()}};
-  report.bytes_before = detail::bytes_on_disk(asked.source.file());
+  report.bytes_before = detail::bytes_on_disk(graft::detail::path_of(asked.source.file()));
   for (const node& op : source->main.nodes) ++report.operators[op.type].before;
   std::vector<std::string> warnings;
   if (const result<> converted = detail::retarget(tools, *source, asked.opset, asked.sizes.monitor, warnings);

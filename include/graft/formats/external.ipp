@@ -30,7 +30,7 @@ namespace detail {
 }  // namespace detail
 
 GRAFT_INLINE std::string folder_source::data_file(const tensor& wanted) const {
-  return (folder_ / detail::location_of(wanted)).string();
+  return (folder_ / detail::path_of(detail::location_of(wanted))).string();
 }
 
 GRAFT_INLINE result<blob> folder_source::load(const tensor& wanted) const {
@@ -57,9 +57,10 @@ GRAFT_INLINE result<blob> folder_source::open(std::string_view location) const {
   const std::scoped_lock lock(mutex_);
   if (const auto known = files_.find(location); known != files_.end()) return known->second;
   std::error_code code;
-  const std::filesystem::path path = std::filesystem::weakly_canonical(folder_ / location, code);
-  const bool is_blob = !blobs_.empty() && path.parent_path() == blobs_ &&
-                       detail::lies_inside(detail::entry_of(folder_ / location), folder_);
+  const std::filesystem::path named = folder_ / detail::path_of(location),
+                              path = std::filesystem::weakly_canonical(named, code);
+  const bool is_blob =
+      !blobs_.empty() && path.parent_path() == blobs_ && detail::lies_inside(detail::entry_of(named), folder_);
   if (code || !(is_blob || detail::lies_inside(path, folder_)) || location.find('\0') != std::string_view::npos)
     return failure(error_kind::file, {"external data ", quote(location), " is outside the model's folder"});
   result<blob> file = map_file(path);

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <graft/support/blob.hpp>
 #include <graft/support/os.hpp>
+#include <graft/support/path.hpp>
 #include <graft/support/progress.hpp>
 #include <graft/support/text.hpp>
 #include <vector>

@@ -88,7 +88,7 @@ GRAFT_INLINE result<> staged_files::commit() {
 GRAFT_INLINE result<> staged_files::place(entry& file, bool may_be_undone) {
   std::error_code code;
   if (may_be_undone && exists(std::filesystem::symlink_status(file.real, code))) {
-    const std::filesystem::path backup = file.temporary.string() + "-old";
+    const std::filesystem::path backup = std::filesystem::path(file.temporary).concat("-old");
     std::filesystem::rename(file.real, backup, code);
     if (code) return detail::system_failure("write", file.target, code);
     file.backup = backup;

@@ -119,7 +119,7 @@ class model_saver {
       end += gap + bytes.size();
     };
     for (const model& source : sources) for_each_tensor(source, add);
-    const std::string location = parts.empty() ? name : place_data(name, parts);
+    const std::string location = parts.empty() ? name : place_data(path_of(name), parts);
     auto place = places.begin();
     const auto refer = [&](tensor& data) {
       if (!moves(data)) return;

@@ -3,6 +3,7 @@
 #include <graft/formats/file.hpp>
 #include <graft/formats/source_files.hpp>
 #include <graft/ir/tensors.hpp>
+#include <graft/support/path.hpp>
 
 namespace graft {
 
@@ -10,8 +11,8 @@ GRAFT_INLINE source_files files_of(const model& source) {
   source_files out;
   for_each_tensor(source, [&](const tensor& data) {
     if (!data.source) return;
-    if (out.model.empty()) out.model = data.source->model_file();
-    if (const std::string file = data.source->data_file(data); !file.empty()) out.data.emplace(file);
+    if (out.model.empty()) out.model = detail::path_of(data.source->model_file());
+    if (const std::string file = data.source->data_file(data); !file.empty()) out.data.insert(detail::path_of(file));
   });
   return out;
 }

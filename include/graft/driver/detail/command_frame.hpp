@@ -13,6 +13,7 @@
 #include <graft/formats/onnx_writer.hpp>
 #include <graft/ir/tensors.hpp>
 #include <graft/support/os.hpp>
+#include <graft/support/path.hpp>
 #include <graft/version.hpp>
 #include <iostream>
 #include <sstream>
@@ -110,7 +111,7 @@ class command_frame {
   /// A node takes about eight times as many bytes in memory, with its facts, as in a file.
   void expect_model() const {
     std::error_code missing;
-    if (const std::uintmax_t bytes = std::filesystem::file_size(model_, missing); !missing)
+    if (const std::uintmax_t bytes = std::filesystem::file_size(graft::detail::path_of(model_), missing); !missing)
       graft::detail::os::expect_allocations(8 * bytes);
   }
 
@@ -192,7 +193,7 @@ class command_frame {
             "-o,--output",
             [&output, help](const std::string& text) {
               if (text.empty() && help == nullptr) misuse("the name of a file", text);
-              output = text;
+              output = graft::detail::path_of(text);
             },
             help != nullptr ? help : "An .onnx, .air, .json or .dot file, or - for standard output")
         ->required(help == nullptr);

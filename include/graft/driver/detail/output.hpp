@@ -10,6 +10,7 @@
 #include <graft/ir/tensors.hpp>
 #include <graft/opset/convert.hpp>
 #include <graft/serial/json.hpp>
+#include <graft/support/path.hpp>
 
 namespace graft::driver::detail {
 
@@ -102,7 +103,7 @@ class destination {
     if constexpr (requires { asked.judge; }) judge_ = asked.judge;
     if (path_.empty()) return;
     options_.spared = files_of(source);
-    if (!asked.source.file().empty()) options_.spared.model = asked.source.file();
+    if (!asked.source.file().empty()) options_.spared.model = graft::detail::path_of(asked.source.file());
     options_.monitor = asked.sizes.monitor;
     options_.draws_all = false;
     if constexpr (requires { asked.all; }) options_.draws_all = asked.all;
