@@ -47,6 +47,12 @@ class Command(unittest.TestCase):
         self.assertEqual(self.shapes(self.folder / "model.pb"), self.shapes(self.folder / "simple.onnx"))
         self.assertIn("is no ONNX model", self.graft("infer", __file__, status=1))
 
+    def test_an_assumption_on_a_size_of_the_data_shows_or_is_said_to_be_unused(self):
+        model = self.saved("g (float[n] x) => (int64[1, ?] y) { y = NonZero(x) }")
+        self.assertIn("nonzero0 <= min(n, 10)", self.graft("infer", model, "--assume=nonzero0 <= 10"))
+        words = ["simplify", model, "--assume=nonzero0 <= 10", "-o", self.folder / "simple.onnx"]
+        self.assertIn(b"no rewrite uses the assumption", subprocess.run([GRAFT, *words], capture_output=True).stderr)
+
     def test_a_runtime_needs_more_than_the_tensors(self):
         words = ["cost", RESNET, "--bind=height=224,width=224", "--largest=batch", "--max-memory=256MiB"]
         plain, real = self.ask(*words), self.ask(*words, "--runtime=onnxruntime")

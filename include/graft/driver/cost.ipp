@@ -108,7 +108,7 @@ inline result<bindings> largest_size(const cost_report& open, const std::string&
                most = std::min(guarded_bound(known, symbol), unbounded);
   if (!bytes(least))
     return refuse({"the memory also depends on ", join(open_sizes(open, with_tied_sizes(open, symbol, least))),
-                   "; give each a size with --bind, or a bound with --assume"});
+                   "; bound each with --assume, or give that of an input a size with --bind"});
   if (*bytes(least) > budget) return refuse({"even ", name, " = ", least, " needs ", human_bytes(*bytes(least))});
   while (least < most) {
     const std::int64_t middle = most - (most - least) / 2;
@@ -222,7 +222,7 @@ namespace detail {
 GRAFT_INLINE std::string to_text(const cost_report& report) {
   abbreviator brief;
   std::string out =
-      report.copied_bytes ? "" : "this leaves out a runtime's arena and its copies of weights; see --runtime\n";
+      report.copied_bytes ? "" : "this leaves out a runtime's freed blocks and its copies of weights; see --runtime\n";
   for (const auto& [name, size] : report.largest) out += concat({"the largest ", name, " that fits is ", size, "\n"});
   out += "total\n" + detail::columns(detail::totals_of(report, brief));
   const auto list = [&](const char* title, expr node_cost::* figure, auto in_units, const char* unit) {

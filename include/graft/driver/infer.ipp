@@ -71,15 +71,23 @@ namespace detail {
   return rows.empty() ? "" : concat({title, "\n", columns(rows)});
 }
 
+/// The bound on a size that the data decides, with what is assumed of it. Unknown for any other size.
+[[nodiscard]] inline expr tightest_bound(expr size) {
+  if (origin_of(size) != symbol_origin::data) return {};
+  const expr own = data_bound(size);
+  const std::int64_t assumed = bounds(size).hi;
+  return assumed >= bounds(own).hi ? own : own.known() ? min(own, assumed) : assumed;
+}
+
 /// The sizes that the data decides among the dims of the computed values, as far as they have a bound.
 [[nodiscard]] inline std::vector<expr> bounded_sizes(const analysed_model& subject) {
   std::vector<expr> out;
   std::set<std::string_view> seen;
-  if (subject.known().space().symbols.data_bounds.empty()) return out;
+  if (subject.known().space().symbols.data_bounds.empty() && subject.known().bound_inputs().later.empty()) return out;
   for (const value_id id : subject.computed())
     for (const expr dim : subject[id].dims)
       for (const expr size : symbols_of(dim))
-        if (origin_of(data_bound(size)) != symbol_origin::lost && seen.insert(symbol_name(size)).second)
+        if (origin_of(tightest_bound(size)) != symbol_origin::lost && seen.insert(symbol_name(size)).second)
           out.push_back(size);
   return out;
 }
@@ -144,7 +152,7 @@ GRAFT_INLINE std::string to_text(const infer_report& report) {
   out += detail::section("presumes", known.presumptions(), brief);
   detail::text_rows limits;
   for (const expr size : detail::bounded_sizes(report.subject))
-    limits.push_back({concat({size, " <= ", brief(data_bound(size))})});
+    limits.push_back({concat({size, " <= ", brief(detail::tightest_bound(size))})});
   if (!limits.empty()) out += "the data decides\n" + detail::columns(limits);
   out += detail::where(brief);
   if (!known.bound_inputs().assumptions.empty())
@@ -180,7 +188,7 @@ GRAFT_INLINE std::string to_json(const infer_report& report) {
     detail::append_member(least, symbol_name(size), declared_range(size).lo);
   json& most = out["most"] = json::object();
   for (const expr size : detail::bounded_sizes(subject))
-    detail::append_member(most, symbol_name(size), detail::formula_to_json(data_bound(size)));
+    detail::append_member(most, symbol_name(size), detail::formula_to_json(detail::tightest_bound(size)));
   json& parts = out["parts"] = json::object();
   for (const auto& [name, formula] : brief.parts()) detail::append_member(parts, name, formula);
   out["warnings"] = report.warnings;

@@ -61,6 +61,9 @@ GRAFT_INLINE result<prepared_model> prepare(model source, const inference_table&
   result<std::shared_ptr<const analysis>> probe = detail::infer_shared(owned, rules, probing);
   if (!probe) return probe.error();
   std::vector<std::string> warnings = (*probe)->warnings();
+  for (const std::string& unused : (*probe)->bound_inputs().later)
+    warnings.push_back(
+        concat({"no rewrite uses the assumption ", quote(unused), ", since the data decides a size in it"}));
   if (detail::has_stale_shapes(**probe)) {
     detail::keep_proved_shapes(*owned, **probe);
     probe = detail::infer_shared(owned, rules, probing);
