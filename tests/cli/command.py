@@ -53,6 +53,19 @@ class Command(unittest.TestCase):
         words = ["simplify", model, "--assume=nonzero0 <= 10", "-o", self.folder / "simple.onnx"]
         self.assertIn(b"no rewrite uses the assumption", subprocess.run([GRAFT, *words], capture_output=True).stderr)
 
+    def test_tiling_does_not_claim_figures_that_leave_nodes_out(self):
+        words = ["tile", UNET, "--along=height,width", "-o", self.folder / "tiled.onnx"]
+        report = self.ask(*words, "--piece=64")
+        before, after = report["before"], report["after"]
+        self.assertTrue(not after["knows_work"] or after["multiply_adds"] >= before["multiply_adds"])
+        self.assertFalse(after["knows_memory"])
+        bounded = "--assume=batch <= 1 and height <= 512 and width <= 512"
+        self.assertIn("has to be known", self.graft(*words, bounded, "--max-memory=20MiB", status=1))
+
+    def test_padding_lists_the_guards_that_no_node_checks(self):
+        words = ["pad", UNET, "--bind=batch=1", "--to=height=8", "--to=width=8", "-o", self.folder / "padded.onnx"]
+        self.assertEqual(self.ask(*words)["unchecked"], ["height >= 4", "width >= 4"])
+
     def test_a_runtime_needs_more_than_the_tensors(self):
         words = ["cost", RESNET, "--bind=height=224,width=224", "--largest=batch", "--max-memory=256MiB"]
         plain, real = self.ask(*words), self.ask(*words, "--runtime=onnxruntime")

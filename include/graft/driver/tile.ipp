@@ -23,6 +23,8 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
   tile_report report{std::move(*out), asked.output};
   if (!report.before.knows_memory)
     report.warnings.emplace_back("the peaks leave out memory that is not known; 'graft cost' says which");
+  else if (!report.after.knows_memory)
+    report.warnings.emplace_back("some sizes of the tiled model have no formula; --bind or --assume may give them one");
   if (report.after.peak_bytes > report.before.peak_bytes)
     report.warnings.emplace_back("the tiles need more memory than the whole did");
   else if (!report.stretches.empty() && report.after.with_outputs >= report.before.with_outputs)
@@ -32,7 +34,7 @@ GRAFT_INLINE result<tile_report> tile(const toolchain& tools, const tile_request
 }
 
 GRAFT_INLINE std::string to_text(const tile_report& report) {
-  constexpr std::size_t most_obstacles = 8;
+  constexpr std::size_t most_obstacles = 8, longest_formula = 300;  // the JSON has all
   detail::text_rows rows, obstacles;
   for (const tiled_stretch& part : report.stretches) {
     const auto [height, width] = part.piece;
@@ -46,10 +48,9 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
     obstacles.push_back({one.node, one.reason});
   if (report.obstacles.size() > most_obstacles)
     obstacles.push_back({concat({"and ", report.obstacles.size() - most_obstacles, " more"})});
-  const auto row = [&](const char* title, std::int64_t run_cost::* figure, bool is_whole) {
-    const char* bound = is_whole ? "" : "at least ";
-    return std::vector<std::string>{title, concat({bound, report.before.*figure}),
-                                    concat({bound, report.after.*figure})};
+  const auto row = [&](const char* title, std::int64_t run_cost::* figure, bool run_cost::* is_whole) {
+    const auto cell = [&](const run_cost& cost) { return concat({cost.*is_whole ? "" : "at least ", cost.*figure}); };
+    return std::vector<std::string>{title, cell(report.before), cell(report.after)};
   };
   std::vector<std::string> sizes;
   for (const auto& [name, size] : report.sizes) sizes.push_back(concat({name, " = ", size}));
@@ -61,10 +62,11 @@ GRAFT_INLINE std::string to_text(const tile_report& report) {
   if (!obstacles.empty()) out += "cannot run on a tile\n" + detail::columns(obstacles);
   out += concat({"cost", sizes.empty() ? "" : " at " + join(sizes), "\n",
                  detail::columns({{"", "before", "after"},
-                                  row("peak bytes", &run_cost::peak_bytes, report.before.knows_memory),
-                                  row("with the outputs", &run_cost::with_outputs, report.before.knows_memory),
-                                  row("multiply-adds", &run_cost::multiply_adds, report.before.knows_work)})});
-  if (!sizes.empty() && report.before.knows_memory)
+                                  row("peak bytes", &run_cost::peak_bytes, &run_cost::knows_memory),
+                                  row("with the outputs", &run_cost::with_outputs, &run_cost::knows_memory),
+                                  row("multiply-adds", &run_cost::multiply_adds, &run_cost::knows_work)})});
+  if (!sizes.empty() && report.before.knows_memory && report.after.knows_memory &&
+      report.peak_after.at_large_sizes.size() <= longest_formula)
     out += "peak bytes at large sizes\n" + detail::columns({{"before", report.peak_before.at_large_sizes},
                                                             {"after", report.peak_after.at_large_sizes}});
   return out + concat({detail::wrote(report.output), detail::where_it_holds(report.model, report.unchecked)});

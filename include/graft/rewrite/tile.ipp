@@ -326,6 +326,12 @@ class tiler {
         wanted_.loops && opset < first_opset_for_loops)
       return failure(error_kind::request,
                      {"a Loop over tiles takes opset ", first_opset_for_loops, ", and the model has ", opset});
+    // A plan's analysis allows for empty inputs, and so may lack sizes that the one of `before_` has.
+    const cost_estimate planned = estimate_cost(chosen.steps->known());
+    if (const result<> counted =
+            options_.max_memory ? check_memory_known(chosen.steps->known(), planned, wanted_.sizes) : result<>();
+        !counted)
+      return counted.error();
     result<model> made = write_model(chosen, monitor());
     if (!made) return made.error();
     std::vector<std::string> assumed = source_.plain.assumptions;
@@ -337,7 +343,7 @@ class tiler {
     if (wanted_.loops) {
       const result<std::int64_t> bytes = measured_peak(chosen, source_.plain.options, wanted_.sizes);
       if (!bytes) return bytes.error();
-      out.after = cost_at(before_, wanted_.sizes);
+      out.after = cost_at(planned, wanted_.sizes);
       out.after.peak_bytes = *bytes;
       out.after.with_outputs = *bytes + at_most(before_.output_bytes, wanted_.sizes).value_or(0);
       out.after.multiply_adds = multiply_adds_of(chosen, wanted_.sizes);
