@@ -41,6 +41,7 @@ class padded_draft {
         made_.unchecked.push_back(to_string(bound.holds));
     }
     made_.layout.guards = source_.guards;
+    made_.unchecked.insert(made_.unchecked.end(), source_.guards.begin(), source_.guards.end());
     made_.assumes = std::move(assumed);
     return declare_decided();
   }
