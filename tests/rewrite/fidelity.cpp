@@ -195,4 +195,12 @@ TEST_CASE("a rewrite lets every size be 0 that the model itself does not need to
   CHECK(may_be_zero("x: float32[a, b]; y = Concat(x, x) {axis=1}") == "a, b");
   CHECK(may_be_zero("x: float32[a, b]; y = Gather(x, 0) {axis=1}") == "a");
   CHECK(may_be_zero("x: float32[2, 3]; y = Relu(x)").empty());
+
+  // Of a long model only the start is probed at first.
+  std::string layers = "x: float32[a, b, c]; v0 = Gather(x, 0) {axis=0}; ";
+  const std::size_t count = 4 * limits::probed_nodes;
+  for (std::size_t k = 0; k < count; ++k) layers += concat({"v", k + 1, " = Relu(v", k, "); "});
+  CHECK(may_be_zero(concat({layers, "y = Abs(v", count, ")"})) == "b, c");
+  CHECK(may_be_zero(concat({layers, "y = Gather(v", count, ", 0) {axis=1}"})) == "b");
+  CHECK(may_be_zero(concat({layers, "y = Reshape(v", count, ", [0, -1])"})) == "c");
 }

@@ -23,6 +23,10 @@ struct analysis_mode {
   bool reads_formula_names = true;
   /// If this is false, assumptions are only listed, so that the guards show what the nodes themselves enforce.
   bool assumes = true;
+  /// Whether `prepare` needs all the guards of its probe, and not only the sizes that they keep from 0.
+  bool probes_every_node = false;
+  /// If this is set, the walk ends after so many nodes of the main graph. The later values stay unknown.
+  std::optional<std::size_t> most_nodes{};
   /// If this is set, it gets the faults of the main graph's nodes, and inference goes on with their outputs unknown.
   std::vector<error>* faults = nullptr;
 };

@@ -20,13 +20,13 @@ struct prepared_model {
   inference_options options;
   /// What the result takes for granted, for `set_assumptions`.
   std::vector<std::string> assumptions;
-  /// In this analysis every size may be 0, so its guards are all that the model's nodes enforce.
+  /// In this analysis every size may be 0. Of a long model it may cover only the inputs and the first nodes.
   std::shared_ptr<const analysis> probe;
 
   [[nodiscard]] const model& source() const { return known->source(); }
 };
 
-/// It drops the stored shapes that are stale, and infers once unless the model needs some size to be positive.
+/// It drops the stored shapes that are stale, and infers again only if the model needs some size to be positive.
 result<prepared_model> prepare(model source, const inference_table& rules, const inference_options& options = {});
 
 /// The analysis that `infer` gives for a report, whose formulas are short. A model of fixed sizes has it already.

@@ -105,6 +105,8 @@ class workspace {
 
   /// Input symbols that were taken to be positive, but that a rule has since allowed to be 0.
   std::vector<expr> may_be_zero;
+  /// Whether some rule has left out a guard that only a probe gets.
+  bool has_spared_guard = false;
 
   [[nodiscard]] std::uint32_t next_serial() { return ++serials_; }
   /// How many elements of a mask are set, by the mask's serial.

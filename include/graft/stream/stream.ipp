@@ -134,6 +134,7 @@ GRAFT_INLINE result<streamed> stream(const model& source, const inference_table&
   if (const result<> valid = detail::check_stream_request(source, options); !valid) return valid.error();
   progress_monitor* monitor = options.sizes.monitor;
   inference_options sizes = options.sizes;
+  sizes.mode.probes_every_node = true;  // the guards on the signal's length become checks
   if (options.max_length)
     sizes.assumptions.push_back(concat({to_identifier(options.along), " <= ", *options.max_length}));
   result<detail::piece_source> prepared = detail::prepare_pieces(source, rules, sizes, options.along);

@@ -32,6 +32,7 @@ inline constexpr std::size_t float_roundings = 3;         // on the way from sym
 inline constexpr std::int64_t float_size = 1 << 24;       // float32 holds every integer up to this
 inline constexpr std::int64_t small_input = 100'000;      // elements; no presumption excludes an input of this many
 inline constexpr std::size_t look_ahead = 256;            // nodes after branches of unequal rank
+inline constexpr std::size_t probed_nodes = 1024;         // that are tried first for the sizes that cannot be 0
 inline constexpr std::size_t nested_nodes = 1'000'000;    // visits inside function bodies and subgraphs, per analysis
 inline constexpr std::size_t nested_bytes = 512U << 20U;  // of the facts and formulas made there
 inline constexpr std::int64_t unrolled_iterations = 64;

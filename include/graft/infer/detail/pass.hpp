@@ -76,7 +76,7 @@ class inference_pass {
     result<> verdict = walker.open(main);
     std::vector<std::string> later = out_.inputs_.later;
     if (verdict)
-      verdict = walker.visit_until(main.plan->size(), [&] {
+      verdict = walker.visit_until(options_.mode.most_nodes.value_or(main.plan->size()), [&] {
         std::erase_if(later, [&](const std::string& text) { return static_cast<bool>(assume_of_data(text)); });
         return timing == restart_timing::at_once && has_found_cache();
       });

@@ -50,6 +50,8 @@ GRAFT_INLINE void reshape(node_context c, const expr_list& target, bool literal_
     // Beside a 0, any size would fit, so runtimes refuse a -1 there. Other analyses know that from the probe.
     if (identical(size, -1) && c.space().purpose() == analysis_purpose::probe)
       for (const expr other : others) c.require(other > 0, {"expected no size of 0 beside a -1, found ", others});
+    else if (identical(size, -1) && c.space().purpose() == analysis_purpose::rewrite)
+      for (const expr other : others) c.space().has_spared_guard |= other.known() && !proved(other > 0);
     if (identical(size, -1))
       out[*open] = ranked ? detail::missing_size(c, dims, others) : expr();
     else
