@@ -1,9 +1,11 @@
 #pragma once
 
+#include <graft/expr/ge_spelling.hpp>
 #include <graft/infer/rewriting.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/lower/detail/pass.hpp>
 #include <graft/lower/lower.hpp>
+#include <unordered_set>
 
 namespace graft::detail {
 
@@ -56,6 +58,19 @@ inline result<std::vector<std::string>> check_source(model& source, const infere
          });
 }
 
+/// Whether GE's descriptors can spell every shape of the main graph as this analysis has it.
+[[nodiscard]] inline bool is_spellable(const analysis& known) {
+  std::unordered_set<expr> seen;
+  const auto has_spelling = [&](expr dim) {
+    if (dim.is_constant() || !seen.insert(dim).second) return true;
+    const expr shown = joining_namesakes(known, dim);
+    return origin_of(dim) != symbol_origin::lost && to_ge_string(shown.node() != nullptr ? shown : dim);
+  };
+  return std::ranges::all_of(known.facts_in(known.source().main), [&](const fact& inferred) {
+    return inferred.ranked && std::ranges::all_of(inferred.dims, has_spelling);
+  });
+}
+
 GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& rules, const erased_target& target,
                                          const lowering_options& options) {
   if (is_finished(source, rules, target))
@@ -70,10 +85,13 @@ GRAFT_INLINE result<lowered> lower_model(model source, const inference_table& ru
   // A lowering keeps the arithmetic on sizes, so it has no need of a presumption.
   inference_options sizes = options.sizes;
   sizes.mode.presumes_no_wrap = false;
-  const result<prepared_model> origin = prepare(std::move(source), rules, sizes);
+  result<prepared_model> origin = prepare(std::move(source), rules, sizes);
   if (!origin) return origin.error();
-  const result<std::shared_ptr<const analysis>> usual = usual_analysis(*origin, options.sizes);
+  const result<std::shared_ptr<const analysis>> usual = target.domain != ge_domain || is_spellable(*origin->known)
+                                                            ? origin->known
+                                                            : usual_analysis(*origin, options.sizes);
   if (!usual) return usual.error();
+  origin->probe.reset();  // the result needs the memory
   warnings.insert(warnings.end(), origin->known->warnings().begin(), origin->known->warnings().end());
   const lowering_job job{*origin->known,     **usual, rules, target, options.keep_calls, sizes.monitor,
                          origin->assumptions};

@@ -7,8 +7,8 @@
 // the target's `dialect_policy`.
 //
 // There are two analyses. Lowerings decide by one that allows for empty inputs, so that the result is right for those
-// too. The other has the formulas that `graft infer` prints, and only serves to describe the result's tensors in its
-// file.
+// too. The other has the formulas that `graft infer` prints, and only serves to describe the result's tensors where GE
+// cannot spell those of the first.
 #pragma once
 
 #include <graft/infer/source_dialect.hpp>
