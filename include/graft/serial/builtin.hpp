@@ -62,7 +62,7 @@ template <> struct serializer<float> : detail::ge_serializer<float, 4, 4, 3> {
   static float read(detail::wire_reader& in) { return in.real(); }
 };
 
-template <> struct serializer<std::string> : detail::ge_serializer<std::string, 2, 2, 1> {
+template <> struct serializer<std::string> : detail::ge_serializer<std::string, string_case, 2, 1> {
   static void write(detail::wire_writer& out, std::uint32_t field, const std::string& value) { out.text(field, value); }
   static std::string read(detail::wire_reader& in) { return std::string(in.text()); }
 };

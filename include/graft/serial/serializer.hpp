@@ -15,7 +15,7 @@ struct wire_tag {
   friend constexpr bool operator==(wire_tag, wire_tag) = default;
 };
 
-inline constexpr std::uint32_t list_case = 1;
+inline constexpr std::uint32_t list_case = 1, string_case = 2;
 
 template <class T>
 concept wire_serializable =
@@ -38,6 +38,7 @@ void read_attribute_entry(wire_reader entry, attribute_list& into);
 [[nodiscard]] inline auto in_map_order(const attribute_list& entries) {
   boost::container::small_vector<const attribute*, 16> out;
   for (const attribute& entry : entries) out.push_back(&entry);
+  if (std::ranges::adjacent_find(entries, std::greater_equal(), &attribute::name) == entries.end()) return out;
   std::sort(out.begin(), out.end(), [](const attribute* a, const attribute* b) {
     const int order = a->name.compare(b->name);
     return order != 0 ? order < 0 : a > b;

@@ -226,7 +226,11 @@ class wire_writer {
   void wide_real(std::uint32_t field, double value) { protozero::pbf_writer(out_).add_double(field, value); }
   void text(std::uint32_t field, std::string_view value) {
     check_size(value.size());
-    protozero::pbf_writer(out_).add_bytes(field, value.data(), value.size());
+    // One append for the tag and the length, where protozero would make one for each byte.
+    std::array<char, 2 * protozero::max_varint_length> head{};
+    int size = protozero::add_varint_to_buffer(head.data(), (field << 3U) | 2U);
+    size += protozero::add_varint_to_buffer(head.data() + size, value.size());
+    out_.append(head.data(), to_index(size)).append(value);
   }
   /// Many bytes are not copied, but become a part of their own.
   void borrowed(std::uint32_t field, const blob& value) {
