@@ -152,6 +152,17 @@ TEST_CASE("weights that do not fit go to external files, and follow their model 
   }
 }
 
+TEST_CASE("saving leaves large weights as they are, in memory and in a mapped file") {
+  const scratch folder;
+  const model made = with_weight(100'000);
+  REQUIRE(save_model(made, folder / "m.onnx"));
+  const model mapped = *load_model(folder / "m.onnx");
+  REQUIRE(save_model(mapped, folder / "copy.onnx"));
+  REQUIRE(save_model(with_weight(1), folder / "m.onnx"));
+  for (const model* saved : {&made, &mapped})
+    CHECK(*elements_of<float>(saved->main.initializers.at(0).data) == std::vector<float>(100'000, 3));
+}
+
 TEST_CASE("a model whose tensors are detached needs its files no longer") {
   model loaded;
   {

@@ -38,7 +38,10 @@ class model_saver {
   enum class weight_spill : std::uint8_t { none, large };
 
   void append(const std::filesystem::path& file, std::span<const blob> parts) {
-    for (const blob& part : parts) or_throw(files_.append(file, part.view()));
+    for (const blob& part : parts) {
+      or_throw(files_.append(file, part.view()));
+      os::release_pages(part);
+    }
   }
 
   result<std::vector<blob>> contents(const model& source) {

@@ -25,6 +25,11 @@ class blob {
   /// `part`, which lies inside these bytes, kept alive by the same owner.
   [[nodiscard]] blob share(std::string_view part) const { return {owner_, part}; }
 
+  /// Whether the owner is one that `Deleter` frees. Without RTTI the answer may be false for all.
+  template <class Deleter> [[nodiscard]] bool is_freed_by() const {
+    return std::get_deleter<Deleter>(owner_) != nullptr;
+  }
+
   friend bool operator==(const blob& a, const blob& b) { return a.bytes_ == b.bytes_; }
 
  private:

@@ -34,6 +34,8 @@ namespace graft::detail::os {
   return whole ? std::optional(blob(std::move(bytes))) : std::nullopt;
 }
 
+inline void release_pages(const blob& /*bytes*/) {}
+
 [[nodiscard]] inline std::FILE* create_new(const std::filesystem::path& path, std::filesystem::perms /*most*/) {
   const int descriptor = ::_wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
   return descriptor >= 0 ? ::_fdopen(descriptor, "wb") : nullptr;
@@ -55,6 +57,11 @@ struct deferred_signals {
 
 inline void use_for_bytes(std::FILE* /*file*/) {}
 
+struct unmap {
+  std::size_t size;
+  void operator()(void* start) const { ::munmap(start, size); }
+};
+
 /// The first `size` bytes of a file. Pages are read only when they are touched.
 [[nodiscard]] inline std::optional<blob> map(const std::filesystem::path& path, std::size_t size) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -63,8 +70,15 @@ inline void use_for_bytes(std::FILE* /*file*/) {}
   ::close(descriptor);
   if (start == MAP_FAILED) return std::nullopt;  // NOLINT(performance-no-int-to-ptr)
   if (start == nullptr) return blob();
-  return blob(std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); }),
-              {static_cast<const char*>(start), size});
+  return blob(std::shared_ptr<void>(start, unmap{size}), {static_cast<const char*>(start), size});
+}
+
+/// Takes a part of a mapped file out of the process's memory, until it is touched again. Other bytes stay.
+inline void release_pages(const blob& bytes) {
+  if (!bytes.is_freed_by<unmap>()) return;
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(bytes.view().data()) % page;
+  ::madvise(const_cast<char*>(bytes.view().data()) - before, before + bytes.size(), MADV_DONTNEED);
 }
 
 /// Opens a file that must not exist yet, with at most these permissions from its first moment on. Null on failure.

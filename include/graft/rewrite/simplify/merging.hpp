@@ -60,7 +60,7 @@ class equal_constants {
 
   /// Samples tell nearly all weights apart without reading them. Only those with equal samples are hashed whole.
   [[nodiscard]] value_id first_like(value_id id) {
-    constexpr std::size_t samples = 64, width = 64;
+    constexpr std::size_t samples = 8, width = 64;
     const std::string_view bytes = data_of(id).data.view();
     std::uint64_t hash = hash_outline(data_of(id));
     for (std::size_t at = 0; at < bytes.size(); at += std::max(width, bytes.size() / samples))
