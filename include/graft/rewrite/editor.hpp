@@ -1,6 +1,7 @@
 // Editing a graph in place, with the analysis at hand.
 #pragma once
 
+#include <deque>
 #include <graft/infer/analysis.hpp>
 #include <graft/ir/sink.hpp>
 #include <graft/ir/splice.hpp>
@@ -72,7 +73,6 @@ class graph_editor final : public node_sink {
   /// Whether a node applies the operator that `decl` declares.
   [[nodiscard]] bool applies(node_id id, const schema& decl) const;
   /// Whether a node may be merged, folded or dropped: graft knows it, and it gives the same result on every run.
-  [[nodiscard]] bool is_pure(const node& op) const;
   [[nodiscard]] bool is_pure(node_id id) const { return live_[id].is_pure; }
   /// Whether a node is an Identity that has to stay, because its output needs its name.
   [[nodiscard]] bool is_renaming(const node& op) const;
@@ -147,6 +147,7 @@ class graph_editor final : public node_sink {
 
   [[nodiscard]] value_id current(value_id id) const override { return live_.current(id); }
   void load(const graph& source, std::span<const node_id> order);
+  [[nodiscard]] bool is_pure(const node& op, inference_table::row found) const;
   [[nodiscard]] bool is_pure(const graph& body) const;
   node_id append(node op);
   void refresh(node_id id);

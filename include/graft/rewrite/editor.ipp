@@ -63,8 +63,9 @@ GRAFT_INLINE void graph_editor::load(const graph& source, std::span<const node_i
 
 GRAFT_INLINE void graph_editor::refresh(node_id id) {
   detail::live_node& entry = live_[id];
-  entry.row = entry.is_kept ? inference_table::row{} : operator_of(entry.op);
-  entry.is_pure = entry.restores_name || is_pure(entry.op);
+  const inference_table::row found = operator_of(entry.op);
+  entry.row = entry.is_kept ? inference_table::row{} : found;
+  entry.is_pure = entry.restores_name || is_pure(entry.op, found);
   value_list captured;
   for (const std::string_view read : captures(entry.op)) {
     const value_id outer = graph_.values.find(read);
@@ -120,8 +121,7 @@ GRAFT_INLINE bool graph_editor::applies(node_id id, const schema& decl) const {
                             decl.opsets.contains(opset_of(id)));
 }
 
-GRAFT_INLINE bool graph_editor::is_pure(const node& op) const {
-  const inference_table::row found = operator_of(op);
+GRAFT_INLINE bool graph_editor::is_pure(const node& op, inference_table::row found) const {
   bool pure = found && (!found.decl->random ||
                         (found.entry->properties.random_in_training && op.inputs.size() < found.decl->inputs.size()));
   for_each_subgraph(op, [&](const graph& inner) { pure = pure && is_pure(inner); });
@@ -132,7 +132,7 @@ GRAFT_INLINE bool graph_editor::is_pure(const node& op) const {
 GRAFT_INLINE bool graph_editor::is_pure(const graph& body) const {
   if (outer_ != nullptr) return outer_->is_pure(body);
   if (const auto found = pure_graphs_.find(&body); found != pure_graphs_.end()) return found->second;
-  const bool pure = std::ranges::all_of(body.nodes, [&](const node& op) { return is_pure(op); });
+  const bool pure = std::ranges::all_of(body.nodes, [&](const node& op) { return is_pure(op, operator_of(op)); });
   if (!known_.facts_in(body).empty()) pure_graphs_.emplace(&body, pure);
   return pure;
 }

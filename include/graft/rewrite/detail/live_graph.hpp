@@ -5,9 +5,9 @@
 // are edited; `order` finds one that is close to the source's.
 #pragma once
 
-#include <deque>
 #include <graft/infer/rules.hpp>
 #include <graft/ir/order.hpp>
+#include <memory>
 #include <optional>
 
 namespace graft::detail {
@@ -40,8 +40,8 @@ class live_graph {
   void reserve_values(std::size_t count) { values_.resize(std::max(values_.size(), count)); }
 
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
-  [[nodiscard]] live_node& operator[](node_id id) { return nodes_[to_index(id)]; }
-  [[nodiscard]] const live_node& operator[](node_id id) const { return nodes_[to_index(id)]; }
+  [[nodiscard]] live_node& operator[](node_id id) { return *nodes_[to_index(id)]; }
+  [[nodiscard]] const live_node& operator[](node_id id) const { return *nodes_[to_index(id)]; }
   [[nodiscard]] live_value& operator[](value_id id) { return values_[to_index(id)]; }
   [[nodiscard]] const live_value& operator[](value_id id) const { return values_[to_index(id)]; }
 
@@ -54,7 +54,7 @@ class live_graph {
   /// The node counts as a reader only after `link`.
   node_id add(live_node added) {
     order_.reset();
-    nodes_.push_back(std::move(added));
+    nodes_.push_back(std::make_unique<live_node>(std::move(added)));
     return static_cast<node_id>(nodes_.size() - 1);
   }
 
@@ -177,16 +177,25 @@ class live_graph {
       for (const value_id input : (*this)[id].linked)
         if (input != value_id::none && is_alive((*this)[input].producer)) need((*this)[input].producer);
     };
-    std::vector<node_id> roots;
-    for (std::size_t k = sources; k < size() + sources; ++k)  // an added node goes before its origin
-      if (is_alive(static_cast<node_id>(k % size()))) roots.push_back(static_cast<node_id>(k % size()));
-    std::ranges::stable_sort(roots, {}, [&](node_id id) { return (*this)[id].origin; });
+    std::vector<std::pair<node_id, node_id>> added;  // with the origin that each goes before
+    for (std::size_t k = sources; k < size(); ++k)
+      if (const auto id = static_cast<node_id>(k); is_alive(id)) added.emplace_back((*this)[id].origin, id);
+    std::ranges::sort(added);
     dependency_order<node_id> order(size());
-    for (const node_id root : roots) order.place(root, for_each_need);
+    std::size_t next = 0;
+    const auto place_sources_before = [&](std::size_t end) {
+      for (; next < std::min(end, sources); ++next)
+        if (is_alive(static_cast<node_id>(next))) order.place(static_cast<node_id>(next), for_each_need);
+    };
+    for (const auto& [origin, id] : added) {
+      place_sources_before(to_index(origin));
+      order.place(id, for_each_need);
+    }
+    place_sources_before(sources);
     return std::move(order).finish();
   }
 
-  std::deque<live_node> nodes_;  // so that a visitor's node stays where it is
+  std::vector<std::unique_ptr<live_node>> nodes_;  // so that a visitor's node stays where it is
   std::vector<live_value> values_;
   std::vector<reading> readings_;
   std::vector<node_id> maybe_unread_, revived_;
