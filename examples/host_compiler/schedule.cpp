@@ -89,19 +89,16 @@ class cycle_count {
 
 /// A mean becomes a sum and a quotient, and a term that is left out becomes one that changes nothing.
 scalar with_plain_reductions(const scalar& root) {
-  return rebuilt(root, [](const scalar& value) {
+  const scalar without_means = rebuilt(root, [](const scalar& value) {
+    const scalar_parts& parts = decompose(value);
+    return parts.kind == scalar_kind::reduction && parts.how == reducer::mean ? mean_as_quotient(parts) : value;
+  });
+  return rebuilt(without_means, [](const scalar& value) {
     scalar_parts parts = decompose(value);
-    if (parts.kind != scalar_kind::reduction || parts.how >= reducer::place_of_max) return value;
-    const bool is_mean = parts.how == reducer::mean;
+    if (parts.kind != scalar_kind::reduction || parts.how >= reducer::place_of_max || proved(parts.when)) return value;
     const graft::condition when = std::exchange(parts.when, true);
-    parts.how = is_mean ? reducer::sum : parts.how;
     parts.operands[0] = where(when, parts.operands[0], neutral_of(parts.how, parts.type));
-    if (!is_mean) return proved(when) ? value : scalar(parts);
-    expr all = 1;
-    for (const expr index : parts.indices) all *= extent_of(index);
-    scalar_parts count = parts;
-    count.operands = {where(when, scalar_of(1, parts.type), scalar_of(0, parts.type))};
-    return scalar(parts) / (proved(when) && !has_index(all) ? cast(max(all, 1), parts.type) : max(scalar(count), 1));
+    return scalar(parts);
   });
 }
 

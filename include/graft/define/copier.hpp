@@ -83,6 +83,17 @@ class tree_copier {
   std::unordered_map<const scalar_parts*, scalar> copies_;
 };
 
+/// A mean as the sum of its terms over their number, or over 1 if there are none.
+[[nodiscard]] inline scalar mean_as_quotient(scalar_parts mean) {
+  expr count = 1;
+  for (const expr index : mean.indices) count *= extent_of(index);
+  mean.how = reducer::sum;
+  const scalar sum(mean);
+  if (proved(mean.when) && !has_index(count)) return sum / cast(max(count, 1), mean.type);
+  mean.operands[0] = cast(1, mean.type);
+  return sum / max(scalar(std::move(mean)), 1);
+}
+
 /// A tree with what `make` gives for each part, which has its new operands already. Indices are not renewed, and what
 /// does not change keeps its address.
 [[nodiscard]] inline scalar rebuilt(const scalar& root, function_ref<scalar(const scalar&)> make) {

@@ -250,10 +250,7 @@ class tree_writer {
     expr count = 1;
     for (const expr index : parts.indices) count *= extent_of(index);
     if (parts.how != reducer::mean || (proved(parts.when) && !out_.sizes().is_padded(count))) return {};
-    parts.how = reducer::sum;
-    scalar_parts counted = parts;
-    counted.operands[0] = cast(1, parts.type);
-    return scalar(parts) / (proved(parts.when) ? cast(max(count, 1), parts.type) : max(scalar(std::move(counted)), 1));
+    return mean_as_quotient(std::move(parts));
   }
 
   /// Along a short dim, an interpolation is fastest as a product with the matrix of its weights. Unknown for any other
