@@ -142,7 +142,7 @@ GRAFT_INLINE result<extract_report> extract(const toolchain& tools, const extrac
 
 GRAFT_INLINE std::string to_text(const extract_report& report) {
   const auto text_of = [](const model& part, const std::filesystem::path& output) {
-    return concat({detail::interface_text(part.main, output), detail::only_where(detail::assumes(part)), "\n"});
+    return concat({detail::interface_text(part.main, output), detail::only_where(part), "\n"});
   };
   std::string out;
   for (std::size_t k = 0; k + 1 < report.stages.size(); ++k) out += text_of(report.stages[k], report.outputs[k]) + "\n";

@@ -167,19 +167,19 @@ class destination {
 [[nodiscard]] inline std::string assumes(const model& made) { return join(assumptions_of(made), "; "); }
 
 /// A clause for the line that says what was written.
-[[nodiscard]] inline std::string only_where(const std::string& assumed) {
-  return assumed.empty() ? "" : ", which holds only where " + printable(assumed);
-}
-
-/// The last lines of the report of a verb that rewrites a model.
-[[nodiscard]] inline std::string where_it_holds(const model& made, const std::vector<std::string>& unchecked) {
+[[nodiscard]] inline std::string only_where(const model& made) {
   constexpr std::size_t most_shown = 6;
   std::vector<std::string> shown = assumptions_of(made);
   if (const std::size_t all = shown.size(); all > most_shown + 1) {
     shown.resize(most_shown);
     shown.push_back(concat({"and ", all - most_shown, " more, which --json lists"}));
   }
-  return concat({only_where(join(shown, "; ")), "\n",
+  return shown.empty() ? "" : ", which holds only where " + printable(join(shown, "; "));
+}
+
+/// The last lines of the report of a verb that rewrites a model.
+[[nodiscard]] inline std::string where_it_holds(const model& made, const std::vector<std::string>& unchecked) {
+  return concat({only_where(made), "\n",
                  unchecked.empty() ? "" : "nothing checks that " + printable(join(unchecked, "; ")) + "\n"});
 }
 
