@@ -327,7 +327,8 @@ class tiler {
       return failure(error_kind::request,
                      {"a Loop over tiles takes opset ", first_opset_for_loops, ", and the model has ", opset});
     // A plan's analysis allows for empty inputs, and so may lack sizes that the one of `before_` has.
-    const cost_estimate planned = estimate_cost(chosen.steps->known());
+    const cost_estimate planned =
+        options_.max_memory || wanted_.loops ? estimate_cost(chosen.steps->known()) : cost_estimate();
     if (const result<> counted =
             options_.max_memory ? check_memory_known(chosen.steps->known(), planned, wanted_.sizes) : result<>();
         !counted)
