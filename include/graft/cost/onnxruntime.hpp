@@ -13,7 +13,7 @@ namespace graft {
   const graph& main = known.source().main;
   std::int64_t bytes = 0;
   for_each_tensor(known.source(), [&](const tensor& data) {
-    const std::int64_t own = checked_product(data.dims).value_or(0) * info(data.type).bits / 8;
+    const std::int64_t own = data.byte_size().value_or(0);
     bytes += data.dims.size() > 2 && is_floating(data.type) ? own + own / 2 : own;
   });
   std::vector<bool> is_copied(main.values.size());
@@ -27,7 +27,7 @@ namespace graft {
   }
   for (const initializer& weight : main.initializers)
     if (weight.value != value_id::none && !is_copied[to_index(weight.value)])
-      bytes -= bytes_of(known[weight.value]).constant().value_or(0);
+      bytes -= weight.data.byte_size().value_or(0);
   return bytes;
 }
 
