@@ -5,7 +5,8 @@ graft_depend_on(graft-doctest doctest HEADER doctest/doctest.h DEBIAN doctest-de
                 SHA256 632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
 
 file(GLOB sources CONFIGURE_DEPENDS check/*.cpp define/definitions.cpp driver/*.cpp expr/*.cpp formats/*.cpp fuse/*.cpp
-     infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp stream/*.cpp support/*.cpp fuzz/replay.cpp)
+     infer/*.cpp ir/*.cpp lower/*.cpp ops/*.cpp registry/*.cpp rewrite/*.cpp serial/*.cpp slice/*.cpp stream/*.cpp support/*.cpp
+     fuzz/damaged.cpp fuzz/replay.cpp)
 add_executable(graft-tests main.cpp ${sources})
 target_link_libraries(graft-tests PRIVATE graft::compiled graft-doctest)
 target_include_directories(graft-tests PRIVATE .)

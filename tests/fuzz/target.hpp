@@ -14,15 +14,17 @@
 
 namespace graft::test {
 
-inline constexpr std::size_t verb_count = 18;
+inline constexpr std::array<std::string_view, 7> reader_names{"onnx", "air", "om", "json", "txt", "pbtxt", "expr"};
 
-/// Runs one of the verbs and prints its report. Any answer will do, as long as there is one.
-inline void run_some_verb(const analysis& known, std::size_t choice) {
+struct verb_call {
+  std::string_view verb;
+  std::function<void()> run;
+};
+
+/// The ways to run each verb on a model and to print its report. `choice` varies their options.
+[[nodiscard]] inline std::vector<verb_call> verb_calls(const analysis& known, std::size_t choice) {
   static const driver::toolchain tools = driver::builtin_toolchain();
   const model& source = known.source();
-  const auto print = [](const auto& report) {
-    if (report) (void)(to_text(*report) + to_json(*report));
-  };
   std::string along = "n";
   decltype(driver::pad_request::to) largest;
   for (const expr size : known.input_sizes()) largest.push_back({std::string(symbol_name(size)), {6}});
@@ -32,33 +34,41 @@ inline void run_some_verb(const analysis& known, std::size_t choice) {
   const std::string value(source.main.values.size() > 0
                               ? source.main.values.name(static_cast<value_id>(choice % source.main.values.size()))
                               : "");
-  const std::array<std::function<void()>, verb_count> verbs{
-      [&] { print(driver::check(tools, {source})); },
-      [&] { print(driver::infer(tools, {.source = source, .why = value, .all = true})); },
-      [&] { print(driver::slice(tools, {.source = source, .value = value, .axis = -1, .begin = "0", .end = "1"})); },
-      [&] { print(driver::cost(tools, {.source = source, .fused = true, .in_onnxruntime = true})); },
-      [&] { print(driver::check(tools, {.source = source, .independent = along})); },
-      [&] { print(driver::pad(tools, {.source = source, .to = largest})); },
-      [&] { print(driver::batch(tools, {.source = source, .sizes = {.sizes = {{along, 1}}}})); },
-      [&] { print(driver::convert(tools, {.source = source, .opset = choice % 3 == 0 ? 13 : 23})); },
-      [&] { print(driver::extract(tools, {.source = source, .to = {value + "[-1:]"}})); },
-      [&] { print(driver::extract(tools, {.source = source, .stages = 2})); },
-      [&] { print(driver::stream(tools, {.source = source, .along = along, .chunk = 4})); },
-      [&] { print(driver::simplify(tools, {source})); },
-      [&] { print(driver::extract(tools, {.source = source, .from = {value}})); },
-      [&] { print(driver::tile(tools, {.source = source, .along = {along}, .piece = 2})); },
-      [&] { print(driver::tile(tools, {.source = source, .grid = {{2, 2}}})); },
-      [&] { print(driver::stream(tools, {.source = source, .along = along})); },
-      [&] {
-        print(driver::lower(tools,
-                            {.source = source, .target = source.dialect == dialect::ge ? dialect::onnx : dialect::ge}));
-      },
-      [&] { (void)(source.dialect == dialect::ge ? write_air(source) : write_onnx(source)); }};
-  verbs[choice % verbs.size()]();
+  std::vector<verb_call> calls;
+  const auto add = [&]<class Report, class Request>(std::string_view name,
+                                                    result<Report> (*verb)(const driver::toolchain&, const Request&),
+                                                    const std::type_identity_t<Request>& asked) {
+    calls.push_back({name, [verb, asked] {
+                       if (const result<Report> report = verb(tools, asked))
+                         (void)(to_text(*report) + to_json(*report));
+                     }});
+  };
+  const driver::model_source shared(source);
+  const bool is_ge = source.dialect == dialect::ge;
+  add("check", driver::check, {shared});
+  add("check", driver::check, {.source = shared, .independent = along});
+  add("infer", driver::infer, {.source = shared, .why = value, .all = true});
+  add("slice", driver::slice, {.source = shared, .value = value, .axis = -1, .begin = "0", .end = "1"});
+  add("cost", driver::cost, {.source = shared, .fused = true, .in_onnxruntime = true});
+  add("pad", driver::pad, {.source = shared, .to = largest});
+  add("batch", driver::batch, {.source = shared, .sizes = {.sizes = {{along, 1}}}});
+  add("convert", driver::convert, {.source = shared, .opset = choice % 3 == 0 ? 13 : 23});
+  add("extract", driver::extract, {.source = shared, .to = {value + "[-1:]"}});
+  add("extract", driver::extract, {.source = shared, .stages = 2});
+  add("extract", driver::extract, {.source = shared, .from = {value}});
+  add("stream", driver::stream, {.source = shared, .along = along, .chunk = 4});
+  add("stream", driver::stream, {.source = shared, .along = along});
+  add("simplify", driver::simplify, {shared});
+  add("tile", driver::tile, {.source = shared, .along = {along}, .piece = 2});
+  add("tile", driver::tile, {.source = shared, .grid = {{2, 2}}});
+  add("lower", driver::lower, {.source = shared, .target = is_ge ? dialect::onnx : dialect::ge});
+  calls.push_back({"convert", [&source, is_ge] { (void)(is_ge ? write_air(source) : write_onnx(source)); }});
+  return calls;
 }
 
-/// Whether the bytes were accepted. `reader` is onnx, air, om, json, txt, pbtxt or expr.
-inline bool read_and_infer(std::string_view reader, std::string_view bytes) {
+/// Whether the bytes were accepted by one of the `reader_names`. A model goes on into `verb`, or else into one that its
+/// bytes choose.
+inline bool read_and_infer(std::string_view reader, std::string_view bytes, std::string_view verb = {}) {
   if (reader == "expr") {
     arena symbols;
     const result<condition> stated = parse_condition(bytes, symbols);
@@ -75,8 +85,13 @@ inline bool read_and_infer(std::string_view reader, std::string_view bytes) {
                                                  : read_json(bytes);
   if (!read) return false;
   const result<analysis> known = infer(*read, driver::builtin_rules());
-  if (known) run_some_verb(*known, detail::hash_text(bytes));
-  return static_cast<bool>(known);
+  if (!known) return false;
+  const std::size_t choice = detail::hash_text(bytes);
+  const std::vector<verb_call> calls = verb_calls(*known, choice);
+  if (verb.empty()) verb = calls[choice % calls.size()].verb;
+  for (const verb_call& call : calls)
+    if (call.verb == verb) call.run();
+  return true;
 }
 
 }  // namespace graft::test
