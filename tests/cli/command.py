@@ -47,6 +47,12 @@ class Command(unittest.TestCase):
         self.assertEqual(self.shapes(self.folder / "model.pb"), self.shapes(self.folder / "simple.onnx"))
         self.assertIn("is no ONNX model", self.graft("infer", __file__, status=1))
 
+    def test_a_refused_request_writes_nothing_into_a_pipe(self):
+        stages = subprocess.run([GRAFT, "extract", LLAMA, "--stages=2", "-o", "-"], capture_output=True)
+        self.assertEqual((stages.returncode, stages.stdout), (1, b""))
+        self.assertIn(b"only one model", stages.stderr)
+        self.assertIn(b"no ONNX model", subprocess.run([GRAFT, "infer", "-"], input=b"?", capture_output=True).stderr)
+
     def test_an_assumption_on_a_size_of_the_data_shows_or_is_said_to_be_unused(self):
         model = self.saved("g (float[n] x) => (int64[1, ?] y) { y = NonZero(x) }")
         self.assertIn("nonzero0 <= min(n, 10)", self.graft("infer", model, "--assume=nonzero0 <= 10"))

@@ -29,6 +29,7 @@ GRAFT_INLINE result<model> model_source::load(om_contents contents) const {
   result<model> out = loaded_  ? *loaded_
                       : bytes_ ? read_onnx(*bytes_)
                                : load_model(graft::detail::path_of(file_), contents);
+  if (!out && bytes_) return failure(error_kind::file, {"the bytes are no ONNX model: ", out.error().message});
   if (out && fixes_initializers_ && initializers_are_overridable(*out))
     (void)graft::detail::drop_initialized_inputs(out->main);
   for (const auto& [input, elements] : constants_)

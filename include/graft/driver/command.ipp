@@ -162,8 +162,9 @@ class command_line : public command_frame {
     add_parsed(verb, "--fold-weights", "TEXT",
                "Whether rewrites may change roundings; auto spares what would magnify them", asked.weights, folding_of)
         ->check(CLI::IsMember({"auto", "always", "never"}));
-    verb.add_flag("!--fewest-nodes", asked.spares_fusions,
-                  "Also simplify what onnxruntime's transformer optimizer would fuse");
+    verb.add_flag_callback(
+        "--fewest-nodes", [&spares = asked.spares_fusions] { spares = false; },
+        "Also simplify what onnxruntime's transformer optimizer would fuse");
     verb.add_option("--skip", asked.skip, "Leave out a rewrite")
         ->type_name("NAME")
         ->delimiter(',')
@@ -174,7 +175,7 @@ class command_line : public command_frame {
           for (const char* spared : {"MODEL", "--output"}) line.get_option(spared)->required(false);
         },
         "List the rewrites, and read no model");
-    give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1x3x224x224 -o fixed.onnx"});
+    give_examples(verb, {"model.onnx -o simple.onnx", "model.onnx --input pixels=1,3,224,224 -o fixed.onnx"});
   }
 
   void add_extract() {

@@ -73,18 +73,19 @@ class command_frame {
     return blob(std::move(bytes).str());
   }
 
-  /// In place of a file, it writes one model to standard output, with all its weights inside.
+  /// In place of a file, it keeps one model, with all its weights inside, for standard output. That gets it only once
+  /// the verb has succeeded.
   [[nodiscard]] model_judge piping(model_judge check) {
     return [this, earlier = std::move(check)](model made) -> result<> {
-      if (std::exchange(has_piped_, true))
-        return failure(error_kind::request, {"standard output takes only one model"});
+      if (piped_) return failure(error_kind::request, {"standard output takes only one model"});
       result<> ready = earlier ? earlier(made) : result<>();
       if (ready) ready = detach_tensors(made);
-      const result<std::string> bytes = !ready                          ? ready.error()
-                                        : made.dialect == dialect::onnx ? write_onnx(made)
-                                                                        : write_air(made);
-      graft::detail::os::use_for_bytes(stdout);
-      return bytes ? print(*bytes, stdout) : bytes.error();
+      result<std::string> bytes = !ready                          ? ready.error()
+                                  : made.dialect == dialect::onnx ? write_onnx(made)
+                                                                  : write_air(made);
+      if (!bytes) return bytes.error();
+      piped_ = std::move(*bytes);
+      return {};
     };
   }
 
@@ -120,7 +121,9 @@ class command_frame {
     if (!report) return report.error();
     show_warnings(report->warnings);
     const std::string text = as_json_ ? to_json(*report) : to_text(*report);
-    if (result<> printed = print(text, has_piped_ ? stderr : stdout); !printed) return printed;
+    if (piped_) graft::detail::os::use_for_bytes(stdout);
+    if (result<> printed = print(piped_ ? *piped_ : text, stdout); !printed) return printed;
+    if (piped_) (void)print(text, stderr);
     if (then_ == on_success::exit && !is_invalid_) std::exit(0);
     return {};
   }
@@ -227,7 +230,8 @@ class command_frame {
   progress_line progress_;
   std::string model_;
   text_pairs constants_;
-  bool as_json_ = false, fixed_initializers_ = false, checks_result_ = false, has_piped_ = false;
+  bool as_json_ = false, fixed_initializers_ = false, checks_result_ = false;
+  std::optional<std::string> piped_;
   bool is_invalid_ = false;  // what `check` has found
 };
 
