@@ -4,6 +4,7 @@ FOLDER is what exports.py wrote. Needs the package graft, huggingface_hub, onnxr
 exit status is 1 if a job fails.
 """
 
+import ctypes
 import logging
 import multiprocessing
 import sys
@@ -17,6 +18,7 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 
 MIB = 2**20
+M_MMAP_THRESHOLD = -3
 SIZES = {
     "smollm2-cached/model.onnx": [
         {"batch_size": 1, "sequence_length": n, "past_sequence_length": 0} for n in (256, 1024)
@@ -33,9 +35,12 @@ def resident(member: str) -> int:
     return 1024 * int(Path("/proc/self/status").read_text().split(member + ":")[1].split()[0])
 
 
-def _measure(path: Path, sizes: dict[str, int], runs: int) -> tuple[int, int]:
+def _measure(path: Path, sizes: dict[str, int], runs: int, frees_at_once: bool) -> tuple[int, int]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
+    if frees_at_once:
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = options.enable_mem_reuse = False
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**17)
     dims = {value.name: (graft.evaluate(value.shape, sizes), value.dtype) for value in graft.infer(path).inputs}
     Path("/proc/self/clear_refs").write_text("5")
     start = resident("VmRSS")
@@ -47,10 +52,10 @@ def _measure(path: Path, sizes: dict[str, int], runs: int) -> tuple[int, int]:
     return max(loading, resident("VmHWM")) - start, resident("VmHWM") - loaded
 
 
-def measured(path: Path, sizes: dict[str, int], runs: int) -> tuple[int, int]:
+def measured(path: Path, sizes: dict[str, int], runs: int, frees_at_once: bool = False) -> tuple[int, int]:
     """By how much a session with its runs, and the runs alone, raise the resident memory of a new process."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measure, (path, sizes, runs))
+        return pool.apply(_measure, (path, sizes, runs, frees_at_once))
 
 
 def memory(exports: Path, _: Path) -> bool:
@@ -73,6 +78,14 @@ def last_token(exports: Path, folder: Path) -> bool:
     before, after = (measured(path, sizes, 1)[1] for path in (whole, part))
     print(f"a run on 1,024 tokens takes {before / MIB:.0f} MiB, and {after / MIB:.0f} MiB for the last one's logits")
     return before - after > 1024 * 49152 * 4 / 2  # half of the logits
+
+
+def tiles(exports: Path, folder: Path) -> bool:
+    whole, sizes, budget = exports / "dinov2/model.onnx", SIZES["dinov2/model.onnx"][1], 40 * MIB
+    tiled = graft.tile(whole, bind=sizes, max_memory=budget, loop=True, check=1, output=folder / "tiled.onnx").model
+    before, after = (measured(path, sizes, 1, frees_at_once=True)[1] for path in (whole, tiled))
+    print(f"DINOv2 takes {before / MIB:.0f} MiB, and {after / MIB:.0f} MiB in tiles")
+    return after <= budget < before
 
 
 def batches(exports: Path, folder: Path) -> bool:
@@ -131,7 +144,7 @@ if __name__ == "__main__":
     logging.disable(logging.CRITICAL)
     jobs = [
         job
-        for job in (memory, last_token, batches, branches, stages, fusions)
+        for job in (memory, last_token, tiles, batches, branches, stages, fusions)
         if job.__name__ in (sys.argv[2:] or [job.__name__])
     ]
     with tempfile.TemporaryDirectory() as scratch:
