@@ -227,7 +227,7 @@ class wire_writer {
   void text(std::uint32_t field, std::string_view value) {
     check_size(value.size());
     // One append for the tag and the length, where protozero would make one for each byte.
-    std::array<char, 2 * protozero::max_varint_length> head{};
+    std::array<char, std::size_t{2} * protozero::max_varint_length> head{};
     int size = protozero::add_varint_to_buffer(head.data(), (field << 3U) | 2U);
     size += protozero::add_varint_to_buffer(head.data() + size, value.size());
     out_.append(head.data(), to_index(size)).append(value);

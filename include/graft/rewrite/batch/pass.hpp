@@ -108,7 +108,8 @@ class batch_pass final : private stored_sizes {
     const value_list reads = values_read(source_, op);
     const auto is_batched = [&](value_id id) { return dims_.contains(id); };
     const auto differs = [&](value_id id) { return is_batched(id) || renamed_.contains(id); };
-    if (has_subgraphs(op) && std::ranges::any_of(reads, differs)) return failure({"its subgraphs meet the samples"});
+    if (has_subgraphs(op) && std::ranges::any_of(reads, differs))
+      return failure({"its subgraphs read values of single samples"});
     if (std::ranges::none_of(reads, is_batched)) return keep(op, {});
     if (!known_.operator_of(op)) return error{known_.operators().resolve(op, known_.rules()).obstacle()};
     const auto has_formulas = [&](value_id id) {
