@@ -76,7 +76,13 @@ class resampler {
       return place;
     }
     const scalar centred = (x + 0.5) / scale - 0.5;
-    if (spec_.coordinates == "half_pixel_symmetric") return real(from) / 2 * (1 - real(to) / width) + centred;
+    if (spec_.coordinates == "half_pixel_symmetric") {
+      const scalar offset = real(from) / 2 * (1 - real(to) / width);
+      if (spec_.mode != "nearest") return offset + centred;
+      // The middle of an odd dim falls on a whole position, so the last bit matters. onnxruntime sums in float64.
+      const auto wide = [](const scalar& value) { return cast(value, dtype::float64); };
+      return cast(wide(offset) + (wide(x) + 0.5) / wide(scale) - 0.5, dtype::float32);
+    }
     return spec_.coordinates == "pytorch_half_pixel" ? where(to == 1, 0, centred) : centred;
   }
 
