@@ -13,6 +13,10 @@ CASES = {
         y = Resize<mode = "linear">(x, "", by) }""",
     "cropped to the same size": """(float[2,n] x) => (float[] y) <float[4] box = {0, 0.2, 1, 0.7}, int64[2] to = {2, 4}> {
         y = Resize<mode = "linear", coordinate_transformation_mode = "tf_crop_and_resize">(x, box, "", to) }""",
+    "resized along another dim": """(float[2,n] x) => (float[] y) <int64[2] new = {0, 1}, float[4] by = {1, 1, 1.5, 1}> {
+        a = Abs(x) p = Div(x, a) u = Unsqueeze(p, new) y = Resize<mode = "cubic">(u, "", by) }""",
+    "joined without being empty": """(float[2,n] x) => (float[] y) <int64 at = {0}> {
+        first = Gather<axis = 1>(x, at) a = Abs(x) p = Div(x, a) c = Concat<axis = 1>(p, p) y = ReduceSum(c) }""",
     "softmax": "(float[2,n] x) => (float[] y) { y = Softmax(x) }",
     "merged": "(float[2,n] x) => (float[] y) <int64[1] all = {-1}> { y = Reshape(x, all) }",
     "joined": "(float[2,n] x) => (float[] y) { e = Exp(x) y = Concat<axis = 1>(x, e) }",
@@ -48,6 +52,60 @@ def assert_same(original, padded, feed):
     for want, got in zip(original.run(None, feed), padded.run(None, feed), strict=True):
         assert want.shape == got.shape
         np.testing.assert_allclose(got, want, atol=1e-4)
+
+
+EMPTY = {
+    "safe mean": """(float[n] x) => (float[] y) <int64[1] one = {1}> {
+        s = Shape(x) d = Max(s, one) f = Cast<to = 1>(d) t = ReduceSum(x) y = Div(t, f) }""",
+    "has any": "(float[n] x) => (int64[] y) <int64[1] one = {1}> { s = Shape(x) y = Min(s, one) }",
+    "softmax": """(float[n] x) => (float[] y) <int64[2] ends = {0, 2}> { s = Softmax(x) y = Pad(s, ends) }""",
+    "sum of a softmax": "(float[n] x) => (float[] y) { s = Softmax(x) e = Cos(s) y = ReduceSum(e) }",
+    "last": "(float[n] x) => (float[] y) <int64[1] from = {-1}, int64[1] to = {99}> { y = Slice(x, from, to) }",
+}
+
+
+@pytest.mark.parametrize("case", EMPTY)
+def test_an_empty_input_gives_the_same(parse, case):
+    model = parse(EMPTY[case])
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 4}).model))
+    for n in range(5):
+        assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32)})
+
+
+def test_the_middle_of_a_symmetric_resize_is_the_same(parse):
+    model = parse("""(float[n] x) => (float[] y) <float[1] by = {0.7}> {
+        y = Resize<nearest_mode = "floor", coordinate_transformation_mode = "half_pixel_symmetric">(x, "", by) }""")
+    model.opset_import[0].version = 19
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 60}).model))
+    for n in range(2, 61):
+        assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32)})
+
+
+def test_an_empty_input_that_cannot_be_padded_is_excluded_by_a_check(parse):
+    model = parse("""(float[n] x) => (float[] y) <int64 zero = {0}> { s = Size(x) e = Equal(s, zero)
+        y = If(e) <then_branch = a () => (float[] t) { t = ReduceSum(x) }, else_branch = b () => (float[] r) { r = Abs(x) }> }""")
+    report = graft.pad(model, to={"n": 4})
+    assert report.assumes == ("n >= 1",)
+    padded = graft.Padded(session_of(report.model))
+    assert_same(session_of(model), padded, {"x": np.float32([-1, 2])})
+    with pytest.raises(Exception, match="requires n >= 1"):
+        padded.run(None, {"x": np.float32([])})
+
+
+@pytest.mark.parametrize("least", [1, 2])
+def test_an_assumption_is_checked_though_no_output_needs_the_size(parse, least):
+    model = parse(EMPTY["has any"])
+    session = session_of(graft.pad(model, to={"n": 4}, assume=f"n >= {least}").model)
+    feed = {"x": np.zeros(4, np.float32)}
+    assert session.run(["y"], feed | {"size.n": np.int32([3])}) == [1]
+    with pytest.raises(Exception, match=f"requires n >= {least}"):
+        session.run(None, feed | {"size.n": np.int32([0])})
+
+
+def test_a_size_that_the_original_keeps_from_zero_is_refused(parse):
+    padded = graft.Padded(session_of(graft.pad(parse(CASES["last"]), to={"n": 4}).model))
+    with pytest.raises(graft.RequestError, match="n >= 1"):
+        padded.run(None, {"x": np.zeros((2, 0), np.float32)})
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -41,6 +41,7 @@ class padded_draft {
         made_.unchecked.push_back(to_string(bound.holds));
     }
     made_.layout.guards = source_.guards;
+    made_.layout.guards.insert(made_.layout.guards.end(), source_.positive.begin(), source_.positive.end());
     made_.unchecked.insert(made_.unchecked.end(), source_.guards.begin(), source_.guards.end());
     made_.assumes = std::move(assumed);
     return declare_decided();
@@ -49,13 +50,38 @@ class padded_draft {
   [[nodiscard]] double masking_work() const { return out_.masking_work(); }
 
   result<padded> finish() && {
-    result<model> made = std::move(pass_.target()).finish();
+    value_list outputs;
+    for (const declaration& output : graph_.outputs) outputs.push_back(output.value);
+    const bool drops_checks = zero_ != value_id::none && !pass_.target().needed_for(outputs)[to_index(zero_)];
+    result<model> made = drops_checks ? finish_with_checked_output() : std::move(pass_.target()).finish();
     if (!made) return made.error();
     made_.model = std::move(*made);
     return std::move(made_);
   }
 
  private:
+  /// Where no output needs a size, a copy of one output waits for the checks, and takes its name.
+  [[nodiscard]] result<model> finish_with_checked_output() {
+    graph_writer& writer = pass_.target();
+    const auto is_computed = [&](const declaration& output) {
+      return std::ranges::count(graph_.inputs, output.value, &declaration::value) == 0;
+    };
+    const auto carrier = std::ranges::find_if(graph_.outputs, is_computed);
+    if (carrier == graph_.outputs.end()) return std::move(writer).finish();
+    const value_id named = carrier->value, copy = emit<onnx::Gather>(writer, {writer.unsqueeze(named, 0), zero_});
+    carrier->value = copy;
+    result<model> made = std::move(writer).finish();
+    if (!made) return made;
+    const auto exchange = [&](value_id& id) { id = id == named ? copy : id == copy ? named : id; };
+    for (node& op : made->main.nodes) {
+      std::ranges::for_each(op.inputs, exchange);
+      std::ranges::for_each(op.outputs, exchange);
+    }
+    for (initializer& weight : made->main.initializers) exchange(weight.value);
+    for (declaration& output : made->main.outputs) output.value = output.value == copy ? named : output.value;
+    return made;
+  }
+
   [[nodiscard]] value_type fixed_type(dtype type, const shape& dims) const {
     return to_value_type(known_.space().tensor_of(type, dims));
   }
@@ -86,9 +112,9 @@ class padded_draft {
       if (symbol.known()) counts.emplace_back(symbol, count);
       if (symbol.known()) pass_.sizes().bound(symbol, size.most);
     }
-    const value_id zero = checked_sizes(counts);
+    zero_ = checked_sizes(counts);
     for (const auto& [symbol, count] : counts)
-      pass_.sizes().define(symbol, zero != value_id::none ? out_.shared<onnx::Add>({count, zero}) : count);
+      pass_.sizes().define(symbol, zero_ != value_id::none ? out_.shared<onnx::Add>({count, zero_}) : count);
     return {};
   }
 
@@ -166,6 +192,7 @@ class padded_draft {
   padding_pass pass_;
   indexed_writer& out_;
   graph& graph_;
+  value_id zero_ = value_id::none;  // the result of the checks
   arena spelling_;
   std::set<std::string> shown_;  // the sizes that the data decides, and that an output has
   padded made_;
@@ -226,9 +253,13 @@ GRAFT_INLINE result<padded> pad(model source, const padding_tools& tools, const 
   if (opset_of(source.opsets, "") < first_target_opset)
     if (const result<> converted = detail::convert_in_place(source, tools, first_target_opset, monitor); !converted)
       return converted.error();
-  const result<detail::pad_source> prepared = detail::prepare_padding(std::move(source), tools, options);
-  if (!prepared) return prepared.error();
-  result<padded> out = detail::cheapest_draft(*prepared, tools, options);
+  const auto attempt = [&](detail::empty_inputs empties) -> result<padded> {
+    const result<detail::pad_source> prepared = detail::prepare_padding(source, tools, options, empties);
+    return prepared ? detail::cheapest_draft(*prepared, tools, options) : prepared.error();
+  };
+  result<padded> out = attempt(detail::empty_inputs::covered);
+  // Runtimes disagree on some shapes of empty tensors, which can then not be fixed.
+  if (!out && out.error().kind == error_kind::model) out = attempt(detail::empty_inputs::assumed_away);
   if (!out) return out;
 
   set_assumptions(out->model, {});
@@ -241,7 +272,7 @@ GRAFT_INLINE result<padded> pad(model source, const padding_tools& tools, const 
       detail::simplify_prepared(*fixed, tools.rewrites, {.weights = weight_folding::never});
   if (!simple) return simple.error();
   out->model = std::move(simple->model);
-  mend_references(out->model, prepared->origin.source());
+  mend_references(out->model, source);
   set_assumptions(out->model, out->assumes);
   out->warnings = std::move(warnings);
   std::erase_if(out->model.metadata, [](const auto& entry) { return entry.first == pad_key; });

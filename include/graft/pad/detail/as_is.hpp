@@ -48,7 +48,7 @@ class as_is_planner {
     for (const auto& [port, one] : defined) {
       const definition_reads& whole = reads.try_emplace(port, one, asked_.state).first->second;
       if (!whole.reads.root.known() || computes_with_sizes(whole.reads) || !takes_borders(whole.reads) ||
-          !takes_binders(whole) || !takes_integers(whole))
+          !takes_binders(whole) || !takes_integers(whole) || !takes_interpolation(whole))
         return std::nullopt;
       for (std::size_t input = 0; input < one.loaded.size(); ++input)
         loaded[input] = loaded[input] || one.loaded[input];
@@ -136,6 +136,25 @@ class as_is_planner {
             (binder->kind == scalar_kind::lookup || !takes_reduction(whole, *binder, index)))
           return false;
     return true;
+  }
+
+  /// A runtime interpolates also along a dim that keeps its size. There it weighs the padding with 0.
+  [[nodiscard]] bool takes_interpolation(const definition_reads& whole) {
+    for (const scalar_parts* binder : whole.reads.binders) {
+      if (binder->kind != scalar_kind::reduction || binder->how != reducer::sum) continue;
+      for (const scalar_parts* lookup : parts_of(binder->operands[0]))
+        if (lookup->kind == scalar_kind::lookup && !has_finite_loads(lookup->operands[1])) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool has_finite_loads(const scalar& value) {
+    return std::ranges::all_of(parts_of(value), [&](const scalar_parts* load) {
+      const fact input = load->kind == scalar_kind::load ? asked_.inputs[load->source] : fact{};
+      const dim_set dims = padded_dims(input);
+      return dims.empty() || !is_floating(input.type) ||
+             junk_.at(load->source).along(dims).junk(input.type) == junk_kind::finite || fill(load->source, {dims});
+    });
   }
 
   /// One of the inputs that the index runs through has to make the term neutral. The others only have to be finite.

@@ -131,7 +131,7 @@ class junk_at_ports {
 
  private:
   [[nodiscard]] std::optional<double> number_of(const defined_tensor& defined, const dim_set& dims) const {
-    bool is_sure = true;
+    bool is_sure = !has_exponential(defined) || has_true_element(defined, dims);
     const auto of_load = [&](const scalar_parts& load) {
       const junk input = at(load.source);
       dim_set along;
@@ -165,6 +165,20 @@ class junk_at_ports {
     return range_of(defined, defined.element(), range_finder::windows::filled, tamed).is_wild
                ? std::nullopt
                : std::optional(found->value);
+  }
+
+  /// Whether each row along these dims has a true element, without which a softmax gives NaN. A row that lies in
+  /// padding along another dim does not count.
+  [[nodiscard]] static bool has_true_element(const defined_tensor& defined, const dim_set& dims) {
+    condition has_all = true, has_no_rows = false;
+    for (std::size_t dim = 0; dim < defined.indices().size(); ++dim) {
+      const expr extent = extent_of(defined.indices()[dim]);
+      if (dims.contains(dim))
+        has_all = has_all && extent > 0;
+      else
+        has_no_rows = has_no_rows || extent <= 0;
+    }
+    return provable(has_all || has_no_rows);
   }
 
   [[nodiscard]] static bool has_exponential(const defined_tensor& defined) {

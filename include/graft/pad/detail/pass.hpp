@@ -143,7 +143,7 @@ class padding_pass final : private padding_host {
     node_call asked(known_, op);
     if (!asked.found.row || has_subgraphs(op)) {
       if (!std::ranges::all_of(reads, is_fixed) || !std::ranges::all_of(op.outputs, is_fixed))
-        return error{asked.found.row ? "it has subgraphs that meet a padded value" : asked.found.obstacle()};
+        return error{asked.found.row ? "it has subgraphs that read a padded value" : asked.found.obstacle()};
       out_.insert(op);
       return {};
     }

@@ -158,11 +158,14 @@ class range_finder {
     number_range out = of(term);
     if (parts.how == reducer::product) return number_range::wild();
     if (parts.how == reducer::mean) return {out.lo, out.hi, out.is_wild || !out.is_ordinary() || has_gaps};
+    const bool may_be_empty =
+        !std::ranges::all_of(parts.indices, [](expr index) { return proved(extent_of(index) > 0); });
     if (parts.how != reducer::sum)
-      return has_gaps && source_.past_end == windows::empty
+      return may_be_empty || (has_gaps && source_.past_end == windows::empty)
                  ? out.covering(number_range::only(neutral_number(parts.how, parts.type).real))
                  : out;
-    const bool has_one = !has_gaps && applies(term, f::exp) && is_below_largest(decompose(term).operands[0]);
+    const bool has_one =
+        !has_gaps && !may_be_empty && applies(term, f::exp) && is_below_largest(decompose(term).operands[0]);
     return {has_one      ? 1
             : out.lo < 0 ? -number_range::ordinary
                          : 0,

@@ -11,8 +11,8 @@ struct pad_source {
   prepared_model origin, plain;
   std::vector<pad_layout::size> sizes;
   std::unordered_map<expr, decided_size> decided;  // in the symbols of `plain`
-  std::vector<std::string> guards;
-  std::vector<std::string> assumed;  // all but what padding itself takes for granted
+  std::vector<std::string> guards, positive;       // the original's conditions; the second keep a size from 0
+  std::vector<std::string> assumed;                // all but what padding itself takes for granted
 };
 
 /// Simplifying numbers the sizes that the data decides anew, so each is found again by a value that has it.
@@ -62,8 +62,11 @@ inline result<std::vector<pad_layout::size>> sizes_of_inputs(const analysis& usu
   return failure(error_kind::request, {"every dynamic size needs --to or --bind; missing: ", join(missing)});
 }
 
-/// Each size is at least 1, unless the model lets it be 0, as it does that of a cache.
-inline result<pad_source> prepare_padding(model source, const padding_tools& tools, const pad_options& options) {
+/// What becomes of the inputs without elements on which the original runs. An empty cache is always covered.
+enum class empty_inputs : std::uint8_t { covered, assumed_away };
+
+inline result<pad_source> prepare_padding(model source, const padding_tools& tools, const pad_options& options,
+                                          empty_inputs empties) {
   inference_options by_symbols = options.sizes;
   // As namesakes are taken to be equal, so is a dim and the formula that names it, unless it has a size of its own.
   if (const result<analysis> named = infer(source, tools.rules, options.sizes))
@@ -85,13 +88,17 @@ inline result<pad_source> prepare_padding(model source, const padding_tools& too
   inference_options bounded = by_symbols;
   for (const auto& [name, first] : origin->known->bound_inputs().namesakes)
     bounded.assumptions.push_back(concat({name, " == ", first}));
+  std::vector<std::string> positive, checked = origin->assumptions;
   for (const pad_layout::size& size : *sizes) {
-    if (declared_range((*usual)->space().symbols.find_symbol(size.symbol)).lo > 0)
-      bounded.assumptions.push_back(size.symbol + " >= 1");
+    const bool runs_at_zero = origin->options.may_be_zero.contains(size.symbol);
+    if (declared_range((*usual)->space().symbols.find_symbol(size.symbol)).lo > 0 &&
+        (!runs_at_zero || empties == empty_inputs::assumed_away))
+      bounded.assumptions.push_back((runs_at_zero ? checked : positive).emplace_back(size.symbol + " >= 1"));
     bounded.assumptions.push_back(concat({size.symbol, " <= ", size.most}));
   }
-  const std::vector<std::string> own(bounded.assumptions.begin() + std::ssize(options.sizes.assumptions),
-                                     bounded.assumptions.end());
+  std::vector<std::string> own(bounded.assumptions.begin() + std::ssize(options.sizes.assumptions),
+                               bounded.assumptions.end());
+  std::erase_if(own, [&](const std::string& item) { return std::ranges::count(checked, item) > 0; });
   origin = prepare(std::move(source), tools.rules, bounded);
   if (!origin) return origin.error();
   result<simplified_model> simple = simplify_prepared(*origin, tools.rewrites, {});
@@ -101,7 +108,12 @@ inline result<pad_source> prepare_padding(model source, const padding_tools& too
                                           .mode = {.presumes_exact_floats = true, .bounds_data_sizes = true},
                                           .monitor = bounded.monitor});
   if (!plain) return plain.error();
-  pad_source out{std::move(*origin), *plain, std::move(*sizes), decided_sizes(**usual, *plain->known, options.to), {},
+  pad_source out{std::move(*origin),
+                 *plain,
+                 std::move(*sizes),
+                 decided_sizes(**usual, *plain->known, options.to),
+                 {},
+                 std::move(positive),
                  plain->assumptions};
   for (const guard& needed : (*usual)->guards())
     if (is_computable(needed.holds.form())) out.guards.push_back(to_python(needed.holds));

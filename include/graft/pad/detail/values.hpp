@@ -55,7 +55,9 @@ class padded_values {
       after.range = after.range.covering(junk_of(filler).range);
       return {out_.chosen(*inside, source, {out_.reshaped(stored(filler), {}), about.type}).value, after};
     }
-    if (!wanted.is_neutral || std::isfinite(wanted.number))
+    // A neutral infinity is lost among the true elements, if there are any.
+    const auto may_be_empty = [&](std::size_t dim) { return !proved(about.dims[dim] > 0); };
+    if (!wanted.is_neutral || std::isfinite(wanted.number) || std::ranges::any_of(wanted.dims, may_be_empty))
       after.range = after.range.covering(number_range::only(wanted.number));
     after.held = {{wanted.dims, wanted.number}};
     return {out_.filled(source, indices, wanted.number, before.along(wanted.dims).junk(about.type)).value, after};
