@@ -231,6 +231,18 @@ class Assumptions(unittest.TestCase):
         self.assertIn("Loop", tiled.types)
         tiled.agrees(x=(0, 5, 1))
 
+    def test_lose_their_padding_to_a_crop_in_tiles_too(self):
+        for ends in ("4, 0, -2, 0", "-2, 0, 4, 0"):
+            source = model_of(f"""(float[t, 1] x) => (float[?, 1] y) <int64[4] ends = {{{ends}}}, int64[1] wide = {{64}},
+                int64[1] last = {{1}}> {{ a = Expand(x, wide) p = Pad(a, ends) h = Tanh(p) y = ReduceSum(h, last) }}""")
+            tiled = Rewrite(source, "tile --along=t --piece=3")
+            for length in (0, 2, 3, 7):
+                tiled.agrees(x=(length, 1))
+            long_enough = Rewrite(source, "tile --along=t --piece=3 --assume=t>=2")
+            self.assertIn("Loop", long_enough.types)
+            for length in (2, 3, 7):
+                long_enough.agrees(x=(length, 1))
+
 
 class Streams(unittest.TestCase):
     def test_fail_past_a_table_before_the_signal_ends(self):

@@ -222,6 +222,12 @@ template <> struct piece_rule<onnx::Pad> {
     const math::padding own = onnx::padding_of(c);
     std::vector<expr> pads(2 * c.rank(0));
     for (std::size_t dim = 0; dim < c.rank(0); ++dim) {
+      const auto crops_padding = [&](expr crop, expr other) {
+        return !proved(crop >= 0 || other <= 0 || c.dims(0)[dim] + crop >= 0);
+      };
+      if (c.is_cut(dim) &&
+          (crops_padding(own.before[dim], own.after[dim]) || crops_padding(own.after[dim], own.before[dim])))
+        return c.unsupported({"its crop may be longer than its input"});
       // Along a dim that is cut, the piece of its input is cropped already.
       const auto kept = [&](expr amount) { return c.is_cut(dim) ? max(amount, 0) : amount; };
       const margins amounts = c.padding(dim, {kept(own.before[dim]), kept(own.after[dim])});
