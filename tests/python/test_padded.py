@@ -81,6 +81,14 @@ def test_the_middle_of_a_symmetric_resize_is_the_same(parse):
         assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32)})
 
 
+def test_a_rounded_size_that_rests_on_a_guard_is_stated(parse):
+    model = parse("""(float[1,1,n] x) => (float[] y) <float[1,1,4] w = {1, 2, 3, 4}, float[3] by = {1, 2, 1.3}> {
+        c = Conv(x, w) y = Resize(c, "", by) }""")
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 40}).model))
+    for n in (4, 13, 40):
+        assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32).reshape(1, 1, n)})
+
+
 def test_an_empty_input_that_cannot_be_padded_is_excluded_by_a_check(parse):
     model = parse("""(float[n] x) => (float[] y) <int64 zero = {0}> { s = Size(x) e = Equal(s, zero)
         y = If(e) <then_branch = a () => (float[] t) { t = ReduceSum(x) }, else_branch = b () => (float[] r) { r = Abs(x) }> }""")

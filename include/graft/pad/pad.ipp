@@ -94,7 +94,14 @@ class padded_draft {
                  ? spelling_.symbol(symbol_name(symbol), declared_range(symbol))
                  : spelling_.symbol(*shown_.insert(to_identifier(found->second.name)).first, {0, int64_max});
     };
-    for (const expr size : known_[id].dims) out.dims.push_back(to_python(substitute(simplified(size), named)));
+    const auto is_decided = [&](expr symbol) { return pass_.decided().contains(symbol); };
+    for (const expr dim : known_[id].dims) {
+      // A rounded formula may rest on guards, which the other symbols know nothing of.
+      const expr size = simplified(dim), renamed = substitute(size, named);
+      if (!renamed.known() && std::ranges::any_of(symbols_of(size), is_decided))
+        out_.refuse(failure({"graft cannot state the true size of ", quote(out.name)}));
+      out.dims.push_back(to_python(renamed.known() ? renamed : size));
+    }
     return out;
   }
 
