@@ -89,6 +89,11 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
     entry.rule(c);
   }
   detail::review_answer(state, meetings);
+  for (fact& output : state.outputs) {
+    if (std::ranges::none_of(output.dims, [](expr dim) { return dim.is_constant() && dim.offset() < 0; })) continue;
+    c.invalid({"expected sizes of at least 0 in its output, found ", output});
+    output = {.kind = output.kind, .type = output.type};
+  }
   if (state.disputed && c.ok()) state.reason = "runtimes disagree on its dims";
   if (entry.rule == nullptr && entry.kernel == nullptr) c.unsupported({"the operator has no shape rule"});
   for (fact& output : state.outputs) {
