@@ -111,10 +111,9 @@ struct printed_term {
   const std::span<const summand> terms = terms_of(e);
   for (std::size_t k = 0; terms.size() == 2 && e.offset() == 0 && k < 2; ++k) {
     const summand fine = terms[k], coarse = terms[1 - k];
+    if (std::abs(fine.coefficient) != 1) continue;
     const std::int64_t step = constant_divisor(fine.factor), count = -coarse.coefficient * fine.coefficient;
-    if (step == 0 || std::abs(fine.coefficient) != 1 || count < 2 ||
-        !identical(expr(step) * count, constant_divisor(coarse.factor)))
-      continue;
+    if (step == 0 || count < 2 || !identical(expr(step) * count, constant_divisor(coarse.factor))) continue;
     const expr x = fine.factor->operands[0], lead = coarse.factor->operands[0] - x;
     if (lead.is_constant() && lead.offset() >= 0 && lead.offset() % step == 0)
       return printed{concat({print_division(x, " % ", step * count, style).text, " < ", step}), binding::comparison};
