@@ -203,4 +203,7 @@ TEST_CASE("a rewrite lets every size be 0 that the model itself does not need to
   CHECK(may_be_zero(concat({layers, "y = Abs(v", count, ")"})) == "b, c");
   CHECK(may_be_zero(concat({layers, "y = Gather(v", count, ", 0) {axis=1}"})) == "b");
   CHECK(may_be_zero(concat({layers, "y = Reshape(v", count, ", [0, -1])"})) == "c");
+  const model late_count = parse_model(concat({layers, "y = NonZero(v", count, ")"}));
+  CHECK(prepare(late_count, driver::builtin_rules(), {.assumptions = {"nonzero0 <= 10"}}));
+  CHECK_FALSE(prepare(late_count, driver::builtin_rules(), {.assumptions = {"nonzero7 <= 10"}}));
 }

@@ -54,18 +54,20 @@ GRAFT_INLINE std::vector<std::string> taken_for_granted(const analysis& known, c
 
 /// A long model nearly always shows in its first layers which sizes it keeps from 0, so the probe can end there.
 /// Nothing if the analysis that follows suggests that a whole probe would find more.
-[[nodiscard]] inline std::optional<prepared_model> prepared_by_first_nodes(const std::shared_ptr<const model>& source,
-                                                                           const inference_table& rules,
-                                                                           const inference_options& probing) {
+[[nodiscard]] inline std::optional<result<prepared_model>> prepared_by_first_nodes(
+    const std::shared_ptr<const model>& source, const inference_table& rules, const inference_options& probing) {
   if (probing.mode.probes_every_node || source->main.nodes.size() < 4 * limits::probed_nodes) return {};
   inference_options start = probing;
   start.mode.most_nodes = limits::probed_nodes;
   const result<std::shared_ptr<const analysis>> probe = infer_shared(source, rules, start);
-  if (!probe || !(*probe)->bound_inputs().later.empty() || has_stale_shapes(**probe)) return {};
+  if (!probe) return probe.error();
   const inference_options settled = options_after(**probe, probing);
-  if (settled.may_be_zero.size() == (*probe)->input_sizes().size()) return {};
+  if (!(*probe)->bound_inputs().later.empty() || has_stale_shapes(**probe) ||
+      settled.may_be_zero.size() == (*probe)->input_sizes().size())
+    return {};
   const result<std::shared_ptr<const analysis>> known = infer_shared(source, rules, settled);
-  if (!known || (*known)->space().has_spared_guard || has_stale_shapes(**known) ||
+  if (!known) return known.error();
+  if ((*known)->space().has_spared_guard || has_stale_shapes(**known) ||
       options_after(**known, probing).may_be_zero != settled.may_be_zero)
     return {};
   return prepared_model{*known, settled, taken_for_granted(**known, probing), *probe};
@@ -77,7 +79,7 @@ GRAFT_INLINE result<prepared_model> prepare(model source, const inference_table&
   inference_options probing = detail::with_purpose(options, analysis_purpose::probe);
   probing.keep_subgraphs = true;
   const auto owned = std::make_shared<model>(std::move(source));
-  if (std::optional<prepared_model> early = detail::prepared_by_first_nodes(owned, rules, probing))
+  if (std::optional<result<prepared_model>> early = detail::prepared_by_first_nodes(owned, rules, probing))
     return std::move(*early);
   result<std::shared_ptr<const analysis>> probe = detail::infer_shared(owned, rules, probing);
   if (!probe) return probe.error();

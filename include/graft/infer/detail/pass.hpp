@@ -44,9 +44,9 @@ class inference_pass {
       return again;
     }
     if (!walked) return walked.error();
+    const bool needs_every_size = options_.mode.purpose != analysis_purpose::rewrite && !options_.mode.most_nodes;
     for (const std::string& text : out_.inputs_.later)
-      if (const result<> taken = assume_of_data(text); !taken && options_.mode.purpose != analysis_purpose::rewrite)
-        return taken.error();
+      if (const result<> taken = assume_of_data(text); !taken && needs_every_size) return taken.error();
     tidy_up();
     return std::move(out_);
   }
