@@ -15,10 +15,17 @@ GRAFT, COMPILER, BENCH = (ROOT / "build" / name for name in ("graft", "graft-cc"
 SHAPES = ("long", "wide", "nested", "symbols")
 
 
+def finished(command):
+    """The status and the resources of a command. A Popen that is dropped may reap its process first."""
+    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    return child.returncode, usage
+
+
 def measure(*command):
     """The seconds and the peak megabytes of a process and its children."""
     start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0)
+    status, usage = finished(command)
     if status != 0:
         sys.exit(f"failed: {command}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
@@ -100,7 +107,7 @@ def weights(folder):
 
 
 def cpu_seconds(*command):
-    _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL).pid, 0)
+    status, usage = finished(command)
     if status != 0:
         sys.exit(f"failed: {command}")
     return usage.ru_utime + usage.ru_stime
