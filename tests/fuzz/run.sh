@@ -18,6 +18,6 @@ for subject in $subjects; do
 done
 # The entropic schedule would take six sevenths of the time, in a program with this many branches.
 printf '%s\n' $subjects | xargs -P "${2:-$(nproc)}" -I{} sh -c "GRAFT_FUZZ={} build-fuzz/fuzzer build-fuzz/{} \
-  -max_total_time=${1:-600} -entropic=0 -max_len=6000 -timeout=20 -print_funcs=0 \
+  -max_total_time=${1:-600} -entropic=0 -max_len=6000 -timeout=10 -print_funcs=0 \
   -artifact_prefix=build-fuzz/{}- 2>build-fuzz/{}.log
   status=\$?; echo {}: \$(tail -n 1 build-fuzz/{}.log); exit \$status"
