@@ -288,6 +288,7 @@ def windows():
         yield from vary("AveragePool", x, count_include_pad=[None, 1], **choices)
         yield from vary("LpPool", x, p=[None, 3], **choices)
         yield from vary("MaxPool", x, outputs=2, storage_order=[None, 1], **choices)
+    yield from vary("MaxPool", reals(1, 2, 2, 3), kernel_shape=[[2, 2]], dilations=[[3, 1]], pads=[[1, 0, 1, 0]])
     for pad, stride, dilation in itertools.product((0, 1), (1, 2), (1, 2)):
         count = ((5 + 2 * pad - dilation - 1) // stride + 1) * ((6 + 2 * pad - 2 * dilation - 1) // stride + 1)
         choices = {"pads": [[pad] * 4], "strides": [[stride] * 2], "dilations": [[dilation] * 2]}

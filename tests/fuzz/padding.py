@@ -51,10 +51,6 @@ def check_padded(graph, source, out):
     for sizes, arrays in graph.runs + graph.edge_runs():
         if broken(report["assumes"].split("; "), sizes) or any(size > most[name] for name, size in sizes.items()):
             continue
-        if 0 in sizes.values() and any(
-            np.any(np.abs(array) > 1e30) for array in arrays.values() if array.dtype.kind == "f"
-        ):
-            continue  # onnxruntime's MaxPool of a window without elements, which is no ordinary number
         feeds = [padded_feed(model, layout, sizes, {n: arrays[n] for n in graph.inputs}, graph.dice.choice(JUNK))]
         (found,) = [RuntimeError("it crashes")] if crashes(model, feeds) else run(model, feeds)
         if isinstance(found, Exception):

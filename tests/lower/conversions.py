@@ -110,6 +110,8 @@ for ceil in (0, 1):
         with np.testing.assert_raises_regex(Exception, "Non-zero status"):
             run(failing, real(1, 2, 1))
 same("LpPool", real(1, 2, 3), kernel_shape=[3], strides=[3], dilations=[2])
+# These windows step over the whole input.
+same("MaxPool", real(1, 2, 2), kernel_shape=[2], dilations=[3], pads=[1, 1])
 quantized = (whole(np.uint8, 1, 3, 2, 2), f32(0.021), np.uint8(120), f32(0.0317), np.uint8(100))
 for counts in (0, 1):
     same("com.microsoft::QLinearAveragePool", *quantized, kernel_shape=[3, 3], strides=[3, 3], count_include_pad=counts)

@@ -85,6 +85,15 @@ def test_what_is_made_from_the_end_of_the_signal(parse, case, chunk):
             np.testing.assert_allclose(np.concatenate(parts, axis), want, atol=1e-5)
 
 
+def test_a_pool_that_steps_over_the_whole_signal(parse):
+    model = parse("(float[1,1,time] x) => (y) { y = MaxPool<kernel_shape = [2], dilations = [3], pads = [1, 1]>(x) }")
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=2).model))
+    for length in range(2, 7):
+        x = -np.arange(length, dtype=np.float32).reshape(1, 1, length)
+        found = np.concatenate([streamer.push(x), streamer.flush()], 2)
+        np.testing.assert_array_equal(found, session_of(model).run(None, {"x": x})[0])
+
+
 def test_a_constant_state_belongs_to_one_signal(parse):
     model = parse("""(float[1, time, 2] x, float[1, 3, 2] heard) => (y) <int64 zero = {0}, int64 one = {1}, int64[1] down = {1},
         float none = {0}, float[2, 2] w = {1, 2, -1, 0.5}> {

@@ -30,6 +30,9 @@ struct any_number {
 /// The term that leaves a reduction as it is. That of a mean is 0.
 [[nodiscard]] any_number neutral_number(reducer how, dtype type);
 
+/// What a pool takes for the maximum of a window without elements. ONNX is silent, so it is onnxruntime's.
+[[nodiscard]] double maximum_of_nothing(dtype type);
+
 /// The least and the largest finite number of a type.
 [[nodiscard]] std::pair<double, double> finite_range(dtype type);
 

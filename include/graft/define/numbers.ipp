@@ -237,6 +237,10 @@ GRAFT_INLINE std::pair<double, double> finite_range(dtype type) {
   return detail::is_signed_whole(type) ? std::pair(-count / 2, count / 2 - 1) : std::pair(0.0, count - 1);
 }
 
+GRAFT_INLINE double maximum_of_nothing(dtype type) {
+  return is_real(type) ? finite_range(type).first : neutral_number(reducer::max, type).real;
+}
+
 GRAFT_INLINE any_number neutral_number(reducer how, dtype type) {
   if (how <= reducer::mean) return how == reducer::product ? any_number{1, 1} : any_number{0, 0};
   const bool is_least = how == reducer::max || how == reducer::place_of_max;

@@ -23,7 +23,7 @@ struct extension {
   std::int64_t before = 0;
   /// The most positions past the end that anybody uses. How many there are may depend on the length.
   std::int64_t most_after = 0;
-  border::kind sees = border::kind::constant;  // constant, lowest, edge or reflection
+  border::kind sees = border::kind::constant;  // constant, edge or reflection
   value_id filler = value_id::none;            // the constant, if it is not zero
 };
 

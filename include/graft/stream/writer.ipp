@@ -284,14 +284,7 @@ GRAFT_INLINE value_id stream_writer::masked(const streamed_value& source, moving
     inside = emit<onnx::Expand>(*this, {reshaped(inside, {count, 1}), integers({source.outer, count, source.inner})});
   inside = reshaped(
       inside, math::with(shape::filled(source.dims.size() - source.dim, 1), 0, source.outer * count * source.inner));
-  value_id filler = how.filler != value_id::none ? reshaped(how.filler, {}) : scalar(0, source.type);
-  if (how.sees == border::kind::lowest && !is_unsigned(source.type)) {
-    const element lowest = is_integer(source.type) ? element(expr(int64_min >> (64 - info(source.type).bits)))
-                                                   : element::real(-std::numeric_limits<double>::infinity());
-    const dtype spelled = is_integer(source.type) ? dtype::int64 : dtype::float32;
-    filler =
-        emit_cast(*this, constant(encode_elements(spelled, {}, std::span(&lowest, 1)).value_or(tensor{})), source.type);
-  }
+  const value_id filler = how.filler != value_id::none ? reshaped(how.filler, {}) : scalar(0, source.type);
   return chosen(inside, source.read(part), filler, source.type);
 }
 

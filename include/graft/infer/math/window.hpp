@@ -13,6 +13,10 @@ struct window {
   expr steps{};                // the extent of the output
 
   [[nodiscard]] expr reach() const { return (size - 1) * dilation + 1; }
+  /// Whether its taps may step over all of an input of this extent.
+  [[nodiscard]] bool may_miss(expr extent) const {
+    return dilation > 1 && !proved(before <= 0) && !proved(extent >= dilation);
+  }
 };
 
 /// How much a transposed window over `extent` positions drops at its end. It is negative where it pads its output.
@@ -70,6 +74,9 @@ void convolution_shape(node_context c, const window_spec& spec, window_ports por
                        convolution way = convolution::plain);
 
 [[nodiscard]] windows pool_windows(node_context c, const window_spec& spec, channels order);
+
+/// Whether some window of a pool over channels that come first may have no element of the input.
+[[nodiscard]] bool may_miss(node_context c, const window_spec& spec);
 
 /// Every output has the pooled shape.
 void pool_shape(node_context c, const window_spec& spec, channels order = channels::first);

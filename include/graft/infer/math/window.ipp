@@ -146,6 +146,13 @@ GRAFT_INLINE windows pool_windows(node_context c, const window_spec& spec, chann
   return slide(c, spec, part_of(x, 2), std::span<const expr>(as_exprs(spec.kernel)), swept_by::pool);
 }
 
+GRAFT_INLINE bool may_miss(node_context c, const window_spec& spec) {
+  const windows sweep = pool_windows(c, spec, channels::first);
+  for (std::size_t k = 0; k < sweep.size(); ++k)
+    if (sweep[k].may_miss(c.dims(0)[2 + k])) return true;
+  return false;
+}
+
 GRAFT_INLINE void pool_shape(node_context c, const window_spec& spec, channels order) {
   const windows sweep = pool_windows(c, spec, order);
   const shape x = image_dims(c, {.channels_last = order == channels::last});

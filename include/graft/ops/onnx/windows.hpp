@@ -1,6 +1,7 @@
 // Convolution and pooling.
 #pragma once
 
+#include <graft/define/numbers.hpp>
 #include <graft/ops/onnx/common.hpp>
 #include <graft/ops/onnx/overlap.hpp>
 #include <graft/slice/math/window.hpp>
@@ -324,7 +325,10 @@ template <> struct definition<onnx::MaxPool> {
   static scalar apply(definition_context<onnx::MaxPool> c) {
     const scalar largest = onnx::pooled(
         c, reducer::max, [&](const math::window_cell& cell) { return reduced_term(c.load(0, cell.at), cell.exists); });
-    if (c.port() == 0) return largest;
+    if (c.port() == 0) {
+      const bool may_miss = is_real(c.type(0)) && math::may_miss(c, onnx::window_of(c));
+      return may_miss ? max(largest, maximum_of_nothing(c.type(0))) : largest;
+    }
     // Of several largest elements it takes the first in row-major order, whichever way it counts.
     const shape dims = c.dims(0);
     const scalar first = onnx::pooled(c, reducer::min, [&](const math::window_cell& cell) {

@@ -107,6 +107,16 @@ class as_is_planner {
     return own.number == wanted.number && own.port == wanted.port;
   }
 
+  /// A number that wins no maximum of true elements, and is the maximum of a window that has none.
+  [[nodiscard]] double loser(std::size_t port, const input_read& read) const {
+    const dtype type = asked_.inputs[port].type;
+    const auto may_miss = [](const dim_access& access) {
+      return access.window != nullptr && access.window->sweep.may_miss(access.window->extent);
+    };
+    if (std::ranges::any_of(read.dims, may_miss)) return maximum_of_nothing(type);
+    return junk_.at(port).range.lo >= 0 ? 0 : neutral_number(reducer::max, type).real;
+  }
+
   [[nodiscard]] bool takes_borders(const tree_reads& reads) {
     for (std::size_t port = 0; port < reads.by_port.size(); ++port) {
       const fact& input = asked_.inputs[port];
@@ -117,7 +127,7 @@ class as_is_planner {
           const std::size_t filler = access.outside->filler;
           filling wanted{{dim}};
           if (access.outside->sees == border::kind::lowest)
-            wanted.number = junk_.at(port).range.lo >= 0 ? 0 : neutral_number(reducer::max, input.type).real;
+            wanted.number = loser(port, read);
           else if (access.outside->sees != border::kind::constant)
             return false;
           else if (filler < asked_.inputs.size() && node_context(asked_.state).single(filler).literal() != 0)

@@ -4,6 +4,7 @@
 // least at which all of them have come. Padding is read from a view of the input, so the node runs without any.
 #pragma once
 
+#include <graft/define/numbers.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/formulas.hpp>
 #include <graft/slice/cuttable.hpp>
@@ -166,6 +167,14 @@ class axis_streamer {
     }
   }
 
+  /// A scalar that wins no maximum over the signal, and is the maximum of a window that has none of it.
+  [[nodiscard]] value_id loser() const {
+    const streamed_value& signal = *c_.signal(along_.inputs[0]);
+    any_number number = neutral_number(reducer::max, signal.type);
+    if (along_.geometry.sweep.may_miss(signal.length)) number.real = maximum_of_nothing(signal.type);
+    return out_.constant(encode_numbers(signal.type, {}, std::span(&number, 1)));
+  }
+
   [[nodiscard]] extension extension_of(std::int64_t before, std::int64_t most_after) const {
     const border outside = along_.geometry.outside;
     if (before <= 0 && most_after <= 0) return {};
@@ -175,6 +184,7 @@ class axis_streamer {
            "or a reflection at both ends, and for anything else a stream_rule"});
     if (outside.mirrors == border::mirroring::repeatedly)
       c_.unsupported({"the signal may be shorter than what it mirrors; assume a least length"});
+    if (outside.sees == border::kind::lowest) return {before, most_after, border::kind::constant, loser()};
     const bool is_zero = !c_.has(outside.filler) || c_.single(outside.filler).literal() == 0;
     return {before, most_after, outside.sees == border::kind::skipped ? border::kind::constant : outside.sees,
             is_zero ? value_id::none : c_.operand(outside.filler)};

@@ -1,6 +1,7 @@
 // Pooling: with GE's pools where they can say it, and otherwise dim by dim from gathered windows.
 #pragma once
 
+#include <graft/define/numbers.hpp>
 #include <graft/targets/ge/windows.hpp>
 #include <graft/targets/standard/pools.hpp>
 
@@ -117,9 +118,8 @@ template <> struct lowering<onnx::MaxPool, ge::target> {
     const math::window_spec spec = onnx::window_of(c);
     const math::windows sweep = math::pool_windows(c, spec, math::channels::first);
     const bool ceil = spec.ceil_mode && spec.auto_pad == "NOTSET";
-    const double lowest = is_unsigned(c.type(0))     ? 0
-                          : c.type(0) == dtype::int8 ? -128
-                                                     : -std::numeric_limits<double>::infinity();
+    const double lowest =
+        math::may_miss(c, spec) ? maximum_of_nothing(c.type(0)) : neutral_number(reducer::max, c.type(0)).real;
     if (sweep.size() > 3 || c.output(1).present())
       return c.results(ge::gathered_maxima(c, spec, lowest, c.flag("storage_order")));
     const ge::window_lists w(c, sweep, ge::is_dilated(sweep));
