@@ -1,3 +1,5 @@
+import itertools
+
 import graft
 import numpy as np
 import onnx
@@ -11,6 +13,8 @@ CASES = {
         s = Slice(x, from, to, last) y = ReduceMean(s) }""",
     "resized to the same size": """(float[2,n] x) => (float[] y) <float[2] by = {1, 1.25}> {
         y = Resize<mode = "linear">(x, "", by) }""",
+    "resized to a size that float32 rounds": """(float[2,n] x) => (float[] y) <float[2] by = {1, 1.3}> {
+        y = Resize<mode = "linear", coordinate_transformation_mode = "pytorch_half_pixel">(x, "", by) }""",
     "cropped to the same size": """(float[2,n] x) => (float[] y) <float[4] box = {0, 0.2, 1, 0.7}, int64[2] to = {2, 4}> {
         y = Resize<mode = "linear", coordinate_transformation_mode = "tf_crop_and_resize">(x, box, "", to) }""",
     "resized along another dim": """(float[2,n] x) => (float[] y) <int64[2] new = {0, 1}, float[4] by = {1, 1, 1.5, 1}> {
@@ -79,6 +83,29 @@ def test_the_middle_of_a_symmetric_resize_is_the_same(parse):
     padded = graft.Padded(session_of(graft.pad(model, to={"n": 60}).model))
     for n in range(2, 61):
         assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32)})
+
+
+@pytest.mark.parametrize("rounding", ["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"])
+@pytest.mark.parametrize("coordinates", ["half_pixel", "pytorch_half_pixel", "asymmetric"])
+@pytest.mark.parametrize("scales", ["1, 1.3", "0.7, 0.3", "1.2, 1.1", "2, 2.6"])
+def test_the_runtime_still_chooses_the_nearest_position(parse, scales, coordinates, rounding):
+    model = parse(f"""(float[m,n] x) => (float[] y) <float[2] by = {{{scales}}}> {{
+        y = Resize<nearest_mode = "{rounding}", coordinate_transformation_mode = "{coordinates}">(x, "", by) }}""")
+    fixed = graft.pad(model, to={"m": 6, "n": 40}).model
+    assert "Resize" in {node.op_type for node in fixed.graph.node}
+    original, padded = session_of(model), graft.Padded(session_of(fixed))
+    for m, n in itertools.product((1, 2, 3, 6), range(1, 41)):
+        assert_same(original, padded, {"x": np.arange(m * n, dtype=np.float32).reshape(m, n)})
+
+
+@pytest.mark.parametrize("first", ["Neg", "Abs"])
+def test_a_pool_that_steps_over_its_input_gives_the_same(parse, first):
+    model = parse(f"""(float[1,1,n] x) => (float[] y) {{
+        a = {first}(x) y = MaxPool<kernel_shape = [2], dilations = [3], pads = [1, 1]>(a) }}""")
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 6}).model))
+    assert padded.run(None, {"x": np.ones((1, 1, 2), np.float32)}) == [np.finfo(np.float32).min]
+    for n in range(2, 7):
+        assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32).reshape(1, 1, n)})
 
 
 def test_a_rounded_size_that_rests_on_a_guard_is_stated(parse):

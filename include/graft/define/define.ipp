@@ -51,7 +51,9 @@ GRAFT_INLINE result<defined_tensor> compose(const defined_tensor& reader, std::s
                                             const defined_tensor& producer, std::size_t first_port) {
   if (reader.symbols != producer.symbols)
     return failure(error_kind::request, {"the two definitions are of different workspaces"});
-  defined_tensor out{.symbols = reader.symbols, .doubt = reader.doubt.empty() ? producer.doubt : reader.doubt};
+  defined_tensor out{.symbols = reader.symbols,
+                     .doubt = reader.doubt.empty() ? producer.doubt : reader.doubt,
+                     .needs_float64 = reader.needs_float64 || producer.needs_float64};
   const bool recurs = !recalls_of(producer, 0).empty();
   const std::size_t first_stage = reader.stages.size() - (recurs ? 0 : 1);
   const auto renumbered = [&](scalar_parts parts) {

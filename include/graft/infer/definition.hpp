@@ -43,6 +43,8 @@ struct defined_tensor {
   std::vector<bool> loaded{};
   /// Why runtimes may give other numbers; empty if they do not.
   std::string doubt{};
+  /// Whether float32 will not do for its parts of float64, even where its inputs and its result are narrower.
+  bool needs_float64 = false;
   std::vector<detail::reflection_note> reflections{};
   std::vector<detail::window_note> windows{};
 
@@ -129,6 +131,8 @@ class defining_context : public node_context {
   void ignore(std::size_t input_port) const { made_->ignored.push_back(input_port); }
   /// Says that runtimes may give other numbers for this node, so that it is not folded.
   void doubt(text_parts why) const { made_->doubt = concat(why); }
+  /// Says that its casts to float64 matter, so that a node which is written out keeps them.
+  void need_float64() const { made_->needs_float64 = true; }
 
   /// For `define`: makes the output's indices, and then takes its element.
   void start() const;

@@ -79,6 +79,43 @@ GRAFT_INLINE void pad_range(padding_context c) {
            out.shared<onnx::Max>({emit_cast(out, out.shared<onnx::Ceil>({steps}), dtype::int64), out.number(0)}));
 }
 
+/// With a scale such as 1.3, the last bit of a coordinate decides which position is the nearest, and runtimes differ in
+/// it. So the node stays, and its padding repeats the last true position. That needs coordinates in which no size
+/// occurs.
+GRAFT_INLINE void pad_resize(padding_context c, const resize_spec& spec) {
+  if (spec.mode != "nearest" || has_sizes(c, spec) || spec.coordinates.starts_with("tf_")) return;
+  const resize_plan plan = plan_resize(c, spec);
+  const condition copies = is_copied(c, spec, plan);
+  if (std::ranges::all_of(plan.scales, keeps_ties_exact) || std::ranges::count(plan.scales, 0) > 0 || proved(copies))
+    return;
+  const bool counts_from_start = spec.coordinates != "align_corners" && spec.coordinates != "half_pixel_symmetric";
+  const shape dims = c.dims(0);
+  shape made_dims = c.stored_dims(0);
+  for (std::size_t dim = 0; dim < dims.size(); ++dim) {
+    if (plan.scales[dim] == 1) continue;
+    made_dims[dim] = scaled_size(made_dims[dim], plan.scales[dim]);
+    if (!proved(made_dims[dim] > 0) || (!counts_from_start && c.is_padded(dims[dim]))) return;
+  }
+
+  indexed_writer& out = c.writer();
+  // The input, with each resized dim as long as in `extents`.
+  const auto with_edges = [&](const shape& extents) {
+    value_id value = c.operand(0);
+    for (std::size_t dim = 0; dim < dims.size(); ++dim) {
+      if (plan.scales[dim] == 1 || (!c.is_padded(dims[dim]) && identical(dims[dim], extents[dim]))) continue;
+      const condition takes_first =
+          spec.coordinates == "pytorch_half_pixel" ? is_single(c, plan, dim) : condition(false);
+      const expr reached = select(takes_first, 1, dims[dim]);
+      value = out.shared<onnx::Gather>({value, out.clamped(out.counting(extents[dim]), reached)},
+                                       {{"axis", to_signed(dim)}});
+    }
+    return value;
+  };
+  indexed made{c.add_copy({{0, with_edges(c.stored_dims(0))}})[0], c.type(0)};
+  if (!refuted(copies)) made = out.chosen(out.formula(copies.form()), {with_edges(made_dims), made.type}, made);
+  c.give(0, {made.value, made_dims});
+}
+
 GRAFT_INLINE void pad_nonzero(padding_context c) {
   if (c.rank(0) == 0 || !is_portable(c.type(0))) return c.unsupported({"its input is a scalar, or has no numbers"});
   indexed_writer& out = c.writer();

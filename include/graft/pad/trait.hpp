@@ -5,6 +5,7 @@
 #pragma once
 
 #include <graft/infer/context.hpp>
+#include <graft/infer/math/resize.hpp>
 #include <graft/registry/trait.hpp>
 
 namespace graft {
@@ -20,6 +21,7 @@ template <class Op> struct pad_rule : unspecialized {};
 namespace math {
 GRAFT_INLINE void pad_recurrence(padding_context c, std::size_t time, bool runs_forward);
 GRAFT_INLINE void pad_range(padding_context c);
+GRAFT_INLINE void pad_resize(padding_context c, const resize_spec& spec);
 GRAFT_INLINE void pad_nonzero(padding_context c);
 GRAFT_INLINE void pad_compress(padding_context c, std::optional<std::size_t> axis);
 GRAFT_INLINE void pad_top_k(padding_context c, std::size_t axis, bool takes_largest);

@@ -15,7 +15,7 @@ class resampler {
       : c_(c),
         spec_(spec),
         plan_(plan_resize(c, spec)),
-        axes_(spec.axes.empty() ? count_up(0, c.rank(0)) : c.axes(spec.axes, c.rank(0))),
+        axes_(resized_axes(c, spec)),
         cubic_coefficient_(cubic_coefficient),
         crops_(spec.coordinates == "tf_crop_and_resize") {
     if (spec.antialias || spec.aspect != "stretch" || crops_ || spec.coordinates == "tf_half_pixel_for_nn")
@@ -25,29 +25,16 @@ class resampler {
   [[nodiscard]] scalar run(double outside) {
     scalar value = sampled({});
     if (is_outside_) value = where(*is_outside_, outside, value);
-    const condition copies = is_copied();
+    const condition copies = is_copied(c_, spec_, plan_);
     return proved(!copies) ? value : where(copies, c_.load(0, c_.index()), value);
   }
 
  private:
-  /// onnxruntime copies an input that has the shape of the output, even where a scale or a crop would move samples.
-  [[nodiscard]] condition is_copied() const {
-    bool moves = crops_ || spec_.coordinates == "tf_half_pixel_for_nn";
-    condition same = true;
-    for (const std::int64_t axis : axes_) {
-      const double scale = plan_.scales[to_index(axis)];
-      if (scale > 0 && (scale < 1 || scale >= 2)) return false;
-      // From 1.5 on, only a dim of 1 keeps its size.
-      moves = moves || (scale > 0 ? scale > 1 && scale < 1.5 : !has_sizes() || spec_.aspect != "stretch");
-      same = same && c_.dims(0)[to_index(axis)] == c_.output_dims()[to_index(axis)];
-    }
-    return moves ? same : false;
-  }
   [[nodiscard]] static scalar real(expr size) { return cast(size, dtype::float32); }
   [[nodiscard]] expr listed_at(std::size_t dim) const {
     return std::ranges::find(axes_, to_signed(dim)) - axes_.begin();
   }
-  [[nodiscard]] bool has_sizes() const { return c_.has(spec_.sizes) && c_.input(spec_.sizes).count() != 0; }
+  [[nodiscard]] bool has_sizes() const { return math::has_sizes(c_, spec_); }
 
   [[nodiscard]] scalar scale_of(std::size_t dim) const {
     if (plan_.scales[dim] > 0) return plan_.scales[dim];
@@ -80,10 +67,11 @@ class resampler {
       const scalar offset = real(from) / 2 * (1 - real(to) / width);
       if (spec_.mode != "nearest") return offset + centred;
       // The middle of an odd dim falls on a whole position, so the last bit matters. onnxruntime sums in float64.
+      c_.need_float64();
       const auto wide = [](const scalar& value) { return cast(value, dtype::float64); };
       return cast(wide(offset) + (wide(x) + 0.5) / wide(scale) - 0.5, dtype::float32);
     }
-    return spec_.coordinates == "pytorch_half_pixel" ? where(to == 1, 0, centred) : centred;
+    return spec_.coordinates == "pytorch_half_pixel" ? where(is_single(c_, plan_, dim), 0, centred) : centred;
   }
 
   /// Whether some coordinate lies where its nearest position changes, and float32 may put it on either side.
@@ -94,7 +82,7 @@ class resampler {
     const double scale =
         plan_.scales[dim] > 0 ? plan_.scales[dim] : static_cast<double>(to) / static_cast<double>(from);
     const bool only_divides = spec_.coordinates != "align_corners" && spec_.coordinates != "half_pixel_symmetric";
-    if (only_divides && std::floor(scale * 8) == scale * 8) return false;
+    if (only_divides && keeps_ties_exact(scale)) return false;
     for (std::int64_t place = 0; place < to; ++place) {
       const double x = source_coordinate<double>(spec_.coordinates, place, from, to, plan_.scales[dim]);
       if (x != 0 && nearest_position(spec_.rounding, x - margin) != nearest_position(spec_.rounding, x + margin))
@@ -119,7 +107,7 @@ class resampler {
     if (has_fragile_tie(dim)) c_.doubt({"the nearest position depends on rounding"});
     if (spec_.rounding == "legacy" && plan_.scales[dim] < 1)
       c_.doubt({"runtimes round this coordinate in different ways"});
-    // Within this of a half, a coordinate counts as a tie, as it does in onnxruntime.
+    // Within this of a half, a coordinate counts as a tie, as it does in onnxruntime 1.32. In 1.23 it does not.
     constexpr double slack = 1e-6;
     const scalar rest = x - floor(x);
     const scalar place = spec_.rounding == "legacy"              ? where(scale_of(dim) < 1, ceil(x), floor(x))

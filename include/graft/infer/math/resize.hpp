@@ -1,6 +1,7 @@
 // Resampling by scales or to sizes.
 #pragma once
 
+#include <graft/expr/walk.hpp>
 #include <graft/infer/math/arithmetic.hpp>
 #include <graft/infer/math/dense.hpp>
 
@@ -48,11 +49,19 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
 
 }  // namespace detail
 
+[[nodiscard]] inline integer_list resized_axes(node_context c, const resize_spec& spec) {
+  return spec.axes.empty() ? count_up(0, c.rank(0)) : c.axes(spec.axes, c.rank(0));
+}
+
+[[nodiscard]] inline bool has_sizes(node_context c, const resize_spec& spec) {
+  return c.has(spec.sizes) && c.input(spec.sizes).count() != 0;
+}
+
 [[nodiscard]] inline resize_plan plan_resize(node_context c, const resize_spec& spec) {
   const shape input = c.dims(0);
-  const integer_list axes = spec.axes.empty() ? count_up(0, input.size()) : c.axes(spec.axes, input.size());
+  const integer_list axes = resized_axes(c, spec);
   resize_plan plan{input, fixed_vector<double, limits::rank>::filled(input.size(), 1)};
-  if (c.has(spec.sizes) && c.input(spec.sizes).count() != 0) {
+  if (has_sizes(c, spec)) {
     const shape sizes =
         c.input(spec.sizes).count() ? as_dims(c, c.integers(spec.sizes)) : shape::filled(axes.size(), expr());
     c.check(sizes.size() == axes.size(), {"expected ", axes.size(), " sizes, found ", sizes});
@@ -81,6 +90,43 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   }
   return plan;
 }
+
+/// Whether a resized dim is `least(size)` long, where `size` is its length in the input and no dim with elements is
+/// shorter. That holds up to some size, so nodes can test it in integers even if the new length is rounded in float32.
+[[nodiscard]] inline condition has_least_length(node_context c, const resize_plan& plan, std::size_t dim,
+                                                function_ref<expr(expr size)> least) {
+  const expr from = c.dims(0)[dim], to = c.output(0).dims[dim];
+  const double scale = plan.scales[dim];
+  if (is_computable(to) || scale == 0 || scale == 1 || !identical(to, scaled_size(from, scale)))
+    return to == least(from);
+  const auto holds = [&](std::int64_t size) { return proved(scaled_size(size, scale) <= least(size)); };
+  std::int64_t last = 0;
+  for (std::int64_t step = std::int64_t{1} << 40; step > 0; step /= 2) last += holds(last + step) ? step : 0;
+  return from <= last;
+}
+
+/// Whether a resized dim has only one position.
+[[nodiscard]] inline condition is_single(node_context c, const resize_plan& plan, std::size_t dim) {
+  return has_least_length(c, plan, dim, [](expr) { return expr(1); });
+}
+
+/// onnxruntime copies an input that has the shape of the output, even where a scale or a crop would move samples.
+[[nodiscard]] inline condition is_copied(node_context c, const resize_spec& spec, const resize_plan& plan) {
+  const bool stretches = has_sizes(c, spec) && spec.aspect == "stretch";
+  bool moves = spec.coordinates == "tf_crop_and_resize" || spec.coordinates == "tf_half_pixel_for_nn";
+  condition same = true;
+  for (const std::int64_t axis : resized_axes(c, spec)) {
+    const double scale = plan.scales[to_index(axis)];
+    if (scale > 0 && (scale < 1 || scale >= 2)) return false;
+    // From 1.5 on, only a dim of 1 keeps its size.
+    moves = moves || (scale > 0 ? scale > 1 && scale < 1.5 : !stretches);
+    same = same && has_least_length(c, plan, to_index(axis), [](expr size) { return size; });
+  }
+  return moves ? same : false;
+}
+
+/// Whether float32 divides by this scale exactly wherever a coordinate lies midway between two positions, or on one.
+[[nodiscard]] inline bool keeps_ties_exact(double scale) { return std::floor(scale * 8) == scale * 8; }
 
 /// Where output position `place` lies in the input, computed in `Real`.
 template <std::floating_point Real>

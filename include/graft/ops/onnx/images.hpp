@@ -4,6 +4,7 @@
 #include <graft/define/math/resize.hpp>
 #include <graft/define/math/sampling.hpp>
 #include <graft/ops/onnx/common.hpp>
+#include <graft/pad/trait.hpp>
 #include <graft/slice/math/resize.hpp>
 
 namespace graft {
@@ -79,7 +80,7 @@ template <any_context Context> [[nodiscard]] math::resize_spec resize_of(Context
 
 /// With scales, the specification resizes only the region of interest, which is input 1.
 inline void crop_to_roi(node_context c, const math::resize_spec& spec, math::resize_plan& plan) {
-  const integer_list axes = spec.axes.empty() ? math::count_up(0, c.rank(0)) : c.axes(spec.axes, c.rank(0));
+  const integer_list axes = math::resized_axes(c, spec);
   const bool has_box = c.is_constant(1) && c.value(1).size() == 2 * axes.size();
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const std::size_t axis = to_index(axes[k]);
@@ -126,8 +127,7 @@ template <> struct shape_rule<onnx::Resize> {
   static void apply(context<onnx::Resize> c) {
     const math::resize_spec spec = onnx::resize_of(c);
     math::resize_plan plan = math::plan_resize(c, spec);
-    if (spec.coordinates == "tf_crop_and_resize" && (!c.has("sizes") || c.input("sizes").count() == 0))
-      onnx::crop_to_roi(c, spec, plan);
+    if (spec.coordinates == "tf_crop_and_resize" && !math::has_sizes(c, spec)) onnx::crop_to_roi(c, spec, plan);
     c.set(0, plan.dims);
   }
 };
@@ -139,6 +139,10 @@ template <> struct definition<onnx::Resize> {
   static scalar apply(definition_context<onnx::Resize> c) {
     return math::resized(c, onnx::resize_of(c), c.real("cubic_coeff_a"), c.real("extrapolation_value"));
   }
+};
+
+template <std::same_as<onnx::Resize> Op> struct pad_rule<Op> {
+  static void apply(pad_context<Op> c) { math::pad_resize(c, onnx::resize_of(c)); }
 };
 
 template <> struct piece_rule<onnx::Resize> {

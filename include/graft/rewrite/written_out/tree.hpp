@@ -16,8 +16,11 @@ class tree_writer {
  public:
   tree_writer(indexed_writer& out, defined_tensor& defined, std::span<const stored_tensor> inputs, junk_finder junk_of)
       : out_(out), defined_(defined), inputs_(inputs), junk_of_(junk_of) {
-    has_doubles_ =
-        defined.element().type() == dtype::float64 || std::ranges::any_of(parts_of(defined.element()), needs_double);
+    const auto loads_double = [](const scalar_parts* one) {
+      return one->kind == scalar_kind::load && one->type == dtype::float64;
+    };
+    has_doubles_ = defined.needs_float64 || defined.element().type() == dtype::float64 ||
+                   std::ranges::any_of(parts_of(defined.element()), loads_double);
   }
 
   [[nodiscard]] indexed write() && { return of(rebuilt(defined_.element(), with_literals_folded)); }
@@ -30,13 +33,6 @@ class tree_writer {
         std::ranges::all_of(operands, [](const scalar& one) { return literal_of(one).has_value(); });
     return is_literal ? fold_part(decompose(value)) : value;
   };
-
-  /// A load of float64, or a computed float32 that the definition widens.
-  [[nodiscard]] static bool needs_double(const scalar_parts* one) {
-    const bool widens = one->kind == scalar_kind::cast && one->operands[0].type() == dtype::float32 &&
-                        decompose(one->operands[0]).kind == scalar_kind::operation;
-    return one->type == dtype::float64 && (widens || one->kind == scalar_kind::load);
-  }
 
   /// A definition computes with its literals in float64, which a model of float32 has no need for.
   [[nodiscard]] dtype held_in(dtype type) const {

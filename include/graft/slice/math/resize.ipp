@@ -51,7 +51,7 @@ namespace detail {
 GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
   const resize_plan plan = plan_resize(c, spec);
   if (spec.coordinates == "tf_crop_and_resize") return;
-  const bool to_sizes = c.has(spec.sizes) && c.input(spec.sizes).count() != 0 && spec.aspect == "stretch";
+  const bool to_sizes = has_sizes(c, spec) && spec.aspect == "stretch";
   const bool centred = spec.coordinates == "half_pixel" || spec.coordinates == "pytorch_half_pixel" ||
                        spec.coordinates == "half_pixel_symmetric";
   const bool repeats = spec.mode == "nearest" && (centred ? spec.rounding.starts_with("round")
