@@ -260,13 +260,16 @@ GRAFT_INLINE result<padded> pad(model source, const padding_tools& tools, const 
   if (opset_of(source.opsets, "") < first_target_opset)
     if (const result<> converted = detail::convert_in_place(source, tools, first_target_opset, monitor); !converted)
       return converted.error();
+  bool may_assume_more = false;
   const auto attempt = [&](detail::empty_inputs empties) -> result<padded> {
     const result<detail::pad_source> prepared = detail::prepare_padding(source, tools, options, empties);
+    may_assume_more = !prepared || prepared->covers_empty_inputs;
     return prepared ? detail::cheapest_draft(*prepared, tools, options) : prepared.error();
   };
   result<padded> out = attempt(detail::empty_inputs::covered);
   // Runtimes disagree on some shapes of empty tensors, which can then not be fixed.
-  if (!out && out.error().kind == error_kind::model) out = attempt(detail::empty_inputs::assumed_away);
+  if (!out && out.error().kind == error_kind::model && may_assume_more)
+    out = attempt(detail::empty_inputs::assumed_away);
   if (!out) return out;
 
   set_assumptions(out->model, {});

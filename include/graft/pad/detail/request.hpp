@@ -13,6 +13,7 @@ struct pad_source {
   std::unordered_map<expr, decided_size> decided;  // in the symbols of `plain`
   std::vector<std::string> guards, positive;       // the original's conditions; the second keep a size from 0
   std::vector<std::string> assumed;                // all but what padding itself takes for granted
+  bool covers_empty_inputs = false;                // other than an empty cache
 };
 
 /// Simplifying numbers the sizes that the data decides anew, so each is found again by a value that has it.
@@ -89,10 +90,13 @@ inline result<pad_source> prepare_padding(model source, const padding_tools& too
   for (const auto& [name, first] : origin->known->bound_inputs().namesakes)
     bounded.assumptions.push_back(concat({name, " == ", first}));
   std::vector<std::string> positive, checked = origin->assumptions;
+  bool covers_empty_inputs = false;
   for (const pad_layout::size& size : *sizes) {
     const bool runs_at_zero = origin->options.may_be_zero.contains(size.symbol);
-    if (declared_range((*usual)->space().symbols.find_symbol(size.symbol)).lo > 0 &&
-        (!runs_at_zero || empties == empty_inputs::assumed_away))
+    const bool is_cache = declared_range((*usual)->space().symbols.find_symbol(size.symbol)).lo <= 0;
+    if (!is_cache && runs_at_zero && empties == empty_inputs::covered)
+      covers_empty_inputs = true;
+    else if (!is_cache)
       bounded.assumptions.push_back((runs_at_zero ? checked : positive).emplace_back(size.symbol + " >= 1"));
     bounded.assumptions.push_back(concat({size.symbol, " <= ", size.most}));
   }
@@ -114,7 +118,8 @@ inline result<pad_source> prepare_padding(model source, const padding_tools& too
                  decided_sizes(**usual, *plain->known, options.to),
                  {},
                  std::move(positive),
-                 plain->assumptions};
+                 plain->assumptions,
+                 covers_empty_inputs};
   for (const guard& needed : (*usual)->guards())
     if (is_computable(needed.holds.form())) out.guards.push_back(to_python(needed.holds));
   std::erase_if(out.assumed, [&](const std::string& item) { return std::ranges::count(own, item) > 0; });
