@@ -14,6 +14,9 @@ namespace graft {
 void describe_port(descriptor& port, const fact& inferred);
 
 namespace detail {
+/// A size as a descriptor spells it. Nothing if GE has no spelling for it, or if it was lost.
+[[nodiscard]] std::optional<std::string> spelled_for_ge(expr size);
+
 /// The entry of a `shape_range` for a dim within these bounds.
 [[nodiscard]] std::vector<std::int64_t> to_ge_range(interval sizes);
 

@@ -51,8 +51,7 @@ GRAFT_INLINE void describe_port(descriptor& port, const fact& inferred) {
     std::vector<std::string> out;
     out.reserve(items.size());
     for (const element item : items) {
-      std::optional<std::string> text =
-          origin_of(item.integer()) != symbol_origin::lost ? to_ge_string(item.integer()) : std::nullopt;
+      std::optional<std::string> text = detail::spelled_for_ge(item.integer());
       if (!text) return std::vector<std::string>();
       out.push_back(std::move(*text));
     }
@@ -71,6 +70,10 @@ GRAFT_INLINE void describe_port(descriptor& port, const fact& inferred) {
 }
 
 namespace detail {
+
+GRAFT_INLINE std::optional<std::string> spelled_for_ge(expr size) {
+  return origin_of(size) != symbol_origin::lost ? to_ge_string(size) : std::nullopt;
+}
 
 GRAFT_INLINE void name_input_dims(descriptor& port, const fact& inferred) {
   std::vector<std::string> names = port.symbolic_shape;

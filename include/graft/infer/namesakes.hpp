@@ -14,6 +14,12 @@ namespace graft {
   });
 }
 
+/// A dim as a file shows it: with its namesakes joined, unless that makes it a number or unknown.
+[[nodiscard]] inline expr shown_dim(const analysis& known, expr dim) {
+  const expr joined = joining_namesakes(known, dim);
+  return joined.node() != nullptr ? joined : dim;
+}
+
 /// The namesakes that meet in a broadcast. They are nearly always equal, but one of them may be 1.
 class broadcast_namesakes {
  public:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <graft/expr/ge_spelling.hpp>
+#include <graft/infer/annotate.hpp>
 #include <graft/infer/rewriting.hpp>
 #include <graft/ir/assumptions.hpp>
 #include <graft/lower/detail/pass.hpp>
@@ -62,9 +62,7 @@ inline result<std::vector<std::string>> check_source(model& source, const infere
 [[nodiscard]] inline bool is_spellable(const analysis& known) {
   std::unordered_set<expr> seen;
   const auto has_spelling = [&](expr dim) {
-    if (dim.is_constant() || !seen.insert(dim).second) return true;
-    const expr shown = joining_namesakes(known, dim);
-    return origin_of(dim) != symbol_origin::lost && to_ge_string(shown.node() != nullptr ? shown : dim);
+    return dim.is_constant() || !seen.insert(dim).second || spelled_for_ge(shown_dim(known, dim));
   };
   return std::ranges::all_of(known.facts_in(known.source().main), [&](const fact& inferred) {
     return inferred.ranked && std::ranges::all_of(inferred.dims, has_spelling);

@@ -51,8 +51,7 @@ class drafts {
   [[nodiscard]] fact shown(fact inferred) const {
     if (known_.bound_inputs().namesakes.empty()) return inferred;
     const std::span<expr> dims = known_.space().keep(inferred.dims);
-    for (expr& dim : dims)
-      if (const expr joined = joining_namesakes(known_, dim); joined.node() != nullptr) dim = joined;
+    for (expr& dim : dims) dim = shown_dim(known_, dim);
     inferred.dims = dims;
     return inferred;
   }
