@@ -88,10 +88,7 @@ inline void read_definition(wire_reader in, attribute& entry) {
 }
 
 GRAFT_INLINE void write_attribute_entry(wire_writer& out, std::uint32_t field, const attribute& entry) {
-  out.message(field, [&] {
-    out.text(1, entry.name);
-    out.message(2, [&] { write_definition(out, entry); });
-  });
+  write_map_entry(out, field, entry.name, [&] { write_definition(out, entry); });
 }
 
 GRAFT_INLINE void read_attribute_entry(wire_reader entry, attribute_list& into) {

@@ -34,6 +34,14 @@ void read_attribute_entry(wire_reader entry, attribute_list& into);
 [[nodiscard]] json value_to_json(const attribute_value& value);
 [[nodiscard]] attribute_value value_from_json(attribute_kind kind, const json_cursor& in);
 
+/// One entry of a protobuf map from names to messages.
+void write_map_entry(wire_writer& out, std::uint32_t field, std::string_view name, std::invocable auto write_value) {
+  out.message(field, [&] {
+    out.text(1, name);
+    out.message(2, write_value);
+  });
+}
+
 /// The entries of a protobuf map, by their keys. Of two with one key, the later counts.
 [[nodiscard]] inline auto in_map_order(const attribute_list& entries) {
   boost::container::small_vector<const attribute*, 16> out;

@@ -16,7 +16,9 @@ class ge_encodings {
     const port_bytes& known = bytes_of(port);
     out.message(field, [&] {
       out.raw(known.before_name);
-      if (!value_name.empty()) write_name(out, value_name);
+      if (!value_name.empty())
+        write_map_entry(out, descriptor_field::attributes, value_name_attribute,
+                        [&] { out.text(string_case, value_name); });
       out.raw(known.after_name);
     });
   }
@@ -48,14 +50,6 @@ class ge_encodings {
   struct port_bytes {
     std::string before_name, after_name;
   };
-
-  /// As `write_attribute_entry` would, without making an attribute of each name.
-  static void write_name(wire_writer& out, std::string_view value_name) {
-    out.message(descriptor_field::attributes, [&] {
-      out.text(1, value_name_attribute);
-      out.message(2, [&] { out.text(string_case, value_name); });
-    });
-  }
 
   [[nodiscard]] const port_bytes& bytes_of(const descriptor& port) {
     if (ports_.size() > most_kept) ports_.clear();
