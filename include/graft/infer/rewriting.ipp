@@ -52,6 +52,18 @@ GRAFT_INLINE std::vector<std::string> taken_for_granted(const analysis& known, c
   return items;
 }
 
+/// The analysis that assumes what a probe has found.
+[[nodiscard]] inline result<prepared_model> settle(const std::shared_ptr<const model>& source,
+                                                   const std::shared_ptr<const analysis>& probe,
+                                                   const inference_options& probing) {
+  const inference_options settled = options_after(*probe, probing);
+  const bool is_alike = settled.may_be_zero.size() == probe->input_sizes().size();
+  const result<std::shared_ptr<const analysis>> known =
+      is_alike ? probe : infer_shared(source, probe->rules(), settled);
+  if (!known) return known.error();
+  return prepared_model{*known, settled, taken_for_granted(**known, probing), probe};
+}
+
 /// A long model nearly always shows in its first layers which sizes it keeps from 0, so the probe can end there.
 /// Nothing if the analysis that follows suggests that a whole probe would find more.
 [[nodiscard]] inline std::optional<result<prepared_model>> prepared_by_first_nodes(
@@ -61,16 +73,12 @@ GRAFT_INLINE std::vector<std::string> taken_for_granted(const analysis& known, c
   start.mode.most_nodes = limits::probed_nodes;
   const result<std::shared_ptr<const analysis>> probe = infer_shared(source, rules, start);
   if (!probe) return probe.error();
-  const inference_options settled = options_after(**probe, probing);
-  if (!(*probe)->bound_inputs().later.empty() || has_stale_shapes(**probe) ||
-      settled.may_be_zero.size() == (*probe)->input_sizes().size())
+  if (!(*probe)->bound_inputs().later.empty() || has_stale_shapes(**probe)) return {};
+  result<prepared_model> made = settle(source, *probe, probing);
+  if (made && (made->known == *probe || made->known->space().has_spared_guard || has_stale_shapes(*made->known) ||
+               options_after(*made->known, probing).may_be_zero != made->options.may_be_zero))
     return {};
-  const result<std::shared_ptr<const analysis>> known = infer_shared(source, rules, settled);
-  if (!known) return known.error();
-  if ((*known)->space().has_spared_guard || has_stale_shapes(**known) ||
-      options_after(**known, probing).may_be_zero != settled.may_be_zero)
-    return {};
-  return prepared_model{*known, settled, taken_for_granted(**known, probing), *probe};
+  return made;
 }
 }  // namespace detail
 
@@ -92,12 +100,9 @@ GRAFT_INLINE result<prepared_model> prepare(model source, const inference_table&
     probe = detail::infer_shared(owned, rules, probing);
     if (!probe) return probe.error();
   }
-  const inference_options settled = detail::options_after(**probe, probing);
-  const bool is_alike = settled.may_be_zero.size() == (*probe)->input_sizes().size();
-  const result<std::shared_ptr<const analysis>> known = is_alike ? probe : detail::infer_shared(owned, rules, settled);
-  if (!known) return known.error();
-  (*known)->space().warnings = std::move(warnings);
-  return prepared_model{*known, settled, detail::taken_for_granted(**known, options), *probe};
+  result<prepared_model> made = detail::settle(owned, *probe, probing);
+  if (made) made->known->space().warnings = std::move(warnings);
+  return made;
 }
 
 GRAFT_INLINE result<std::shared_ptr<const analysis>> usual_analysis(const prepared_model& origin,
