@@ -44,7 +44,7 @@ inline void reset_outputs(call& state) {
 }
 
 /// The faults of a rule that show only once it has returned.
-inline void review_answer(call& state, std::size_t earlier_meetings) {
+inline void review_rule(call& state, std::size_t earlier_meetings) {
   const char* fault = nullptr;
   if (state.space->symbols.foreign_meetings() != earlier_meetings) fault = "it combines formulas of two workspaces";
   // A rule that several operators share may set more outputs than one of them has, but not instead of the first.
@@ -55,6 +55,15 @@ inline void review_answer(call& state, std::size_t earlier_meetings) {
   state.state = status::invalid;
   state.rule_at_fault = true;
   state.reason = concat({"its rule has a fault: ", fault});
+}
+
+/// A rule need not test every attribute whose sign reaches a dim.
+inline void refuse_negative_dims(call& state) {
+  for (fact& output : state.outputs) {
+    if (std::ranges::none_of(output.dims, [](expr dim) { return dim.is_constant() && dim.offset() < 0; })) continue;
+    node_context(state).invalid({"expected sizes of at least 0 in its output, found ", output});
+    output = {.kind = output.kind, .type = output.type};
+  }
 }
 
 [[nodiscard]] inline bool is_foreign(const fact& inferred, const workspace& space) {
@@ -88,12 +97,8 @@ GRAFT_INLINE void apply_rules(const inference_entry& entry, call& state) {
     state.blamed.reset();
     entry.rule(c);
   }
-  detail::review_answer(state, meetings);
-  for (fact& output : state.outputs) {
-    if (std::ranges::none_of(output.dims, [](expr dim) { return dim.is_constant() && dim.offset() < 0; })) continue;
-    c.invalid({"expected sizes of at least 0 in its output, found ", output});
-    output = {.kind = output.kind, .type = output.type};
-  }
+  detail::review_rule(state, meetings);
+  detail::refuse_negative_dims(state);
   if (state.disputed && c.ok()) state.reason = "runtimes disagree on its dims";
   if (entry.rule == nullptr && entry.kernel == nullptr) c.unsupported({"the operator has no shape rule"});
   for (fact& output : state.outputs) {
