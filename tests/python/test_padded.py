@@ -108,6 +108,13 @@ def test_a_pool_that_steps_over_its_input_gives_the_same(parse, first):
         assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32).reshape(1, 1, n)})
 
 
+def test_an_output_that_is_an_input_outlives_its_run(parse):
+    model = parse("(float[n] x) => (float[] y, float[n] x) { y = Neg(x) }")
+    padded = graft.Padded(session_of(graft.pad(model, to={"n": 4}).model))
+    found = [padded.run(["x"], {"x": np.full(3, k, np.float32)})[0] for k in range(3)]
+    assert np.array_equal(found, [[k] * 3 for k in range(3)])
+
+
 def test_a_rounded_size_that_rests_on_a_guard_is_stated(parse):
     model = parse("""(float[1,1,n] x) => (float[] y) <float[1,1,4] w = {1, 2, 3, 4}, float[3] by = {1, 2, 1.3}> {
         c = Conv(x, w) y = Resize(c, "", by) }""")

@@ -94,6 +94,13 @@ def test_a_pool_that_steps_over_the_whole_signal(parse):
         np.testing.assert_array_equal(found, session_of(model).run(None, {"x": x})[0])
 
 
+def test_an_output_that_is_an_input_outlives_its_step(parse):
+    model = parse("(float[1,time] x) => (y, float[1,time] x) { y = Neg(x) }")
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=2).model))
+    x = np.arange(12, dtype=np.float32).reshape(1, 12)
+    np.testing.assert_array_equal(streamer.push(x)["x"], x)
+
+
 def test_a_constant_state_belongs_to_one_signal(parse):
     model = parse("""(float[1, time, 2] x, float[1, 3, 2] heard) => (y) <int64 zero = {0}, int64 one = {1}, int64[1] down = {1},
         float none = {0}, float[2, 2] w = {1, 2, -1, 0.5}> {

@@ -10,6 +10,7 @@ from typing import Any
 from . import _core
 from ._errors import RequestError
 from ._formulas import size_of
+from ._sessions import run_session
 from ._sizes import spell
 
 
@@ -41,7 +42,7 @@ class _Gear:
         for name, array in arrays.items():
             feed[name] = np.zeros(self.shapes.get(name, array.shape), array.dtype)
             feed[name][tuple(map(slice, array.shape))] = array
-        made = dict(zip((port.name for port in self.session.get_outputs()), self.session.run(None, feed)))
+        made = run_session(self.session, feed)
         sizes.update({name: int(made[size["output"]][0]) for name, size in self.layout["decided"].items()})
         return made
 

@@ -15,6 +15,7 @@ from ._formulas import Expr, evaluate
 from ._models import Model, Source
 from ._padded import Padded
 from ._request import Request
+from ._sessions import run_session
 from ._sizes import draw_sizes, spell
 from ._streamer import Streamer
 
@@ -211,8 +212,7 @@ class Pair:
 
 
 def _run(session: Any, feed: Feed) -> Feed:
-    made = session.run(None, {port.name: feed[port.name] for port in session.get_inputs()})
-    return dict(zip((port.name for port in session.get_outputs()), made))
+    return run_session(session, {port.name: feed[port.name] for port in session.get_inputs()})
 
 
 def _noise(value: Value, sizes: dict[str, int], seed: tuple[int, int, int]) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ._errors import RequestError
 from ._formulas import size_of
+from ._sessions import run_session
 
 
 def _size(dim: int | str, sizes: dict[str, int]) -> int:
@@ -135,8 +136,7 @@ class Streamer:
             self._feed[name] = np.pad(chunk, missing).astype(self._feed[name].dtype, copy=False)
         if self._layout["length"]:
             self._feed[self._layout["length"]] = np.array(length, np.int64)
-        names = [*self._layout["outputs"], *self._finals, *(state["output"] for state in self._layout["states"])]
-        results = dict(zip(names, self._run(names)))
+        results = self._run()
         self._feed |= {state["input"]: results[state["output"]] for state in self._layout["states"]}
         self._latest = {name: results[name] for name in self._finals}
         for name, port in self._layout["outputs"].items():
@@ -144,11 +144,12 @@ class Streamer:
             self._ready[name].append(np.split(results[name], [early], port["axis"])[1])
         self._steps += chunks
 
-    def _run(self, names: list[str]) -> list[Any]:
+    def _run(self) -> dict[str, Any]:
         """A constant state is written where it is read, which spares the runtime a copy."""
         constant = {one["output"]: self._feed[one["input"]] for one in self._layout["states"] if one.get("constant")}
         if not constant:
-            return list(self._session.run(names, self._feed))
+            return run_session(self._session, self._feed)
+        names = [port.name for port in self._session.get_outputs() if port.name not in self._feed]
         binding = self._session.io_binding()
         for name, array in self._feed.items():
             binding.bind_cpu_input(name, array)
@@ -159,7 +160,7 @@ class Streamer:
                 binding.bind_output(name, "cpu", 0, kept.dtype, kept.shape, kept.ctypes.data)
         self._session.run_with_iobinding(binding)
         results = zip(names, binding.get_outputs())
-        return [constant[name] if name in constant else value.numpy() for name, value in results]
+        return self._feed | {name: constant[name] if name in constant else value.numpy() for name, value in results}
 
     def _whole_length(self, port: dict[str, Any]) -> int:
         """Of an input or an output, if the signal ends where it stands now."""
