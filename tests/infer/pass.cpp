@@ -79,6 +79,7 @@ TEST_CASE("where onnxruntime departs from the specification, there is a warning"
        {"x: float32[1, 1, n]; y = MaxPool(x) {kernel_shape=[2], dilations=[2], auto_pad=SAME_UPPER}",
         "x: float32[1, 1, n]; y = MaxPool(x) {kernel_shape=[3], strides=[2], ceil_mode=1, auto_pad=VALID}",
         "x: float32[h]; y = Resize(x, [0.0, 0.5], [2.0]) {coordinate_transformation_mode=tf_crop_and_resize}",
+        "x: float32[h]; y = Resize(x, _, _, [6]) {axes=[-1], keep_aspect_ratio_policy=not_larger}",
         "x: float32[n]; y = Slice(x, [-1], [9223372036854775807], [0], [-1])"})
     CHECK(contains(warnings_of(parse_model(text)), "onnxruntime differs"));
   CHECK(warnings_of(parse_model("opset 99; x: float32[n]; y = Relu(x)")) ==

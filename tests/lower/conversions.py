@@ -110,6 +110,11 @@ for ceil in (0, 1):
         with np.testing.assert_raises_regex(Exception, "Non-zero status"):
             run(failing, real(1, 2, 1))
 same("LpPool", real(1, 2, 3), kernel_shape=[3], strides=[3], dilations=[2])
+# Against aliasing, onnxruntime copies a dim that keeps its size.
+same("Resize", real(1, 2, 3, 8), None, np.float32([1, 1, 1.25, 0.5]), mode="linear", antialias=1, opset=18)
+# The second position lies within a rounding of a tie.
+fitting = {"axes": [0, 1], "keep_aspect_ratio_policy": "not_larger", "coordinate_transformation_mode": "asymmetric"}
+same("Resize", real(5, 13), None, None, i64([7, 2]), nearest_mode="round_prefer_ceil", **fitting)
 # These windows step over the whole input.
 same("MaxPool", real(1, 2, 2), kernel_shape=[2], dilations=[3], pads=[1, 1])
 quantized = (whole(np.uint8, 1, 3, 2, 2), f32(0.021), np.uint8(120), f32(0.0317), np.uint8(100))

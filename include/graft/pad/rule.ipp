@@ -57,6 +57,16 @@ namespace detail {
   const value_id zeros = out.shared<onnx::Expand>({out.number(0), out.list({most + 2})});
   return out.sliced(out.shared<onnx::ScatterElements>({zeros, places, out.counting(all)}), 0, 1, most + 1);
 }
+
+/// The least extent from `least` on that is scaled alike in float32, as runtimes compute, and in float64, as onnx
+/// infers. Unknown if none is near.
+[[nodiscard]] inline expr undisputed_extent(expr least, double scale) {
+  constexpr std::int64_t farthest = 64;
+  for (std::int64_t extent = least.offset(); extent < least.offset() + farthest; ++extent)
+    if (identical(scaled_size(extent, scale), static_cast<std::int64_t>(static_cast<double>(extent) * scale)))
+      return extent;
+  return {};
+}
 }  // namespace detail
 
 GRAFT_INLINE void pad_recurrence(padding_context c, std::size_t time, bool runs_forward) {
@@ -83,18 +93,21 @@ GRAFT_INLINE void pad_range(padding_context c) {
 /// it. So the node stays, and its padding repeats the last true position. That needs coordinates in which no size
 /// occurs.
 GRAFT_INLINE void pad_resize(padding_context c, const resize_spec& spec) {
-  if (spec.mode != "nearest" || has_sizes(c, spec) || spec.coordinates.starts_with("tf_")) return;
+  const bool takes_first_if_single = spec.coordinates == "pytorch_half_pixel";
+  if (spec.mode != "nearest" || has_sizes(c, spec) ||
+      (spec.coordinates != "half_pixel" && spec.coordinates != "asymmetric" && !takes_first_if_single))
+    return;
   const resize_plan plan = plan_resize(c, spec);
   const condition copies = is_copied(c, spec, plan);
   if (std::ranges::all_of(plan.scales, keeps_ties_exact) || std::ranges::count(plan.scales, 0) > 0 || proved(copies))
     return;
-  const bool counts_from_start = spec.coordinates != "align_corners" && spec.coordinates != "half_pixel_symmetric";
   const shape dims = c.dims(0);
-  shape made_dims = c.stored_dims(0);
+  shape fed_dims = c.stored_dims(0), made_dims = fed_dims;
   for (std::size_t dim = 0; dim < dims.size(); ++dim) {
     if (plan.scales[dim] == 1) continue;
-    made_dims[dim] = scaled_size(made_dims[dim], plan.scales[dim]);
-    if (!proved(made_dims[dim] > 0) || (!counts_from_start && c.is_padded(dims[dim]))) return;
+    fed_dims[dim] = detail::undisputed_extent(fed_dims[dim], plan.scales[dim]);
+    made_dims[dim] = scaled_size(fed_dims[dim], plan.scales[dim]);
+    if (!proved(made_dims[dim] > 0)) return;
   }
 
   indexed_writer& out = c.writer();
@@ -103,15 +116,13 @@ GRAFT_INLINE void pad_resize(padding_context c, const resize_spec& spec) {
     value_id value = c.operand(0);
     for (std::size_t dim = 0; dim < dims.size(); ++dim) {
       if (plan.scales[dim] == 1 || (!c.is_padded(dims[dim]) && identical(dims[dim], extents[dim]))) continue;
-      const condition takes_first =
-          spec.coordinates == "pytorch_half_pixel" ? is_single(c, plan, dim) : condition(false);
-      const expr reached = select(takes_first, 1, dims[dim]);
+      const expr reached = takes_first_if_single ? select(plan.dims[dim] == 1, 1, dims[dim]) : dims[dim];
       value = out.shared<onnx::Gather>({value, out.clamped(out.counting(extents[dim]), reached)},
                                        {{"axis", to_signed(dim)}});
     }
     return value;
   };
-  indexed made{c.add_copy({{0, with_edges(c.stored_dims(0))}})[0], c.type(0)};
+  indexed made{c.add_copy({{0, with_edges(fed_dims)}})[0], c.type(0)};
   if (!refuted(copies)) made = out.chosen(out.formula(copies.form()), {with_edges(made_dims), made.type}, made);
   c.give(0, {made.value, made_dims});
 }

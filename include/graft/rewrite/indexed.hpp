@@ -115,6 +115,7 @@ class indexed_writer final : public node_sink {
 
  private:
   [[nodiscard]] value_id unknown_formula(expr e, const std::vector<expr>& axes);
+  [[nodiscard]] value_id from_table(expr e);
   [[nodiscard]] double elements_of(const std::vector<expr>& axes) const;
 
   node_sink& out_;

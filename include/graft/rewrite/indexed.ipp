@@ -108,10 +108,27 @@ GRAFT_INLINE indexed indexed_writer::formula(expr e) {
 GRAFT_INLINE value_id indexed_writer::unknown_formula(expr e, const std::vector<expr>& axes) {
   if (is_index(e)) return counting(stored_extent(e));
   const auto value_of = [&](expr part) { return aligned(formula(part), axes); };
-  const value_id made =
+  value_id made =
       symbol_name(e).empty() ? formula_emitter(*this, value_of, choosing::by_arithmetic)(e) : sizes_.value_of(e);
+  if (made == value_id::none && symbol_name(e).empty()) made = from_table(e);
   if (made == value_id::none) refuse(failure({"the size ", e, " cannot be computed in integers"}));
   return made != value_id::none ? made : number(1);
+}
+
+/// A size that float32 rounds is looked up, since an NPU may compute in less. None unless it has one symbol, with a
+/// small bound.
+GRAFT_INLINE value_id indexed_writer::from_table(expr e) {
+  constexpr std::int64_t longest_table = 1 << 20;
+  const std::vector<expr> symbols = symbols_of(e);
+  if (symbols.size() != 1 || has_index(e) || bounds(symbols[0]).lo < 0) return value_id::none;
+  const std::int64_t most = sizes_.stored(symbols[0]).constant().value_or(int64_max);
+  if (most > longest_table) return value_id::none;
+  bindings sizes{{std::string(symbol_name(symbols[0])), 0}};
+  std::vector<std::int64_t> table;
+  // The original does not run at a size for which the formula has no value.
+  for (std::int64_t& size = sizes.begin()->second; size <= most; ++size)
+    table.push_back(evaluate(e, sizes).value_or(0));
+  return shared<onnx::Gather>({shared_constant(make_vector(table)), number(symbols[0])});
 }
 
 GRAFT_INLINE indexed indexed_writer::converted(const indexed& source, dtype type) {

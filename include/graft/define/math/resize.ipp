@@ -18,7 +18,7 @@ class resampler {
         axes_(resized_axes(c, spec)),
         cubic_coefficient_(cubic_coefficient),
         crops_(spec.coordinates == "tf_crop_and_resize") {
-    if (spec.antialias || spec.aspect != "stretch" || crops_ || spec.coordinates == "tf_half_pixel_for_nn")
+    if (spec.antialias || spec.aspect != "stretch" || spec.is_shifted())
       c.doubt({"runtimes differ on this kind of resizing"});
   }
 
@@ -42,11 +42,25 @@ class resampler {
     return spec_.aspect == "stretch" ? real(c_.output_dims()[dim]) / real(c_.dims(0)[dim]) : scalar();
   }
 
+  /// Whether onnxruntime leaves a dim as it is, though its coordinates would move samples. It does so where the scale
+  /// is 1, and against aliasing also where only the size stays.
+  [[nodiscard]] scalar is_left_alone(std::size_t dim) const {
+    const condition keeps_size = c_.dims(0)[dim] == c_.output_dims()[dim];
+    if (spec_.antialias && spec_.mode != "nearest") return keeps_size;
+    if (!spec_.is_shifted()) return condition(false);
+    if (plan_.scales[dim] > 0) return condition(plan_.scales[dim] == 1);
+    return has_sizes() && spec_.aspect == "stretch" ? scalar(keeps_size) : scale_of(dim) == 1;
+  }
+
   [[nodiscard]] scalar coordinate(std::size_t dim) {
+    const scalar place = where(is_left_alone(dim), real(c_.index()[dim]), moved_coordinate(dim));
+    if (crops_) is_outside_ = is_outside_.value_or(condition(false)) || place < 0 || place > real(c_.dims(0)[dim] - 1);
+    return place;
+  }
+
+  [[nodiscard]] scalar moved_coordinate(std::size_t dim) const {
     const expr from = c_.dims(0)[dim], to = c_.output_dims()[dim];
     const scalar x = real(c_.index()[dim]), scale = scale_of(dim), last = real(from - 1);
-    // The new size before it is rounded down.
-    const scalar width = plan_.scales[dim] == 0 && has_sizes() ? real(to) : scale * real(from);
     const double exact = plan_.scales[dim] * static_cast<double>(from.constant().value_or(0));
     if (identical(to, 1) ||
         (exact != std::floor(exact) && (identical(from, to) || spec_.coordinates == "align_corners")))
@@ -57,21 +71,18 @@ class resampler {
     if (spec_.coordinates == "align_corners") return where(to == 1, 0, x * last / real(to - 1));
     if (crops_) {
       const scalar begin = c_.load(1, {listed_at(dim)}), end = c_.load(1, {listed_at(dim) + axes_.size()});
-      const scalar place =
-          where(to == 1, (begin + end) * last / 2, begin * last + x * (end - begin) * last / real(to - 1));
-      is_outside_ = is_outside_.value_or(condition(false)) || place < 0 || place > last;
-      return place;
+      return where(to == 1, (begin + end) * last / 2, begin * last + x * (end - begin) * last / real(to - 1));
     }
     const scalar centred = (x + 0.5) / scale - 0.5;
     if (spec_.coordinates == "half_pixel_symmetric") {
-      const scalar offset = real(from) / 2 * (1 - real(to) / width);
+      const scalar offset = real(from) / 2 * (1 - real(to) / (scale * real(from)));
       if (spec_.mode != "nearest") return offset + centred;
       // The middle of an odd dim falls on a whole position, so the last bit matters. onnxruntime sums in float64.
       c_.need_float64();
       const auto wide = [](const scalar& value) { return cast(value, dtype::float64); };
       return cast(wide(offset) + (wide(x) + 0.5) / wide(scale) - 0.5, dtype::float32);
     }
-    return spec_.coordinates == "pytorch_half_pixel" ? where(is_single(c_, plan_, dim), 0, centred) : centred;
+    return spec_.coordinates == "pytorch_half_pixel" ? where(to == 1, 0, centred) : centred;
   }
 
   /// Whether some coordinate lies where its nearest position changes, and float32 may put it on either side.
@@ -107,14 +118,12 @@ class resampler {
     if (has_fragile_tie(dim)) c_.doubt({"the nearest position depends on rounding"});
     if (spec_.rounding == "legacy" && plan_.scales[dim] < 1)
       c_.doubt({"runtimes round this coordinate in different ways"});
-    // Within this of a half, a coordinate counts as a tie, as it does in onnxruntime 1.32. In 1.23 it does not.
-    constexpr double slack = 1e-6;
     const scalar rest = x - floor(x);
     const scalar place = spec_.rounding == "legacy"              ? where(scale_of(dim) < 1, ceil(x), floor(x))
                          : spec_.rounding == "floor"             ? floor(x)
                          : spec_.rounding == "ceil"              ? ceil(x)
-                         : spec_.rounding == "round_prefer_ceil" ? where(rest < 0.5 - slack, floor(x), ceil(x))
-                                                                 : where(rest <= 0.5 + slack, floor(x), ceil(x));
+                         : spec_.rounding == "round_prefer_ceil" ? where(rest < 0.5 - tie_slack, floor(x), ceil(x))
+                                                                 : where(rest <= 0.5 + tie_slack, floor(x), ceil(x));
     return clamp(cast(place, dtype::int64), 0, from - 1);
   }
 
@@ -134,8 +143,7 @@ class resampler {
     };
     const expr from = c_.dims(0)[dim], to = c_.output_dims()[dim];
     const bool keeps_size = identical(from, to) && (plan_.scales[dim] == 1 || (plan_.scales[dim] == 0 && has_sizes()));
-    if (!axes_.contains(to_signed(dim)) || (keeps_size && !crops_ && spec_.coordinates != "tf_half_pixel_for_nn"))
-      return at(c_.index()[dim]);
+    if (!axes_.contains(to_signed(dim)) || keeps_size) return at(c_.index()[dim]);
     if (spec_.mode == "nearest") return at(nearest(dim));
     if (!is_floating(c_.type(0))) c_.doubt({"runtimes round interpolated integers in different ways"});
 
@@ -150,7 +158,7 @@ class resampler {
     const scalar x = coordinate(dim), first = cast(floor(x), dtype::int64) - (reach - 1);
     const auto weight_of = [&](expr tap) {
       const scalar place = first + tap, distance = abs(x - place);
-      const scalar own = weight(spec_.antialias ? distance * min(scale_of(dim), 1) : distance);
+      const scalar own = weight(spec_.antialias ? distance * where(from == to, 1, min(scale_of(dim), 1)) : distance);
       return spec_.excludes_outside ? where(place >= 0 && place < from, own, 0) : own;
     };
     // The later dims are interpolated inside the lookup, which shows that they can be done by themselves.

@@ -1,7 +1,6 @@
 // Resampling by scales or to sizes.
 #pragma once
 
-#include <graft/expr/walk.hpp>
 #include <graft/infer/math/arithmetic.hpp>
 #include <graft/infer/math/dense.hpp>
 
@@ -14,6 +13,15 @@ struct resize_spec {
   bool antialias = false;
   fixed_vector<double, limits::rank> stated_scales{};  // where they are attributes
   bool excludes_outside = false;
+
+  /// Where it keeps the aspect ratio, onnxruntime does not resize an axis that counts from the end.
+  [[nodiscard]] bool has_disputed_axes() const {
+    return aspect != "stretch" && std::ranges::any_of(axes, [](std::int64_t axis) { return axis < 0; });
+  }
+  /// Whether the specification moves the samples even of a dim whose scale is 1.
+  [[nodiscard]] bool is_shifted() const {
+    return coordinates == "tf_crop_and_resize" || coordinates == "tf_half_pixel_for_nn";
+  }
 };
 
 /// For each dim, its new size and, where that was given by a known scale, the scale; otherwise 0.
@@ -91,39 +99,23 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   return plan;
 }
 
-/// Whether a resized dim is `least(size)` long, where `size` is its length in the input and no dim with elements is
-/// shorter. That holds up to some size, so nodes can test it in integers even if the new length is rounded in float32.
-[[nodiscard]] inline condition has_least_length(node_context c, const resize_plan& plan, std::size_t dim,
-                                                function_ref<expr(expr size)> least) {
-  const expr from = c.dims(0)[dim], to = c.output(0).dims[dim];
-  const double scale = plan.scales[dim];
-  if (is_computable(to) || scale == 0 || scale == 1 || !identical(to, scaled_size(from, scale)))
-    return to == least(from);
-  const auto holds = [&](std::int64_t size) { return proved(scaled_size(size, scale) <= least(size)); };
-  std::int64_t last = 0;
-  for (std::int64_t step = std::int64_t{1} << 40; step > 0; step /= 2) last += holds(last + step) ? step : 0;
-  return from <= last;
-}
-
-/// Whether a resized dim has only one position.
-[[nodiscard]] inline condition is_single(node_context c, const resize_plan& plan, std::size_t dim) {
-  return has_least_length(c, plan, dim, [](expr) { return expr(1); });
-}
-
 /// onnxruntime copies an input that has the shape of the output, even where a scale or a crop would move samples.
 [[nodiscard]] inline condition is_copied(node_context c, const resize_spec& spec, const resize_plan& plan) {
   const bool stretches = has_sizes(c, spec) && spec.aspect == "stretch";
-  bool moves = spec.coordinates == "tf_crop_and_resize" || spec.coordinates == "tf_half_pixel_for_nn";
+  bool moves = false;
   condition same = true;
   for (const std::int64_t axis : resized_axes(c, spec)) {
     const double scale = plan.scales[to_index(axis)];
     if (scale > 0 && (scale < 1 || scale >= 2)) return false;
     // From 1.5 on, only a dim of 1 keeps its size.
-    moves = moves || (scale > 0 ? scale > 1 && scale < 1.5 : !stretches);
-    same = same && has_least_length(c, plan, to_index(axis), [](expr size) { return size; });
+    moves = moves || (scale > 0 ? scale > 1 && (scale < 1.5 || spec.is_shifted()) : !stretches);
+    same = same && c.dims(0)[to_index(axis)] == c.output(0).dims[to_index(axis)];
   }
   return moves ? same : false;
 }
+
+/// Within this of a half, a coordinate counts as a tie, as it does in onnxruntime 1.32. In 1.23 it does not.
+inline constexpr double tie_slack = 1e-6;
 
 /// Whether float32 divides by this scale exactly wherever a coordinate lies midway between two positions, or on one.
 [[nodiscard]] inline bool keeps_ties_exact(double scale) { return std::floor(scale * 8) == scale * 8; }

@@ -128,6 +128,8 @@ template <> struct shape_rule<onnx::Resize> {
     const math::resize_spec spec = onnx::resize_of(c);
     math::resize_plan plan = math::plan_resize(c, spec);
     if (spec.coordinates == "tf_crop_and_resize" && !math::has_sizes(c, spec)) onnx::crop_to_roi(c, spec, plan);
+    if (spec.has_disputed_axes() && math::has_sizes(c, spec))
+      c.dispute({"by the specification a negative axis is resized too; onnxruntime differs"});
     c.set(0, plan.dims);
   }
 };

@@ -30,7 +30,8 @@ namespace detail {
 [[nodiscard]] inline range resampled(const resize_spec& spec, range wanted, std::int64_t from, std::int64_t to,
                                      double given_scale) {
   const double scale = given_scale > 0 ? given_scale : static_cast<double>(to) / static_cast<double>(from);
-  range out{from, 0};
+  // onnxruntime may copy a dim that keeps its size.
+  range out = from == to ? wanted : range{from, 0};
   for (const std::int64_t x : {wanted.begin.offset(), wanted.end.offset() - 1}) {
     out = hull(out, sampled(spec, source_coordinate<float>(spec.coordinates, x, from, to, given_scale), scale, from));
     out = hull(out, sampled(spec, source_coordinate<double>(spec.coordinates, x, from, to, given_scale), scale, from));

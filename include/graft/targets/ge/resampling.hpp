@@ -1,6 +1,4 @@
 // The kinds of Resize that GE's lacks: with antialiasing, or keeping the aspect ratio. They go dim by dim.
-//
-// With both, a dim that keeps its size is resampled as the specification says, whereas onnxruntime copies it.
 #pragma once
 
 #include <graft/targets/ge/taps.hpp>
@@ -16,10 +14,18 @@ class resampling {
         excludes_outside_(excludes_outside) {}
 
   [[nodiscard]] term apply() const {
-    if (spec_.coordinates == "tf_crop_and_resize") c_.unsupported({"it also crops"});
+    // onnxruntime finds the nearest position of symmetric coordinates in float64.
+    if (spec_.is_shifted() || (spec_.mode == "nearest" && spec_.coordinates == "half_pixel_symmetric"))
+      c_.unsupported({"it also has the coordinates ", quote(spec_.coordinates)});
+    if (spec_.has_disputed_axes() && is_fed(c_, spec_.sizes)) c_.unsupported({"runtimes disagree on its dims"});
     if (spec_.mode != "nearest" && is_integer(c_.type(0))) c_.unsupported({"runtimes round such integers differently"});
     term x = c_.in(0);
-    for (const stretch& dim : stretches()) x = spec_.mode == "nearest" ? nearest(x, dim) : filtered(x, dim);
+    for (stretch& dim : stretches()) {
+      // Against aliasing, onnxruntime copies a dim that keeps its size.
+      if (spec_.antialias && spec_.mode != "nearest")
+        dim.scale = emit<SelectV2>(c_, {emit<Equal>(c_, {real(dim.to), dim.from}), number(c_, 1, dim.from), dim.scale});
+      x = spec_.mode == "nearest" ? nearest(x, dim) : filtered(x, dim);
+    }
     return x;
   }
 
@@ -34,7 +40,7 @@ class resampling {
   [[nodiscard]] term floored(term x) const { return cast(c_, emit<Floor>(c_, {x}), dtype::int64); }
 
   [[nodiscard]] std::vector<stretch> stretches() const {
-    const integer_list axes = spec_.axes.empty() ? math::count_up(0, c_.rank(0)) : c_.axes(spec_.axes, c_.rank(0));
+    const integer_list axes = math::resized_axes(c_, spec_);
     const math::resize_plan plan = math::plan_resize(c_, spec_);
     const bool sized = is_fed(c_, spec_.sizes), keeps_aspect = sized && spec_.aspect != "stretch";
     std::vector<stretch> out;
@@ -72,9 +78,13 @@ class resampling {
   }
 
   [[nodiscard]] term nearest(term x, const stretch& dim) const {
-    const bool up = spec_.rounding == "ceil" || spec_.rounding == "round_prefer_floor";
-    const term moved = shifted(c_, sources(dim), !spec_.rounding.starts_with("round") ? 0 : up ? -0.5 : 0.5);
-    const taps one(c_, x, dim.axis, floored(up ? emit<Ceil>(c_, {moved}) : moved), c_.constant({0}));
+    const term place = sources(dim);
+    term chosen = spec_.rounding == "ceil" ? term(emit<Ceil>(c_, {place})) : term(emit<Floor>(c_, {place}));
+    if (spec_.rounding.starts_with("round")) {
+      const double half = 0.5 + (spec_.rounding == "round_prefer_ceil" ? -math::tie_slack : math::tie_slack);
+      chosen = add(c_, chosen, real(emit<Greater>(c_, {subtract(c_, place, chosen), number(c_, half, place)})));
+    }
+    const taps one(c_, x, dim.axis, cast(c_, chosen, dtype::int64), c_.constant({0}));
     return squeeze(c_, one.read(x), {one.cell_axis()});
   }
 
