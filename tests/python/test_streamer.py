@@ -1,5 +1,8 @@
+import re
+
 import graft
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
@@ -27,6 +30,15 @@ def test_pieces_of_any_length_give_the_offline_outputs(parse, chunk, pack_state)
         pieces.append(streamer.flush())
         for name, want in zip("yz", session_of(model).run(None, {"x": x, "gain": gain})):
             np.testing.assert_allclose(np.concatenate([piece[name] for piece in pieces], 2), want, atol=1e-6)
+
+
+def test_metadata_without_the_dims_of_its_outputs_still_runs(parse):
+    model = graft.stream(parse(NETWORK), along="time", chunk=4).model
+    (entry,) = (entry for entry in model.metadata_props if entry.key == "graft.stream")
+    entry.value, count = re.subn(r',"dims":\[.*?\]', "", entry.value)
+    assert count == 2
+    ones = np.ones((3, 1, 1), np.float32)
+    assert graft.Streamer(session_of(model)).push({"x": ones, "gain": ones})["y"].shape == (3, 1, 0)
 
 
 def test_a_wrong_piece_is_refused(parse):
@@ -85,8 +97,10 @@ def test_what_is_made_from_the_end_of_the_signal(parse, case, chunk):
             np.testing.assert_allclose(np.concatenate(parts, axis), want, atol=1e-5)
 
 
-def test_a_pool_that_steps_over_the_whole_signal(parse):
-    model = parse("(float[1,1,time] x) => (y) { y = MaxPool<kernel_shape = [2], dilations = [3], pads = [1, 1]>(x) }")
+@pytest.mark.parametrize("pool", ["MaxPool", "AveragePool"])
+def test_a_pool_that_steps_over_the_whole_signal(parse, pool):
+    model = parse(f"(float[1,1,time] x) => (y) {{ y = {pool}<kernel_shape = [2], dilations = [3], pads = [1, 1]>(x) }}")
+    model.opset_import[0].version = 19
     streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=2).model))
     for length in range(2, 7):
         x = -np.arange(length, dtype=np.float32).reshape(1, 1, length)
@@ -99,6 +113,26 @@ def test_an_output_that_is_an_input_outlives_its_step(parse):
     streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=2).model))
     x = np.arange(12, dtype=np.float32).reshape(1, 12)
     np.testing.assert_array_equal(streamer.push(x)["x"], x)
+
+
+def test_an_output_that_does_not_depend_on_time_comes_at_the_end(parse):
+    model = parse("(float[1,time] x, float[1] gain) => (y, z, float[1] gain) { y = Mul(x, gain) z = Neg(gain) }")
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=2).model))
+    assert streamer.push({"x": np.ones((1, 2), np.float32), "gain": np.float32([3])}).keys() == {"y"}
+    rest = streamer.flush()
+    assert (rest["z"], rest["gain"]) == (-3, 3)
+
+
+@pytest.mark.parametrize("kind", ["FLOAT", "FLOAT16"])
+def test_an_empty_piece_has_the_dims_that_the_runtime_computes(parse, kind):
+    # onnx infers 12 rows, and onnxruntime computes 13.
+    model = parse(f"""(float[1,1,10,time] x) => (y) <float[4] by = {{1, 1, 1.3, 2}}> {{
+        c = Cast<to = {getattr(onnx.TensorProto, kind)}>(x) y = Resize(c, "", by) }}""")
+    streamer = graft.Streamer(session_of(graft.stream(model, along="time", chunk=4).model))
+    x = np.arange(50, dtype=np.float32).reshape(1, 1, 10, 5)
+    pieces = [*map(streamer.push, np.split(x, [1], 3)), streamer.flush()]
+    assert pieces[0].shape == (1, 1, 13, 0)
+    np.testing.assert_array_equal(np.concatenate(pieces, 3), session_of(model).run(None, {"x": x})[0])
 
 
 def test_a_constant_state_belongs_to_one_signal(parse):

@@ -28,7 +28,7 @@ TEST_CASE("a causal window keeps its history, and needs neither a delay nor the 
   CHECK(types_of(out->model.main) == "Concat Conv Slice");
   CHECK(
       out->model.metadata.back().second ==
-      R"({"along":"time","inputs":{"x":{"axis":2,"chunk":4,"length":"time"}},"outputs":{"y":{"axis":2,"chunk":4,"delay":0,"length":"time"}},)"
+      R"({"along":"time","inputs":{"x":{"axis":2,"chunk":4,"length":"time"}},"outputs":{"y":{"axis":2,"chunk":4,"delay":0,"dims":["b",2,4],"length":"time"}},)"
       R"("states":[{"input":"state.0","output":"state.0.next"}],"length":null})");
 }
 

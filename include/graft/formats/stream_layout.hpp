@@ -20,6 +20,8 @@ struct stream_layout {
     std::int64_t chunk = 0;
     std::int64_t delay = 0;  // how many positions at the start of an output are to be dropped
     std::string length{};    // of the whole, as a Python expression in `along`
+    /// Of a chunk of an output, as Python expressions. A runtime may infer others than it computes.
+    std::vector<std::string> dims{};
   };
   /// Each step takes at `input` what the step before gave at `output`, and the first takes zeros.
   struct state {

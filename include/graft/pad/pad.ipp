@@ -235,12 +235,9 @@ GRAFT_INLINE std::string to_json(const pad_layout& layout) {
   };
   const auto of_ports = [](const std::vector<pad_layout::tensor_port>& ports) {
     std::vector<std::string> members;
-    for (const pad_layout::tensor_port& port : ports) {
-      std::vector<std::string> dims = port.dims;
-      for (std::string& size : dims)
-        size = size.find_first_not_of("0123456789") == std::string::npos ? size : json_string(size);
-      members.push_back(concat({json_string(port.name), ":[", join(dims, ","), "]"}));
-    }
+    members.reserve(ports.size());
+    for (const pad_layout::tensor_port& port : ports)
+      members.push_back(concat({json_string(port.name), ":", json_dims(port.dims)}));
     return join(members, ",");
   };
   std::vector<std::string> guards = layout.guards;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace graft {
 
@@ -66,6 +67,8 @@ template <class Range> [[nodiscard]] std::string join(const Range& items, std::s
 
 /// A JSON string in ASCII. What is not UTF-8 becomes U+FFFD.
 [[nodiscard]] std::string json_string(std::string_view text);
+/// A JSON list of dims: a number for each that is one, and a string for a formula.
+[[nodiscard]] std::string json_dims(std::vector<std::string> dims);
 
 }  // namespace graft
 

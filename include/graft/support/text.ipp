@@ -55,6 +55,12 @@ GRAFT_INLINE std::string printable(std::string_view text) {
   return out;
 }
 
+GRAFT_INLINE std::string json_dims(std::vector<std::string> dims) {
+  for (std::string& size : dims)
+    if (size.find_first_not_of("0123456789") != std::string::npos) size = json_string(size);
+  return concat({"[", join(dims, ","), "]"});
+}
+
 GRAFT_INLINE std::string json_string(std::string_view text) {
   const auto unit = [](char32_t code) { return detail::escaped("\\u", code, 4); };
   std::string out = "\"";

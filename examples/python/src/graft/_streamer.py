@@ -21,7 +21,7 @@ class Streamer:
 
     Joined, the results of all calls of `push` and of the final `flush` are the outputs of the offline model. Where a
     model has one input or one output, an array stands in place of a dict of arrays. Only `flush` returns an output
-    that is made from the end of the signal; if the model has no other, `push` returns None.
+    without time; if the model has no other, `push` returns None.
     """
 
     def __init__(self, session: Any) -> None:
@@ -102,12 +102,12 @@ class Streamer:
             if len(dims) != array.ndim or any(isinstance(a, int) and a != b for a, b in zip(dims, array.shape)):
                 raise RequestError(f"expected the dims {dims} for {name!r}, found {list(array.shape)}")
 
-    def _zeros(self, port: Any, axis: int | None = None) -> Any:
-        """With `axis`, it has no positions along that."""
+    def _zeros(self, port: Any, axis: int | None = None, stated: list[int | str] | None = None) -> Any:
+        """With `axis`, it has no positions along that. `stated` dims prevail over those that the session has inferred."""
         import numpy as np
 
         kind = port.type.removeprefix("tensor(").removesuffix(")")
-        dims = [0 if k == axis else _size(dim, self._sizes) for k, dim in enumerate(port.shape)]
+        dims = [0 if k == axis else _size(dim, self._sizes) for k, dim in enumerate(stated or port.shape)]
         return np.zeros(dims, "float32" if kind == "float" else kind)
 
     def _start(self, arrays: dict[str, Any]) -> None:
@@ -115,12 +115,13 @@ class Streamer:
             self._sizes |= {
                 dim: size for dim, size in zip(self._ports[name].shape, array.shape) if isinstance(dim, str)
             }
-        outputs = {port.name: port for port in self._session.get_outputs()}
         self._waiting = {
             name: self._zeros(self._ports[name], port["axis"]) for name, port in self._layout["inputs"].items()
         }
+        outputs = {port.name: port for port in self._session.get_outputs()}
         self._ready = {
-            name: [self._zeros(outputs[name], port["axis"])] for name, port in self._layout["outputs"].items()
+            name: [self._zeros(outputs[name], port["axis"], port.get("dims"))]
+            for name, port in self._layout["outputs"].items()
         }
         self._feed = {
             state["input"]: self._zeros(self._ports[state["input"]]) for state in self._layout["states"]

@@ -254,8 +254,11 @@ class axis_streamer {
       // The mean without the padding is the mean with zeros, over the share of the window that is no padding.
       const value_id one = emit<onnx::Expand>(out_, {out_.scalar(1, source.type), out_.integers(source.dims_of(1))});
       const streamed_value ones = out_.repeated(one, source.type, source.dims, source);
-      made[0] =
-          emit<onnx::Div>(out_, {made[0], run_on({{along_.inputs[0].port, out_.padded(ones, how, padded_length)}})[0]});
+      const value_id share = run_on({{along_.inputs[0].port, out_.padded(ones, how, padded_length)}})[0];
+      // A dilated window may have no share, and then gives 0. No other has less than the least float16.
+      const any_number least{0x1p-24};
+      const value_id floor = out_.constant(encode_numbers(source.type, {}, std::span(&least, 1)));
+      made[0] = emit<onnx::Div>(out_, {made[0], emit<onnx::Max>(out_, {share, floor})});
     }
     give_all(made, when, pads_itself ? std::optional(spoilt) : std::nullopt);
   }

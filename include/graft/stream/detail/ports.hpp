@@ -64,10 +64,16 @@ class stream_ports {
       const std::int64_t delay = signal->least_delay();
       if (const value_id chunk = signal->read({-delay, signal->chunk}); chunk != output.value)
         emit_into<onnx::Identity>(out_, {output.value}, {chunk});
+      std::vector<std::string> dims;
+      for (const expr size : signal->dims_of(signal->chunk)) dims.push_back(to_python(size));
       made_.layout.outputs.push_back(
-          {name(output.value), signal->dim, signal->chunk, delay, to_python(signal->length)});
+          {name(output.value), signal->dim, signal->chunk, delay, to_python(signal->length), std::move(dims)});
       add_reach(*signal);
     }
+    if (made_.layout.outputs.empty() && made_.layout.finals.empty()) return;
+    // The others do not depend on time, so every step gives them.
+    for (const declaration& output : graph_.outputs)
+      if (seen.insert(output.value).second) made_.layout.finals.push_back({name(output.value), 0});
   }
 
   void declare_final(value_id id, const signal_end& end) {
