@@ -267,12 +267,17 @@ template <> struct opset_rule<onnx::TopK> {
   }
 };
 
+template <std::derived_from<onnx::withdrawn> Op> struct opset_rule<Op> {
+  static void apply(opset_context<Op> c) { c.unsupported({"opset ", c.target(), " does not have it"}); }
+};
+
 namespace onnx {
 struct restated_operators
     : registry<family<AveragePool, BatchNormalization, Bernoulli, DFT, Dropout, GRU, Gemm, GridSample,
                       GroupNormalization, Hardmax, Identity, LSTM, LayerNormalization, LogSoftmax, LpPool>,
                family<MaxPool, Mod, Pad, RNN, Reshape, Resize, Resize10, RoiAlign, Scatter, Shape, Softmax, Split, TopK,
-                      Upsample>> {};
+                      Upsample>,
+               family<Affine, Crop, DynamicSlice, ImageScaler, ParametricSoftplus, Scale, ScaledTanh>> {};
 }  // namespace onnx
 
 }  // namespace graft

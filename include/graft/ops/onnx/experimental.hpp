@@ -6,17 +6,20 @@
 namespace graft {
 
 namespace onnx {
-struct Affine : category::pointwise {
+/// onnxruntime has it only below opset 10.
+struct withdrawn {};
+
+struct Affine : withdrawn, category::pointwise {
   static constexpr schema decl = standard("Affine", {1}, {"X"}, {"Y"}, {{"alpha", 1.0}, {"beta", 0.0}});
 };
-struct Crop {
+struct Crop : withdrawn {
   static constexpr schema decl = standard("Crop", {1}, {"input"}, {"output"},
                                           {{"border", attribute_kind::integers}, {"scale", attribute_kind::integers}});
 };
-struct DynamicSlice {
+struct DynamicSlice : withdrawn {
   static constexpr schema decl = standard("DynamicSlice", {1}, {"data", "starts", "ends", "axes?"}, {"output"});
 };
-struct ImageScaler : category::same_shape {
+struct ImageScaler : withdrawn, category::same_shape {
   static constexpr schema decl =
       standard("ImageScaler", {1}, {"input"}, {"output"}, {{"scale", 1.0}, {"bias", attribute_kind::reals}});
 };
@@ -26,14 +29,14 @@ struct MemcpyFromHost : category::pointwise {
 struct MemcpyToHost : category::pointwise {
   static constexpr schema decl = standard("MemcpyToHost", {1}, {"X"}, {"Y"});
 };
-struct ParametricSoftplus : category::pointwise {
+struct ParametricSoftplus : withdrawn, category::pointwise {
   static constexpr schema decl = standard("ParametricSoftplus", {1}, {"X"}, {"Y"},
                                           {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}});
 };
-struct Scale : category::pointwise {
+struct Scale : withdrawn, category::pointwise {
   static constexpr schema decl = standard("Scale", {1}, {"input"}, {"output"}, {{"scale", 1.0}});
 };
-struct ScaledTanh : category::pointwise {
+struct ScaledTanh : withdrawn, category::pointwise {
   static constexpr schema decl = standard("ScaledTanh", {1}, {"input"}, {"output"},
                                           {{"alpha", attribute_kind::real}, {"beta", attribute_kind::real}});
 };
@@ -51,21 +54,14 @@ struct ScaledTanh : category::pointwise {
   }
   return out;
 }
-
-/// The contract of an experimental operator, which onnxruntime has only in early opsets.
-struct withdrawn : clauses {
-  static constexpr auto all = std::array{has_any_attribute()};
-  static void apply(checking_context c) { c.check(c.opset() < 10, {"ONNX has no such operator at opset ", c.opset()}); }
-};
 }  // namespace onnx
 
-template <> struct contract<onnx::Affine> : onnx::withdrawn {};
-template <> struct contract<onnx::Crop> : onnx::withdrawn {};
-template <> struct contract<onnx::DynamicSlice> : onnx::withdrawn {};
-template <> struct contract<onnx::ImageScaler> : onnx::withdrawn {};
-template <> struct contract<onnx::ParametricSoftplus> : onnx::withdrawn {};
-template <> struct contract<onnx::Scale> : onnx::withdrawn {};
-template <> struct contract<onnx::ScaledTanh> : onnx::withdrawn {};
+template <std::derived_from<onnx::withdrawn> Op> struct contract<Op> : clauses {
+  static constexpr auto all = std::array{has_any_attribute()};
+  static void apply(contract_context<Op> c) {
+    c.check(c.opset() < 10, {"ONNX has no such operator at opset ", c.opset()});
+  }
+};
 
 template <> struct shape_rule<onnx::Crop> {
   static void apply(context<onnx::Crop> c) { math::slice_shape(c, onnx::cropped(c)); }
