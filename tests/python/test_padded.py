@@ -98,6 +98,57 @@ def test_the_runtime_still_chooses_the_nearest_position(parse, scales, coordinat
         assert_same(original, padded, {"x": np.arange(m * n, dtype=np.float32).reshape(m, n)})
 
 
+RESIZES = {
+    "shifted along no dim that keeps its size": (
+        12,
+        "float",
+        "float[0] none = {}, int64[4] to = {1, 2, 1, 3}",
+        """
+        y = Resize<coordinate_transformation_mode = "tf_half_pixel_for_nn", nearest_mode = "ceil">(x, none, none, to)""",
+    ),
+    "cropped along no dim that keeps its size": (
+        13,
+        "float",
+        "float[8] box = {0, 0, 0, 0, 1, 1, 0.5, 0.5}, int64[4] to = {1, 2, 2, 4}",
+        """
+        y = Resize<mode = "linear", coordinate_transformation_mode = "tf_crop_and_resize">(x, box, "", to)""",
+    ),
+    "filtered along no dim that keeps its size": (
+        18,
+        "float",
+        "float[4] by = {1, 1, 1.25, 0.5}",
+        """
+        y = Resize<mode = "linear", antialias = 1>(x, "", by)""",
+    ),
+    "symmetric": (
+        19,
+        "float",
+        "int64[4] to = {1, 2, 1, 7}",
+        """
+        y = Resize<coordinate_transformation_mode = "half_pixel_symmetric", nearest_mode = "ceil">(x, "", "", to)""",
+    ),
+    "to a size that onnx infers wrongly": (18, "float16", "float[4] by = {1, 1, 1, 1.3}", 'y = Resize(x, "", by)'),
+    "to a size that the next node needs": (
+        18,
+        "float",
+        "float[4] by = {1, 1, 2.6, 1.3}",
+        """
+        r = Resize(x, "", by) y = Softmax(r)""",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", RESIZES)
+def test_a_resize_gives_what_onnxruntime_does(parse, case):
+    opset, kind, constants, nodes = RESIZES[case]
+    model = parse(f"({kind}[1,2,h,w] x) => ({kind}[] y) <{constants}> {{ {nodes} }}")
+    model.opset_import[0].version = opset
+    original, padded = session_of(model), graft.Padded(session_of(graft.pad(model, to={"h": 5, "w": 30}).model))
+    for h, w in itertools.product(range(1, 6), range(2, 31)):
+        x = np.random.default_rng(w).standard_normal((1, 2, h, w)).astype("float32" if kind == "float" else kind)
+        assert_same(original, padded, {"x": x})
+
+
 @pytest.mark.parametrize("first", ["Neg", "Abs"])
 def test_a_pool_that_steps_over_its_input_gives_the_same(parse, first):
     model = parse(f"""(float[1,1,n] x) => (float[] y) {{
@@ -106,6 +157,22 @@ def test_a_pool_that_steps_over_its_input_gives_the_same(parse, first):
     assert padded.run(None, {"x": np.ones((1, 1, 2), np.float32)}) == [np.finfo(np.float32).min]
     for n in range(2, 7):
         assert_same(session_of(model), padded, {"x": np.arange(n, dtype=np.float32).reshape(1, 1, n)})
+
+
+def test_an_operator_that_onnx_has_withdrawn_is_written_out(parse):
+    model = parse("(float[n] x) => (float[] y) { y = ScaledTanh<alpha = 2.0, beta = 0.5>(x) }")
+    model.opset_import[0].version = 9
+    assert_same(
+        session_of(model), graft.Padded(session_of(graft.pad(model, to={"n": 4}).model)), {"x": np.float32([1, 2])}
+    )
+
+
+def test_half_a_spectrum_of_the_wrong_length_is_refused(parse):
+    model = parse(
+        "(float[1,n,2] x) => (float[] y) <int64 length = {8}> { y = DFT<inverse = 1, onesided = 1>(x, length) }"
+    )
+    with pytest.raises(graft.ModelError, match="runtimes differ"):
+        graft.pad(model, to={"n": 6})
 
 
 def test_an_output_that_is_an_input_outlives_its_run(parse):

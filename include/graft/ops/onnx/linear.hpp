@@ -205,7 +205,9 @@ template <> struct definition<onnx::DFT> {
       // Half a spectrum stands for its mirror image too.
       return to_real ? own * where(k == 0 || 2 * k == length, 1, 2) : own;
     };
-    const expr count = min(dims[axis], to_real ? floor_div(length, 2) + 1 : length);
+    if (to_real && !proved(dims[axis] == floor_div(length, 2) + 1))
+      c.unsupported({"runtimes differ unless half a spectrum has ", floor_div(length, 2) + 1, " frequencies"});
+    const expr count = to_real ? dims[axis] : min(dims[axis], length);
     const scalar sum = onnx::fourier_sum(c, count, length, at[axis], inverse ? 1 : -1, sample);
     return inverse ? sum / length : sum;
   }
