@@ -105,7 +105,8 @@ if(GRAFT_TEST_PYTHON_PACKAGE)
                     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/examples/python/src/graft ${package})
   add_dependencies(graft-checks graft-python)
   add_test(NAME python COMMAND ${GRAFT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  graft_script_test(rewritten-operators rewrite/operators.py 5)
+  set_tests_properties(python rewritten-operators PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 
 # These compile the library without graft::compiled, or many times over, so only .ci/run has time for them.
