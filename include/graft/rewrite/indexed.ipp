@@ -4,6 +4,7 @@
 #include <graft/define/numbers.hpp>
 #include <graft/define/parts.hpp>
 #include <graft/ops/onnx/generators.hpp>
+#include <graft/ops/onnx/indexing.hpp>
 #include <graft/ops/onnx/movement.hpp>
 #include <graft/ops/onnx/reshaping.hpp>
 #include <graft/rewrite/formulas.hpp>
