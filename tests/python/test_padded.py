@@ -175,6 +175,19 @@ def test_half_a_spectrum_of_the_wrong_length_is_refused(parse):
         graft.pad(model, to={"n": 6})
 
 
+def test_interpolated_integers_are_exact_or_refused(parse):
+    text = (
+        '(uint8[1,1,1,n] x) => (uint8[] y) <float[4] by = {{1, 1, 1, {}}}> {{ y = Resize<mode = "linear">(x, "", by) }}'
+    )
+    doubled, tripled = parse(text.format(2)), parse(text.format(3))
+    padded = graft.Padded(session_of(graft.pad(doubled, to={"n": 9}).model))
+    assert_same(session_of(doubled), padded, {"x": np.uint8([[[[0, 30, 61, 90, 255]]]])})
+    with pytest.raises(graft.ModelError, match="interpolates integers"):
+        graft.pad(tripled, to={"n": 9})
+    with pytest.raises(graft.ModelError, match="Resize"):
+        graft.stream(tripled, along="n", chunk=4)
+
+
 def test_an_output_that_is_an_input_outlives_its_run(parse):
     model = parse("(float[n] x) => (float[] y, float[n] x) { y = Neg(x) }")
     padded = graft.Padded(session_of(graft.pad(model, to={"n": 4}).model))

@@ -93,11 +93,14 @@ GRAFT_INLINE void pad_range(padding_context c) {
 /// it. So the node stays, and its padding repeats the last true position. That needs coordinates in which no size
 /// occurs.
 GRAFT_INLINE void pad_resize(padding_context c, const resize_spec& spec) {
+  const resize_plan plan = plan_resize(c, spec);
+  for (std::size_t dim = 0; dim < c.rank(0) && truncates(c, spec, plan); ++dim)
+    if (c.is_padded(c.dims(0)[dim]) && !identical(c.dims(0)[dim], plan.dims[dim]))
+      return c.unsupported({"it interpolates integers, which other nodes would round differently"});
   const bool takes_first_if_single = spec.coordinates == "pytorch_half_pixel";
   if (spec.mode != "nearest" || has_sizes(c, spec) ||
       (spec.coordinates != "half_pixel" && spec.coordinates != "asymmetric" && !takes_first_if_single))
     return;
-  const resize_plan plan = plan_resize(c, spec);
   const condition copies = is_copied(c, spec, plan);
   if (std::ranges::all_of(plan.scales, keeps_ties_exact) || std::ranges::count(plan.scales, 0) > 0 || proved(copies))
     return;

@@ -114,6 +114,18 @@ inline void keep_aspect(const shape& input, const integer_list& axes, bool fit_i
   return moves ? same : false;
 }
 
+/// Whether a runtime truncates a rounded sum to an integer, so that any other way to compute it may be off by 1. Only
+/// bytes that are interpolated linearly by a small power of two are exact.
+[[nodiscard]] inline bool truncates(node_context c, const resize_spec& spec, const resize_plan& plan) {
+  if (spec.mode == "nearest" || !is_integer(c.type(0))) return false;
+  const auto is_exact = [](double scale) {
+    return scale >= 0x1p-4 && scale <= 0x1p4 && std::exp2(std::round(std::log2(scale))) == scale;
+  };
+  return spec.mode != "linear" || spec.antialias || spec.coordinates == "align_corners" || spec.is_shifted() ||
+         spec.coordinates == "half_pixel_symmetric" || info(c.type(0)).bits > 8 ||
+         !std::ranges::all_of(plan.scales, is_exact);
+}
+
 /// Within this of a half, a coordinate counts as a tie, as it does in onnxruntime 1.32. In 1.23 it does not.
 inline constexpr double tie_slack = 1e-6;
 

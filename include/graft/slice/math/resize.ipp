@@ -68,7 +68,9 @@ GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
       c.along<axis::elementwise>({{0, dim}}, dim, {.touches_neighbours = spec.mode != "nearest"});
       continue;
     }
-    if (whole_factor && (centred || spec.coordinates == "asymmetric"))
+    // A piece has other coordinates than the whole, which round differently.
+    const bool is_cut_exactly = !truncates(c, spec, plan);
+    if (whole_factor && is_cut_exactly && (centred || spec.coordinates == "asymmetric"))
       c.along<axis::elementwise_with_factor>(
           {{0, dim}}, dim,
           {.grow = factor,
@@ -80,7 +82,7 @@ GRAFT_INLINE void slice_resize(region_context c, const resize_spec& spec) {
     // a scale.
     const double divisor = scale > 0 ? 1 / scale : 0;
     const bool shrinks = divisor >= 2 && divisor <= 1024 && std::exp2(std::round(std::log2(divisor))) == divisor;
-    if (shrinks && !to_sizes && !spec.antialias && spec.mode != "cubic" && spec.aspect == "stretch" &&
+    if (shrinks && is_cut_exactly && !to_sizes && !spec.antialias && spec.mode != "cubic" && spec.aspect == "stretch" &&
         (spec.coordinates == "half_pixel" || spec.coordinates == "asymmetric"))
       c.along<axis::elementwise_with_factor>({{0, dim}}, dim, {.shrink = static_cast<std::int64_t>(divisor)});
     const bool constant =
